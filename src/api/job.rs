@@ -1,0 +1,124 @@
+//! What every question is answered with: a turn on the pool, memory, and an engine.
+
+use std::{
+    future::poll_fn,
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    pin::pin,
+    sync::{Arc, atomic::AtomicUsize},
+    task::Poll,
+};
+
+use super::{
+    Error, Heuristic, Kernel, Options, Reason,
+    tables::{Kit, Tables},
+};
+use crate::{
+    heuristic::Rule,
+    puzzle::{Board, Puzzle},
+    runtime::{Budget, Lease, Refusal, Turn},
+    search::{Engine, Position},
+};
+
+/// What a solver's jobs share.
+pub(super) struct Resources {
+    pub tables: Arc<Tables>,
+    pub budget: Arc<Budget>,
+    pub kernel: Kernel,
+    pub threads: usize,
+}
+
+/// One question being answered.
+pub(super) struct Job {
+    pub resources: Arc<Resources>,
+    pub turn: Turn,
+    pub options: Options,
+    /// How many of this client's A* searches have grown large.
+    pub large_searches: Arc<AtomicUsize>,
+}
+
+impl Job {
+    /// Runs `search` on an engine for `goal`, and starts the clock when that is ready.
+    ///
+    /// The tables' files are looked at after every turn. If one has been written to, whatever the
+    /// search has done is thrown away, and it starts again on tables that pass their checksums.
+    pub async fn with_engine<T, F>(
+        &self,
+        goal: Board,
+        search: impl Fn(Engine) -> F,
+    ) -> Result<T, Error>
+    where
+        F: Future<Output = Result<T, Error>>,
+    {
+        let rule = match self.options.heuristic {
+            Heuristic::Pdb => None,
+            Heuristic::LinearConflict => Some(Rule::LinearConflict),
+            Heuristic::Manhattan => Some(Rule::Manhattan),
+            Heuristic::Misplaced => Some(Rule::Misplaced),
+            Heuristic::None => Some(Rule::Blind),
+        };
+        loop {
+            let (engine, kit) = match rule {
+                Some(rule) => (Engine::classic(goal, rule), None),
+                None => {
+                    let kit = self.resources.tables.kit(goal, &self.turn).await?;
+                    (
+                        Engine::additive(
+                            goal,
+                            kit.splits.clone(),
+                            kit.automaton.clone(),
+                            self.resources.kernel,
+                        ),
+                        Some(kit),
+                    )
+                }
+            };
+            self.turn.set_timeout(self.options.timeout);
+            if let Some(result) = while_intact(kit.as_deref(), search(engine)).await {
+                return result;
+            }
+            self.turn.set_timeout(None);
+            self.resources.tables.forget_changed();
+        }
+    }
+
+    /// The same, for a search that starts from a board, which must be solvable.
+    pub async fn with_start<T, F>(
+        &self,
+        puzzle: Puzzle,
+        search: impl Fn(Engine, Position) -> F,
+    ) -> Result<T, Error>
+    where
+        F: Future<Output = Result<T, Error>>,
+    {
+        if !puzzle.is_solvable() {
+            return Err(Error::Unsolvable(puzzle));
+        }
+        let search = |engine: Engine| {
+            let search = engine.position(puzzle.board()).map(|start| search(engine, start));
+            async { search.ok_or(Error::Internal)?.await }
+        };
+        self.with_engine(puzzle.goal(), search).await
+    }
+
+    /// Sets memory aside for a large result, waiting if A* has to make room.
+    pub async fn reserve(&self, bytes: usize) -> Result<Lease, Error> {
+        loop {
+            match self.resources.budget.lease(bytes) {
+                Ok(lease) => return Ok(lease),
+                Err(Refusal::NoRoom) => return Err(Reason::Memory.into()),
+                Err(Refusal::NotYet) => drop(self.turn.nap().await),
+            }
+        }
+    }
+}
+
+/// The result of `search`, or `None` once a table has changed, even if that made it panic.
+async fn while_intact<T>(kit: Option<&Kit>, search: impl Future<Output = T>) -> Option<T> {
+    let mut search = pin!(search);
+    poll_fn(|context| match catch_unwind(AssertUnwindSafe(|| search.as_mut().poll(context))) {
+        _ if kit.is_some_and(|kit| !kit.is_intact()) => Poll::Ready(None),
+        Ok(poll) => poll.map(Some),
+        Err(panic) => resume_unwind(panic),
+    })
+    .await
+}

@@ -1,0 +1,125 @@
+//! The textbook heuristics, which need no tables. None of them counts the blank.
+
+use super::{Estimator, Memo};
+use crate::puzzle::{Board, Move};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rule {
+    /// Always 0.
+    Blind,
+    /// The number of tiles out of place.
+    Misplaced,
+    /// The sum of the tiles' distances from their places.
+    Manhattan,
+    /// Manhattan distance, plus 2 for each tile that must leave its own row or column to let
+    /// others of that line pass (Hansson, Mayer and Yung 1992).
+    LinearConflict,
+}
+
+pub(crate) struct Classic {
+    rule: Rule,
+    goal: Board,
+    /// What each tile costs in each cell.
+    costs: [[u8; 16]; 16],
+    /// The goal row and column of each tile.
+    homes: [[u8; 2]; 16],
+}
+
+/// The two kinds of line, as indices into a row-and-column pair.
+const ROW: usize = 0;
+const COLUMN: usize = 1;
+
+impl Classic {
+    pub fn new(rule: Rule, goal: Board) -> Classic {
+        let (shape, homes) = (goal.shape(), goal.homes().map(usize::from));
+        let mut costs = [[0; 16]; 16];
+        for (costs, &home) in costs.iter_mut().zip(&homes).skip(1) {
+            *costs = std::array::from_fn(|cell| match rule {
+                Rule::Blind => 0,
+                Rule::Misplaced => u8::from(cell != home),
+                Rule::Manhattan | Rule::LinearConflict => shape.distance(cell, home) as u8,
+            });
+        }
+        let homes = homes.map(|home| <[usize; 2]>::from(shape.place(home)).map(|at| at as u8));
+        Classic { rule, goal, costs, homes }
+    }
+
+    /// The extra moves that conflicts in one row or column cost.
+    ///
+    /// The tiles that can stay are the longest run already in order. Counting conflicts pair by
+    /// pair would overestimate: in `3 1 2`, only the 3 has to step aside.
+    fn conflicts(&self, board: Board, kind: usize, line: u8) -> u8 {
+        let (width, height) = (board.shape().width(), board.shape().height());
+        let (first, stride, length) = match kind {
+            ROW => (usize::from(line) * width, 1, width),
+            _ => (usize::from(line), width, height),
+        };
+        // Patience sorting: `ends` holds the least last place of an ordered run of each length.
+        let (mut ends, mut leavers) = (0u32, 0);
+        for tile in (0..length).map(|at| board.tile(first + at * stride)) {
+            let home = self.homes[usize::from(tile)];
+            if tile != 0 && home[kind] == line {
+                let place = 1 << home[1 - kind];
+                let later = ends & !(place - 1);
+                ends ^= place | later & later.wrapping_neg();
+                leavers += u8::from(later != 0);
+            }
+        }
+        2 * leavers
+    }
+}
+
+impl Estimator for Classic {
+    /// The board and its estimate.
+    type State = (Board, u8);
+    type Probe<'a> = ();
+    const STAGES: usize = 1;
+
+    fn evaluate(&self, board: Board) -> Option<Memo> {
+        let costs =
+            board.tiles().enumerate().map(|(cell, tile)| self.costs[usize::from(tile)][cell]);
+        let mut estimate: u8 = costs.sum();
+        if self.rule == Rule::LinearConflict {
+            for (kind, lines) in [(ROW, board.shape().height()), (COLUMN, board.shape().width())] {
+                estimate +=
+                    (0..lines as u8).map(|line| self.conflicts(board, kind, line)).sum::<u8>();
+            }
+        }
+        Some(self.memo(&(board, estimate)))
+    }
+
+    #[inline]
+    fn restore(&self, board: Board, memo: Memo) -> (Board, u8) {
+        (board, memo.estimate())
+    }
+
+    #[inline]
+    fn memo(&self, &(_, estimate): &(Board, u8)) -> Memo {
+        Memo { bounds: [estimate, 0], details: [0; 2] }
+    }
+
+    #[inline]
+    fn begin(&self, _: usize, (board, estimate): &mut (Board, u8), step: Move) {
+        let (before, after) = (*board, board.slide(step));
+        let tile = usize::from(after.tile(before.blank()));
+        *board = after;
+        *estimate = *estimate + self.costs[tile][before.blank()] - self.costs[tile][after.blank()];
+        if self.rule == Rule::LinearConflict {
+            // Only the tile's own line can change, and only if the tile enters or leaves it.
+            let kind = if step.is_vertical() { ROW } else { COLUMN };
+            let line = self.homes[tile][kind];
+            *estimate =
+                *estimate + self.conflicts(after, kind, line) - self.conflicts(before, kind, line);
+        }
+    }
+
+    #[inline]
+    fn finish(&self, _: usize, &mut (_, estimate): &mut (Board, u8), _: Move, (): ()) -> u8 {
+        estimate
+    }
+
+    #[inline]
+    fn is_goal(&self, &(board, _): &(Board, u8)) -> bool {
+        board == self.goal
+    }
+}

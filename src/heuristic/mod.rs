@@ -1,0 +1,70 @@
+//! Lower bounds on a board's distance from a goal, kept up to date move by move.
+
+mod additive;
+mod classic;
+mod split;
+
+pub(crate) use additive::Additive;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use additive::View;
+pub(crate) use classic::{Classic, Rule};
+pub(crate) use split::Splits;
+
+use crate::puzzle::{Board, Move};
+
+/// What a search asks of a heuristic.
+///
+/// An estimate is the largest of one or more *stages*. Each stage of a move is begun and later
+/// finished, so that a search can begin many, and wait for memory only once. A child that one stage
+/// rules out needs no other. Every heuristic is consistent: a move changes it by at most 1.
+pub(crate) trait Estimator: Send + Sync + 'static {
+    /// All that is kept of a board.
+    type State: Copy + Send + Sync;
+    /// A stage that has been begun.
+    type Probe<'a>: Copy + Default;
+    const STAGES: usize;
+
+    /// Works out a board's memo from nothing, or gives `None` if a table is damaged.
+    fn evaluate(&self, board: Board) -> Option<Memo>;
+    /// The state of a board whose memo is known. This reads no table.
+    fn restore(&self, board: Board, memo: Memo) -> Self::State;
+    fn memo(&self, state: &Self::State) -> Memo;
+
+    fn begin(&self, stage: usize, state: &mut Self::State, step: Move) -> Self::Probe<'_>;
+    /// Returns this stage's bound.
+    fn finish(
+        &self,
+        stage: usize,
+        state: &mut Self::State,
+        step: Move,
+        probe: Self::Probe<'_>,
+    ) -> u8;
+
+    /// Whether a state whose estimate is 0 is the goal.
+    fn is_goal(&self, state: &Self::State) -> bool;
+
+    /// Makes a move in one go.
+    fn advance(&self, state: &mut Self::State, step: Move) {
+        for stage in 0..Self::STAGES {
+            let probe = self.begin(stage, state, step);
+            self.finish(stage, state, step, probe);
+        }
+    }
+}
+
+/// The part of a state that is costly to work out again from its board.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct Memo {
+    /// Up to two bounds.
+    bounds: [u8; 2],
+    /// Whatever else the heuristic needs with each.
+    details: [u8; 2],
+}
+
+impl Memo {
+    #[inline]
+    pub fn estimate(self) -> u8 {
+        self.bounds[0].max(self.bounds[1])
+    }
+}

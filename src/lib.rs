@@ -1,0 +1,29 @@
+//! Optimal solutions to the 15-puzzle, and to every smaller sliding puzzle.
+//!
+//! ```no_run
+//! use taquin::{Board, Config, Notation, Options, Solver};
+//!
+//! let solver = Solver::new(Config::default())?;
+//! let board: Board = "5 1 2 4/9 6 3 8/13 10 7 11/0 14 15 12".parse()?;
+//! let solution = solver.solve(board, Options::default())?;
+//! assert_eq!(Notation::Blank.write(board, &solution.moves), "UUURRDDRD");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The first 4x4 board builds 250 MB of tables in [`Config::pdb_dir`], which takes a few seconds.
+//! After that they are only mapped and checked. Make one [`Solver`] and keep it.
+//!
+//! The default feature `cli` brings the programs and the daemon. A library user can leave it out
+//! with `default-features = false`.
+
+pub mod api;
+mod heuristic;
+pub mod pdb;
+pub mod puzzle;
+mod runtime;
+mod search;
+pub mod text;
+
+pub use api::{Algorithm, Config, Error, Heuristic, Options, Solution, Solver};
+pub use puzzle::{Board, Goal, Move, Puzzle, Shape};
+pub use text::Notation;

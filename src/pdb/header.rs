@@ -1,0 +1,62 @@
+//! The first page of a table file, which says what the rest is.
+//!
+//! | Bytes | |
+//! |---|---|
+//! | 0..8 | the magic `TAQUINDB` |
+//! | 8..12 | the format version, little-endian |
+//! | 12..4088 | a [`Header`] in bincode, padded with zeros |
+//! | 4088..4096 | the XXH3 hash of the above, little-endian |
+
+use bincode::{Decode, Encode, config};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::Fault;
+
+/// The version of the file format. It is also part of each file's name.
+pub const FORMAT_VERSION: u32 = 1;
+pub(super) const HEADER_BYTES: usize = 4096;
+const MAGIC: [u8; 8] = *b"TAQUINDB";
+const FIELDS: std::ops::Range<usize> = 12..HEADER_BYTES - 8;
+
+/// What a table file says of itself.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Encode, Decode)]
+pub struct Header {
+    /// The board's width and height.
+    pub shape: (u8, u8),
+    /// The goal cells of the pattern's tiles, one bit a cell; 0 in the automaton's file.
+    pub cells: u16,
+    /// The lowest cell of the blank's region at the goal.
+    pub blank: u8,
+    /// How many entries have each value; empty in the automaton's file.
+    pub histogram: Vec<u64>,
+    /// The length of the rest of the file.
+    pub length: u64,
+    /// The checksum of the rest of the file.
+    pub checksum: u64,
+}
+
+impl Header {
+    /// The page that holds this header.
+    pub fn encode(&self) -> Vec<u8> {
+        let mut page = [&MAGIC[..], &FORMAT_VERSION.to_le_bytes()].concat();
+        page.extend(bincode::encode_to_vec(self, config::standard()).expect("plain data encodes"));
+        page.resize(FIELDS.end, 0);
+        page.extend(xxh3_64(&page).to_le_bytes());
+        page
+    }
+
+    /// Reads the header at the start of `file`.
+    pub fn decode(file: &[u8]) -> Result<Header, Fault> {
+        let page = file.get(..HEADER_BYTES).ok_or(Fault::Truncated)?;
+        if !page.starts_with(&MAGIC) {
+            return Err(Fault::Damaged);
+        }
+        if page[MAGIC.len()..FIELDS.start] != FORMAT_VERSION.to_le_bytes() {
+            return Err(Fault::Outdated);
+        }
+        let limited = config::standard().with_limit::<HEADER_BYTES>();
+        let decoded = bincode::decode_from_slice(&page[FIELDS], limited);
+        let (header, _): (Header, _) = decoded.map_err(|_| Fault::Damaged)?;
+        if header.encode() == page { Ok(header) } else { Err(Fault::Damaged) }
+    }
+}

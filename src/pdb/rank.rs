@@ -1,0 +1,70 @@
+//! Numbering the orders in which a pattern's tiles can stand.
+//!
+//! Read the pattern's tiles in reading order, ignoring everything else. The *rank* of that order is
+//! the sum, over each pair that is out of order, of the factorial of the larger tile's number. Tile
+//! `t` stands before 0 to `t` smaller tiles, so these counts are the digits of a factorial-base
+//! number, and the ranks of `k` tiles are exactly `0..k!`.
+//!
+//! A horizontal move changes no order. A vertical move takes one tile past a few others, and
+//! changes the rank by one [`passing_term`] for each.
+
+pub(super) const FACTORIALS: [usize; 9] = [1, 1, 2, 6, 24, 120, 720, 5040, 40320];
+
+/// What the rank gains when `tile`, standing just before `other`, moves to just after it.
+#[inline]
+pub(crate) fn passing_term(tile: usize, other: usize) -> i16 {
+    let term = FACTORIALS[tile.max(other) & 7] as i16;
+    term * (other as i16 - tile as i16).signum()
+}
+
+/// Up to eight tiles in order, at four bits each, first lowest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Order {
+    tiles: u32,
+    pub rank: u16,
+}
+
+impl Order {
+    /// The order of `count` tiles that has this rank.
+    pub fn unrank(count: usize, rank: usize) -> Order {
+        let mut tiles = 0;
+        for (tile, factorial) in FACTORIALS.iter().enumerate().take(count) {
+            let smaller_after = rank / factorial % (tile + 1);
+            tiles = insert(tiles, tile - smaller_after, tile as u32);
+        }
+        Order { tiles, rank: rank as u16 }
+    }
+
+    /// The order after the tile at place `from` has gone to place `to`.
+    #[inline]
+    pub fn moved(self, from: usize, to: usize) -> Order {
+        let at = |place: usize| (self.tiles >> (4 * place) & 15) as usize;
+        let gain = |places: std::ops::Range<usize>| -> i16 {
+            places.map(|place| passing_term(at(from), at(place))).sum()
+        };
+        let change = if from < to { gain(from + 1..to + 1) } else { -gain(to..from) };
+        let before = (1 << (4 * from)) - 1;
+        let others = self.tiles & before | self.tiles >> 4 & !before;
+        Order {
+            tiles: insert(others, to, at(from) as u32),
+            rank: self.rank.wrapping_add_signed(change),
+        }
+    }
+}
+
+fn insert(tiles: u32, place: usize, tile: u32) -> u32 {
+    let before = (1 << (4 * place)) - 1;
+    tiles & before | tile << (4 * place) | (tiles & !before) << 4
+}
+
+/// The place in reading order of the tile in `cell`, among those in `occupied`.
+#[inline]
+pub(super) fn place(occupied: u16, cell: usize) -> usize {
+    (occupied & ((1 << cell) - 1)).count_ones() as usize
+}
+
+/// What each smaller tile that stands after tile `number` adds to the rank.
+#[inline]
+pub(crate) fn factorial(number: u8) -> u16 {
+    FACTORIALS[usize::from(number & 7)] as u16
+}

@@ -1,0 +1,95 @@
+//! The full value of an entry, from a table that keeps one bit of it.
+//!
+//! An entry's bit and its parity give its value modulo 4, which tells the neighbours that are one
+//! nearer to the goal from those one further. The value is the length of a walk downhill.
+
+use super::{
+    Entry, Probe, Table,
+    rank::{Order, place},
+};
+
+/// No pattern of any supported shape is this far from home.
+const LONGEST_WALK: u8 = 120;
+
+/// An entry with its tiles' order spelt out.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Spot {
+    occupied: u16,
+    blank: u8,
+    order: Order,
+}
+
+impl Spot {
+    pub fn new(table: &Table, entry: Entry) -> Spot {
+        let order = Order::unrank(table.pattern.tiles(), entry.rank.into());
+        Spot { occupied: entry.occupied, blank: entry.blank, order }
+    }
+
+    pub fn entry(self) -> Entry {
+        Entry { occupied: self.occupied, blank: self.blank, rank: self.order.rank }
+    }
+
+    /// Calls `visit` for each entry that is one move of a pattern tile away.
+    #[inline]
+    pub fn for_each_neighbour(self, table: &Table, mut visit: impl FnMut(Spot)) {
+        table.grid.for_each_slide(self.occupied, self.blank.into(), |from, to| {
+            let occupied = self.occupied ^ (1 << from | 1 << to);
+            let order = match from.abs_diff(to) {
+                1 => self.order,
+                _ => self.order.moved(place(self.occupied, from), place(occupied, to)),
+            };
+            visit(Spot { occupied, blank: from as u8, order });
+        });
+    }
+
+    fn is_home(self, table: &Table) -> bool {
+        let home = Entry { occupied: table.pattern.cells, blank: table.pattern.blank, rank: 0 };
+        (self.occupied, self.order.rank) == (home.occupied, home.rank)
+            && table.cohort(self.entry()) == table.cohort(home)
+    }
+}
+
+struct Walk<'a> {
+    table: &'a Table,
+    spot: Spot,
+    /// The value at the start, modulo 4.
+    phase: u8,
+    steps: u8,
+    neighbours: Vec<(Spot, Probe<'a>)>,
+}
+
+/// The values of some entries, or `None` if a walk goes astray, as only a damaged table allows.
+///
+/// The walks advance in step, so that they wait for memory together.
+pub(crate) fn values<'a>(entries: impl Iterator<Item = (&'a Table, Entry)>) -> Option<Vec<u8>> {
+    let start = |(table, entry): (&'a Table, Entry)| Walk {
+        table,
+        spot: Spot::new(table, entry),
+        phase: table.probe(entry).read() << 1
+            | table.grid.parity(entry.occupied, table.pattern.cells),
+        steps: 0,
+        neighbours: Vec::with_capacity(16),
+    };
+    let mut walks: Vec<Walk> = entries.map(start).collect();
+    for _ in 0..LONGEST_WALK {
+        let mut all_home = true;
+        for Walk { table, spot, neighbours, .. } in &mut walks {
+            neighbours.clear();
+            if !spot.is_home(table) {
+                all_home = false;
+                spot.for_each_neighbour(table, |next| {
+                    neighbours.push((next, table.probe(next.entry())))
+                });
+            }
+        }
+        if all_home {
+            return Some(walks.iter().map(|walk| walk.steps).collect());
+        }
+        for walk in walks.iter_mut().filter(|walk| !walk.neighbours.is_empty()) {
+            walk.steps += 1;
+            let downhill = walk.phase.wrapping_sub(walk.steps) >> 1 & 1;
+            walk.spot = walk.neighbours.iter().find(|(_, probe)| probe.read() == downhill)?.0;
+        }
+    }
+    None
+}

@@ -1,0 +1,28 @@
+//! The puzzle itself: shapes, boards, moves and goals.
+//!
+//! Cells are numbered from 0 in reading order, and tile 0 is the blank.
+
+mod board;
+mod goal;
+mod hardest;
+mod moves;
+mod random;
+mod shape;
+mod symmetry;
+
+pub use board::{Board, BoardError};
+pub use goal::{Goal, Puzzle};
+pub use hardest::hardest_boards;
+pub use moves::{Move, MoveSet};
+pub use shape::Shape;
+pub(crate) use symmetry::Symmetry;
+
+/// The numbers of the set bits of `word`, lowest first.
+pub(crate) fn ones(word: impl Into<u64>) -> impl Iterator<Item = usize> {
+    let mut word = word.into();
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros() as usize)?;
+        word &= word - 1;
+        Some(bit)
+    })
+}

@@ -1,0 +1,70 @@
+//! Flips and transpositions of the grid. They keep every distance.
+
+use super::{Board, Move, Shape};
+
+/// A transposition, if any, followed by flips.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Symmetry {
+    from: Shape,
+    transpose: bool,
+    flip_rows: bool,
+    flip_columns: bool,
+}
+
+impl Symmetry {
+    /// The symmetry that takes `cell` into the top-left quadrant.
+    pub fn towards_origin(from: Shape, cell: usize, transpose: bool) -> Symmetry {
+        let plain = Symmetry { from, transpose, flip_rows: false, flip_columns: false };
+        let to = plain.shape();
+        let (row, column) = to.place(plain.cell(cell));
+        Symmetry {
+            flip_rows: 2 * row >= to.height(),
+            flip_columns: 2 * column >= to.width(),
+            ..plain
+        }
+    }
+
+    /// The shape of the image.
+    pub fn shape(self) -> Shape {
+        if self.transpose { self.from.transposed() } else { self.from }
+    }
+
+    pub fn cell(self, cell: usize) -> usize {
+        let to = self.shape();
+        let (row, column) = self.from.place(cell);
+        let (row, column) = if self.transpose { (column, row) } else { (row, column) };
+        let row = if self.flip_rows { to.height() - 1 - row } else { row };
+        let column = if self.flip_columns { to.width() - 1 - column } else { column };
+        row * to.width() + column
+    }
+
+    pub fn direction(self, step: Move) -> Move {
+        // Transposing swaps Down with Right, and Left with Up.
+        let step = if self.transpose { Move::from_bits(step as usize ^ 2) } else { step };
+        let flipped = if step.is_vertical() { self.flip_rows } else { self.flip_columns };
+        if flipped { step.opposite() } else { step }
+    }
+}
+
+impl Board {
+    /// For each first move, the first move of the mirror-image solution, if this board is its own
+    /// mirror image in a diagonal through the goal's blank.
+    pub(crate) fn mirrored_moves(self, goal: Board) -> Option<[Move; 4]> {
+        let shape = self.shape();
+        let homes = goal.homes();
+        let home = |cell| usize::from(homes[usize::from(self.tile(cell))]);
+        let diagonals = [false, true].map(|flip| Symmetry {
+            from: shape,
+            transpose: true,
+            flip_rows: flip,
+            flip_columns: flip,
+        });
+        let is_fixed_by = |mirror: &Symmetry| {
+            mirror.shape() == shape
+                && mirror.cell(goal.blank()) == goal.blank()
+                && (0..shape.cells()).all(|cell| home(mirror.cell(cell)) == mirror.cell(home(cell)))
+        };
+        let mirror = diagonals.into_iter().find(is_fixed_by)?;
+        Some(Move::ALL.map(|step| mirror.direction(step)))
+    }
+}

@@ -1,0 +1,50 @@
+//! Threads and memory, shared fairly among everything that the process is asked to do.
+
+mod arena;
+mod budget;
+mod pool;
+mod turn;
+
+pub(crate) use arena::{Arena, HUGE_PAGE};
+pub(crate) use budget::{Budget, Lease, Refusal};
+pub(crate) use pool::{Client, Pool, TASK_BYTES};
+pub(crate) use turn::{Divisible, TimedOut, Turn};
+
+/// Asks the processor to start loading the cache line at `address`, which need not be valid.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch never faults.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch never faults, and changes no register or memory.
+    unsafe {
+        std::arch::asm!(
+            "prfm pldl1keep, [{0}]",
+            in(reg) address,
+            options(nostack, readonly, preserves_flags)
+        );
+    }
+    let _ = address;
+}
+
+/// Runs `work` on every item, on up to `threads` threads, the caller's among them.
+pub(crate) fn for_each_parallel<T: Send>(
+    threads: usize,
+    items: impl Iterator<Item = T> + Send,
+    work: impl Fn(T) + Sync,
+) {
+    let items = parking_lot::Mutex::new(items);
+    let drain = || std::iter::from_fn(|| items.lock().next()).for_each(&work);
+    std::thread::scope(|scope| {
+        for _ in 1..threads {
+            // A thread that cannot be started leaves its share to the others.
+            let _ = std::thread::Builder::new().spawn_scoped(scope, drain);
+        }
+        drain();
+    });
+}

@@ -1,0 +1,250 @@
+//! A* (Hart, Nilsson and Raphael 1968), in as little memory as will do.
+//!
+//! Every heuristic here is consistent, so a state that has been expanded is never reached again by
+//! a shorter path, and every f in OPEN is within 2 of the least. A state in OPEN *can* be reached by
+//! a shorter path. It then gets a second entry, and the stale one is skipped when its turn comes.
+
+mod open;
+mod states;
+mod step;
+
+use std::sync::Arc;
+
+pub use step::{Child, Fate, Step};
+
+use self::{
+    open::{Entry, Open},
+    states::{Record, States},
+};
+use super::{Counts, Position};
+use crate::{
+    heuristic::Estimator,
+    puzzle::{Board, Move, MoveSet},
+    runtime::{Arena, Lease},
+};
+
+/// Nodes expanded together, so that their lookups overlap.
+const BATCH: usize = 32;
+/// Nodes expanded in one turn: about a millisecond's worth.
+const FUEL: u64 = 2048;
+
+/// How a search goes about its work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pace {
+    /// As fast as it can.
+    Batched,
+    /// One node at a time on one thread, so that its counts are the textbook's.
+    Textbook,
+    /// The same, recording each step, and stopping after so many.
+    Traced(usize),
+}
+
+/// Why a search stopped.
+#[derive(Debug)]
+pub(crate) enum Ending {
+    Solved(Vec<Move>),
+    OutOfMemory,
+    OutOfSteps,
+}
+
+/// What a search has done so far.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Report {
+    pub counts: Counts,
+    pub peak_open: u64,
+    pub closed: u64,
+    pub peak_bytes: usize,
+    /// The least f in OPEN. No solution is shorter.
+    pub lower_bound: u8,
+    pub steps: Vec<Step>,
+}
+
+/// An A* search on any heuristic.
+pub(crate) trait AStar: Send {
+    /// Works for about a millisecond, and says if that ended the search.
+    fn advance(&mut self) -> Option<Ending>;
+    fn report(&mut self) -> &mut Report;
+}
+
+/// The budget refused more memory.
+struct Full;
+
+pub(super) struct Search<H: Estimator> {
+    heuristic: Arc<H>,
+    start: Position,
+    goal: Board,
+    pace: Pace,
+    open: Open,
+    states: States,
+    /// States in OPEN, less stale entries.
+    open_states: u64,
+    report: Report,
+    // Last, so that the memory is returned before the budget hears of it.
+    lease: Lease,
+}
+
+/// A child whose lookups are under way.
+struct Pending<'a, H: Estimator> {
+    board: Board,
+    step: Move,
+    g: u8,
+    state: H::State,
+    probes: [H::Probe<'a>; 2],
+}
+
+impl<H: Estimator> Search<H> {
+    pub fn new(
+        heuristic: Arc<H>,
+        start: Position,
+        goal: Board,
+        pace: Pace,
+        lease: Lease,
+    ) -> Search<H> {
+        let report = Report { lower_bound: start.estimate(), ..Report::default() };
+        let (open, states) = (Open::default(), States::default());
+        Search { heuristic, start, goal, pace, open, states, open_states: 0, report, lease }
+    }
+
+    fn run(&mut self) -> Result<Option<Ending>, Full> {
+        if self.report.peak_open == 0 {
+            self.reach(self.start, 0, Move::Down)?;
+        }
+        let heuristic = self.heuristic.clone();
+        let (mut batch, mut children) = (Vec::new(), Vec::new());
+        let last = self.report.counts.expanded + FUEL;
+        while self.report.counts.expanded < last {
+            if self.pace == Pace::Traced(self.report.steps.len()) {
+                return Ok(Some(Ending::OutOfSteps));
+            }
+            self.pop_batch(&mut batch);
+            for (entry, g) in batch.drain(..) {
+                let board = Board::from_packed(self.goal.shape(), entry.board());
+                let Some(arrival) = self.close(Position { board, memo: entry.memo }, g) else {
+                    continue;
+                };
+                if board == self.goal {
+                    return Ok(Some(Ending::Solved(self.path(g))));
+                }
+                self.report.counts.expanded += 1;
+                let parent = heuristic.restore(board, entry.memo);
+                let onward =
+                    if g == 0 { MoveSet::ALL } else { MoveSet::ALL.without(arrival.opposite()) };
+                for step in board.moves().iter().filter(|&step| onward.contains(step)) {
+                    let (board, mut state, mut probes) =
+                        (board.slide(step), parent, [H::Probe::default(); 2]);
+                    self.states.prefetch(board.packed());
+                    for (stage, probe) in probes.iter_mut().enumerate().take(H::STAGES) {
+                        *probe = heuristic.begin(stage, &mut state, step);
+                    }
+                    children.push(Pending::<H> { board, step, g: g + 1, state, probes });
+                }
+            }
+            for Pending { board, step, g, state, probes } in &mut children {
+                for (stage, &probe) in probes.iter().enumerate().take(H::STAGES) {
+                    heuristic.finish(stage, state, *step, probe);
+                }
+                let child = Position { board: *board, memo: heuristic.memo(state) };
+                let fate = self.reach(child, *g, *step)?;
+                self.report.counts.generated += 1;
+                if let Some(traced) = self.report.steps.last_mut() {
+                    traced.children.push(Child {
+                        step: *step,
+                        board: *board,
+                        h: child.estimate(),
+                        fate,
+                    });
+                }
+            }
+            children.clear();
+        }
+        Ok(None)
+    }
+
+    /// Takes the next entries of the least f, with their g.
+    fn pop_batch(&mut self, batch: &mut Vec<(Entry, u8)>) {
+        // As in IDA*, batches grow with the search, so that an easy board wastes little.
+        let size = if self.pace == Pace::Batched {
+            (self.report.closed as usize / 64).clamp(1, BATCH)
+        } else {
+            1
+        };
+        self.report.lower_bound = self.open.least_f().expect("the goal can be reached");
+        while batch.len() < size
+            && let Some((entry, g)) = self.open.pop(self.report.lower_bound)
+        {
+            self.states.prefetch(entry.board());
+            batch.push((entry, g));
+        }
+    }
+
+    /// Moves a state from OPEN to CLOSED and returns the move that reached it, unless it is stale.
+    fn close(&mut self, position: Position, g: u8) -> Option<Move> {
+        let record = self.states.get(position.board.packed());
+        if record.is_closed() {
+            return None;
+        }
+        record.close();
+        self.open_states -= 1;
+        self.report.closed += 1;
+        if let Pace::Traced(_) = self.pace {
+            self.report.steps.push(Step {
+                board: position.board,
+                g,
+                h: position.estimate(),
+                children: Vec::new(),
+            });
+        }
+        Some(record.arrival())
+    }
+
+    /// Notes a path of `g` moves that ends with `step`, unless one as short is known.
+    fn reach(&mut self, position: Position, g: u8, step: Move) -> Result<Fate, Full> {
+        let (board, f) = (position.board.packed(), g + position.estimate());
+        let known = self.states.find_or_make_room(board, &mut self.lease)?;
+        let fate = match *known {
+            Record::VACANT => Fate::New,
+            known if known.is_closed() => Fate::Closed,
+            // Two paths to a state in OPEN differ by 0 or 2 moves, so the shorter has the least f.
+            known if f == self.report.lower_bound && !known.could_have_depth(g) => Fate::Shorter,
+            _ => Fate::Open,
+        };
+        if matches!(fate, Fate::New | Fate::Shorter) {
+            self.open.push(f, g, Entry::new(board, position.memo), &mut self.lease)?;
+            *known = Record::open(board, g, step);
+        }
+        if fate == Fate::New {
+            self.states.count_insertion(board);
+            self.open_states += 1;
+            self.report.peak_open = self.report.peak_open.max(self.open_states);
+        }
+        Ok(fate)
+    }
+
+    /// Follows the recorded moves back from the goal.
+    fn path(&mut self, length: u8) -> Vec<Move> {
+        let mut board = self.goal;
+        let mut moves = vec![Move::Down; length.into()];
+        for step in moves.iter_mut().rev() {
+            *step = self.states.get(board.packed()).arrival();
+            board = board.slide(step.opposite());
+        }
+        moves
+    }
+}
+
+impl<H: Estimator> AStar for Search<H> {
+    fn advance(&mut self) -> Option<Ending> {
+        let ending = self.run().unwrap_or(Some(Ending::OutOfMemory));
+        self.report.peak_bytes = self.lease.peak();
+        ending
+    }
+
+    fn report(&mut self) -> &mut Report {
+        &mut self.report
+    }
+}
+
+/// A zeroed array, charged to `lease`.
+fn allocate<T: bytemuck::Pod>(len: usize, lease: &mut Lease) -> Result<Arena<T>, Full> {
+    if lease.grow(len * size_of::<T>()) { Arena::new(len).map_err(|_| Full) } else { Err(Full) }
+}

@@ -1,0 +1,147 @@
+//! OPEN: a stack for each f and g, so that push and pop take constant time (Burns and others 2012).
+//!
+//! Stacks are chains of chunks. Chunks come from shared slabs and are reused as stacks shrink.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{Full, allocate};
+use crate::{
+    heuristic::Memo,
+    runtime::{Arena, HUGE_PAGE, Lease},
+};
+
+/// With its link, a chunk is 1 KiB.
+const CHUNK_ENTRIES: usize = 85;
+const FIRST_SLAB: usize = 32 << 10;
+
+/// A state that waits to be expanded, in 12 bytes.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Entry {
+    board: [u8; 8],
+    pub memo: Memo,
+}
+
+impl Entry {
+    #[inline]
+    pub fn new(board: u64, memo: Memo) -> Entry {
+        Entry { board: board.to_ne_bytes(), memo }
+    }
+
+    #[inline]
+    pub fn board(self) -> u64 {
+        u64::from_ne_bytes(self.board)
+    }
+}
+
+/// A chunk's slab, and its place there.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+struct Link(u32);
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Chunk {
+    entries: [Entry; CHUNK_ENTRIES],
+    /// The next chunk down its stack, or down the list of free chunks.
+    below: Link,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Stack {
+    top: Link,
+    len: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Open {
+    /// For each f, a stack for each g. The last stack of an f is never empty.
+    buckets: Vec<Vec<Stack>>,
+    /// No smaller f has an entry.
+    least: usize,
+    chunks: Chunks,
+}
+
+#[derive(Default)]
+struct Chunks {
+    slabs: Vec<Arena<Chunk>>,
+    /// Chunks of the last slab that have been handed out.
+    used: usize,
+    free: Stack,
+}
+
+impl Open {
+    #[inline]
+    pub fn push(&mut self, f: u8, g: u8, entry: Entry, lease: &mut Lease) -> Result<(), Full> {
+        let stack = grown_to(grown_to(&mut self.buckets, f), g);
+        if stack.len.is_multiple_of(CHUNK_ENTRIES) {
+            let chunk = self.chunks.take(lease)?;
+            self.chunks.at(chunk).below = std::mem::replace(&mut stack.top, chunk);
+        }
+        self.chunks.at(stack.top).entries[stack.len % CHUNK_ENTRIES] = entry;
+        stack.len += 1;
+        Ok(())
+    }
+
+    pub fn least_f(&mut self) -> Option<u8> {
+        while self.buckets.get(self.least)?.is_empty() {
+            self.least += 1;
+        }
+        Some(self.least as u8)
+    }
+
+    /// The newest of the deepest entries with this f, and its g.
+    #[inline]
+    pub fn pop(&mut self, f: u8) -> Option<(Entry, u8)> {
+        let stacks = &mut self.buckets[usize::from(f)];
+        let g = stacks.len().checked_sub(1)?;
+        let stack = &mut stacks[g];
+        stack.len -= 1;
+        let entry = self.chunks.at(stack.top).entries[stack.len % CHUNK_ENTRIES];
+        if stack.len.is_multiple_of(CHUNK_ENTRIES) {
+            stack.top = self.chunks.release(stack.top);
+            while stacks.pop_if(|stack| stack.len == 0).is_some() {}
+        }
+        Some((entry, g as u8))
+    }
+}
+
+#[inline]
+fn grown_to<T: Default>(items: &mut Vec<T>, index: u8) -> &mut T {
+    if items.len() <= index.into() {
+        items.resize_with(usize::from(index) + 1, T::default);
+    }
+    &mut items[usize::from(index)]
+}
+
+impl Chunks {
+    const MOST_IN_A_SLAB: usize = HUGE_PAGE / size_of::<Chunk>();
+
+    #[inline]
+    fn at(&mut self, Link(link): Link) -> &mut Chunk {
+        &mut self.slabs[link as usize / Self::MOST_IN_A_SLAB][link as usize % Self::MOST_IN_A_SLAB]
+    }
+
+    fn take(&mut self, lease: &mut Lease) -> Result<Link, Full> {
+        if self.free.len > 0 {
+            let chunk = self.free.top;
+            self.free = Stack { top: self.at(chunk).below, len: self.free.len - 1 };
+            return Ok(chunk);
+        }
+        if self.slabs.last().is_none_or(|slab| self.used == slab.len()) {
+            let doubled =
+                self.slabs.last().map_or(FIRST_SLAB / size_of::<Chunk>(), |slab| 2 * slab.len());
+            self.slabs.push(allocate(doubled.min(Self::MOST_IN_A_SLAB), lease)?);
+            self.used = 0;
+        }
+        self.used += 1;
+        Ok(Link(((self.slabs.len() - 1) * Self::MOST_IN_A_SLAB + self.used - 1) as u32))
+    }
+
+    /// Frees a chunk, and returns the one that was below it.
+    fn release(&mut self, chunk: Link) -> Link {
+        let free = self.free;
+        self.free = Stack { top: chunk, len: free.len + 1 };
+        std::mem::replace(&mut self.at(chunk).below, free.top)
+    }
+}

@@ -1,0 +1,116 @@
+//! A heuristic for one goal, with the searches that run on it, behind one interface.
+
+use std::sync::Arc;
+
+use super::{
+    AStar, Kernel, Pace, astar,
+    ida::{self, AnySweep, KernelFn, Plan},
+};
+use crate::{
+    heuristic::{Additive, Classic, Estimator, Memo, Rule, Splits},
+    pdb::Automaton,
+    puzzle::{Board, Move, Shape},
+    runtime::Lease,
+};
+
+/// A board with its heuristic's memo.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Position {
+    pub board: Board,
+    pub(super) memo: Memo,
+}
+
+impl Position {
+    pub fn estimate(self) -> u8 {
+        self.memo.estimate()
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Engine {
+    pub goal: Board,
+    /// The duplicate-move automaton that came with the tables, if any did.
+    pub(super) automaton: Option<Arc<Automaton>>,
+    pub(super) searches: Arc<dyn Searches>,
+}
+
+/// Everything that is compiled once for each kind of heuristic.
+pub(super) trait Searches: Send + Sync {
+    fn evaluate(&self, board: Board) -> Option<Memo>;
+    fn after(&self, start: Position, moves: &[Move]) -> Position;
+    fn sweep(&self, start: Position, plan: Plan) -> Arc<dyn AnySweep>;
+    fn astar(&self, start: Position, goal: Board, pace: Pace, lease: Lease) -> Box<dyn AStar>;
+}
+
+struct Compiled<H: Estimator> {
+    heuristic: Arc<H>,
+    kernel: KernelFn<H>,
+}
+
+impl Engine {
+    pub fn additive(
+        goal: Board,
+        splits: Arc<Splits>,
+        automaton: Arc<Automaton>,
+        kernel: Kernel,
+    ) -> Engine {
+        let kernel = if goal.shape() == Shape::FIFTEEN { kernel } else { Kernel::Portable };
+        let heuristic = Arc::new(Additive::new(splits, goal));
+        let searches = Arc::new(Compiled { heuristic, kernel: kernel.function() });
+        Engine { goal, automaton: Some(automaton), searches }
+    }
+
+    pub fn classic(goal: Board, rule: Rule) -> Engine {
+        let heuristic = Arc::new(Classic::new(rule, goal));
+        Engine {
+            goal,
+            automaton: None,
+            searches: Arc::new(Compiled { heuristic, kernel: ida::portable }),
+        }
+    }
+
+    /// Looks a board up from nothing, or gives `None` if a table is damaged.
+    pub fn position(&self, board: Board) -> Option<Position> {
+        Some(Position { board, memo: self.searches.evaluate(board)? })
+    }
+
+    /// The position after some legal moves. This is far cheaper than a fresh lookup.
+    pub fn after(&self, start: Position, moves: &[Move]) -> Position {
+        self.searches.after(start, moves)
+    }
+
+    /// An A* search, which takes its memory from `lease`.
+    pub fn astar(&self, start: Position, pace: Pace, lease: Lease) -> Box<dyn AStar> {
+        self.searches.astar(start, self.goal, pace, lease)
+    }
+
+    /// The least length from `bound` up that a solution of `board` could have: every move takes
+    /// the blank to the other colour of the chessboard.
+    pub fn with_parity(&self, board: Board, bound: u8) -> u8 {
+        let parity = board.shape().distance(board.blank(), self.goal.blank()) as u8;
+        bound.saturating_add((bound ^ parity) & 1)
+    }
+}
+
+impl<H: Estimator> Searches for Compiled<H> {
+    fn evaluate(&self, board: Board) -> Option<Memo> {
+        self.heuristic.evaluate(board)
+    }
+
+    fn after(&self, Position { mut board, memo }: Position, moves: &[Move]) -> Position {
+        let mut state = self.heuristic.restore(board, memo);
+        for &step in moves {
+            board = board.slide(step);
+            self.heuristic.advance(&mut state, step);
+        }
+        Position { board, memo: self.heuristic.memo(&state) }
+    }
+
+    fn sweep(&self, start: Position, plan: Plan) -> Arc<dyn AnySweep> {
+        Arc::new(ida::Sweep::new(self.heuristic.clone(), self.kernel, start, plan))
+    }
+
+    fn astar(&self, start: Position, goal: Board, pace: Pace, lease: Lease) -> Box<dyn AStar> {
+        Box::new(astar::Search::new(self.heuristic.clone(), start, goal, pace, lease))
+    }
+}

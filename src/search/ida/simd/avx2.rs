@@ -1,0 +1,124 @@
+//! AVX2: eight nodes a vector.
+
+use std::arch::x86_64::*;
+
+use super::{
+    Stack,
+    lanes::{Lanes, operators},
+};
+use crate::{
+    heuristic::Additive,
+    search::ida::kernel::{KernelFn, Slice},
+};
+
+/// The kernel, if this processor can run it.
+pub(in crate::search::ida) fn detect() -> Option<KernelFn<Additive>> {
+    #[target_feature(enable = "avx2,bmi2,popcnt")]
+    fn run(
+        heuristic: &Additive,
+        stack: &mut Stack,
+        slice: &mut Slice,
+        scratch: &mut super::Scratch,
+    ) {
+        super::run::<Vector>(heuristic, stack, slice, scratch);
+    }
+    let supported = is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("popcnt");
+    supported.then_some(|heuristic, stack, slice| {
+        // SAFETY: the processor has the features that `run` is compiled for.
+        super::SCRATCH.with_borrow_mut(|scratch| unsafe { run(heuristic, stack, slice, scratch) });
+    })
+}
+
+#[derive(Clone, Copy)]
+struct Vector(__m256i);
+
+operators! { Vector:
+    Add add _mm256_add_epi32,
+    Sub sub _mm256_sub_epi32,
+    Mul mul _mm256_mullo_epi32,
+    BitAnd bitand _mm256_and_si256,
+    BitOr bitor _mm256_or_si256,
+    BitXor bitxor _mm256_xor_si256,
+    Shl shl _mm256_sllv_epi32,
+    Shr shr _mm256_srlv_epi32,
+}
+
+#[allow(clippy::undocumented_unsafe_blocks, reason = "`Lanes` gives the one argument for all")]
+impl Lanes for Vector {
+    const WIDTH: usize = 8;
+    type Mask = __m256i;
+
+    #[inline(always)]
+    fn splat(value: u32) -> Self {
+        Self(unsafe { _mm256_set1_epi32(value as i32) })
+    }
+
+    #[inline(always)]
+    fn load(values: &[u32]) -> Self {
+        Self(unsafe { _mm256_loadu_si256(values[..8].as_ptr().cast()) })
+    }
+
+    #[inline(always)]
+    fn load_u16(values: &[u16]) -> Self {
+        Self(unsafe { _mm256_cvtepu16_epi32(_mm_loadu_si128(values[..8].as_ptr().cast())) })
+    }
+
+    #[inline(always)]
+    fn store(self, values: &mut [u32]) {
+        unsafe { _mm256_storeu_si256(values[..8].as_mut_ptr().cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn equals(self, other: Self) -> __m256i {
+        unsafe { _mm256_cmpeq_epi32(self.0, other.0) }
+    }
+
+    #[inline(always)]
+    fn less_than(self, other: Self) -> __m256i {
+        unsafe { _mm256_cmpgt_epi32(other.0, self.0) }
+    }
+
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        Self(unsafe { _mm256_max_epu32(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn select(mask: __m256i, yes: Self, no: Self) -> Self {
+        Self(unsafe { _mm256_blendv_epi8(no.0, yes.0, mask) })
+    }
+
+    #[inline(always)]
+    fn bits(mask: __m256i) -> u32 {
+        unsafe { _mm256_movemask_ps(_mm256_castsi256_ps(mask)) as u32 }
+    }
+
+    #[inline(always)]
+    fn permute(self, indices: Self) -> Self {
+        Self(unsafe { _mm256_permutevar8x32_epi32(self.0, indices.0) })
+    }
+
+    #[inline(always)]
+    fn packing(bits: u32) -> Self {
+        Self::splat(PACKINGS[bits as usize % 256])
+            >> (Self::load(&super::LANE_NUMBERS) << Self::splat(2))
+    }
+
+    #[inline(always)]
+    unsafe fn gather<const SCALE: i32>(self, base: *const u8) -> Self {
+        Self(unsafe { _mm256_i32gather_epi32::<SCALE>(base.cast(), self.0) })
+    }
+}
+
+/// For each byte, the numbers of its set bits, at four bits each.
+static PACKINGS: [u32; 256] = {
+    let mut packings = [0; 256];
+    let mut byte = 1usize;
+    while byte < 256 {
+        packings[byte] = packings[byte & (byte - 1)] << 4 | byte.trailing_zeros();
+        byte += 1;
+    }
+    packings
+};

@@ -1,0 +1,215 @@
+//! From rows of cells to a board: its shape, its blank and its serial number.
+
+use super::{InputError, row::Row};
+use crate::puzzle::{Board, Shape};
+
+/// What is known of a stream's boards, from the options and from the boards so far.
+#[derive(Default)]
+pub(super) struct Layout {
+    pub size: Option<Shape>,
+    /// Whether a serial number stands before each one-line board.
+    numbered: Option<bool>,
+    /// Empty cells before each one-line board.
+    margin: Option<usize>,
+}
+
+/// A board and its serial number.
+pub(super) type Reading = Result<(Board, Option<u32>), InputError>;
+
+impl Layout {
+    /// Whether a row that nothing frames is a whole board, or an attempt at one.
+    pub fn is_whole_board(&self, row: &Row) -> bool {
+        let with_edge = row.len() + usize::from(row.empty_after || row.empty_before > 0);
+        match self.size {
+            Some(size) => with_edge >= size.cells() || row.len() > 6.max(size.width() + 1),
+            None => {
+                row.len() > 6
+                    || row.len() > 4 && (0..row.len() as u32).all(|tile| row.tiles.contains(&tile))
+            }
+        }
+    }
+
+    /// The shape of a grid that nothing frames: `--size`, or else square.
+    pub fn plain_dimensions(&self, rows: &[Row]) -> (usize, usize) {
+        self.size
+            .map_or((usual_length(rows), usual_length(rows)), |size| (size.width(), size.height()))
+    }
+
+    /// Reads a board with no marks between its rows.
+    pub fn read_flat(&mut self, row: &Row) -> Reading {
+        row.check_words()?;
+        let shape = self.size.map_or_else(|| square_of(row.len()), Ok)?;
+        let reading = match self.numbered {
+            Some(numbered) => self
+                .with_edge_blank(row, shape, numbered)
+                .and_then(|tiles| self.read(shape, &tiles)),
+            None => self
+                .with_edge_blank(row, shape, false)
+                .and_then(|tiles| self.read(shape, &tiles))
+                .or_else(|error| {
+                    let tiles = self.with_edge_blank(row, shape, true)?;
+                    self.read(shape, &tiles).map_err(|_| error)
+                }),
+        };
+        if reading
+            .as_ref()
+            .is_ok_and(|(_, id)| row.len() == shape.cells() + usize::from(id.is_some()))
+        {
+            self.margin = Some(row.empty_before);
+        }
+        reading
+    }
+
+    /// Reads a board whose rows are marked off within one line.
+    pub fn read_marked(&mut self, rows: &[Row]) -> Reading {
+        let width = usual_length(&rows[1..]);
+        let has_extra = rows[0].len() == width + 1
+            && (self.numbered == Some(true)
+                || rows[1..].iter().all(|row| !row.empty_after && row.empty_before == 0));
+        if !has_extra || self.numbered == Some(false) {
+            return read_grid(rows, usual_length(rows), rows.len());
+        }
+        let mut rows = rows.to_vec();
+        let serial = rows[0].tiles.remove(0);
+        let (board, _) =
+            read_grid(&rows, width, rows.len()).map_err(|error| match error.code() {
+                "ragged_rows" => error,
+                _ if self.numbered == Some(true) => error,
+                _ => ragged(1, &Row { tiles: vec![0; width + 1], ..rows[0].clone() }, width, false),
+            })?;
+        self.numbered = Some(true);
+        Ok((board, Some(serial)))
+    }
+
+    /// The row's tiles, with an empty cell at one end as the blank if they are one short.
+    fn with_edge_blank(
+        &self,
+        row: &Row,
+        shape: Shape,
+        numbered: bool,
+    ) -> Result<Vec<u32>, InputError> {
+        let mut tiles = row.tiles.clone();
+        let serial = usize::from(numbered);
+        if tiles.len() + 1 == shape.cells() + serial && !tiles[serial..].contains(&0) {
+            let in_front = !numbered && row.empty_before > self.margin.unwrap_or(0);
+            if in_front && row.empty_after && self.margin.is_none() {
+                let message = "the blank could be the empty cell at either end; write it as 0";
+                return Err(InputError::new("ambiguous", message));
+            } else if in_front {
+                tiles.insert(0, 0);
+            } else if row.empty_after {
+                tiles.push(0);
+            }
+        }
+        Ok(tiles)
+    }
+
+    /// Reads the tiles of `shape`, after a serial number if the first board had one.
+    fn read(&mut self, shape: Shape, tiles: &[u32]) -> Reading {
+        let has_extra = tiles.len() == shape.cells() + 1;
+        let reading = match (self.numbered, has_extra) {
+            (Some(true), true) => (board(shape, &tiles[1..])?, Some(tiles[0])),
+            (Some(true), false) => {
+                let message = format!(
+                    "expected a serial number and {} cells, like the first board, but found {} in all",
+                    shape.cells(),
+                    tiles.len()
+                );
+                return Err(InputError::new("wrong_count", message));
+            }
+            (Some(false), _) | (None, false) => (board(shape, tiles)?, None),
+            (None, true) => {
+                match (board(shape, &tiles[1..]), board(shape, &tiles[..shape.cells()])) {
+                    (Ok(board), Err(_)) => (board, Some(tiles[0])),
+                    (Ok(_), Ok(_)) => {
+                        let message = format!(
+                            "there are {} numbers, and the extra {} could be at either end; remove that column",
+                            tiles.len(),
+                            tiles[0]
+                        );
+                        return Err(InputError::new("ambiguous", message));
+                    }
+                    (Err(_), _) => (board(shape, tiles)?, None),
+                }
+            }
+        };
+        self.numbered = Some(reading.1.is_some());
+        Ok(reading)
+    }
+}
+
+/// The median length of some rows, which one bad row does not change.
+pub(super) fn usual_length(rows: &[Row]) -> usize {
+    let mut lengths: Vec<usize> = rows.iter().map(Row::len).collect();
+    lengths.sort_unstable();
+    lengths[lengths.len() / 2]
+}
+
+/// Reads a board of known dimensions from its rows.
+pub(super) fn read_grid(rows: &[Row], width: usize, height: usize) -> Reading {
+    rows.iter().try_for_each(Row::check_words)?;
+    let margin = rows.iter().map(|row| row.empty_before).min().unwrap_or(0);
+    let lacks_blank = rows.iter().all(|row| !row.tiles.contains(&0));
+    let mut tiles = Vec::new();
+    for (number, row) in (1..).zip(rows) {
+        let needs_blank = lacks_blank && row.len() + 1 == width;
+        if needs_blank && row.empty_before > margin {
+            tiles.push(0);
+        }
+        tiles.extend(&row.tiles);
+        if needs_blank && row.empty_before == margin && row.empty_after {
+            tiles.push(0);
+        }
+        if tiles.len() != number * width {
+            return Err(ragged(number, row, width, row.line != rows[0].line));
+        }
+    }
+    if rows.len() != height {
+        let message = match rows.len() {
+            1 => format!(
+                "one row of {width} is no board; a board on one line has 9 or 16 cells, unless --size gives its shape"
+            ),
+            found => format!(
+                "the grid has {found} rows of {width}, not {height}; if it is meant to, pass --size {width}x{found}"
+            ),
+        };
+        return Err(InputError::new("wrong_count", message));
+    }
+    Ok((board(Shape::new(width, height)?, &tiles)?, None))
+}
+
+fn ragged(number: usize, row: &Row, width: usize, name_line: bool) -> InputError {
+    let place = if name_line { format!(" (line {})", row.line) } else { String::new() };
+    InputError::new(
+        "ragged_rows",
+        format!("row {number}{place} has {} cells, not {width}", row.len()),
+    )
+}
+
+/// The square that so many cells come nearest to filling.
+fn square_of(cells: usize) -> Result<Shape, InputError> {
+    match cells {
+        8..=10 => Ok(Shape::new(3, 3)?),
+        15..=17 => Ok(Shape::FIFTEEN),
+        _ if cells > 17 && cells.isqrt().pow(2) == cells => {
+            Ok(Shape::new(cells.isqrt(), cells.isqrt())?)
+        }
+        _ => {
+            let message = format!(
+                "found {cells} cells; a board on one line has 9 or 16, or up to 16 if --size gives its shape"
+            );
+            Err(InputError::new("wrong_count", message))
+        }
+    }
+}
+
+/// A board on which 16, or 9 on 3x3, may stand for the blank.
+fn board(shape: Shape, tiles: &[u32]) -> Result<Board, InputError> {
+    let top = shape.cells() as u32;
+    if shape.width() == shape.height() && top >= 9 && !tiles.contains(&0) {
+        let tiles: Vec<u32> =
+            tiles.iter().map(|&tile| if tile == top { 0 } else { tile }).collect();
+        return Ok(Board::new(shape, &tiles)?);
+    }
+    Ok(Board::new(shape, tiles)?)
+}

@@ -1,0 +1,54 @@
+//! Cutting a stream of bytes into lines of bounded length.
+
+use super::InputError;
+
+/// The longest line that is read. Ten thousand moves fit in it, in any notation.
+pub const MAX_LINE_BYTES: usize = 64 << 10;
+
+/// Splits bytes, as they arrive, at LF, CRLF or CR.
+#[derive(Default)]
+pub struct Lines {
+    partial: Vec<u8>,
+    /// The present line has been refused, and the rest of it is being dropped.
+    refused: bool,
+    after_return: bool,
+}
+
+impl Lines {
+    /// Takes bytes off the front of `bytes` until a line is complete or there are no more.
+    pub fn next_line(&mut self, bytes: &mut &[u8]) -> Option<Result<String, InputError>> {
+        while let Some((&first, rest)) = bytes.split_first() {
+            if std::mem::take(&mut self.after_return) && first == b'\n' {
+                *bytes = rest;
+                continue;
+            }
+            let end = memchr::memchr2(b'\n', b'\r', bytes);
+            let text = &bytes[..end.unwrap_or(bytes.len())];
+            if !self.refused && self.partial.len() + text.len() > MAX_LINE_BYTES {
+                (self.refused, self.partial) = (true, Vec::new());
+                let message = format!("the line is longer than {MAX_LINE_BYTES} bytes");
+                return Some(Err(InputError::new("line_too_long", message)));
+            }
+            if !self.refused {
+                self.partial.extend_from_slice(text);
+            }
+            self.after_return = bytes.get(text.len()) == Some(&b'\r');
+            *bytes = bytes.get(text.len() + 1..).unwrap_or_default();
+            if end.is_some() && !std::mem::take(&mut self.refused) {
+                return Some(Ok(self.take()));
+            }
+        }
+        None
+    }
+
+    /// The last line, if the stream ended without a line break.
+    pub fn finish(&mut self) -> Option<String> {
+        (!self.partial.is_empty()).then(|| self.take())
+    }
+
+    fn take(&mut self) -> String {
+        let line = String::from_utf8_lossy(&self.partial).into_owned();
+        self.partial.clear();
+        line
+    }
+}

@@ -1,0 +1,17 @@
+//! Boards and moves as people write them. `docs/input.md` states the rules.
+//!
+//! Bytes become [`Lines`], a line becomes rows of cells, and a [`Reader`] makes boards of the rows.
+
+mod error;
+mod grid;
+mod lines;
+mod notation;
+mod reader;
+mod row;
+mod tokens;
+
+pub use error::InputError;
+pub use lines::{Lines, MAX_LINE_BYTES};
+pub use notation::{MAX_MOVES, Notation};
+pub use reader::{Content, Item, Reader, read_board, read_goal};
+pub use tokens::{is_cell, is_request};

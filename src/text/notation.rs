@@ -1,0 +1,154 @@
+//! The three ways to write moves.
+
+use serde::{Deserialize, Serialize};
+
+use super::{InputError, tokens::normalise};
+use crate::puzzle::{Board, Move};
+
+/// The most moves that are read at once.
+pub const MAX_MOVES: usize = 10_000;
+
+/// How moves are written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Notation {
+    /// Letters for the direction of the blank
+    #[default]
+    Blank,
+    /// Letters for the direction of the tile
+    Tile,
+    /// The numbers of the tiles moved
+    Numbers,
+}
+
+/// A move as it was written.
+#[derive(Clone, Copy)]
+enum Written {
+    Direction(Move),
+    Tile(usize),
+}
+
+impl Notation {
+    /// The notation's name in options and answers.
+    pub fn name(self) -> &'static str {
+        ["blank", "tile", "numbers"][self as usize]
+    }
+
+    /// Writes legal moves that start from `board`.
+    pub fn write(self, mut board: Board, moves: &[Move]) -> String {
+        match self {
+            Notation::Blank => moves.iter().map(|step| step.letter()).collect(),
+            Notation::Tile => moves.iter().map(|step| step.opposite().letter()).collect(),
+            Notation::Numbers => {
+                let tile = |&step: &Move| {
+                    let before = board;
+                    board = board.after(step)?;
+                    Some(board.tile(before.blank()).to_string())
+                };
+                moves.iter().map_while(tile).collect::<Vec<_>>().join(",")
+            }
+        }
+    }
+
+    /// Reads moves that start from `board`, and checks that each is legal.
+    pub fn read(self, mut board: Board, text: &str) -> Result<Vec<Move>, InputError> {
+        let text = normalise(text);
+        let written = if self == Notation::Numbers { numbers(&text)? } else { letters(&text)? };
+        let mut moves = Vec::with_capacity(written.len());
+        for (position, written) in (1..).zip(written) {
+            let step = self
+                .interpret(board, written)
+                .map_err(|why| InputError::new("illegal_move", format!("move {position} {why}")))?;
+            board = board.slide(step);
+            moves.push(step);
+        }
+        Ok(moves)
+    }
+
+    /// The other notations, for a reader to try when this one fails.
+    pub fn others(self) -> impl Iterator<Item = Notation> {
+        [Notation::Blank, Notation::Tile, Notation::Numbers]
+            .into_iter()
+            .filter(move |&other| other != self)
+    }
+
+    fn interpret(self, board: Board, written: Written) -> Result<Move, String> {
+        match written {
+            Written::Direction(direction) => {
+                let (step, why) = match self {
+                    Notation::Tile => (direction.opposite(), "has no tile to move that way"),
+                    _ => (direction, "would take the blank off the board"),
+                };
+                board
+                    .after(step)
+                    .map(|_| step)
+                    .ok_or_else(|| format!("({}) {why}", direction.letter()))
+            }
+            Written::Tile(tile) => {
+                let moves_it =
+                    |&step: &Move| usize::from(board.slide(step).tile(board.blank())) == tile;
+                board
+                    .moves()
+                    .iter()
+                    .find(moves_it)
+                    .ok_or_else(|| format!("(tile {tile}) is not next to the blank"))
+            }
+        }
+    }
+}
+
+pub(super) fn arrow(letter: char) -> Option<Move> {
+    ['↓', '←', '→', '↑'].iter().position(|&arrow| arrow == letter).map(Move::from_bits)
+}
+
+fn is_gap(letter: char) -> bool {
+    letter.is_whitespace() || ",;[]\"'".contains(letter)
+}
+
+fn letters(mut text: &str) -> Result<Vec<Written>, InputError> {
+    let mut written = Vec::new();
+    while let Some(letter) = text.chars().next() {
+        text = &text[letter.len_utf8()..];
+        if is_gap(letter) {
+            continue;
+        }
+        let named = Move::ALL.into_iter().find(|step| step.letter() == letter.to_ascii_uppercase());
+        let direction = named
+            .or(arrow(letter))
+            .ok_or_else(|| unreadable(written.len(), letter, "U, D, L, R or an arrow"))?;
+        let rest = text.trim_start_matches(|digit: char| digit.is_ascii_digit());
+        let count = match &text[..text.len() - rest.len()] {
+            "" => 1,
+            digits => digits.parse().unwrap_or(usize::MAX),
+        };
+        if count == 0 {
+            return Err(unreadable(written.len(), format!("{letter}0"), "a move"));
+        } else if count > MAX_MOVES - written.len() {
+            return Err(too_many());
+        }
+        written.extend(std::iter::repeat_n(Written::Direction(direction), count));
+        text = rest;
+    }
+    Ok(written)
+}
+
+fn numbers(text: &str) -> Result<Vec<Written>, InputError> {
+    let tile = |(before, word): (usize, &str)| match word.parse() {
+        _ if before == MAX_MOVES => Err(too_many()),
+        Ok(tile) => Ok(Written::Tile(tile)),
+        Err(_) => Err(unreadable(before, word, "a tile's number")),
+    };
+    text.split(is_gap).filter(|word| !word.is_empty()).enumerate().map(tile).collect()
+}
+
+fn unreadable(before: usize, found: impl std::fmt::Display, expected: &str) -> InputError {
+    InputError::new(
+        "bad_move",
+        format!("move {} is \"{found:.20}\", which is not {expected}", before + 1),
+    )
+}
+
+fn too_many() -> InputError {
+    InputError::new("too_large", format!("there are more than {MAX_MOVES} moves"))
+}

@@ -1,0 +1,415 @@
+//! The one reader of boards: lines go in, and boards or errors come out as soon as they are sure.
+
+use std::collections::VecDeque;
+
+use super::{
+    InputError,
+    grid::{Layout, Reading, read_grid, usual_length},
+    row::{Row, distinct_digits, number},
+    tokens::{self, Cells, Line, Token},
+};
+use crate::puzzle::{Board, Goal, Shape};
+
+/// A framed grid is cut off here. It is far past any supported shape.
+const MOST_ROWS: usize = 64;
+
+/// One thing that the input asks for, or one mistake.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Item {
+    /// The line on which it starts, from 1.
+    pub line: u64,
+    /// Its serial number.
+    pub serial: Option<u32>,
+    /// What it is.
+    pub content: Result<Content, InputError>,
+}
+
+/// What an [`Item`] holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Content {
+    /// A board.
+    Board(Board),
+    /// Moves that scramble the goal.
+    Scramble(String),
+    /// A request in JSON.
+    Request(String),
+}
+
+/// What shows where a grid ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Frame {
+    /// Nothing: it ends when it is square, or of the given size.
+    #[default]
+    Plain,
+    Box,
+    /// Its rows are in brackets at this depth, and it ends when the brackets around them close.
+    Brackets(usize),
+    /// Its rows are all on one line.
+    Line,
+}
+
+/// Reads boards from lines of text.
+#[derive(Default)]
+pub struct Reader {
+    layout: Layout,
+    line: u64,
+    ready: VecDeque<Item>,
+    count: u64,
+    /// Whether a title may still come.
+    in_preamble: bool,
+    /// A lone number above the first board, and its line.
+    announced: Option<(u32, u64)>,
+    first_shape: Option<Shape>,
+    /// A first line that is a header if more follows, and else a board.
+    doubtful: Option<(Cells, u64)>,
+    /// The grid so far.
+    rows: Vec<Row>,
+    frame: Frame,
+    serial: Option<u32>,
+    /// The rows of the grid just before, if it was bad.
+    rejected: Vec<Row>,
+    depth: usize,
+    after_border: bool,
+}
+
+impl Reader {
+    /// A reader for a file, which may have titles. `size` is for boards that do not show theirs.
+    pub fn new(size: Option<Shape>) -> Reader {
+        Reader { in_preamble: true, ..Reader::without_titles(size) }
+    }
+
+    /// A reader for text in which every line is meant as a board or a part of one.
+    pub fn without_titles(size: Option<Shape>) -> Reader {
+        let mut reader = Reader::default();
+        reader.layout.size = size;
+        reader
+    }
+
+    /// Reads text that holds exactly one item.
+    pub fn read_one(text: &str, size: Option<Shape>) -> Result<Item, InputError> {
+        let mut reader = Reader::without_titles(size);
+        text.lines().for_each(|line| reader.push(Ok(line)));
+        reader.finish()?;
+        let (count, mut items) = (reader.count, reader.ready.into_iter());
+        let item = items.find(|item| count == 1 || item.content.is_err());
+        item.ok_or_else(|| {
+            InputError::new("wrong_count", format!("expected one board, but found {count}"))
+        })
+    }
+
+    /// Counts a line without reading it.
+    pub fn skip_line(&mut self) {
+        self.line += 1;
+    }
+
+    /// Reads the next line, or notes that it could not be read.
+    pub fn push(&mut self, line: Result<&str, InputError>) {
+        self.line += 1;
+        let text = match line {
+            Ok(text) if tokens::is_request(text) => {
+                return self
+                    .interrupt(Ok(Content::Request(text.trim_start_matches('\u{feff}').into())));
+            }
+            Ok(text) => text,
+            Err(error) => return self.interrupt(Err(error)),
+        };
+        let packed_lengths = [9, 16, self.layout.size.map_or(9, Shape::cells)];
+        match tokens::scan(self.line, text, &packed_lengths) {
+            Line::Nothing => {}
+            Line::Empty => self.end_all(),
+            Line::Border { bottom } => {
+                if std::mem::replace(&mut self.after_border, true) || bottom {
+                    self.end_all();
+                }
+            }
+            Line::Moves(moves) => self.interrupt(Ok(Content::Scramble(moves))),
+            Line::Cells(cells) => {
+                self.after_border = false;
+                self.refuse_doubtful();
+                if !self.in_preamble || !self.take_as_preamble(&cells) {
+                    if std::mem::take(&mut self.in_preamble) && is_pandas_header(text, &cells) {
+                        self.doubtful = Some((cells, self.line));
+                    } else {
+                        self.read_cells(cells, self.line);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Ends the input. The error, if any, is about the input as a whole.
+    pub fn finish(&mut self) -> Result<(), InputError> {
+        if let Some((cells, line)) = self.doubtful.take() {
+            self.read_cells(cells, line);
+        }
+        self.end_all();
+        match self.announced {
+            _ if self.count == 0 => {
+                Err(InputError::new("no_board", "there is no board in the input"))
+            }
+            Some((lone, line))
+                if u64::from(lone) != self.count
+                    && self.first_shape.is_some_and(|shape| shape.width() != lone as usize) =>
+            {
+                let message = format!(
+                    "line {line}: {lone} is neither the boards' side nor their number, which is {}",
+                    self.count
+                );
+                Err(InputError::new("wrong_count", message))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The next item that is complete.
+    pub fn pop(&mut self) -> Option<Item> {
+        self.ready.pop_front()
+    }
+
+    /// Whether a line above the first board is a title or a lone number, and so dealt with.
+    fn take_as_preamble(&mut self, cells: &Cells) -> bool {
+        let rows: Vec<&Row> = cells.rows().collect();
+        let total = |count: fn(&Row) -> usize| rows.iter().map(|row| count(row)).sum::<usize>();
+        let (length, numbers, words) =
+            (total(Row::len), total(|row| row.numbers), total(|row| row.words));
+        let word = rows.iter().find_map(|row| row.first_word.as_deref()).unwrap_or_default();
+        let is_mistyped_row = words == 1 && numbers >= 2 && word.len() <= 2;
+        let is_mistyped_packing = match rows[..] {
+            [row] if length <= 2 => {
+                distinct_digits(word).max(distinct_digits(&row.tiles[length - 1].to_string())) >= 7
+            }
+            _ => false,
+        };
+        if rows.is_empty()
+            || numbers + label_numbers(cells) >= 4
+            || is_mistyped_row
+            || is_mistyped_packing
+        {
+            return rows.is_empty() && cells.tokens.is_empty() && label_numbers(cells) < 4;
+        }
+        let is_row = words == 0
+            && numbers > 0
+            && rows
+                .iter()
+                .all(|row| row.len() + row.empty_before + usize::from(row.empty_after) > 1)
+            && (length > 1
+                || cells.boxed
+                || !cells.tokens.iter().all(|token| matches!(token, Token::Row(_))));
+        if (length, numbers) == (1, 1) && !is_row && cells.label.is_empty() {
+            return self.announced.replace((rows[0].tiles[0], self.line)).is_none();
+        }
+        !is_row
+    }
+
+    fn read_cells(&mut self, mut cells: Cells, line: u64) {
+        if label_numbers(&cells) >= 4 {
+            let message = "there are numbers before the = or :, where only a label can stand; put one board on a line";
+            self.end_all();
+            return self.emit(line, Err(InputError::new("ambiguous", message)));
+        }
+        join_serial_number(&mut cells.tokens);
+        let several = cells.rows().count() > 1;
+        let all_whole = cells.rows().all(|row| row.len() >= 9);
+        let mut tokens = cells.tokens.into_iter().peekable();
+        while let Some(token) = tokens.next() {
+            let row = match token {
+                Token::Row(row) => row,
+                Token::Open => {
+                    self.depth += 1;
+                    continue;
+                }
+                Token::Close => {
+                    self.depth = self.depth.saturating_sub(1);
+                    if matches!(self.frame, Frame::Brackets(rows) if self.depth + 2 <= rows) {
+                        self.end_grid();
+                    }
+                    continue;
+                }
+            };
+            let frame = match tokens.peek() {
+                Some(Token::Close) if self.depth >= 2 => Frame::Brackets(self.depth),
+                _ if several => Frame::Line,
+                _ if cells.boxed => Frame::Box,
+                _ => Frame::Plain,
+            };
+            let is_whole = match frame {
+                Frame::Plain => {
+                    self.layout.is_whole_board(&row)
+                        || self.rows.is_empty()
+                            && row.len() == 1
+                            && !row.empty_after
+                            && row.empty_before == 0
+                }
+                Frame::Line => false,
+                Frame::Box | Frame::Brackets(_) => all_whole,
+            };
+            if is_whole || frame != self.frame {
+                self.end_grid();
+                self.rejected.clear();
+            }
+            if self.rows.is_empty() {
+                self.serial = number(&cells.label);
+            }
+            if is_whole {
+                let reading = self.layout.read_flat(&row);
+                self.emit(line, reading);
+            } else {
+                self.frame = frame;
+                self.rows.push(row);
+                if self.grid_is_complete() {
+                    self.end_grid();
+                }
+            }
+        }
+        if self.frame == Frame::Line {
+            self.end_grid();
+        }
+    }
+
+    fn grid_is_complete(&self) -> bool {
+        let rows = &self.rows;
+        match self.frame {
+            // A first row of 2 may be a row of 3 whose blank is an empty cell.
+            Frame::Plain => rows.len() >= self.layout.plain_dimensions(rows).1.max(2),
+            // Sixteen cells are the most, unless their numbers show the board to be larger.
+            Frame::Box if rows.len() * usual_length(rows) == 16 => {
+                rows.iter().flat_map(|row| &row.tiles).all(|&tile| tile < 16)
+            }
+            Frame::Box | Frame::Brackets(_) => rows.len() >= MOST_ROWS,
+            Frame::Line => false,
+        }
+    }
+
+    fn end_grid(&mut self) {
+        let mut rows = std::mem::take(&mut self.rows);
+        let Some(mut line) = rows.first().map(|row| row.line) else { return };
+        let reading = match (self.frame, &rows[..]) {
+            (Frame::Plain, _) => {
+                let (width, height) = self.layout.plain_dimensions(&rows);
+                let reading = read_grid(&rows, width, height);
+                let rejected = std::mem::take(&mut self.rejected);
+                match reading.is_err().then(|| realign(&self.layout, &rejected, &rows)) {
+                    Some(Some((first, board, taken))) => {
+                        (line, self.rows) = (first, rows.split_off(taken));
+                        board
+                    }
+                    Some(None) => {
+                        self.rejected = rows;
+                        reading
+                    }
+                    None => reading,
+                }
+            }
+            (_, [row]) => self.layout.read_flat(row),
+            (_, [first, .., last]) if first.line == last.line => self.layout.read_marked(&rows),
+            _ => read_grid(&rows, usual_length(&rows), rows.len()),
+        };
+        self.emit(line, reading);
+    }
+
+    fn end_all(&mut self) {
+        while !self.rows.is_empty() {
+            self.end_grid();
+        }
+        (self.depth, self.rejected) = (0, Vec::new());
+    }
+
+    /// Adds an item that is no part of any grid.
+    fn interrupt(&mut self, content: Result<Content, InputError>) {
+        self.refuse_doubtful();
+        self.end_all();
+        (self.in_preamble, self.count) = (false, self.count + 1);
+        self.ready.push_back(Item { line: self.line, serial: None, content });
+    }
+
+    fn refuse_doubtful(&mut self) {
+        if let Some((_, line)) = self.doubtful.take() {
+            let message = "0,1,2,... could be a board or a header as pandas writes it; pass --header to skip it, or write it with spaces";
+            self.emit(line, Err(InputError::new("ambiguous", message)));
+        }
+    }
+
+    fn emit(&mut self, line: u64, reading: Reading) {
+        let (labelled, board) = (self.serial.take(), reading.as_ref().ok());
+        self.first_shape = self.first_shape.or(board.map(|(board, _)| board.shape()));
+        self.count += 1;
+        let serial = board.and_then(|&(_, serial)| serial).or(labelled);
+        self.ready.push_back(Item {
+            line,
+            serial,
+            content: reading.map(|(board, _)| Content::Board(board)),
+        });
+    }
+}
+
+/// After two bad grids in a row, looks for a good one that starts in the first and ends in the
+/// second, as when a row is missing. Returns its line, itself, and how many of `rows` it takes.
+fn realign(layout: &Layout, rejected: &[Row], rows: &[Row]) -> Option<(u64, Reading, usize)> {
+    let both = [rejected, rows].concat();
+    let (width, height) = layout.plain_dimensions(&both);
+    (1..rejected.len()).find_map(|start| {
+        let taken = (start + height).checked_sub(rejected.len()).filter(|&taken| taken > 0)?;
+        let board = read_grid(both.get(start..start + height)?, width, height).ok()?;
+        Some((both[start].line, Ok(board), taken))
+    })
+}
+
+/// Moves a lone number in front of a bracket, as in `7, [5, 1, ...]`, into the row after it.
+fn join_serial_number(tokens: &mut Vec<Token>) {
+    let Some(Token::Row(first)) = tokens.first() else { return };
+    let (serial, is_lone) = (first.tiles[0], (first.len(), first.numbers) == (1, 1));
+    let is_set_off = !matches!(tokens.get(1), Some(Token::Row(_)));
+    let next = tokens
+        .iter_mut()
+        .skip(1)
+        .find_map(|token| if let Token::Row(row) = token { Some(row) } else { None });
+    if let Some(next) = next.filter(|_| is_lone && is_set_off) {
+        next.tiles.insert(0, serial);
+        tokens.remove(0);
+    }
+}
+
+fn label_numbers(cells: &Cells) -> usize {
+    let words = cells.label.split(|letter: char| !letter.is_alphanumeric() && letter != '-');
+    words
+        .map(|word| number(word).map_or(0, |_| if distinct_digits(word) >= 8 { 9 } else { 1 }))
+        .sum()
+}
+
+fn is_pandas_header(text: &str, cells: &Cells) -> bool {
+    let counts_up =
+        |row: &Row| row.len() >= 3 && row.tiles.iter().copied().eq(0..row.numbers as u32);
+    matches!(&cells.tokens[..], [Token::Row(row)] if counts_up(row))
+        && cells.label.is_empty()
+        && text.split('#').next().is_some_and(|text| text.contains([',', ';']))
+}
+
+/// Reads text that holds exactly one board, in any form.
+pub fn read_board(text: &str, size: Option<Shape>) -> Result<Board, InputError> {
+    match Reader::read_one(text, size)?.content? {
+        Content::Board(board) => Ok(board),
+        _ => Err(InputError::new("bad_cell", "expected a board's tiles")),
+    }
+}
+
+/// Reads `last`, `first`, `snail` or a board.
+pub fn read_goal(text: &str, size: Option<Shape>) -> Result<Goal, InputError> {
+    let name = text.trim();
+    match Goal::STANDARD.into_iter().find(|(standard, _)| name.eq_ignore_ascii_case(standard)) {
+        Some((_, goal)) => Ok(goal),
+        None if distinct_digits(name) == 0 && name.is_ascii() => Err(InputError::new(
+            "bad_goal",
+            format!("the goal is last, first, snail or a board, not \"{name}\""),
+        )),
+        None => read_board(text, size).map(Goal::Board).map_err(|error| error.about("the goal")),
+    }
+}
+
+impl std::str::FromStr for Board {
+    type Err = InputError;
+
+    /// Reads a board in any form.
+    fn from_str(text: &str) -> Result<Board, InputError> {
+        read_board(text, None)
+    }
+}

@@ -1,0 +1,98 @@
+//! A row of cells, and what each cell means.
+
+use super::InputError;
+
+const BLANKS: [&str; 12] = ["x", "b", "_", "__", ".", "-", "--", "-1", "*", "none", "null", "nan"];
+
+/// Cells that stand together: a row of a grid, or a whole board on one line.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Row {
+    pub line: u64,
+    /// The cells from the first filled one to the last. A blank is 0, and so is a word.
+    pub tiles: Vec<u32>,
+    /// Empty cells before them, and whether any come after. One of those may be the blank.
+    pub empty_before: usize,
+    pub empty_after: bool,
+    /// How many cells are numbers, and how many are words.
+    pub numbers: usize,
+    pub words: usize,
+    pub first_word: Option<String>,
+}
+
+impl Row {
+    /// Reads cells, where `""` is an empty one. A board may be packed into so many symbols.
+    pub fn new(line: u64, cells: &[&str], packed_lengths: &[usize]) -> Option<Row> {
+        let first = cells.iter().position(|cell| !cell.is_empty())?;
+        let last = cells.iter().rposition(|cell| !cell.is_empty())?;
+        let mut row = Row {
+            line,
+            empty_before: first,
+            empty_after: last + 1 < cells.len(),
+            ..Row::default()
+        };
+        row.tiles.reserve(last - first + 1);
+        for (at, &cell) in cells[first..=last].iter().enumerate() {
+            // A packed board stands alone or after a serial number.
+            let may_be_packed = at <= 1 && first + at == last;
+            if let Some(tiles) = may_be_packed.then(|| unpack(cell, packed_lengths)).flatten() {
+                row.numbers += tiles.len();
+                row.tiles.extend(tiles);
+            } else if let Some(tile) = number(cell) {
+                row.numbers += 1;
+                row.tiles.push(tile);
+            } else {
+                row.tiles.push(0);
+                if !is_blank(cell) {
+                    row.words += 1;
+                    row.first_word.get_or_insert_with(|| cell.chars().take(40).collect());
+                }
+            }
+        }
+        Some(row)
+    }
+
+    pub fn len(&self) -> usize {
+        self.tiles.len()
+    }
+
+    /// Fails if a cell is a word.
+    pub fn check_words(&self) -> Result<(), InputError> {
+        self.first_word.as_ref().map_or(Ok(()), |word| {
+            Err(InputError::new("bad_cell", format!("\"{word}\" is neither a tile nor the blank")))
+        })
+    }
+}
+
+pub(super) fn is_blank(cell: &str) -> bool {
+    cell.is_empty() || BLANKS.iter().any(|blank| cell.eq_ignore_ascii_case(blank))
+}
+
+/// A whole number, which may be written `5`, `05`, `5.` or `5.0e+00`.
+pub(super) fn number(cell: &str) -> Option<u32> {
+    if !cell.starts_with(|letter: char| letter.is_ascii_digit()) {
+        return None;
+    }
+    cell.parse().ok().or_else(|| {
+        let value: f64 = cell.contains('.').then(|| cell.parse().ok())??;
+        (f64::from(value as u32) == value).then_some(value as u32)
+    })
+}
+
+/// The tiles of a board written with one hexadecimal digit a cell.
+fn unpack(cell: &str, lengths: &[usize]) -> Option<Vec<u32>> {
+    let cell = cell.strip_prefix("0x").filter(|digits| digits.len() == 16).unwrap_or(cell);
+    if !lengths.contains(&cell.len()) || !cell.is_ascii() {
+        return None;
+    }
+    // B is the blank only on boards that have no tile 11.
+    let tile = |at: usize| match char::from(cell.as_bytes()[at]).to_digit(16) {
+        Some(digit) if digit != 11 || cell.len() > 11 => Some(digit),
+        _ => is_blank(&cell[at..=at]).then_some(0),
+    };
+    let tiles: Vec<u32> = (0..cell.len()).map(tile).collect::<Option<_>>()?;
+    (distinct_digits(cell) >= 3).then_some(tiles)
+}
+
+pub(super) fn distinct_digits(text: &str) -> usize {
+    ('0'..='9').filter(|&digit| text.contains(digit)).count()
+}

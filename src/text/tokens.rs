@@ -1,0 +1,177 @@
+//! One line of input, as brackets and rows of cells.
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::{
+    notation::arrow,
+    row::{self, Row},
+};
+
+/// What parts cells, the most binding last. Where none does, spaces do.
+const SEPARATORS: [char; 4] = ['|', ';', ',', '\t'];
+
+pub(super) enum Line {
+    /// It ends a grid.
+    Empty,
+    /// A comment, or the sides of a tall box. It leaves a grid open.
+    Nothing,
+    Border {
+        bottom: bool,
+    },
+    Moves(String),
+    Cells(Cells),
+}
+
+pub(super) struct Cells {
+    /// Whatever stood before `=` or `:`.
+    pub label: String,
+    /// Whether the line has a bar at each end.
+    pub boxed: bool,
+    pub tokens: Vec<Token>,
+}
+
+pub(super) enum Token {
+    Open,
+    Close,
+    Row(Row),
+}
+
+impl Cells {
+    pub fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.tokens
+            .iter()
+            .filter_map(|token| if let Token::Row(row) = token { Some(row) } else { None })
+    }
+}
+
+/// Whether a line is a JSON request, and not a board in braces.
+pub fn is_request(line: &str) -> bool {
+    let inside =
+        line.trim_start_matches([' ', '\t', '\u{feff}']).strip_prefix('{').map(str::trim_start);
+    inside.is_some_and(|inside| {
+        inside.starts_with('}') || inside.starts_with('"') && inside.contains(':')
+    })
+}
+
+/// Whether `text` is one tile or one blank.
+pub fn is_cell(text: &str) -> bool {
+    !text.is_empty() && (row::is_blank(text) || text.len() <= 2 && row::number(text).is_some())
+}
+
+/// NFKC, less invisible characters, with one form for each separator.
+pub(super) fn normalise(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    let plain = |letter| match letter {
+        '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}' => None,
+        '│' | '┃' | '║' => Some('|'),
+        '、' => Some(','),
+        '−' | '–' | '—' => Some('-'),
+        '“' | '”' | '‘' | '’' => Some('"'),
+        _ => Some(letter),
+    };
+    text.nfkc().filter_map(plain).collect()
+}
+
+pub(super) fn scan(number: u64, line: &str, packed_lengths: &[usize]) -> Line {
+    let line = normalise(line);
+    let (text, has_comment) =
+        line.split_once('#').map_or((&*line, false), |(text, _)| (text, true));
+    let is_filler = |letter: char| letter.is_whitespace() || ",;\"".contains(letter);
+    if text.chars().all(is_filler) {
+        return if has_comment { Line::Nothing } else { Line::Empty };
+    }
+    if let Some(border) = border(text) {
+        return border;
+    }
+    // NumPy ends an array with its type, which is no label.
+    let text =
+        text.split_once("dtype=").map_or(text.into(), |(array, _)| Cow::from(format!("{array})")));
+    let (label, text) = text.rsplit_once(['=', ':']).unwrap_or(("", &text));
+    if is_moves(text.trim_matches(is_filler)) {
+        return Line::Moves(text.trim_matches(is_filler).into());
+    }
+    let text = if text.contains(['"', '\'']) {
+        text.replace(['"', '\''], " ").into()
+    } else {
+        Cow::from(text)
+    };
+    let inside_box = text.trim().strip_prefix('|').and_then(|rest| rest.strip_suffix('|'));
+    let mut tokens = Vec::new();
+    let mut rest = inside_box.unwrap_or(&text);
+    loop {
+        let end = rest.find(['[', '{', '(', ']', '}', ')', '/']).unwrap_or(rest.len());
+        let (stretch, after) = rest.split_at(end);
+        // The name in `array([1, 2, ...])` is no cell.
+        let is_name =
+            after.starts_with("([") && !stretch.ends_with(|letter: char| !letter.is_alphabetic());
+        if !is_name {
+            let rows = split_rows(stretch).into_iter();
+            tokens.extend(
+                rows.filter_map(|cells| Row::new(number, &cells, packed_lengths)).map(Token::Row),
+            );
+        }
+        match after.chars().next() {
+            None => {
+                return Line::Cells(Cells {
+                    label: label.trim().into(),
+                    boxed: inside_box.is_some(),
+                    tokens,
+                });
+            }
+            Some('[' | '{' | '(') => tokens.push(Token::Open),
+            Some('/') => {}
+            Some(_) => tokens.push(Token::Close),
+        }
+        rest = &after[1..];
+    }
+}
+
+fn border(text: &str) -> Option<Line> {
+    let is_rule =
+        |letter: char| "-=_+".contains(letter) || ('\u{2500}'..='\u{257f}').contains(&letter);
+    if !text
+        .chars()
+        .all(|letter| is_rule(letter) || letter.is_whitespace() || "|:,;".contains(letter))
+    {
+        return None;
+    }
+    Some(if text.contains(is_rule) {
+        Line::Border { bottom: text.contains(['└', '╚', '╰', '┗']) }
+    } else {
+        Line::Nothing
+    })
+}
+
+fn is_moves(text: &str) -> bool {
+    let is_move = |letter: char| "UDLRudlr".contains(letter) || arrow(letter).is_some();
+    let is_count = |word: &str| word.starts_with(|letter: char| letter.is_ascii_digit());
+    text.starts_with(is_move)
+        && text.chars().all(|letter| is_move(letter) || letter.is_ascii_digit() || letter == ' ')
+        && !text.split(' ').any(is_count)
+}
+
+/// The cells of a stretch of text. They are several rows if a separator parts groups of cells, as
+/// in `1 2 3; 4 5 0`.
+fn split_rows(text: &str) -> Vec<Vec<&str>> {
+    let groups = split_groups(text);
+    let filled = |group: &Vec<&str>| group.iter().filter(|cell| !cell.is_empty()).count();
+    if groups.len() == 1 || groups.iter().all(|group| filled(group) != 1) {
+        groups
+    } else {
+        vec![groups.concat()]
+    }
+}
+
+fn split_groups(text: &str) -> Vec<Vec<&str>> {
+    match SEPARATORS.into_iter().find(|&separator| text.contains(separator)) {
+        Some(separator) => {
+            text.split(separator).map(|part| split_groups(part.trim()).concat()).collect()
+        }
+        None if text.trim().is_empty() => vec![vec![""]],
+        None => vec![text.split_whitespace().collect()],
+    }
+}
