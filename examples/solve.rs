@@ -8,33 +8,34 @@ fn main() {
         ..Config::default()
     })
     .unwrap();
-    let t = Instant::now();
     s.load_tables().unwrap();
-    println!("load {:?}", t.elapsed());
-    for f in &a[2..] {
-        let text = std::fs::read_to_string(format!("../shared/boards/{f}.txt")).unwrap();
-        let mut best = 1e9f64;
+    let algorithm = if a.len() > 2 { Algorithm::Astar } else { Algorithm::Ida };
+    for line in std::io::stdin().lines() {
+        let line = line.unwrap();
+        let boards: Vec<(Board, usize)> = line
+            .split('@')
+            .map(|l| (l.parse().unwrap(), l.split('#').nth(1).unwrap().trim().parse().unwrap()))
+            .collect();
+        let t = Instant::now();
+        let ses = s.session();
+        let ts: Vec<_> = boards
+            .iter()
+            .map(|&(b, l)| {
+                (
+                    ses.submit(Request {
+                        options: Options { algorithm, ..Options::default() },
+                        ..Request::new(Task::Solve(b.into()))
+                    }),
+                    l,
+                )
+            })
+            .collect();
         let mut n = 0;
-        for _ in 0..3 {
-            let t = Instant::now();
-            let ses = s.session();
-            let ts: Vec<_> = text
-                .lines()
-                .map(|l| {
-                    (
-                        ses.submit(Request::new(Task::Solve(l.parse::<Board>().unwrap().into()))),
-                        l.split('#').nth(1).unwrap().trim().parse::<usize>().unwrap(),
-                    )
-                })
-                .collect();
-            n = 0;
-            for (t, l) in ts.into_iter().rev() {
-                let a = t.wait();
-                assert_eq!(a.length, Some(l), "{a:?}");
-                n += a.generated.unwrap();
-            }
-            best = best.min(t.elapsed().as_secs_f64());
+        for (t, l) in ts.into_iter().rev() {
+            let a = t.wait();
+            assert_eq!(a.length, Some(l), "{a:?}");
+            n += a.generated.unwrap();
         }
-        println!("{f} {best:.3}s {n} nodes {:.2} ns", best * 1e9 / n as f64);
+        println!("{} {n}", t.elapsed().as_secs_f64());
     }
 }

@@ -17,8 +17,14 @@
 //! with `default-features = false`.
 
 pub mod api;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+mod daemon;
 mod heuristic;
 pub mod pdb;
+pub mod picture;
 pub mod puzzle;
 mod runtime;
 mod search;

@@ -252,7 +252,9 @@ impl Fields {
         };
         let puzzle = Puzzle::new(board, settings.goal)?;
         let task = match (op, self.moves) {
-            (Op::Check, Some(moves)) => Task::check(puzzle, &text_of(&moves), settings.notation)?,
+            (Op::Check, Some(moves)) => {
+                Task::Check(puzzle, settings.notation.read_towards(puzzle, &text_of(&moves))?)
+            }
             (Op::Check, None) => return Err(bad_request("check needs moves")),
             _ => settings.task_for(puzzle),
         };

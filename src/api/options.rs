@@ -77,7 +77,7 @@ pub enum Heuristic {
 
 impl Algorithm {
     /// Both algorithms.
-    pub const ALL: [Algorithm; 2] = [Algorithm::Ida, Algorithm::Astar];
+    pub const ALL: [Algorithm; 2] = [Algorithm::Astar, Algorithm::Ida];
 
     /// The name in options and answers.
     pub fn name(self) -> &'static str {

@@ -1,6 +1,6 @@
 //! Any question, and the one function that takes it to its answer.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use serde_json::value::RawValue;
 
@@ -8,7 +8,7 @@ use super::{Answer, Error, Options, Scrambles, Stats, Status, job::Job};
 use crate::{
     puzzle::{Board, Move, Puzzle},
     search::Pace,
-    text::{InputError, Notation},
+    text::Notation,
 };
 
 /// What a small request and its answer take while they are in flight.
@@ -58,17 +58,6 @@ pub enum Task {
 }
 
 impl Task {
-    /// The review of moves given as text. If they cannot be played, but would solve the board in
-    /// another notation, the error says so.
-    pub fn check(puzzle: Puzzle, moves: &str, notation: Notation) -> Result<Task, InputError> {
-        notation.read(puzzle.board(), moves).map(|moves| Task::Check(puzzle, moves)).map_err(
-            |error| match solved_otherwise(puzzle, moves, notation) {
-                Some(advice) => InputError::new(error.code(), format!("{error}; {advice}")),
-                None => error,
-            },
-        )
-    }
-
     /// The board and goal that it is about. Scrambles have none.
     pub fn puzzle(&self) -> Option<Puzzle> {
         match *self {
@@ -92,14 +81,11 @@ impl Task {
     }
 }
 
-fn solved_otherwise(puzzle: Puzzle, moves: &str, notation: Notation) -> Option<String> {
-    let solves = |other: &Notation| {
-        other
-            .read(puzzle.board(), moves)
-            .is_ok_and(|moves| puzzle.board().replay(&moves) == Ok(puzzle.goal()))
-    };
-    let other = notation.others().find(solves)?;
-    Some(format!("these moves do solve the board with --notation {}", other.name()))
+impl Tag {
+    /// The memory that a small request with this tag takes while it is in flight.
+    pub fn weight(&self) -> usize {
+        SMALL_BYTES + self.id.as_ref().map_or(0, |id| id.get().len())
+    }
 }
 
 impl Request {
@@ -115,8 +101,14 @@ impl Request {
 
     /// The most memory that the request and its answer take, apart from the search.
     pub fn weight(&self) -> usize {
-        let id = self.tag.id.as_ref().map_or(0, |id| id.get().len());
-        (SMALL_BYTES + id).saturating_add(self.task.result_bytes())
+        self.tag.weight().saturating_add(self.task.result_bytes())
+    }
+
+    /// The same request, allowed no more time than `limit`.
+    pub fn within(mut self, limit: Duration) -> Request {
+        self.options.timeout =
+            Some(self.options.timeout.map_or(limit, |timeout| timeout.min(limit)));
+        self
     }
 }
 
@@ -197,11 +189,8 @@ impl Job {
                     mistakes: Some(mistakes.map(|mistake| mistake.number).collect()),
                     message: (!finished)
                         .then(|| {
-                            solved_otherwise(
-                                puzzle,
-                                &notation.write(puzzle.board(), moves),
-                                notation,
-                            )
+                            notation
+                                .solved_otherwise(puzzle, &notation.write(puzzle.board(), moves))
                         })
                         .flatten(),
                     ..base

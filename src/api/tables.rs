@@ -192,7 +192,7 @@ impl Tables {
         let (mut tables, mut kept) = (Vec::new(), automaton.bytes() + size_of::<Splits>());
         for group in patterns.chunk_by(|a, b| a.shape == b.shape) {
             let cohorts = Arc::new(Cohorts::new(group[0].shape, &sizes).ok()?);
-            kept += Cohorts::bytes(shape) * 9 / 8;
+            kept += Cohorts::bytes(shape);
             for &pattern in group {
                 tables.push(Arc::new(Table::build(pattern, cohorts.clone(), &self.budget)?));
             }

@@ -14,8 +14,9 @@ pub struct Item(pub(crate) Option<Pattern>);
 
 impl Item {
     pub(crate) const AUTOMATON: Item = Item(None);
-    /// The longest move strings that the stored automaton forbids.
-    pub(super) const AUTOMATON_DEPTH: usize = 14;
+    /// The longest move strings that the stored automaton forbids. Depth 14 saves 3% of the nodes,
+    /// but its four times as many states crowd the cache, and the search takes longer.
+    pub(super) const AUTOMATON_DEPTH: usize = 12;
 
     /// The 8-tile table, the four forms of the 7-tile table, and the automaton.
     pub fn all() -> [Item; 6] {
@@ -40,7 +41,7 @@ impl Item {
         match self.0.map(Pattern::tiles) {
             Some(8) => table(8, 35_347),
             Some(tiles) => table(tiles, 27_748),
-            None => 2 << 20,
+            None => 512 << 10,
         }
     }
 

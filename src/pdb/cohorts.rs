@@ -16,8 +16,10 @@ use crate::{
 
 /// The cohorts of one shape, for some sizes of pattern. Each size is numbered from 0.
 pub(crate) struct Cohorts {
-    /// Indexed by [`Cohorts::key`].
-    numbers: Arena<u16>,
+    /// For each set of occupied cells, its first cohort's number in the top 16 bits, and below that
+    /// three bits a cell to say which of its regions the cell is in. Being small, this stays in the
+    /// cache: a plain array by set and blank made the search 8% slower.
+    sets: Arena<u64>,
     /// For each size, each cohort's occupied cells and the lowest cell of its region.
     members: [Vec<(u16, u8)>; 9],
 }
@@ -34,36 +36,45 @@ impl Cohorts {
         let mut sets: Vec<_> = (0..=all).filter(wanted).map(|set| (row_counts(set), set)).collect();
         sets.sort_unstable();
 
-        let mut numbers = Arena::new(Cohorts::bytes(shape) / size_of::<u16>())?;
+        let mut words = Arena::new(1 << shape.cells())?;
         let mut members: [Vec<_>; 9] = Default::default();
         for (_, set) in sets {
             let members = &mut members[set.count_ones() as usize];
-            let mut free = all & !set;
+            let (mut free, first) = (all & !set, members.len());
+            let word = &mut words[usize::from(set)];
+            *word = (first as u64) << 48;
             while let Some(blank) = ones(free).next() {
                 let region = grid.region(set, blank);
                 for cell in ones(region) {
-                    numbers[Cohorts::key(set, cell)] = members.len() as u16;
+                    *word |= ((members.len() - first) as u64) << (3 * cell);
                 }
                 members.push((set, blank as u8));
                 free &= !region;
             }
         }
-        Ok(Cohorts { numbers, members })
+        Ok(Cohorts { sets: words, members })
     }
 
-    /// The size of the lookup array.
+    /// The memory that a shape's cohorts take, at most.
     pub fn bytes(shape: Shape) -> usize {
-        (16 << shape.cells()) * size_of::<u16>()
+        (1 << shape.cells()) * 2 * size_of::<u64>()
     }
 
     #[inline]
-    pub fn key(occupied: u16, blank: usize) -> usize {
-        usize::from(occupied) << 4 | blank
+    pub fn number(&self, occupied: u16, blank: usize) -> usize {
+        Cohorts::number_in(self.sets[usize::from(occupied)], 3 * blank as u32) as usize
     }
 
-    #[inline]
-    pub fn numbers(&self) -> &[u16] {
-        &self.numbers
+    /// The cohort's number, from its set's word and three times the blank's cell.
+    #[inline(always)]
+    pub fn number_in(word: u64, place: u32) -> u32 {
+        (word >> 48) as u32 + (word.wrapping_shr(place) as u32 & 7)
+    }
+
+    /// Each set's word.
+    #[cfg(target_arch = "x86_64")]
+    pub fn sets(&self) -> &[u64] {
+        &self.sets
     }
 
     pub(super) fn members(&self, tiles: usize) -> &[(u16, u8)] {

@@ -63,8 +63,8 @@ pub(crate) fn generate(
     let (words, evens) = (graph.words, graph.evens);
     let mut settled = Arena::<u64>::new(graph.slots.len() * words)?;
     let mut marks = Arena::<u64>::new(graph.slots.len() * words)?;
-    let home = cohorts.numbers()[Cohorts::key(pattern.cells, pattern.blank.into())];
-    marks[graph.slots[usize::from(home)] * words] = 1;
+    let home = cohorts.number(pattern.cells, pattern.blank.into());
+    marks[graph.slots[home] * words] = 1;
 
     let mut histogram = vec![1];
     (effort.progress)(1);
@@ -158,10 +158,10 @@ impl Graph {
             grid.for_each_slide(occupied, blank.into(), |here, there| {
                 let before = occupied ^ (1 << here | 1 << there);
                 let (from, to) = (place(before, there), place(occupied, here));
-                let cohort = cohorts.numbers()[Cohorts::key(before, here)];
+                let cohort = cohorts.number(before, here);
                 list.push(Source {
                     reordering: if from == to { 0 } else { reordering(from, to) },
-                    cohort: places[usize::from(cohort)] as u16,
+                    cohort: places[cohort] as u16,
                 });
             });
             list.sort_unstable();

@@ -31,7 +31,7 @@ use crate::{
 };
 
 /// The memory that building the automaton takes, with some to spare.
-const AUTOMATON_BUILD_BYTES: usize = 160 << 20;
+const AUTOMATON_BUILD_BYTES: usize = 64 << 20;
 /// Entries that [`Store::verify`] samples from each table.
 const SAMPLES: usize = 10_000;
 

@@ -97,7 +97,7 @@ impl Table {
 
     #[inline]
     pub(super) fn cohort(&self, entry: Entry) -> usize {
-        self.cohorts.numbers()[Cohorts::key(entry.occupied, entry.blank.into())].into()
+        self.cohorts.number(entry.occupied, entry.blank.into())
     }
 
     /// Finds an entry's bit and starts to fetch it, without waiting.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{InputError, tokens::normalise};
-use crate::puzzle::{Board, Move};
+use crate::puzzle::{Board, Move, Puzzle};
 
 /// The most moves that are read at once.
 pub const MAX_MOVES: usize = 10_000;
@@ -66,8 +66,25 @@ impl Notation {
         Ok(moves)
     }
 
+    /// Reads moves that are meant to solve `puzzle`. If they cannot be played, but would solve it
+    /// in another notation, the error says so.
+    pub fn read_towards(self, puzzle: Puzzle, text: &str) -> Result<Vec<Move>, InputError> {
+        self.read(puzzle.board(), text).map_err(|error| match self.solved_otherwise(puzzle, text) {
+            Some(advice) => InputError::new(error.code(), format!("{error}; {advice}")),
+            None => error,
+        })
+    }
+
+    /// Advice to use another notation, if `text` solves `puzzle` in one.
+    pub(crate) fn solved_otherwise(self, puzzle: Puzzle, text: &str) -> Option<String> {
+        let solves = |moves: Vec<Move>| puzzle.board().replay(&moves) == Ok(puzzle.goal());
+        let other =
+            self.others().find(|other| other.read(puzzle.board(), text).is_ok_and(solves))?;
+        Some(format!("these moves do solve the board with --notation {}", other.name()))
+    }
+
     /// The other notations, for a reader to try when this one fails.
-    pub fn others(self) -> impl Iterator<Item = Notation> {
+    pub(crate) fn others(self) -> impl Iterator<Item = Notation> {
         [Notation::Blank, Notation::Tile, Notation::Numbers]
             .into_iter()
             .filter(move |&other| other != self)

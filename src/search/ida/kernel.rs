@@ -106,7 +106,7 @@ pub(in crate::search) struct Slice<'a> {
 pub fn tune(i: usize) -> usize {
     static T: std::sync::LazyLock<Vec<usize>> = std::sync::LazyLock::new(|| {
         std::env::var("TUNE")
-            .unwrap_or("128,16,128".into())
+            .unwrap_or("256,32,256".into())
             .split(',')
             .map(|s| s.parse().unwrap())
             .collect()

@@ -105,11 +105,6 @@ impl Lanes for Vector {
         Self::splat(PACKINGS[bits as usize % 256])
             >> (Self::load(&super::LANE_NUMBERS) << Self::splat(2))
     }
-
-    #[inline(always)]
-    unsafe fn gather<const SCALE: i32>(self, base: *const u8) -> Self {
-        Self(unsafe { _mm256_i32gather_epi32::<SCALE>(base.cast(), self.0) })
-    }
 }
 
 /// For each byte, the numbers of its set bits, at four bits each.

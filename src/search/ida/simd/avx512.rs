@@ -105,9 +105,4 @@ impl Lanes for Vector {
         let numbers = Self::load(&super::LANE_NUMBERS).0;
         Self(unsafe { _mm512_mask_compress_epi32(numbers, bits as u16, numbers) })
     }
-
-    #[inline(always)]
-    unsafe fn gather<const SCALE: i32>(self, base: *const u8) -> Self {
-        Self(unsafe { _mm512_i32gather_epi32::<SCALE>(self.0, base.cast()) })
-    }
 }

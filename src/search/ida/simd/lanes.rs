@@ -39,12 +39,6 @@ pub(super) trait Lanes:
     fn permute(self, indices: Self) -> Self;
     /// The indices that bring the lanes in `bits` to the front, in order.
     fn packing(bits: u32) -> Self;
-
-    /// Lane `i` is the four bytes at `base + SCALE * self[i]`.
-    ///
-    /// # Safety
-    /// Those bytes must be readable, for every lane.
-    unsafe fn gather<const SCALE: i32>(self, base: *const u8) -> Self;
 }
 
 /// Implements the arithmetic operators of a vector type with one intrinsic each.

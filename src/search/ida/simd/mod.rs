@@ -45,6 +45,7 @@ struct Scratch {
     children: Columns<CHILDREN>,
     lookups: Lookups,
     entries: [u16; CHILDREN],
+    successors: [u32; CHILDREN],
 }
 
 thread_local! {
@@ -58,7 +59,7 @@ fn run<V: Lanes>(
     slice: &mut Slice,
     scratch: &mut Scratch,
 ) {
-    let Scratch { stack, children, lookups, entries } = scratch;
+    let Scratch { stack, children, lookups, entries, successors } = scratch;
     let (tables, rules) =
         (Tables::<V>::new(heuristic), Rules::<V>::new(heuristic, slice.plan.bound));
     let handles = slice.plan.automaton.handles();
@@ -84,7 +85,7 @@ fn run<V: Lanes>(
             let mut child =
                 rules.child(permuted(parents, (entry >> n(2)) - n(first.into())), entry & n(3));
             let seven = rules.slide_along(&mut child);
-            lookups.begin(&tables, row, count, &child, NEAR, seven);
+            lookups.begin(&tables, row, &child, NEAR, seven);
             children.store(row, &child);
         }
 
@@ -101,19 +102,19 @@ fn run<V: Lanes>(
         for row in (0..kept).step_by(V::WIDTH) {
             let mut child = children.load(row);
             let seven = rules.slide_across(&mut child);
-            lookups.begin(&tables, row, kept, &child, FAR, seven);
+            lookups.begin(&tables, row, &child, FAR, seven);
             children.store(row, &child);
         }
 
+        for (successor, control) in successors[..kept].iter_mut().zip(&children.0[CONTROL]) {
+            *successor = handles[(control % TRANSPOSED / 4) as usize].0;
+        }
         lookups.read(kept);
         for row in (0..kept).step_by(V::WIDTH) {
             let mut child = children.load::<V>(row);
             let within = settle(&mut child, FAR, lookups.bits(row)) & first_lanes::<V>(kept - row);
             let control = child[CONTROL];
-            let edge = (control & n(TRANSPOSED - 1)) >> n(2);
-            let edge = V::select(edge.less_than(n(handles.len() as u32)), edge, n(0));
-            // SAFETY: every index has just been brought within `handles`.
-            let handle = unsafe { edge.gather::<4>(handles.as_ptr().cast()) };
+            let handle = V::load(&successors[row..]);
             child[CONTROL] = control & n(!(TRANSPOSED - 1)) | handle;
             let solved = V::bits((control >> n(24)).equals(n(0)));
             if within & solved != 0 {

@@ -1,0 +1,39 @@
+PREFIX ?= /usr/local
+CARGO ?= cargo
+BIN = $(or $(CARGO_TARGET_DIR),target)/release
+# Rosetta Code's extra-credit board, one of the 17 that need 80 moves.
+BOARD ?= 0 12 9 13/15 11 10 14/3 7 2 5/4 8 6 1
+
+.PHONY: build pdb solve test bench install uninstall
+
+build:
+	$(CARGO) build --release --locked
+
+pdb: build
+	$(BIN)/taquin-pdb build --pdb-dir pdb
+
+solve: pdb
+	$(BIN)/taquin solve --pdb-dir pdb '$(BOARD)'
+
+test:
+	$(CARGO) test --locked
+
+bench: pdb
+	$(CARGO) bench --locked --bench speed
+
+install: build
+	install -d '$(DESTDIR)$(PREFIX)/bin' '$(DESTDIR)$(PREFIX)/share/systemd/user'
+	install -m 755 $(BIN)/taquin $(BIN)/taquin-pdb '$(DESTDIR)$(PREFIX)/bin'
+	$(BIN)/taquin manual '$(DESTDIR)$(PREFIX)/share'
+	$(BIN)/taquin-pdb manual '$(DESTDIR)$(PREFIX)/share'
+	install -m 644 build-tools/systemd/taquin.socket '$(DESTDIR)$(PREFIX)/share/systemd/user'
+	sed 's|@PREFIX@|$(PREFIX)|' build-tools/systemd/taquin.service.in \
+		> '$(DESTDIR)$(PREFIX)/share/systemd/user/taquin.service'
+
+uninstall:
+	cd '$(DESTDIR)$(PREFIX)' && rm -f bin/taquin bin/taquin-pdb \
+		share/man/man1/taquin.1 share/man/man1/taquin-*.1 \
+		share/bash-completion/completions/taquin share/bash-completion/completions/taquin-pdb \
+		share/zsh/site-functions/_taquin share/zsh/site-functions/_taquin-pdb \
+		share/fish/vendor_completions.d/taquin.fish share/fish/vendor_completions.d/taquin-pdb.fish \
+		share/systemd/user/taquin.socket share/systemd/user/taquin.service

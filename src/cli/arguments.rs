@@ -1,0 +1,143 @@
+//! The groups of options that several commands share.
+
+use std::{path::PathBuf, sync::Arc, time::Duration};
+
+use bytesize::ByteSize;
+use clap::{Args, value_parser};
+
+use super::{Failure, failure::complain, pipeline::Backend, progress};
+use crate::{
+    api::{Algorithm, Config, Defaults, Heuristic, Options, Solver},
+    daemon::Address,
+    puzzle::Shape,
+    text::{Notation, read_goal},
+};
+
+/// What the solver may use.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Resources", about = None, long_about = None)]
+pub struct Machine {
+    /// Threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Ceiling on resident memory, tables included [default: 1GiB]
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<ByteSize>,
+    /// Folder of the tables [default: $TAQUIN_PDB_DIR, else ./pdb if it holds tables, else the cache folder]
+    #[arg(long, value_name = "DIR")]
+    pdb_dir: Option<PathBuf>,
+}
+
+impl Machine {
+    /// A solver that reports its builds on standard error.
+    pub fn solver(&self) -> Result<Solver, Failure> {
+        Ok(Solver::new(Config { on_build: Arc::new(progress::builds(complain)), ..self.config() })?)
+    }
+
+    pub(super) fn config(&self) -> Config {
+        let usual = Config::default();
+        Config {
+            threads: self.threads.map_or(usual.threads, usize::from),
+            memory: self.memory.map_or(usual.memory, |size| size.0),
+            pdb_dir: self.pdb_dir.clone().unwrap_or(usual.pdb_dir),
+            ..usual
+        }
+    }
+}
+
+/// Whether to solve here or to ask a daemon.
+#[derive(Args)]
+#[command(next_help_heading = "Resources")]
+pub(super) struct Place {
+    /// Ask the daemon at the default socket
+    #[arg(long, conflicts_with_all = ["threads", "memory", "pdb_dir"])]
+    daemon: bool,
+    /// Ask the daemon at this socket
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["threads", "memory", "pdb_dir"])]
+    socket: Option<PathBuf>,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+impl Place {
+    pub fn is_remote(&self) -> bool {
+        self.daemon || self.socket.is_some()
+    }
+
+    pub fn backend(&self) -> Result<Backend, Failure> {
+        if !self.is_remote() {
+            return Ok(Backend::Local(Arc::new(self.machine.solver()?)));
+        }
+        let stream = Address::new(self.socket.clone()).and_then(|address| address.connect());
+        stream.map(Backend::Remote).map_err(Failure::environment)
+    }
+}
+
+/// What boards and moves mean.
+#[derive(Args)]
+#[command(next_help_heading = "Conventions")]
+pub(super) struct Conventions {
+    /// last (1..15, then the blank), first (the blank, then 1..15), snail, or a board
+    #[arg(long, default_value = "last", allow_hyphen_values = true)]
+    goal: String,
+    /// Width by height, where the text does not show it
+    #[arg(long, value_name = "WxH")]
+    size: Option<Shape>,
+    /// How moves are written and read
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    notation: Notation,
+}
+
+impl Conventions {
+    pub fn defaults(&self, options: Options) -> Result<Defaults, Failure> {
+        let goal = read_goal(&self.goal, self.size)?;
+        Ok(Defaults {
+            goal,
+            size: self.size,
+            notation: self.notation,
+            options,
+            ..Defaults::default()
+        })
+    }
+}
+
+/// How to search.
+#[derive(Args)]
+#[command(next_help_heading = "Search")]
+pub(super) struct Search {
+    /// The search that finds a solution
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    algorithm: Algorithm,
+    /// The lower bound that guides it
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    heuristic: Heuristic,
+    /// Time allowed for each board, such as 250ms [default: none; 60s in the daemon]
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    timeout: Option<Duration>,
+}
+
+impl Search {
+    pub fn options(&self) -> Options {
+        Options { algorithm: self.algorithm, heuristic: self.heuristic, timeout: self.timeout }
+    }
+}
+
+/// All that a command needs which sends requests and prints answers.
+#[derive(Args)]
+pub(super) struct Asking {
+    /// Print one JSON object a line
+    #[arg(long, help_heading = "Options")]
+    pub json: bool,
+    #[command(flatten)]
+    conventions: Conventions,
+    #[command(flatten)]
+    search: Search,
+    #[command(flatten)]
+    pub place: Place,
+}
+
+impl Asking {
+    pub fn defaults(&self) -> Result<Defaults, Failure> {
+        self.conventions.defaults(self.search.options())
+    }
+}

@@ -1,0 +1,129 @@
+//! `taquin status`, `taquin stop` and `taquin watch`.
+
+use std::{
+    io::{self, BufReader, Write},
+    os::unix::net::UnixStream,
+    path::PathBuf,
+    time::Duration,
+};
+
+use bytesize::ByteSize;
+use clap::Args;
+
+use super::{
+    Failure,
+    output::Printer,
+    pipeline::{Sink, read_reply},
+};
+use crate::{
+    api::{Answer, Status},
+    daemon::{Address, Report},
+};
+
+#[derive(Args)]
+pub(super) struct Control {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// The daemon's socket [default: $XDG_RUNTIME_DIR/taquin/socket]
+    #[arg(long, value_name = "PATH")]
+    socket: Option<PathBuf>,
+    /// Use the default socket, as these commands do anyway
+    #[arg(long, hide = true)]
+    daemon: bool,
+}
+
+impl Control {
+    pub fn status(self) -> Result<u8, Failure> {
+        let report: Report = read_reply(&mut self.send("status")?)?;
+        let text = if self.json {
+            serde_json::to_string(&report).map_err(Failure::environment)?
+        } else {
+            describe(&report)
+        };
+        writeln!(io::stdout(), "{text}")?;
+        Ok(0)
+    }
+
+    /// Returns once the daemon has given up its socket.
+    pub fn stop(self) -> Result<u8, Failure> {
+        let (answer, mut replies) = self.order("stop")?;
+        let _ = io::copy(&mut replies, &mut io::sink());
+        if self.json {
+            writeln!(io::stdout(), "{answer:?}")?;
+        }
+        Ok(0)
+    }
+
+    pub fn watch(self) -> Result<u8, Failure> {
+        let (_, mut replies) = self.order("watch")?;
+        let mut printer = Printer::new(self.json);
+        let mut relay = || loop {
+            if !replies.buffer().contains(&b'\n') {
+                printer.idle()?;
+            }
+            let answer: Answer = read_reply(&mut replies)?;
+            if answer.code.as_deref() == Some("stopping") {
+                return printer.idle();
+            }
+            printer.answer(answer)?;
+        };
+        relay().map(|()| 0)
+    }
+
+    fn order(&self, op: &str) -> Result<(Answer, BufReader<UnixStream>), Failure> {
+        let mut replies = self.send(op)?;
+        let answer: Answer = read_reply(&mut replies)?;
+        if answer.status == Status::Ok { Ok((answer, replies)) } else { Err(answer.into()) }
+    }
+
+    fn send(&self, op: &str) -> Result<BufReader<UnixStream>, Failure> {
+        let mut stream = Address::new(self.socket.clone())
+            .and_then(|address| address.connect())
+            .map_err(Failure::environment)?;
+        // A daemon that has refused the connection has said why, so read on whatever happens.
+        let _ = stream.write_all(format!("{{\"op\":\"{op}\"}}\n").as_bytes());
+        Ok(BufReader::new(stream))
+    }
+}
+
+fn describe(report: &Report) -> String {
+    let Report {
+        version,
+        pid,
+        kernel,
+        threads,
+        tables,
+        memory,
+        connections,
+        watchers,
+        queue,
+        totals,
+        ..
+    } = report;
+    [
+        format!("version      {version}, process {pid}"),
+        format!(
+            "uptime       {}",
+            humantime::format_duration(Duration::from_secs(report.uptime as u64))
+        ),
+        format!("kernel       {kernel}, {threads} threads"),
+        format!("tables       {}, stored in {}", tables.shapes.join(", "), tables.folder),
+        format!("memory       {} charged, of {}", ByteSize(memory.charged), ByteSize(memory.limit)),
+        format!(
+            "connections  {connections} open, {watchers} watching, {} in all",
+            totals.connections
+        ),
+        format!("queue        {} running, {} waiting", queue.running, queue.waiting),
+        format!(
+            "totals       {} answers: {} solved, {} unsolvable, {} at a limit, {} errors; {} nodes",
+            totals.answers,
+            totals.solved,
+            totals.unsolvable,
+            totals.limits,
+            totals.errors,
+            totals.generated
+        ),
+    ]
+    .join("\n")
+}

@@ -1,0 +1,53 @@
+//! How other threads get the server's attention.
+
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+use crossbeam::{
+    channel::{Receiver, Sender, bounded},
+    queue::SegQueue,
+};
+use mio::{Token, Waker};
+
+use crate::api::Answer;
+
+/// Answers that may wait to be passed on to watchers.
+const BROADCASTS: usize = 256;
+
+pub(crate) struct Bell {
+    waker: Waker,
+    /// Connections with an answer ready.
+    pub(super) answered: SegQueue<Token>,
+    pub(super) broadcasts: (Sender<Answer>, Receiver<Answer>),
+    stopping: AtomicBool,
+}
+
+impl Bell {
+    pub(super) fn new(waker: Waker) -> Bell {
+        Bell {
+            waker,
+            answered: SegQueue::new(),
+            broadcasts: bounded(BROADCASTS),
+            stopping: false.into(),
+        }
+    }
+
+    /// Passes an answer to every watcher. This waits for the server, but never for a watcher.
+    pub fn broadcast(&self, answer: Answer) {
+        let _ = self.broadcasts.0.send(answer);
+        self.ring();
+    }
+
+    /// Asks the server to stop.
+    pub fn stop(&self) {
+        self.stopping.store(true, SeqCst);
+        self.ring();
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        self.stopping.load(SeqCst)
+    }
+
+    pub(super) fn ring(&self) {
+        let _ = self.waker.wake();
+    }
+}

@@ -1,0 +1,18 @@
+//! The daemon: one thread that does all the socket's input and output, and never blocks.
+//!
+//! Requests go to the solver's pool, with one session for each connection. A search thread only
+//! leaves its answer in a ticket and rings a bell. `docs/protocol.md` states the limits.
+
+mod bell;
+mod connection;
+mod listener;
+mod log;
+mod server;
+mod socket;
+mod status;
+
+pub(crate) use bell::Bell;
+pub(crate) use log::Log;
+pub(crate) use server::Server;
+pub(crate) use socket::{Address, Claim};
+pub(crate) use status::Report;

@@ -1,0 +1,8 @@
+//! The `taquin` command.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    taquin::cli::main()
+}

@@ -1,0 +1,73 @@
+//! A comparison as a bar chart of nodes generated, on a log scale.
+
+use super::{
+    counted,
+    svg::{self, ACCENT, SECOND},
+};
+use crate::api::{Algorithm, Answer, Reason, Status};
+
+const LEFT: usize = 170;
+const PLOT: usize = 440;
+const RIGHT: usize = 230;
+const ROW: usize = 24;
+
+/// Draws one panel for each board. A panel's rows are answers to
+/// [`Task::Measure`](crate::api::Task::Measure); those with no counts are left out.
+pub fn chart_svg(panels: &[Vec<Answer>]) -> String {
+    let most = panels.iter().flatten().filter_map(|row| row.generated).max().unwrap_or(1);
+    let decades = most.max(1).ilog10() + 1;
+    let across =
+        |nodes: u64| ((nodes.max(1) as f64).log10() / f64::from(decades) * PLOT as f64) as usize;
+    let title = "Nodes generated, on a log scale";
+    let (mut body, mut y) = (svg::text((16, 28), 16, "start", title), 34);
+    for panel in panels {
+        let rows: Vec<_> = panel
+            .iter()
+            .filter_map(|row| Some((row, row.board?, row.heuristic?, row.generated?)))
+            .collect();
+        let Some(&(_, board, ..)) = rows.first() else { continue };
+        let length = panel
+            .iter()
+            .find_map(|row| row.length)
+            .map(|length| format!(": {}", counted(length, "move")));
+        body +=
+            &svg::text((16, y + 20), 13, "start", format!("{board}{}", length.unwrap_or_default()));
+        y += 32;
+        for nodes in (0..=decades).map(|decade| 10u64.saturating_pow(decade)) {
+            let label = format!("10<tspan dy=\"-5\" font-size=\"9\">{}</tspan>", nodes.ilog10());
+            body +=
+                &svg::rect((LEFT + across(nodes), y), (1, rows.len() * ROW), "fill=\"#d9dee3\"");
+            body +=
+                &svg::text((LEFT + across(nodes), y + rows.len() * ROW + 17), 11, "middle", label);
+        }
+        for (row, _, heuristic, generated) in rows {
+            let is_ida = row.algorithm.as_deref() == Some(Algorithm::Ida.name());
+            let (algorithm, colour) = if is_ida { ("IDA*", SECOND) } else { ("A*", ACCENT) };
+            let (opacity, note) = match (row.status, row.reason) {
+                (Status::Solved, _) => (1.0, ""),
+                (_, Some(Reason::Memory)) => (0.35, ", then out of memory"),
+                _ => (0.35, ", then out of time"),
+            };
+            body += &svg::text(
+                (LEFT - 8, y + 16),
+                12,
+                "end",
+                format!("{algorithm}, {}", heuristic.name()),
+            );
+            body += &svg::rect(
+                (LEFT, y + 4),
+                (across(generated).max(1), ROW - 8),
+                &format!("fill=\"{colour}\" opacity=\"{opacity}\""),
+            );
+            body += &svg::text(
+                (LEFT + across(generated) + 6, y + 16),
+                12,
+                "start",
+                format!("{generated}{note}"),
+            );
+            y += ROW;
+        }
+        y += 28;
+    }
+    svg::document((LEFT + PLOT + RIGHT, y + 4), title, "white", &body)
+}

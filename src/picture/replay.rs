@@ -1,0 +1,81 @@
+//! A board, or moves being played on it, as an SVG picture that needs no script.
+
+use std::time::Duration;
+
+use super::{counted, svg};
+use crate::puzzle::{Move, Puzzle};
+
+const CELL: usize = 64;
+const MARGIN: usize = 10;
+const FOOTER: usize = 34;
+/// A tile's colour is that of the row where it belongs.
+const ROW_COLOURS: [&str; 4] = ["#f6b8a2", "#f7dc94", "#b5dfb0", "#a9cdee"];
+/// The pause before the first move and after the last, in moves.
+const REST: usize = 6;
+
+/// Draws the board and plays `moves` on it, over and over, one each `delay`. It stops short at a
+/// move that is illegal.
+pub fn replay_svg(puzzle: Puzzle, moves: &[Move], delay: Duration) -> String {
+    let (start, shape) = (puzzle.board(), puzzle.board().shape());
+    let corner = |cell: usize| {
+        let (row, column) = shape.place(cell);
+        format!("{} {}", MARGIN + column * CELL, MARGIN + row * CELL)
+    };
+    // For each tile, the times at which it is in each place, counted in moves.
+    let mut keys: Vec<Vec<(f64, usize)>> =
+        start.homes().map(|cell| vec![(0.0, cell.into())]).into();
+    let (mut board, mut played) = (start, 0);
+    while let Some(after) = moves.get(played).and_then(|&step| board.after(step)) {
+        let time = (REST + played) as f64;
+        keys[usize::from(after.tile(board.blank()))]
+            .extend([(time, after.blank()), (time + 0.8, board.blank())]);
+        (board, played) = (after, played + 1);
+    }
+    let beats = (played + 2 * REST) as f64;
+    let timing = format!(
+        "dur=\"{:.3}s\" repeatCount=\"indefinite\"",
+        beats * delay.as_secs_f64().max(0.001)
+    );
+
+    let mut body = String::new();
+    for (tile, keys) in keys.iter_mut().enumerate().take(shape.cells()).skip(1) {
+        let colour =
+            ROW_COLOURS[shape.place(puzzle.goal().homes()[tile].into()).0 % ROW_COLOURS.len()];
+        body +=
+            &format!("<g transform=\"translate({})\" font-weight=\"bold\">\n", corner(keys[0].1));
+        body += &svg::rect((2, 2), (CELL - 4, CELL - 4), &format!("rx=\"8\" fill=\"{colour}\""));
+        body += &svg::text((CELL / 2, CELL / 2 + 10), 28, "middle", tile);
+        if let [_, .., (_, last)] = keys[..] {
+            keys.push((beats, last));
+            let (times, places): (Vec<_>, Vec<_>) = keys
+                .iter()
+                .map(|&(time, cell)| (format!("{:.6}", time / beats), corner(cell)))
+                .unzip();
+            body += &format!(
+                "<animateTransform attributeName=\"transform\" type=\"translate\" {timing} keyTimes=\"{}\" values=\"{}\"/>\n",
+                times.join(";"),
+                places.join(";")
+            );
+        }
+        body += "</g>\n";
+    }
+
+    let (width, height) = (shape.width() * CELL + 2 * MARGIN, shape.height() * CELL + 2 * MARGIN);
+    if played == 0 {
+        return svg::document((width, height), &format!("The board {start}"), svg::INK, &body);
+    }
+    let (length, rest) = (width - 2 * MARGIN - 4, REST as f64 / beats);
+    body += &format!(
+        "<g fill=\"#e4e7eb\">\n{}<rect x=\"{}\" y=\"{height}\" height=\"4\" rx=\"2\">\
+         <animate attributeName=\"width\" {timing} keyTimes=\"0;{rest:.6};{:.6};1\" values=\"0;0;{length};{length}\"/></rect>\n</g>\n",
+        svg::text((width / 2, height + 24), 14, "middle", counted(played, "move")),
+        MARGIN + 2,
+        1.0 - rest,
+    );
+    svg::document(
+        (width, height + FOOTER),
+        &format!("{} from {start}", counted(played, "move")),
+        svg::INK,
+        &body,
+    )
+}
