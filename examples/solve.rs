@@ -1,41 +1,16 @@
-use std::time::Instant;
-use taquin::{api::*, *};
-fn main() {
-    let a: Vec<String> = std::env::args().collect();
-    let s = Solver::new(Config {
-        threads: a[1].parse().unwrap(),
-        pdb_dir: "pdb".into(),
-        ..Config::default()
-    })
-    .unwrap();
-    s.load_tables().unwrap();
-    let algorithm = if a.len() > 2 { Algorithm::Astar } else { Algorithm::Ida };
-    for line in std::io::stdin().lines() {
-        let line = line.unwrap();
-        let boards: Vec<(Board, usize)> = line
-            .split('@')
-            .map(|l| (l.parse().unwrap(), l.split('#').nth(1).unwrap().trim().parse().unwrap()))
-            .collect();
-        let t = Instant::now();
-        let ses = s.session();
-        let ts: Vec<_> = boards
-            .iter()
-            .map(|&(b, l)| {
-                (
-                    ses.submit(Request {
-                        options: Options { algorithm, ..Options::default() },
-                        ..Request::new(Task::Solve(b.into()))
-                    }),
-                    l,
-                )
-            })
-            .collect();
-        let mut n = 0;
-        for (t, l) in ts.into_iter().rev() {
-            let a = t.wait();
-            assert_eq!(a.length, Some(l), "{a:?}");
-            n += a.generated.unwrap();
-        }
-        println!("{} {n}", t.elapsed().as_secs_f64());
-    }
+//! Opens the tables and solves a board: `cargo run --release --example solve -- BOARD`.
+
+use taquin::{Board, Config, Notation, Options, Solver};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let text = std::env::args().nth(1).unwrap_or("15 14 1 6/9 11 4 12/0 10 7 3/13 8 5 2".into());
+    let board: Board = text.parse()?;
+
+    // The tables are opened, and built if need be, when the first 4x4 board asks for them.
+    let solver = Solver::new(Config::default())?;
+    let solution = solver.solve(board, Options::default())?;
+
+    println!("{} moves: {}", solution.moves.len(), Notation::Blank.write(board, &solution.moves));
+    println!("{} nodes in {:?}", solution.stats.counts.generated, solution.stats.elapsed);
+    Ok(())
 }

@@ -108,6 +108,7 @@ pub struct Answer {
     pub line: Option<u64>,
     /// The share of the budget that a large answer holds for as long as it lives.
     #[serde(skip)]
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "it is only held"))]
     pub(crate) lease: Option<Arc<Lease>>,
 }
 

@@ -114,3 +114,27 @@ impl Ticket {
         self.poll().unwrap_or_else(|ticket| instead().tagged(ticket.tag))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::{Config, Solver, Status, Task};
+
+    #[test]
+    fn a_panic_costs_only_its_own_request() {
+        let solver = Solver::new(Config { threads: 1, ..Config::default() }).unwrap();
+        let (ring, rung) = bounded(2);
+        let session = solver.session().on_answer(move || ring.send(()).unwrap());
+        let result = session.spawn(Options::default(), |_| async { panic!("on purpose") });
+        let doomed = Ticket { result, tag: Tag { id: None, line: Some(3) } };
+        let board: crate::Board = "123405786".parse().unwrap();
+        let next = session.submit(Request::new(Task::Solve(board.into())));
+        let failed = doomed.wait();
+        assert_eq!(
+            (failed.status, failed.code.as_deref(), failed.line),
+            (Status::Error, Some("internal"), Some(3))
+        );
+        assert_eq!(next.wait().length, Some(2));
+        assert_eq!(rung.iter().take(2).count(), 2);
+    }
+}

@@ -126,7 +126,7 @@ impl Search {
 #[derive(Args)]
 pub(super) struct Asking {
     /// Print one JSON object a line
-    #[arg(long, help_heading = "Options")]
+    #[arg(long, help_heading = None)]
     pub json: bool,
     #[command(flatten)]
     conventions: Conventions,

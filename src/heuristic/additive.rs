@@ -17,8 +17,8 @@ use crate::{
 
 pub(crate) struct Additive {
     pub splits: Arc<Splits>,
-    /// The goal cell of each tile.
-    homes: [u8; 16],
+    /// Each tile's label in each split.
+    labels: [[u8; 16]; 2],
 }
 
 /// A board as one split sees it.
@@ -37,32 +37,37 @@ pub(crate) struct View {
 
 impl Additive {
     pub fn new(splits: Arc<Splits>, goal: Board) -> Additive {
-        Additive { splits, homes: goal.homes() }
+        let homes = goal.homes();
+        let labels =
+            splits.0.each_ref().map(|split| homes.map(|home| split.labels[usize::from(home)]));
+        Additive { splits, labels }
     }
 
     /// A view that lacks only its values.
     #[inline]
-    fn view(&self, split: &Split, board: Board) -> View {
-        let mut labels = [0; 16];
-        for (&cell, tile) in split.cells.iter().zip(board.tiles()) {
-            labels[usize::from(cell) % 16] =
-                split.labels[usize::from(self.homes[usize::from(tile)]) % 16];
+    fn view(&self, side: usize, board: Board) -> View {
+        let split = &self.splits.0[side];
+        // Going backwards, `followers` counts for each label the smaller ones of its pattern so
+        // far. The ranks and the sets of cells are summed side by side, at 16 bits each.
+        let (mut labels, mut followers, mut ranks, mut occupied) = (0u64, 0u64, 0u64, 0u64);
+        for &source in split.sources[..board.shape().cells()].iter().rev() {
+            let label = self.labels[side][usize::from(board.tile(source.into()))] % 16;
+            let member = &split.members[usize::from(label)];
+            labels = labels << 4 | u64::from(label);
+            ranks += (followers >> (4 * label) & 15) * member.weight;
+            occupied = occupied << 1 | member.unit;
+            followers += member.larger;
         }
-        let mut view = View { blank: split.cells[board.blank()], ..View::default() };
-        let blank = usize::from(view.blank);
-        // Going backwards, count for each label the smaller ones that follow it, in one nibble each.
-        let mut followers = [0u32; PATTERNS];
-        for cell in (0..board.shape().cells()).rev().filter(|&cell| cell != blank) {
-            let label = labels[cell % 16];
-            let (part, number) = split.members[usize::from(label) % 16];
-            let part = usize::from(part);
-            view.order = view.order << 4 | u64::from(label);
-            view.occupied[part] |= 1 << cell;
-            view.ranks[part] +=
-                (followers[part] >> (4 * number) & 15) as u16 * pdb::factorial(number);
-            followers[part] += 0x1111_1110 << (4 * number);
+        let blank = split.cells[board.blank()];
+        let before_blank = (1 << (4 * blank)) - 1;
+        let fields = |sums: u64| std::array::from_fn(|part| (sums >> (16 * part)) as u16);
+        View {
+            order: labels & before_blank | labels >> 4 & !before_blank,
+            ranks: fields(ranks),
+            occupied: fields(occupied),
+            blank,
+            ..View::default()
         }
-        view
     }
 }
 
@@ -105,8 +110,8 @@ impl Estimator for Additive {
 
     fn evaluate(&self, board: Board) -> Option<Memo> {
         let splits = &self.splits.0;
-        let entries = splits.iter().flat_map(|split| {
-            let view = self.view(split, board);
+        let entries = splits.iter().enumerate().flat_map(|(side, split)| {
+            let view = self.view(side, board);
             split.tables.iter().enumerate().map(move |(part, table)| (&**table, view.entry(part)))
         });
         let values = pdb::values(entries)?;
@@ -125,7 +130,7 @@ impl Estimator for Additive {
         [0, 1].map(|side| View {
             total: memo.bounds[side],
             phases: memo.details[side],
-            ..self.view(&self.splits.0[side], board)
+            ..self.view(side, board)
         })
     }
 
@@ -145,12 +150,17 @@ impl Estimator for Additive {
             (_, 4) => jump(split, &mut view.order, shift, 4, from < to),
             (_, width) => jump(split, &mut view.order, shift, width, from < to),
         };
-        let part = split.members[label % 16].0;
+        let part = split.parts[label % 16];
         let index = usize::from(part);
         view.blank = from;
         view.occupied[index] ^= 1 << from | 1 << to;
         view.ranks[index] = view.ranks[index].wrapping_add_signed(gain);
         (split.tables[index].probe(view.entry(index)), part)
+    }
+
+    #[inline(always)]
+    fn prefetch((probe, _): Self::Probe<'_>) {
+        probe.prefetch();
     }
 
     #[inline(always)]

@@ -3,6 +3,8 @@
 mod additive;
 mod classic;
 mod split;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use additive::Additive;
 #[cfg(target_arch = "x86_64")]
@@ -31,6 +33,9 @@ pub(crate) trait Estimator: Send + Sync + 'static {
     fn memo(&self, state: &Self::State) -> Memo;
 
     fn begin(&self, stage: usize, state: &mut Self::State, step: Move) -> Self::Probe<'_>;
+    /// Starts to fetch what `finish` will read. Call it in a tight loop: a prefetch that misses the
+    /// TLB holds up the instructions after it, so only those close together overlap.
+    fn prefetch(_: Self::Probe<'_>) {}
     /// Returns this stage's bound.
     fn finish(
         &self,

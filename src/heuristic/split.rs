@@ -8,12 +8,15 @@
 use std::sync::Arc;
 
 use crate::{
-    pdb::{Pattern, Table, passing_term},
+    pdb::{Pattern, Table, factorial, passing_term},
     puzzle::{Move, Shape, Symmetry, ones},
 };
 
 /// The most patterns in a split.
 pub(super) const PATTERNS: usize = 3;
+
+/// The label of the blank, which is in no pattern.
+const BLANK: u8 = 15;
 
 /// The split by rows and the split by columns, for goals with the blank in one cell.
 pub(crate) struct Splits(pub [Split; 2]);
@@ -23,15 +26,29 @@ pub(crate) struct Split {
     pub(super) shape: Shape,
     /// Where each cell of the board goes.
     pub(super) cells: [u8; 16],
+    /// Where each cell of the split comes from.
+    pub(super) sources: [u8; 16],
     /// What each move adds to the blank's cell.
     pub steps: [i8; 4],
     pub tables: Vec<Arc<Table>>,
     /// The label of the tile whose goal is each cell of the board.
     pub(super) labels: [u8; 16],
-    /// Each label's pattern, and its number within that.
-    pub(super) members: [(u8, u8); 16],
+    /// Each label's pattern.
+    pub(super) parts: [u8; 16],
+    pub(super) members: [Member; 16],
     /// What a rank gains when one label passes another; 0 if their patterns differ.
     pub(super) terms: [[i16; 16]; 16],
+}
+
+/// What a label adds to a view that is worked out from nothing.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Member {
+    /// 1 in its pattern's 16-bit field.
+    pub unit: u64,
+    /// The factorial of its number, in that field.
+    pub weight: u64,
+    /// 1 in the nibble of each larger label of its pattern.
+    pub larger: u64,
 }
 
 impl Splits {
@@ -55,28 +72,47 @@ impl Splits {
         };
         Splits([false, true].map(|transpose| {
             let (symmetry, patterns) = partition(shape, blank, transpose);
-            let mut label_at = [0; 16];
-            let mut members = [(0, 0); 16];
-            let tiles = (0..).zip(&patterns).flat_map(|(part, pattern)| {
-                (0..).zip(ones(pattern.cells)).map(move |(number, cell)| (cell, (part, number)))
-            });
-            for (label, (cell, member)) in tiles.enumerate() {
-                (label_at[cell], members[label]) = (label as u8, member);
-            }
             let cells = std::array::from_fn(|cell| symmetry.cell(cell % shape.cells()) as u8);
-            let term = |a: (u8, u8), b: (u8, u8)| {
-                if a.0 == b.0 { passing_term(a.1.into(), b.1.into()) } else { 0 }
-            };
-            Split {
+            let mut split = Split {
                 shape: symmetry.shape(),
                 cells,
                 steps: Move::ALL.map(|step| symmetry.shape().step(symmetry.direction(step))),
-                tables: patterns.into_iter().map(table).collect(),
-                labels: cells.map(|cell| label_at[usize::from(cell)]),
-                members,
-                terms: members.map(|a| members.map(|b| term(a, b))),
+                tables: patterns.iter().copied().map(table).collect(),
+                sources: [0; 16],
+                labels: [BLANK; 16],
+                parts: [0; 16],
+                members: [Member::default(); 16],
+                terms: [[0; 16]; 16],
+            };
+            for (source, &cell) in (0..).zip(&cells[..shape.cells()]) {
+                split.sources[usize::from(cell)] = source;
             }
+            let mut first = 0;
+            for (part, pattern) in patterns.into_iter().enumerate() {
+                split.label(part, pattern, first);
+                first += pattern.tiles();
+            }
+            split
         }))
+    }
+}
+
+impl Split {
+    /// Gives the tiles of a pattern the labels from `first` on.
+    fn label(&mut self, part: usize, pattern: Pattern, first: usize) {
+        for (number, cell) in ones(pattern.cells).enumerate() {
+            let (label, unit) = (first + number, 1 << (16 * part));
+            self.labels[usize::from(self.sources[cell])] = label as u8;
+            self.parts[label] = part as u8;
+            self.members[label] = Member {
+                unit,
+                weight: unit * u64::from(factorial(number as u8)),
+                larger: (label + 1..first + pattern.tiles()).map(|other| 1 << (4 * other)).sum(),
+            };
+            for other in 0..pattern.tiles() {
+                self.terms[label][first + other] = passing_term(number, other);
+            }
+        }
     }
 }
 

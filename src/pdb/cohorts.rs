@@ -16,10 +16,10 @@ use crate::{
 
 /// The cohorts of one shape, for some sizes of pattern. Each size is numbered from 0.
 pub(crate) struct Cohorts {
-    /// For each set of occupied cells, its first cohort's number in the top 16 bits, and below that
-    /// three bits a cell to say which of its regions the cell is in. Being small, this stays in the
-    /// cache: a plain array by set and blank made the search 8% slower.
-    sets: Arena<u64>,
+    /// A word for each set of occupied cells and each half of the cells: a cohort's number in the
+    /// top 16 bits, and below that two bits a cell to add to it. No eight cells in a row touch more
+    /// than four regions. This is small enough to stay in the cache, as a plain array is not.
+    words: Arena<u32>,
     /// For each size, each cohort's occupied cells and the lowest cell of its region.
     members: [Vec<(u16, u8)>; 9],
 }
@@ -36,23 +36,29 @@ impl Cohorts {
         let mut sets: Vec<_> = (0..=all).filter(wanted).map(|set| (row_counts(set), set)).collect();
         sets.sort_unstable();
 
-        let mut words = Arena::new(1 << shape.cells())?;
+        let mut words = Arena::new(2 << shape.cells())?;
         let mut members: [Vec<_>; 9] = Default::default();
+        let mut regions = Vec::new();
         for (_, set) in sets {
-            let members = &mut members[set.count_ones() as usize];
-            let (mut free, first) = (all & !set, members.len());
-            let word = &mut words[usize::from(set)];
-            *word = (first as u64) << 48;
+            let mut free = all & !set;
             while let Some(blank) = ones(free).next() {
-                let region = grid.region(set, blank);
+                regions.push(grid.region(set, blank));
+                free &= !regions[regions.len() - 1];
+            }
+            // The regions that touch each half must be numbered consecutively.
+            regions.sort_by_key(|&region| (region & 0xff == 0, region > 0xff));
+            let members = &mut members[set.count_ones() as usize];
+            let mut firsts = [None; 2];
+            for region in regions.drain(..) {
                 for cell in ones(region) {
-                    *word |= ((members.len() - first) as u64) << (3 * cell);
+                    let first = *firsts[cell / 8].get_or_insert(members.len());
+                    words[2 * usize::from(set) + cell / 8] |=
+                        (first << 16 | (members.len() - first) << (cell % 8 * 2)) as u32;
                 }
-                members.push((set, blank as u8));
-                free &= !region;
+                members.push((set, region.trailing_zeros() as u8));
             }
         }
-        Ok(Cohorts { sets: words, members })
+        Ok(Cohorts { words, members })
     }
 
     /// The memory that a shape's cohorts take, at most.
@@ -62,19 +68,14 @@ impl Cohorts {
 
     #[inline]
     pub fn number(&self, occupied: u16, blank: usize) -> usize {
-        Cohorts::number_in(self.sets[usize::from(occupied)], 3 * blank as u32) as usize
+        let word = self.words[2 * usize::from(occupied) + blank / 8];
+        ((word >> 16) + (word >> (blank % 8 * 2) & 3)) as usize
     }
 
-    /// The cohort's number, from its set's word and three times the blank's cell.
-    #[inline(always)]
-    pub fn number_in(word: u64, place: u32) -> u32 {
-        (word >> 48) as u32 + (word.wrapping_shr(place) as u32 & 7)
-    }
-
-    /// Each set's word.
+    /// The words that [`Cohorts::number`] reads.
     #[cfg(target_arch = "x86_64")]
-    pub fn sets(&self) -> &[u64] {
-        &self.sets
+    pub fn words(&self) -> &[u32] {
+        &self.words
     }
 
     pub(super) fn members(&self, tiles: usize) -> &[(u16, u8)] {

@@ -11,11 +11,15 @@ mod cohorts;
 mod error;
 mod file;
 mod generate;
+mod graph;
 mod header;
 mod pattern;
 mod rank;
+mod reorder;
 mod store;
 mod table;
+#[cfg(test)]
+mod tests;
 mod truncation;
 mod verify;
 mod walk;

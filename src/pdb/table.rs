@@ -100,17 +100,16 @@ impl Table {
         self.cohorts.number(entry.occupied, entry.blank.into())
     }
 
-    /// Finds an entry's bit and starts to fetch it, without waiting.
+    /// Finds an entry's bit, without reading it.
     #[inline]
     pub fn probe(&self, entry: Entry) -> Probe<'_> {
         let cohort = self.cohort(entry);
         let byte = &self.map[self.start + usize::from(entry.rank) * self.row_bytes + cohort / 8];
-        crate::runtime::prefetch(byte);
         Probe { byte, shift: cohort as u8 % 8 }
     }
 }
 
-/// A bit of a table that is on its way to the cache.
+/// Where a bit of a table is.
 #[derive(Clone, Copy)]
 pub(crate) struct Probe<'a> {
     byte: &'a u8,
@@ -118,6 +117,11 @@ pub(crate) struct Probe<'a> {
 }
 
 impl Probe<'_> {
+    #[inline]
+    pub fn prefetch(self) {
+        crate::runtime::prefetch(self.byte);
+    }
+
     /// Bit 1 of the entry's value.
     #[inline]
     pub fn read(self) -> u8 {

@@ -85,6 +85,9 @@ pub(crate) fn values<'a>(entries: impl Iterator<Item = (&'a Table, Entry)>) -> O
         if all_home {
             return Some(walks.iter().map(|walk| walk.steps).collect());
         }
+        for walk in &walks {
+            walk.neighbours.iter().for_each(|(_, probe)| probe.prefetch());
+        }
         for walk in walks.iter_mut().filter(|walk| !walk.neighbours.is_empty()) {
             walk.steps += 1;
             let downhill = walk.phase.wrapping_sub(walk.steps) >> 1 & 1;

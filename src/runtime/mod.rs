@@ -7,7 +7,9 @@ mod turn;
 
 pub(crate) use arena::{Arena, HUGE_PAGE};
 pub(crate) use budget::{Budget, Lease, Refusal};
-pub(crate) use pool::{Client, Pool, TASK_BYTES};
+#[cfg(feature = "cli")]
+pub(crate) use pool::TASK_BYTES;
+pub(crate) use pool::{Client, Pool};
 pub(crate) use turn::{Divisible, TimedOut, Turn};
 
 /// Asks the processor to start loading the cache line at `address`, which need not be valid.

@@ -213,3 +213,19 @@ fn board(shape: Shape, tiles: &[u32]) -> Result<Board, InputError> {
     }
     Ok(Board::new(shape, tiles)?)
 }
+
+/// After two bad grids in a row, looks for a good one that starts in the first and ends in the
+/// second, as when a row is missing. Returns its line, itself, and how many of `rows` it takes.
+pub(super) fn realign(
+    layout: &Layout,
+    rejected: &[Row],
+    rows: &[Row],
+) -> Option<(u64, Reading, usize)> {
+    let both = [rejected, rows].concat();
+    let (width, height) = layout.plain_dimensions(&both);
+    (1..rejected.len()).find_map(|start| {
+        let taken = (start + height).checked_sub(rejected.len()).filter(|&taken| taken > 0)?;
+        let board = read_grid(both.get(start..start + height)?, width, height).ok()?;
+        Some((both[start].line, Ok(board), taken))
+    })
+}

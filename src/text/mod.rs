@@ -6,12 +6,15 @@ mod error;
 mod grid;
 mod lines;
 mod notation;
+mod preamble;
 mod reader;
 mod row;
+mod single;
 mod tokens;
 
 pub use error::InputError;
 pub use lines::{Lines, MAX_LINE_BYTES};
 pub use notation::{MAX_MOVES, Notation};
-pub use reader::{Content, Item, Reader, read_board, read_goal};
+pub use reader::{Content, Item, Reader};
+pub use single::{read_board, read_goal};
 pub use tokens::{is_cell, is_request};

@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 
 use super::{
     InputError,
-    grid::{Layout, Reading, read_grid, usual_length},
-    row::{Row, distinct_digits, number},
+    grid::{Layout, Reading, read_grid, realign, usual_length},
+    preamble::{self, Opening},
+    row::{Row, number},
     tokens::{self, Cells, Line, Token},
 };
-use crate::puzzle::{Board, Goal, Shape};
+use crate::puzzle::{Board, Shape};
 
 /// A framed grid is cut off here. It is far past any supported shape.
 const MOST_ROWS: usize = 64;
@@ -126,12 +127,10 @@ impl Reader {
             Line::Cells(cells) => {
                 self.after_border = false;
                 self.refuse_doubtful();
-                if !self.in_preamble || !self.take_as_preamble(&cells) {
-                    if std::mem::take(&mut self.in_preamble) && is_pandas_header(text, &cells) {
-                        self.doubtful = Some((cells, self.line));
-                    } else {
-                        self.read_cells(cells, self.line);
-                    }
+                if self.in_preamble {
+                    self.read_preamble(text, cells)
+                } else {
+                    self.read_cells(cells, self.line)
                 }
             }
         }
@@ -166,48 +165,25 @@ impl Reader {
         self.ready.pop_front()
     }
 
-    /// Whether a line above the first board is a title or a lone number, and so dealt with.
-    fn take_as_preamble(&mut self, cells: &Cells) -> bool {
-        let rows: Vec<&Row> = cells.rows().collect();
-        let total = |count: fn(&Row) -> usize| rows.iter().map(|row| count(row)).sum::<usize>();
-        let (length, numbers, words) =
-            (total(Row::len), total(|row| row.numbers), total(|row| row.words));
-        let word = rows.iter().find_map(|row| row.first_word.as_deref()).unwrap_or_default();
-        let is_mistyped_row = words == 1 && numbers >= 2 && word.len() <= 2;
-        let is_mistyped_packing = match rows[..] {
-            [row] if length <= 2 => {
-                distinct_digits(word).max(distinct_digits(&row.tiles[length - 1].to_string())) >= 7
+    /// Reads a line of cells above the first board, or at it.
+    fn read_preamble(&mut self, text: &str, cells: Cells) {
+        match preamble::classify(text, &cells) {
+            Opening::Title => return,
+            Opening::Number(lone) if self.announced.is_none() => {
+                return self.announced = Some((lone, self.line));
             }
-            _ => false,
-        };
-        if rows.is_empty()
-            || numbers + label_numbers(cells) >= 4
-            || is_mistyped_row
-            || is_mistyped_packing
-        {
-            return rows.is_empty() && cells.tokens.is_empty() && label_numbers(cells) < 4;
+            Opening::HeaderOrBoard => self.doubtful = Some((cells, self.line)),
+            Opening::Number(_) | Opening::Board => self.read_cells(cells, self.line),
         }
-        let is_row = words == 0
-            && numbers > 0
-            && rows
-                .iter()
-                .all(|row| row.len() + row.empty_before + usize::from(row.empty_after) > 1)
-            && (length > 1
-                || cells.boxed
-                || !cells.tokens.iter().all(|token| matches!(token, Token::Row(_))));
-        if (length, numbers) == (1, 1) && !is_row && cells.label.is_empty() {
-            return self.announced.replace((rows[0].tiles[0], self.line)).is_none();
-        }
-        !is_row
+        self.in_preamble = false;
     }
 
-    fn read_cells(&mut self, mut cells: Cells, line: u64) {
-        if label_numbers(&cells) >= 4 {
+    fn read_cells(&mut self, cells: Cells, line: u64) {
+        if cells.label_holds_a_board() {
             let message = "there are numbers before the = or :, where only a label can stand; put one board on a line";
             self.end_all();
             return self.emit(line, Err(InputError::new("ambiguous", message)));
         }
-        join_serial_number(&mut cells.tokens);
         let several = cells.rows().count() > 1;
         let all_whole = cells.rows().all(|row| row.len() >= 9);
         let mut tokens = cells.tokens.into_iter().peekable();
@@ -339,77 +315,5 @@ impl Reader {
             serial,
             content: reading.map(|(board, _)| Content::Board(board)),
         });
-    }
-}
-
-/// After two bad grids in a row, looks for a good one that starts in the first and ends in the
-/// second, as when a row is missing. Returns its line, itself, and how many of `rows` it takes.
-fn realign(layout: &Layout, rejected: &[Row], rows: &[Row]) -> Option<(u64, Reading, usize)> {
-    let both = [rejected, rows].concat();
-    let (width, height) = layout.plain_dimensions(&both);
-    (1..rejected.len()).find_map(|start| {
-        let taken = (start + height).checked_sub(rejected.len()).filter(|&taken| taken > 0)?;
-        let board = read_grid(both.get(start..start + height)?, width, height).ok()?;
-        Some((both[start].line, Ok(board), taken))
-    })
-}
-
-/// Moves a lone number in front of a bracket, as in `7, [5, 1, ...]`, into the row after it.
-fn join_serial_number(tokens: &mut Vec<Token>) {
-    let Some(Token::Row(first)) = tokens.first() else { return };
-    let (serial, is_lone) = (first.tiles[0], (first.len(), first.numbers) == (1, 1));
-    let is_set_off = !matches!(tokens.get(1), Some(Token::Row(_)));
-    let next = tokens
-        .iter_mut()
-        .skip(1)
-        .find_map(|token| if let Token::Row(row) = token { Some(row) } else { None });
-    if let Some(next) = next.filter(|_| is_lone && is_set_off) {
-        next.tiles.insert(0, serial);
-        tokens.remove(0);
-    }
-}
-
-fn label_numbers(cells: &Cells) -> usize {
-    let words = cells.label.split(|letter: char| !letter.is_alphanumeric() && letter != '-');
-    words
-        .map(|word| number(word).map_or(0, |_| if distinct_digits(word) >= 8 { 9 } else { 1 }))
-        .sum()
-}
-
-fn is_pandas_header(text: &str, cells: &Cells) -> bool {
-    let counts_up =
-        |row: &Row| row.len() >= 3 && row.tiles.iter().copied().eq(0..row.numbers as u32);
-    matches!(&cells.tokens[..], [Token::Row(row)] if counts_up(row))
-        && cells.label.is_empty()
-        && text.split('#').next().is_some_and(|text| text.contains([',', ';']))
-}
-
-/// Reads text that holds exactly one board, in any form.
-pub fn read_board(text: &str, size: Option<Shape>) -> Result<Board, InputError> {
-    match Reader::read_one(text, size)?.content? {
-        Content::Board(board) => Ok(board),
-        _ => Err(InputError::new("bad_cell", "expected a board's tiles")),
-    }
-}
-
-/// Reads `last`, `first`, `snail` or a board.
-pub fn read_goal(text: &str, size: Option<Shape>) -> Result<Goal, InputError> {
-    let name = text.trim();
-    match Goal::STANDARD.into_iter().find(|(standard, _)| name.eq_ignore_ascii_case(standard)) {
-        Some((_, goal)) => Ok(goal),
-        None if distinct_digits(name) == 0 && name.is_ascii() => Err(InputError::new(
-            "bad_goal",
-            format!("the goal is last, first, snail or a board, not \"{name}\""),
-        )),
-        None => read_board(text, size).map(Goal::Board).map_err(|error| error.about("the goal")),
-    }
-}
-
-impl std::str::FromStr for Board {
-    type Err = InputError;
-
-    /// Reads a board in any form.
-    fn from_str(text: &str) -> Result<Board, InputError> {
-        read_board(text, None)
     }
 }

@@ -96,3 +96,8 @@ fn unpack(cell: &str, lengths: &[usize]) -> Option<Vec<u32>> {
 pub(super) fn distinct_digits(text: &str) -> usize {
     ('0'..='9').filter(|&digit| text.contains(digit)).count()
 }
+
+/// Whether a word is most likely an attempt at a whole board: it has nearly every digit.
+pub(super) fn looks_packed(word: &str) -> bool {
+    distinct_digits(word) >= 7
+}

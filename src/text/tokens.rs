@@ -39,6 +39,25 @@ pub(super) enum Token {
 }
 
 impl Cells {
+    /// How many numbers the label holds. A packed board counts as many.
+    pub fn label_numbers(&self) -> usize {
+        let words = self.label.split(|letter: char| !letter.is_alphanumeric() && letter != '-');
+        words
+            .map(|word| {
+                if row::looks_packed(word) {
+                    word.len()
+                } else {
+                    row::number(word).into_iter().count()
+                }
+            })
+            .sum()
+    }
+
+    /// Whether dropping the label might drop a board.
+    pub fn label_holds_a_board(&self) -> bool {
+        self.label_numbers() >= 4
+    }
+
     pub fn rows(&self) -> impl Iterator<Item = &Row> {
         self.tokens
             .iter()
@@ -116,6 +135,7 @@ pub(super) fn scan(number: u64, line: &str, packed_lengths: &[usize]) -> Line {
         }
         match after.chars().next() {
             None => {
+                join_serial_number(&mut tokens);
                 return Line::Cells(Cells {
                     label: label.trim().into(),
                     boxed: inside_box.is_some(),
@@ -173,5 +193,20 @@ fn split_groups(text: &str) -> Vec<Vec<&str>> {
         }
         None if text.trim().is_empty() => vec![vec![""]],
         None => vec![text.split_whitespace().collect()],
+    }
+}
+
+/// Moves a lone number in front of a bracket, as in `7, [5, 1, ...]`, into the row after it.
+fn join_serial_number(tokens: &mut Vec<Token>) {
+    let Some(Token::Row(first)) = tokens.first() else { return };
+    let (serial, is_lone) = (first.tiles[0], (first.len(), first.numbers) == (1, 1));
+    let is_set_off = !matches!(tokens.get(1), Some(Token::Row(_)));
+    let next = tokens
+        .iter_mut()
+        .skip(1)
+        .find_map(|token| if let Token::Row(row) = token { Some(row) } else { None });
+    if let Some(next) = next.filter(|_| is_lone && is_set_off) {
+        next.tiles.insert(0, serial);
+        tokens.remove(0);
     }
 }

@@ -20,11 +20,11 @@ use super::{Counts, Position};
 use crate::{
     heuristic::Estimator,
     puzzle::{Board, Move, MoveSet},
-    runtime::{Arena, Lease},
+    runtime::{Arena, Lease, prefetch},
 };
 
 /// Nodes expanded together, so that their lookups overlap.
-const BATCH: usize = 32;
+const BATCH: usize = 64;
 /// Nodes expanded in one turn: about a millisecond's worth.
 const FUEL: u64 = 2048;
 
@@ -110,13 +110,15 @@ impl<H: Estimator> Search<H> {
             self.reach(self.start, 0, Move::Down)?;
         }
         let heuristic = self.heuristic.clone();
-        let (mut batch, mut children) = (Vec::new(), Vec::new());
+        let (mut batch, mut children, mut addresses) = (Vec::new(), Vec::new(), Vec::new());
         let last = self.report.counts.expanded + FUEL;
         while self.report.counts.expanded < last {
             if self.pace == Pace::Traced(self.report.steps.len()) {
                 return Ok(Some(Ending::OutOfSteps));
             }
             self.pop_batch(&mut batch);
+            addresses.extend(batch.iter().map(|(entry, _)| self.states.address(entry.board())));
+            addresses.drain(..).for_each(prefetch);
             for (entry, g) in batch.drain(..) {
                 let board = Board::from_packed(self.goal.shape(), entry.board());
                 let Some(arrival) = self.close(Position { board, memo: entry.memo }, g) else {
@@ -132,12 +134,16 @@ impl<H: Estimator> Search<H> {
                 for step in board.moves().iter().filter(|&step| onward.contains(step)) {
                     let (board, mut state, mut probes) =
                         (board.slide(step), parent, [H::Probe::default(); 2]);
-                    self.states.prefetch(board.packed());
+                    addresses.push(self.states.address(board.packed()));
                     for (stage, probe) in probes.iter_mut().enumerate().take(H::STAGES) {
                         *probe = heuristic.begin(stage, &mut state, step);
                     }
                     children.push(Pending::<H> { board, step, g: g + 1, state, probes });
                 }
+            }
+            addresses.drain(..).for_each(prefetch);
+            for child in &children {
+                child.probes.into_iter().for_each(H::prefetch);
             }
             for Pending { board, step, g, state, probes } in &mut children {
                 for (stage, &probe) in probes.iter().enumerate().take(H::STAGES) {
@@ -172,7 +178,6 @@ impl<H: Estimator> Search<H> {
         while batch.len() < size
             && let Some((entry, g)) = self.open.pop(self.report.lower_bound)
         {
-            self.states.prefetch(entry.board());
             batch.push((entry, g));
         }
     }

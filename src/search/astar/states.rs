@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use super::{Full, allocate};
 use crate::{
     puzzle::Move,
-    runtime::{Arena, HUGE_PAGE, Lease, prefetch},
+    runtime::{Arena, HUGE_PAGE, Lease},
 };
 
 const FIRST_SLOTS: usize = 512;
@@ -94,14 +94,15 @@ impl States {
         self.directory[hash(board) as usize & (self.directory.len() - 1)] as usize
     }
 
+    /// Where a search for the board's record would start.
     #[inline]
-    pub fn prefetch(&self, board: u64) {
+    pub fn address(&self, board: u64) -> *const Record {
         let shard = &self.shards[self.index(board)];
-        prefetch(&shard.slots[shard.home(board)]);
+        &shard.slots[shard.home(board)]
     }
 
     /// The record of a board that has one.
-    #[inline]
+    #[inline(always)]
     pub fn get(&mut self, board: u64) -> &mut Record {
         let index = self.index(board);
         self.shards[index].slot(board)

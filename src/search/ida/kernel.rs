@@ -12,8 +12,12 @@ use crate::{
     search::{Counts, Pace},
 };
 
-/// The most nodes that a kernel expands at once.
-pub(super) const MAX_BATCH: usize = 256;
+/// A batch is one node for each so many generated so far, within these limits.
+const BATCH_SHARE: u64 = 384;
+const MIN_BATCH: usize = 32;
+pub(super) const MAX_BATCH: usize = 192;
+/// A smaller stack is not given up to another thread.
+const WORTH_SHARING: usize = 128;
 /// The most nodes that a kernel's stack holds.
 pub(super) const MAX_STACK: usize = 4096;
 /// Room for going on one node at a time, which leaves up to two more at each depth.
@@ -103,17 +107,6 @@ pub(in crate::search) struct Slice<'a> {
     pub finds: Vec<Trail>,
 }
 
-pub fn tune(i: usize) -> usize {
-    static T: std::sync::LazyLock<Vec<usize>> = std::sync::LazyLock::new(|| {
-        std::env::var("TUNE")
-            .unwrap_or("256,32,256".into())
-            .split(',')
-            .map(|s| s.parse().unwrap())
-            .collect()
-    });
-    T[i]
-}
-
 impl Slice<'_> {
     /// How many of the `stacked` nodes to expand next, or `None` to stop.
     #[inline]
@@ -122,16 +115,15 @@ impl Slice<'_> {
         // Whatever a batch holds beyond the solution is wasted, so batches grow with the search.
         let spent = self.spent + self.counts.generated;
         let width = match self.plan.pace {
-            Pace::Batched => (spent as usize / tune(0)).clamp(tune(1), tune(2)),
+            Pace::Batched => {
+                (spent / BATCH_SHARE).clamp(MIN_BATCH as u64, MAX_BATCH as u64) as usize
+            }
             Pace::Textbook | Pace::Traced(_) => 1,
         };
         let should_stop = self.counts.generated >= self.fuel
             || self.finds.len() > self.plan.all.map_or(0, |_| MAX_BATCH)
-            || if stacked < width {
-                self.waiting > 0
-            } else {
-                stacked > 1 && self.wanted.load(Relaxed)
-            };
+            || stacked < width / 2 && self.waiting > stacked
+            || stacked >= WORTH_SHARING && self.wanted.load(Relaxed);
         if stacked == 0 || should_stop && self.counts.generated > 0 {
             return None;
         }

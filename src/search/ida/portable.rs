@@ -70,6 +70,7 @@ fn sift<'a, H: Estimator>(
     children: &mut [Node<H::State>],
     probes: &[H::Probe<'a>],
 ) -> usize {
+    probes[..entries.len()].iter().copied().for_each(H::prefetch);
     let mut kept = 0;
     for (at, &probe) in probes[..entries.len()].iter().enumerate() {
         let entry = entries[at];

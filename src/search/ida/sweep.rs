@@ -32,6 +32,9 @@ use crate::{
 /// Nodes generated in one turn: about a millisecond's worth. Counting nodes and not time makes
 /// the counts of a single thread repeat.
 const FUEL: u64 = 1 << 16;
+/// The most nodes that a thread takes when it has company. With more, the others would be left to
+/// work far behind the first solution.
+const SHARE: usize = 256;
 /// How long a thread waits for another to give up some nodes.
 const PATIENCE: Duration = Duration::from_millis(1);
 
@@ -80,6 +83,8 @@ struct Progress<State> {
     waiting: Vec<Node<State>>,
     /// Threads that hold nodes.
     busy: usize,
+    /// Threads that wait for some.
+    askers: usize,
     /// A thread panicked and lost its nodes, so the sweep proves nothing.
     broken: bool,
     harvest: Harvest,
@@ -94,7 +99,8 @@ impl<H: Estimator> Sweep<H> {
             left: plan.bound,
         };
         let waiting = Vec::from_iter(root.handle.moves().iter().next().map(|_| root));
-        let progress = Progress { waiting, busy: 0, broken: false, harvest: Harvest::default() };
+        let progress =
+            Progress { waiting, busy: 0, askers: 0, broken: false, harvest: Harvest::default() };
         Sweep {
             heuristic,
             kernel,
@@ -172,7 +178,10 @@ impl<H: Estimator> Divisible for Sweep<H> {
             } else if fuel == 0 {
                 return false;
             } else if waiting > 0 {
-                let share = if alone { waiting } else { waiting.div_ceil(2) };
+                let share = match (alone, progress.askers) {
+                    (true, _) => waiting,
+                    (false, askers) => waiting.div_ceil(askers + 1).min(SHARE),
+                };
                 fuel = fuel.saturating_sub(self.run_slice(
                     &mut progress,
                     share.min(MAX_STACK / 2),
@@ -180,7 +189,10 @@ impl<H: Estimator> Divisible for Sweep<H> {
                 ));
             } else {
                 self.wanted.store(true, Relaxed);
-                if self.changed.wait_for(&mut progress, PATIENCE).timed_out() {
+                progress.askers += 1;
+                let waited = self.changed.wait_for(&mut progress, PATIENCE);
+                progress.askers -= 1;
+                if waited.timed_out() {
                     return false;
                 }
             }

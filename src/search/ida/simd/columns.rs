@@ -1,5 +1,7 @@
 //! Nodes as columns of 32-bit fields, so that a vector holds one field of many nodes.
 
+use std::ops::Range;
+
 use super::lanes::Lanes;
 use crate::{
     heuristic::View,
@@ -50,9 +52,14 @@ impl<const ROWS: usize> Columns<ROWS> {
 
     #[inline(always)]
     pub fn store<V: Lanes>(&mut self, row: usize, nodes: &[V; FIELDS]) {
+        self.store_some(row, nodes, 0..FIELDS);
+    }
+
+    #[inline(always)]
+    pub fn store_some<V: Lanes>(&mut self, row: usize, nodes: &[V; FIELDS], fields: Range<usize>) {
         assert!(row <= ROWS - V::WIDTH);
-        for (field, column) in nodes.iter().zip(&mut self.0) {
-            field.store(&mut column[row..]);
+        for field in fields {
+            nodes[field].store(&mut self.0[field][row..]);
         }
     }
 

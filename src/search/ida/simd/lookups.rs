@@ -1,15 +1,22 @@
 //! The vector kernel's reads from the tables.
+//!
+//! Vectors do the arithmetic, and tight scalar loops touch memory. Gathers measured slower, and a
+//! tight loop has the most misses in flight at once.
 
 use std::marker::PhantomData;
 
 use super::{CHILDREN, columns::*, lanes::Lanes};
-use crate::{heuristic::Additive, pdb::Cohorts, puzzle::Shape, runtime::prefetch};
+use crate::{heuristic::Additive, puzzle::Shape, runtime::prefetch};
+
+/// A *place* is a byte's offset in its table, with the table's index from this bit up.
+const INDEX_SHIFT: u32 = 30;
 
 /// Where the tables are.
 pub(super) struct Tables<'a, V> {
-    sets: &'a [u64; 1 << 16],
-    /// The 8-tile and 7-tile tables of the split by rows, then those of the split by columns.
-    starts: [*const u8; 4],
+    cohort_words: &'a [u32; 2 << 16],
+    /// What to add to a place to get its address: for the 8-tile and 7-tile tables of the split by
+    /// rows, and then for those of the split by columns.
+    origins: [*const u8; 4],
     row_bytes: [V; 2],
     tables: PhantomData<&'a [u8]>,
 }
@@ -20,8 +27,9 @@ impl<'a, V: Lanes> Tables<'a, V> {
         let table = |index: usize| &*heuristic.splits.0[index / 2].tables[index % 2];
         assert!(table(0).pattern.shape == Shape::FIFTEEN);
         Tables {
-            sets: table(0).cohorts().sets().try_into().expect("4x4 has 16 cells"),
-            starts: [0, 1, 2, 3].map(|index| table(index).rows().as_ptr()),
+            cohort_words: table(0).cohorts().words().try_into().expect("4x4 has 16 cells"),
+            origins: [0, 1, 2, 3]
+                .map(|index| table(index).rows().as_ptr().wrapping_sub(index << INDEX_SHIFT)),
             row_bytes: [
                 V::splat(table(0).row_bytes() as u32),
                 V::splat(table(1).row_bytes() as u32),
@@ -35,14 +43,17 @@ impl<'a, V: Lanes> Tables<'a, V> {
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct Lookups {
+    /// In turn the index of a cohort's word, that word, and the table's byte.
+    values: [u32; CHILDREN],
+    /// Where in that word the blank's cell is, and then where in that byte the bit is.
+    shifts: [u32; CHILDREN],
+    /// The place of the rank's row, and then that of the byte.
+    places: [u32; CHILDREN],
     addresses: [*const u8; CHILDREN],
-    /// The low three bits are the bit's place in its byte.
-    cohorts: [u32; CHILDREN],
-    bytes: [u32; CHILDREN],
 }
 
 impl Lookups {
-    /// Finds and prefetches the bits for the vector of children at `row`.
+    /// Notes what to look up for the vector of children at `row`.
     #[inline(always)]
     pub fn begin<V: Lanes>(
         &mut self,
@@ -55,40 +66,45 @@ impl Lookups {
         let n = V::splat;
         let (blank, cells, ranks) =
             (nodes[view + HIGH] >> n(28), nodes[view + CELLS], nodes[view + RANKS]);
+        let occupied = V::select(seven, cells ^ n(0xffff) ^ n(1) << blank, cells) & n(0xffff);
+        (occupied + occupied + (blank >> n(3))).store(&mut self.values[row..]);
+        ((blank + blank) & n(14)).store(&mut self.shifts[row..]);
+        let side =
+            (nodes[CONTROL] & n(TRANSPOSED) ^ n(if view == NEAR { 0 } else { TRANSPOSED })) << n(8);
         let rank = V::select(seven, ranks >> n(16), ranks & n(0xffff));
-        let side = (nodes[CONTROL] >> n(22) & n(2)) ^ n(if view == NEAR { 0 } else { 2 });
-        let mut lanes = [[0; 16]; 4];
-        V::select(seven, cells ^ n(0xffff) ^ n(1) << blank, cells).store(&mut lanes[0]);
-        (blank + blank + blank).store(&mut lanes[1]);
-        V::select(seven, side | n(1), side).store(&mut lanes[2]);
-        (rank * V::select(seven, tables.row_bytes[1], tables.row_bytes[0])).store(&mut lanes[3]);
-        // Plain loads beat gathers here. This keeps the compiler from making gathers of them.
-        let [sets, places, indices, offsets] = std::hint::black_box(&lanes);
-        let (addresses, cohorts) =
-            (&mut self.addresses[row..][..V::WIDTH], &mut self.cohorts[row..][..V::WIDTH]);
-        for lane in 0..V::WIDTH {
-            let cohort =
-                Cohorts::number_in(tables.sets[usize::from(sets[lane] as u16)], places[lane]);
-            let address = tables.starts[indices[lane] as usize % 4]
-                .wrapping_add((offsets[lane] + cohort / 8) as usize);
-            prefetch(address);
-            (addresses[lane], cohorts[lane]) = (address, cohort);
-        }
+        let offset = rank * V::select(seven, tables.row_bytes[1], tables.row_bytes[0]);
+        (offset | V::select(seven, side | n(1 << INDEX_SHIFT), side))
+            .store(&mut self.places[row..]);
     }
 
-    /// Completes the first `count` lookups.
+    /// Does the first `count` lookups. The reads are volatile to keep them from becoming gathers.
     #[inline(always)]
-    pub fn read(&mut self, count: usize) {
-        for (byte, address) in self.bytes[..count].iter_mut().zip(&self.addresses) {
+    pub fn fetch<V: Lanes>(&mut self, tables: &Tables<V>, count: usize) {
+        let n = V::splat;
+        for value in &mut self.values[..count] {
+            // SAFETY: `begin` made the index from 17 bits.
+            *value = unsafe { tables.cohort_words.as_ptr().add(*value as usize).read_volatile() };
+        }
+        for row in (0..count).step_by(V::WIDTH) {
+            let (word, shift) = (V::load(&self.values[row..]), V::load(&self.shifts[row..]));
+            let cohort = (word >> n(16)) + (word >> shift & n(3));
+            (V::load(&self.places[row..]) + (cohort >> n(3))).store(&mut self.places[row..]);
+            (cohort & n(7)).store(&mut self.shifts[row..]);
+        }
+        for (address, &place) in self.addresses[..count].iter_mut().zip(&self.places) {
+            *address = tables.origins[(place >> INDEX_SHIFT) as usize].wrapping_add(place as usize);
+            prefetch(*address);
+        }
+        for (value, address) in self.values[..count].iter_mut().zip(&self.addresses) {
             // SAFETY: these lanes hold real children. Their ranks and cohorts follow from legal
             // moves on a valid board and from no table's bits, so each address is inside its table.
-            *byte = unsafe { address.read_volatile() }.into();
+            *value = unsafe { address.read_volatile() }.into();
         }
     }
 
     /// The results for the vector of children at `row`, in bit 0.
     #[inline(always)]
     pub fn bits<V: Lanes>(&self, row: usize) -> V {
-        V::load(&self.bytes[row..]) >> (V::load(&self.cohorts[row..]) & V::splat(7))
+        V::load(&self.values[row..]) >> V::load(&self.shifts[row..])
     }
 }

@@ -1,12 +1,12 @@
 //! The vector kernel for the 4x4 tables, written once for any vector width.
 //!
 //! It does what the portable kernel and `heuristic::additive` do together, with one node in each
-//! lane. A batch goes through four passes, and each pass waits for no lookup that it starts:
+//! lane. A batch goes through four passes, with all its lookups fetched together in between:
 //!
-//! 1. make the children, move each in its near view, and prefetch that bit;
-//! 2. read those bits, and keep the children still within the bound;
-//! 3. move them in the far view, which changes a rank, and prefetch that bit;
-//! 4. read those bits, and push the survivors.
+//! 1. make the children, and move each in its near view;
+//! 2. keep the children that this view leaves within the bound;
+//! 3. move them in the far view, which changes a rank;
+//! 4. push those that are still within the bound.
 #![allow(unsafe_code)]
 
 mod avx2;
@@ -15,7 +15,7 @@ mod columns;
 mod lanes;
 mod lookups;
 
-use std::cell::RefCell;
+use std::{array::from_fn, cell::RefCell};
 
 pub(super) use self::{avx2::detect as avx2, avx512::detect as avx512};
 use self::{
@@ -89,7 +89,7 @@ fn run<V: Lanes>(
             children.store(row, &child);
         }
 
-        lookups.read(count);
+        lookups.fetch(&tables, count);
         let mut kept = 0;
         for row in (0..count).step_by(V::WIDTH) {
             let mut child = children.load::<V>(row);
@@ -103,13 +103,13 @@ fn run<V: Lanes>(
             let mut child = children.load(row);
             let seven = rules.slide_across(&mut child);
             lookups.begin(&tables, row, &child, FAR, seven);
-            children.store(row, &child);
+            children.store_some(row, &child, FAR..CONTROL + 1);
         }
 
         for (successor, control) in successors[..kept].iter_mut().zip(&children.0[CONTROL]) {
             *successor = handles[(control % TRANSPOSED / 4) as usize].0;
         }
-        lookups.read(kept);
+        lookups.fetch(&tables, kept);
         for row in (0..kept).step_by(V::WIDTH) {
             let mut child = children.load::<V>(row);
             let within = settle(&mut child, FAR, lookups.bits(row)) & first_lanes::<V>(kept - row);
@@ -171,20 +171,14 @@ struct Rules<V> {
 impl<V: Lanes> Rules<V> {
     #[inline(always)]
     fn new(heuristic: &Additive, bound: u8) -> Rules<V> {
-        let (mut tables, splits) = ([[0; 16]; 4], &heuristic.splits.0);
-        for lane in 0..16 {
-            let step = Move::from_bits(lane);
-            let near = usize::from(step.is_vertical());
-            tables[0][lane] = near as u32 * TRANSPOSED;
-            tables[1][lane] = splits[near].steps[step as usize] as u32;
-            tables[2][lane] = splits[1 - near].steps[step as usize] as u32;
-            tables[3][lane] = factorial(lane as u8).into();
-        }
+        let splits = &heuristic.splits.0;
+        let near = |lane: usize| usize::from(Move::from_bits(lane).is_vertical());
+        let step = |side: usize, lane: usize| splits[side].steps[lane % 4] as u32;
         Rules {
-            transposed: V::load(&tables[0]),
-            along: V::load(&tables[1]),
-            across: V::load(&tables[2]),
-            factorials: V::load(&tables[3]),
+            transposed: V::load(&from_fn::<_, 16, _>(|lane| near(lane) as u32 * TRANSPOSED)),
+            along: V::load(&from_fn::<_, 16, _>(|lane| step(near(lane), lane))),
+            across: V::load(&from_fn::<_, 16, _>(|lane| step(1 - near(lane), lane))),
+            factorials: V::load(&from_fn::<_, 16, _>(|lane| factorial(lane as u8).into())),
             bound: V::splat(bound.into()),
         }
     }

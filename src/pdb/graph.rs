@@ -1,0 +1,53 @@
+//! The moves between a pattern's cohorts, as the generator follows them.
+
+use super::{Cohorts, Pattern, pattern::Grid, rank::place, reorder::Reorderings};
+
+pub(super) struct Graph {
+    /// Each cohort's place in the generator's planes, where those of even parity come first.
+    pub slots: Vec<usize>,
+    /// For each parity and each cohort of it, the moves that lead there, grouped by reordering.
+    pub sources: [Vec<Vec<Source>>; 2],
+    pub reorderings: Reorderings,
+}
+
+/// A move into a cohort.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Source {
+    /// What it does to the ranks, if the tile passes any other.
+    pub reordering: Option<u16>,
+    /// The place of the cohort that it comes from, among those of its parity.
+    pub cohort: u16,
+}
+
+impl Graph {
+    pub fn new(pattern: Pattern, cohorts: &Cohorts) -> Graph {
+        let (grid, members) = (Grid::new(pattern.shape), cohorts.members(pattern.tiles()));
+        let parity = |occupied| usize::from(grid.parity(occupied, pattern.cells));
+        let mut counts = [0; 2];
+        let next_place = |&(occupied, _): &(u16, u8)| {
+            counts[parity(occupied)] += 1;
+            counts[parity(occupied)] - 1
+        };
+        let places: Vec<usize> = members.iter().map(next_place).collect();
+
+        let mut reorderings = Reorderings::new(pattern.tiles());
+        let mut sources = [Vec::new(), Vec::new()];
+        for &(occupied, blank) in members {
+            let mut list = Vec::new();
+            // Every move can be undone, so the ways out of a cohort are the ways in.
+            grid.for_each_slide(occupied, blank.into(), |here, there| {
+                let before = occupied ^ (1 << here | 1 << there);
+                let (from, to) = (place(before, there), place(occupied, here));
+                list.push(Source {
+                    reordering: (from != to).then(|| reorderings.number(from, to)),
+                    cohort: places[cohorts.number(before, here)] as u16,
+                });
+            });
+            list.sort_unstable();
+            sources[parity(occupied)].push(list);
+        }
+        let slot =
+            |(&(occupied, _), place): (&(u16, u8), usize)| parity(occupied) * counts[0] + place;
+        Graph { slots: members.iter().zip(places).map(slot).collect(), sources, reorderings }
+    }
+}

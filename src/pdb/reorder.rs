@@ -1,0 +1,116 @@
+//! Applying a vertical move to a whole set of ranks at once.
+//!
+//! A rank is 24 times a number that places the larger tiles, plus the order of the four smallest
+//! among themselves. A move changes the two parts independently. So it takes each group of 24 bits
+//! to one other group, shuffled in one of a few ways, and three lookups shuffle a group.
+
+use std::collections::HashMap;
+
+use super::rank::{FACTORIALS, Order};
+
+const GROUP: usize = 24;
+/// Eight groups fill three words exactly.
+const GROUPS_IN_BLOCK: usize = 8;
+const WORDS_IN_BLOCK: usize = 3;
+
+/// For each of a group's three bytes and each value of it, where those bits go.
+type Shuffle = [[u32; 256]; 3];
+
+/// The reorderings that have been asked for, numbered as they came.
+pub(super) struct Reorderings {
+    tiles: usize,
+    numbers: HashMap<(usize, usize), u16>,
+    /// For each reordering and each group, the group that it goes to and its shuffle.
+    targets: Vec<Vec<(u16, u16)>>,
+    shuffles: Vec<Shuffle>,
+    shuffle_numbers: HashMap<Vec<usize>, u16>,
+}
+
+/// A set of ranks with one group in each `u32`.
+pub(super) struct Groups(Vec<u32>);
+
+impl Reorderings {
+    pub fn new(tiles: usize) -> Reorderings {
+        Reorderings {
+            tiles,
+            numbers: HashMap::new(),
+            targets: Vec::new(),
+            shuffles: Vec::new(),
+            shuffle_numbers: HashMap::new(),
+        }
+    }
+
+    /// The words in a set of ranks: whole blocks of groups.
+    pub fn words(&self) -> usize {
+        FACTORIALS[self.tiles].div_ceil(GROUP * GROUPS_IN_BLOCK) * WORDS_IN_BLOCK
+    }
+
+    /// The number of the reordering in which the tile at place `from` goes to place `to`.
+    pub fn number(&mut self, from: usize, to: usize) -> u16 {
+        // Two tiles that swap make the same reordering, whichever of them moves.
+        let key = if from.abs_diff(to) == 1 { (from.min(to), from.max(to)) } else { (from, to) };
+        if !self.numbers.contains_key(&key) {
+            let moved = |rank| usize::from(Order::unrank(self.tiles, rank).moved(from, to).rank);
+            let ranks: Vec<usize> = (0..FACTORIALS[self.tiles]).map(moved).collect();
+            let targets = ranks
+                .chunks(GROUP)
+                .map(|ranks| ((ranks[0] / GROUP) as u16, self.shuffle(ranks)))
+                .collect();
+            self.numbers.insert(key, self.targets.len() as u16);
+            self.targets.push(targets);
+        }
+        self.numbers[&key]
+    }
+
+    fn shuffle(&mut self, ranks: &[usize]) -> u16 {
+        let bits: Vec<usize> = ranks.iter().map(|rank| rank % GROUP).collect();
+        *self.shuffle_numbers.entry(bits).or_insert_with_key(|bits| {
+            let spread = |byte: usize, value: usize| {
+                crate::puzzle::ones(value as u8)
+                    .filter_map(|bit| Some(1 << bits.get(8 * byte + bit)?))
+                    .sum()
+            };
+            self.shuffles
+                .push(std::array::from_fn(|byte| std::array::from_fn(|value| spread(byte, value))));
+            self.shuffles.len() as u16 - 1
+        })
+    }
+
+    /// Adds what a reordering makes of `ranks` to `into`.
+    pub fn apply(&self, number: u16, ranks: &[u64], into: &mut Groups) {
+        let blocks = ranks.as_chunks::<WORDS_IN_BLOCK>().0.iter();
+        for (block, targets) in
+            blocks.zip(self.targets[usize::from(number)].chunks(GROUPS_IN_BLOCK))
+        {
+            if *block == [0; WORDS_IN_BLOCK] {
+                continue;
+            }
+            let bytes = block.map(u64::to_le_bytes);
+            for (group, &(target, shuffle)) in
+                bytes.as_flattened().as_chunks::<3>().0.iter().zip(targets)
+            {
+                let [low, middle, high] = &self.shuffles[usize::from(shuffle)];
+                into.0[usize::from(target)] |= low[usize::from(group[0])]
+                    | middle[usize::from(group[1])]
+                    | high[usize::from(group[2])];
+            }
+        }
+    }
+}
+
+impl Groups {
+    pub fn new(words: usize) -> Groups {
+        Groups(vec![0; words / WORDS_IN_BLOCK * GROUPS_IN_BLOCK])
+    }
+
+    /// Empties the groups into a plain set of ranks.
+    pub fn drain_into(&mut self, ranks: &mut [u64]) {
+        let blocks = ranks.as_chunks_mut::<WORDS_IN_BLOCK>().0.iter_mut();
+        for (block, groups) in blocks.zip(self.0.as_chunks_mut::<GROUPS_IN_BLOCK>().0) {
+            let [a, b, c, d, e, f, g, h] = std::mem::take(groups).map(u64::from);
+            block[0] |= a | b << 24 | c << 48;
+            block[1] |= c >> 16 | d << 8 | e << 32 | f << 56;
+            block[2] |= f >> 8 | g << 16 | h << 40;
+        }
+    }
+}

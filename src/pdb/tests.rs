@@ -1,0 +1,174 @@
+//! The generator and the automaton, against naive searches.
+
+use std::{
+    collections::{HashMap, HashSet, VecDeque},
+    sync::Arc,
+};
+
+use super::*;
+use crate::{
+    puzzle::{Move, Shape, ones},
+    runtime::Budget,
+};
+
+/// The cell of each pattern tile, and the blank's.
+type Placing = (Vec<usize>, usize);
+
+/// Breadth-first over every placing, where only moves of pattern tiles cost anything.
+fn naive_values(pattern: Pattern) -> HashMap<Placing, u8> {
+    let mut values = HashMap::new();
+    let mut queue = VecDeque::from([(
+        (ones(pattern.cells).collect::<Vec<_>>(), usize::from(pattern.blank)),
+        0,
+    )]);
+    while let Some(((cells, blank), value)) = queue.pop_front() {
+        if values.contains_key(&(cells.clone(), blank)) {
+            continue;
+        }
+        for next in Move::ALL.into_iter().filter_map(|step| pattern.shape.neighbour(blank, step)) {
+            let moved = cells.iter().map(|&cell| if cell == next { blank } else { cell }).collect();
+            if cells.contains(&next) {
+                queue.push_back(((moved, next), value + 1));
+            } else {
+                queue.push_front(((moved, next), value));
+            }
+        }
+        values.insert((cells, blank), value);
+    }
+    values
+}
+
+fn entry_of((cells, blank): &Placing) -> Entry {
+    let smaller_after =
+        |tile: usize| cells[..tile].iter().filter(|&&cell| cell > cells[tile]).count();
+    Entry {
+        occupied: cells.iter().map(|cell| 1 << cell).sum(),
+        blank: *blank as u8,
+        rank: (0..cells.len())
+            .map(|tile| smaller_after(tile) * (1..=tile).product::<usize>())
+            .sum::<usize>() as u16,
+    }
+}
+
+fn cohorts_of(pattern: Pattern) -> Arc<Cohorts> {
+    Arc::new(Cohorts::new(pattern.shape, &[pattern.tiles()]).unwrap())
+}
+
+fn build(pattern: Pattern, threads: usize) -> (Vec<u8>, Vec<u64>) {
+    let effort = Effort { threads, cancelled: &false.into(), progress: &|_| {} };
+    let (image, histogram) = generate(pattern, &cohorts_of(pattern), 0, effort).unwrap();
+    (image.to_vec(), histogram)
+}
+
+#[test]
+fn small_tables_equal_a_naive_search_entry_by_entry() {
+    let patterns = [
+        ("4x4", 0xf000, 0),
+        ("4x4", 0x0013, 5),
+        ("3x3", 0x1f8, 0),
+        ("3x3", 0x1fc, 1),
+        ("5x3", 0x4401, 7),
+        ("2x8", 0xe000, 0),
+        ("8x2", 0x0106, 0),
+        ("2x2", 0x8, 0),
+    ];
+    for (shape, cells, blank) in patterns {
+        let pattern = Pattern::new(shape.parse().unwrap(), cells, blank);
+        let table = Table::build(pattern, cohorts_of(pattern), &Budget::new(1 << 30)).unwrap();
+        let mut distinct = HashMap::new();
+        for (placing, value) in naive_values(pattern) {
+            let entry = entry_of(&placing);
+            assert_eq!(table.probe(entry).read(), value >> 1 & 1, "{shape} {placing:?}");
+            assert_eq!(
+                values([(&table, entry)].into_iter()),
+                Some(vec![value]),
+                "{shape} {placing:?}"
+            );
+            assert_eq!(*distinct.entry((table.cohort(entry), entry.rank)).or_insert(value), value);
+        }
+        let histogram = build(pattern, 1).1;
+        for (depth, &count) in histogram.iter().enumerate() {
+            assert_eq!(
+                distinct.values().filter(|&&value| usize::from(value) == depth).count() as u64,
+                count
+            );
+        }
+        assert_eq!(histogram.iter().sum::<u64>(), distinct.len() as u64);
+    }
+}
+
+#[test]
+fn any_number_of_threads_builds_the_same_bytes() {
+    let pattern = Pattern::new(Shape::FIFTEEN, 0xfc00, 0);
+    let alone = build(pattern, 1);
+    assert!([2, 7].into_iter().all(|threads| build(pattern, threads) == alone));
+}
+
+#[test]
+fn every_shape_numbers_each_of_its_cohorts_once() {
+    for shape in Shape::all() {
+        let (cohorts, grid) =
+            (Cohorts::new(shape, &[1, 2, 3, 4, 5, 6, 7, 8]).unwrap(), pattern::Grid::new(shape));
+        for tiles in 1..=if shape == Shape::FIFTEEN { 8 } else { 6 } {
+            for (number, &(occupied, blank)) in cohorts.members(tiles).iter().enumerate() {
+                assert!(
+                    ones(grid.region(occupied, blank.into()))
+                        .all(|cell| cohorts.number(occupied, cell) == number)
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_automaton_keeps_the_first_shortest_path_to_every_board() {
+    for (shape, blank) in [("4x4", 0), ("4x4", 6), ("3x3", 4), ("2x5", 3), ("2x2", 0)] {
+        let shape: Shape = shape.parse().unwrap();
+        let automaton = Automaton::from_bytes(&Automaton::new(shape, 10).to_bytes()).unwrap();
+        let cells = shape.cells() as u32;
+        let tiles: Vec<u32> = (0..cells).map(|cell| (cell + cells - blank) % cells).collect();
+        let start = crate::Board::new(shape, &tiles).unwrap();
+        // Breadth-first in alphabetical order meets each board first by its first shortest path.
+        let (mut seen, mut layer) =
+            (HashSet::from([start]), vec![(start, automaton.start(blank as usize))]);
+        for depth in 1..=14 {
+            let mut next = Vec::new();
+            for (board, handle) in layer {
+                for step in Move::ALL {
+                    let is_first = board.after(step).is_some_and(|after| seen.insert(after));
+                    let is_allowed = handle.moves().contains(step);
+                    assert!(if depth <= 10 {
+                        is_allowed == is_first
+                    } else {
+                        is_allowed || !is_first
+                    });
+                    next.extend(
+                        is_first.then(|| (board.slide(step), automaton.next(handle, step))),
+                    );
+                }
+            }
+            layer = next;
+        }
+    }
+}
+
+#[test]
+fn a_header_reads_back_and_no_bit_of_it_can_flip_unseen() {
+    let header = Header {
+        shape: (4, 4),
+        cells: 0xff00,
+        histogram: vec![1, 4, 1 << 40],
+        length: 9,
+        checksum: 7,
+        blank: 0,
+    };
+    let mut page = header.encode();
+    assert_eq!(Header::decode(&page), Ok(header));
+    assert_eq!(Header::decode(&page[..4095]), Err(Fault::Truncated));
+    for bit in 0..8 * page.len() {
+        page[bit / 8] ^= 1 << (bit % 8);
+        let expected = if (8..12).contains(&(bit / 8)) { Fault::Outdated } else { Fault::Damaged };
+        assert_eq!(Header::decode(&page), Err(expected), "bit {bit}");
+        page[bit / 8] ^= 1 << (bit % 8);
+    }
+}

@@ -1,0 +1,235 @@
+//! Optimal lengths and canonical solutions, on every kernel, goal and shape.
+
+use std::time::Duration;
+
+use taquin::{
+    Board, Config, Error, Goal, Heuristic, Move, Options, Puzzle, Shape, Solver,
+    api::{Kernel, Reason, Status, Task},
+    puzzle::hardest_boards,
+};
+
+use crate::support::{
+    reference::{census, first_solution},
+    *,
+};
+
+fn each_kernel() -> impl Iterator<Item = Solver> {
+    Kernel::available()
+        .into_iter()
+        .map(|kernel| Solver::new(Config { kernel, ..config() }).unwrap())
+}
+
+fn lengths(solver: &Solver, puzzles: impl IntoIterator<Item = Puzzle>) -> Vec<usize> {
+    answers(solver, Options::default(), puzzles.into_iter().map(Task::Solve))
+        .iter()
+        .map(replayed_length)
+        .collect()
+}
+
+/// The published number of boards at each distance, from the reference data.
+fn published_depths(shape: Shape) -> Option<Vec<usize>> {
+    let prefix = format!("{}\t{}\t", shape.width(), shape.height());
+    let counts =
+        |line: &str| Some(line.strip_prefix(&prefix)?.split('\t').nth(1)?.parse().unwrap());
+    Some(shared("boards/depths.tsv")?.lines().filter_map(counts).collect())
+}
+
+#[test]
+fn breadth_first_counts_are_the_published_ones() {
+    let counts: Vec<usize> = census(usual_goal("4x4"), 18).layers.iter().map(Vec::len).collect();
+    // Korf and Schultze 2005; OEIS A089484.
+    assert_eq!((counts[10], counts[18]), (1948, 447_342));
+    published_depths(Shape::FIFTEEN).inspect(|published| assert_eq!(counts, published[..=18]));
+}
+
+#[test]
+fn every_kernel_solves_the_17_hardest_boards_in_80_moves() {
+    let hardest = hardest_boards(usual_goal("4x4")).unwrap();
+    assert_eq!(hardest[0], board(EIGHTY));
+    for solver in each_kernel() {
+        assert_eq!(lengths(&solver, hardest.map(Puzzle::from)), [80; 17]);
+    }
+}
+
+#[test]
+fn every_kernel_matches_the_reference_lengths() {
+    let known = ["korf100", "hard80", "stubborn", "random2000"].map(known_boards).concat();
+    let (boards, expected): (Vec<Board>, Vec<usize>) = known.into_iter().unzip();
+    for solver in each_kernel() {
+        assert_eq!(lengths(&solver, boards.iter().map(|&board| board.into())), expected);
+    }
+}
+
+#[test]
+fn a_board_is_as_far_from_its_goal_as_the_goal_is_from_it() {
+    let (goal, mut rng) = (usual_goal("4x4"), rng(2));
+    let seeded: Vec<Board> = (0..200).map(|_| goal.shuffled(&mut rng)).collect();
+    let forwards = lengths(solver(), seeded.iter().map(|&board| board.into()));
+    let (boards, expected): (Vec<Board>, Vec<usize>) =
+        seeded.into_iter().zip(forwards).chain(known_boards("random2000")).unzip();
+    for solver in each_kernel() {
+        assert_eq!(lengths(&solver, boards.iter().map(|&board| puzzle(goal, board))), expected);
+    }
+}
+
+#[test]
+fn the_solution_is_the_alphabetically_first_for_any_goal() {
+    let mut rng = rng(3);
+    let mut cases = Vec::new();
+    for steps in (0..160).map(|case| case % 44) {
+        let goal = usual_goal("4x4").shuffled(&mut rng);
+        let start = goal.wandered(steps, &mut rng);
+        cases.push((puzzle(start, goal), first_solution(start, goal)));
+    }
+    for solver in each_kernel() {
+        for (puzzle, expected) in &cases {
+            assert_eq!(
+                &solver.solve(*puzzle, Options::default()).unwrap().moves,
+                expected,
+                "{puzzle:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn mirror_image_boards_keep_their_first_solution() {
+    // In both diagonals: the usual goal's blank is on one, and this other goal's on the other.
+    for goal in [usual_goal("4x4"), board("1 2 3 0/4 5 6 7/8 9 10 11/12 13 14 15")] {
+        let census = census(goal, 16);
+        let several: Vec<Board> =
+            census.paths.iter().filter(|(_, paths)| paths.1 > 1).map(|(&board, _)| board).collect();
+        let found = answers(
+            solver(),
+            Options::default(),
+            several.iter().map(|&board| Task::Solve(puzzle(board, goal))),
+        );
+        for (mut board, answer) in several.into_iter().zip(found) {
+            for letter in answer.moves.unwrap().chars() {
+                let is_nearer = |next: &Board| {
+                    census.paths.get(next).is_some_and(|paths| paths.0 < census.paths[&board].0)
+                };
+                let first = Move::ALL
+                    .into_iter()
+                    .find(|&step| board.after(step).filter(is_nearer).is_some())
+                    .unwrap();
+                assert_eq!(letter, first.letter());
+                board = board.after(first).unwrap();
+            }
+        }
+    }
+}
+
+/// A change to the heuristic or the automaton changes this number. A change for speed must not.
+const NODE_SIGNATURE: u64 = 0;
+
+#[test]
+fn no_kernel_or_thread_count_changes_the_moves_or_the_node_signature() {
+    let mut rng = rng(4);
+    let mut boards: Vec<Board> = (0..100).map(|_| usual_goal("4x4").shuffled(&mut rng)).collect();
+    boards.push(board(EIGHTY));
+    let mut first = None;
+    for kernel in Kernel::available() {
+        for threads in [1, 2, 7] {
+            let solver = Solver::new(Config { kernel, threads, ..config() }).unwrap();
+            let solutions: Vec<_> = boards
+                .iter()
+                .map(|&board| solver.solve(board, Options::default()).unwrap())
+                .collect();
+            assert_eq!(
+                solutions.iter().map(|found| found.stats.signature).sum::<u64>(),
+                NODE_SIGNATURE,
+                "{kernel} on {threads}"
+            );
+            let counts: Vec<_> = solutions.iter().map(|found| found.stats.counts).collect();
+            let moves: Vec<_> = solutions.into_iter().map(|found| found.moves).collect();
+            let (first_moves, first_counts) = first.get_or_insert((moves.clone(), counts.clone()));
+            assert_eq!(&moves, first_moves);
+            assert!(threads > 1 || &counts == first_counts, "counts repeat on one thread");
+        }
+    }
+}
+
+#[test]
+fn solving_every_small_board_gives_its_true_distance() {
+    for shape in ["2x2", "3x2", "2x3", "4x2", "3x3"] {
+        let goal = usual_goal(shape);
+        let layers = census(goal, 40).layers;
+        for (distance, layer) in layers.iter().enumerate() {
+            assert_eq!(
+                lengths(solver(), layer.iter().map(|&board| board.into())),
+                vec![distance; layer.len()]
+            );
+        }
+        let counts: Vec<usize> = layers.iter().map(Vec::len).collect();
+        assert_eq!(2 * counts.iter().sum::<usize>(), (1..=goal.shape().cells()).product::<usize>());
+        published_depths(goal.shape())
+            .filter(|published| !published.is_empty())
+            .inspect(|published| assert_eq!(&counts, published));
+    }
+}
+
+#[test]
+fn every_shape_agrees_with_plain_ida_star() {
+    let mut rng = rng(5);
+    for shape in Shape::all() {
+        let [usual, snail] = [Goal::Last, Goal::Snail].map(|goal| goal.board(shape).unwrap());
+        for goal in [usual, snail, usual.shuffled(&mut rng)] {
+            for steps in [1, 13, 26, 33, 40] {
+                let start = goal.wandered(steps, &mut rng);
+                let found = solver().solve(puzzle(start, goal), Options::default()).unwrap();
+                assert_eq!(found.moves, first_solution(start, goal), "{start} to {goal}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_published_boards_get_their_published_answers() {
+    for line in shared("boards/published.tsv").unwrap_or_default().lines().skip(1) {
+        let [source, width, height, start, goal, expected] =
+            line.split('\t').collect::<Vec<_>>()[..]
+        else {
+            panic!("{line}")
+        };
+        let read = |text| {
+            taquin::text::read_board(text, format!("{width}x{height}").parse().ok()).unwrap()
+        };
+        let answer =
+            &answers(solver(), Options::default(), [Task::Solve(puzzle(read(start), read(goal)))])
+                [0];
+        let found = if answer.status == Status::Unsolvable {
+            "unsolvable".into()
+        } else {
+            replayed_length(answer).to_string()
+        };
+        assert_eq!(found, expected, "{source}");
+    }
+}
+
+#[test]
+fn the_standard_goals_are_as_people_draw_them() {
+    let drawn = |goal: Goal, shape: &str| goal.board(shape.parse().unwrap()).unwrap().to_string();
+    assert_eq!(drawn(Goal::Snail, "3x3"), "1 2 3/8 0 4/7 6 5");
+    assert_eq!(drawn(Goal::Snail, "4x4"), "1 2 3 4/12 13 14 5/11 0 15 6/10 9 8 7");
+    assert_eq!(drawn(Goal::Snail, "2x3"), "1 2/0 3/5 4");
+    assert_eq!(drawn(Goal::First, "3x2"), "0 1 2/3 4 5");
+}
+
+#[test]
+fn a_timeout_gives_a_bound_that_is_true() {
+    for (heuristic, timeout) in [(Heuristic::Pdb, 0), (Heuristic::Manhattan, 50)] {
+        let options = Options {
+            heuristic,
+            timeout: Some(Duration::from_millis(timeout)),
+            ..Options::default()
+        };
+        let Err(Error::Limit(limit)) = solver().solve(board(EIGHTY), options) else { panic!() };
+        let bound = limit.lower_bound.unwrap();
+        assert!(
+            limit.reason == Reason::Timeout
+                && (limit.stats.unwrap().estimate..=80).contains(&bound)
+                && bound % 2 == 0
+        );
+    }
+}

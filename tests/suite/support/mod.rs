@@ -1,0 +1,120 @@
+//! What the tests share: tables, solvers, seeded boards, and ways to run the programs.
+
+pub mod program;
+pub mod reference;
+
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+    sync::LazyLock,
+    time::{Duration, Instant},
+};
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use taquin::{
+    Board, Config, Goal, Notation, Options, Puzzle, Shape, Solver,
+    api::{Answer, Request, Task},
+};
+
+/// The board of the two course reports that the project began from, 9 moves from the usual goal.
+pub const NINE: &str = "5 1 2 4/9 6 3 8/13 10 7 11/0 14 15 12";
+/// Rosetta Code's task, which has exactly two solutions of 52 moves.
+pub const ROSETTA: &str = "15 14 1 6/9 11 4 12/0 10 7 3/13 8 5 2";
+/// One of Korf and Schultze's 80-move boards.
+pub const EIGHTY: &str = "0 12 9 13/15 11 10 14/3 7 2 5/4 8 6 1";
+
+/// A folder of good tables, built once.
+pub fn tables() -> &'static Path {
+    static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
+        let pdb_dir = Path::new(env!("CARGO_TARGET_TMPDIR")).join("pdb");
+        let solver = Solver::new(Config { pdb_dir: pdb_dir.clone(), ..Config::default() }).unwrap();
+        solver.store().build().unwrap();
+        pdb_dir
+    });
+    &FOLDER
+}
+
+pub fn config() -> Config {
+    Config { pdb_dir: tables().into(), ..Config::default() }
+}
+
+pub fn solver() -> &'static Solver {
+    static SOLVER: LazyLock<Solver> = LazyLock::new(|| Solver::new(config()).unwrap());
+    &SOLVER
+}
+
+pub fn rng(seed: u64) -> ChaCha8Rng {
+    ChaCha8Rng::seed_from_u64(seed)
+}
+
+pub fn board(text: &str) -> Board {
+    text.parse().unwrap()
+}
+
+pub fn usual_goal(shape: &str) -> Board {
+    Goal::Last.board(shape.parse::<Shape>().unwrap()).unwrap()
+}
+
+pub fn puzzle(board: Board, goal: Board) -> Puzzle {
+    Puzzle::new(board, Goal::Board(goal)).unwrap()
+}
+
+/// The answers to many tasks, using every thread.
+pub fn answers(
+    solver: &Solver,
+    options: Options,
+    tasks: impl IntoIterator<Item = Task>,
+) -> Vec<Answer> {
+    let session = solver.session();
+    let submit = |task| session.submit(Request { options, ..Request::new(task) });
+    let tickets: Vec<_> = tasks.into_iter().map(submit).collect();
+    tickets.into_iter().map(|ticket| ticket.wait()).collect()
+}
+
+/// The length of an answer whose moves do lead to its goal.
+#[track_caller]
+pub fn replayed_length(answer: &Answer) -> usize {
+    let moves = answer.moves.as_ref().unwrap_or_else(|| panic!("{answer:?}"));
+    let moves =
+        answer.notation.unwrap_or(Notation::Blank).read(answer.board.unwrap(), moves).unwrap();
+    assert_eq!(reference::replay(answer.board.unwrap(), &moves), answer.goal.unwrap());
+    assert_eq!(answer.length, Some(moves.len()));
+    moves.len()
+}
+
+/// Says that a test was skipped, where the test runner does not hide it.
+pub fn skipped(why: impl std::fmt::Display) {
+    writeln!(std::io::stderr(), "skipped: {why}").unwrap();
+}
+
+/// A file of reference data, which is kept beside the project and not in it.
+pub fn shared_path(name: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(name);
+    if !path.exists() {
+        skipped(format_args!("../shared/{name} is absent"));
+    }
+    path.exists().then_some(path)
+}
+
+pub fn shared(name: &str) -> Option<String> {
+    shared_path(name).map(|path| std::fs::read_to_string(path).unwrap())
+}
+
+/// The boards of a reference file and their optimal lengths, or none if it is absent.
+pub fn known_boards(name: &str) -> Vec<(Board, usize)> {
+    let text = shared(&format!("boards/{name}.txt")).unwrap_or_default();
+    text.lines()
+        .map(|line| (board(line), line.split('#').nth(1).unwrap().trim().parse().unwrap()))
+        .collect()
+}
+
+/// Waits for something that must happen. The limit only keeps a failure from hanging.
+#[track_caller]
+pub fn eventually(mut holds: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < Duration::from_secs(180), "it never happened");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}

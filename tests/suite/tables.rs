@@ -1,0 +1,184 @@
+//! The stored tables: whatever happens to them, the result is a good table or a clear error.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    os::unix::fs::{PermissionsExt, symlink},
+    path::PathBuf,
+};
+
+use taquin::pdb::Item;
+use tempfile::TempDir;
+
+use crate::support::{program::*, *};
+
+/// A folder that links to the good tables, except that it has its own copy of one.
+pub struct Folder {
+    pub root: TempDir,
+    pub victim: PathBuf,
+    pub good: Vec<u8>,
+}
+
+/// The 7-tile table that the usual goal needs.
+pub fn seven() -> Item {
+    Item::all()[1]
+}
+
+impl Folder {
+    pub fn new(victim: Item) -> Folder {
+        let root = tempfile::tempdir().unwrap();
+        for name in Item::all().into_iter().filter(|&item| item != victim).map(Item::file_name) {
+            symlink(tables().join(&name), root.path().join(name)).unwrap();
+        }
+        let good = fs::read(tables().join(victim.file_name())).unwrap();
+        Folder { victim: root.path().join(victim.file_name()), root, good }
+    }
+
+    pub fn name(&self) -> &str {
+        self.root.path().to_str().unwrap()
+    }
+
+    pub fn put(&self, bytes: &[u8]) {
+        let _ = fs::remove_file(&self.victim);
+        fs::write(&self.victim, bytes).unwrap();
+    }
+
+    fn generator(&self, arguments: &[&str]) -> Ran {
+        finish(command(TAQUIN_PDB, arguments).args(["--pdb-dir", self.name()]), "")
+    }
+
+    fn solve(&self, more: &[&str]) -> Ran {
+        taquin(&[&["solve", ROSETTA, "--pdb-dir", self.name()], more].concat(), "")
+    }
+
+    #[track_caller]
+    fn assert_good(&self) {
+        assert!(fs::read(&self.victim).unwrap() == self.good);
+        assert_eq!(fs::metadata(&self.victim).unwrap().permissions().mode() & 0o222, 0);
+        assert!(!self.victim.with_extension("partial").exists());
+    }
+}
+
+#[test]
+fn the_tables_match_the_manifest_and_need_no_second_build() {
+    let run = |arguments: &[&str]| finish(&mut command(TAQUIN_PDB, arguments), "");
+    let verified = run(&["verify"]);
+    assert_eq!((verified.status, verified.out.matches("good").count()), (0, 6), "{verified:?}");
+    assert!(run(&["build"]).out.starts_with("Nothing to do"));
+    assert!(run(&["info"]).out.contains("1425191040, deepest 38, mean 24.48"));
+}
+
+#[test]
+fn a_faulty_file_is_named_and_rebuilt() {
+    for item in [seven(), Item::all()[5]] {
+        let folder = Folder::new(item);
+        let flipped = |at: usize| {
+            let mut bytes = folder.good.clone();
+            bytes[at] ^= 4;
+            Some(bytes)
+        };
+        let cases = [
+            (None, "missing"),
+            (Some(Vec::new()), "truncated"),
+            (Some(folder.good[..100_000].to_vec()), "truncated"),
+            (flipped(folder.good.len() / 2), "damaged"),
+            (flipped(8), "outdated"),
+            (Some(fs::read(tables().join(Item::all()[2].file_name())).unwrap()), "damaged"),
+        ];
+        for (threads, (bytes, fault)) in (1..).zip(cases) {
+            bytes.inspect(|bytes| folder.put(bytes));
+            let report = format!("{} is {fault}", folder.victim.display());
+            folder.generator(&["info"]).complains(4, &report);
+            let ran = folder.solve(&["--threads", &threads.to_string()]);
+            ran.complains(0, &report);
+            assert_eq!(ran.first_words(), "52");
+            folder.assert_good();
+        }
+    }
+}
+
+#[test]
+fn good_tables_load_with_no_lock_and_no_write() {
+    let folder = Folder::new(seven());
+    folder.put(&folder.good);
+    let lock = fs::File::create(folder.root.path().join(".taquin-lock")).unwrap();
+    lock.lock().unwrap();
+    let changed = || fs::metadata(folder.root.path()).unwrap().modified().unwrap();
+    let before = changed();
+    assert_eq!((folder.solve(&[]).first_words(), changed()), ("52".into(), before));
+}
+
+#[test]
+fn a_build_that_cannot_be_done_names_the_file_and_the_next_step() {
+    let folder = Folder::new(seven());
+    // A limit on the size of files stands in for a full disk.
+    let mut full = after_shell(
+        "trap '' XFSZ; ulimit -f 100",
+        TAQUIN,
+        &["solve", NINE, "--pdb-dir", folder.name()],
+    );
+    finish(&mut full, "")
+        .complains(4, &format!("{} is missing and cannot be built", folder.victim.display()));
+    assert!(!folder.victim.exists() && !folder.victim.with_extension("partial").exists());
+
+    let empty = tempfile::tempdir().unwrap();
+    let ran = taquin(
+        &["solve", NINE, "--memory", "300MiB", "--pdb-dir", empty.path().to_str().unwrap()],
+        "",
+    );
+    ran.complains(4, "4x4-8.v1.pdb is missing, and building it needs --memory");
+    taquin(&["solve", NINE, "--pdb-dir", "/dev/null/tables"], "").complains(4, "--pdb-dir");
+}
+
+#[test]
+fn a_killed_build_leaves_nothing_that_the_next_does_not_mend() {
+    let folder = Folder::new(seven());
+    for delay in [0, 100, 300, 600] {
+        let _ = fs::remove_file(&folder.victim);
+        let mut building =
+            Running(command(TAQUIN_PDB, &["build", "--pdb-dir", folder.name()]).spawn().unwrap());
+        BufReader::new(building.0.stderr.take().unwrap()).lines().next();
+        std::thread::sleep(std::time::Duration::from_millis(delay));
+        drop(building);
+        assert!(fs::read(&folder.victim).ok().is_none_or(|bytes| bytes == folder.good));
+    }
+    // Killed in mid-write, first with the table missing and then with it in place.
+    for _ in 0..2 {
+        let _ = fs::remove_file(folder.victim.with_extension("partial"));
+        fs::write(folder.victim.with_extension("partial"), &folder.good[..5000]).unwrap();
+        assert_eq!(folder.generator(&["build"]).status, 0);
+        folder.assert_good();
+    }
+}
+
+#[test]
+fn two_builds_at_once_build_each_table_once() {
+    let folder = Folder::new(seven());
+    let both = std::thread::scope(|scope| {
+        [(); 2]
+            .map(|()| scope.spawn(|| folder.generator(&["build"])))
+            .map(|build| build.join().unwrap())
+    });
+    assert!(both.iter().all(|ran| ran.status == 0));
+    assert_eq!(both.iter().filter(|ran| ran.err.contains("building it")).count(), 1);
+    folder.assert_good();
+}
+
+#[test]
+fn the_folder_is_the_option_then_the_variable_then_pdb_then_the_cache() {
+    let home = tempfile::tempdir().unwrap();
+    let first_complaint = |arguments: &[&str], variable: &str| {
+        let mut info = command(TAQUIN_PDB, arguments);
+        info.current_dir(home.path())
+            .env("HOME", home.path())
+            .env_remove("XDG_CACHE_HOME")
+            .env("TAQUIN_PDB_DIR", variable);
+        finish(&mut info, "").err.lines().next().unwrap().to_owned()
+    };
+    fs::create_dir(home.path().join("pdb")).unwrap();
+    assert!(first_complaint(&["info"], "").contains(".cache/taquin/4x4-8"));
+    fs::write(home.path().join("pdb").join(seven().file_name()), "").unwrap();
+    assert!(first_complaint(&["info"], "").contains(" pdb/4x4-8"));
+    assert!(first_complaint(&["info"], "b").contains(" b/4x4-8"));
+    assert!(first_complaint(&["info", "--pdb-dir", "a"], "b").contains(" a/4x4-8"));
+}
