@@ -16,7 +16,7 @@ pub enum Fault {
     /// The file fails a check.
     #[error("damaged")]
     Damaged,
-    /// The file is in another version of the format.
+    /// The file is in another version of the format, or is not the one that the manifest lists.
     #[error("outdated")]
     Outdated,
 }

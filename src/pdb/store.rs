@@ -107,21 +107,18 @@ impl Store {
         self.cancelled.store(true, Relaxed);
     }
 
-    /// Checks `item`'s checksum and returns its header.
+    /// Checks `item` against its own checksum, but not the manifest, and returns its header.
     pub fn inspect(&self, item: Item) -> Result<Header, StoreError> {
-        Ok(self.open(item)?.0.header)
+        Ok(self.open_any(item)?.0.header)
     }
 
     /// Checks `item` against its checksum and the manifest, and walks a sample of its entries.
     pub fn verify(&self, item: Item) -> Result<(), StoreError> {
         let (opened, lease) = self.open(item)?;
-        let sound = item.matches_manifest(&opened.header)
-            && match item.0 {
-                None => Automaton::from_bytes(&opened.map[HEADER_BYTES..]).is_some(),
-                Some(pattern) => {
-                    verify::samples_hold(&self.table(pattern, (opened, lease))?, SAMPLES)
-                }
-            };
+        let sound = match item.0 {
+            None => Automaton::from_bytes(&opened.map[HEADER_BYTES..]).is_some(),
+            Some(pattern) => verify::samples_hold(&self.table(pattern, (opened, lease))?, SAMPLES),
+        };
         if sound { Ok(()) } else { Err(self.damaged(item)) }
     }
 
@@ -167,7 +164,16 @@ impl Store {
         Ok(Table::new(pattern, self.cohorts()?, opened.map, Some(opened.stamp), lease))
     }
 
+    /// Opens a file that is whole, and is the one that the manifest lists.
     fn open(&self, item: Item) -> Result<(Opened, Lease), StoreError> {
+        let opened = self.open_any(item)?;
+        if !item.matches_manifest(&opened.0.header) {
+            return Err(StoreError::Faulty { path: self.path(item), fault: Fault::Outdated });
+        }
+        Ok(opened)
+    }
+
+    fn open_any(&self, item: Item) -> Result<(Opened, Lease), StoreError> {
         let (path, bytes) = (self.path(item), item.bytes());
         let Some(lease) = self.budget.wait_for(bytes) else {
             // Name a figure that is enough for every table, so that one correction will do.

@@ -1,5 +1,7 @@
 //! From rows of cells to a board: its shape, its blank and its serial number.
 
+use std::collections::HashSet;
+
 use super::{InputError, row::Row};
 use crate::puzzle::{Board, Shape};
 
@@ -214,8 +216,17 @@ fn board(shape: Shape, tiles: &[u32]) -> Result<Board, InputError> {
     Ok(Board::new(shape, tiles)?)
 }
 
-/// After two bad grids in a row, looks for a good one that starts in the first and ends in the
-/// second, as when a row is missing. Returns its line, itself, and how many of `rows` it takes.
+/// Whether a bad grid is sound but for a last row that repeats several tiles. That is no slip of
+/// the finger: the row belongs to the next board.
+pub(super) fn has_lost_a_row(rows: &[Row]) -> bool {
+    let Some((last, others)) = rows.split_last() else { return false };
+    let mut seen = HashSet::new();
+    others.iter().flat_map(|row| &row.tiles).all(|tile| seen.insert(tile))
+        && last.tiles.iter().filter(|tile| seen.contains(tile)).count() >= 2
+}
+
+/// Looks for a good grid that starts in a bad one and ends in the `rows` after it, as when a row is
+/// missing. Returns its line, itself, and how many of `rows` it takes.
 pub(super) fn realign(
     layout: &Layout,
     rejected: &[Row],
@@ -223,7 +234,7 @@ pub(super) fn realign(
 ) -> Option<(u64, Reading, usize)> {
     let both = [rejected, rows].concat();
     let (width, height) = layout.plain_dimensions(&both);
-    (1..rejected.len()).find_map(|start| {
+    (1..rejected.len()).rev().find_map(|start| {
         let taken = (start + height).checked_sub(rejected.len()).filter(|&taken| taken > 0)?;
         let board = read_grid(both.get(start..start + height)?, width, height).ok()?;
         Some((both[start].line, Ok(board), taken))

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::{
     InputError,
-    grid::{Layout, Reading, read_grid, realign, usual_length},
+    grid::{Layout, Reading, has_lost_a_row, read_grid, realign, usual_length},
     preamble::{self, Opening},
     row::{Row, number},
     tokens::{self, Cells, Line, Token},
@@ -264,16 +264,16 @@ impl Reader {
                 let (width, height) = self.layout.plain_dimensions(&rows);
                 let reading = read_grid(&rows, width, height);
                 let rejected = std::mem::take(&mut self.rejected);
-                match reading.is_err().then(|| realign(&self.layout, &rejected, &rows)) {
+                let is_in_doubt = reading.is_err() || has_lost_a_row(&rejected);
+                match is_in_doubt.then(|| realign(&self.layout, &rejected, &rows)) {
                     Some(Some((first, board, taken))) => {
                         (line, self.rows) = (first, rows.split_off(taken));
                         board
                     }
-                    Some(None) => {
-                        self.rejected = rows;
+                    _ => {
+                        self.rejected = if reading.is_err() { rows } else { Vec::new() };
                         reading
                     }
-                    None => reading,
                 }
             }
             (_, [row]) => self.layout.read_flat(row),

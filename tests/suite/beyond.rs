@@ -192,7 +192,7 @@ fn a_seed_always_gives_the_same_boards() {
     let run =
         |more: &[&str]| taquin(&[&["scramble", "--seed", "7", "--count", "70"], more].concat(), "");
     let plain = run(&[]).out;
-    assert_eq!(plain.lines().next(), Some("PINNED"));
+    assert_eq!(plain.lines().next(), Some("1 6 8 0/12 3 11 14/2 13 4 7/9 10 5 15"));
     let together =
         scrambles(Scrambles { count: 70, ..Scrambles::new(usual_goal("4x4"), 7) }).unwrap();
     assert_eq!(plain.lines().map(board).collect::<Vec<_>>(), together);

@@ -146,7 +146,7 @@ fn nothing_that_looks_like_a_board_is_dropped_or_guessed_at() {
         ("board 5 1 2 4 9 6 3 8 13 10 7 11 0 14 15 12\n<T>", "error 2"),
         ("5-1-2-4-9-6-3-8-13-10-7-11-0-14-15-12\n<T>", "error 2"),
         ("<A> 9\n", "error"),
-        ("5 <A>\n", "error"),
+        ("12 <A>\n", "error"),
         ("1 <A>\n<T>\n3 <T>\n", "9 error 2"),
         ("<A>\n2 <T>\n", "9 error"),
         ("0,1,2,3,4,5,6,7,8\n1,2,3,4,0,5,7,8,6\n", "error 2"),

@@ -121,7 +121,7 @@ fn mirror_image_boards_keep_their_first_solution() {
 }
 
 /// A change to the heuristic or the automaton changes this number. A change for speed must not.
-const NODE_SIGNATURE: u64 = 0;
+const NODE_SIGNATURE: u64 = 6_065_188;
 
 #[test]
 fn no_kernel_or_thread_count_changes_the_moves_or_the_node_signature() {

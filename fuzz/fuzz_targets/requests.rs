@@ -1,0 +1,14 @@
+//! Any text as a line on the socket. What a client would send for it must mean the same.
+#![no_main]
+
+use taquin::api::{Defaults, Message};
+
+libfuzzer_sys::fuzz_target!(|line: &str| {
+    if let Message::Request(request) = Defaults::default().read_line(line) {
+        let sent = request.to_line().unwrap();
+        let Message::Request(again) = Defaults::default().read_line(&sent) else {
+            panic!("{sent}")
+        };
+        assert_eq!((again.task, again.options), (request.task, request.options));
+    }
+});
