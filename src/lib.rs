@@ -33,3 +33,8 @@ pub mod text;
 pub use api::{Algorithm, Config, Error, Heuristic, Options, Solution, Solver};
 pub use puzzle::{Board, Goal, Move, Puzzle, Shape};
 pub use text::Notation;
+
+/// Has the README's example compiled with the tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -1,6 +1,7 @@
 //! `taquin scramble`.
 
 use clap::Args;
+use rustix::fs::{FileType, fstat};
 
 use super::{
     Failure,
@@ -65,12 +66,18 @@ impl Scramble {
             Ok(Message::Request(defaults.request(task, Tag::default())))
         });
         let mut parts =
-            Parts { printer: Printer::new(json).with_progress(true), json, whole: None };
+            Parts { printer: Printer::new(json).with_progress(!is_piped()), json, whole: None };
         let outcome = pipeline::run(self.asking.place.backend()?, Box::new(messages), &mut parts);
         let outcome =
             outcome.and_then(|()| parts.whole.map_or(Ok(()), |whole| parts.printer.answer(whole)));
         Ok(parts.printer.finish(outcome))
     }
+}
+
+/// Whether the boards go to another program, which will show its own progress.
+fn is_piped() -> bool {
+    fstat(std::io::stdout())
+        .is_ok_and(|found| FileType::from_raw_mode(found.st_mode) == FileType::Fifo)
 }
 
 impl Sink for Parts {

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     api::{Algorithm, Heuristic, Options},
-    picture::{trace_dot, trace_svg, trace_text},
+    picture::{counted, trace_dot, trace_svg, trace_text},
 };
 
 #[derive(Args)]
@@ -61,7 +61,10 @@ impl Trace {
         if trace.solution.is_some() {
             return Ok(0);
         }
-        complain(format!("stopped after {} steps; --steps allows more", self.steps));
+        complain(format!(
+            "stopped after {}; --steps allows more",
+            counted(self.steps.into(), "step")
+        ));
         Ok(3)
     }
 }

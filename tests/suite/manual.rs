@@ -29,14 +29,14 @@ fn squeezed(text: &str) -> String {
 #[test]
 fn every_example_prints_what_it_shows() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let (daemon, scratch) = (Daemon::start(&[]), tempfile::tempdir().unwrap());
+    let scratch = tempfile::tempdir().unwrap();
     std::os::unix::fs::symlink(root.join("examples"), scratch.path().join("examples")).unwrap();
     let path = format!(
         "{}:{}",
         Path::new(TAQUIN).parent().unwrap().display(),
         std::env::var("PATH").unwrap()
     );
-    let shell = |code: &str| {
+    let shell = |daemon: &Daemon, code: &str| {
         let mut shell = command("sh", &["-c", &format!("exec 2>&1; {code}")]);
         finish(
             shell
@@ -52,20 +52,20 @@ fn every_example_prints_what_it_shows() {
         .chain([root.join("README.md")]);
     let (mut count, mut failures) = (0, String::new());
     for page in pages.filter(|page| page.extension().is_some_and(|extension| extension == "md")) {
-        let text = fs::read_to_string(&page).unwrap();
+        let (text, daemon) = (fs::read_to_string(&page).unwrap(), Daemon::start(&[]));
         let blocks =
             text.split("```console").skip(1).map(|block| block.split("```").next().unwrap());
         for example in blocks.flat_map(|block| block.split("\n$ ").skip(1)) {
             let (code, shown) = example.split_once('\n').unwrap_or((example, ""));
             let is_absent = |tool: &&str| {
                 code.contains(&format!("{tool} "))
-                    && shell(&format!("command -v {tool}")).status != 0
+                    && shell(&daemon, &format!("command -v {tool}")).status != 0
             };
             if let Some(tool) = ["nc", "python3"].into_iter().find(is_absent) {
                 skipped(format_args!("an example that needs {tool}"));
                 continue;
             }
-            let printed = shell(code).out;
+            let printed = shell(&daemon, code).out;
             if !matches(&squeezed(shown), &squeezed(&printed)) {
                 failures += &format!("{}:\n$ {code}\n{printed}\n", page.display());
             }

@@ -85,7 +85,7 @@ pub fn replayed_length(answer: &Answer) -> usize {
 
 /// Says that a test was skipped, where the test runner does not hide it.
 pub fn skipped(why: impl std::fmt::Display) {
-    writeln!(std::io::stderr(), "skipped: {why}").unwrap();
+    let _ = writeln!(std::io::stderr(), "skipped: {why}");
 }
 
 /// A file of reference data, which is kept beside the project and not in it.
