@@ -185,14 +185,14 @@ impl Tables {
 
     fn small_kit(&self, shape: Shape, blank: usize) -> Option<Kit> {
         let _queue = (shape.cells() > QUICK_CELLS).then(|| self.slow_build.lock());
-        let mut lease = self.budget.wait_for(SMALL_BUILD_BYTES + 2 * Cohorts::bytes(shape))?;
+        let mut lease = self.budget.wait_for(SMALL_BUILD_BYTES + 2 * Cohorts::BYTES)?;
         let automaton = Arc::new(Automaton::new(shape, SMALL_AUTOMATON_DEPTH));
         let patterns = Splits::patterns(shape, blank);
         let sizes: Vec<usize> = patterns.iter().map(|pattern| pattern.tiles()).collect();
         let (mut tables, mut kept) = (Vec::new(), automaton.bytes() + size_of::<Splits>());
         for group in patterns.chunk_by(|a, b| a.shape == b.shape) {
-            let cohorts = Arc::new(Cohorts::new(group[0].shape, &sizes).ok()?);
-            kept += Cohorts::bytes(shape);
+            let cohorts = Arc::new(Cohorts::new(group[0].shape, &sizes));
+            kept += Cohorts::BYTES;
             for &pattern in group {
                 tables.push(Arc::new(Table::build(pattern, cohorts.clone(), &self.budget)?));
             }

@@ -98,6 +98,7 @@ pub fn main() -> ExitCode {
 pub fn run(command: impl FnOnce() -> Result<u8, Failure>) -> ExitCode {
     // By default mimalloc keeps freed memory for a while, which a ceiling cannot allow.
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_min_size, 64);
     crate::pdb::survive_truncation();
     command().unwrap_or_else(Failure::report).into()
 }

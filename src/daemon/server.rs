@@ -209,6 +209,11 @@ impl Server {
         let Some(connection) = self.connections.remove(&token) else { return };
         self.context.watchers -= usize::from(connection.is_watching());
         self.context.connections -= 1;
+        if self.connections.is_empty() {
+            drop(connection);
+            // The allocator keeps what other threads have freed until it is asked.
+            mimalloc::collect(true);
+        }
     }
 
     /// Takes a stop through its stages, and returns whether there is more to do.

@@ -4,11 +4,11 @@
 //! rank changes, and the child's bit lies near its parent's, most likely in the cache. That lookup
 //! is stage 0. Only the children that survive it pay for the distant lookup of stage 1.
 
-use std::sync::Arc;
+use std::{hint::select_unpredictable, sync::Arc};
 
 use super::{
     Estimator, Memo, Splits,
-    split::{PATTERNS, Split},
+    split::{PATTERNS, Part, Slide, Split},
 };
 use crate::{
     pdb::{self, Entry, Probe},
@@ -22,7 +22,7 @@ pub(crate) struct Additive {
 }
 
 /// A board as one split sees it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct View {
     /// The labels in reading order, skipping the blank, at four bits each.
     pub order: u64,
@@ -35,38 +35,63 @@ pub(crate) struct View {
     pub total: u8,
 }
 
+/// The split and the pattern that a lookup is for.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Target {
+    by_columns: bool,
+    part: Part,
+}
+
+/// For a pattern that has moved, the phases before and its new bit: the phases after, and what its
+/// value has gained.
+static SETTLED: [[[(u8, i8); 2]; 256]; PATTERNS] = {
+    let mut settled = [[[(0, 0); 2]; 256]; PATTERNS];
+    let mut at = 0;
+    while at < PATTERNS * 512 {
+        let (part, phases, bit) = (at / 512, at / 2 % 256, at % 2);
+        let old = phases >> (2 * part) & 3;
+        let new = bit << 1 | !old & 1;
+        settled[part][phases][bit] =
+            ((phases ^ (old ^ new) << (2 * part)) as u8, if new == (old + 1) % 4 { 1 } else { -1 });
+        at += 1;
+    }
+    settled
+};
+
 impl Additive {
     pub fn new(splits: Arc<Splits>, goal: Board) -> Additive {
         let homes = goal.homes();
-        let labels =
-            splits.0.each_ref().map(|split| homes.map(|home| split.labels[usize::from(home)]));
+        let labels = splits.0.each_ref().map(|split| {
+            homes.map(|home| split.labels[usize::from(split.cells[usize::from(home)])])
+        });
         Additive { splits, labels }
     }
 
-    /// A view that lacks only its values.
+    /// The view of a board in one split, with the values in `memo`.
     #[inline]
-    fn view(&self, side: usize, board: Board) -> View {
-        let split = &self.splits.0[side];
+    fn view(&self, side: usize, board: Board, memo: Memo) -> View {
+        let (split, tile_labels) = (&self.splits.0[side], &self.labels[side]);
         // Going backwards, `followers` counts for each label the smaller ones of its pattern so
         // far. The ranks and the sets of cells are summed side by side, at 16 bits each.
         let (mut labels, mut followers, mut ranks, mut occupied) = (0u64, 0u64, 0u64, 0u64);
         for &source in split.sources[..board.shape().cells()].iter().rev() {
-            let label = self.labels[side][usize::from(board.tile(source.into()))] % 16;
-            let member = &split.members[usize::from(label)];
-            labels = labels << 4 | u64::from(label);
-            ranks += (followers >> (4 * label) & 15) * member.weight;
-            occupied = occupied << 1 | member.unit;
-            followers += member.larger;
+            let label =
+                usize::from(tile_labels[usize::from(board.tile(usize::from(source % 16)))] % 16);
+            labels = labels << 4 | label as u64;
+            ranks += (followers >> (4 * label) & 15) * split.weights[label];
+            occupied = 2 * occupied + split.units[label];
+            followers += split.larger[label];
         }
-        let blank = split.cells[board.blank()];
+        let blank = split.cells[board.blank() % 16];
         let before_blank = (1 << (4 * blank)) - 1;
-        let fields = |sums: u64| std::array::from_fn(|part| (sums >> (16 * part)) as u16);
+        let fields = |sums: u64| [sums as u16, (sums >> 16) as u16, (sums >> 32) as u16];
         View {
             order: labels & before_blank | labels >> 4 & !before_blank,
             ranks: fields(ranks),
             occupied: fields(occupied),
             blank,
-            ..View::default()
+            phases: memo.details[side],
+            total: memo.bounds[side],
         }
     }
 }
@@ -79,7 +104,7 @@ impl View {
 }
 
 /// Which split a stage of a move looks at.
-#[inline]
+#[inline(always)]
 fn side(stage: usize, step: Move) -> usize {
     stage ^ usize::from(step.is_vertical())
 }
@@ -87,36 +112,33 @@ fn side(stage: usize, step: Move) -> usize {
 /// Takes the tile at one end of a window of `width` labels to the other end, and returns the
 /// tile and the change in its pattern's rank.
 #[inline(always)]
-fn jump(split: &Split, order: &mut u64, shift: u8, width: usize, forward: bool) -> (usize, i16) {
+fn jump(split: &Split, order: &mut u64, slide: &Slide, width: usize) -> (u64, i16) {
     let (last, mask) = (4 * (width - 1), (1 << (4 * width)) - 1);
-    let window = *order >> shift & mask;
-    let (tile, rotated) = std::hint::select_unpredictable(
-        forward,
-        (window & 15, window >> 4 | (window & 15) << last),
-        (window >> last, window << 4 & mask | window >> last),
+    let window = *order >> slide.shift & mask;
+    let (tile, passed) = select_unpredictable(
+        slide.forward,
+        (window & 15, window >> 4),
+        (window >> last, window & mask >> 4),
     );
-    *order ^= (window ^ rotated) << shift;
-    // A tile's term with itself is 0, so it may stay in the sum.
-    let terms = &split.terms[tile as usize % 16];
-    let gain: i16 = (0..width).map(|place| terms[(window >> (4 * place) & 15) as usize]).sum();
-    (tile as usize, std::hint::select_unpredictable(forward, gain, -gain))
+    let rotated = select_unpredictable(slide.forward, passed | tile << last, passed << 4 | tile);
+    *order ^= (window ^ rotated) << slide.shift;
+    let terms = &split.terms[usize::from(slide.forward)][tile as usize % 16];
+    (tile, (0..width - 1).map(|place| terms[(passed >> (4 * place) & 15) as usize]).sum())
 }
 
 impl Estimator for Additive {
     type State = [View; 2];
-    /// The bit, and the pattern that it belongs to.
-    type Probe<'a> = (Probe<'a>, u8);
+    type Probe<'a> = (Probe<'a>, Target);
     const STAGES: usize = 2;
 
     fn evaluate(&self, board: Board) -> Option<Memo> {
         let splits = &self.splits.0;
         let entries = splits.iter().enumerate().flat_map(|(side, split)| {
-            let view = self.view(side, board);
+            let view = self.view(side, board, Memo::default());
             split.tables.iter().enumerate().map(move |(part, table)| (&**table, view.entry(part)))
         });
         let values = pdb::values(entries)?;
-        let (by_rows, by_columns) = values.split_at(splits[0].tables.len());
-        let sides = [by_rows, by_columns];
+        let sides = <[&[u8]; 2]>::from(values.split_at(splits[0].tables.len()));
         Some(Memo {
             bounds: sides
                 .map(|values| values.iter().fold(0, |sum: u8, &value| sum.saturating_add(value))),
@@ -127,35 +149,31 @@ impl Estimator for Additive {
 
     #[inline]
     fn restore(&self, board: Board, memo: Memo) -> [View; 2] {
-        [0, 1].map(|side| View {
-            total: memo.bounds[side],
-            phases: memo.details[side],
-            ..self.view(side, board)
-        })
+        [self.view(0, board, memo), self.view(1, board, memo)]
     }
 
     #[inline]
-    fn memo(&self, views: &[View; 2]) -> Memo {
-        Memo { bounds: views.map(|view| view.total), details: views.map(|view| view.phases) }
+    fn memo(&self, [rows, columns]: &[View; 2]) -> Memo {
+        Memo { bounds: [rows.total, columns.total], details: [rows.phases, columns.phases] }
     }
 
     #[inline(always)]
     fn begin(&self, stage: usize, views: &mut [View; 2], step: Move) -> Self::Probe<'_> {
         let (split, view) = (&self.splits.0[side(stage, step)], &mut views[side(stage, step)]);
-        let to = view.blank;
-        let from = to.wrapping_add_signed(split.steps[step as usize]);
-        let shift = 4 * from.min(to);
-        let (label, gain) = match (stage, split.shape.width()) {
-            (0, _) => ((view.order >> shift) as usize, 0),
-            (_, 4) => jump(split, &mut view.order, shift, 4, from < to),
-            (_, width) => jump(split, &mut view.order, shift, width, from < to),
+        let slide = &split.slides[usize::from(view.blank % 16)][step as usize];
+        let (label, gain) = match (stage, split.width) {
+            (0, _) => (view.order >> slide.shift, 0),
+            (_, 4) => jump(split, &mut view.order, slide, 4),
+            (_, width) => jump(split, &mut view.order, slide, width),
         };
-        let part = split.parts[label % 16];
-        let index = usize::from(part);
-        view.blank = from;
-        view.occupied[index] ^= 1 << from | 1 << to;
-        view.ranks[index] = view.ranks[index].wrapping_add_signed(gain);
-        (split.tables[index].probe(view.entry(index)), part)
+        let part = split.parts[label as usize % 16];
+        view.ranks[part as usize] = view.ranks[part as usize].wrapping_add_signed(gain);
+        view.blank = slide.from;
+        view.occupied[part as usize] ^= slide.cells;
+        (
+            split.probe(part, view.entry(part as usize)),
+            Target { by_columns: side(stage, step) == 1, part },
+        )
     }
 
     #[inline(always)]
@@ -166,17 +184,13 @@ impl Estimator for Additive {
     #[inline(always)]
     fn finish(
         &self,
-        stage: usize,
         views: &mut [View; 2],
-        step: Move,
-        (probe, part): Self::Probe<'_>,
+        (probe, Target { by_columns, part }): Self::Probe<'_>,
     ) -> u8 {
-        let view = &mut views[side(stage, step)];
-        let old = view.phases >> (2 * part) & 3;
-        let new = probe.read() << 1 | !old & 1;
-        view.phases ^= (old ^ new) << (2 * part);
-        // The phase went up by 1 or by 3, and the value by 1 or by -1.
-        view.total = view.total.wrapping_add(2).wrapping_sub(new.wrapping_sub(old) & 3);
+        let view = &mut views[usize::from(by_columns)];
+        let (phases, gain) =
+            SETTLED[part as usize][usize::from(view.phases)][usize::from(probe.read())];
+        (view.phases, view.total) = (phases, view.total.wrapping_add_signed(gain));
         view.total
     }
 

@@ -114,7 +114,7 @@ impl Estimator for Classic {
     }
 
     #[inline]
-    fn finish(&self, _: usize, &mut (_, estimate): &mut (Board, u8), _: Move, (): ()) -> u8 {
+    fn finish(&self, &mut (_, estimate): &mut (Board, u8), (): ()) -> u8 {
         estimate
     }
 

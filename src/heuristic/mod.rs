@@ -33,17 +33,11 @@ pub(crate) trait Estimator: Send + Sync + 'static {
     fn memo(&self, state: &Self::State) -> Memo;
 
     fn begin(&self, stage: usize, state: &mut Self::State, step: Move) -> Self::Probe<'_>;
-    /// Starts to fetch what `finish` will read. Call it in a tight loop: a prefetch that misses the
-    /// TLB holds up the instructions after it, so only those close together overlap.
+    /// Starts to fetch what `finish` will read. Call it in a tight loop: a miss in the TLB
+    /// holds up the instructions after it, so only those close together overlap.
     fn prefetch(_: Self::Probe<'_>) {}
     /// Returns this stage's bound.
-    fn finish(
-        &self,
-        stage: usize,
-        state: &mut Self::State,
-        step: Move,
-        probe: Self::Probe<'_>,
-    ) -> u8;
+    fn finish(&self, state: &mut Self::State, probe: Self::Probe<'_>) -> u8;
 
     /// Whether a state whose estimate is 0 is the goal.
     fn is_goal(&self, state: &Self::State) -> bool;
@@ -52,7 +46,7 @@ pub(crate) trait Estimator: Send + Sync + 'static {
     fn advance(&self, state: &mut Self::State, step: Move) {
         for stage in 0..Self::STAGES {
             let probe = self.begin(stage, state, step);
-            self.finish(stage, state, step, probe);
+            self.finish(state, probe);
         }
     }
 }

@@ -5,114 +5,153 @@
 //! columns. Tiles are relabelled so that each pattern's are consecutive, in the goal's reading
 //! order. Only that relabelling depends on more of the goal than where its blank is.
 
-use std::sync::Arc;
+use std::{array::from_fn, sync::Arc};
 
 use crate::{
-    pdb::{Pattern, Table, factorial, passing_term},
+    pdb::{Entry, Pattern, Probe, Table, factorial, passing_term},
     puzzle::{Move, Shape, Symmetry, ones},
 };
 
 /// The most patterns in a split.
 pub(super) const PATTERNS: usize = 3;
-
 /// The label of the blank, which is in no pattern.
 const BLANK: u8 = 15;
+
+/// One of a split's patterns. As an index it needs no bounds check.
+#[derive(Clone, Copy, Default)]
+pub(crate) enum Part {
+    #[default]
+    First,
+    Second,
+    Third,
+}
+
+/// A move from one cell of the blank, in a split's own cells.
+#[derive(Clone, Copy, Default)]
+#[repr(align(8))]
+pub(super) struct Slide {
+    /// The tile's cell, and so the blank's new one.
+    pub from: u8,
+    /// Both cells, one bit each.
+    pub cells: u16,
+    /// Where in a view's order the earlier of them is.
+    pub shift: u8,
+    /// Whether the tile moves to a later cell.
+    pub forward: bool,
+}
 
 /// The split by rows and the split by columns, for goals with the blank in one cell.
 pub(crate) struct Splits(pub [Split; 2]);
 
 pub(crate) struct Split {
-    /// The shape after transposition.
-    pub(super) shape: Shape,
-    /// Where each cell of the board goes.
+    pub tables: Vec<Arc<Table>>,
+    /// The same, with the last repeated to make up the number.
+    padded: [Arc<Table>; PATTERNS],
+    /// The width after transposition.
+    pub(super) width: usize,
+    /// Where each cell of the board goes, and where each cell of the split comes from.
     pub(super) cells: [u8; 16],
-    /// Where each cell of the split comes from.
     pub(super) sources: [u8; 16],
     /// What each move adds to the blank's cell.
     pub steps: [i8; 4],
-    pub tables: Vec<Arc<Table>>,
-    /// The label of the tile whose goal is each cell of the board.
+    pub(super) slides: [[Slide; 4]; 16],
+    /// The label of the tile whose goal is each cell.
     pub(super) labels: [u8; 16],
-    /// Each label's pattern.
-    pub(super) parts: [u8; 16],
-    pub(super) members: [Member; 16],
-    /// What a rank gains when one label passes another; 0 if their patterns differ.
-    pub(super) terms: [[i16; 16]; 16],
-}
 
-/// What a label adds to a view that is worked out from nothing.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Member {
+    // For each label:
+    /// Its pattern.
+    pub(super) parts: [Part; 16],
+    /// What a rank gains when it passes each other label, backwards and forwards; 0 if their
+    /// patterns differ.
+    pub(super) terms: [[[i16; 16]; 16]; 2],
     /// 1 in its pattern's 16-bit field.
-    pub unit: u64,
-    /// The factorial of its number, in that field.
-    pub weight: u64,
+    pub(super) units: [u64; 16],
+    /// The factorial of its number within its pattern, in that field.
+    pub(super) weights: [u64; 16],
     /// 1 in the nibble of each larger label of its pattern.
-    pub larger: u64,
+    pub(super) larger: [u64; 16],
 }
 
 impl Splits {
     /// The patterns whose tables the splits need, each once.
     pub fn patterns(shape: Shape, blank: usize) -> Vec<Pattern> {
-        let mut patterns = partition(shape, blank, false).1;
-        let by_columns = partition(shape, blank, true).1;
-        patterns
-            .extend(by_columns.into_iter().filter(|p| !patterns.contains(p)).collect::<Vec<_>>());
-        patterns
+        let [by_rows, mut by_columns] =
+            [false, true].map(|transpose| partition(shape, blank, transpose).1);
+        by_columns.retain(|pattern| !by_rows.contains(pattern));
+        [by_rows, by_columns].concat()
     }
 
     /// The splits over the tables of [`Splits::patterns`].
     pub fn new(shape: Shape, blank: usize, tables: &[Arc<Table>]) -> Splits {
-        let table = |pattern| {
-            tables
-                .iter()
-                .find(|table| table.pattern == pattern)
-                .expect("each pattern has its table")
-                .clone()
-        };
+        let table = |pattern| tables.iter().find(|table| table.pattern == pattern).cloned();
         Splits([false, true].map(|transpose| {
             let (symmetry, patterns) = partition(shape, blank, transpose);
-            let cells = std::array::from_fn(|cell| symmetry.cell(cell % shape.cells()) as u8);
-            let mut split = Split {
-                shape: symmetry.shape(),
-                cells,
-                steps: Move::ALL.map(|step| symmetry.shape().step(symmetry.direction(step))),
-                tables: patterns.iter().copied().map(table).collect(),
-                sources: [0; 16],
-                labels: [BLANK; 16],
-                parts: [0; 16],
-                members: [Member::default(); 16],
-                terms: [[0; 16]; 16],
-            };
-            for (source, &cell) in (0..).zip(&cells[..shape.cells()]) {
-                split.sources[usize::from(cell)] = source;
-            }
-            let mut first = 0;
-            for (part, pattern) in patterns.into_iter().enumerate() {
-                split.label(part, pattern, first);
-                first += pattern.tiles();
-            }
-            split
+            let tables: Option<_> = patterns.into_iter().map(table).collect();
+            Split::new(symmetry, tables.expect("each pattern has its table"))
         }))
     }
 }
 
 impl Split {
+    fn new(symmetry: Symmetry, tables: Vec<Arc<Table>>) -> Split {
+        let shape = symmetry.shape();
+        let slide = |to: usize, step: Move| {
+            let from = shape.neighbour(to, symmetry.direction(step))?;
+            Some(Slide {
+                from: from as u8,
+                cells: 1 << from | 1 << to,
+                shift: 4 * from.min(to) as u8,
+                forward: from < to,
+            })
+        };
+        let mut split = Split {
+            padded: from_fn(|part| tables[part.min(tables.len() - 1)].clone()),
+            tables: tables.clone(),
+            width: shape.width(),
+            cells: from_fn(|cell| symmetry.cell(cell % shape.cells()) as u8),
+            steps: Move::ALL.map(|step| shape.step(symmetry.direction(step))),
+            slides: from_fn(|to| {
+                Move::ALL.map(|step| slide(to % shape.cells(), step).unwrap_or_default())
+            }),
+            sources: [0; 16],
+            labels: [BLANK; 16],
+            parts: Default::default(),
+            terms: Default::default(),
+            units: [0; 16],
+            weights: [0; 16],
+            larger: [0; 16],
+        };
+        for source in 0..shape.cells() {
+            split.sources[usize::from(split.cells[source])] = source as u8;
+        }
+        let mut first = 0;
+        for (part, table) in [Part::First, Part::Second, Part::Third].into_iter().zip(tables) {
+            split.label(part, table.pattern, first);
+            first += table.pattern.tiles();
+        }
+        split
+    }
+
     /// Gives the tiles of a pattern the labels from `first` on.
-    fn label(&mut self, part: usize, pattern: Pattern, first: usize) {
+    fn label(&mut self, part: Part, pattern: Pattern, first: usize) {
         for (number, cell) in ones(pattern.cells).enumerate() {
-            let (label, unit) = (first + number, 1 << (16 * part));
-            self.labels[usize::from(self.sources[cell])] = label as u8;
-            self.parts[label] = part as u8;
-            self.members[label] = Member {
-                unit,
-                weight: unit * u64::from(factorial(number as u8)),
-                larger: (label + 1..first + pattern.tiles()).map(|other| 1 << (4 * other)).sum(),
-            };
+            let label = first + number;
+            self.labels[cell] = label as u8;
+            self.parts[label] = part;
+            self.units[label] = 1 << (16 * part as usize);
+            self.weights[label] = self.units[label] * u64::from(factorial(number as u8));
+            self.larger[label] =
+                (label + 1..first + pattern.tiles()).map(|other| 1 << (4 * other)).sum();
             for other in 0..pattern.tiles() {
-                self.terms[label][first + other] = passing_term(number, other);
+                self.terms[0][label][first + other] = -passing_term(number, other);
+                self.terms[1][label][first + other] = passing_term(number, other);
             }
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn probe(&self, part: Part, entry: Entry) -> Probe<'_> {
+        self.padded[part as usize].probe(entry)
     }
 }
 

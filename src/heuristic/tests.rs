@@ -42,7 +42,7 @@ fn check<H: Estimator>(heuristic: &H, board: Board, distance: u8) {
 
 fn additive(goal: Board) -> Additive {
     let build = |pattern: crate::pdb::Pattern| {
-        let cohorts = Arc::new(Cohorts::new(pattern.shape, &[pattern.tiles()]).unwrap());
+        let cohorts = Arc::new(Cohorts::new(pattern.shape, &[pattern.tiles()]));
         Arc::new(Table::build(pattern, cohorts, &Budget::new(1 << 30)).unwrap())
     };
     let tables: Vec<_> =

@@ -6,26 +6,21 @@
 //! Cohorts with the same number of tiles in each row are numbered together. A horizontal move then
 //! usually lands in the cache line that its parent has just read.
 
-use std::io;
-
 use super::pattern::Grid;
-use crate::{
-    puzzle::{Shape, ones},
-    runtime::Arena,
-};
+use crate::puzzle::{Shape, ones};
 
 /// The cohorts of one shape, for some sizes of pattern. Each size is numbered from 0.
 pub(crate) struct Cohorts {
     /// A word for each set of occupied cells and each half of the cells: a cohort's number in the
     /// top 16 bits, and below that two bits a cell to add to it. No eight cells in a row touch more
     /// than four regions. This is small enough to stay in the cache, as a plain array is not.
-    words: Arena<u32>,
+    words: Box<[u32; 2 << 16]>,
     /// For each size, each cohort's occupied cells and the lowest cell of its region.
     members: [Vec<(u16, u8)>; 9],
 }
 
 impl Cohorts {
-    pub fn new(shape: Shape, sizes: &[usize]) -> io::Result<Cohorts> {
+    pub fn new(shape: Shape, sizes: &[usize]) -> Cohorts {
         let grid = Grid::new(shape);
         let all = ((1u32 << shape.cells()) - 1) as u16;
         let row_counts = |set: u16| {
@@ -36,7 +31,7 @@ impl Cohorts {
         let mut sets: Vec<_> = (0..=all).filter(wanted).map(|set| (row_counts(set), set)).collect();
         sets.sort_unstable();
 
-        let mut words = Arena::new(2 << shape.cells())?;
+        let mut words: Box<[u32; 2 << 16]> = bytemuck::zeroed_box();
         let mut members: [Vec<_>; 9] = Default::default();
         let mut regions = Vec::new();
         for (_, set) in sets {
@@ -58,23 +53,21 @@ impl Cohorts {
                 members.push((set, region.trailing_zeros() as u8));
             }
         }
-        Ok(Cohorts { words, members })
+        Cohorts { words, members }
     }
 
     /// The memory that a shape's cohorts take, at most.
-    pub fn bytes(shape: Shape) -> usize {
-        (1 << shape.cells()) * 2 * size_of::<u64>()
-    }
+    pub const BYTES: usize = 1 << 20;
 
     #[inline]
     pub fn number(&self, occupied: u16, blank: usize) -> usize {
-        let word = self.words[2 * usize::from(occupied) + blank / 8];
+        let word = self.words[2 * usize::from(occupied) + blank / 8 % 2];
         ((word >> 16) + (word >> (blank % 8 * 2) & 3)) as usize
     }
 
     /// The words that [`Cohorts::number`] reads.
     #[cfg(target_arch = "x86_64")]
-    pub fn words(&self) -> &[u32] {
+    pub fn words(&self) -> &[u32; 2 << 16] {
         &self.words
     }
 

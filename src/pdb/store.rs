@@ -117,7 +117,7 @@ impl Store {
         let (opened, lease) = self.open(item)?;
         let sound = match item.0 {
             None => Automaton::from_bytes(&opened.map[HEADER_BYTES..]).is_some(),
-            Some(pattern) => verify::samples_hold(&self.table(pattern, (opened, lease))?, SAMPLES),
+            Some(pattern) => verify::samples_hold(&self.table(pattern, (opened, lease)), SAMPLES),
         };
         if sound { Ok(()) } else { Err(self.damaged(item)) }
     }
@@ -147,8 +147,8 @@ impl Store {
     }
 
     fn load_as_stored(&self, patterns: &[Pattern]) -> Result<Loaded, StoreError> {
-        let load = |&pattern: &Pattern| self.table(pattern, self.open(Item(Some(pattern)))?);
-        let tables = patterns.iter().map(load).collect::<Result<_, _>>()?;
+        let load = |&pattern: &Pattern| Ok(self.table(pattern, self.open(Item(Some(pattern)))?));
+        let tables = patterns.iter().map(load).collect::<Result<_, StoreError>>()?;
         // The automaton's bytes are used as indices, so it is copied out of reach of the file.
         let (opened, lease) = self.open(Item::AUTOMATON)?;
         let automaton =
@@ -156,12 +156,8 @@ impl Store {
         Ok((automaton.ok_or_else(|| self.damaged(Item::AUTOMATON))?, lease, tables))
     }
 
-    fn table(
-        &self,
-        pattern: Pattern,
-        (opened, lease): (Opened, Lease),
-    ) -> Result<Table, StoreError> {
-        Ok(Table::new(pattern, self.cohorts()?, opened.map, Some(opened.stamp), lease))
+    fn table(&self, pattern: Pattern, (opened, lease): (Opened, Lease)) -> Table {
+        Table::new(pattern, self.cohorts(), opened.map, Some(opened.stamp), lease)
     }
 
     /// Opens a file that is whole, and is the one that the manifest lists.
@@ -204,7 +200,7 @@ impl Store {
                     lock = Some(self.lock().map_err(failed)?);
                     continue;
                 }
-                let cohorts = self.cohorts()?;
+                let cohorts = self.cohorts();
                 let bytes =
                     item.0.map_or(AUTOMATON_BUILD_BYTES, |pattern| build_bytes(pattern, &cohorts));
                 let Some(_lease) = self.budget.wait_for(bytes) else {
@@ -278,14 +274,8 @@ impl Store {
         Ok(lock)
     }
 
-    fn cohorts(&self) -> Result<Arc<Cohorts>, StoreError> {
-        if let Some(cohorts) = self.cohorts.get() {
-            return Ok(cohorts.clone());
-        }
-        let cohorts = Cohorts::new(Shape::FIFTEEN, &[7, 8]);
-        let cohorts =
-            cohorts.map_err(|source| StoreError::Read { path: self.folder.clone(), source })?;
-        Ok(self.cohorts.get_or_init(|| Arc::new(cohorts)).clone())
+    fn cohorts(&self) -> Arc<Cohorts> {
+        self.cohorts.get_or_init(|| Arc::new(Cohorts::new(Shape::FIFTEEN, &[7, 8]))).clone()
     }
 
     /// The ceiling that would leave room for `bytes` more.

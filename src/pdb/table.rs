@@ -101,11 +101,11 @@ impl Table {
     }
 
     /// Finds an entry's bit, without reading it.
-    #[inline]
+    #[inline(always)]
     pub fn probe(&self, entry: Entry) -> Probe<'_> {
         let cohort = self.cohort(entry);
         let byte = &self.map[self.start + usize::from(entry.rank) * self.row_bytes + cohort / 8];
-        Probe { byte, shift: cohort as u8 % 8 }
+        Probe { byte, mask: const { &[1, 2, 4, 8, 16, 32, 64, 128] }[cohort % 8] }
     }
 }
 
@@ -113,7 +113,7 @@ impl Table {
 #[derive(Clone, Copy)]
 pub(crate) struct Probe<'a> {
     byte: &'a u8,
-    shift: u8,
+    mask: u8,
 }
 
 impl Probe<'_> {
@@ -125,12 +125,12 @@ impl Probe<'_> {
     /// Bit 1 of the entry's value.
     #[inline]
     pub fn read(self) -> u8 {
-        self.byte >> self.shift & 1
+        u8::from(self.byte & self.mask != 0)
     }
 }
 
 impl Default for Probe<'_> {
     fn default() -> Self {
-        Probe { byte: &0, shift: 0 }
+        Probe { byte: &0, mask: 0 }
     }
 }

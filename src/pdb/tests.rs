@@ -51,7 +51,7 @@ fn entry_of((cells, blank): &Placing) -> Entry {
 }
 
 fn cohorts_of(pattern: Pattern) -> Arc<Cohorts> {
-    Arc::new(Cohorts::new(pattern.shape, &[pattern.tiles()]).unwrap())
+    Arc::new(Cohorts::new(pattern.shape, &[pattern.tiles()]))
 }
 
 fn build(pattern: Pattern, threads: usize) -> (Vec<u8>, Vec<u64>) {
@@ -108,7 +108,7 @@ fn any_number_of_threads_builds_the_same_bytes() {
 fn every_shape_numbers_each_of_its_cohorts_once() {
     for shape in Shape::all() {
         let (cohorts, grid) =
-            (Cohorts::new(shape, &[1, 2, 3, 4, 5, 6, 7, 8]).unwrap(), pattern::Grid::new(shape));
+            (Cohorts::new(shape, &[1, 2, 3, 4, 5, 6, 7, 8]), pattern::Grid::new(shape));
         for tiles in 1..=if shape == Shape::FIFTEEN { 8 } else { 6 } {
             for (number, &(occupied, blank)) in cohorts.members(tiles).iter().enumerate() {
                 assert!(

@@ -108,9 +108,9 @@ impl Board {
     }
 
     /// The moves that keep the blank on the board.
+    #[inline]
     pub fn moves(self) -> MoveSet {
-        let legal = |&step: &Move| self.shape.neighbour(self.blank(), step).is_some();
-        Move::ALL.into_iter().filter(legal).collect()
+        self.shape.moves(self.blank())
     }
 
     /// The board after a move, unless the blank would leave it.

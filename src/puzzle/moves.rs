@@ -37,7 +37,7 @@ impl Move {
     /// Whether this is `Down` or `Up`.
     #[inline]
     pub fn is_vertical(self) -> bool {
-        matches!(self, Move::Down | Move::Up)
+        (self as u8 + 1) & 2 == 0
     }
 
     /// `D`, `L`, `R` or `U`.

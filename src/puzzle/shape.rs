@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use super::{BoardError, Move};
+use super::{BoardError, Move, MoveSet};
 
 /// A width and a height, each at least 2, with at most 16 cells in all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -41,6 +41,7 @@ impl Shape {
     }
 
     /// Cells in all, the blank's included.
+    #[inline]
     pub fn cells(self) -> usize {
         self.width() * self.height()
     }
@@ -52,14 +53,17 @@ impl Shape {
 
     /// The cell next to `cell` in a direction, unless that is off the board.
     pub fn neighbour(self, cell: usize, direction: Move) -> Option<usize> {
-        let (row, column) = self.place(cell);
-        let on_board = match direction {
-            Move::Down => row + 1 < self.height(),
-            Move::Left => column > 0,
-            Move::Right => column + 1 < self.width(),
-            Move::Up => row > 0,
-        };
-        on_board.then(|| cell.wrapping_add_signed(self.step(direction).into()))
+        self.moves(cell)
+            .contains(direction)
+            .then(|| cell.wrapping_add_signed(self.step(direction).into()))
+    }
+
+    /// The directions in which `cell` has a neighbour.
+    #[inline]
+    pub(crate) fn moves(self, cell: usize) -> MoveSet {
+        let (row, column) = (cell as u8 / self.width, cell as u8 % self.width);
+        let (down, right) = (u8::from(row + 1 < self.height), u8::from(column + 1 < self.width));
+        MoveSet(down | u8::from(column > 0) << 1 | right << 2 | u8::from(row > 0) << 3)
     }
 
     /// The Manhattan distance between two cells.
@@ -69,6 +73,7 @@ impl Shape {
     }
 
     /// What a step in a direction adds to a cell's number.
+    #[inline]
     pub(crate) fn step(self, direction: Move) -> i8 {
         let width = self.width as i8;
         [width, -1, 1, -width][direction as usize]

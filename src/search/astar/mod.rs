@@ -14,7 +14,7 @@ pub use step::{Child, Fate, Step};
 
 use self::{
     open::{Entry, Open},
-    states::{Record, States},
+    states::{Key, Record, States},
 };
 use super::{Counts, Position};
 use crate::{
@@ -84,12 +84,11 @@ pub(super) struct Search<H: Estimator> {
 }
 
 /// A child whose lookups are under way.
-struct Pending<'a, H: Estimator> {
+struct Pending<State> {
     board: Board,
     step: Move,
     g: u8,
-    state: H::State,
-    probes: [H::Probe<'a>; 2],
+    state: State,
 }
 
 impl<H: Estimator> Search<H> {
@@ -111,13 +110,16 @@ impl<H: Estimator> Search<H> {
         }
         let heuristic = self.heuristic.clone();
         let (mut batch, mut children, mut addresses) = (Vec::new(), Vec::new(), Vec::new());
+        let mut probes = Vec::new();
         let last = self.report.counts.expanded + FUEL;
         while self.report.counts.expanded < last {
             if self.pace == Pace::Traced(self.report.steps.len()) {
                 return Ok(Some(Ending::OutOfSteps));
             }
             self.pop_batch(&mut batch);
-            addresses.extend(batch.iter().map(|(entry, _)| self.states.address(entry.board())));
+            addresses.extend(
+                batch.iter().map(|(entry, _)| self.states.address(Key::new(entry.board()))),
+            );
             addresses.drain(..).for_each(prefetch);
             for (entry, g) in batch.drain(..) {
                 let board = Board::from_packed(self.goal.shape(), entry.board());
@@ -132,22 +134,27 @@ impl<H: Estimator> Search<H> {
                 let onward =
                     if g == 0 { MoveSet::ALL } else { MoveSet::ALL.without(arrival.opposite()) };
                 for step in board.moves().iter().filter(|&step| onward.contains(step)) {
-                    let (board, mut state, mut probes) =
-                        (board.slide(step), parent, [H::Probe::default(); 2]);
-                    addresses.push(self.states.address(board.packed()));
-                    for (stage, probe) in probes.iter_mut().enumerate().take(H::STAGES) {
-                        *probe = heuristic.begin(stage, &mut state, step);
+                    let board = board.slide(step);
+                    let Pending { state, .. } =
+                        children.push_mut(Pending { board, step, g: g + 1, state: parent });
+                    addresses.push(self.states.address(Key::new(board.packed())));
+                    probes.push(heuristic.begin(0, state, step));
+                    if H::STAGES == 2 {
+                        probes.push(heuristic.begin(1, state, step));
                     }
-                    children.push(Pending::<H> { board, step, g: g + 1, state, probes });
                 }
             }
-            addresses.drain(..).for_each(prefetch);
-            for child in &children {
-                child.probes.into_iter().for_each(H::prefetch);
+            for address in addresses.drain(..) {
+                // A run of full slots often goes on into the next cache line.
+                prefetch(address);
+                prefetch(address.wrapping_add(4));
             }
-            for Pending { board, step, g, state, probes } in &mut children {
-                for (stage, &probe) in probes.iter().enumerate().take(H::STAGES) {
-                    heuristic.finish(stage, state, *step, probe);
+            probes.iter().copied().for_each(H::prefetch);
+            for (Pending { board, step, g, state }, probes) in
+                children.iter_mut().zip(probes.chunks_exact(H::STAGES))
+            {
+                for &probe in probes {
+                    heuristic.finish(state, probe);
                 }
                 let child = Position { board: *board, memo: heuristic.memo(state) };
                 let fate = self.reach(child, *g, *step)?;
@@ -162,6 +169,7 @@ impl<H: Estimator> Search<H> {
                 }
             }
             children.clear();
+            probes.clear();
         }
         Ok(None)
     }
@@ -184,7 +192,7 @@ impl<H: Estimator> Search<H> {
 
     /// Moves a state from OPEN to CLOSED and returns the move that reached it, unless it is stale.
     fn close(&mut self, position: Position, g: u8) -> Option<Move> {
-        let record = self.states.get(position.board.packed());
+        let record = self.states.get(Key::new(position.board.packed()));
         if record.is_closed() {
             return None;
         }
@@ -203,9 +211,10 @@ impl<H: Estimator> Search<H> {
     }
 
     /// Notes a path of `g` moves that ends with `step`, unless one as short is known.
+    #[inline(always)]
     fn reach(&mut self, position: Position, g: u8, step: Move) -> Result<Fate, Full> {
         let (board, f) = (position.board.packed(), g + position.estimate());
-        let known = self.states.find_or_make_room(board, &mut self.lease)?;
+        let known = self.states.find_or_make_room(Key::new(board), &mut self.lease)?;
         let fate = match *known {
             Record::VACANT => Fate::New,
             known if known.is_closed() => Fate::Closed,
@@ -218,7 +227,6 @@ impl<H: Estimator> Search<H> {
             *known = Record::open(board, g, step);
         }
         if fate == Fate::New {
-            self.states.count_insertion(board);
             self.open_states += 1;
             self.report.peak_open = self.report.peak_open.max(self.open_states);
         }
@@ -230,7 +238,7 @@ impl<H: Estimator> Search<H> {
         let mut board = self.goal;
         let mut moves = vec![Move::Down; length.into()];
         for step in moves.iter_mut().rev() {
-            *step = self.states.get(board.packed()).arrival();
+            *step = self.states.get(Key::new(board.packed())).arrival();
             board = board.slide(step.opposite());
         }
         moves

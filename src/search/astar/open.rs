@@ -71,7 +71,7 @@ struct Chunks {
 }
 
 impl Open {
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, f: u8, g: u8, entry: Entry, lease: &mut Lease) -> Result<(), Full> {
         let stack = grown_to(grown_to(&mut self.buckets, f), g);
         if stack.len.is_multiple_of(CHUNK_ENTRIES) {
@@ -122,6 +122,7 @@ impl Chunks {
         &mut self.slabs[link as usize / Self::MOST_IN_A_SLAB][link as usize % Self::MOST_IN_A_SLAB]
     }
 
+    #[cold]
     fn take(&mut self, lease: &mut Lease) -> Result<Link, Full> {
         if self.free.len > 0 {
             let chunk = self.free.top;

@@ -54,86 +54,90 @@ pub(super) struct States {
 
 struct Shard {
     slots: Arena<Record>,
-    len: usize,
+    /// How many more states it takes before it must grow.
+    room: usize,
     /// How many low bits of the hash its states have in common.
     depth: u32,
 }
 
-/// Hashes a board or its record.
-#[inline]
-fn hash(board: u64) -> u64 {
-    let product = u128::from(board >> 4) * 0x9e37_79b9_7f4a_7c15;
-    ((product >> 64) as u64 ^ product as u64).wrapping_mul(0xd6e8_feb8_6659_fd93).rotate_left(24)
+/// A board with its hash. The low bits choose a shard, and the high ones a slot.
+#[derive(Clone, Copy)]
+pub(super) struct Key {
+    board: u64,
+    hash: u64,
+}
+
+impl Key {
+    /// The key of a board or of its record.
+    #[inline]
+    pub fn new(board: u64) -> Key {
+        let product = u128::from(board >> 4) * 0x9e37_79b9_7f4a_7c15;
+        let hash = ((product >> 64) as u64 ^ product as u64).wrapping_mul(0xd6e8_feb8_6659_fd93);
+        Key { board, hash: hash.rotate_left(24) }
+    }
+
+    #[inline]
+    fn home(self, slots: usize) -> usize {
+        (self.hash >> 40) as usize & (slots - 1)
+    }
 }
 
 impl Shard {
     fn new(slots: usize, depth: u32, lease: &mut Lease) -> Result<Shard, Full> {
-        Ok(Shard { slots: allocate(slots, lease)?, len: 0, depth })
+        // Seven tenths keeps runs of full slots short, and a state under 23 bytes after a split.
+        Ok(Shard { slots: allocate(slots, lease)?, room: slots * 7 / 10, depth })
     }
 
-    #[inline]
-    fn home(&self, board: u64) -> usize {
-        (hash(board) >> 40) as usize & (self.slots.len() - 1)
-    }
-
-    /// The board's record, or the vacant slot where it would go.
-    #[inline]
-    fn slot(&mut self, board: u64) -> &mut Record {
-        let mut at = self.home(board);
+    /// The board's record, or the vacant slot where it would go, which is then counted as taken.
+    #[inline(always)]
+    fn slot(&mut self, key: Key) -> &mut Record {
         let slots = &mut *self.slots;
-        while slots[at] != Record::VACANT && (slots[at].0 ^ board) >> 4 != 0 {
+        let mut at = key.home(slots.len());
+        while slots[at] != Record::VACANT && (slots[at].0 ^ key.board) >> 4 != 0 {
             at = (at + 1) & (slots.len() - 1);
         }
+        self.room = self.room.saturating_sub(usize::from(slots[at] == Record::VACANT));
         &mut slots[at]
     }
 }
 
 impl States {
     #[inline]
-    fn index(&self, board: u64) -> usize {
-        self.directory[hash(board) as usize & (self.directory.len() - 1)] as usize
+    fn index(&self, key: Key) -> usize {
+        self.directory[key.hash as usize & (self.directory.len() - 1)] as usize
     }
 
     /// Where a search for the board's record would start.
     #[inline]
-    pub fn address(&self, board: u64) -> *const Record {
-        let shard = &self.shards[self.index(board)];
-        &shard.slots[shard.home(board)]
+    pub fn address(&self, key: Key) -> *const Record {
+        let slots = &*self.shards[self.index(key)].slots;
+        slots.as_ptr().wrapping_add(key.home(slots.len()))
     }
 
     /// The record of a board that has one.
     #[inline(always)]
-    pub fn get(&mut self, board: u64) -> &mut Record {
-        let index = self.index(board);
-        self.shards[index].slot(board)
+    pub fn get(&mut self, key: Key) -> &mut Record {
+        let index = self.index(key);
+        self.shards[index].slot(key)
     }
 
-    /// The board's record, or a vacant slot for it. Filling that must be counted.
-    #[inline]
-    pub fn find_or_make_room(
-        &mut self,
-        board: u64,
-        lease: &mut Lease,
-    ) -> Result<&mut Record, Full> {
+    /// The board's record, or a vacant slot for it, which the caller must fill.
+    #[inline(always)]
+    pub fn find_or_make_room(&mut self, key: Key, lease: &mut Lease) -> Result<&mut Record, Full> {
+        if self.shards.is_empty() || self.shards[self.index(key)].room == 0 {
+            self.grow(key, lease)?;
+        }
+        Ok(self.get(key))
+    }
+
+    /// Doubles the key's shard if it is small, or else splits it in two.
+    #[cold]
+    fn grow(&mut self, key: Key, lease: &mut Lease) -> Result<(), Full> {
         if self.shards.is_empty() {
             (self.shards, self.directory) = (vec![Shard::new(FIRST_SLOTS, 0, lease)?], vec![0]);
+            return Ok(());
         }
-        let index = self.index(board);
-        if 5 * self.shards[index].len >= 4 * self.shards[index].slots.len() {
-            self.grow(index, lease)?;
-        }
-        Ok(self.get(board))
-    }
-
-    #[inline]
-    pub fn count_insertion(&mut self, board: u64) {
-        let index = self.index(board);
-        self.shards[index].len += 1;
-    }
-
-    /// Doubles a small shard, or splits a large one in two.
-    #[cold]
-    fn grow(&mut self, index: usize, lease: &mut Lease) -> Result<(), Full> {
+        let index = self.index(key);
         let (slots, depth) = (self.shards[index].slots.len(), self.shards[index].depth);
         let replacement = if slots < MOST_SLOTS {
             Shard::new(2 * slots, depth, lease)?
@@ -153,8 +157,7 @@ impl States {
         };
         let old = std::mem::replace(&mut self.shards[index], replacement);
         for &record in old.slots.iter().filter(|&&record| record != Record::VACANT) {
-            *self.get(record.0) = record;
-            self.count_insertion(record.0);
+            *self.get(Key::new(record.0)) = record;
         }
         drop(old);
         lease.shrink(slots * size_of::<Record>());

@@ -2,6 +2,7 @@
 //!
 //! Each pass over the batch is a short loop with no branch that depends on the boards: a list grows
 //! by writing every item and counting only those that belong.
+#![allow(unsafe_code)]
 
 use super::kernel::{Node, Slice};
 use crate::{heuristic::Estimator, puzzle::Move};
@@ -11,76 +12,117 @@ pub(in crate::search) fn run<H: Estimator>(
     stack: &mut Vec<Node<H::State>>,
     slice: &mut Slice,
 ) {
-    let (automaton, bound) = (&*slice.plan.automaton, slice.plan.bound);
-    // An entry is a node's index in the batch or among the children, above two bits for a move.
-    let mut entries: Vec<u16> = Vec::new();
-    let mut children: Vec<Node<H::State>> = Vec::new();
-    let mut probes: Vec<H::Probe<'_>> = Vec::new();
-    let unpack = |entry: u16| (usize::from(entry >> 2), Move::from_bits(entry.into()));
-
-    while let Some(batch) = slice.next_batch(stack.len()) {
-        let parents = &stack[stack.len() - batch..];
-        if probes.len() < 4 * batch {
-            entries.resize(4 * batch + 4, 0);
-            children.resize(4 * batch, parents[0]);
-            probes.resize(4 * batch, Default::default());
+    let (mut entries, mut children, mut probes) = (Vec::new(), Vec::new(), Vec::new());
+    while let Some(size) = slice.next_batch(stack.len()) {
+        let parents = &stack[stack.len() - size..];
+        if probes.len() < 4 * size {
+            entries.resize(4 * size + 4, 0);
+            children.resize(4 * size, parents[0]);
+            probes.resize(4 * size, Default::default());
         }
-        let mut count =
-            list_children(parents.iter().map(|node| node.handle.moves().0), &mut entries);
-        slice.counts.expanded += batch as u64;
+        let count = list_children(parents.iter().map(|node| node.handle.moves().0), &mut entries);
+        slice.counts.expanded += size as u64;
         slice.counts.generated += count as u64;
 
-        for (index, ((entry, child), probe)) in
-            entries[..count].iter_mut().zip(&mut children).zip(&mut probes).enumerate()
-        {
-            let (parent, step) = unpack(*entry);
-            *child = parents[parent];
-            *probe = heuristic.begin(0, &mut child.state, step);
-            *entry = (index as u16) << 2 | step as u16;
-        }
-        count = sift(heuristic, 0, &mut entries[..count], &mut children, &probes);
+        let mut batch = Batch {
+            heuristic,
+            entries: &mut entries[..count],
+            children: &mut children[..count],
+            probes: &mut probes[..count],
+        };
+        batch.begin_children(parents);
+        batch.sift();
         if H::STAGES == 2 {
-            for (&entry, probe) in entries[..count].iter().zip(&mut probes) {
-                let (index, step) = unpack(entry);
-                *probe = heuristic.begin(1, &mut children[index].state, step);
-            }
-            count = sift(heuristic, 1, &mut entries[..count], &mut children, &probes);
+            batch.begin_second_stage();
+            batch.sift();
         }
-
-        stack.truncate(stack.len() - batch);
-        for (index, step) in entries[..count].iter().map(|&entry| unpack(entry)) {
-            let child = &children[index];
-            let (trail, handle) =
-                (child.trail.then(bound - child.left, step), automaton.next(child.handle, step));
-            if child.left == 1 {
-                slice.finds.extend(heuristic.is_goal(&child.state).then_some(trail));
-            } else if handle.moves().0 != 0 {
-                stack.push(Node { state: child.state, trail, handle, left: child.left - 1 });
-            }
-        }
+        stack.truncate(stack.len() - size);
+        batch.push(stack, slice);
     }
 }
 
-/// Finishes a stage, moves the entries that it leaves within the bound to the front, and counts them.
-#[inline(always)]
-fn sift<'a, H: Estimator>(
+/// The children of a batch. Each pass is a function of its own, to have all the registers.
+struct Batch<'a, 'b, H: Estimator> {
     heuristic: &'a H,
-    stage: usize,
-    entries: &mut [u16],
-    children: &mut [Node<H::State>],
-    probes: &[H::Probe<'a>],
-) -> usize {
-    probes[..entries.len()].iter().copied().for_each(H::prefetch);
-    let mut kept = 0;
-    for (at, &probe) in probes[..entries.len()].iter().enumerate() {
-        let entry = entries[at];
-        let child = &mut children[usize::from(entry >> 2)];
-        let estimate =
-            heuristic.finish(stage, &mut child.state, Move::from_bits(entry.into()), probe);
-        entries[kept] = entry;
-        kept += usize::from(estimate < child.left);
+    /// For each child still within the bound, its index above two bits for its move.
+    entries: &'b mut [u16],
+    children: &'b mut [Node<H::State>],
+    /// One for each entry.
+    probes: &'b mut [H::Probe<'a>],
+}
+
+/// The child and the move of an entry.
+#[inline(always)]
+fn unpack<T>(entry: u16, children: &mut [T]) -> (&mut T, Move) {
+    debug_assert!(usize::from(entry >> 2) < children.len());
+    // SAFETY: `begin_children` makes each entry from an index into these children.
+    (unsafe { children.get_unchecked_mut(usize::from(entry >> 2)) }, Move::from_bits(entry.into()))
+}
+
+impl<H: Estimator> Batch<'_, '_, H> {
+    /// Until this is done, an entry holds the index of its child's parent.
+    #[inline(never)]
+    fn begin_children(&mut self, parents: &[Node<H::State>]) {
+        let Batch { heuristic, entries, children, probes } = self;
+        assert!(entries.len() == children.len() && children.len() == probes.len());
+        for (index, ((entry, child), probe)) in
+            entries.iter_mut().zip(&mut **children).zip(&mut **probes).enumerate()
+        {
+            let step = Move::from_bits(usize::from(*entry));
+            *child = parents[usize::from(*entry >> 2)];
+            *probe = heuristic.begin(0, &mut child.state, step);
+            *entry = (index as u16) << 2 | step as u16;
+        }
     }
-    kept
+
+    #[inline(never)]
+    fn begin_second_stage(&mut self) {
+        let (heuristic, children) = (self.heuristic, &mut *self.children);
+        for (&entry, probe) in self.entries.iter().zip(&mut *self.probes) {
+            let (child, step) = unpack(entry, children);
+            *probe = heuristic.begin(1, &mut child.state, step);
+        }
+    }
+
+    /// Finishes a stage, and keeps the entries that it leaves within the bound.
+    #[inline(never)]
+    fn sift(&mut self) {
+        let (entries, children) = (std::mem::take(&mut self.entries), &mut *self.children);
+        let probes = &self.probes[..entries.len()];
+        probes.iter().copied().for_each(H::prefetch);
+        let mut kept = 0;
+        for (at, &probe) in probes.iter().enumerate() {
+            let entry = entries[at];
+            let (child, _) = unpack(entry, children);
+            entries[kept] = entry;
+            kept += usize::from(self.heuristic.finish(&mut child.state, probe) < child.left);
+        }
+        self.entries = &mut entries[..kept];
+    }
+
+    #[inline(never)]
+    fn push(self, stack: &mut Vec<Node<H::State>>, slice: &mut Slice) {
+        let (automaton, bound, first) = (&*slice.plan.automaton, slice.plan.bound, stack.len());
+        stack.extend(self.entries.iter().map(|&entry| *unpack(entry, self.children).0));
+        let mut all_open = true;
+        for (child, &entry) in stack[first..].iter_mut().zip(&*self.entries) {
+            let step = Move::from_bits(entry.into());
+            child.trail = child.trail.then(bound - child.left, step);
+            child.handle = automaton.next(child.handle, step);
+            child.left -= 1;
+            all_open &= child.left != 0 && child.handle.moves().0 != 0;
+        }
+        if !all_open {
+            for child in
+                stack.extract_if(first.., |child| child.left == 0 || child.handle.moves().0 == 0)
+            {
+                slice.finds.extend(
+                    (child.left == 0 && self.heuristic.is_goal(&child.state))
+                        .then_some(child.trail),
+                );
+            }
+        }
+    }
 }
 
 /// Writes `4 * parent + move` for each move in each parent's set, the alphabetically first last,

@@ -27,7 +27,7 @@ impl<'a, V: Lanes> Tables<'a, V> {
         let table = |index: usize| &*heuristic.splits.0[index / 2].tables[index % 2];
         assert!(table(0).pattern.shape == Shape::FIFTEEN);
         Tables {
-            cohort_words: table(0).cohorts().words().try_into().expect("4x4 has 16 cells"),
+            cohort_words: table(0).cohorts().words(),
             origins: [0, 1, 2, 3]
                 .map(|index| table(index).rows().as_ptr().wrapping_sub(index << INDEX_SHIFT)),
             row_bytes: [
