@@ -4,13 +4,15 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use super::Kernel;
+use super::{Kernel, Solver};
 use crate::pdb::{Event, Store};
 
-/// How a [`Solver`](super::Solver) is set up.
+const DEFAULT_MEMORY: u64 = 1 << 30;
+
+/// How a [`Solver`] is set up.
 #[derive(Clone)]
 pub struct Config {
-    /// Search threads. By default, one for each core that the process may use.
+    /// Search threads. By default, [`Solver::default_threads`].
     pub threads: usize,
     /// The ceiling on resident memory in bytes, tables included. By default, 1 GiB.
     pub memory: u64,
@@ -25,8 +27,8 @@ pub struct Config {
 impl Default for Config {
     fn default() -> Config {
         Config {
-            threads: std::thread::available_parallelism().map_or(1, usize::from),
-            memory: 1 << 30,
+            threads: Solver::default_threads(DEFAULT_MEMORY),
+            memory: DEFAULT_MEMORY,
             pdb_dir: Store::default_folder(),
             kernel: Kernel::from_env().unwrap_or(Kernel::Portable),
             on_build: Arc::new(|_| {}),

@@ -16,9 +16,10 @@ use crate::{
 };
 
 /// What the process takes before it does anything: its code, its buffers, its allocator's slack.
-const BASE_BYTES: usize = 14 << 20;
+const BASE_BYTES: usize = 20 << 20;
 /// What each search thread adds: its stack, a kernel's scratch space, its allocator's pages.
-const THREAD_BYTES: usize = 3 << 19;
+/// Both are measured where the system puts all of that on huge pages.
+const THREAD_BYTES: usize = 7 << 19;
 
 /// Answers questions about boards. It can be shared among threads, and they are served in turn.
 pub struct Solver {
@@ -73,6 +74,14 @@ impl Solver {
     /// The least ceiling on memory that holds so many threads and all the 4x4 tables.
     pub fn memory_with_tables(threads: usize) -> u64 {
         (Solver::base_bytes(threads) + Store::loaded_bytes()) as u64
+    }
+
+    /// One thread for each core that the process may use, unless that many would take more than
+    /// half of the `memory` that the tables leave.
+    pub fn default_threads(memory: u64) -> usize {
+        let fitting =
+            memory.saturating_sub(Solver::memory_with_tables(0)) / (2 * THREAD_BYTES as u64);
+        std::thread::available_parallelism().map_or(1, usize::from).min(fitting.max(2) as usize)
     }
 
     /// The folder of stored tables.

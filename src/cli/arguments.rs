@@ -36,9 +36,10 @@ impl Machine {
 
     pub(super) fn config(&self) -> Config {
         let usual = Config::default();
+        let memory = self.memory.map_or(usual.memory, |size| size.0);
         Config {
-            threads: self.threads.map_or(usual.threads, usize::from),
-            memory: self.memory.map_or(usual.memory, |size| size.0),
+            threads: self.threads.map_or(Solver::default_threads(memory), usize::from),
+            memory,
             pdb_dir: self.pdb_dir.clone().unwrap_or(usual.pdb_dir),
             ..usual
         }

@@ -9,7 +9,7 @@ use std::{
 };
 
 use memmap2::Mmap;
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use super::{Fault, Header, Item, StoreError, header::HEADER_BYTES, truncation::Watched};
 use crate::runtime::{HUGE_PAGE, for_each_parallel};
@@ -76,9 +76,9 @@ pub(super) fn checksum(body: &[u8], threads: usize) -> u64 {
     let mut hashes = vec![[0; 8]; body.len().div_ceil(HUGE_PAGE)];
     let threads = threads.min(hashes.len().div_ceil(4));
     for_each_parallel(threads, body.chunks(HUGE_PAGE).zip(&mut hashes), |(chunk, hash)| {
-        *hash = xxh3_64(chunk).to_le_bytes();
+        *hash = XxHash3_64::oneshot(chunk).to_le_bytes();
     });
-    xxh3_64(hashes.as_flattened())
+    XxHash3_64::oneshot(hashes.as_flattened())
 }
 
 /// Where a file is written before it is renamed to `path`.

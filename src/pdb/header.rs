@@ -8,7 +8,7 @@
 //! | 4088..4096 | the XXH3 hash of the above, little-endian |
 
 use bincode::{Decode, Encode, config};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use super::Fault;
 
@@ -41,7 +41,7 @@ impl Header {
         let mut page = [&MAGIC[..], &FORMAT_VERSION.to_le_bytes()].concat();
         page.extend(bincode::encode_to_vec(self, config::standard()).expect("plain data encodes"));
         page.resize(FIELDS.end, 0);
-        page.extend(xxh3_64(&page).to_le_bytes());
+        page.extend(XxHash3_64::oneshot(&page).to_le_bytes());
         page
     }
 

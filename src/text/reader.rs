@@ -209,17 +209,13 @@ impl Reader {
                 _ => Frame::Plain,
             };
             let is_whole = match frame {
-                Frame::Plain => {
-                    self.layout.is_whole_board(&row)
-                        || self.rows.is_empty()
-                            && row.len() == 1
-                            && !row.empty_after
-                            && row.empty_before == 0
-                }
+                Frame::Plain => self.layout.is_whole_board(&row) || row.is_stray(),
                 Frame::Line => false,
                 Frame::Box | Frame::Brackets(_) => all_whole,
             };
-            if is_whole || frame != self.frame {
+            // Something like `4 4` is not the first row of a grid that is twice as wide.
+            let follows_stray = matches!(&self.rows[..], [first] if first.len() + 2 <= row.len());
+            if is_whole || frame != self.frame || frame == Frame::Plain && follows_stray {
                 self.end_grid();
                 self.rejected.clear();
             }

@@ -55,6 +55,12 @@ impl Row {
         self.tiles.len()
     }
 
+    /// Whether this is no row of any grid: a lone cell, or words such as `Board 2`.
+    pub fn is_stray(&self) -> bool {
+        self.len() + self.empty_before + usize::from(self.empty_after) == 1
+            || self.words >= self.numbers.max(1)
+    }
+
     /// Fails if a cell is a word.
     pub fn check_words(&self) -> Result<(), InputError> {
         self.first_word.as_ref().map_or(Ok(()), |word| {

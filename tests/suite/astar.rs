@@ -102,7 +102,7 @@ fn a_state_in_open_is_updated_because_rejecting_it_loses_optimality() {
 
 #[test]
 fn at_its_budget_astar_hands_over_and_gives_its_memory_back() {
-    let tight = Solver::new(Config { memory: 230 << 20, threads: 2, ..config() }).unwrap();
+    let tight = Solver::new(Config { memory: 240 << 20, threads: 2, ..config() }).unwrap();
     tight.solve(board(NINE), Options::default()).unwrap();
     let idle = tight.usage().memory_charged;
     for answer in answers(&tight, astar(Heuristic::Pdb), vec![Task::Solve(board(EIGHTY).into()); 3])
@@ -111,7 +111,7 @@ fn at_its_budget_astar_hands_over_and_gives_its_memory_back() {
             (replayed_length(&answer), answer.algorithm.as_deref()),
             (80, Some("astar+ida"))
         );
-        assert!(idle + answer.memory.unwrap() <= 230 << 20);
+        assert!(idle + answer.memory.unwrap() <= 240 << 20);
     }
     eventually(|| tight.usage().memory_charged == idle);
     let Err(Error::Limit(limit)) = tight.measure(board(EIGHTY), astar(Heuristic::Pdb)) else {
@@ -191,7 +191,7 @@ fn a_row_that_runs_out_says_how_far_it_got() {
             "",
         )
     };
-    let full = run(&["--algorithm", "astar", "--memory", "24MiB", "--timeout", "5min", "--json"]);
+    let full = run(&["--algorithm", "astar", "--memory", "32MiB", "--timeout", "5min", "--json"]);
     let row = &full.answers()[0];
     assert_eq!(
         (full.status, row.status, row.reason, row.algorithm.as_deref()),

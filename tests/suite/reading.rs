@@ -118,6 +118,8 @@ fn a_mistake_gets_one_error_and_costs_no_other_board_its_answer() {
         ("5 1 2 4\n9 6 3 8\n0 14 15 12\n", "line 5: "),
         ("5 1 2 4/9 6 3/13 10 7 11/0 14 15 12\n", "row 2 has 3 cells"),
         ("[[5, 1, 2, 4], [9, 6, 3, 8], [13, 10, 7, 11]\n", "line 5: "),
+        ("Board 2\n", "\"Board\" is neither"),
+        ("4 4\n", "one row of 2"),
         ("the end\n", "\"the\" is neither"),
         ("\x1b[2J\n", "\\u{1b}"),
         ("start: 1 2 3 4 0 5 7 8 6 goal: 1 2 3 4 5 6 7 8 0\n", "label"),

@@ -93,7 +93,7 @@ fn a_table_that_changes_is_never_used_for_an_answer() {
     let folder = Folder::new(seven());
     folder.put(&folder.good);
     let daemon =
-        Daemon::start(&["--pdb-dir", folder.name(), "--memory", "400MiB", "--timeout", "10min"]);
+        Daemon::start(&["--pdb-dir", folder.name(), "--memory", "420MiB", "--timeout", "10min"]);
     let solution = daemon.connect().ask(EIGHTY)["moves"].clone();
     let writable = || {
         fs::set_permissions(&folder.victim, std::os::unix::fs::PermissionsExt::from_mode(0o644))
