@@ -139,6 +139,14 @@ impl Answer {
         }
     }
 
+    /// The memory that its lists take, here and again in a growing buffer of JSON.
+    pub(super) fn listed_bytes(&self) -> usize {
+        let texts = self.solutions.iter().chain(&self.scrambles).flatten();
+        let items =
+            self.boards.as_ref().map_or(0, Vec::len) + self.mistakes.as_ref().map_or(0, Vec::len);
+        texts.map(|text| 3 * text.len() + 48).sum::<usize>() + 128 * items
+    }
+
     /// Appends the answer to `buffer` as one line of JSON.
     pub fn write_line(&self, buffer: &mut Vec<u8>) {
         serde_json::to_writer(&mut *buffer, self).expect("plain data can be written to memory");

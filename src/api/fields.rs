@@ -87,7 +87,7 @@ struct Fields {
     algorithm: Option<Algorithm>,
     heuristic: Option<Heuristic>,
     notation: Option<Notation>,
-    timeout: Option<String>,
+    timeout: Option<Box<RawValue>>,
     all: Option<bool>,
     max_solutions: Option<usize>,
     moves: Option<Box<RawValue>>,
@@ -147,7 +147,13 @@ impl Defaults {
         };
         let board = match content {
             Ok(Content::Request(json)) => return self.read_json(&json, tag.line),
-            Ok(Content::Board(board)) => Ok(board),
+            Ok(Content::Goal(goal)) if self.goal.board(goal.shape()) != Ok(goal) => {
+                Err(InputError::new(
+                    "bad_goal",
+                    "the text names a goal, but boards are solved only towards --goal; pass it there",
+                ))
+            }
+            Ok(Content::Board(board) | Content::Goal(board)) => Ok(board),
             Ok(Content::Scramble(moves)) => self.scrambled(&moves),
             Err(error) => Err(error),
         };
@@ -181,7 +187,10 @@ impl Defaults {
             Ok(fields) => fields,
             Err(error) => {
                 let id = serde_json::from_str(json).ok().and_then(|OnlyId { id }| id);
-                return Message::Mistake(Tag { id, line }, bad_request(error.to_string()));
+                return Message::Mistake(
+                    Tag { id, line },
+                    bad_request(error.to_string().replace(" at line 1 column", " at column")),
+                );
             }
         };
         let tag = Tag { id: fields.id.take(), line };
@@ -210,7 +219,11 @@ impl Fields {
             ..=MAX_COUNT => Ok(value),
             _ => Err(InputError::new("too_large", format!("{name} is at most {MAX_COUNT}"))),
         };
-        let timeout = self.timeout.as_deref().map(humantime::parse_duration).transpose();
+        let timeout = self
+            .timeout
+            .as_deref()
+            .map(|timeout| humantime::parse_duration(&text_of(timeout)))
+            .transpose();
         settings.options = Options {
             algorithm: self.algorithm.unwrap_or(settings.options.algorithm),
             heuristic: self.heuristic.unwrap_or(settings.options.heuristic),
@@ -297,7 +310,7 @@ impl Request {
             timeout: self
                 .options
                 .timeout
-                .map(|timeout| humantime::format_duration(timeout).to_string()),
+                .and_then(|timeout| raw(humantime::format_duration(timeout).to_string())),
             ..Fields::default()
         };
         let fields = match self.task {

@@ -6,6 +6,7 @@ use std::{
     pin::pin,
     sync::{Arc, atomic::AtomicUsize},
     task::Poll,
+    time::{Duration, Instant},
 };
 
 use super::{
@@ -15,9 +16,12 @@ use super::{
 use crate::{
     heuristic::Rule,
     puzzle::{Board, Puzzle},
-    runtime::{Budget, Lease, Refusal, Turn},
+    runtime::{Budget, Lease, Turn},
     search::{Engine, Position},
 };
+
+/// How long a request waits for the memory for its result.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// What a solver's jobs share.
 pub(super) struct Resources {
@@ -100,15 +104,18 @@ impl Job {
         self.with_engine(puzzle.goal(), search).await
     }
 
-    /// Sets memory aside for a large result, waiting if A* has to make room.
+    /// Sets memory aside for a large result, waiting a while for other requests to make room.
     pub async fn reserve(&self, bytes: usize) -> Result<Lease, Error> {
-        loop {
-            match self.resources.budget.lease(bytes) {
-                Ok(lease) => return Ok(lease),
-                Err(Refusal::NoRoom) => return Err(Reason::Memory.into()),
-                Err(Refusal::NotYet) => drop(self.turn.nap().await),
+        let (budget, began) = (&self.resources.budget, Instant::now());
+        while bytes < budget.limit() && began.elapsed() < PATIENCE {
+            // Results must leave room for new connections.
+            if let Ok(mut lease) = budget.lease(bytes.saturating_add(budget.headroom())) {
+                lease.shrink(budget.headroom());
+                return Ok(lease);
             }
+            self.turn.nap().await;
         }
+        Err(Reason::Memory.into())
     }
 }
 

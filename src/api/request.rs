@@ -81,6 +81,12 @@ impl Task {
     }
 }
 
+fn why_unfinished(puzzle: Puzzle, moves: &[Move], notation: Notation, remaining: usize) -> String {
+    let advice = notation.solved_otherwise(puzzle, &notation.write(puzzle.board(), moves));
+    let advice = advice.map(|advice| format!("; {advice}")).unwrap_or_default();
+    format!("the moves end {remaining} short of the goal{advice}")
+}
+
 impl Tag {
     /// The memory that a small request with this tag takes while it is in flight.
     pub fn weight(&self) -> usize {
@@ -131,9 +137,9 @@ impl Job {
     async fn results(&self, task: &Task, notation: Notation) -> Result<Answer, Error> {
         let lease = match task.result_bytes() {
             0 => None,
-            bytes => Some(Arc::new(self.reserve(bytes).await?)),
+            bytes => Some(self.reserve(bytes).await?),
         };
-        let base = Answer { notation: Some(notation), lease, ..Answer::new(Status::Solved) };
+        let base = Answer { notation: Some(notation), ..Answer::new(Status::Solved) };
         let solved = |board: Board, moves: &[Move]| Answer {
             length: Some(moves.len()),
             moves: Some(notation.write(board, moves)),
@@ -188,11 +194,7 @@ impl Job {
                     ),
                     mistakes: Some(mistakes.map(|mistake| mistake.number).collect()),
                     message: (!finished)
-                        .then(|| {
-                            notation
-                                .solved_otherwise(puzzle, &notation.write(puzzle.board(), moves))
-                        })
-                        .flatten(),
+                        .then(|| why_unfinished(puzzle, moves, notation, review.remaining)),
                     ..base
                 };
                 (answer, Some(review.stats))
@@ -214,7 +216,12 @@ impl Job {
                 (answer, None)
             }
         };
-        Ok(self.with_stats(task, stats, answer))
+        // From here on, only what the answer really lists is charged.
+        let lease = lease.map(|mut lease| {
+            lease.shrink(lease.bytes().saturating_sub(answer.listed_bytes()));
+            Arc::new(lease)
+        });
+        Ok(self.with_stats(task, stats, Answer { lease, ..answer }))
     }
 
     fn with_stats(&self, task: &Task, stats: Option<Stats>, answer: Answer) -> Answer {

@@ -13,7 +13,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::{Error, Reason, job::Job};
 use crate::{
-    puzzle::{Board, Move, MoveSet, Shape, hardest_boards},
+    puzzle::{Board, Move, MoveSet, Shape, Symmetry, hardest_boards},
     runtime::TimedOut,
     search::{Engine, Ida, Pace, Position},
 };
@@ -75,7 +75,7 @@ impl Scrambles {
 
 impl Job {
     pub async fn scramble(&self, wanted: Scrambles) -> Result<Vec<Scramble>, Error> {
-        if wanted.distance.is_some_and(|distance| distance > diameter(wanted.goal.shape())) {
+        if wanted.distance.is_some_and(|distance| distance > diameter(wanted.goal)) {
             return Err(Reason::Effort.into());
         }
         if wanted.distance.is_none() && !wanted.with_moves {
@@ -109,16 +109,18 @@ impl From<TimedOut> for Error {
     }
 }
 
-/// No board is further than this from a goal of this shape. The greatest distances from a corner
+/// No board is further than this from `goal`. The greatest distances from a corner
 /// blank come from published complete searches, and another goal is a few moves from one with a corner blank.
-fn diameter(shape: Shape) -> usize {
+fn diameter(goal: Board) -> usize {
+    let shape = goal.shape();
+    let nearest = Symmetry::towards_origin(shape, goal.blank(), false).cell(goal.blank());
     let (short, long) = (shape.width().min(shape.height()), shape.width().max(shape.height()));
     let from_corner = match short {
         2 => [6, 21, 36, 55, 80, 108, 140][long - 2],
         3 => [31, 53, 84][long - 3],
         _ => 80,
     };
-    from_corner + (short - 1) / 2 + (long - 1) / 2
+    from_corner + shape.distance(nearest, 0)
 }
 
 struct Scrambler<'a> {

@@ -1,6 +1,9 @@
 //! A stream of requests from one client.
 
-use std::sync::{Arc, atomic::AtomicUsize};
+use std::{
+    sync::{Arc, atomic::AtomicUsize},
+    time::Duration,
+};
 
 use crossbeam::channel::{Receiver, Sender, TryRecvError, bounded};
 
@@ -106,6 +109,14 @@ impl Ticket {
             Ok(answer) => Ok(answer.tagged(self.tag)),
             Err(TryRecvError::Empty) => Err(self),
             Err(TryRecvError::Disconnected) => Ok(self.wait()),
+        }
+    }
+
+    /// The answer if it is ready within `patience`, or else the ticket back.
+    pub fn wait_for(self, patience: Duration) -> Result<Answer, Ticket> {
+        match self.result.recv_timeout(patience) {
+            Ok(answer) => Ok(answer.tagged(self.tag)),
+            Err(_) => self.poll(),
         }
     }
 

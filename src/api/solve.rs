@@ -151,8 +151,10 @@ impl<'a> Attempt<'a> {
                 permit = Permit::take(large_searches, (spare / LARGE_SEARCH).max(1));
             }
             let must_wait = is_large && permit.is_none();
-            let in_time = if must_wait { turn.nap().await } else { turn.pause().await };
-            if in_time.is_err() {
+            if must_wait {
+                turn.nap().await;
+            }
+            if turn.pause().await.is_err() {
                 break None;
             } else if search.report().peak_bytes > 0 && resources.budget.is_pressed() {
                 break Some(Ending::OutOfMemory);

@@ -24,7 +24,7 @@ const FAILURE_LASTS: Duration = Duration::from_secs(10);
 /// The longest move strings that the automaton of a small shape forbids, and its cost to build.
 const SMALL_AUTOMATON_DEPTH: usize = 10;
 const SMALL_BUILD_BYTES: usize = 8 << 20;
-/// Tables for boards of more cells take long enough to build that they queue for it.
+/// Tables for boards of more cells take long enough to build that they queue apart.
 const QUICK_CELLS: usize = 12;
 
 /// Everything that a search needs, for goals of one shape with the blank in one cell.
@@ -50,7 +50,8 @@ pub(super) struct Tables {
     slots: Mutex<HashMap<(Shape, usize), Slot>>,
     /// Held throughout a load from the store.
     stored: Mutex<Stored>,
-    slow_build: Mutex<()>,
+    /// Builds in memory go one at a time: the quick ones, and the slow ones.
+    build_queues: [Mutex<()>; 2],
 }
 
 #[derive(Default)]
@@ -66,7 +67,7 @@ impl Tables {
             budget,
             slots: Mutex::default(),
             stored: Mutex::default(),
-            slow_build: Mutex::new(()),
+            build_queues: Default::default(),
         });
         let weak = Arc::downgrade(&tables);
         tables
@@ -81,8 +82,7 @@ impl Tables {
         loop {
             match slot.get() {
                 Some((kit, _)) => return kit.clone(),
-                // The clock has not started, so this cannot time out.
-                None => drop(turn.nap().await),
+                None => turn.nap().await,
             }
         }
     }
@@ -183,8 +183,18 @@ impl Tables {
         ))
     }
 
+    /// Forgets a slot that only its builder still holds, and says whether it did.
+    fn is_abandoned(&self, shape: Shape, blank: usize) -> bool {
+        let mut slots = self.slots.lock();
+        let abandoned = slots.get(&(shape, blank)).is_some_and(|slot| Arc::strong_count(slot) == 2);
+        abandoned && slots.remove(&(shape, blank)).is_some()
+    }
+
     fn small_kit(&self, shape: Shape, blank: usize) -> Option<Kit> {
-        let _queue = (shape.cells() > QUICK_CELLS).then(|| self.slow_build.lock());
+        let _queue = self.build_queues[usize::from(shape.cells() > QUICK_CELLS)].lock();
+        if self.is_abandoned(shape, blank) {
+            return None;
+        }
         let mut lease = self.budget.wait_for(SMALL_BUILD_BYTES + 2 * Cohorts::BYTES)?;
         let automaton = Arc::new(Automaton::new(shape, SMALL_AUTOMATON_DEPTH));
         let patterns = Splits::patterns(shape, blank);

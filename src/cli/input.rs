@@ -1,9 +1,10 @@
 //! Where boards come from: the arguments, a file or standard input.
 
 use std::{
+    ffi::OsString,
     fs::File,
     io::{self, BufRead, BufReader, IsTerminal, Read},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use clap::Args;
@@ -12,7 +13,7 @@ use super::{Failure, failure::complain};
 use crate::{
     api::{Defaults, Message},
     puzzle::{Puzzle, Shape},
-    text::{Content, InputError, Item, Lines, Reader, is_cell, read_board},
+    text::{Content, InputError, Item, Lines, Reader, is_cell, is_move, read_board},
 };
 
 /// Questions in input order. A failure is about the input as a whole, and comes last.
@@ -95,15 +96,37 @@ fn read_arguments(arguments: &[String], size: Option<Shape>) -> Vec<Item> {
     let mut items: Vec<Item> = std::iter::from_fn(|| reader.pop()).chain(whole).collect();
     if let [only] = &mut items[..] {
         only.line = 0;
+        if only.content.is_err() && Path::new(&text).is_file() {
+            only.content = Err(InputError::new(
+                "bad_cell",
+                format!("{text} is not a board; to read the file, use --file"),
+            ));
+        }
     }
     items
+}
+
+/// Keeps a board that starts with the blank, as `-1 2 3 ...` does, from being read as an option.
+pub(super) fn protect_blank(argument: OsString) -> OsString {
+    let rest =
+        argument.to_str().and_then(|text| text.strip_prefix("-1").or(text.strip_prefix('-')));
+    match rest {
+        Some(rest) if rest.len() > 4 && rest.starts_with([' ', ',', ';', '\t']) => {
+            format!("0{rest}").into()
+        }
+        _ => argument,
+    }
 }
 
 fn join(arguments: &[String]) -> String {
     let is_bare_cell =
         |argument: &String| is_cell(argument.trim_matches([',', ';', '[', ']', '{', '}']));
+    let is_bare_move = |argument: &String| {
+        is_move(argument) && argument.chars().filter(|letter| !letter.is_ascii_digit()).count() == 1
+    };
     let unquoted = arguments.iter().any(is_bare_cell)
-        && !arguments.iter().any(|argument| argument.contains(' '));
+        && !arguments.iter().any(|argument| argument.contains(' '))
+        || arguments.iter().all(is_bare_move);
     arguments.join(if unquoted { " " } else { "\n" })
 }
 
@@ -135,6 +158,11 @@ impl OneBoard {
             None if words.is_empty() => {
                 return Ok(only_puzzle(Boards::default().messages(defaults)?)?
                     .map(|puzzle| (puzzle, None)));
+            }
+            None if is_move(words[0].split(' ').next().unwrap_or_default())
+                && read_board(&words[0], defaults.shape()).is_err() =>
+            {
+                defaults.scrambled(&words[0]).map(|board| (board, 1))
             }
             None => {
                 // Unquoted, a board is its bare cells. Trying no other run keeps a serial number out.

@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod control;
 mod failure;
+mod feed;
 mod input;
 mod manual;
 mod output;
@@ -76,7 +77,9 @@ pub fn main() -> ExitCode {
     run(|| {
         let kernel = Kernel::from_env().map_err(Failure::usage)?;
         let version = format!("{} ({kernel} kernel)", env!("CARGO_PKG_VERSION"));
-        let matches = Arguments::command().version(version).get_matches();
+        let matches = Arguments::command()
+            .version(version)
+            .get_matches_from(std::env::args_os().map(input::protect_blank));
         match Arguments::from_arg_matches(&matches).map_err(Failure::usage)?.command {
             Command::Solve(solve) => solve.run(),
             Command::Hint(hint) => hint.run(),

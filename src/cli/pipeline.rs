@@ -33,6 +33,10 @@ pub(super) trait Sink {
     fn answer(&mut self, answer: Answer) -> Result<(), Failure>;
     /// No answer is ready just now.
     fn idle(&mut self) -> Result<(), Failure>;
+    /// Waits for an answer that is not ready.
+    fn wait(&mut self, ticket: Ticket) -> Answer {
+        ticket.wait()
+    }
 }
 
 enum Slot {
@@ -89,7 +93,7 @@ pub(super) fn run(
                     if ordered.len() >= STREAMING {
                         std::thread::sleep(COLLECTING);
                     }
-                    ticket.wait()
+                    sink.wait(ticket)
                 }
             },
             (Ok(Slot::Remote(tag)), Some(replies)) => {

@@ -1,4 +1,4 @@
-//! `taquin serve`: starting the daemon, its signals, and its own standard input.
+//! `taquin serve`: starting the daemon, and its signals.
 
 use std::{
     io,
@@ -20,13 +20,11 @@ use signal_hook::{
 use super::{
     Failure,
     arguments::{Conventions, Machine, Search},
-    input::Boards,
-    output::Printer,
-    pipeline::{self, Backend, Sink},
+    feed::Feed,
     progress,
 };
 use crate::{
-    api::{Answer, Config, Defaults, Error, Message, Solver},
+    api::{Config, Defaults, Error, Solver},
     daemon::{Address, Bell, Log, Server},
 };
 
@@ -105,44 +103,11 @@ impl Serve {
             "listening on {place}, with {} threads and the {} kernel",
             usage.threads, usage.kernel
         ));
-        if self.stdin {
-            self.answer_stdin(solver, bell, defaults, timeout, log.clone())?;
-        }
-        server.run(socket, claim).map_err(failed)
-    }
-
-    fn answer_stdin(
-        &self,
-        solver: Arc<Solver>,
-        bell: Arc<Bell>,
-        defaults: Defaults,
-        timeout: Duration,
-        log: Log,
-    ) -> Result<(), Failure> {
-        let limit = move |message| match message {
-            Message::Request(request) => Message::Request(request.within(timeout)),
-            other => other,
-        };
-        let messages =
-            Box::new(Boards::default().messages(defaults)?.map(move |message| message.map(limit)));
-        let reasons = log.clone();
-        let printer = Printer::new(self.json).complaining_to(move |reason| reasons.line(reason));
-        let answer = move || {
-            let mut relay = Relay { bell, printer: Some(printer) };
-            let outcome = pipeline::run(Backend::Local(solver), messages, &mut relay);
-            relay.print(Printer::idle);
-            log.line(
-                outcome
-                    .err()
-                    .and_then(Failure::into_message)
-                    .unwrap_or("standard input has ended".into()),
-            );
-        };
-        thread::Builder::new()
-            .name("stdin".into())
-            .spawn(answer)
-            .map(drop)
-            .map_err(Failure::environment)
+        let feed = || Feed::start(solver, bell, defaults, timeout, self.json, log);
+        let feed = self.stdin.then(feed).transpose()?;
+        server.run(socket, claim).map_err(failed)?;
+        feed.inspect(Feed::finish);
+        Ok(())
     }
 }
 
@@ -164,29 +129,4 @@ fn handle_signals(bell: Arc<Bell>, solver: Arc<Solver>, loaded: Arc<AtomicBool>)
         }
     };
     thread::Builder::new().name("signals".into()).spawn(wait).map(drop)
-}
-
-/// Sends each answer to the watchers, and to standard output for as long as that takes them.
-struct Relay {
-    bell: Arc<Bell>,
-    printer: Option<Printer>,
-}
-
-impl Relay {
-    fn print(&mut self, print: impl FnOnce(&mut Printer) -> Result<(), Failure>) {
-        self.printer.take_if(|printer| print(printer).is_err());
-    }
-}
-
-impl Sink for Relay {
-    fn answer(&mut self, answer: Answer) -> Result<(), Failure> {
-        self.bell.broadcast(answer.clone());
-        self.print(|printer| printer.answer(answer));
-        Ok(())
-    }
-
-    fn idle(&mut self) -> Result<(), Failure> {
-        self.print(Printer::idle);
-        Ok(())
-    }
 }

@@ -89,22 +89,13 @@ pub(super) fn friendly(answer: &Answer) -> String {
                     excess.unwrap_or(0),
                     answer.optimal.unwrap_or(0)
                 ),
-                _ => format!(
-                    "Not solved: {} to go after these {}. The board needs {}.",
-                    moves(answer.remaining),
-                    answer.length.unwrap_or(0),
-                    answer.optimal.unwrap_or(0)
-                ),
+                _ => format!("Not solved: {message}. The board needs {}.", moves(answer.optimal)),
             };
             let advice = mistakes(answer).map(|(at, better)| match better {
                 Some(better) => format!("Move {at} led away from the goal; {better} was better."),
                 None => format!("Move {at} left the solved board."),
             });
-            [verdict]
-                .into_iter()
-                .chain(advice)
-                .chain(answer.message.as_ref().map(|note| format!("Note: {note}.")))
-                .collect()
+            [verdict].into_iter().chain(advice).collect()
         }
         (Status::Unsolvable, ..) => vec![format!("Unsolvable: {message}.")],
         (Status::Limit, ..) => vec![format!("Stopped: {message}.")],

@@ -1,6 +1,9 @@
 //! How other threads get the server's attention.
 
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::{
+    sync::atomic::{AtomicBool, Ordering::SeqCst},
+    time::Duration,
+};
 
 use crossbeam::{
     channel::{Receiver, Sender, bounded},
@@ -19,6 +22,7 @@ pub(crate) struct Bell {
     pub(super) answered: SegQueue<Token>,
     pub(super) broadcasts: (Sender<Answer>, Receiver<Answer>),
     stopping: AtomicBool,
+    pub(super) grace_ended: AtomicBool,
 }
 
 impl Bell {
@@ -28,13 +32,19 @@ impl Bell {
             answered: SegQueue::new(),
             broadcasts: bounded(BROADCASTS),
             stopping: false.into(),
+            grace_ended: false.into(),
         }
     }
 
     /// Passes an answer to every watcher. This waits for the server, but never for a watcher.
-    pub fn broadcast(&self, answer: Answer) {
-        let _ = self.broadcasts.0.send(answer);
-        self.ring();
+    pub fn broadcast(&self, mut answer: Answer) {
+        while !self.grace_is_over() {
+            let Err(full) = self.broadcasts.0.send_timeout(answer, Duration::from_millis(20))
+            else {
+                return self.ring();
+            };
+            answer = full.into_inner();
+        }
     }
 
     /// Asks the server to stop.
@@ -45,6 +55,11 @@ impl Bell {
 
     pub fn is_stopping(&self) -> bool {
         self.stopping.load(SeqCst)
+    }
+
+    /// Whether a stopping server has given up on what is unfinished.
+    pub fn grace_is_over(&self) -> bool {
+        self.grace_ended.load(SeqCst)
     }
 
     pub(super) fn ring(&self) {

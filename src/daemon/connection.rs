@@ -125,7 +125,7 @@ impl Connection {
                 () if is_done && self.input_ended && !self.is_watching() => Next::Never,
                 () if is_done
                     && context.bell.is_stopping()
-                    && (!self.is_watching() || context.grace_is_over) =>
+                    && (!self.is_watching() || context.bell.grace_is_over()) =>
                 {
                     Next::Never
                 }
@@ -214,7 +214,9 @@ impl Connection {
             && let Some((pending, weight)) = self.pending.pop_front()
         {
             let answer = match pending {
-                Pending::Answer(ticket) if context.grace_is_over => Some(ticket.or(stopping)),
+                Pending::Answer(ticket) if context.bell.grace_is_over() => {
+                    Some(ticket.or(stopping))
+                }
                 Pending::Answer(ticket) => match ticket.poll() {
                     Ok(answer) => Some(answer),
                     Err(ticket) => {
@@ -231,7 +233,8 @@ impl Connection {
             if let Some(answer) = answer {
                 context.totals.count(&answer);
                 answer.write_line(&mut self.output);
-                self.held.extend(answer.lease);
+                // The connection's own charge covers ordinary lines.
+                self.held.extend(answer.lease.filter(|_| self.output.len() > 2 * OUTPUT_BYTES));
             }
             self.weight -= weight;
         }
@@ -266,7 +269,7 @@ impl Connection {
 }
 
 /// The answer to whatever a stopping daemon will not get to.
-pub(super) fn stopping() -> Answer {
+pub(crate) fn stopping() -> Answer {
     Answer::error("stopping", "the daemon is stopping")
 }
 

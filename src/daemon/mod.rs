@@ -12,6 +12,7 @@ mod socket;
 mod status;
 
 pub(crate) use bell::Bell;
+pub(crate) use connection::stopping;
 pub(crate) use log::Log;
 pub(crate) use server::Server;
 pub(crate) use socket::{Address, Claim};

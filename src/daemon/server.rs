@@ -4,7 +4,7 @@ use std::{
     collections::{BTreeSet, HashMap},
     io::{self, ErrorKind},
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::Arc,
+    sync::{Arc, atomic::Ordering::SeqCst},
     time::{Duration, Instant},
 };
 
@@ -37,7 +37,6 @@ pub(super) struct Context {
     pub bell: Arc<Bell>,
     pub totals: Totals,
     pub watchers: usize,
-    pub grace_is_over: bool,
     connections: usize,
     timeout: Duration,
     began: Instant,
@@ -69,7 +68,6 @@ impl Server {
             bell,
             totals: Totals::default(),
             watchers: 0,
-            grace_is_over: false,
             connections: 0,
             timeout,
             began: Instant::now(),
@@ -228,15 +226,16 @@ impl Server {
         let Some(waited) = self.stopped_at.map(|at| at.elapsed()) else { return true };
         let usage = self.context.solver.usage();
         let is_idle = usage.running + usage.waiting == 0 && waited > 20 * SOON;
-        if !self.context.grace_is_over && (waited > GRACE || is_idle) {
+        if !self.context.bell.grace_is_over() && (waited > GRACE || is_idle) {
             self.broadcast();
-            self.context.grace_is_over = true;
+            self.context.bell.grace_ended.store(true, SeqCst);
             let mut farewell = Vec::new();
             stopping().write_line(&mut farewell);
             self.tell_watchers(&farewell);
             self.now.extend(self.connections.keys());
         }
-        !self.context.grace_is_over || !self.connections.is_empty() && waited < GRACE + LAST_WORDS
+        !self.context.bell.grace_is_over()
+            || !self.connections.is_empty() && waited < GRACE + LAST_WORDS
     }
 }
 

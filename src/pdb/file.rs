@@ -9,6 +9,7 @@ use std::{
 };
 
 use memmap2::Mmap;
+use parking_lot::Mutex;
 use twox_hash::XxHash3_64;
 
 use super::{Fault, Header, Item, StoreError, header::HEADER_BYTES, truncation::Watched};
@@ -24,20 +25,28 @@ pub(super) struct Opened {
 /// Tells whether a mapped file has been written to since it was checked.
 pub(crate) struct Stamp {
     file: File,
-    then: Metadata,
+    /// The file as it was when last known to be good. `None` once it has been found changed.
+    good: Mutex<Option<Metadata>>,
+    checksum: u64,
     watched: Watched,
 }
 
 impl Stamp {
-    pub fn is_intact(&self) -> bool {
-        let Ok(now) = self.file.metadata() else { return false };
+    /// Whether `map`, the file's mapping, still holds what was checked.
+    pub fn is_intact(&self, map: &[u8]) -> bool {
         let contents = |m: &Metadata| (m.len(), m.mtime(), m.mtime_nsec());
         let inode = |m: &Metadata| (m.ctime(), m.ctime_nsec());
-        // A writer can put the modification time back, but not the inode's. Deleting the file or
-        // renaming another over it also changes that, and is harmless.
-        contents(&now) == contents(&self.then)
-            && (inode(&now) == inode(&self.then) || now.nlink() == 0)
-            && !self.watched.has_faulted()
+        let (now, mut good) = (self.file.metadata().ok(), self.good.lock());
+        // A writer can put the modification time back, but not the inode's. That also changes when
+        // the file is deleted or renamed over, which is harmless, so there the checksum decides.
+        let is_same = |(now, then): (&Metadata, &Metadata)| {
+            contents(now) == contents(then)
+                && (inode(now) == inode(then) || checksum(&map[HEADER_BYTES..], 1) == self.checksum)
+        };
+        let intact =
+            now.as_ref().zip(good.as_ref()).is_some_and(is_same) && !self.watched.has_faulted();
+        *good = now.filter(|_| intact);
+        intact
     }
 }
 
@@ -56,7 +65,7 @@ pub(super) fn open(path: &Path, item: Item, threads: usize) -> Result<Opened, St
     let map = unsafe { Mmap::map(&file) }.map_err(unreadable)?;
     #[cfg(target_os = "linux")]
     let _ = map.advise(memmap2::Advice::HugePage);
-    let stamp = Stamp { file, then, watched: Watched::new(&map) };
+    let watched = Watched::new(&map);
 
     let header = Header::decode(&map).map_err(faulty)?;
     let body = &map[HEADER_BYTES..];
@@ -68,6 +77,7 @@ pub(super) fn open(path: &Path, item: Item, threads: usize) -> Result<Opened, St
     {
         return Err(faulty(Fault::Damaged));
     }
+    let stamp = Stamp { file, good: Some(then).into(), checksum: header.checksum, watched };
     Ok(Opened { header, map, stamp })
 }
 

@@ -151,8 +151,8 @@ impl Store {
         let tables = patterns.iter().map(load).collect::<Result<_, StoreError>>()?;
         // The automaton's bytes are used as indices, so it is copied out of reach of the file.
         let (opened, lease) = self.open(Item::AUTOMATON)?;
-        let automaton =
-            Automaton::from_bytes(&opened.map[HEADER_BYTES..]).filter(|_| opened.stamp.is_intact());
+        let automaton = Automaton::from_bytes(&opened.map[HEADER_BYTES..])
+            .filter(|_| opened.stamp.is_intact(&opened.map));
         Ok((automaton.ok_or_else(|| self.damaged(Item::AUTOMATON))?, lease, tables))
     }
 

@@ -77,7 +77,7 @@ impl Table {
 
     /// Whether nobody has written to the table's file since it was checked.
     pub fn is_intact(&self) -> bool {
-        self.stamp.as_ref().is_none_or(Stamp::is_intact)
+        self.stamp.as_ref().is_none_or(|stamp| stamp.is_intact(&self.map))
     }
 
     #[inline]

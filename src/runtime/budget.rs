@@ -58,6 +58,10 @@ impl Budget {
         self.limit
     }
 
+    pub fn headroom(&self) -> usize {
+        self.limit / HEADROOM_SHARE
+    }
+
     pub fn used(&self) -> usize {
         self.ledger.lock().used
     }
@@ -96,7 +100,7 @@ impl Budget {
 
     /// Takes a firm lease only if there is plenty of room, and disturbs nobody for it.
     pub fn lease_if_plenty(self: &Arc<Self>, bytes: usize) -> Option<Lease> {
-        let granted = self.take(bytes, self.limit / HEADROOM_SHARE, false);
+        let granted = self.take(bytes, self.headroom(), false);
         granted.then(|| self.granted(bytes, false))
     }
 
@@ -147,7 +151,7 @@ impl Lease {
     /// Adds `bytes` if the budget can spare them.
     #[must_use]
     pub fn grow(&mut self, bytes: usize) -> bool {
-        let (budget, headroom) = (&self.budget, self.budget.limit / HEADROOM_SHARE);
+        let (budget, headroom) = (&self.budget, self.budget.headroom());
         let granted = budget.take(bytes, headroom, self.elastic)
             || budget.take_after_shortage(bytes, headroom, self.elastic);
         self.bytes += if granted { bytes } else { 0 };

@@ -6,7 +6,9 @@ mod pool;
 mod turn;
 
 pub(crate) use arena::{Arena, HUGE_PAGE};
-pub(crate) use budget::{Budget, Lease, Refusal};
+#[cfg(feature = "cli")]
+pub(crate) use budget::Refusal;
+pub(crate) use budget::{Budget, Lease};
 #[cfg(feature = "cli")]
 pub(crate) use pool::TASK_BYTES;
 pub(crate) use pool::{Client, Pool};

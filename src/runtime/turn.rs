@@ -67,11 +67,13 @@ impl Turn {
         Ok(())
     }
 
-    /// Sleeps briefly, without holding a thread.
-    pub async fn nap(&self) -> Result<(), TimedOut> {
-        self.0.lock().asleep_until = Some(Instant::now() + NAP);
+    /// Sleeps briefly, without holding a thread, and with the task's clock stopped.
+    pub async fn nap(&self) {
+        let began = Instant::now();
+        self.0.lock().asleep_until = Some(began + NAP);
         give_way().await;
-        self.pause().await
+        let mut notes = self.0.lock();
+        notes.deadline = notes.deadline.and_then(|deadline| deadline.checked_add(began.elapsed()));
     }
 
     /// Does `work` to its end, on one thread at a time.

@@ -21,7 +21,7 @@ pub(super) type Reading = Result<(Board, Option<u32>), InputError>;
 impl Layout {
     /// Whether a row that nothing frames is a whole board, or an attempt at one.
     pub fn is_whole_board(&self, row: &Row) -> bool {
-        let with_edge = row.len() + usize::from(row.empty_after || row.empty_before > 0);
+        let with_edge = row.len() + usize::from(row.has_empty_end());
         match self.size {
             Some(size) => with_edge >= size.cells() || row.len() > 6.max(size.width() + 1),
             None => {
@@ -40,7 +40,16 @@ impl Layout {
     /// Reads a board with no marks between its rows.
     pub fn read_flat(&mut self, row: &Row) -> Reading {
         row.check_words()?;
+        if let [lone] = row.tiles[..] {
+            let message = format!(
+                "{lone} alone is no board; packed digits are one for each cell, and a leading 0 may have been lost"
+            );
+            return Err(InputError::new("wrong_count", message));
+        }
         let shape = self.size.map_or_else(|| square_of(row.len()), Ok)?;
+        if !row.starts_with_number && row.len() == shape.cells() + 1 {
+            return Ok((board(shape, &row.tiles)?, None));
+        }
         let reading = match self.numbered {
             Some(numbered) => self
                 .with_edge_blank(row, shape, numbered)
@@ -63,11 +72,12 @@ impl Layout {
     }
 
     /// Reads a board whose rows are marked off within one line.
-    pub fn read_marked(&mut self, rows: &[Row]) -> Reading {
+    pub fn read_marked(&mut self, rows: &[Row], in_brackets: bool) -> Reading {
         let width = usual_length(&rows[1..]);
         let has_extra = rows[0].len() == width + 1
-            && (self.numbered == Some(true)
-                || rows[1..].iter().all(|row| !row.empty_after && row.empty_before == 0));
+            && rows[0].starts_with_number
+            && in_brackets == rows[0].starts_outside
+            && (self.numbered == Some(true) || rows[1..].iter().all(|row| !row.has_empty_end()));
         if !has_extra || self.numbered == Some(false) {
             return read_grid(rows, usual_length(rows), rows.len());
         }
@@ -94,12 +104,12 @@ impl Layout {
         let serial = usize::from(numbered);
         if tiles.len() + 1 == shape.cells() + serial && !tiles[serial..].contains(&0) {
             let in_front = !numbered && row.empty_before > self.margin.unwrap_or(0);
-            if in_front && row.empty_after && self.margin.is_none() {
+            if in_front && row.empty_after > 0 && self.margin.is_none() {
                 let message = "the blank could be the empty cell at either end; write it as 0";
                 return Err(InputError::new("ambiguous", message));
             } else if in_front {
                 tiles.insert(0, 0);
-            } else if row.empty_after {
+            } else if row.empty_after > 0 {
                 tiles.push(0);
             }
         }
@@ -151,6 +161,8 @@ pub(super) fn usual_length(rows: &[Row]) -> usize {
 pub(super) fn read_grid(rows: &[Row], width: usize, height: usize) -> Reading {
     rows.iter().try_for_each(Row::check_words)?;
     let margin = rows.iter().map(|row| row.empty_before).min().unwrap_or(0);
+    let full_rows = rows.iter().filter(|row| row.len() == width);
+    let padding = full_rows.map(|row| row.empty_after).min().unwrap_or(0);
     let lacks_blank = rows.iter().all(|row| !row.tiles.contains(&0));
     let mut tiles = Vec::new();
     for (number, row) in (1..).zip(rows) {
@@ -159,7 +171,7 @@ pub(super) fn read_grid(rows: &[Row], width: usize, height: usize) -> Reading {
             tiles.push(0);
         }
         tiles.extend(&row.tiles);
-        if needs_blank && row.empty_before == margin && row.empty_after {
+        if needs_blank && row.empty_before == margin && row.empty_after > padding {
             tiles.push(0);
         }
         if tiles.len() != number * width {
@@ -169,10 +181,10 @@ pub(super) fn read_grid(rows: &[Row], width: usize, height: usize) -> Reading {
     if rows.len() != height {
         let message = match rows.len() {
             1 => format!(
-                "one row of {width} is no board; a board on one line has 9 or 16 cells, unless --size gives its shape"
+                "one row of {width} is no board; boards are square unless --size WxH gives their shape"
             ),
             found => format!(
-                "the grid has {found} rows of {width}, not {height}; if it is meant to, pass --size {width}x{found}"
+                "the grid has {found} rows of {width}, not {height}; a grid that is not square needs --size WxH"
             ),
         };
         return Err(InputError::new("wrong_count", message));

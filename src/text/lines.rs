@@ -5,7 +5,8 @@ use super::InputError;
 /// The longest line that is read. Ten thousand moves fit in it, in any notation.
 pub const MAX_LINE_BYTES: usize = 64 << 10;
 
-/// Splits bytes, as they arrive, at LF, CRLF or CR.
+/// Splits bytes, as they arrive, at LF, CRLF or CR. A run of CRs is one, as Python's `csv` writes
+/// CR CR LF on Windows.
 #[derive(Default)]
 pub struct Lines {
     partial: Vec<u8>,
@@ -18,8 +19,8 @@ impl Lines {
     /// Takes bytes off the front of `bytes` until a line is complete or there are no more.
     pub fn next_line(&mut self, bytes: &mut &[u8]) -> Option<Result<String, InputError>> {
         while let Some((&first, rest)) = bytes.split_first() {
-            if std::mem::take(&mut self.after_return) && first == b'\n' {
-                *bytes = rest;
+            if std::mem::take(&mut self.after_return) && matches!(first, b'\n' | b'\r') {
+                (*bytes, self.after_return) = (rest, first == b'\r');
                 continue;
             }
             let end = memchr::memchr2(b'\n', b'\r', bytes);

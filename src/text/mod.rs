@@ -17,4 +17,4 @@ pub use lines::{Lines, MAX_LINE_BYTES};
 pub use notation::{MAX_MOVES, Notation};
 pub use reader::{Content, Item, Reader};
 pub use single::{read_board, read_goal};
-pub use tokens::{is_cell, is_request};
+pub use tokens::{is_cell, is_move, is_request};

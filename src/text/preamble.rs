@@ -3,7 +3,7 @@
 
 use super::{
     row::{Row, looks_packed},
-    tokens::{Cells, Token},
+    tokens::{Cells, Token, is_mostly_moves},
 };
 
 pub(super) enum Opening {
@@ -24,10 +24,10 @@ pub(super) fn classify(text: &str, cells: &Cells) -> Opening {
     let is_bare = cells.label.is_empty() && !cells.boxed;
 
     match &cells.tokens[..] {
-        [Token::Row(row)] if is_bare && counts_up(row) && has_commas(text) => {
+        [Token::Row(row)] if is_bare && counts_up(row) && is_separated(text, row) => {
             Opening::HeaderOrBoard
         }
-        _ if numbers + cells.label_numbers() >= 4 => Opening::Board,
+        _ if numbers + cells.label_numbers() >= 4 || is_mostly_moves(text) => Opening::Board,
         // A row of a 3x3 grid with a slip in it, such as `1 2 O`.
         _ if words == 1 && numbers >= 2 && word.len() <= 2 => Opening::Board,
         [Token::Row(row)]
@@ -53,6 +53,7 @@ fn counts_up(row: &Row) -> bool {
     row.len() >= 3 && row.tiles.iter().copied().eq(0..row.numbers as u32)
 }
 
-fn has_commas(text: &str) -> bool {
-    text.split('#').next().is_some_and(|text| text.contains([',', ';']))
+fn is_separated(text: &str, row: &Row) -> bool {
+    let cells = text.split('#').next().unwrap_or_default().trim();
+    cells.contains([',', ';']) || cells.contains('\t') && row.len() >= 9
 }

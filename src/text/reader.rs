@@ -30,6 +30,8 @@ pub struct Item {
 pub enum Content {
     /// A board.
     Board(Board),
+    /// A board that the text calls the goal.
+    Goal(Board),
     /// Moves that scramble the goal.
     Scramble(String),
     /// A request in JSON.
@@ -67,6 +69,8 @@ pub struct Reader {
     rows: Vec<Row>,
     frame: Frame,
     serial: Option<u32>,
+    /// Whether the next board has been labelled as a goal.
+    is_goal: bool,
     /// The rows of the grid just before, if it was bad.
     rejected: Vec<Row>,
     depth: usize,
@@ -123,10 +127,17 @@ impl Reader {
                     self.end_all();
                 }
             }
-            Line::Moves(moves) => self.interrupt(Ok(Content::Scramble(moves))),
+            Line::Moves(moves, serial) => {
+                self.interrupt(Ok(Content::Scramble(moves)));
+                self.ready.back_mut().into_iter().for_each(|item| item.serial = serial);
+            }
             Line::Cells(cells) => {
                 self.after_border = false;
                 self.refuse_doubtful();
+                if cells.announces_goal() {
+                    self.end_all();
+                    self.is_goal = true;
+                }
                 if self.in_preamble {
                     self.read_preamble(text, cells)
                 } else {
@@ -273,7 +284,9 @@ impl Reader {
                 }
             }
             (_, [row]) => self.layout.read_flat(row),
-            (_, [first, .., last]) if first.line == last.line => self.layout.read_marked(&rows),
+            (_, [first, .., last]) if first.line == last.line => {
+                self.layout.read_marked(&rows, self.frame != Frame::Line)
+            }
             _ => read_grid(&rows, usual_length(&rows), rows.len()),
         };
         self.emit(line, reading);
@@ -305,11 +318,8 @@ impl Reader {
         let (labelled, board) = (self.serial.take(), reading.as_ref().ok());
         self.first_shape = self.first_shape.or(board.map(|(board, _)| board.shape()));
         self.count += 1;
+        let kind = if std::mem::take(&mut self.is_goal) { Content::Goal } else { Content::Board };
         let serial = board.and_then(|&(_, serial)| serial).or(labelled);
-        self.ready.push_back(Item {
-            line,
-            serial,
-            content: reading.map(|(board, _)| Content::Board(board)),
-        });
+        self.ready.push_back(Item { line, serial, content: reading.map(|(board, _)| kind(board)) });
     }
 }

@@ -10,9 +10,12 @@ pub(super) struct Row {
     pub line: u64,
     /// The cells from the first filled one to the last. A blank is 0, and so is a word.
     pub tiles: Vec<u32>,
-    /// Empty cells before them, and whether any come after. One of those may be the blank.
+    /// Empty cells before them and after them. One of those may be the blank.
     pub empty_before: usize,
-    pub empty_after: bool,
+    pub empty_after: usize,
+    /// Whether the first cell is a number, and whether it stood outside the row's brackets.
+    pub starts_with_number: bool,
+    pub starts_outside: bool,
     /// How many cells are numbers, and how many are words.
     pub numbers: usize,
     pub words: usize,
@@ -27,7 +30,8 @@ impl Row {
         let mut row = Row {
             line,
             empty_before: first,
-            empty_after: last + 1 < cells.len(),
+            empty_after: cells.len() - 1 - last,
+            starts_with_number: number(cells[first]).is_some(),
             ..Row::default()
         };
         row.tiles.reserve(last - first + 1);
@@ -55,9 +59,14 @@ impl Row {
         self.tiles.len()
     }
 
-    /// Whether this is no row of any grid: a lone cell, or words such as `Board 2`.
+    pub fn has_empty_end(&self) -> bool {
+        self.empty_before + self.empty_after > 0
+    }
+
+    /// Whether this is no row of any grid: a lone cell, a huge number, or words such as `Board 2`.
     pub fn is_stray(&self) -> bool {
-        self.len() + self.empty_before + usize::from(self.empty_after) == 1
+        self.len() == 1 && !self.has_empty_end()
+            || self.tiles.iter().any(|&tile| tile >= 100_000)
             || self.words >= self.numbers.max(1)
     }
 
@@ -79,7 +88,7 @@ pub(super) fn number(cell: &str) -> Option<u32> {
         return None;
     }
     cell.parse().ok().or_else(|| {
-        let value: f64 = cell.contains('.').then(|| cell.parse().ok())??;
+        let value: f64 = cell.contains(['.', '+']).then(|| cell.parse().ok())??;
         (f64::from(value as u32) == value).then_some(value as u32)
     })
 }
@@ -103,7 +112,11 @@ pub(super) fn distinct_digits(text: &str) -> usize {
     ('0'..='9').filter(|&digit| text.contains(digit)).count()
 }
 
-/// Whether a word is most likely an attempt at a whole board: it has nearly every digit.
+/// Whether a word is most likely an attempt at a whole board: it has nearly every digit, or is
+/// mostly digits and not a plain number or a date, like `1234o5` or `1.23457E+15`.
 pub(super) fn looks_packed(word: &str) -> bool {
-    distinct_digits(word) >= 7
+    let digits = word.bytes().filter(u8::is_ascii_digit).count();
+    let is_garbled =
+        (5..word.len()).contains(&digits) && 3 * digits >= 2 * word.len() && !word.contains('-');
+    distinct_digits(word) >= 7 || is_garbled && word.matches('.').count() < 2
 }

@@ -1,12 +1,17 @@
 //! Text that is one board or one goal, as in an argument or a request.
 
 use super::{Content, InputError, Reader, row::distinct_digits};
-use crate::puzzle::{Board, Goal, Shape};
+use crate::puzzle::{Board, BoardError, Goal, Shape};
 
 /// Reads text that holds exactly one board, in any form.
 pub fn read_board(text: &str, size: Option<Shape>) -> Result<Board, InputError> {
-    match Reader::read_one(text, size)?.content? {
-        Content::Board(board) => Ok(board),
+    let item = Reader::read_one(text, size)?;
+    match item.content? {
+        Content::Board(board) if item.serial.is_some() => {
+            Err(BoardError::WrongCount { shape: board.shape(), found: board.shape().cells() + 1 }
+                .into())
+        }
+        Content::Board(board) | Content::Goal(board) => Ok(board),
         _ => Err(InputError::new("bad_cell", "expected a board's tiles")),
     }
 }

@@ -20,7 +20,8 @@ pub(super) enum Line {
     Border {
         bottom: bool,
     },
-    Moves(String),
+    /// A scramble, and its serial number.
+    Moves(String, Option<u32>),
     Cells(Cells),
 }
 
@@ -51,6 +52,16 @@ impl Cells {
                 }
             })
             .sum()
+    }
+
+    /// Whether the label says that what follows is a goal, as in `Goal state:`.
+    pub fn announces_goal(&self) -> bool {
+        let words = || {
+            self.label.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty())
+        };
+        words().count() <= 4
+            && words()
+                .any(|word| ["goal", "target"].iter().any(|name| word.eq_ignore_ascii_case(name)))
     }
 
     /// Whether dropping the label might drop a board.
@@ -98,9 +109,9 @@ pub(super) fn normalise(text: &str) -> Cow<'_, str> {
 pub(super) fn scan(number: u64, line: &str, packed_lengths: &[usize]) -> Line {
     let line = normalise(line);
     let (text, has_comment) =
-        line.split_once('#').map_or((&*line, false), |(text, _)| (text, true));
+        comment_start(&line).map_or((&*line, false), |at| (&line[..at], true));
     let is_filler = |letter: char| letter.is_whitespace() || ",;\"".contains(letter);
-    if text.chars().all(is_filler) {
+    if text.chars().all(is_filler) || text.trim_start().starts_with("```") {
         return if has_comment { Line::Nothing } else { Line::Empty };
     }
     if let Some(border) = border(text) {
@@ -110,8 +121,12 @@ pub(super) fn scan(number: u64, line: &str, packed_lengths: &[usize]) -> Line {
     let text =
         text.split_once("dtype=").map_or(text.into(), |(array, _)| Cow::from(format!("{array})")));
     let (label, text) = text.rsplit_once(['=', ':']).unwrap_or(("", &text));
-    if is_moves(text.trim_matches(is_filler)) {
-        return Line::Moves(text.trim_matches(is_filler).into());
+    let serial_end = text.trim_start().trim_start_matches(|letter: char| letter.is_ascii_digit());
+    let moves = serial_end.trim_start_matches(['.', ')']).trim_matches(is_filler);
+    let serial = &text[..text.len() - serial_end.len()];
+    if is_moves(moves) && (serial.trim().is_empty() || !serial_end.starts_with(char::is_alphabetic))
+    {
+        return Line::Moves(moves.into(), row::number(serial.trim()).or(row::number(label.trim())));
     }
     let text = if text.contains(['"', '\'']) {
         text.replace(['"', '\''], " ").into()
@@ -150,6 +165,21 @@ pub(super) fn scan(number: u64, line: &str, packed_lengths: &[usize]) -> Line {
     }
 }
 
+/// Where a comment starts. The `#` of `Puzzle #1:` or of a spreadsheet's `#VALUE!` starts none.
+fn comment_start(line: &str) -> Option<usize> {
+    line.match_indices('#').map(|(at, _)| at).find(|&at| {
+        let (before, after) = (&line[..at], &line[at + 1..]);
+        let past_number = after.trim_start_matches(|letter: char| letter.is_ascii_digit());
+        let is_label = before.contains(char::is_alphabetic)
+            && !before.contains(|letter: char| letter.is_ascii_digit())
+            && past_number.len() < after.len();
+        !is_label
+            && !["VALUE!", "REF!", "NUM!", "NAME?", "DIV/0!", "N/A"]
+                .iter()
+                .any(|error| after.starts_with(error))
+    })
+}
+
 fn border(text: &str) -> Option<Line> {
     let is_rule =
         |letter: char| "-=_+".contains(letter) || ('\u{2500}'..='\u{257f}').contains(&letter);
@@ -167,11 +197,28 @@ fn border(text: &str) -> Option<Line> {
 }
 
 fn is_moves(text: &str) -> bool {
-    let is_move = |letter: char| "UDLRudlr".contains(letter) || arrow(letter).is_some();
-    let is_count = |word: &str| word.starts_with(|letter: char| letter.is_ascii_digit());
-    text.starts_with(is_move)
-        && text.chars().all(|letter| is_move(letter) || letter.is_ascii_digit() || letter == ' ')
-        && !text.split(' ').any(is_count)
+    // `r1,r2,r3` is a header.
+    let is_header = text.contains([',', ';', '\t'])
+        && words(text)
+            .all(|word| word.len() > 1 && word.starts_with(&text[..text.ceil_char_boundary(1)]));
+    words(text).next().is_some() && words(text).all(is_move) && !is_header
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split([' ', ',', ';', '\t']).filter(|word| !word.is_empty())
+}
+
+/// Whether a word is letters or arrows for moves, with any counts.
+pub fn is_move(word: &str) -> bool {
+    let is_direction = |letter: char| "UDLRudlr".contains(letter) || arrow(letter).is_some();
+    word.starts_with(is_direction)
+        && word.chars().all(|letter| is_direction(letter) || letter.is_ascii_digit())
+}
+
+/// Whether a line is mostly moves, as a scramble with a slip in it is.
+pub(super) fn is_mostly_moves(text: &str) -> bool {
+    let moves = text.split_whitespace().filter(|word| is_move(word)).count();
+    moves >= 2 && 2 * moves > text.split_whitespace().count()
 }
 
 /// The cells of a stretch of text. They are several rows if a separator parts groups of cells, as
@@ -207,6 +254,7 @@ fn join_serial_number(tokens: &mut Vec<Token>) {
         .find_map(|token| if let Token::Row(row) = token { Some(row) } else { None });
     if let Some(next) = next.filter(|_| is_lone && is_set_off) {
         next.tiles.insert(0, serial);
+        (next.starts_with_number, next.starts_outside) = (true, true);
         tokens.remove(0);
     }
 }

@@ -28,6 +28,10 @@ fn a_board_may_be_its_cells_or_a_scramble() {
     assert_eq!(words("solve 5 1 2 4 9 6 3 8 13 10 7 11 -1 14 15 12"), "9 UUURRDDRD\n");
     assert_eq!(words(&format!("solve {NINE}")), "9 UUURRDDRD\n");
     assert_eq!(words("solve 123405786 51249638da7b0efc"), "2 RD\n9 UUURRDDRD\n");
+    assert_eq!(words("solve U2 L"), "3 RDD\n");
+    assert_eq!(taquin(&["check", "U2 L", "R D2"], "").out, "finished 3 3\n");
+    assert_eq!(taquin(&["solve", "-1 1 3 4 2 5 7 8 6"], "").first_words(), "4");
+    taquin(&["solve", "Cargo.toml"], "").complains(2, "--file");
     assert_eq!(words("solve --scramble D2R --notation tile"), "3 LUU\n");
     assert_eq!(words("solve --scramble rd --goal first --size 3x2"), "2 UL\n");
     taquin(&["solve", "--scramble", "D2 R"], "").complains(2, "--notation tile");

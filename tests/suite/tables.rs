@@ -39,8 +39,8 @@ impl Folder {
     }
 
     pub fn put(&self, bytes: &[u8]) {
-        let _ = fs::remove_file(&self.victim);
-        fs::write(&self.victim, bytes).unwrap();
+        let new = self.root.path().join("new");
+        fs::write(&new, bytes).and_then(|()| fs::rename(&new, &self.victim)).unwrap();
     }
 
     fn generator(&self, arguments: &[&str]) -> Ran {

@@ -107,3 +107,30 @@ fn a_blocked_standard_output_and_log_hold_up_no_client() {
         assert_eq!(daemon.process.exit_status(), Some(0));
     }
 }
+
+#[test]
+fn a_watcher_is_not_held_up_by_a_blocked_standard_output() {
+    let mut daemon = Daemon::start(&["--stdin", "--json"]);
+    let mut watcher = daemon.connect();
+    watcher.ask(r#"{"op":"watch"}"#);
+    daemon
+        .process
+        .0
+        .stdin
+        .take()
+        .unwrap()
+        .write_all("123405786\n".repeat(3000).as_bytes())
+        .unwrap();
+    assert!((1..=3000).all(|line| watcher.receive()["line"] == line));
+}
+
+#[test]
+fn a_stop_answers_what_came_on_standard_input() {
+    let mut daemon = Daemon::start(&["--stdin"]);
+    writeln!(daemon.process.0.stdin.as_ref().unwrap(), "{ENDLESS}\n{NINE}").unwrap();
+    eventually(|| daemon.status()["queue"]["running"] == 1);
+    daemon.process.signal("TERM");
+    let mut printed = String::new();
+    daemon.process.0.stdout.take().unwrap().read_to_string(&mut printed).unwrap();
+    assert_eq!(printed, "error\n9 UUURRDDRD\n");
+}

@@ -100,9 +100,18 @@ fn a_table_that_changes_is_never_used_for_an_answer() {
             .unwrap();
         fs::File::options().write(true).open(&folder.victim).unwrap()
     };
-    let changes: [&dyn Fn(); 3] = [
+    let changes: [&dyn Fn(); 4] = [
         &|| writable().write_all_at(&vec![0x5a; 16 << 20], 4096).unwrap(),
         &|| writable().set_len(0).unwrap(),
+        // Damage that hides its time, and is then repaired by rename.
+        &|| {
+            let (file, then) =
+                (writable(), fs::metadata(&folder.victim).unwrap().modified().unwrap());
+            file.write_all_at(&vec![0x5a; 16 << 20], 4096)
+                .and_then(|()| file.set_modified(then))
+                .unwrap();
+            folder.put(&folder.good);
+        },
         // As a rebuild does it, which leaves the mapped file as it was.
         &|| folder.put(&folder.good),
     ];
@@ -113,4 +122,17 @@ fn a_table_that_changes_is_never_used_for_an_answer() {
         assert_eq!(client.ask(ROSETTA)["length"], 52);
         assert!(fs::read(&folder.victim).unwrap() == folder.good);
     }
+}
+
+#[test]
+fn unread_lists_of_solutions_do_not_use_up_the_budget() {
+    let daemon = Daemon::start(&["--memory", &least_memory()]);
+    let mut deaf = daemon.connect();
+    deaf.0.get_ref().set_write_timeout(Some(Duration::from_millis(500))).unwrap();
+    let request = json!({"board": NINE, "all": true, "max_solutions": 10_000}).to_string();
+    deaf.send(&[&*request; 20_000].join("\n"));
+    let mut others = [(); 8].map(|()| daemon.connect());
+    others.iter_mut().for_each(|client| client.send(&request));
+    assert!(others.iter_mut().all(|client| client.receive()["count"] == 1));
+    assert_eq!(deaf.receive()["count"], 1);
 }
