@@ -5,6 +5,7 @@
 
 mod answer;
 mod check;
+mod defaults;
 mod error;
 mod fields;
 mod hint;
@@ -19,8 +20,9 @@ mod tables;
 
 pub use answer::{Answer, Status};
 pub use check::{Mistake, Review};
+pub use defaults::{Defaults, Message};
 pub use error::{Error, Limit, Reason};
-pub use fields::{Defaults, MAX_COUNT, Message};
+pub use fields::MAX_COUNT;
 pub use hint::Hint;
 pub use options::{Algorithm, Config, Heuristic, Options};
 pub use request::{Request, Tag, Task};

@@ -85,12 +85,12 @@ impl Table {
         &self.cohorts
     }
 
-    #[inline]
+    #[cfg(target_arch = "x86_64")]
     pub fn rows(&self) -> &[u8] {
         &self.map[self.start..]
     }
 
-    #[inline]
+    #[cfg(target_arch = "x86_64")]
     pub fn row_bytes(&self) -> usize {
         self.row_bytes
     }

@@ -112,11 +112,11 @@ impl Reader {
         self.line += 1;
         let text = match line {
             Ok(text) if tokens::is_request(text) => {
-                return self
-                    .interrupt(Ok(Content::Request(text.trim_start_matches('\u{feff}').into())));
+                let request = Content::Request(text.trim_start_matches('\u{feff}').into());
+                return self.interrupt(Ok(request), None);
             }
             Ok(text) => text,
-            Err(error) => return self.interrupt(Err(error)),
+            Err(error) => return self.interrupt(Err(error), None),
         };
         let packed_lengths = [9, 16, self.layout.size.map_or(9, Shape::cells)];
         match tokens::scan(self.line, text, &packed_lengths) {
@@ -128,8 +128,7 @@ impl Reader {
                 }
             }
             Line::Moves(moves, serial) => {
-                self.interrupt(Ok(Content::Scramble(moves)));
-                self.ready.back_mut().into_iter().for_each(|item| item.serial = serial);
+                self.interrupt(Ok(Content::Scramble(moves)), serial);
             }
             Line::Cells(cells) => {
                 self.after_border = false;
@@ -300,11 +299,11 @@ impl Reader {
     }
 
     /// Adds an item that is no part of any grid.
-    fn interrupt(&mut self, content: Result<Content, InputError>) {
+    fn interrupt(&mut self, content: Result<Content, InputError>, serial: Option<u32>) {
         self.refuse_doubtful();
         self.end_all();
         (self.in_preamble, self.count) = (false, self.count + 1);
-        self.ready.push_back(Item { line: self.line, serial: None, content });
+        self.ready.push_back(Item { line: self.line, serial, content });
     }
 
     fn refuse_doubtful(&mut self) {
