@@ -5,6 +5,7 @@
 //! a shorter path. It then gets a second entry, and the stale one is skipped when its turn comes.
 
 mod open;
+mod recent;
 mod states;
 mod step;
 
@@ -14,6 +15,7 @@ pub use step::{Child, Fate, Step};
 
 use self::{
     open::{Entry, Open},
+    recent::Recent,
     states::{Key, Record, States},
 };
 use super::{Counts, Position};
@@ -76,6 +78,7 @@ pub(super) struct Search<H: Estimator> {
     pace: Pace,
     open: Open,
     states: States,
+    recent: Recent<H::State>,
     /// States in OPEN, less stale entries.
     open_states: u64,
     report: Report,
@@ -101,7 +104,18 @@ impl<H: Estimator> Search<H> {
     ) -> Search<H> {
         let report = Report { lower_bound: start.estimate(), ..Report::default() };
         let (open, states) = (Open::default(), States::default());
-        Search { heuristic, start, goal, pace, open, states, open_states: 0, report, lease }
+        Search {
+            heuristic,
+            start,
+            goal,
+            pace,
+            open,
+            states,
+            recent: Recent::new(),
+            open_states: 0,
+            report,
+            lease,
+        }
     }
 
     fn run(&mut self) -> Result<Option<Ending>, Full> {
@@ -109,6 +123,10 @@ impl<H: Estimator> Search<H> {
             self.reach(self.start, 0, Move::Down)?;
         }
         let heuristic = self.heuristic.clone();
+        // A search that needs a second turn is large enough for the cache to pay.
+        if H::STAGES > 1 && self.report.counts.expanded > 0 {
+            self.recent.enable(heuristic.restore(self.start.board, self.start.memo));
+        }
         let (mut batch, mut children, mut addresses) = (Vec::new(), Vec::new(), Vec::new());
         let mut probes = Vec::new();
         let last = self.report.counts.expanded + FUEL;
@@ -130,7 +148,10 @@ impl<H: Estimator> Search<H> {
                     return Ok(Some(Ending::Solved(self.path(g))));
                 }
                 self.report.counts.expanded += 1;
-                let parent = heuristic.restore(board, entry.memo);
+                let parent = self
+                    .recent
+                    .get(board.packed())
+                    .unwrap_or_else(|| heuristic.restore(board, entry.memo));
                 let onward =
                     if g == 0 { MoveSet::ALL } else { MoveSet::ALL.without(arrival.opposite()) };
                 for step in board.moves().iter().filter(|&step| onward.contains(step)) {
@@ -158,6 +179,9 @@ impl<H: Estimator> Search<H> {
                 }
                 let child = Position { board: *board, memo: heuristic.memo(state) };
                 let fate = self.reach(child, *g, *step)?;
+                if *g + child.estimate() == self.report.lower_bound {
+                    self.recent.keep(board.packed(), state);
+                }
                 self.report.counts.generated += 1;
                 if let Some(traced) = self.report.steps.last_mut() {
                     traced.children.push(Child {

@@ -77,7 +77,7 @@ impl Key {
     }
 
     #[inline]
-    fn home(self, slots: usize) -> usize {
+    pub fn home(self, slots: usize) -> usize {
         (self.hash >> 40) as usize & (slots - 1)
     }
 }
