@@ -10,7 +10,8 @@ def main(path: str, boards: list[str]) -> None:
         connection.connect(path)
         with connection.makefile("rw", encoding="utf-8") as stream:
             for board in boards:
-                print(json.dumps({"op": "hint", "board": board}), file=stream, flush=True)
+                request = {"op": "hint", "board": board}
+                print(json.dumps(request), file=stream, flush=True)
                 answer = json.loads(stream.readline())
                 if answer["status"] == "solved":
                     print(answer["length"], "to go; try", " or ".join(answer["best"]))
