@@ -1,4 +1,8 @@
 PREFIX ?= /usr/local
+# Only bash expands the ~ in PREFIX=~/.local, and the systemd unit needs a whole path.
+whole = $(if $(filter ~ ~/%,$(firstword $1)),$(HOME)$(subst ^~,,^$1),$(if $(filter-out /%,$(firstword $1)),$(CURDIR)/)$1)
+override PREFIX := $(call whole,$(PREFIX))
+override DESTDIR := $(call whole,$(DESTDIR))
 CARGO ?= cargo
 BIN = $(or $(CARGO_TARGET_DIR),target)/release
 # Rosetta Code's extra-credit board, one of the 17 that need 80 moves.
