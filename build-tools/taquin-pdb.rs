@@ -13,8 +13,9 @@ use taquin::{
     pdb::{Header, Item, Store, StoreError},
 };
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+#[cfg(target_os = "linux")]
+#[path = "../src/allocator.rs"]
+mod allocator;
 
 /// Make, check and describe taquin's pattern databases
 #[derive(Parser)]

@@ -1,7 +1,7 @@
 //! The `taquin` command.
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+#[cfg(target_os = "linux")]
+mod allocator;
 
 fn main() -> std::process::ExitCode {
     taquin::cli::main()

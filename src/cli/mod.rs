@@ -99,10 +99,6 @@ pub fn main() -> ExitCode {
 
 /// Sets the process up, runs a command, and turns its result into an exit status.
 pub fn run(command: impl FnOnce() -> Result<u8, Failure>) -> ExitCode {
-    // By default mimalloc keeps freed memory for a while, and rounds it up to huge pages. Set this
-    // late, the second option leaves the tables their huge pages, as the `no_thp` feature does not.
-    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
-    mimalloc::option_set(mimalloc::sys::mi_option_allow_thp, 0);
     crate::pdb::survive_truncation();
     command().unwrap_or_else(Failure::report).into()
 }
