@@ -9,7 +9,7 @@ use taquin::{
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((&size, mut bytes)) = data.split_first() else { return };
     let (mut lines, mut reader) = (Lines::default(), Reader::new(Shape::all().nth(size.into())));
-    while let Some(line) = lines.next_line(&mut bytes).or_else(|| lines.finish().map(Ok)) {
+    while let Some(line) = lines.next_line(&mut bytes).or_else(|| lines.finish()) {
         reader.push(line.as_deref().map_err(Clone::clone));
     }
     let _ = reader.finish();

@@ -103,7 +103,7 @@ impl Fields {
         let timeout = self
             .timeout
             .as_deref()
-            .map(|timeout| humantime::parse_duration(&text_of(timeout)))
+            .map(|timeout| crate::text::read_duration(&text_of(timeout)))
             .transpose();
         settings.options = Options {
             algorithm: self.algorithm.unwrap_or(settings.options.algorithm),

@@ -113,7 +113,7 @@ pub(super) struct Search {
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     heuristic: Heuristic,
     /// Time allowed for each board, such as 250ms [default: none; 60s in the daemon]
-    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "DURATION", value_parser = crate::text::read_duration)]
     timeout: Option<Duration>,
 }
 

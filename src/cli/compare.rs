@@ -54,7 +54,7 @@ pub(super) struct Compare {
     #[arg(long, value_enum, ignore_case = true, value_delimiter = ',')]
     heuristic: Vec<Heuristic>,
     /// Time allowed for each row
-    #[arg(long, value_name = "DURATION", default_value = "2s", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "DURATION", default_value = "2s", value_parser = crate::text::read_duration)]
     timeout: Duration,
     #[command(flatten)]
     boards: Boards,

@@ -235,7 +235,7 @@ impl Stream {
             .map_err(|error| Failure::usage(format!("cannot read the input: {error}")))?;
         let available = bytes.len();
         let line = if available == 0 {
-            self.lines.finish().map(Ok)
+            self.lines.finish()
         } else {
             self.lines.next_line(&mut bytes)
         };

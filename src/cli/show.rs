@@ -29,7 +29,7 @@ pub(super) struct Show {
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: Format,
     /// The time that each move takes
-    #[arg(long, value_name = "DURATION", default_value = "200ms", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "DURATION", default_value = "200ms", value_parser = crate::text::read_duration)]
     delay: Duration,
     #[command(flatten)]
     board: OneBoard,

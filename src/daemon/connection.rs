@@ -166,7 +166,7 @@ impl Connection {
             self.input.truncate(count.unwrap_or(0));
             self.parsed = 0;
             if let Some(last) = self.input_ended.then(|| self.lines.finish()).flatten() {
-                self.admit(Ok(last), context);
+                self.admit(last, context);
             }
         }
         while self.has_room() {

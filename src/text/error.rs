@@ -1,5 +1,6 @@
 //! A mistake in what a user wrote.
 
+use super::printable;
 use crate::puzzle::BoardError;
 
 /// Longer messages are cut: they can only come from quoting a long line.
@@ -16,18 +17,12 @@ pub struct InputError {
 impl InputError {
     /// An error whose message is safe to show on a terminal, whatever it quotes.
     pub fn new(code: &'static str, message: impl AsRef<str>) -> InputError {
-        let mut safe = String::new();
-        for (count, letter) in message.as_ref().chars().enumerate() {
-            match letter {
-                _ if count == LONGEST_MESSAGE => {
-                    safe.push('…');
-                    break;
-                }
-                '"' | '\'' | '\\' => safe.push(letter),
-                _ => safe.extend(letter.escape_debug()),
-            }
-        }
-        InputError { code, message: safe }
+        let message = message.as_ref();
+        let message = match message.char_indices().nth(LONGEST_MESSAGE) {
+            Some((cut, _)) => printable(&message[..cut]) + "…",
+            None => printable(message),
+        };
+        InputError { code, message }
     }
 
     /// The kind of mistake, such as `duplicate_tile`. `docs/protocol.md` lists them.

@@ -26,9 +26,8 @@ impl Lines {
             let end = memchr::memchr2(b'\n', b'\r', bytes);
             let text = &bytes[..end.unwrap_or(bytes.len())];
             if !self.refused && self.partial.len() + text.len() > MAX_LINE_BYTES {
-                (self.refused, self.partial) = (true, Vec::new());
-                let message = format!("the line is longer than {MAX_LINE_BYTES} bytes");
-                return Some(Err(InputError::new("line_too_long", message)));
+                self.refuse();
+                return Some(Err(too_long()));
             }
             if !self.refused {
                 self.partial.extend_from_slice(text);
@@ -36,20 +35,34 @@ impl Lines {
             self.after_return = bytes.get(text.len()) == Some(&b'\r');
             *bytes = bytes.get(text.len() + 1..).unwrap_or_default();
             if end.is_some() && !std::mem::take(&mut self.refused) {
-                return Some(Ok(self.take()));
+                return Some(self.take());
             }
         }
         None
     }
 
     /// The last line, if the stream ended without a line break.
-    pub fn finish(&mut self) -> Option<String> {
+    pub fn finish(&mut self) -> Option<Result<String, InputError>> {
         (!self.partial.is_empty()).then(|| self.take())
     }
 
-    fn take(&mut self) -> String {
-        let line = String::from_utf8_lossy(&self.partial).into_owned();
-        self.partial.clear();
-        line
+    /// Drops the line that has been begun, up to its end.
+    pub fn refuse(&mut self) {
+        (self.refused, self.partial) = (true, Vec::new());
     }
+
+    /// The memory that the line that has been begun takes.
+    pub fn held_bytes(&self) -> usize {
+        self.partial.capacity()
+    }
+
+    /// A byte that is not UTF-8 becomes three, so the length is checked again.
+    fn take(&mut self) -> Result<String, InputError> {
+        let line = String::from_utf8_lossy(&std::mem::take(&mut self.partial)).into_owned();
+        if line.len() > MAX_LINE_BYTES { Err(too_long()) } else { Ok(line) }
+    }
+}
+
+fn too_long() -> InputError {
+    InputError::new("line_too_long", format!("the line is longer than {MAX_LINE_BYTES} bytes"))
 }

@@ -2,8 +2,10 @@
 //!
 //! Bytes become [`Lines`], a line becomes rows of cells, and a [`Reader`] makes boards of the rows.
 
+mod duration;
 mod error;
 mod grid;
+mod letters;
 mod lines;
 mod notation;
 mod preamble;
@@ -12,7 +14,9 @@ mod row;
 mod single;
 mod tokens;
 
+pub(crate) use duration::read_duration;
 pub use error::InputError;
+pub(crate) use letters::printable;
 pub use lines::{Lines, MAX_LINE_BYTES};
 pub use notation::{MAX_MOVES, Notation};
 pub use reader::{Content, Item, Reader};

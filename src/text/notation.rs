@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{InputError, tokens::normalise};
+use super::{InputError, letters::{direction, normalise}};
 use crate::puzzle::{Board, Move, Puzzle};
 
 /// The most moves that are read at once.
@@ -115,10 +115,6 @@ impl Notation {
     }
 }
 
-pub(super) fn arrow(letter: char) -> Option<Move> {
-    ['↓', '←', '→', '↑'].iter().position(|&arrow| arrow == letter).map(Move::from_bits)
-}
-
 fn is_gap(letter: char) -> bool {
     letter.is_whitespace() || ",;[]\"'".contains(letter)
 }
@@ -130,9 +126,7 @@ fn letters(mut text: &str) -> Result<Vec<Written>, InputError> {
         if is_gap(letter) {
             continue;
         }
-        let named = Move::ALL.into_iter().find(|step| step.letter() == letter.to_ascii_uppercase());
-        let direction = named
-            .or(arrow(letter))
+        let direction = direction(letter)
             .ok_or_else(|| unreadable(written.len(), letter, "U, D, L, R or an arrow"))?;
         let rest = text.trim_start_matches(|digit: char| digit.is_ascii_digit());
         let count = match &text[..text.len() - rest.len()] {

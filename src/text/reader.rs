@@ -196,6 +196,7 @@ impl Reader {
         }
         let several = cells.rows().count() > 1;
         let all_whole = cells.rows().all(|row| row.len() >= 9);
+        let serial = number(&cells.label);
         let mut tokens = cells.tokens.into_iter().peekable();
         while let Some(token) = tokens.next() {
             let row = match token {
@@ -230,7 +231,7 @@ impl Reader {
                 self.rejected.clear();
             }
             if self.rows.is_empty() {
-                self.serial = number(&cells.label);
+                self.serial = serial;
             }
             if is_whole {
                 let reading = self.layout.read_flat(&row);

@@ -2,10 +2,8 @@
 
 use std::borrow::Cow;
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::{
-    notation::arrow,
+    letters::{direction, normalise},
     row::{self, Row},
 };
 
@@ -90,22 +88,6 @@ pub fn is_cell(text: &str) -> bool {
     !text.is_empty() && (row::is_blank(text) || text.len() <= 2 && row::number(text).is_some())
 }
 
-/// NFKC, less invisible characters, with one form for each separator.
-pub(super) fn normalise(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() {
-        return text.into();
-    }
-    let plain = |letter| match letter {
-        '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}' => None,
-        '│' | '┃' | '║' => Some('|'),
-        '、' => Some(','),
-        '−' | '–' | '—' => Some('-'),
-        '“' | '”' | '‘' | '’' => Some('"'),
-        _ => Some(letter),
-    };
-    text.nfkc().filter_map(plain).collect()
-}
-
 pub(super) fn scan(number: u64, line: &str, packed_lengths: &[usize]) -> Line {
     let line = normalise(line);
     let (text, has_comment) =
@@ -167,16 +149,14 @@ pub(super) fn scan(number: u64, line: &str, packed_lengths: &[usize]) -> Line {
 
 /// Where a comment starts. The `#` of `Puzzle #1:` or of a spreadsheet's `#VALUE!` starts none.
 fn comment_start(line: &str) -> Option<usize> {
-    line.match_indices('#').map(|(at, _)| at).find(|&at| {
-        let (before, after) = (&line[..at], &line[at + 1..]);
-        let past_number = after.trim_start_matches(|letter: char| letter.is_ascii_digit());
-        let is_label = before.contains(char::is_alphabetic)
-            && !before.contains(|letter: char| letter.is_ascii_digit())
-            && past_number.len() < after.len();
-        !is_label
-            && !["VALUE!", "REF!", "NUM!", "NAME?", "DIV/0!", "N/A"]
-                .iter()
-                .any(|error| after.starts_with(error))
+    const SPREADSHEET_ERRORS: [&str; 6] = ["VALUE!", "REF!", "NUM!", "NAME?", "DIV/0!", "N/A"];
+    let mut marks = line.match_indices('#').map(|(at, _)| at).peekable();
+    marks.peek()?;
+    let first_letter = line.find(char::is_alphabetic).unwrap_or(line.len());
+    let first_digit = line.find(|letter: char| letter.is_ascii_digit());
+    marks.find(|&at| {
+        let is_label = first_letter < at && first_digit == Some(at + 1);
+        !is_label && !SPREADSHEET_ERRORS.iter().any(|error| line[at + 1..].starts_with(error))
     })
 }
 
@@ -210,7 +190,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a word is letters or arrows for moves, with any counts.
 pub fn is_move(word: &str) -> bool {
-    let is_direction = |letter: char| "UDLRudlr".contains(letter) || arrow(letter).is_some();
+    let is_direction = |letter| direction(letter).is_some();
     word.starts_with(is_direction)
         && word.chars().all(|letter| is_direction(letter) || letter.is_ascii_digit())
 }

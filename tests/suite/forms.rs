@@ -75,7 +75,7 @@ fn read_in_pieces(text: &str, piece: usize) -> Vec<Result<Content, String>> {
             reader.push(line.as_deref().map_err(Clone::clone));
         }
     }
-    lines.finish().inspect(|line| reader.push(Ok(line)));
+    lines.finish().inspect(|line| reader.push(line.as_deref().map_err(Clone::clone)));
     let _ = reader.finish();
     std::iter::from_fn(|| reader.pop())
         .map(|item| item.content.map_err(|error| error.to_string()))

@@ -1,0 +1,41 @@
+//! Single characters: their plain forms, the moves that they name, and which are safe to print.
+
+use std::{borrow::Cow, fmt::Display};
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::puzzle::Move;
+
+/// NFKC, less invisible characters, with one form for each separator.
+pub(super) fn normalise(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    let plain = |letter| match letter {
+        '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}' => None,
+        '│' | '┃' | '║' => Some('|'),
+        '、' => Some(','),
+        '−' | '–' | '—' => Some('-'),
+        '“' | '”' | '‘' | '’' => Some('"'),
+        _ => Some(letter),
+    };
+    text.nfkc().filter_map(plain).collect()
+}
+
+/// The direction that a letter, in either case, or an arrow names.
+pub(super) fn direction(letter: char) -> Option<Move> {
+    let names = ["Dd↓", "Ll←", "Rr→", "Uu↑"];
+    names.iter().position(|names| names.contains(letter)).map(Move::from_bits)
+}
+
+/// `text` as one line that cannot steer a terminal: whatever is not visible is escaped.
+pub(crate) fn printable(text: impl Display) -> String {
+    let mut safe = String::new();
+    for letter in text.to_string().chars() {
+        match letter {
+            '"' | '\'' | '\\' => safe.push(letter),
+            _ => safe.extend(letter.escape_debug()),
+        }
+    }
+    safe
+}
