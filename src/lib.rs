@@ -23,6 +23,7 @@ pub mod cli;
 #[cfg(feature = "cli")]
 mod daemon;
 mod heuristic;
+mod named;
 pub mod pdb;
 pub mod picture;
 pub mod puzzle;

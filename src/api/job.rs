@@ -14,7 +14,6 @@ use super::{
     tables::{Kit, Tables},
 };
 use crate::{
-    heuristic::Rule,
     puzzle::{Board, Puzzle},
     runtime::{Budget, Lease, Turn},
     search::{Engine, Position},
@@ -53,17 +52,10 @@ impl Job {
     where
         F: Future<Output = Result<T, Error>>,
     {
-        let rule = match self.options.heuristic {
-            Heuristic::Pdb => None,
-            Heuristic::LinearConflict => Some(Rule::LinearConflict),
-            Heuristic::Manhattan => Some(Rule::Manhattan),
-            Heuristic::Misplaced => Some(Rule::Misplaced),
-            Heuristic::None => Some(Rule::Blind),
-        };
         loop {
-            let (engine, kit) = match rule {
-                Some(rule) => (Engine::classic(goal, rule), None),
-                None => {
+            let (engine, kit) = match self.options.heuristic {
+                classic if classic != Heuristic::Pdb => (Engine::classic(goal, classic), None),
+                _ => {
                     let kit = self.resources.tables.kit(goal, &self.turn).await?;
                     (
                         Engine::additive(

@@ -24,11 +24,12 @@ pub use defaults::{Defaults, Message};
 pub use error::{Error, Limit, Reason};
 pub use fields::MAX_COUNT;
 pub use hint::Hint;
-pub use options::{Algorithm, Config, Heuristic, Options};
+pub use options::{Algorithm, Config, Options};
 pub use request::{Request, Tag, Task};
 pub use scramble::{Scramble, Scrambles};
 pub use session::{Session, Ticket};
 pub use solve::{AllSolutions, Solution, Stats, Trace};
 pub use solver::{Solver, Usage};
 
+pub use crate::heuristic::Heuristic;
 pub use crate::search::{Child, Counts, Fate, Kernel, Step};

@@ -2,10 +2,11 @@
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
-use serde::{Deserialize, Serialize};
-
-use super::{Kernel, Solver};
-use crate::pdb::{Event, Store};
+use super::{Heuristic, Kernel, Solver};
+use crate::{
+    named::named_enum,
+    pdb::{Event, Store},
+};
 
 const DEFAULT_MEMORY: u64 = 1 << 30;
 
@@ -47,58 +48,13 @@ pub struct Options {
     pub timeout: Option<Duration>,
 }
 
-/// A search algorithm.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[serde(rename_all = "lowercase")]
-pub enum Algorithm {
-    /// Iterative-deepening A*: the fastest, in almost no memory
-    #[default]
-    Ida,
-    /// A* with OPEN and CLOSED lists; IDA* takes over if they outgrow the memory
-    Astar,
-}
-
-/// A lower bound on the moves that a board needs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[serde(rename_all = "kebab-case")]
-pub enum Heuristic {
-    /// Additive pattern databases
-    #[default]
-    Pdb,
-    /// Manhattan distance, plus 2 for each tile that must leave its line
-    LinearConflict,
-    /// The sum of the tiles' distances from their places
-    Manhattan,
-    /// The number of tiles out of place
-    Misplaced,
-    /// Always 0, which makes A* breadth-first
-    None,
-}
-
-impl Algorithm {
-    /// Both algorithms.
-    pub const ALL: [Algorithm; 2] = [Algorithm::Astar, Algorithm::Ida];
-
-    /// The name in options and answers.
-    pub fn name(self) -> &'static str {
-        ["ida", "astar"][self as usize]
-    }
-}
-
-impl Heuristic {
-    /// Every heuristic, the strongest first.
-    pub const ALL: [Heuristic; 5] = [
-        Heuristic::Pdb,
-        Heuristic::LinearConflict,
-        Heuristic::Manhattan,
-        Heuristic::Misplaced,
-        Heuristic::None,
-    ];
-
-    /// The name in options and answers.
-    pub fn name(self) -> &'static str {
-        ["pdb", "linear-conflict", "manhattan", "misplaced", "none"][self as usize]
+named_enum! {
+    /// A search algorithm.
+    pub enum Algorithm {
+        /// A* with OPEN and CLOSED lists; IDA* takes over if they outgrow the memory
+        Astar = "astar",
+        /// Iterative-deepening A*: the fastest, in almost no memory
+        #[default]
+        Ida = "ida",
     }
 }

@@ -9,7 +9,7 @@ use super::{Algorithm, Counts, Error, Limit, Reason, Step, job::Job};
 use crate::{
     puzzle::{Move, Puzzle},
     runtime::TimedOut,
-    search::{Ending, Engine, Ida, Pace, Position, Report},
+    search::{Ending, Engine, Ida, Pace, Position, Summary},
 };
 
 /// Memory that is enough for A* on the 80-move boards. A client runs only as many large searches
@@ -146,7 +146,7 @@ impl<'a> Attempt<'a> {
         let mut search = self.engine.astar(start, self.pace, resources.budget.elastic());
         let mut permit = None;
         let ending = loop {
-            let is_large = search.report().peak_bytes > spare / (8 * resources.threads);
+            let is_large = search.summary().peak_bytes > spare / (8 * resources.threads);
             if is_large && permit.is_none() {
                 permit = Permit::take(large_searches, (spare / LARGE_SEARCH).max(1));
             }
@@ -156,14 +156,14 @@ impl<'a> Attempt<'a> {
             }
             if turn.pause().await.is_err() {
                 break None;
-            } else if search.report().peak_bytes > 0 && resources.budget.is_pressed() {
+            } else if search.summary().peak_bytes > 0 && resources.budget.is_pressed() {
                 break Some(Ending::OutOfMemory);
             } else if !must_wait && let Some(ending) = search.advance() {
                 break Some(ending);
             }
         };
-        let Report { counts, peak_open, closed, peak_bytes, lower_bound, steps } =
-            std::mem::take(search.report());
+        let Summary { counts, peak_open, closed, peak_bytes, lower_bound, steps } =
+            std::mem::take(search.summary());
         self.stats = Stats {
             counts,
             peak_lists: Some((peak_open, closed)),

@@ -234,11 +234,8 @@ impl Stream {
             .fill_buf()
             .map_err(|error| Failure::usage(format!("cannot read the input: {error}")))?;
         let available = bytes.len();
-        let line = if available == 0 {
-            self.lines.finish()
-        } else {
-            self.lines.next_line(&mut bytes)
-        };
+        let line =
+            if available == 0 { self.lines.finish() } else { self.lines.next_line(&mut bytes) };
         let used = available - bytes.len();
         self.bytes.consume(used);
         match line {

@@ -10,22 +10,22 @@ use crossbeam::channel::{Sender, bounded};
 /// Lines that may wait for a slow reader. More are dropped.
 const BACKLOG: usize = 256;
 
-enum Entry {
+enum Note {
     Line(String),
     Flushed(Sender<()>),
 }
 
 #[derive(Clone)]
-pub(crate) struct Log(Sender<Entry>);
+pub(crate) struct Log(Sender<Note>);
 
 impl Log {
     pub fn start() -> io::Result<Log> {
-        let (sender, entries) = bounded(BACKLOG);
+        let (sender, notes) = bounded(BACKLOG);
         std::thread::Builder::new().name("log".into()).spawn(move || {
-            for entry in entries {
-                match entry {
-                    Entry::Line(line) => drop(io::stderr().write_all(line.as_bytes())),
-                    Entry::Flushed(done) => drop(done),
+            for note in notes {
+                match note {
+                    Note::Line(line) => drop(io::stderr().write_all(line.as_bytes())),
+                    Note::Flushed(done) => drop(done),
                 }
             }
         })?;
@@ -34,13 +34,13 @@ impl Log {
 
     pub fn line(&self, message: impl std::fmt::Display) {
         let line = format!("{} {message}\n", humantime::format_rfc3339_seconds(SystemTime::now()));
-        let _ = self.0.try_send(Entry::Line(line));
+        let _ = self.0.try_send(Note::Line(line));
     }
 
     /// Gives the lines so far a moment to be written.
     pub fn flush(&self) {
         let (done, flushed) = bounded(0);
-        if self.0.try_send(Entry::Flushed(done)).is_ok() {
+        if self.0.try_send(Note::Flushed(done)).is_ok() {
             let _ = flushed.recv_timeout(Duration::from_millis(100));
         }
     }

@@ -1,23 +1,12 @@
 //! The textbook heuristics, which need no tables. None of them counts the blank.
+//!
+//! Linear conflict is by Hansson, Mayer and Yung (1992).
 
-use super::{Estimator, Memo};
+use super::{Estimator, Heuristic, Memo};
 use crate::puzzle::{Board, Move};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Rule {
-    /// Always 0.
-    Blind,
-    /// The number of tiles out of place.
-    Misplaced,
-    /// The sum of the tiles' distances from their places.
-    Manhattan,
-    /// Manhattan distance, plus 2 for each tile that must leave its own row or column to let
-    /// others of that line pass (Hansson, Mayer and Yung 1992).
-    LinearConflict,
-}
-
 pub(crate) struct Classic {
-    rule: Rule,
+    counts_conflicts: bool,
     goal: Board,
     /// What each tile costs in each cell.
     costs: [[u8; 16]; 16],
@@ -30,18 +19,21 @@ const ROW: usize = 0;
 const COLUMN: usize = 1;
 
 impl Classic {
-    pub fn new(rule: Rule, goal: Board) -> Classic {
+    /// Without tables, the patterns are single tiles, and [`Heuristic::Pdb`] is Manhattan distance.
+    pub fn new(heuristic: Heuristic, goal: Board) -> Classic {
         let (shape, homes) = (goal.shape(), goal.homes().map(usize::from));
         let mut costs = [[0; 16]; 16];
         for (costs, &home) in costs.iter_mut().zip(&homes).skip(1) {
-            *costs = std::array::from_fn(|cell| match rule {
-                Rule::Blind => 0,
-                Rule::Misplaced => u8::from(cell != home),
-                Rule::Manhattan | Rule::LinearConflict => shape.distance(cell, home) as u8,
+            *costs = std::array::from_fn(|cell| match heuristic {
+                Heuristic::None => 0,
+                Heuristic::Misplaced => u8::from(cell != home),
+                Heuristic::Manhattan | Heuristic::LinearConflict | Heuristic::Pdb => {
+                    shape.distance(cell, home) as u8
+                }
             });
         }
         let homes = homes.map(|home| <[usize; 2]>::from(shape.place(home)).map(|at| at as u8));
-        Classic { rule, goal, costs, homes }
+        Classic { counts_conflicts: heuristic == Heuristic::LinearConflict, goal, costs, homes }
     }
 
     /// The extra moves that conflicts in one row or column cost.
@@ -79,7 +71,7 @@ impl Estimator for Classic {
         let costs =
             board.tiles().enumerate().map(|(cell, tile)| self.costs[usize::from(tile)][cell]);
         let mut estimate: u8 = costs.sum();
-        if self.rule == Rule::LinearConflict {
+        if self.counts_conflicts {
             for (kind, lines) in [(ROW, board.shape().height()), (COLUMN, board.shape().width())] {
                 estimate +=
                     (0..lines as u8).map(|line| self.conflicts(board, kind, line)).sum::<u8>();
@@ -104,7 +96,7 @@ impl Estimator for Classic {
         let tile = usize::from(after.tile(before.blank()));
         *board = after;
         *estimate = *estimate + self.costs[tile][before.blank()] - self.costs[tile][after.blank()];
-        if self.rule == Rule::LinearConflict {
+        if self.counts_conflicts {
             // Only the tile's own line can change, and only if the tile enters or leaves it.
             let kind = if step.is_vertical() { ROW } else { COLUMN };
             let line = self.homes[tile][kind];

@@ -2,17 +2,37 @@
 
 mod additive;
 mod classic;
+mod seven_eight;
 mod split;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use additive::Additive;
-#[cfg(target_arch = "x86_64")]
-pub(crate) use additive::View;
-pub(crate) use classic::{Classic, Rule};
+pub(crate) use additive::{Additive, View};
+pub(crate) use classic::Classic;
+pub(crate) use seven_eight::SevenEight;
 pub(crate) use split::Splits;
 
-use crate::puzzle::{Board, Move};
+use crate::{
+    named::named_enum,
+    puzzle::{Board, Move},
+};
+
+named_enum! {
+    /// A lower bound on the moves that a board needs, the strongest first.
+    pub enum Heuristic {
+        /// Additive pattern databases
+        #[default]
+        Pdb = "pdb",
+        /// Manhattan distance, plus 2 for each tile that must leave its line
+        LinearConflict = "linear-conflict",
+        /// The sum of the tiles' distances from their places
+        Manhattan = "manhattan",
+        /// The number of tiles out of place
+        Misplaced = "misplaced",
+        /// Always 0, which makes A* breadth-first
+        None = "none",
+    }
+}
 
 /// What a search asks of a heuristic.
 ///

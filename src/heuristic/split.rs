@@ -53,8 +53,7 @@ pub(crate) struct Split {
     pub(super) cells: [u8; 16],
     pub(super) sources: [u8; 16],
     /// What each move adds to the blank's cell.
-    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "for the vector kernel"))]
-    pub steps: [i8; 4],
+    pub(super) steps: [i8; 4],
     pub(super) slides: [[Slide; 4]; 16],
     /// The label of the tile whose goal is each cell.
     pub(super) labels: [u8; 16],

@@ -12,7 +12,8 @@ use crate::{
     runtime::Budget,
 };
 
-const RULES: [Rule; 4] = [Rule::Blind, Rule::Misplaced, Rule::Manhattan, Rule::LinearConflict];
+const RULES: [Heuristic; 4] =
+    [Heuristic::None, Heuristic::Misplaced, Heuristic::Manhattan, Heuristic::LinearConflict];
 
 fn distances(goal: Board, depth: u8) -> HashMap<Board, u8> {
     let (mut distances, mut layer) = (HashMap::from([(goal, 0)]), vec![goal]);
@@ -103,10 +104,10 @@ fn the_known_traps_are_avoided() {
         Classic::new(rule, goal.board(board.shape()).unwrap()).evaluate(board).unwrap().estimate()
     };
     let conflicts = |board| {
-        estimate(Rule::LinearConflict, board, Goal::Last)
-            - estimate(Rule::Manhattan, board, Goal::Last)
+        estimate(Heuristic::LinearConflict, board, Goal::Last)
+            - estimate(Heuristic::Manhattan, board, Goal::Last)
     };
-    assert_eq!(estimate(Rule::Misplaced, "1 0 2/3 4 5/6 7 8", Goal::First), 1);
+    assert_eq!(estimate(Heuristic::Misplaced, "1 0 2/3 4 5/6 7 8", Goal::First), 1);
     assert_eq!(conflicts("3 1 2/4 5 6/7 8 0"), 2);
     assert_eq!(conflicts("2 1 4 3/5 6 7 8/9 10 11 12/13 14 15 0"), 4);
     assert_eq!(conflicts("4 3 2 1/5 6 7 8/9 10 11 12/13 14 15 0"), 6);

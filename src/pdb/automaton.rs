@@ -33,17 +33,21 @@ impl Handle {
     }
 }
 
+/// It allows only legal moves, whether it was built or read. The vector kernel relies on that.
 pub(crate) struct Automaton {
+    shape: Shape,
     /// The start state of each of 16 cells, and then four successors for each state.
     handles: Vec<Handle>,
 }
 
 /// The states that stand for the start handles.
 const START_STATES: usize = 4;
+/// The vector kernel has 19 bits for a state.
+const MOST_STATES: usize = 1 << 19;
 const FORBIDDEN: u32 = u32::MAX;
 
 /// An allowed string of moves from some cell.
-struct Trail {
+struct Prefix {
     next: [u32; 4],
     /// The string less its first move.
     suffix: u32,
@@ -54,7 +58,7 @@ struct Trail {
 impl Automaton {
     /// The automaton that forbids strings of up to `depth` moves.
     pub fn new(shape: Shape, depth: usize) -> Automaton {
-        let edges = compile(&list_trails(shape, depth), shape.cells());
+        let edges = compile(&list_prefixes(shape, depth), shape.cells());
         let classes = merge_equals(&edges);
         let handle = |state: u32| {
             let Some(edges) = edges.get(state as usize) else { return Handle(0) };
@@ -69,17 +73,38 @@ impl Automaton {
                 handles.extend(edges.map(handle));
             }
         }
-        Automaton { handles }
+        Automaton { shape, handles }
     }
 
-    /// The inverse of [`Automaton::to_bytes`], if every handle names a state.
-    pub fn from_bytes(bytes: &[u8]) -> Option<Automaton> {
+    /// The inverse of [`Automaton::to_bytes`], if the bytes are a sound automaton for `shape`.
+    pub fn from_bytes(shape: Shape, bytes: &[u8]) -> Option<Automaton> {
         let words = bytes.as_chunks().0.iter();
         let handles: Vec<Handle> = words.map(|&word| Handle(u32::from_le_bytes(word))).collect();
         let states = handles.len() / 4;
-        let whole =
-            (START_STATES..1 << 19).contains(&states) && handles.iter().all(|h| h.state() < states);
-        whole.then_some(Automaton { handles })
+        let is_whole = (START_STATES..MOST_STATES).contains(&states)
+            && handles.iter().all(|handle| handle.state() < states);
+        Some(Automaton { shape, handles }).filter(|read| is_whole && read.allows_only_legal_moves())
+    }
+
+    /// Follows every allowed move from every start, with the blank's cell beside the state.
+    fn allows_only_legal_moves(&self) -> bool {
+        let legal: Vec<MoveSet> =
+            (0..self.shape.cells()).map(|cell| self.shape.moves(cell)).collect();
+        // For each state, four bits a cell: the moves that have been followed from there.
+        let mut followed = vec![0u64; self.handles.len() / 4];
+        let mut waiting: Vec<(Handle, usize)> =
+            self.handles.iter().copied().zip(0..legal.len()).collect();
+        while let Some((handle, cell)) = waiting.pop() {
+            if handle.moves().0 & !legal[cell].0 != 0 {
+                return false;
+            }
+            let done = &mut followed[handle.state()];
+            let fresh = MoveSet(handle.moves().0 & !(*done >> (4 * cell)) as u8);
+            *done |= u64::from(fresh.0) << (4 * cell);
+            let after = |step| cell.wrapping_add_signed(self.shape.step(step).into());
+            waiting.extend(fresh.iter().map(|step| (self.next(handle, step), after(step))));
+        }
+        true
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -90,8 +115,9 @@ impl Automaton {
         self.handles.capacity() * size_of::<Handle>()
     }
 
-    pub fn start(&self, blank: usize) -> Handle {
-        self.handles[blank]
+    pub fn start(&self, board: Board) -> Handle {
+        assert_eq!(board.shape(), self.shape);
+        self.handles[board.blank()]
     }
 
     #[inline]
@@ -101,16 +127,17 @@ impl Automaton {
 
     /// The successor of state `s` by move `m` is at `4s + m`.
     #[cfg(target_arch = "x86_64")]
-    pub fn handles(&self) -> &[Handle] {
+    pub fn handles(&self, shape: Shape) -> &[Handle] {
+        assert!(shape == self.shape && self.handles.len() < 4 * MOST_STATES);
         &self.handles
     }
 }
 
 /// Every allowed string shorter than `depth`, by length. The first are each cell's empty string.
-fn list_trails(shape: Shape, depth: usize) -> Vec<Trail> {
+fn list_prefixes(shape: Shape, depth: usize) -> Vec<Prefix> {
     let cells = shape.cells();
-    let trail = |suffix| Trail { next: [FORBIDDEN; 4], suffix, matters: false };
-    let mut trails: Vec<Trail> = (0..cells).map(|_| trail(FORBIDDEN)).collect();
+    let prefix = |suffix| Prefix { next: [FORBIDDEN; 4], suffix, matters: false };
+    let mut prefixes: Vec<Prefix> = (0..cells).map(|_| prefix(FORBIDDEN)).collect();
     let start = |blank| Board::from_fn(shape, |cell| ((cell + cells - blank) % cells) as u8);
     let mut layer: Vec<(usize, Board)> = (0..cells).map(|blank| (blank, start(blank))).collect();
     let mut older = HashSet::new();
@@ -125,7 +152,7 @@ fn list_trails(shape: Shape, depth: usize) -> Vec<Trail> {
         for (index, &(origin, board)) in (first..).zip(&layer) {
             for step in board.moves().iter() {
                 let after = board.slide(step);
-                let suffix = match trails.get(trails[index].suffix as usize) {
+                let suffix = match prefixes.get(prefixes[index].suffix as usize) {
                     Some(suffix) => suffix.next[step as usize],
                     None => after.blank() as u32,
                 };
@@ -133,35 +160,35 @@ fn list_trails(shape: Shape, depth: usize) -> Vec<Trail> {
                     continue;
                 }
                 if seen.insert((origin as u8, after.packed())) {
-                    trails[index].next[step as usize] = trails.len() as u32;
-                    trails.push(trail(suffix));
+                    prefixes[index].next[step as usize] = prefixes.len() as u32;
+                    prefixes.push(prefix(suffix));
                     next_layer.push((origin, after));
                 } else {
-                    trails[index].matters = true;
+                    prefixes[index].matters = true;
                 }
             }
         }
         first += layer.len();
         layer = next_layer;
     }
-    for index in (0..trails.len()).rev() {
-        let leads_on = |&next: &u32| trails.get(next as usize).is_some_and(|next| next.matters);
-        trails[index].matters |= index < cells || trails[index].next.iter().any(leads_on);
+    for index in (0..prefixes.len()).rev() {
+        let leads_on = |&next: &u32| prefixes.get(next as usize).is_some_and(|next| next.matters);
+        prefixes[index].matters |= index < cells || prefixes[index].next.iter().any(leads_on);
     }
-    trails
+    prefixes
 }
 
 /// Aho-Corasick: the state after any path is its longest suffix that matters.
-fn compile(trails: &[Trail], cells: usize) -> Vec<[u32; 4]> {
-    let mut states: Vec<u32> = Vec::with_capacity(trails.len());
+fn compile(prefixes: &[Prefix], cells: usize) -> Vec<[u32; 4]> {
+    let mut states: Vec<u32> = Vec::with_capacity(prefixes.len());
     let mut count = 0;
-    for trail in trails {
-        states.push(if trail.matters { count } else { states[trail.suffix as usize] });
-        count += u32::from(trail.matters);
+    for prefix in prefixes {
+        states.push(if prefix.matters { count } else { states[prefix.suffix as usize] });
+        count += u32::from(prefix.matters);
     }
     debug_assert!(states[..cells].iter().copied().eq(0..cells as u32));
     let state = |next: u32| states.get(next as usize).copied().unwrap_or(FORBIDDEN);
-    trails.iter().filter(|trail| trail.matters).map(|trail| trail.next.map(state)).collect()
+    prefixes.iter().filter(|prefix| prefix.matters).map(|prefix| prefix.next.map(state)).collect()
 }
 
 /// Moore's algorithm: numbers the classes of states that allow the same strings.

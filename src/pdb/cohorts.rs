@@ -6,8 +6,11 @@
 //! Cohorts with the same number of tiles in each row are numbered together. A horizontal move then
 //! usually lands in the cache line that its parent has just read.
 
-use super::pattern::Grid;
+use super::geometry::Geometry;
 use crate::puzzle::{Shape, ones};
+
+/// Where in a word of [`Cohorts`] the number of its first cohort is.
+pub(crate) const COHORT_SHIFT: u32 = 16;
 
 /// The cohorts of one shape, for some sizes of pattern. Each size is numbered from 0.
 pub(crate) struct Cohorts {
@@ -21,7 +24,7 @@ pub(crate) struct Cohorts {
 
 impl Cohorts {
     pub fn new(shape: Shape, sizes: &[usize]) -> Cohorts {
-        let grid = Grid::new(shape);
+        let geometry = Geometry::new(shape);
         let all = ((1u32 << shape.cells()) - 1) as u16;
         let row_counts = |set: u16| {
             let rows = (0..shape.height()).map(|row| set >> (row * shape.width()));
@@ -37,7 +40,7 @@ impl Cohorts {
         for (_, set) in sets {
             let mut free = all & !set;
             while let Some(blank) = ones(free).next() {
-                regions.push(grid.region(set, blank));
+                regions.push(geometry.region(set, blank));
                 free &= !regions[regions.len() - 1];
             }
             // The regions that touch each half must be numbered consecutively.
@@ -47,8 +50,9 @@ impl Cohorts {
             for region in regions.drain(..) {
                 for cell in ones(region) {
                     let first = *firsts[cell / 8].get_or_insert(members.len());
+                    let word = first << COHORT_SHIFT | (members.len() - first) << (cell % 8 * 2);
                     words[2 * usize::from(set) + cell / 8] |=
-                        (first << 16 | (members.len() - first) << (cell % 8 * 2)) as u32;
+                        u32::try_from(word).expect("no shape has 65,536 cohorts of one size");
                 }
                 members.push((set, region.trailing_zeros() as u8));
             }
@@ -62,13 +66,18 @@ impl Cohorts {
     #[inline]
     pub fn number(&self, occupied: u16, blank: usize) -> usize {
         let word = self.words[2 * usize::from(occupied) + blank / 8 % 2];
-        ((word >> 16) + (word >> (blank % 8 * 2) & 3)) as usize
+        ((word >> COHORT_SHIFT) + (word >> (blank % 8 * 2) & 3)) as usize
     }
 
     /// The words that [`Cohorts::number`] reads.
     #[cfg(target_arch = "x86_64")]
     pub fn words(&self) -> &[u32; 2 << 16] {
         &self.words
+    }
+
+    /// How many cohorts have so many tiles.
+    pub fn count(&self, tiles: usize) -> usize {
+        self.members[tiles].len()
     }
 
     pub(super) fn members(&self, tiles: usize) -> &[(u16, u8)] {

@@ -45,9 +45,7 @@ pub(crate) struct Effort<'a> {
 /// The most memory that [`generate`] takes, its result included.
 pub(crate) fn build_bytes(pattern: Pattern, cohorts: &Cohorts) -> usize {
     let table = Table::bytes(pattern, cohorts);
-    2 * table
-        + (table / 8 + 256 * cohorts.members(pattern.tiles()).len()).min(8 * HUGE_PAGE)
-        + (256 << 10)
+    2 * table + (table / 8 + 256 * cohorts.count(pattern.tiles())).min(8 * HUGE_PAGE) + (256 << 10)
 }
 
 /// Builds a table, after `prefix` spare bytes, and counts its entries at each depth.

@@ -1,6 +1,6 @@
 //! The moves between a pattern's cohorts, as the generator follows them.
 
-use super::{Cohorts, Pattern, pattern::Grid, rank::place, reorder::Reorderings};
+use super::{Cohorts, Pattern, geometry::Geometry, rank::place, reorder::Reorderings};
 
 pub(super) struct Graph {
     /// Each cohort's place in the generator's planes, where those of even parity come first.
@@ -21,8 +21,8 @@ pub(super) struct Source {
 
 impl Graph {
     pub fn new(pattern: Pattern, cohorts: &Cohorts) -> Graph {
-        let (grid, members) = (Grid::new(pattern.shape), cohorts.members(pattern.tiles()));
-        let parity = |occupied| usize::from(grid.parity(occupied, pattern.cells));
+        let (geometry, members) = (Geometry::new(pattern.shape), cohorts.members(pattern.tiles()));
+        let parity = |occupied| usize::from(geometry.parity(occupied, pattern.cells));
         let mut counts = [0; 2];
         let next_place = |&(occupied, _): &(u16, u8)| {
             counts[parity(occupied)] += 1;
@@ -35,12 +35,13 @@ impl Graph {
         for &(occupied, blank) in members {
             let mut list = Vec::new();
             // Every move can be undone, so the ways out of a cohort are the ways in.
-            grid.for_each_slide(occupied, blank.into(), |here, there| {
+            geometry.for_each_slide(occupied, blank.into(), |here, there| {
                 let before = occupied ^ (1 << here | 1 << there);
                 let (from, to) = (place(before, there), place(occupied, here));
                 list.push(Source {
                     reordering: (from != to).then(|| reorderings.number(from, to)),
-                    cohort: places[cohorts.number(before, here)] as u16,
+                    cohort: u16::try_from(places[cohorts.number(before, here)])
+                        .expect("cohorts have 16-bit numbers"),
                 });
             });
             list.sort_unstable();

@@ -11,6 +11,7 @@ mod cohorts;
 mod error;
 mod file;
 mod generate;
+mod geometry;
 mod graph;
 mod header;
 mod pattern;
@@ -26,6 +27,8 @@ mod walk;
 
 pub(crate) use automaton::{Automaton, Handle};
 pub use catalog::Item;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use cohorts::COHORT_SHIFT;
 pub(crate) use cohorts::Cohorts;
 pub use error::{Fault, StoreError};
 use file::Stamp;

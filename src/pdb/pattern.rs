@@ -1,6 +1,7 @@
 //! Which tiles a table is about, and how a goal's tiles are divided into patterns.
 
-use crate::puzzle::{Shape, ones};
+use super::geometry::Geometry;
+use crate::puzzle::Shape;
 
 /// The tiles that belong in `cells`, numbered from 0 in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,7 +18,7 @@ const SMALL_PATTERN: usize = 6;
 
 impl Pattern {
     pub fn new(shape: Shape, cells: u16, blank: usize) -> Pattern {
-        let blank = Grid::new(shape).region(cells, blank).trailing_zeros() as u8;
+        let blank = Geometry::new(shape).region(cells, blank).trailing_zeros() as u8;
         Pattern { shape, cells, blank }
     }
 
@@ -33,69 +34,5 @@ impl Pattern {
 
     pub fn tiles(self) -> usize {
         self.cells.count_ones() as usize
-    }
-}
-
-/// A shape's geometry, for whole sets of cells at once.
-#[derive(Clone, Copy)]
-pub(super) struct Grid {
-    width: usize,
-    all: u32,
-    first_column: u32,
-    dark: u16,
-}
-
-impl Grid {
-    pub fn new(shape: Shape) -> Grid {
-        let cells_where = |test: fn((usize, usize)) -> bool| -> u32 {
-            (0..shape.cells()).filter(|&cell| test(shape.place(cell))).map(|cell| 1 << cell).sum()
-        };
-        Grid {
-            width: shape.width(),
-            all: cells_where(|_| true),
-            first_column: cells_where(|(_, column)| column == 0),
-            dark: cells_where(|(row, column)| (row + column) % 2 == 1) as u16,
-        }
-    }
-
-    /// Each direction's step, with the cells that lie one such step from one of `cells`.
-    #[inline]
-    fn beside(self, cells: u32) -> [(isize, u32); 4] {
-        [
-            (1, cells << 1 & !self.first_column),
-            (-1, (cells & !self.first_column) >> 1),
-            (self.width as isize, cells << self.width),
-            (-(self.width as isize), cells >> self.width),
-        ]
-    }
-
-    /// The cells that the blank can reach from `blank` without entering `occupied`.
-    #[inline]
-    pub fn region(self, occupied: u16, blank: usize) -> u16 {
-        let free = self.all & !u32::from(occupied);
-        let mut region = 1 << blank;
-        loop {
-            let grown = self.beside(region).iter().fold(region, |all, (_, more)| all | more) & free;
-            if grown == region {
-                return region as u16;
-            }
-            region = grown;
-        }
-    }
-
-    /// Calls `visit(from, to)` for each slide of an occupied cell's tile into the blank's region.
-    #[inline]
-    pub fn for_each_slide(self, occupied: u16, blank: usize, mut visit: impl FnMut(usize, usize)) {
-        for (step, cells) in self.beside(self.region(occupied, blank).into()) {
-            for from in ones(cells as u16 & occupied) {
-                visit(from, from.wrapping_add_signed(-step));
-            }
-        }
-    }
-
-    /// The parity of any number of slides that leads from one set of cells to the other: each
-    /// slide takes a tile to the other colour of the chessboard.
-    pub fn parity(self, from: u16, to: u16) -> u8 {
-        ((from ^ to) & self.dark).count_ones() as u8 & 1
     }
 }

@@ -116,7 +116,7 @@ impl Store {
     pub fn verify(&self, item: Item) -> Result<(), StoreError> {
         let (opened, lease) = self.open(item)?;
         let sound = match item.0 {
-            None => Automaton::from_bytes(&opened.map[HEADER_BYTES..]).is_some(),
+            None => Automaton::from_bytes(Shape::FIFTEEN, &opened.map[HEADER_BYTES..]).is_some(),
             Some(pattern) => verify::samples_hold(&self.table(pattern, (opened, lease)), SAMPLES),
         };
         if sound { Ok(()) } else { Err(self.damaged(item)) }
@@ -151,7 +151,7 @@ impl Store {
         let tables = patterns.iter().map(load).collect::<Result<_, StoreError>>()?;
         // The automaton's bytes are used as indices, so it is copied out of reach of the file.
         let (opened, lease) = self.open(Item::AUTOMATON)?;
-        let automaton = Automaton::from_bytes(&opened.map[HEADER_BYTES..])
+        let automaton = Automaton::from_bytes(Shape::FIFTEEN, &opened.map[HEADER_BYTES..])
             .filter(|_| opened.stamp.is_intact(&opened.map));
         Ok((automaton.ok_or_else(|| self.damaged(Item::AUTOMATON))?, lease, tables))
     }
@@ -242,7 +242,7 @@ impl Store {
             let body = Automaton::new(Shape::FIFTEEN, Item::AUTOMATON_DEPTH).to_bytes();
             return publish(&mut [vec![0; HEADER_BYTES], body].concat(), Vec::new());
         };
-        let total = (cohorts.members(pattern.tiles()).len() * FACTORIALS[pattern.tiles()]) as u64;
+        let total = (cohorts.count(pattern.tiles()) * FACTORIALS[pattern.tiles()]) as u64;
         let done = AtomicU64::new(0);
         let progress =
             |more| (self.observer)(Event::Progress(done.fetch_add(more, Relaxed) + more, total));

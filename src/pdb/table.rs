@@ -9,7 +9,7 @@ use std::sync::Arc;
 use memmap2::Mmap;
 
 use super::{
-    Cohorts, Effort, Pattern, Stamp, build_bytes, generate, pattern::Grid, rank::FACTORIALS,
+    Cohorts, Effort, Pattern, Stamp, build_bytes, generate, geometry::Geometry, rank::FACTORIALS,
 };
 use crate::runtime::{Budget, Lease};
 
@@ -23,7 +23,7 @@ pub(crate) struct Entry {
 
 pub(crate) struct Table {
     pub pattern: Pattern,
-    pub(super) grid: Grid,
+    pub(super) geometry: Geometry,
     cohorts: Arc<Cohorts>,
     row_bytes: usize,
     /// Present if the table is mapped from a file. It must be dropped before the map.
@@ -42,7 +42,7 @@ pub(super) fn row_bytes(cohorts: usize) -> usize {
 impl Table {
     /// The size of the pattern's table.
     pub fn bytes(pattern: Pattern, cohorts: &Cohorts) -> usize {
-        FACTORIALS[pattern.tiles()] * row_bytes(cohorts.members(pattern.tiles()).len())
+        FACTORIALS[pattern.tiles()] * row_bytes(cohorts.count(pattern.tiles()))
     }
 
     /// The table whose rows are the last [`Table::bytes`] bytes of `map`.
@@ -56,8 +56,8 @@ impl Table {
         let start = map.len().checked_sub(Table::bytes(pattern, &cohorts));
         Table {
             pattern,
-            grid: Grid::new(pattern.shape),
-            row_bytes: row_bytes(cohorts.members(pattern.tiles()).len()),
+            geometry: Geometry::new(pattern.shape),
+            row_bytes: row_bytes(cohorts.count(pattern.tiles())),
             start: start.expect("the map holds a whole table"),
             cohorts,
             stamp,

@@ -107,12 +107,12 @@ fn any_number_of_threads_builds_the_same_bytes() {
 #[test]
 fn every_shape_numbers_each_of_its_cohorts_once() {
     for shape in Shape::all() {
-        let (cohorts, grid) =
-            (Cohorts::new(shape, &[1, 2, 3, 4, 5, 6, 7, 8]), pattern::Grid::new(shape));
+        let (cohorts, geometry) =
+            (Cohorts::new(shape, &[1, 2, 3, 4, 5, 6, 7, 8]), geometry::Geometry::new(shape));
         for tiles in 1..=if shape == Shape::FIFTEEN { 8 } else { 6 } {
             for (number, &(occupied, blank)) in cohorts.members(tiles).iter().enumerate() {
                 assert!(
-                    ones(grid.region(occupied, blank.into()))
+                    ones(geometry.region(occupied, blank.into()))
                         .all(|cell| cohorts.number(occupied, cell) == number)
                 );
             }
@@ -124,13 +124,13 @@ fn every_shape_numbers_each_of_its_cohorts_once() {
 fn the_automaton_keeps_the_first_shortest_path_to_every_board() {
     for (shape, blank) in [("4x4", 0), ("4x4", 6), ("3x3", 4), ("2x5", 3), ("2x2", 0)] {
         let shape: Shape = shape.parse().unwrap();
-        let automaton = Automaton::from_bytes(&Automaton::new(shape, 10).to_bytes()).unwrap();
+        let automaton =
+            Automaton::from_bytes(shape, &Automaton::new(shape, 10).to_bytes()).unwrap();
         let cells = shape.cells() as u32;
         let tiles: Vec<u32> = (0..cells).map(|cell| (cell + cells - blank) % cells).collect();
         let start = crate::Board::new(shape, &tiles).unwrap();
         // Breadth-first in alphabetical order meets each board first by its first shortest path.
-        let (mut seen, mut layer) =
-            (HashSet::from([start]), vec![(start, automaton.start(blank as usize))]);
+        let (mut seen, mut layer) = (HashSet::from([start]), vec![(start, automaton.start(start))]);
         for depth in 1..=14 {
             let mut next = Vec::new();
             for (board, handle) in layer {
@@ -150,6 +150,29 @@ fn the_automaton_keeps_the_first_shortest_path_to_every_board() {
             layer = next;
         }
     }
+}
+
+#[test]
+fn an_automaton_that_could_leave_the_board_is_refused() {
+    let shape = Shape::FIFTEEN;
+    let good = Automaton::new(shape, 6).to_bytes();
+    let with = |at: usize, handle: u32| {
+        let mut bytes = good.clone();
+        bytes[4 * at..][..4].copy_from_slice(&handle.to_le_bytes());
+        Automaton::from_bytes(shape, &bytes).is_some()
+    };
+    let word = |at: usize| u32::from_le_bytes(good.as_chunks().0[at]);
+    let down_from_corner = 4 * (word(0) as usize >> 4) + Move::Down as usize;
+    assert!(with(0, word(0)));
+    assert!(!with(0, word(0) | 1 << Move::Up as u32), "a first move");
+    assert!(!with(down_from_corner, word(down_from_corner) | 1 << Move::Left as u32), "a second");
+    assert!(
+        !with(down_from_corner, word(5) & !15 | 1 << Move::Down as u32),
+        "another cell's state"
+    );
+    assert!(!with(0, 1 << 20), "no such state");
+    assert!(Automaton::from_bytes("8x2".parse().unwrap(), &good).is_none());
+    assert!(Automaton::from_bytes(shape, &good[..20]).is_none());
 }
 
 #[test]

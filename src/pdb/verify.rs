@@ -3,7 +3,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{Entry, Table, rank::FACTORIALS, values, walk::Spot};
+use super::{Entry, Table, rank::FACTORIALS, values, walk::Placement};
 
 /// Whether each of `samples` random entries walks downhill to the goal, in a number of moves that
 /// agrees with its bit and is exactly 1 from each of its neighbours'.
@@ -15,7 +15,7 @@ pub(super) fn samples_hold(table: &Table, samples: usize) -> bool {
         let rank = rng.random_range(0..FACTORIALS[table.pattern.tiles()]) as u16;
         let entry = Entry { occupied, blank, rank };
         let mut entries = vec![entry];
-        Spot::new(table, entry).for_each_neighbour(table, |next| entries.push(next.entry()));
+        Placement::new(table, entry).for_each_neighbour(table, |next| entries.push(next.entry()));
         values(entries.into_iter().map(|entry| (table, entry))).is_some_and(|values| {
             values[0] >> 1 & 1 == table.probe(entry).read()
                 && values[1..].iter().all(|value| value.abs_diff(values[0]) == 1)

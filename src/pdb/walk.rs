@@ -13,16 +13,16 @@ const LONGEST_WALK: u8 = 120;
 
 /// An entry with its tiles' order spelt out.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Spot {
+pub(super) struct Placement {
     occupied: u16,
     blank: u8,
     order: Order,
 }
 
-impl Spot {
-    pub fn new(table: &Table, entry: Entry) -> Spot {
+impl Placement {
+    pub fn new(table: &Table, entry: Entry) -> Placement {
         let order = Order::unrank(table.pattern.tiles(), entry.rank.into());
-        Spot { occupied: entry.occupied, blank: entry.blank, order }
+        Placement { occupied: entry.occupied, blank: entry.blank, order }
     }
 
     pub fn entry(self) -> Entry {
@@ -31,14 +31,14 @@ impl Spot {
 
     /// Calls `visit` for each entry that is one move of a pattern tile away.
     #[inline]
-    pub fn for_each_neighbour(self, table: &Table, mut visit: impl FnMut(Spot)) {
-        table.grid.for_each_slide(self.occupied, self.blank.into(), |from, to| {
+    pub fn for_each_neighbour(self, table: &Table, mut visit: impl FnMut(Placement)) {
+        table.geometry.for_each_slide(self.occupied, self.blank.into(), |from, to| {
             let occupied = self.occupied ^ (1 << from | 1 << to);
             let order = match from.abs_diff(to) {
                 1 => self.order,
                 _ => self.order.moved(place(self.occupied, from), place(occupied, to)),
             };
-            visit(Spot { occupied, blank: from as u8, order });
+            visit(Placement { occupied, blank: from as u8, order });
         });
     }
 
@@ -51,11 +51,11 @@ impl Spot {
 
 struct Walk<'a> {
     table: &'a Table,
-    spot: Spot,
+    placement: Placement,
     /// The value at the start, modulo 4.
     phase: u8,
     steps: u8,
-    neighbours: Vec<(Spot, Probe<'a>)>,
+    neighbours: Vec<(Placement, Probe<'a>)>,
 }
 
 /// The values of some entries, or `None` if a walk goes astray, as only a damaged table allows.
@@ -64,20 +64,20 @@ struct Walk<'a> {
 pub(crate) fn values<'a>(entries: impl Iterator<Item = (&'a Table, Entry)>) -> Option<Vec<u8>> {
     let start = |(table, entry): (&'a Table, Entry)| Walk {
         table,
-        spot: Spot::new(table, entry),
+        placement: Placement::new(table, entry),
         phase: table.probe(entry).read() << 1
-            | table.grid.parity(entry.occupied, table.pattern.cells),
+            | table.geometry.parity(entry.occupied, table.pattern.cells),
         steps: 0,
         neighbours: Vec::with_capacity(16),
     };
     let mut walks: Vec<Walk> = entries.map(start).collect();
     for _ in 0..LONGEST_WALK {
         let mut all_home = true;
-        for Walk { table, spot, neighbours, .. } in &mut walks {
+        for Walk { table, placement, neighbours, .. } in &mut walks {
             neighbours.clear();
-            if !spot.is_home(table) {
+            if !placement.is_home(table) {
                 all_home = false;
-                spot.for_each_neighbour(table, |next| {
+                placement.for_each_neighbour(table, |next| {
                     neighbours.push((next, table.probe(next.entry())))
                 });
             }
@@ -91,7 +91,7 @@ pub(crate) fn values<'a>(entries: impl Iterator<Item = (&'a Table, Entry)>) -> O
         for walk in walks.iter_mut().filter(|walk| !walk.neighbours.is_empty()) {
             walk.steps += 1;
             let downhill = walk.phase.wrapping_sub(walk.steps) >> 1 & 1;
-            walk.spot = walk.neighbours.iter().find(|(_, probe)| probe.read() == downhill)?.0;
+            walk.placement = walk.neighbours.iter().find(|(_, probe)| probe.read() == downhill)?.0;
         }
     }
     None

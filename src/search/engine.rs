@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::{
     AStar, Kernel, Pace, astar,
-    ida::{self, AnySweep, KernelFn, Plan},
+    ida::{self, AnySweep, Expander, Plan},
 };
 use crate::{
-    heuristic::{Additive, Classic, Estimator, Memo, Rule, Splits},
+    heuristic::{Additive, Classic, Estimator, Heuristic, Memo, Splits},
     pdb::Automaton,
-    puzzle::{Board, Move, Shape},
+    puzzle::{Board, Move},
     runtime::Lease,
 };
 
@@ -44,7 +44,7 @@ pub(super) trait Searches: Send + Sync {
 
 struct Compiled<H: Estimator> {
     heuristic: Arc<H>,
-    kernel: KernelFn<H>,
+    kernel: Expander<H::State>,
 }
 
 impl Engine {
@@ -54,19 +54,15 @@ impl Engine {
         automaton: Arc<Automaton>,
         kernel: Kernel,
     ) -> Engine {
-        let kernel = if goal.shape() == Shape::FIFTEEN { kernel } else { Kernel::Portable };
         let heuristic = Arc::new(Additive::new(splits, goal));
-        let searches = Arc::new(Compiled { heuristic, kernel: kernel.function() });
+        let searches = Arc::new(Compiled { kernel: kernel.on(heuristic.clone()), heuristic });
         Engine { goal, automaton: Some(automaton), searches }
     }
 
-    pub fn classic(goal: Board, rule: Rule) -> Engine {
-        let heuristic = Arc::new(Classic::new(rule, goal));
-        Engine {
-            goal,
-            automaton: None,
-            searches: Arc::new(Compiled { heuristic, kernel: ida::portable }),
-        }
+    pub fn classic(goal: Board, heuristic: Heuristic) -> Engine {
+        let heuristic = Arc::new(Classic::new(heuristic, goal));
+        let searches = Arc::new(Compiled { kernel: ida::portable(heuristic.clone()), heuristic });
+        Engine { goal, automaton: None, searches }
     }
 
     /// Looks a board up from nothing, or gives `None` if a table is damaged.
@@ -107,7 +103,8 @@ impl<H: Estimator> Searches for Compiled<H> {
     }
 
     fn sweep(&self, start: Position, plan: Plan) -> Arc<dyn AnySweep> {
-        Arc::new(ida::Sweep::new(self.heuristic.clone(), self.kernel, start, plan))
+        let state = self.heuristic.restore(start.board, start.memo);
+        Arc::new(ida::Sweep::new(self.kernel.clone(), start.board, state, plan))
     }
 
     fn astar(&self, start: Position, goal: Board, pace: Pace, lease: Lease) -> Box<dyn AStar> {

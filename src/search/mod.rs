@@ -4,11 +4,22 @@ mod astar;
 mod engine;
 mod ida;
 
-pub(crate) use astar::{AStar, Ending, Pace, Report};
+pub(crate) use astar::{AStar, Ending, Summary};
 pub use astar::{Child, Fate, Step};
 pub(crate) use engine::{Engine, Position};
 pub(crate) use ida::Ida;
 pub use ida::Kernel;
+
+/// How a search goes about its work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pace {
+    /// As fast as it can.
+    Batched,
+    /// One node at a time on one thread, so that its counts are the textbook's.
+    Textbook,
+    /// The same, recording each step, and stopping after so many.
+    Traced(usize),
+}
 
 /// How much work a search did. `docs/experiment.md` defines each count.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,25 +1,28 @@
 //! The three ways to write moves.
 
-use serde::{Deserialize, Serialize};
-
-use super::{InputError, letters::{direction, normalise}};
-use crate::puzzle::{Board, Move, Puzzle};
+use super::{
+    InputError,
+    letters::{direction, normalise},
+};
+use crate::{
+    named::named_enum,
+    puzzle::{Board, Move, Puzzle},
+};
 
 /// The most moves that are read at once.
 pub const MAX_MOVES: usize = 10_000;
 
-/// How moves are written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[serde(rename_all = "lowercase")]
-pub enum Notation {
-    /// Letters for the direction of the blank
-    #[default]
-    Blank,
-    /// Letters for the direction of the tile
-    Tile,
-    /// The numbers of the tiles moved
-    Numbers,
+named_enum! {
+    /// How moves are written.
+    pub enum Notation {
+        /// Letters for the direction of the blank
+        #[default]
+        Blank = "blank",
+        /// Letters for the direction of the tile
+        Tile = "tile",
+        /// The numbers of the tiles moved
+        Numbers = "numbers",
+    }
 }
 
 /// A move as it was written.
@@ -30,11 +33,6 @@ enum Written {
 }
 
 impl Notation {
-    /// The notation's name in options and answers.
-    pub fn name(self) -> &'static str {
-        ["blank", "tile", "numbers"][self as usize]
-    }
-
     /// Writes legal moves that start from `board`.
     pub fn write(self, mut board: Board, moves: &[Move]) -> String {
         match self {
@@ -85,9 +83,7 @@ impl Notation {
 
     /// The other notations, for a reader to try when this one fails.
     pub(crate) fn others(self) -> impl Iterator<Item = Notation> {
-        [Notation::Blank, Notation::Tile, Notation::Numbers]
-            .into_iter()
-            .filter(move |&other| other != self)
+        Notation::ALL.into_iter().filter(move |&other| other != self)
     }
 
     fn interpret(self, board: Board, written: Written) -> Result<Move, String> {

@@ -14,11 +14,11 @@ use std::sync::Arc;
 pub use step::{Child, Fate, Step};
 
 use self::{
-    open::{Entry, Open},
+    open::{Open, Queued},
     recent::Recent,
     states::{Key, Record, States},
 };
-use super::{Counts, Position};
+use super::{Counts, Pace, Position};
 use crate::{
     heuristic::Estimator,
     puzzle::{Board, Move, MoveSet},
@@ -30,17 +30,6 @@ const BATCH: usize = 64;
 /// Nodes expanded in one turn: about a millisecond's worth.
 const FUEL: u64 = 2048;
 
-/// How a search goes about its work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Pace {
-    /// As fast as it can.
-    Batched,
-    /// One node at a time on one thread, so that its counts are the textbook's.
-    Textbook,
-    /// The same, recording each step, and stopping after so many.
-    Traced(usize),
-}
-
 /// Why a search stopped.
 #[derive(Debug)]
 pub(crate) enum Ending {
@@ -51,7 +40,7 @@ pub(crate) enum Ending {
 
 /// What a search has done so far.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Report {
+pub(crate) struct Summary {
     pub counts: Counts,
     pub peak_open: u64,
     pub closed: u64,
@@ -65,7 +54,7 @@ pub(crate) struct Report {
 pub(crate) trait AStar: Send {
     /// Works for about a millisecond, and says if that ended the search.
     fn advance(&mut self) -> Option<Ending>;
-    fn report(&mut self) -> &mut Report;
+    fn summary(&mut self) -> &mut Summary;
 }
 
 /// The budget refused more memory.
@@ -81,7 +70,7 @@ pub(super) struct Search<H: Estimator> {
     recent: Recent<H::State>,
     /// States in OPEN, less stale entries.
     open_states: u64,
-    report: Report,
+    summary: Summary,
     // Last, so that the memory is returned before the budget hears of it.
     lease: Lease,
 }
@@ -102,7 +91,7 @@ impl<H: Estimator> Search<H> {
         pace: Pace,
         lease: Lease,
     ) -> Search<H> {
-        let report = Report { lower_bound: start.estimate(), ..Report::default() };
+        let summary = Summary { lower_bound: start.estimate(), ..Summary::default() };
         let (open, states) = (Open::default(), States::default());
         Search {
             heuristic,
@@ -113,25 +102,25 @@ impl<H: Estimator> Search<H> {
             states,
             recent: Recent::new(),
             open_states: 0,
-            report,
+            summary,
             lease,
         }
     }
 
     fn run(&mut self) -> Result<Option<Ending>, Full> {
-        if self.report.peak_open == 0 {
+        if self.summary.peak_open == 0 {
             self.reach(self.start, 0, Move::Down)?;
         }
         let heuristic = self.heuristic.clone();
         // A search that needs a second turn is large enough for the cache to pay.
-        if H::STAGES > 1 && self.report.counts.expanded > 0 {
+        if H::STAGES > 1 && self.summary.counts.expanded > 0 {
             self.recent.enable(heuristic.restore(self.start.board, self.start.memo));
         }
         let (mut batch, mut children, mut addresses) = (Vec::new(), Vec::new(), Vec::new());
         let mut probes = Vec::new();
-        let last = self.report.counts.expanded + FUEL;
-        while self.report.counts.expanded < last {
-            if self.pace == Pace::Traced(self.report.steps.len()) {
+        let last = self.summary.counts.expanded + FUEL;
+        while self.summary.counts.expanded < last {
+            if self.pace == Pace::Traced(self.summary.steps.len()) {
                 return Ok(Some(Ending::OutOfSteps));
             }
             self.pop_batch(&mut batch);
@@ -147,7 +136,7 @@ impl<H: Estimator> Search<H> {
                 if board == self.goal {
                     return Ok(Some(Ending::Solved(self.path(g))));
                 }
-                self.report.counts.expanded += 1;
+                self.summary.counts.expanded += 1;
                 let parent = self
                     .recent
                     .get(board.packed())
@@ -160,8 +149,8 @@ impl<H: Estimator> Search<H> {
                         children.push_mut(Pending { board, step, g: g + 1, state: parent });
                     addresses.push(self.states.address(Key::new(board.packed())));
                     probes.push(heuristic.begin(0, state, step));
-                    if H::STAGES == 2 {
-                        probes.push(heuristic.begin(1, state, step));
+                    for stage in 1..H::STAGES {
+                        probes.push(heuristic.begin(stage, state, step));
                     }
                 }
             }
@@ -179,11 +168,11 @@ impl<H: Estimator> Search<H> {
                 }
                 let child = Position { board: *board, memo: heuristic.memo(state) };
                 let fate = self.reach(child, *g, *step)?;
-                if *g + child.estimate() == self.report.lower_bound {
+                if *g + child.estimate() == self.summary.lower_bound {
                     self.recent.keep(board.packed(), state);
                 }
-                self.report.counts.generated += 1;
-                if let Some(traced) = self.report.steps.last_mut() {
+                self.summary.counts.generated += 1;
+                if let Some(traced) = self.summary.steps.last_mut() {
                     traced.children.push(Child {
                         step: *step,
                         board: *board,
@@ -199,16 +188,16 @@ impl<H: Estimator> Search<H> {
     }
 
     /// Takes the next entries of the least f, with their g.
-    fn pop_batch(&mut self, batch: &mut Vec<(Entry, u8)>) {
+    fn pop_batch(&mut self, batch: &mut Vec<(Queued, u8)>) {
         // As in IDA*, batches grow with the search, so that an easy board wastes little.
         let size = if self.pace == Pace::Batched {
-            (self.report.closed as usize / 64).clamp(1, BATCH)
+            (self.summary.closed as usize / 64).clamp(1, BATCH)
         } else {
             1
         };
-        self.report.lower_bound = self.open.least_f().expect("the goal can be reached");
+        self.summary.lower_bound = self.open.least_f().expect("the goal can be reached");
         while batch.len() < size
-            && let Some((entry, g)) = self.open.pop(self.report.lower_bound)
+            && let Some((entry, g)) = self.open.pop(self.summary.lower_bound)
         {
             batch.push((entry, g));
         }
@@ -222,9 +211,9 @@ impl<H: Estimator> Search<H> {
         }
         record.close();
         self.open_states -= 1;
-        self.report.closed += 1;
+        self.summary.closed += 1;
         if let Pace::Traced(_) = self.pace {
-            self.report.steps.push(Step {
+            self.summary.steps.push(Step {
                 board: position.board,
                 g,
                 h: position.estimate(),
@@ -243,16 +232,16 @@ impl<H: Estimator> Search<H> {
             Record::VACANT => Fate::New,
             known if known.is_closed() => Fate::Closed,
             // Two paths to a state in OPEN differ by 0 or 2 moves, so the shorter has the least f.
-            known if f == self.report.lower_bound && !known.could_have_depth(g) => Fate::Shorter,
+            known if f == self.summary.lower_bound && !known.could_have_depth(g) => Fate::Shorter,
             _ => Fate::Open,
         };
         if matches!(fate, Fate::New | Fate::Shorter) {
-            self.open.push(f, g, Entry::new(board, position.memo), &mut self.lease)?;
+            self.open.push(f, g, Queued::new(board, position.memo), &mut self.lease)?;
             *known = Record::open(board, g, step);
         }
         if fate == Fate::New {
             self.open_states += 1;
-            self.report.peak_open = self.report.peak_open.max(self.open_states);
+            self.summary.peak_open = self.summary.peak_open.max(self.open_states);
         }
         Ok(fate)
     }
@@ -272,12 +261,12 @@ impl<H: Estimator> Search<H> {
 impl<H: Estimator> AStar for Search<H> {
     fn advance(&mut self) -> Option<Ending> {
         let ending = self.run().unwrap_or(Some(Ending::OutOfMemory));
-        self.report.peak_bytes = self.lease.peak();
+        self.summary.peak_bytes = self.lease.peak();
         ending
     }
 
-    fn report(&mut self) -> &mut Report {
-        &mut self.report
+    fn summary(&mut self) -> &mut Summary {
+        &mut self.summary
     }
 }
 

@@ -17,15 +17,15 @@ const FIRST_SLAB: usize = 32 << 10;
 /// A state that waits to be expanded, in 12 bytes.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Entry {
+pub(super) struct Queued {
     board: [u8; 8],
     pub memo: Memo,
 }
 
-impl Entry {
+impl Queued {
     #[inline]
-    pub fn new(board: u64, memo: Memo) -> Entry {
-        Entry { board: board.to_ne_bytes(), memo }
+    pub fn new(board: u64, memo: Memo) -> Queued {
+        Queued { board: board.to_ne_bytes(), memo }
     }
 
     #[inline]
@@ -42,7 +42,7 @@ struct Link(u32);
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Chunk {
-    entries: [Entry; CHUNK_ENTRIES],
+    entries: [Queued; CHUNK_ENTRIES],
     /// The next chunk down its stack, or down the list of free chunks.
     below: Link,
 }
@@ -72,7 +72,7 @@ struct Chunks {
 
 impl Open {
     #[inline(always)]
-    pub fn push(&mut self, f: u8, g: u8, entry: Entry, lease: &mut Lease) -> Result<(), Full> {
+    pub fn push(&mut self, f: u8, g: u8, entry: Queued, lease: &mut Lease) -> Result<(), Full> {
         let stack = grown_to(grown_to(&mut self.buckets, f), g);
         if stack.len.is_multiple_of(CHUNK_ENTRIES) {
             let chunk = self.chunks.take(lease)?;
@@ -92,7 +92,7 @@ impl Open {
 
     /// The newest of the deepest entries with this f, and its g.
     #[inline]
-    pub fn pop(&mut self, f: u8) -> Option<(Entry, u8)> {
+    pub fn pop(&mut self, f: u8) -> Option<(Queued, u8)> {
         let stacks = &mut self.buckets[usize::from(f)];
         let g = stacks.len().checked_sub(1)?;
         let stack = &mut stacks[g];

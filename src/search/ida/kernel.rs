@@ -2,12 +2,15 @@
 
 use std::{
     fmt,
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 
 use super::{Plan, Trail, portable};
 use crate::{
-    heuristic::{Additive, Estimator},
+    heuristic::{Additive, SevenEight, View},
     pdb::Handle,
     search::{Counts, Pace},
 };
@@ -23,10 +26,10 @@ pub(super) const MAX_STACK: usize = 4096;
 /// Room for going on one node at a time, which leaves up to two more at each depth.
 const STACK_RESERVE: usize = 2 * 256 + 4;
 
-/// The inner loop of IDA* on the 4x4 tables. All of them give the same answers.
+/// The inner loop of IDA* on the 7-8 tables. All of them give the same answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kernel {
-    /// One node at a time, on any processor. Other shapes and heuristics always use it.
+    /// One node at a time, on any processor. Other tables and heuristics always use it.
     Portable,
     /// Eight nodes a vector.
     Avx2,
@@ -35,10 +38,13 @@ pub enum Kernel {
 }
 
 impl Kernel {
+    /// Every kernel, the fastest last.
+    pub const ALL: [Kernel; 3] = [Kernel::Portable, Kernel::Avx2, Kernel::Avx512];
+
     /// The kernels that this processor can run, the fastest last.
     pub fn available() -> Vec<Kernel> {
-        let all = [Kernel::Portable, Kernel::Avx2, Kernel::Avx512];
-        all.into_iter().filter(|kernel| kernel.detect().is_some()).collect()
+        let runs = |&kernel: &Kernel| kernel == Kernel::Portable || kernel.detect().is_some();
+        Kernel::ALL.into_iter().filter(runs).collect()
     }
 
     /// The kernel that `$TAQUIN_KERNEL` names, or else the fastest.
@@ -53,18 +59,20 @@ impl Kernel {
         })
     }
 
-    pub(in crate::search) fn function(self) -> KernelFn<Additive> {
-        self.detect().unwrap_or(portable::run)
+    /// This kernel on some tables, or the portable one if it cannot run on them or here.
+    pub(in crate::search) fn on(self, heuristic: Arc<Additive>) -> Expander<[View; 2]> {
+        match self.detect().and_then(|run| Some((run, SevenEight::new(&heuristic)?))) {
+            Some((run, tables)) => Arc::new(move |stack, slice| run(&tables, stack, slice)),
+            None => portable::on(heuristic),
+        }
     }
 
-    fn detect(self) -> Option<KernelFn<Additive>> {
+    fn detect(self) -> Option<VectorKernel> {
         match self {
-            Kernel::Portable => Some(portable::run),
             #[cfg(target_arch = "x86_64")]
             Kernel::Avx2 => super::simd::avx2(),
             #[cfg(target_arch = "x86_64")]
             Kernel::Avx512 => super::simd::avx512(),
-            #[cfg(not(target_arch = "x86_64"))]
             _ => None,
         }
     }
@@ -77,8 +85,11 @@ impl fmt::Display for Kernel {
 }
 
 /// Expands nodes from the top of the stack for as long as the slice gives it batches.
-pub(in crate::search) type KernelFn<H> =
-    fn(&H, &mut Vec<Node<<H as Estimator>::State>>, &mut Slice);
+pub(in crate::search) type Expander<State> =
+    Arc<dyn Fn(&mut Vec<Node<State>>, &mut Slice) + Send + Sync>;
+
+/// The same, before it is given its tables.
+pub(super) type VectorKernel = fn(&SevenEight, &mut Vec<Node<[View; 2]>>, &mut Slice);
 
 /// A board that is within the bound and has yet to be expanded. It allows at least one move.
 #[derive(Clone, Copy)]
@@ -130,4 +141,32 @@ impl Slice<'_> {
         let room = (MAX_STACK - STACK_RESERVE).saturating_sub(stacked + self.waiting / 2) / 3;
         Some(width.min(stacked).min(room.max(1)))
     }
+}
+
+/// Writes `4 * parent + move` for each move in each parent's set, the alphabetically first last,
+/// and counts them. It may scribble on four entries more.
+#[inline(always)]
+pub(super) fn list_children(sets: impl Iterator<Item = u8>, entries: &mut [u16]) -> usize {
+    /// For each set, its moves as four 16-bit fields, and their number.
+    const LISTS: [(u64, usize); 16] = {
+        let mut lists = [(0, 0); 16];
+        let mut at = 0;
+        while at < 64 {
+            let (set, step) = (at / 4, at % 4);
+            if set >> step & 1 == 1 {
+                lists[set] = (lists[set].0 << 16 | step as u64, lists[set].1 + 1);
+            }
+            at += 1;
+        }
+        lists
+    };
+    let (mut count, mut parent) = (0, 0);
+    for set in sets {
+        let (moves, length) = LISTS[usize::from(set & 15)];
+        let fields: [u16; 4] = std::array::from_fn(|at| ((moves + parent) >> (16 * at)) as u16);
+        entries[count..count + 4].copy_from_slice(&fields);
+        count += length;
+        parent += 0x0004_0004_0004_0004;
+    }
+    count
 }

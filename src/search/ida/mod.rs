@@ -17,12 +17,12 @@ mod trail;
 
 use std::sync::Arc;
 
+pub(super) use kernel::Expander;
 pub use kernel::Kernel;
-pub(super) use kernel::KernelFn;
-pub(super) use portable::run as portable;
+pub(super) use portable::on as portable;
 pub(super) use sweep::{AnySweep, Plan, Sweep};
 
-use self::{sweep::Harvest, trail::Trail};
+use self::{sweep::Findings, trail::Trail};
 use super::{Counts, Engine, Pace, Position};
 use crate::{
     pdb::Automaton,
@@ -130,11 +130,11 @@ impl<'a> Ida<'a> {
                 continue;
             }
             let position = self.engine.after(start, &moves);
-            let harvest =
+            let findings =
                 self.sweep(position, MoveSet::ALL, left, Some(most - solutions.len())).await?;
-            count.get_or_insert(harvest.solutions);
+            count.get_or_insert(findings.solutions);
             beginnings.extend(
-                harvest.trails.iter().rev().map(|trail| [&moves[..], &trail.moves(left)].concat()),
+                findings.trails.iter().rev().map(|trail| [&moves[..], &trail.moves(left)].concat()),
             );
         }
         solutions.truncate(most);
@@ -160,7 +160,7 @@ impl<'a> Ida<'a> {
         first: MoveSet,
         bound: u8,
         all: Option<usize>,
-    ) -> Result<Harvest, TimedOut> {
+    ) -> Result<Findings, TimedOut> {
         self.turn.pause().await?;
         let plain = || Arc::new(Automaton::new(start.board.shape(), 2));
         let automaton = match &self.engine.automaton {
@@ -174,13 +174,13 @@ impl<'a> Ida<'a> {
             Pace::Batched => self.turn.share(sweep.clone()).await,
             Pace::Textbook | Pace::Traced(_) => self.turn.finish_alone(&*sweep).await,
         };
-        let harvest = sweep.harvest();
-        self.counts += harvest.counts;
-        self.peak_bytes = self.peak_bytes.max(harvest.peak_bytes);
+        let findings = sweep.findings();
+        self.counts += findings.counts;
+        self.peak_bytes = self.peak_bytes.max(findings.peak_bytes);
         in_time?;
-        if harvest.solutions == 0 {
-            self.signature += harvest.counts.generated;
+        if findings.solutions == 0 {
+            self.signature += findings.counts.generated;
         }
-        Ok(harvest)
+        Ok(findings)
     }
 }

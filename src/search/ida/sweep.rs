@@ -19,14 +19,13 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::{
     Trail,
-    kernel::{KernelFn, MAX_STACK, Node, Slice},
+    kernel::{Expander, MAX_STACK, Node, Slice},
 };
 use crate::{
-    heuristic::Estimator,
     pdb::Automaton,
-    puzzle::MoveSet,
+    puzzle::{Board, MoveSet},
     runtime::Divisible,
-    search::{Counts, Pace, Position},
+    search::{Counts, Pace},
 };
 
 /// Nodes generated in one turn: about a millisecond's worth. Counting nodes and not time makes
@@ -54,7 +53,7 @@ pub(in crate::search) struct Plan {
 
 /// What a sweep has found.
 #[derive(Default)]
-pub(in crate::search) struct Harvest {
+pub(in crate::search) struct Findings {
     pub counts: Counts,
     pub solutions: u64,
     /// The most memory that one stack has needed.
@@ -65,14 +64,13 @@ pub(in crate::search) struct Harvest {
 
 /// A sweep on any heuristic.
 pub(in crate::search) trait AnySweep: Divisible {
-    fn harvest(&self) -> Harvest;
+    fn findings(&self) -> Findings;
 }
 
-pub(in crate::search) struct Sweep<H: Estimator> {
-    heuristic: Arc<H>,
-    kernel: KernelFn<H>,
+pub(in crate::search) struct Sweep<State> {
+    kernel: Expander<State>,
     plan: Plan,
-    progress: Mutex<Progress<H::State>>,
+    progress: Mutex<Progress<State>>,
     changed: Condvar,
     /// Some thread is waiting for nodes.
     wanted: CachePadded<AtomicBool>,
@@ -87,22 +85,22 @@ struct Progress<State> {
     askers: usize,
     /// A thread panicked and lost its nodes, so the sweep proves nothing.
     broken: bool,
-    harvest: Harvest,
+    findings: Findings,
 }
 
-impl<H: Estimator> Sweep<H> {
-    pub fn new(heuristic: Arc<H>, kernel: KernelFn<H>, start: Position, plan: Plan) -> Sweep<H> {
+impl<State: Send> Sweep<State> {
+    /// A sweep from `board`, whose state for the kernel's heuristic is `state`.
+    pub fn new(kernel: Expander<State>, board: Board, state: State, plan: Plan) -> Sweep<State> {
         let root = Node {
-            state: heuristic.restore(start.board, start.memo),
+            state,
             trail: Trail::default(),
-            handle: plan.automaton.start(start.board.blank()).restricted(plan.first),
+            handle: plan.automaton.start(board).restricted(plan.first),
             left: plan.bound,
         };
         let waiting = Vec::from_iter(root.handle.moves().iter().next().map(|_| root));
         let progress =
-            Progress { waiting, busy: 0, askers: 0, broken: false, harvest: Harvest::default() };
+            Progress { waiting, busy: 0, askers: 0, broken: false, findings: Findings::default() };
         Sweep {
-            heuristic,
             kernel,
             plan,
             progress: progress.into(),
@@ -114,7 +112,7 @@ impl<H: Estimator> Sweep<H> {
     /// Takes `count` nodes, runs the kernel on them, and returns how many it generated.
     fn run_slice(
         &self,
-        progress: &mut MutexGuard<Progress<H::State>>,
+        progress: &mut MutexGuard<Progress<State>>,
         count: usize,
         fuel: u64,
     ) -> u64 {
@@ -122,7 +120,7 @@ impl<H: Estimator> Sweep<H> {
         let mut stack = progress.waiting.split_off(waiting);
         let mut slice = Slice {
             plan: &self.plan,
-            spent: self.plan.spent + progress.harvest.counts.generated,
+            spent: self.plan.spent + progress.findings.counts.generated,
             fuel,
             waiting: waiting.div_ceil(progress.busy + 1),
             peak_stack: 0,
@@ -132,7 +130,7 @@ impl<H: Estimator> Sweep<H> {
         };
         progress.busy += 1;
         let outcome = MutexGuard::unlocked(progress, || {
-            let run = || (self.kernel)(&self.heuristic, &mut stack, &mut slice);
+            let run = || (self.kernel)(&mut stack, &mut slice);
             std::panic::catch_unwind(std::panic::AssertUnwindSafe(run))
         });
         progress.busy -= 1;
@@ -147,27 +145,27 @@ impl<H: Estimator> Sweep<H> {
 
 impl<State> Progress<State> {
     fn put_back(&mut self, mut stack: Vec<Node<State>>, slice: &Slice) {
-        let Progress { waiting, harvest, .. } = self;
+        let Progress { waiting, findings, .. } = self;
         let in_order = waiting.last().zip(stack.first()).is_none_or(|(a, b)| a.trail >= b.trail);
         waiting.reserve_exact(stack.len());
         waiting.append(&mut stack);
         if !in_order {
             waiting.sort_by_key(|node| Reverse(node.trail));
         }
-        harvest.counts += slice.counts;
-        harvest.peak_bytes = harvest.peak_bytes.max(slice.peak_stack * size_of::<Node<State>>());
-        harvest.solutions += slice.finds.len() as u64;
-        harvest.trails.extend(&slice.finds);
-        while harvest.trails.len() > slice.plan.all.unwrap_or(1) {
-            harvest.trails.pop_last();
+        findings.counts += slice.counts;
+        findings.peak_bytes = findings.peak_bytes.max(slice.peak_stack * size_of::<Node<State>>());
+        findings.solutions += slice.finds.len() as u64;
+        findings.trails.extend(&slice.finds);
+        while findings.trails.len() > slice.plan.all.unwrap_or(1) {
+            findings.trails.pop_last();
         }
-        if let (None, Some(&first)) = (slice.plan.all, harvest.trails.first()) {
+        if let (None, Some(&first)) = (slice.plan.all, findings.trails.first()) {
             waiting.drain(..waiting.partition_point(|node| node.trail >= first));
         }
     }
 }
 
-impl<H: Estimator> Divisible for Sweep<H> {
+impl<State: Send> Divisible for Sweep<State> {
     fn work(&self, alone: bool) -> bool {
         let mut progress = self.progress.lock();
         let mut fuel = FUEL;
@@ -200,10 +198,10 @@ impl<H: Estimator> Divisible for Sweep<H> {
     }
 }
 
-impl<H: Estimator> AnySweep for Sweep<H> {
-    fn harvest(&self) -> Harvest {
+impl<State: Send> AnySweep for Sweep<State> {
+    fn findings(&self) -> Findings {
         let mut progress = self.progress.lock();
         assert!(!progress.broken, "a search thread panicked");
-        std::mem::take(&mut progress.harvest)
+        std::mem::take(&mut progress.findings)
     }
 }

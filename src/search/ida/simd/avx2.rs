@@ -7,27 +7,27 @@ use super::{
     lanes::{Lanes, operators},
 };
 use crate::{
-    heuristic::Additive,
-    search::ida::kernel::{KernelFn, Slice},
+    heuristic::SevenEight,
+    search::ida::kernel::{Slice, VectorKernel},
 };
 
 /// The kernel, if this processor can run it.
-pub(in crate::search::ida) fn detect() -> Option<KernelFn<Additive>> {
+pub(in crate::search::ida) fn detect() -> Option<VectorKernel> {
     #[target_feature(enable = "avx2,bmi2,popcnt")]
     fn run(
-        heuristic: &Additive,
+        tables: &SevenEight,
         stack: &mut Stack,
         slice: &mut Slice,
         scratch: &mut super::Scratch,
     ) {
-        super::run::<Vector>(heuristic, stack, slice, scratch);
+        super::run::<Vector>(tables, stack, slice, scratch);
     }
     let supported = is_x86_feature_detected!("avx2")
         && is_x86_feature_detected!("bmi2")
         && is_x86_feature_detected!("popcnt");
-    supported.then_some(|heuristic, stack, slice| {
+    supported.then_some(|tables, stack, slice| {
         // SAFETY: the processor has the features that `run` is compiled for.
-        super::SCRATCH.with_borrow_mut(|scratch| unsafe { run(heuristic, stack, slice, scratch) });
+        super::SCRATCH.with_borrow_mut(|scratch| unsafe { run(tables, stack, slice, scratch) });
     })
 }
 

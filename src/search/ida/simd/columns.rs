@@ -15,16 +15,21 @@ pub(super) const NEAR: usize = 0;
 pub(super) const FAR: usize = 4;
 /// The first eight labels of the order.
 pub(super) const LOW: usize = 0;
-/// The other seven, and the blank's cell in the top four bits.
+/// The other seven, and above them the blank's cell.
 pub(super) const HIGH: usize = 1;
+pub(super) const BLANK_SHIFT: u32 = 28;
 /// The 8-tile pattern's rank, and above it the 7-tile pattern's.
 pub(super) const RANKS: usize = 2;
-/// The 8-tile pattern's cells, then the phases from bit 16, and the total from bit 24.
+pub(super) const SEVEN_RANK_SHIFT: u32 = 16;
+/// The 8-tile pattern's cells, then the phases, and then the total.
 pub(super) const CELLS: usize = 3;
+pub(super) const PHASES_SHIFT: u32 = 16;
+pub(super) const TOTAL_SHIFT: u32 = 24;
 
-/// The automaton's handle, then [`TRANSPOSED`], and the moves left from bit 24. While a child is
+/// The automaton's handle, then [`TRANSPOSED`], and then the moves left. While a child is
 /// being made, the handle is its parent's, with its move in bits 2 and 3 and [`SEVEN`] below.
 pub(super) const CONTROL: usize = 8;
+pub(super) const LEFT_SHIFT: u32 = 24;
 pub(super) const TRAIL_HIGH: usize = 9;
 pub(super) const TRAIL_LOW: usize = 10;
 pub(super) const FIELDS: usize = 11;
@@ -65,13 +70,16 @@ impl<const ROWS: usize> Columns<ROWS> {
 
     pub fn set(&mut self, row: usize, node: &Node<[View; 2]>) {
         for (view, first) in node.state.iter().zip([NEAR, FAR]) {
-            let values = u32::from(view.phases) | u32::from(view.total) << 8;
+            let values =
+                u32::from(view.phases) << PHASES_SHIFT | u32::from(view.total) << TOTAL_SHIFT;
             self.0[first + LOW][row] = view.order as u32;
-            self.0[first + HIGH][row] = (view.order >> 32) as u32 | u32::from(view.blank) << 28;
-            self.0[first + RANKS][row] = u32::from(view.ranks[0]) | u32::from(view.ranks[1]) << 16;
-            self.0[first + CELLS][row] = u32::from(view.occupied[0]) | values << 16;
+            self.0[first + HIGH][row] =
+                (view.order >> 32) as u32 | u32::from(view.blank) << BLANK_SHIFT;
+            self.0[first + RANKS][row] =
+                u32::from(view.ranks[0]) | u32::from(view.ranks[1]) << SEVEN_RANK_SHIFT;
+            self.0[first + CELLS][row] = u32::from(view.occupied[0]) | values;
         }
-        self.0[CONTROL][row] = node.handle.0 | u32::from(node.left) << 24;
+        self.0[CONTROL][row] = node.handle.0 | u32::from(node.left) << LEFT_SHIFT;
         self.0[TRAIL_HIGH][row] = (node.trail.0 >> 32) as u32;
         self.0[TRAIL_LOW][row] = node.trail.0 as u32;
     }
@@ -80,14 +88,14 @@ impl<const ROWS: usize> Columns<ROWS> {
         let view = |first: usize| {
             let [low, high, ranks, cells] =
                 [LOW, HIGH, RANKS, CELLS].map(|field| self.0[first + field][row]);
-            let blank = (high >> 28) as u8;
+            let blank = (high >> BLANK_SHIFT) as u8;
             View {
-                order: u64::from(high & 0x0fff_ffff) << 32 | u64::from(low),
-                ranks: [ranks as u16, (ranks >> 16) as u16, 0],
+                order: u64::from(high % (1 << BLANK_SHIFT)) << 32 | u64::from(low),
+                ranks: [ranks as u16, (ranks >> SEVEN_RANK_SHIFT) as u16, 0],
                 occupied: [cells as u16, !(cells as u16 | 1 << blank), 0],
                 blank,
-                phases: (cells >> 16) as u8,
-                total: (cells >> 24) as u8,
+                phases: (cells >> PHASES_SHIFT) as u8,
+                total: (cells >> TOTAL_SHIFT) as u8,
             }
         };
         let control = self.0[CONTROL][row];
@@ -96,7 +104,7 @@ impl<const ROWS: usize> Columns<ROWS> {
             state: [view(by_rows), view(NEAR + FAR - by_rows)],
             trail: self.trail(row),
             handle: Handle(control & (TRANSPOSED - 1)),
-            left: (control >> 24) as u8,
+            left: (control >> LEFT_SHIFT) as u8,
         }
     }
 

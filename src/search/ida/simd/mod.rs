@@ -1,4 +1,4 @@
-//! The vector kernel for the 4x4 tables, written once for any vector width.
+//! The vector kernel for the 7-8 tables, written once for any vector width.
 //!
 //! It does what the portable kernel and `heuristic::additive` do together, with one node in each
 //! lane. A batch goes through four passes, with all its lookups fetched together in between:
@@ -21,16 +21,13 @@ pub(super) use self::{avx2::detect as avx2, avx512::detect as avx512};
 use self::{
     columns::*,
     lanes::Lanes,
-    lookups::{Lookups, Tables},
+    lookups::{Addresses, Lookups},
 };
-use super::{
-    kernel::{MAX_BATCH, MAX_STACK, Node, Slice},
-    portable::list_children,
-};
+use super::kernel::{MAX_BATCH, MAX_STACK, Node, Slice, list_children};
 use crate::{
-    heuristic::{Additive, View},
+    heuristic::{SevenEight, View},
     pdb::factorial,
-    puzzle::Move,
+    puzzle::{Move, Shape},
 };
 
 type Stack = Vec<Node<[View; 2]>>;
@@ -53,16 +50,10 @@ thread_local! {
 }
 
 #[inline(always)]
-fn run<V: Lanes>(
-    heuristic: &Additive,
-    nodes: &mut Stack,
-    slice: &mut Slice,
-    scratch: &mut Scratch,
-) {
+fn run<V: Lanes>(tables: &SevenEight, nodes: &mut Stack, slice: &mut Slice, scratch: &mut Scratch) {
     let Scratch { stack, children, lookups, entries, successors } = scratch;
-    let (tables, rules) =
-        (Tables::<V>::new(heuristic), Rules::<V>::new(heuristic, slice.plan.bound));
-    let handles = slice.plan.automaton.handles();
+    let (rules, tables) = (Rules::<V>::new(tables, slice.plan.bound), Addresses::<V>::new(tables));
+    let handles = slice.plan.automaton.handles(Shape::FIFTEEN);
     let n = V::splat;
     let mut top = nodes.len();
     for (row, node) in nodes.iter().enumerate() {
@@ -89,7 +80,9 @@ fn run<V: Lanes>(
             children.store(row, &child);
         }
 
-        lookups.fetch(&tables, count);
+        // SAFETY: `begin` has just been given these `count` children. Each is one move from a node
+        // of a 4x4 sweep, and its automaton allows only legal moves.
+        unsafe { lookups.fetch(&tables, count) };
         let mut kept = 0;
         for row in (0..count).step_by(V::WIDTH) {
             let mut child = children.load::<V>(row);
@@ -109,14 +102,15 @@ fn run<V: Lanes>(
         for (successor, control) in successors[..kept].iter_mut().zip(&children.0[CONTROL]) {
             *successor = handles[(control % TRANSPOSED / 4) as usize].0;
         }
-        lookups.fetch(&tables, kept);
+        // SAFETY: the same holds of the `kept` children that are left.
+        unsafe { lookups.fetch(&tables, kept) };
         for row in (0..kept).step_by(V::WIDTH) {
             let mut child = children.load::<V>(row);
             let within = settle(&mut child, FAR, lookups.bits(row)) & first_lanes::<V>(kept - row);
             let control = child[CONTROL];
             let handle = V::load(&successors[row..]);
             child[CONTROL] = control & n(!(TRANSPOSED - 1)) | handle;
-            let solved = V::bits((control >> n(24)).equals(n(0)));
+            let solved = V::bits((control >> n(LEFT_SHIFT)).equals(n(0)));
             if within & solved != 0 {
                 let lanes = crate::puzzle::ones(within & solved);
                 slice.finds.extend(lanes.map(|lane| children.trail(row + lane)));
@@ -148,13 +142,13 @@ fn permuted<V: Lanes>(mut nodes: [V; FIELDS], indices: V) -> [V; FIELDS] {
 #[inline(always)]
 fn settle<V: Lanes>(nodes: &mut [V; FIELDS], view: usize, bits: V) -> u32 {
     let n = V::splat;
-    let (cells, shift) = (nodes[view + CELLS], nodes[CONTROL] & n(SEVEN) | n(16));
+    let (cells, shift) = (nodes[view + CELLS], nodes[CONTROL] & n(SEVEN) | n(PHASES_SHIFT));
     let old = cells >> shift & n(3);
     let new = (bits & n(1)) << n(1) | (old & n(1)) ^ n(1);
     let change = n(2) - ((new - old) & n(3));
-    let cells = (cells ^ (old ^ new) << shift) + (change << n(24));
+    let cells = (cells ^ (old ^ new) << shift) + (change << n(TOTAL_SHIFT));
     nodes[view + CELLS] = cells;
-    !V::bits((nodes[CONTROL] >> n(24)).less_than(cells >> n(24)))
+    !V::bits((nodes[CONTROL] >> n(LEFT_SHIFT)).less_than(cells >> n(TOTAL_SHIFT)))
 }
 
 /// The constants of a sweep. All but `bound` are small tables to permute.
@@ -170,10 +164,10 @@ struct Rules<V> {
 
 impl<V: Lanes> Rules<V> {
     #[inline(always)]
-    fn new(heuristic: &Additive, bound: u8) -> Rules<V> {
-        let splits = &heuristic.splits.0;
+    fn new(tables: &SevenEight, bound: u8) -> Rules<V> {
+        let steps = tables.steps();
         let near = |lane: usize| usize::from(Move::from_bits(lane).is_vertical());
-        let step = |side: usize, lane: usize| splits[side].steps[lane % 4] as u32;
+        let step = |side: usize, lane: usize| steps[side][lane % 4] as u32;
         Rules {
             transposed: V::load(&from_fn::<_, 16, _>(|lane| near(lane) as u32 * TRANSPOSED)),
             along: V::load(&from_fn::<_, 16, _>(|lane| step(near(lane), lane))),
@@ -194,8 +188,9 @@ impl<V: Lanes> Rules<V> {
             (nodes[NEAR + field], nodes[FAR + field]) =
                 (V::select(same, near, far), V::select(same, far, near));
         }
-        nodes[CONTROL] = (control & n(!(TRANSPOSED | 15)) | transposed | step << n(2)) - n(1 << 24);
-        let place = (self.bound - (control >> n(24))) << n(1);
+        nodes[CONTROL] =
+            (control & n(!(TRANSPOSED | 15)) | transposed | step << n(2)) - n(1 << LEFT_SHIFT);
+        let place = (self.bound - (control >> n(LEFT_SHIFT))) << n(1);
         nodes[TRAIL_HIGH] = nodes[TRAIL_HIGH] | step << (n(30) - place);
         nodes[TRAIL_LOW] = nodes[TRAIL_LOW] | step << (n(62) - place);
         nodes
@@ -213,7 +208,7 @@ impl<V: Lanes> Rules<V> {
         let n = V::splat;
         let step = self.across.permute(nodes[CONTROL] >> n(2));
         let (low, high, forward) = (nodes[FAR + LOW], nodes[FAR + HIGH], step.less_than(n(0)));
-        let shift = ((high >> n(28)) + V::select(forward, step, n(0))) << n(2);
+        let shift = ((high >> n(BLANK_SHIFT)) + V::select(forward, step, n(0))) << n(2);
         let (up, down) = (n(32) - shift, shift - n(32));
         let window = (low >> shift | high << up | high >> down) & n(0xffff);
         let tile = V::select(forward, window & n(15), window >> n(12));
@@ -235,7 +230,8 @@ impl<V: Lanes> Rules<V> {
         }
         let gain = V::select(forward, gain, n(0) - gain);
         let seven = move_blank(nodes, FAR, step);
-        nodes[FAR + RANKS] = nodes[FAR + RANKS] + V::select(seven, gain << n(16), gain);
+        nodes[FAR + RANKS] =
+            nodes[FAR + RANKS] + V::select(seven, gain << n(SEVEN_RANK_SHIFT), gain);
         seven
     }
 }
@@ -245,8 +241,8 @@ impl<V: Lanes> Rules<V> {
 fn move_blank<V: Lanes>(nodes: &mut [V; FIELDS], view: usize, step: V) -> V::Mask {
     let n = V::splat;
     let (cells, before) = (nodes[view + CELLS], nodes[view + HIGH]);
-    let after = before + (step << n(28));
-    let (to, from) = (n(1) << (before >> n(28)), n(1) << (after >> n(28)));
+    let after = before + (step << n(BLANK_SHIFT));
+    let (to, from) = (n(1) << (before >> n(BLANK_SHIFT)), n(1) << (after >> n(BLANK_SHIFT)));
     let seven = (cells & from).equals(n(0));
     nodes[view + HIGH] = after;
     nodes[view + CELLS] = V::select(seven, cells, cells ^ from ^ to);

@@ -1,0 +1,29 @@
+//! Enums whose variants are named alike in options, in JSON and in messages.
+
+/// Declares an enum, with each variant's name given once. Its documentation is also its help.
+macro_rules! named_enum {
+    ($(#[$about:meta])* pub enum $enum:ident {
+        $($(#[$meaning:meta])* $variant:ident = $name:literal,)*
+    }) => {
+        $(#[$about])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+        pub enum $enum {$(
+            $(#[$meaning])*
+            #[serde(rename = $name)]
+            #[cfg_attr(feature = "cli", value(name = $name))]
+            $variant,
+        )*}
+
+        impl $enum {
+            /// Every variant, in order.
+            pub const ALL: [$enum; [$($name),*].len()] = [$($enum::$variant),*];
+
+            /// The name in options and answers.
+            pub fn name(self) -> &'static str {
+                [$($name),*][self as usize]
+            }
+        }
+    };
+}
+pub(crate) use named_enum;
