@@ -144,9 +144,9 @@ fn mixed_request(
 fn mixed_load(daemon: &Daemon, random: &std::path::Path, slow: &str) {
     let solved = output(&["solve", "--json", "--file", random.to_str().unwrap()]);
     let read = |line| {
-        serde_json::from_str::<taquin::api::Answer>(line)
+        serde_json::from_str::<taquin::protocol::Answer>(line)
             .ok()
-            .and_then(|answer| Some((answer.board?, answer.length? as u64)))
+            .and_then(|answer| Some((Board::try_from(&answer.board?).ok()?, answer.length? as u64)))
     };
     let known: &Vec<(Board, u64)> = &solved.lines().map(|line| read(line).unwrap()).collect();
     let (idle, began) = (daemon.footprint(), Instant::now());

@@ -12,9 +12,10 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use taquin::{
     Algorithm, Board, Config, Goal, Options, Shape, Solver,
-    api::{Answer, Kernel, Request, Scrambles, Task},
-    pdb::Item,
+    api::{Kernel, Scrambles},
+    protocol::{Answer, Request, Task},
     puzzle::hardest_boards,
+    store::TableFile,
 };
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -95,7 +96,8 @@ fn row(name: &str, solver: &Solver, algorithm: Algorithm, tasks: Vec<Task>) -> V
         .map(|task| session.submit(Request { options, ..Request::new(task) }))
         .collect();
     // Waiting from the last keeps this thread asleep until the end.
-    let answers: Vec<Answer> = tickets.into_iter().rev().map(|ticket| ticket.wait()).collect();
+    let answers: Vec<Answer> =
+        tickets.into_iter().rev().map(|ticket| ticket.wait().into()).collect();
     let (seconds, usage) = (began.elapsed().as_secs_f64(), solver.usage());
     assert!(answers.iter().all(|answer| answer.length.is_some()));
     let nodes: u64 = answers.iter().filter_map(|answer| answer.generated).sum();
@@ -113,7 +115,8 @@ fn row(name: &str, solver: &Solver, algorithm: Algorithm, tasks: Vec<Task>) -> V
 /// The nanoseconds that a read at a random place takes: one after another, and many at once.
 #[allow(unsafe_code)]
 fn random_reads(solver: &Solver) -> Outcome<(f64, f64)> {
-    let file = std::fs::File::open(solver.store().path(Item::all()[0]))?;
+    let file =
+        std::fs::File::open(solver.store().path(TableFile::of_set(TableFile::USUAL_SET)[0]))?;
     // SAFETY: tables are never changed in place.
     let table = unsafe { memmap2::Mmap::map(&file)? };
     #[cfg(target_os = "linux")]
@@ -141,7 +144,11 @@ fn times_by_length(all: &Solver, one: &Solver, goal: Board) -> Outcome<BTreeMap<
     for length in (4..=80).step_by(4) {
         let boards = scrambles(
             all,
-            Scrambles { count: 31, distance: Some(length), ..Scrambles::new(goal, 2) },
+            Scrambles {
+                count: if length < 80 { 23 } else { 17 },
+                distance: Some(length.into()),
+                ..Scrambles::new(goal, 2)
+            },
         )?;
         let time = |board| Ok(one.solve(board, Options::default())?.stats.elapsed);
         let mut times = boards.into_iter().map(time).collect::<Outcome<Vec<_>>>()?;

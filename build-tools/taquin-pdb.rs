@@ -7,10 +7,11 @@ use std::{
 };
 
 use bytesize::ByteSize;
-use clap::{Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, builder::PossibleValuesParser};
 use taquin::{
     cli::{self, Failure, Machine},
-    pdb::{Header, Item, Store, StoreError},
+    store::{Header, Store, StoreError, TableFile},
+    text::printable,
 };
 
 #[cfg(target_os = "linux")]
@@ -19,7 +20,7 @@ mod allocator;
 
 /// Make, check and describe taquin's pattern databases
 #[derive(Parser)]
-#[command(name = "taquin-pdb", version)]
+#[command(name = "taquin-pdb")]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -28,13 +29,13 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Build the tables that are missing, damaged or outdated
-    Build(Machine),
+    Build(Sets),
     /// Check each table's checksum, and walk a sample of its entries to the goal
-    Verify(Machine),
+    Verify(Sets),
     /// Describe each table
     Info {
         #[command(flatten)]
-        machine: Machine,
+        sets: Sets,
         /// Print the lines of pdb/manifest.tsv instead
         #[arg(long)]
         manifest: bool,
@@ -43,23 +44,42 @@ enum Command {
     Manual(cli::Manual),
 }
 
+#[derive(Args)]
+struct Sets {
+    /// The stored sets of tables
+    #[arg(value_name = "SET", default_value = TableFile::USUAL_SET)]
+    #[arg(value_parser = PossibleValuesParser::new(TableFile::sets().chain(["all"])))]
+    names: Vec<String>,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+impl Sets {
+    fn files(&self) -> Vec<TableFile> {
+        let is_named = |set: &&str| self.names.iter().any(|name| name == set || name == "all");
+        TableFile::sets().filter(is_named).flat_map(TableFile::of_set).collect()
+    }
+}
+
 fn main() -> ExitCode {
-    cli::run(|| match Arguments::parse().command {
-        Command::Build(machine) => build(machine.solver()?.store()),
-        Command::Verify(machine) => for_each_file(&machine, |store, item| {
-            store.verify(item).map(|()| format!("{}: good", store.path(item).display()))
+    let (version, arguments) = (env!("CARGO_PKG_VERSION").into(), std::env::args_os().collect());
+    cli::run(|| match cli::parse::<Arguments>(version, arguments).command {
+        Command::Build(sets) => build(&sets),
+        Command::Verify(sets) => for_each_file(&sets, |store, file| {
+            store.verify(file).map(|()| format!("{}: good", printable(store.path(file).display())))
         }),
-        Command::Info { machine, manifest } => for_each_file(&machine, |store, item| {
-            let header = store.inspect(item)?;
-            Ok(if manifest { item.manifest_line(&header) } else { describe(store, item, &header) })
+        Command::Info { sets, manifest } => for_each_file(&sets, |store, file| {
+            let header = store.inspect(file)?;
+            Ok(if manifest { file.manifest_line(&header) } else { describe(store, file, &header) })
         }),
         Command::Manual(manual) => manual.write::<Arguments>(),
     })
 }
 
-fn build(store: &Store) -> Result<u8, Failure> {
-    let (began, folder) = (Instant::now(), store.folder().display());
-    match store.build().map_err(taquin::Error::from)? {
+fn build(sets: &Sets) -> Result<u8, Failure> {
+    let (began, solver) = (Instant::now(), sets.machine.solver()?);
+    let folder = printable(solver.store().folder().display());
+    match solver.store().build(&sets.files()).map_err(taquin::Error::from)? {
         0 => writeln!(stdout(), "Nothing to do: the tables in {folder} are good.")?,
         _ => writeln!(stdout(), "Built the tables in {folder} in {:.1?}.", began.elapsed())?,
     }
@@ -68,25 +88,24 @@ fn build(store: &Store) -> Result<u8, Failure> {
 
 /// Prints a report on each file, going on past the bad ones.
 fn for_each_file(
-    machine: &Machine,
-    report: impl Fn(&Store, Item) -> Result<String, StoreError>,
+    sets: &Sets,
+    report: impl Fn(&Store, TableFile) -> Result<String, StoreError>,
 ) -> Result<u8, Failure> {
-    let solver = machine.solver()?;
+    let solver = sets.machine.solver()?;
     let mut status = 0;
-    for item in Item::all() {
-        match report(solver.store(), item) {
+    for file in sets.files() {
+        match report(solver.store(), file) {
             Ok(report) => writeln!(stdout(), "{report}")?,
-            Err(error) => status = Failure::environment(error).report(),
+            Err(error) => status = Failure::from(taquin::Error::from(error)).report(),
         }
     }
     Ok(status)
 }
 
-fn describe(store: &Store, item: Item, header: &Header) -> String {
+fn describe(store: &Store, file: TableFile, header: &Header) -> String {
     let Header { shape: (width, height), cells, histogram, length, checksum, .. } = header;
-    let path = store.path(item);
     let mut lines = vec![
-        path.display().to_string(),
+        printable(store.path(file).display()),
         format!("  shape      {width}x{height}"),
         format!("  size       {}", ByteSize(*length).display().si()),
         format!("  checksum   {checksum:016x}"),

@@ -10,8 +10,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The first 4x4 board builds 250 MB of tables in [`Config::pdb_dir`], which takes a few seconds.
-//! After that they are only mapped and checked. Make one [`Solver`] and keep it.
+//! The first 4x4 board builds 200 MB of tables in [`Config::pdb_dir`], which takes a few seconds.
+//! After that they are only mapped and checked. Where [`Config::memory`] cannot hold them, or there
+//! are no files, light tables give the same answers more slowly. Make one [`Solver`] and keep it.
 //!
 //! The default feature `cli` brings the programs and the daemon. A library user can leave it out
 //! with `default-features = false`.
@@ -22,17 +23,22 @@ pub mod api;
 pub mod cli;
 #[cfg(feature = "cli")]
 mod daemon;
+#[cfg(feature = "cli")]
+mod flags;
 mod heuristic;
 mod named;
-pub mod pdb;
+mod pdb;
 pub mod picture;
+pub mod protocol;
 pub mod puzzle;
+mod remedy;
 mod runtime;
 mod search;
+pub mod store;
 pub mod text;
 
 pub use api::{Algorithm, Config, Error, Heuristic, Options, Solution, Solver};
-pub use puzzle::{Board, Goal, Move, Puzzle, Shape};
+pub use puzzle::{Board, Goal, Grid, Move, Puzzle, Shape};
 pub use text::Notation;
 
 /// Has the README's example compiled with the tests.

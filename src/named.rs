@@ -6,7 +6,7 @@ macro_rules! named_enum {
         $($(#[$meaning:meta])* $variant:ident = $name:literal,)*
     }) => {
         $(#[$about])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
         #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
         pub enum $enum {$(
             $(#[$meaning])*

@@ -1,7 +1,7 @@
 //! Any bytes as the start of a table file.
 #![no_main]
 
-use taquin::pdb::Header;
+use taquin::store::Header;
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let _ = Header::decode(data);

@@ -1,7 +1,7 @@
 //! Any text as a line on the socket. What a client would send for it must mean the same.
 #![no_main]
 
-use taquin::api::{Defaults, Message};
+use taquin::{api::Defaults, protocol::Message};
 
 libfuzzer_sys::fuzz_target!(|line: &str| {
     if let Message::Request(request) = Defaults::default().read_line(line) {

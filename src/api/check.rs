@@ -4,16 +4,17 @@
 //! nothing. Going back from there, one sweep for each move tells whether the board before it was
 //! nearer, and if so its solution starts with the better move.
 
-use super::{Error, Stats, job::Job, solve::Attempt};
+use super::{Error, Stats, attempt::Attempt, job::Job};
 use crate::{
-    puzzle::{Board, Move, MoveSet, Puzzle},
-    runtime::TimedOut,
+    puzzle::{Board, Grid, Move, MoveSet, Puzzle},
+    runtime::Stopped,
     search::{Engine, Ida, Pace, Position},
     text::InputError,
 };
 
 /// How some moves compare with an optimal solution.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Review {
     /// The board's optimal length.
     pub optimal: usize,
@@ -27,6 +28,7 @@ pub struct Review {
 
 /// A move that led away from the goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Mistake {
     /// Which move it was, from 1.
     pub number: usize,
@@ -37,7 +39,7 @@ pub struct Mistake {
 }
 
 impl Job {
-    pub async fn check(&self, puzzle: Puzzle, moves: &[Move]) -> Result<Review, Error> {
+    pub async fn check(&self, puzzle: &Puzzle<Grid>, moves: &[Move]) -> Result<Review, Error> {
         if let Err(at) = puzzle.board().replay(moves) {
             return Err(InputError::new(
                 "illegal_move",
@@ -48,7 +50,7 @@ impl Job {
         self.with_start(puzzle, |engine, start| async move {
             let mut attempt = Attempt::new(self, &engine, start, Pace::Batched);
             let review = review(&engine, &mut attempt.ida, start, moves).await;
-            Ok(Review { stats: attempt.stats(), ..attempt.in_time(review)? })
+            Ok(Review { stats: attempt.stats(), ..attempt.unless_stopped(review)? })
         })
         .await
     }
@@ -59,9 +61,9 @@ async fn review(
     ida: &mut Ida<'_>,
     start: Position,
     moves: &[Move],
-) -> Result<Review, TimedOut> {
+) -> Result<Review, Stopped> {
     let mut position = engine.after(start, moves);
-    let remaining = ida.solve(position, 0).await?.len();
+    let remaining = ida.solve(position).await?.len();
     let (mut distance, mut mistakes) = (remaining, Vec::new());
     for (index, &step) in moves.iter().enumerate().rev() {
         position = engine.after(position, &[step.opposite()]);

@@ -2,24 +2,26 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::Stats;
+use super::{Remedy, Scramble, Stats};
 use crate::{
-    pdb::StoreError,
-    puzzle::{BoardError, Goal, Puzzle},
+    named::named_enum,
+    puzzle::{BoardError, Goal, Grid, Puzzle},
+    runtime::{Shortage, Stopped},
+    store::{StoreError, Unavailable},
     text::InputError,
 };
 
-/// Why a question got no result.
+/// Why a question got no result. Its message is about the puzzle, and [`Error::remedy`] says what
+/// might be done.
 #[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// The question was wrongly put.
     #[error(transparent)]
     Input(#[from] InputError),
     /// No moves lead from the board to the goal.
-    #[error("{}", why_unsolvable(*.0))]
-    Unsolvable(Puzzle),
+    #[error("{}", why_unsolvable(.0))]
+    Unsolvable(Box<Puzzle<Grid>>),
     /// The search was stopped.
     #[error(transparent)]
     Limit(#[from] Box<Limit>),
@@ -27,7 +29,7 @@ pub enum Error {
     #[error(transparent)]
     Tables(Arc<StoreError>),
     /// The ceiling on memory is under this many bytes, which it takes to start.
-    #[error("--memory must be at least {}MiB", .0.div_ceil(1 << 20))]
+    #[error("there is too little memory to start")]
     TooLittleMemory(u64),
     /// The system refused a thread.
     #[error("cannot start a thread: {0}")]
@@ -39,34 +41,125 @@ pub enum Error {
 
 /// A search that was stopped, and how far it got.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{reason}{}", lower_bound.map(|bound| format!("; the board needs at least {bound} moves")).unwrap_or_default())]
+#[error("{reason}{}", self.details())]
+#[non_exhaustive]
 pub struct Limit {
     /// What stopped it.
     pub reason: Reason,
-    /// No solution is shorter than this. Scrambles have none.
-    pub lower_bound: Option<u8>,
+    /// No solution is shorter than this, if a search of a board had begun.
+    pub lower_bound: Option<usize>,
     /// The work done.
     pub stats: Option<Stats>,
+    /// The scrambles that were made, and have not been handed over in another way.
+    pub scrambles: Vec<Scramble>,
+    /// The distance at which no new scramble was found.
+    pub distance: Option<usize>,
+    /// A ceiling on memory that would be enough, if one is known.
+    pub memory_needed: Option<u64>,
 }
 
-/// What stopped a search.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-#[serde(rename_all = "lowercase")]
-pub enum Reason {
-    /// The time allowed ran out.
-    #[error("the time ran out")]
-    Timeout,
-    /// It would have gone past the ceiling on memory.
-    #[error("there is not enough memory; raise --memory")]
-    Memory,
-    /// No scramble of the distance asked for was found in the tries allowed.
-    #[error("no board at that distance was found")]
-    Effort,
+named_enum! {
+    /// What stopped a search.
+    #[derive(thiserror::Error)]
+    #[non_exhaustive]
+    pub enum Reason {
+        /// The time allowed ran out.
+        #[error("the time ran out")]
+        Timeout = "timeout",
+        /// It would have gone past the ceiling on memory.
+        #[error("there is not enough memory")]
+        Memory = "memory",
+        /// No new scramble of the distance asked for was found in the tries allowed.
+        #[error("no new board was found")]
+        Effort = "effort",
+        /// Its ticket was cancelled, or its session was dropped.
+        #[error("the search was cancelled")]
+        Cancelled = "cancelled",
+    }
+}
+
+impl Error {
+    /// What might put it right.
+    pub fn remedy(&self) -> Option<Remedy> {
+        match self {
+            Error::Input(error) => error.remedy(),
+            Error::Unsolvable(puzzle) => Some(goals_within_reach(puzzle))
+                .filter(|goals| !goals.is_empty())
+                .map(Remedy::OtherGoals),
+            Error::Limit(limit) if limit.reason == Reason::Memory => {
+                Some(Remedy::Memory(limit.memory_needed))
+            }
+            Error::Tables(error) => error.remedy(),
+            Error::TooLittleMemory(needed) => Some(Remedy::Memory(Some(*needed))),
+            Error::Limit(_) | Error::Threads(_) | Error::Internal => None,
+        }
+    }
+}
+
+impl Limit {
+    pub(crate) fn new(reason: Reason) -> Limit {
+        let (lower_bound, stats, scrambles, distance, memory_needed) = Default::default();
+        Limit { reason, lower_bound, stats, scrambles, distance, memory_needed }
+    }
+
+    fn details(&self) -> String {
+        match (self.lower_bound, self.distance) {
+            (Some(bound), _) => format!("; the board needs at least {bound} moves"),
+            (_, Some(distance)) => {
+                format!(" at distance {distance}: no board is given twice, and any left are rare")
+            }
+            _ => String::new(),
+        }
+    }
+}
+
+impl From<Limit> for Error {
+    fn from(limit: Limit) -> Error {
+        Error::Limit(Box::new(limit))
+    }
 }
 
 impl From<Reason> for Error {
     fn from(reason: Reason) -> Error {
-        Error::Limit(Box::new(Limit { reason, lower_bound: None, stats: None }))
+        Limit::new(reason).into()
+    }
+}
+
+impl From<Stopped> for Reason {
+    fn from(stopped: Stopped) -> Reason {
+        match stopped {
+            Stopped::Timeout => Reason::Timeout,
+            Stopped::Cancelled => Reason::Cancelled,
+        }
+    }
+}
+
+impl From<Stopped> for Error {
+    fn from(stopped: Stopped) -> Error {
+        Reason::from(stopped).into()
+    }
+}
+
+impl From<Shortage> for Error {
+    fn from(shortage: Shortage) -> Error {
+        match shortage {
+            Shortage::NoRoom => Reason::Memory.into(),
+            Shortage::Stopped(stopped) => stopped.into(),
+        }
+    }
+}
+
+impl From<Unavailable> for Error {
+    fn from(why: Unavailable) -> Error {
+        match why {
+            Unavailable::TooLarge(needed) => {
+                Limit { memory_needed: Some(needed), ..Limit::new(Reason::Memory) }.into()
+            }
+            Unavailable::Memory(shortage) => shortage.into(),
+            Unavailable::Store(error) => Error::Tables(error),
+            Unavailable::Thread(error) => Error::Threads(error),
+            Unavailable::Panic => Error::Internal,
+        }
     }
 }
 
@@ -82,16 +175,18 @@ impl From<BoardError> for Error {
     }
 }
 
-fn why_unsolvable(puzzle: Puzzle) -> String {
-    let reaches = |goal: Goal| Puzzle::new(puzzle.board(), goal).is_ok_and(Puzzle::is_solvable);
-    let standard = Goal::STANDARD.into_iter().filter(|&(_, goal)| reaches(goal));
-    let options: Vec<String> = standard.map(|(name, _)| format!("--goal {name}")).collect();
-    let advice = match &options[..] {
-        [] => "it can reach no standard goal, so two tiles may have been swapped".into(),
-        _ => format!("it can reach {}", options.join(" or ")),
+/// The names of the standard goals that a puzzle's board can reach.
+fn goals_within_reach(puzzle: &Puzzle<Grid>) -> Vec<&'static str> {
+    let reaches =
+        |goal: &Goal<Grid>| Puzzle::on_grid(puzzle.board(), goal).is_ok_and(|it| it.is_solvable());
+    Goal::STANDARD.into_iter().filter(|(_, goal)| reaches(goal)).map(|(name, _)| name).collect()
+}
+
+fn why_unsolvable(puzzle: &Puzzle<Grid>) -> String {
+    let guess = match goals_within_reach(puzzle)[..] {
+        [] => "; it can reach no standard goal, so two tiles may have been swapped",
+        _ => "",
     };
-    format!(
-        "the board and the goal {} have opposite parity, which no move changes; {advice}",
-        puzzle.goal()
-    )
+    let goal = puzzle.goal();
+    format!("the board and the goal {goal} have opposite parity, which no move changes{guess}")
 }

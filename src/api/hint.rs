@@ -1,13 +1,14 @@
 //! Every move that brings a board nearer to the goal.
 
-use super::{Algorithm, Error, Stats, job::Job, solve::Attempt};
+use super::{Algorithm, Error, Stats, attempt::Attempt, job::Job};
 use crate::{
-    puzzle::{Move, Puzzle},
+    puzzle::{Grid, Move, Puzzle},
     search::Pace,
 };
 
 /// How far a board is from the goal, and the moves that shorten that.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Hint {
     /// The length of an optimal solution.
     pub distance: usize,
@@ -18,7 +19,7 @@ pub struct Hint {
 }
 
 impl Job {
-    pub async fn hint(&self, puzzle: Puzzle) -> Result<Hint, Error> {
+    pub async fn hint(&self, puzzle: &Puzzle<Grid>) -> Result<Hint, Error> {
         self.with_start(puzzle, |engine, start| async move {
             let mut attempt = Attempt::new(self, &engine, start, Pace::Batched);
             let moves = attempt.solve(start).await?;
@@ -34,7 +35,7 @@ impl Job {
                     Some(_) => {
                         let found =
                             attempt.ida.starts_solution(start, step, moves.len() as u8).await;
-                        attempt.in_time(found)?
+                        attempt.unless_stopped(found)?
                     }
                 };
                 best.extend(is_best.then_some(step));

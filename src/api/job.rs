@@ -1,123 +1,180 @@
-//! What every question is answered with: a turn on the pool, memory, and an engine.
+//! What every question is answered with: a turn on the pool, tables, memory, and an engine.
+//!
+//! They are taken in that order, so that no job holds working memory while it waits for tables.
 
 use std::{
     future::poll_fn,
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     pin::pin,
-    sync::{Arc, atomic::AtomicUsize},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::SeqCst},
+    },
     task::Poll,
-    time::{Duration, Instant},
 };
 
-use super::{
-    Error, Heuristic, Kernel, Options, Reason,
-    tables::{Kit, Tables},
-};
+use parking_lot::Mutex;
+
+use super::{Error, Heuristic, Kernel, Options};
 use crate::{
-    puzzle::{Board, Puzzle},
-    runtime::{Budget, Lease, Turn},
+    pdb::Partition,
+    puzzle::{Board, Grid, Puzzle},
+    runtime::{Budget, Lease, Purpose, Refusal::NotYet, Turn},
     search::{Engine, Position},
+    store::{InUse, Shelf},
 };
 
-/// How long a request waits for the memory for its result.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// What a search takes for its IDA* stack. Each thread's own charge includes one.
+const STACK_BYTES: usize = 320 << 10;
 
 /// What a solver's jobs share.
 pub(super) struct Resources {
-    pub tables: Arc<Tables>,
+    pub shelf: Arc<Shelf>,
     pub budget: Arc<Budget>,
     pub kernel: Kernel,
     pub threads: usize,
+    pub light_tables: bool,
+    /// How many of the threads' own stacks are in use.
+    pub stacks: AtomicUsize,
 }
 
 /// One question being answered.
-pub(super) struct Job {
-    pub resources: Arc<Resources>,
-    pub turn: Turn,
+pub(crate) struct Job {
+    pub(super) resources: Arc<Resources>,
+    pub(super) turn: Turn,
     pub options: Options,
     /// How many of this client's A* searches have grown large.
-    pub large_searches: Arc<AtomicUsize>,
+    pub(super) large_searches: Arc<AtomicUsize>,
+    /// The memory to set aside for a result that will wait for a client to read it.
+    pub result_bytes: usize,
+    /// That memory, from when the tables are ready.
+    pub result: Mutex<Option<Lease>>,
+}
+
+/// One of a limited number of something. Whoever waits for one is told when it is given back.
+pub(super) struct Permit<'a>(&'a AtomicUsize, &'a Budget);
+
+impl<'a> Permit<'a> {
+    pub fn take(taken: &'a AtomicUsize, most: usize, budget: &'a Budget) -> Option<Permit<'a>> {
+        let one_more = |taken| (taken < most).then_some(taken + 1);
+        taken.try_update(SeqCst, SeqCst, one_more).ok().map(|_| Permit(taken, budget))
+    }
+}
+
+impl Drop for Permit<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, SeqCst);
+        self.1.changed.notify();
+    }
 }
 
 impl Job {
-    /// Runs `search` on an engine for `goal`, and starts the clock when that is ready.
+    /// Runs `search` on an engine for `goal`, with tables that fit `beside` what the caller holds.
     ///
     /// The tables' files are looked at after every turn. If one has been written to, whatever the
     /// search has done is thrown away, and it starts again on tables that pass their checksums.
-    pub async fn with_engine<T, F>(
+    pub(super) async fn with_engine<T, F>(
         &self,
         goal: Board,
+        beside: usize,
         search: impl Fn(Engine) -> F,
     ) -> Result<T, Error>
     where
         F: Future<Output = Result<T, Error>>,
     {
         loop {
-            let (engine, kit) = match self.options.heuristic {
-                classic if classic != Heuristic::Pdb => (Engine::classic(goal, classic), None),
-                _ => {
-                    let kit = self.resources.tables.kit(goal, &self.turn).await?;
-                    (
-                        Engine::additive(
-                            goal,
-                            kit.splits.clone(),
-                            kit.automaton.clone(),
-                            self.resources.kernel,
-                        ),
-                        Some(kit),
-                    )
+            let tables = match self.options.heuristic {
+                Heuristic::Pdb => {
+                    Some(self.tables(goal, self.resources.light_tables, beside).await?)
                 }
+                _ => None,
             };
-            self.turn.set_timeout(self.options.timeout);
-            if let Some(result) = while_intact(kit.as_deref(), search(engine)).await {
+            self.make_room_for_result().await?;
+            let _stack = self.stack().await?;
+            let engine = match &tables {
+                Some(tables) => self.engine_on(tables, goal),
+                None => Engine::classic(goal, self.options.heuristic),
+            };
+            if let Some(result) = while_intact(tables.as_ref(), search(engine)).await {
                 return result;
             }
-            self.turn.set_timeout(None);
-            self.resources.tables.forget_changed();
+            tables.into_iter().for_each(InUse::discard);
+            self.turn.set_timeout(self.options.timeout);
         }
     }
 
     /// The same, for a search that starts from a board, which must be solvable.
-    pub async fn with_start<T, F>(
+    pub(super) async fn with_start<T, F>(
         &self,
-        puzzle: Puzzle,
+        puzzle: &Puzzle<Grid>,
         search: impl Fn(Engine, Position) -> F,
     ) -> Result<T, Error>
     where
         F: Future<Output = Result<T, Error>>,
     {
+        let packed = puzzle.packed()?;
         if !puzzle.is_solvable() {
-            return Err(Error::Unsolvable(puzzle));
+            return Err(Error::Unsolvable(Box::new(puzzle.clone())));
         }
         let search = |engine: Engine| {
-            let search = engine.position(puzzle.board()).map(|start| search(engine, start));
+            let search = engine.position(packed.board()).map(|start| search(engine, start));
             async { search.ok_or(Error::Internal)?.await }
         };
-        self.with_engine(puzzle.goal(), search).await
+        self.with_engine(packed.goal(), 0, search).await
     }
 
-    /// Sets memory aside for a large result, waiting a while for other requests to make room.
-    pub async fn reserve(&self, bytes: usize) -> Result<Lease, Error> {
-        let (budget, began) = (&self.resources.budget, Instant::now());
-        while bytes < budget.limit() && began.elapsed() < PATIENCE {
-            // Results must leave room for new connections.
-            if let Ok(mut lease) = budget.lease(bytes.saturating_add(budget.headroom())) {
-                lease.shrink(budget.headroom());
-                return Ok(lease);
-            }
-            self.turn.nap().await;
+    /// The best tables for `goal` that fit, or the best `light` ones.
+    pub(super) async fn tables(
+        &self,
+        goal: Board,
+        light: bool,
+        beside: usize,
+    ) -> Result<InUse, Error> {
+        let partitions = Partition::of(goal.shape()).filter(move |it| !light || it.files.is_none());
+        Ok(self.resources.shelf.get(partitions, goal.blank(), beside, &self.turn).await?)
+    }
+
+    pub(super) fn engine_on(&self, tables: &InUse, goal: Board) -> Engine {
+        let (splits, automaton) = (tables.splits.clone(), tables.automaton().clone());
+        Engine::additive(goal, splits, automaton, self.resources.kernel)
+    }
+
+    pub(super) async fn make_room_for_result(&self) -> Result<(), Error> {
+        if self.result_bytes > 0 && self.result.lock().is_none() {
+            let lease = self.lease(Purpose::Client, self.result_bytes).await?;
+            *self.result.lock() = Some(lease);
         }
-        Err(Reason::Memory.into())
+        Ok(())
+    }
+
+    pub(super) async fn lease(&self, purpose: Purpose, bytes: usize) -> Result<Lease, Error> {
+        let budget = &self.resources.budget;
+        Ok(budget.wait_for(&self.turn, || budget.lease(purpose, bytes)).await?)
+    }
+
+    async fn stack(&self) -> Result<(Option<Permit<'_>>, Lease), Error> {
+        let Resources { budget, stacks, threads, .. } = &*self.resources;
+        let take = || match Permit::take(stacks, *threads.max(&1), budget) {
+            Some(permit) => Ok((Some(permit), budget.empty(Purpose::Work))),
+            None => Ok((None, budget.lease(Purpose::Work, STACK_BYTES).map_err(|_| NotYet)?)),
+        };
+        Ok(budget.wait_for(&self.turn, take).await?)
     }
 }
 
-/// The result of `search`, or `None` once a table has changed, even if that made it panic.
-async fn while_intact<T>(kit: Option<&Kit>, search: impl Future<Output = T>) -> Option<T> {
+/// The result of `search`, or `None` once a table has changed, even if that made it fail.
+async fn while_intact<T>(
+    tables: Option<&InUse>,
+    search: impl Future<Output = Result<T, Error>>,
+) -> Option<Result<T, Error>> {
     let mut search = pin!(search);
-    poll_fn(|context| match catch_unwind(AssertUnwindSafe(|| search.as_mut().poll(context))) {
-        _ if kit.is_some_and(|kit| !kit.is_intact()) => Poll::Ready(None),
-        Ok(poll) => poll.map(Some),
-        Err(panic) => resume_unwind(panic),
+    poll_fn(|context| {
+        let outcome = catch_unwind(AssertUnwindSafe(|| search.as_mut().poll(context)));
+        let has_failed = matches!(outcome, Err(_) | Ok(Poll::Ready(Err(Error::Internal))));
+        if tables.is_some_and(|tables| !tables.is_intact(has_failed)) {
+            return Poll::Ready(None);
+        }
+        outcome.unwrap_or_else(|panic| resume_unwind(panic)).map(Some)
     })
     .await
 }

@@ -1,35 +1,39 @@
-//! The solver, its questions and its answers. The command line and the daemon are shells on this.
+//! The solver, its questions and their typed results. Every front end is a shell on this.
 //!
-//! [`Solver`] has a typed method for each question. A [`Request`] is any one of those questions,
-//! and an [`Answer`] is any result, in the form that JSON carries. A [`Session`] streams them.
+//! [`Solver`] has a method for each question, which waits for the result. A [`Session`] has the
+//! same methods, which return a [`Ticket`] at once, to be waited for, watched or cancelled.
 
-mod answer;
+mod attempt;
 mod check;
+mod config;
 mod defaults;
 mod error;
-mod fields;
 mod hint;
 mod job;
 mod options;
-mod request;
 mod scramble;
 mod session;
 mod solve;
 mod solver;
-mod tables;
+mod ticket;
 
-pub use answer::{Answer, Status};
+pub use attempt::Stats;
 pub use check::{Mistake, Review};
-pub use defaults::{Defaults, Message};
+pub use config::Config;
+pub use defaults::Defaults;
 pub use error::{Error, Limit, Reason};
-pub use fields::MAX_COUNT;
 pub use hint::Hint;
-pub use options::{Algorithm, Config, Options};
-pub use request::{Request, Tag, Task};
-pub use scramble::{Scramble, Scrambles};
-pub use session::{Session, Ticket};
-pub use solve::{AllSolutions, Solution, Stats, Trace};
+pub(crate) use job::Job;
+pub use options::{Algorithm, Options};
+pub use scramble::{Distances, Scramble, ScrambleStream, Scrambles};
+pub use session::Session;
+pub use solve::{AllSolutions, Solution, Trace};
 pub use solver::{Solver, Usage};
+pub use ticket::Ticket;
 
-pub use crate::heuristic::Heuristic;
-pub use crate::search::{Child, Counts, Fate, Kernel, Step};
+pub use crate::{
+    heuristic::Heuristic,
+    remedy::Remedy,
+    runtime::Progress,
+    search::{Child, Counts, Fate, Kernel, Step},
+};

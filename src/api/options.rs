@@ -1,55 +1,36 @@
-//! What can be chosen: once for a solver, and for each question.
+//! What can be chosen for each question.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::time::Duration;
 
-use super::{Heuristic, Kernel, Solver};
-use crate::{
-    named::named_enum,
-    pdb::{Event, Store},
-};
+use serde::{Deserialize, Serialize};
 
-const DEFAULT_MEMORY: u64 = 1 << 30;
-
-/// How a [`Solver`] is set up.
-#[derive(Clone)]
-pub struct Config {
-    /// Search threads. By default, [`Solver::default_threads`].
-    pub threads: usize,
-    /// The ceiling on resident memory in bytes, tables included. By default, 1 GiB.
-    pub memory: u64,
-    /// Where the 4x4 tables are kept. By default, [`Store::default_folder`].
-    pub pdb_dir: PathBuf,
-    /// The IDA* kernel, which changes only the speed. By default, [`Kernel::from_env`].
-    pub kernel: Kernel,
-    /// Told when tables are built. By default, nobody is.
-    pub on_build: Arc<dyn Fn(Event) + Send + Sync>,
-}
-
-impl Default for Config {
-    fn default() -> Config {
-        Config {
-            threads: Solver::default_threads(DEFAULT_MEMORY),
-            memory: DEFAULT_MEMORY,
-            pdb_dir: Store::default_folder(),
-            kernel: Kernel::from_env().unwrap_or(Kernel::Portable),
-            on_build: Arc::new(|_| {}),
-        }
-    }
-}
+use super::Heuristic;
+use crate::named::named_enum;
 
 /// How one question is to be answered.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+///
+/// Each field is also a flag of the commands and a field of a request, under the same name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[cfg_attr(feature = "cli", command(next_help_heading = "Search", about = None, long_about = None))]
 pub struct Options {
-    /// The search that finds a solution.
+    /// The search that finds a solution
+    #[cfg_attr(feature = "cli", arg(long, value_enum, ignore_case = true, default_value_t))]
     pub algorithm: Algorithm,
-    /// The lower bound that guides it.
+    /// The lower bound that guides it
+    #[cfg_attr(feature = "cli", arg(long, value_enum, ignore_case = true, default_value_t))]
     pub heuristic: Heuristic,
-    /// The time allowed, counted from when the search starts with its tables ready.
+    /// Time allowed for each board, such as 250ms, not counting the loading of tables (default:
+    /// none; 60s in the daemon)
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DURATION"))]
+    #[cfg_attr(feature = "cli", arg(value_parser = crate::text::read_duration))]
+    #[serde(with = "crate::text::optional_duration")]
     pub timeout: Option<Duration>,
 }
 
 named_enum! {
     /// A search algorithm.
+    #[derive(Default)]
     pub enum Algorithm {
         /// A* with OPEN and CLOSED lists; IDA* takes over if they outgrow the memory
         Astar = "astar",

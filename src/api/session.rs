@@ -1,22 +1,29 @@
-//! A stream of requests from one client.
+//! Questions in flight, from one client.
 
 use std::{
+    future::poll_fn,
+    panic::{AssertUnwindSafe, catch_unwind},
     sync::{Arc, atomic::AtomicUsize},
-    time::Duration,
+    task::Poll,
 };
-
-use crossbeam::channel::{Receiver, Sender, TryRecvError, bounded};
 
 use super::{
-    Answer, Error, Options, Request, Tag,
+    AllSolutions, Error, Hint, Options, Review, Scramble, Scrambles, Solution, Ticket, Trace,
     job::{Job, Resources},
+    ticket::Outbox,
 };
-use crate::runtime::{Client, Pool};
+use crate::{
+    puzzle::{Grid, Move, Puzzle},
+    runtime::{Client, Pool},
+    search::Pace,
+};
 
-/// One client of a solver. Its requests run on all threads, taking turns with other sessions'.
-/// Dropping it cancels those that are unfinished.
+/// One client of a solver. Its questions run on all threads, taking turns with other sessions'.
+/// The caller decides how many to have in flight. Dropping it cancels those that are unfinished.
+///
+/// Each method queues the question that [`Solver`](super::Solver)'s method of that name answers.
 pub struct Session {
-    resources: Arc<Resources>,
+    pub(super) resources: Arc<Resources>,
     client: Client,
     large_searches: Arc<AtomicUsize>,
     on_answer: Option<Arc<dyn Fn() + Send + Sync>>,
@@ -24,34 +31,62 @@ pub struct Session {
     _pool: Arc<Pool>,
 }
 
-/// An answer to come.
-pub struct Ticket {
-    result: Receiver<Answer>,
-    tag: Tag,
-}
+#[expect(missing_docs, reason = "the solver's methods of the same names say it")]
+impl Session {
+    pub fn solve(&self, puzzle: impl Into<Puzzle<Grid>>, options: Options) -> Ticket<Solution> {
+        let puzzle = puzzle.into();
+        self.spawn(options, |job| async move { job.solve(&puzzle, Pace::Batched).await })
+    }
 
-/// Where a task leaves its result. It calls back even if the task panics.
-struct Outbox<T> {
-    sender: Option<Sender<T>>,
-    on_answer: Option<Arc<dyn Fn() + Send + Sync>>,
-}
+    pub fn solve_all(
+        &self,
+        puzzle: impl Into<Puzzle<Grid>>,
+        most: usize,
+        options: Options,
+    ) -> Ticket<AllSolutions> {
+        let puzzle = puzzle.into();
+        self.spawn(options, move |job| async move { job.solve_all(&puzzle, most).await })
+    }
 
-impl<T> Drop for Outbox<T> {
-    fn drop(&mut self) {
-        self.sender = None;
-        self.on_answer.iter().for_each(|call| call());
+    pub fn measure(&self, puzzle: impl Into<Puzzle<Grid>>, options: Options) -> Ticket<Solution> {
+        let puzzle = puzzle.into();
+        self.spawn(options, |job| async move { job.solve(&puzzle, Pace::Textbook).await })
+    }
+
+    pub fn trace(
+        &self,
+        puzzle: impl Into<Puzzle<Grid>>,
+        most_steps: usize,
+        options: Options,
+    ) -> Ticket<Trace> {
+        let puzzle = puzzle.into();
+        self.spawn(options, move |job| async move { job.trace(&puzzle, most_steps).await })
+    }
+
+    pub fn hint(&self, puzzle: impl Into<Puzzle<Grid>>, options: Options) -> Ticket<Hint> {
+        let puzzle = puzzle.into();
+        self.spawn(options, |job| async move { job.hint(&puzzle).await })
+    }
+
+    pub fn check(
+        &self,
+        puzzle: impl Into<Puzzle<Grid>>,
+        moves: &[Move],
+        options: Options,
+    ) -> Ticket<Review> {
+        let (puzzle, moves) = (puzzle.into(), moves.to_vec());
+        self.spawn(options, |job| async move { job.check(&puzzle, &moves).await })
+    }
+
+    pub fn scramble(&self, wanted: Scrambles, options: Options) -> Ticket<Vec<Scramble>> {
+        self.spawn(options, move |mut job| async move { job.scramble(wanted).await })
     }
 }
 
 impl Session {
     pub(super) fn new(resources: Arc<Resources>, pool: Arc<Pool>) -> Session {
-        Session {
-            resources,
-            client: pool.client(),
-            large_searches: Arc::default(),
-            on_answer: None,
-            _pool: pool,
-        }
+        let (large_searches, on_answer) = Default::default();
+        Session { resources, client: pool.client(), large_searches, on_answer, _pool: pool }
     }
 
     /// Has `call` called whenever a ticket becomes ready. It runs on a search thread, so it must
@@ -60,92 +95,65 @@ impl Session {
         Session { on_answer: Some(Arc::new(call)), ..self }
     }
 
-    /// Queues a request. The caller decides how many to have in flight.
-    pub fn submit(&self, Request { task, options, notation, tag }: Request) -> Ticket {
-        Ticket {
-            result: self.spawn(options, move |job| async move { job.answer(task, notation).await }),
-            tag,
-        }
+    /// Cancels every ticket that is unfinished. Questions asked before they have all stopped are
+    /// cancelled with them.
+    pub fn cancel_all(&self) {
+        self.client.cancel_all();
     }
 
-    pub(super) fn spawn<T, F>(
+    /// Queues any work. Its clock starts with its first turn, and a panic costs only its result.
+    pub(crate) fn spawn<T, F>(
         &self,
         options: Options,
         work: impl FnOnce(Job) -> F + Send + 'static,
-    ) -> Receiver<T>
+    ) -> Ticket<T>
     where
         T: Send + 'static,
-        F: Future<Output = T> + Send + 'static,
+        F: Future<Output = Result<T, Error>> + Send + 'static,
     {
-        let (sender, receiver) = bounded(1);
-        let outbox = Outbox { sender: Some(sender), on_answer: self.on_answer.clone() };
+        let slot = Arc::default();
+        let mut outbox =
+            Outbox { slot: Arc::clone(&slot), on_result: self.on_answer.clone(), result: None };
         let (resources, large_searches) = (self.resources.clone(), self.large_searches.clone());
-        self.client.spawn(|turn| async move {
-            // Boxed only now, so that a request is small while it waits.
-            let result = Box::pin(work(Job { resources, turn, options, large_searches })).await;
-            let _ = outbox.sender.as_ref().map(|sender| sender.send(result));
+        let task = self.client.spawn(|turn| async move {
+            turn.set_timeout(options.timeout);
+            let (result_bytes, result) = Default::default();
+            // Boxed only now, so that a question is small while it waits.
+            let mut work = Box::pin(work(Job {
+                resources,
+                turn,
+                options,
+                large_searches,
+                result_bytes,
+                result,
+            }));
+            let result = poll_fn(|context| {
+                let poll = catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(context)));
+                poll.unwrap_or(Poll::Ready(Err(Error::Internal)))
+            });
+            outbox.result = Some(result.await);
+            drop(work);
             drop(outbox);
         });
-        receiver
-    }
-}
-
-impl Ticket {
-    /// A ticket for an answer that is already known.
-    pub fn ready(answer: Answer, tag: Tag) -> Ticket {
-        let (sender, result) = bounded(1);
-        let _ = sender.send(answer);
-        Ticket { result, tag }
-    }
-
-    /// Waits for the answer.
-    pub fn wait(self) -> Answer {
-        self.result.recv().unwrap_or_else(|_| Error::Internal.into()).tagged(self.tag)
-    }
-
-    /// The answer if it is ready, or else the ticket back.
-    pub fn poll(self) -> Result<Answer, Ticket> {
-        match self.result.try_recv() {
-            Ok(answer) => Ok(answer.tagged(self.tag)),
-            Err(TryRecvError::Empty) => Err(self),
-            Err(TryRecvError::Disconnected) => Ok(self.wait()),
-        }
-    }
-
-    /// The answer if it is ready within `patience`, or else the ticket back.
-    pub fn wait_for(self, patience: Duration) -> Result<Answer, Ticket> {
-        match self.result.recv_timeout(patience) {
-            Ok(answer) => Ok(answer.tagged(self.tag)),
-            Err(_) => self.poll(),
-        }
-    }
-
-    /// The answer if it is ready, or else `instead`.
-    pub fn or(self, instead: impl FnOnce() -> Answer) -> Answer {
-        self.poll().unwrap_or_else(|ticket| instead().tagged(ticket.tag))
+        Ticket { task, slot }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::api::{Config, Solver, Status, Task};
+    use crate::api::{Config, Solver};
 
     #[test]
-    fn a_panic_costs_only_its_own_request() {
+    fn a_panic_costs_only_its_own_question() {
         let solver = Solver::new(Config { threads: 1, ..Config::default() }).unwrap();
-        let (ring, rung) = bounded(2);
+        let (ring, rung) = std::sync::mpsc::channel();
         let session = solver.session().on_answer(move || ring.send(()).unwrap());
-        let result = session.spawn(Options::default(), |_| async { panic!("on purpose") });
-        let doomed = Ticket { result, tag: Tag { id: None, line: Some(3) } };
-        let board: crate::Board = "123405786".parse().unwrap();
-        let next = session.submit(Request::new(Task::Solve(board.into())));
-        let failed = doomed.wait();
-        assert_eq!(
-            (failed.status, failed.code.as_deref(), failed.line),
-            (Status::Error, Some("internal"), Some(3))
-        );
-        assert_eq!(next.wait().length, Some(2));
+        let doomed: Ticket<()> =
+            session.spawn(Options::default(), |_| async { panic!("on purpose") });
+        let next = session.solve("123405786".parse::<Grid>().unwrap(), Options::default());
+        assert!(matches!(doomed.wait(), Err(Error::Internal)));
+        assert_eq!(next.wait().unwrap().moves.len(), 2);
         assert_eq!(rung.iter().take(2).count(), 2);
     }
 }

@@ -3,33 +3,28 @@
 use std::sync::Arc;
 
 use super::{
-    AllSolutions, Answer, Config, Error, Hint, Kernel, Options, Request, Review, Scramble,
-    Scrambles, Session, Solution, Trace,
-    job::{Job, Resources},
-    tables::Tables,
+    AllSolutions, Config, Error, Hint, Kernel, Options, Review, Scramble, ScrambleStream,
+    Scrambles, Session, Solution, Ticket, Trace, job::Resources,
 };
 use crate::{
-    pdb::Store,
-    puzzle::{Move, Puzzle, Shape},
-    runtime::{Budget, Pool},
-    search::Pace,
+    puzzle::{Board, Grid, Move, Puzzle, Shape},
+    runtime::{Budget, Lease, Pool, Purpose},
+    store::{LoadedTables, Shelf, Store},
 };
 
-/// What the process takes before it does anything: its code, its buffers, its allocator's slack.
-const BASE_BYTES: usize = 20 << 20;
-/// What each search thread adds: its stack, a kernel's scratch space, its allocator's pages.
-/// Both are measured where the system puts all of that on huge pages.
-const THREAD_BYTES: usize = 7 << 19;
-
 /// Answers questions about boards. It can be shared among threads, and they are served in turn.
+///
+/// A puzzle is a [`Puzzle`], or a [`Board`] or a [`Grid`] alone, which means the usual goal. It may
+/// have up to 16 cells.
 pub struct Solver {
     resources: Arc<Resources>,
     pool: Arc<Pool>,
-    _base: crate::runtime::Lease,
+    _fixed: Lease,
 }
 
 /// What a solver has and is doing.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Usage {
     /// The IDA* kernel.
     pub kernel: Kernel,
@@ -39,128 +34,126 @@ pub struct Usage {
     pub memory_limit: u64,
     /// How much of it is spoken for.
     pub memory_charged: u64,
-    /// Requests that have been started.
+    /// Questions that have been started.
     pub running: usize,
-    /// Requests that wait to be.
+    /// Questions that wait to be.
     pub waiting: usize,
-    /// Shapes other than 4x4 whose tables are in memory.
-    pub small_tables: Vec<Shape>,
+    /// The tables that are in memory.
+    pub tables: Vec<LoadedTables>,
 }
 
 impl Solver {
     /// Starts the threads. Tables are loaded, or built, when a question first needs them.
     pub fn new(config: Config) -> Result<Solver, Error> {
-        let threads = config.threads.max(1);
-        let budget = Budget::new(usize::try_from(config.memory).unwrap_or(usize::MAX));
-        let base = Solver::base_bytes(threads);
-        let _base = budget.lease(base).map_err(|_| Error::TooLittleMemory(base as u64))?;
-        let store = Store::new(config.pdb_dir, threads, budget.clone(), config.on_build);
-        let pool =
-            Pool::new(threads, budget.clone()).map_err(|error| Error::Threads(error.into()))?;
-        let resources = Resources {
-            tables: Tables::new(store, budget.clone()),
-            budget,
-            kernel: config.kernel,
-            threads,
-        };
-        Ok(Solver { resources: Arc::new(resources), pool: Arc::new(pool), _base })
+        let in_reach = |bytes| usize::try_from(bytes).unwrap_or(usize::MAX);
+        let (budget, fixed) = (Budget::new(in_reach(config.ceiling())), config.fixed_bytes());
+        let _fixed = budget.lease(Purpose::Fixed, in_reach(fixed));
+        let _fixed = _fixed.map_err(|_| Error::TooLittleMemory(fixed))?;
+        let Config { threads, pdb_dir, light_tables, kernel, on_build, .. } = config;
+        let shelf = Shelf::new(Store::new(pdb_dir, threads, budget.clone(), on_build));
+        let pool = Pool::new(threads).map_err(|error| Error::Threads(error.into()))?;
+        let resources =
+            Resources { shelf, budget, kernel, threads, light_tables, stacks: 0.into() };
+        Ok(Solver { resources: Arc::new(resources), pool: Arc::new(pool), _fixed })
     }
 
-    /// Loads all the 4x4 tables now, building any that are missing or faulty.
+    /// Loads the 4x4 tables for every goal now, building any that are missing or faulty.
     pub fn load_tables(&self) -> Result<(), Error> {
-        self.resources.tables.load_all()
-    }
-
-    /// The least ceiling on memory that holds so many threads and all the 4x4 tables.
-    pub fn memory_with_tables(threads: usize) -> u64 {
-        (Solver::base_bytes(threads) + Store::loaded_bytes()) as u64
-    }
-
-    /// One thread for each core that the process may use, unless that many would take more than
-    /// half of the `memory` that the tables leave.
-    pub fn default_threads(memory: u64) -> usize {
-        let fitting =
-            memory.saturating_sub(Solver::memory_with_tables(0)) / (2 * THREAD_BYTES as u64);
-        std::thread::available_parallelism().map_or(1, usize::from).min(fitting.max(2) as usize)
+        let session = self.session();
+        let loading = session.spawn(Options::default(), |job| async move {
+            for blank in 0..Shape::FIFTEEN.cells() {
+                let goal = Board::from_fn(Shape::FIFTEEN, |cell| (cell ^ blank) as u8);
+                job.tables(goal, job.resources.light_tables, 0).await?;
+            }
+            Ok(())
+        });
+        loading.wait()
     }
 
     /// The folder of stored tables.
     pub fn store(&self) -> &Store {
-        &self.resources.tables.store
+        &self.resources.shelf.store
     }
 
-    /// An optimal solution. A [`Board`](crate::Board) alone means the usual goal.
-    pub fn solve(&self, puzzle: impl Into<Puzzle>, options: Options) -> Result<Solution, Error> {
-        let puzzle = puzzle.into();
-        self.run(options, move |job| async move { job.solve(puzzle, Pace::Batched).await })
+    /// An optimal solution.
+    pub fn solve(
+        &self,
+        puzzle: impl Into<Puzzle<Grid>>,
+        options: Options,
+    ) -> Result<Solution, Error> {
+        self.ask(|session| session.solve(puzzle, options))
     }
 
     /// The number of optimal solutions, and the first `most` of them.
     pub fn solve_all(
         &self,
-        puzzle: impl Into<Puzzle>,
+        puzzle: impl Into<Puzzle<Grid>>,
         most: usize,
         options: Options,
     ) -> Result<AllSolutions, Error> {
-        let puzzle = puzzle.into();
-        self.run(options, move |job| async move { job.solve_all(puzzle, most).await })
+        self.ask(|session| session.solve_all(puzzle, most, options))
     }
 
     /// An optimal solution found one node at a time, so that the counts are the textbook's. If A*
     /// runs out of memory, that is the result.
-    pub fn measure(&self, puzzle: impl Into<Puzzle>, options: Options) -> Result<Solution, Error> {
-        let puzzle = puzzle.into();
-        self.run(options, move |job| async move { job.solve(puzzle, Pace::Textbook).await })
+    pub fn measure(
+        &self,
+        puzzle: impl Into<Puzzle<Grid>>,
+        options: Options,
+    ) -> Result<Solution, Error> {
+        self.ask(|session| session.measure(puzzle, options))
     }
 
     /// The first steps of A*, up to `most_steps`.
     pub fn trace(
         &self,
-        puzzle: impl Into<Puzzle>,
+        puzzle: impl Into<Puzzle<Grid>>,
         most_steps: usize,
         options: Options,
     ) -> Result<Trace, Error> {
-        let puzzle = puzzle.into();
-        self.run(options, move |job| async move { job.trace(puzzle, most_steps).await })
+        self.ask(|session| session.trace(puzzle, most_steps, options))
     }
 
     /// The distance from the goal, and every move that shortens it.
-    pub fn hint(&self, puzzle: impl Into<Puzzle>, options: Options) -> Result<Hint, Error> {
-        let puzzle = puzzle.into();
-        self.run(options, move |job| async move { job.hint(puzzle).await })
+    pub fn hint(&self, puzzle: impl Into<Puzzle<Grid>>, options: Options) -> Result<Hint, Error> {
+        self.ask(|session| session.hint(puzzle, options))
     }
 
     /// Where `moves` fall short of an optimal solution. This always uses IDA*.
     pub fn check(
         &self,
-        puzzle: impl Into<Puzzle>,
+        puzzle: impl Into<Puzzle<Grid>>,
         moves: &[Move],
         options: Options,
     ) -> Result<Review, Error> {
-        let (puzzle, moves) = (puzzle.into(), moves.to_vec());
-        self.run(options, move |job| async move { job.check(puzzle, &moves).await })
+        self.ask(|session| session.check(puzzle, moves, options))
     }
 
-    /// Random solvable boards. This always uses IDA*.
+    /// Random solvable boards, within one timeout. This always uses IDA* and the tables. If it is
+    /// stopped, the [`Limit`](super::Limit) holds the boards made so far.
     pub fn scramble(&self, wanted: Scrambles, options: Options) -> Result<Vec<Scramble>, Error> {
-        self.run(options, move |job| async move { job.scramble(wanted).await })
+        self.ask(|session| session.scramble(wanted, options))
     }
 
-    /// Answers any request, as the command line and the daemon do.
-    pub fn answer(&self, request: Request) -> Answer {
-        let session = self.session();
-        session.submit(request).wait()
+    /// The same boards one by one, made on all threads, with the timeout for each.
+    pub fn scramble_stream(
+        &self,
+        wanted: Scrambles,
+        options: Options,
+    ) -> Result<ScrambleStream, Error> {
+        ScrambleStream::new([self.session(), self.session()], wanted, options)
     }
 
-    /// A way to have many requests in flight, which is how to keep all threads busy on easy boards.
+    /// A way to have many questions in flight, which is how to keep all threads busy on easy
+    /// boards, and to watch or cancel a hard one.
     pub fn session(&self) -> Session {
         Session::new(self.resources.clone(), self.pool.clone())
     }
 
     /// What the solver has and is doing just now.
     pub fn usage(&self) -> Usage {
-        let (Resources { tables, budget, kernel, threads }, (running, waiting)) =
-            (&*self.resources, self.pool.load());
+        let Resources { shelf, budget, kernel, threads, .. } = &*self.resources;
+        let (running, waiting) = self.pool.load();
         Usage {
             kernel: *kernel,
             threads: *threads,
@@ -168,7 +161,7 @@ impl Solver {
             memory_charged: budget.used() as u64,
             running,
             waiting,
-            small_tables: tables.small_shapes(),
+            tables: shelf.loaded(),
         }
     }
 
@@ -177,20 +170,8 @@ impl Solver {
         &self.resources.budget
     }
 
-    fn base_bytes(threads: usize) -> usize {
-        threads.saturating_mul(THREAD_BYTES).saturating_add(BASE_BYTES)
-    }
-
-    fn run<T, F>(
-        &self,
-        options: Options,
-        work: impl FnOnce(Job) -> F + Send + 'static,
-    ) -> Result<T, Error>
-    where
-        T: Send + 'static,
-        F: Future<Output = Result<T, Error>> + Send + 'static,
-    {
+    fn ask<T>(&self, question: impl FnOnce(&Session) -> Ticket<T>) -> Result<T, Error> {
         let session = self.session();
-        session.spawn(options, work).recv().unwrap_or(Err(Error::Internal))
+        question(&session).wait()
     }
 }

@@ -1,13 +1,13 @@
 //! The groups of options that several commands share.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{path::PathBuf, sync::Arc};
 
 use bytesize::ByteSize;
 use clap::{Args, value_parser};
 
 use super::{Failure, failure::complain, pipeline::Backend, progress};
 use crate::{
-    api::{Algorithm, Config, Defaults, Heuristic, Options, Solver},
+    api::{Config, Defaults, Options, Solver},
     daemon::Address,
     puzzle::Shape,
     text::{Notation, read_goal},
@@ -20,7 +20,7 @@ pub struct Machine {
     /// Threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Ceiling on resident memory, tables included [default: 1GiB]
+    /// Ceiling on resident memory, tables included [default: 1GiB, or most of a container's limit]
     #[arg(long, value_name = "SIZE")]
     memory: Option<ByteSize>,
     /// Folder of the tables [default: $TAQUIN_PDB_DIR, else ./pdb if it holds tables, else the cache folder]
@@ -38,7 +38,7 @@ impl Machine {
         let usual = Config::default();
         let memory = self.memory.map_or(usual.memory, |size| size.0);
         Config {
-            threads: self.threads.map_or(Solver::default_threads(memory), usize::from),
+            threads: self.threads.map_or(Config::default_threads(memory), usize::from),
             memory,
             pdb_dir: self.pdb_dir.clone().unwrap_or(usual.pdb_dir),
             ..usual
@@ -65,9 +65,14 @@ impl Place {
         self.daemon || self.socket.is_some()
     }
 
+    pub fn solver(&self) -> Result<Solver, Failure> {
+        self.machine.solver()
+    }
+
     pub fn backend(&self) -> Result<Backend, Failure> {
         if !self.is_remote() {
-            return Ok(Backend::Local(Arc::new(self.machine.solver()?)));
+            let solver = self.solver()?;
+            return Ok(Backend::Local(Arc::new(solver.session()), Arc::new(solver)));
         }
         let stream = Address::new(self.socket.clone()).and_then(|address| address.connect());
         stream.map(Backend::Remote).map_err(Failure::environment)
@@ -92,34 +97,8 @@ pub(super) struct Conventions {
 impl Conventions {
     pub fn defaults(&self, options: Options) -> Result<Defaults, Failure> {
         let goal = read_goal(&self.goal, self.size)?;
-        Ok(Defaults {
-            goal,
-            size: self.size,
-            notation: self.notation,
-            options,
-            ..Defaults::default()
-        })
-    }
-}
-
-/// How to search.
-#[derive(Args)]
-#[command(next_help_heading = "Search")]
-pub(super) struct Search {
-    /// The search that finds a solution
-    #[arg(long, value_enum, ignore_case = true, default_value_t)]
-    algorithm: Algorithm,
-    /// The lower bound that guides it
-    #[arg(long, value_enum, ignore_case = true, default_value_t)]
-    heuristic: Heuristic,
-    /// Time allowed for each board, such as 250ms [default: none; 60s in the daemon]
-    #[arg(long, value_name = "DURATION", value_parser = crate::text::read_duration)]
-    timeout: Option<Duration>,
-}
-
-impl Search {
-    pub fn options(&self) -> Options {
-        Options { algorithm: self.algorithm, heuristic: self.heuristic, timeout: self.timeout }
+        let (size, notation) = (self.size, self.notation);
+        Ok(Defaults { goal, size, notation, options, ..Defaults::default() }.checked()?)
     }
 }
 
@@ -132,13 +111,13 @@ pub(super) struct Asking {
     #[command(flatten)]
     conventions: Conventions,
     #[command(flatten)]
-    search: Search,
+    options: Options,
     #[command(flatten)]
     pub place: Place,
 }
 
 impl Asking {
     pub fn defaults(&self) -> Result<Defaults, Failure> {
-        self.conventions.defaults(self.search.options())
+        self.conventions.defaults(self.options)
     }
 }

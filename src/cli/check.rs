@@ -2,8 +2,8 @@
 
 use clap::Args;
 
-use super::{Failure, arguments::Asking, input::OneBoard, output::Printer};
-use crate::api::{Message, Tag, Task};
+use super::{Failure, arguments::Asking, one_board::OneBoard, output::Printer};
+use crate::protocol::{Message, Tag, Task};
 
 #[derive(Args)]
 #[command(override_usage = "taquin check [OPTIONS] <BOARD> <MOVES>")]
@@ -17,10 +17,10 @@ pub(super) struct Check {
 impl Check {
     pub fn run(self) -> Result<u8, Failure> {
         let defaults = self.asking.defaults()?;
-        let task = match self.board.read(defaults)? {
+        let task = match self.board.read(&defaults)? {
             Ok((puzzle, Some(moves))) => defaults
                 .notation
-                .read_towards(puzzle, &moves)
+                .read_towards(&puzzle, &moves)
                 .map(|moves| Task::Check(puzzle, moves)),
             Ok((_, None)) => return Err(Failure::usage("give the moves to check after the board")),
             Err(error) => Err(error),

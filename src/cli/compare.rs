@@ -14,11 +14,10 @@ use super::{
     wording,
 };
 use crate::{
-    api::{
-        Algorithm, Answer, Error, Heuristic, Message, Options, Reason, Request, Solver, Status,
-        Tag, Task,
-    },
+    api::{Algorithm, Error, Heuristic, Options, Reason, Solver},
+    flags,
     picture::chart_svg,
+    protocol::{Message, Outcome, Reply, Request, Tag, Task, Work},
 };
 
 /// The most boards in one chart.
@@ -93,7 +92,7 @@ impl Compare {
         messages: Messages,
         solver: &Solver,
         printer: &mut Printer,
-        panels: &mut Vec<Vec<Answer>>,
+        panels: &mut Vec<Vec<Reply>>,
     ) -> Result<(), Failure> {
         if self.format == Format::Csv {
             printer.write(format!("{CSV_HEADER}\n").as_bytes())?;
@@ -104,9 +103,9 @@ impl Compare {
             }
             let mut rows = Vec::new();
             // One row runs at a time, so that each has the machine and the memory to itself.
-            for row in self.rows(message?, solver) {
+            for row in self.rows(message?, solver).map(flags::advised) {
                 match self.format {
-                    _ if self.json => printer.answer(row.clone())?,
+                    _ if self.json => printer.reply(row.clone())?,
                     Format::Table if rows.is_empty() => {
                         printer.write((heading(&row, count) + &table_row(&row)).as_bytes())?
                     }
@@ -116,8 +115,8 @@ impl Compare {
                 }
                 if !self.json {
                     // A row that reached a limit says so itself.
-                    printer.note(&Answer {
-                        message: row.message.clone().filter(|_| row.generated.is_none()),
+                    printer.note(&Reply {
+                        message: row.message.clone().filter(|_| row.work.is_none()),
                         ..row.clone()
                     });
                 }
@@ -134,27 +133,23 @@ impl Compare {
         &'a self,
         message: Message,
         solver: &'a Solver,
-    ) -> Box<dyn Iterator<Item = Answer> + 'a> {
-        let only = |answer: Answer, tag: Tag| Box::new([answer.tagged(tag)].into_iter());
-        let (puzzle, request) = match message {
-            Message::Request(request) if let Task::Solve(puzzle) = request.task => {
-                (puzzle, request)
+    ) -> Box<dyn Iterator<Item = Reply> + 'a> {
+        let only = |reply: Reply, tag: Tag| Box::new([reply.tagged(tag)].into_iter());
+        let (puzzle, notation, tag) = match message {
+            Message::Request(Request { task: Task::Solve(puzzle), notation, tag, .. }) => {
+                (puzzle, notation, tag)
             }
             Message::Mistake(tag, error) => return only(error.into(), tag),
             Message::Request(Request { tag, .. })
             | Message::Status(tag)
             | Message::Watch(tag)
             | Message::Stop(tag) => {
-                return only(Answer::error("bad_request", "compare takes only boards"), tag);
+                return only(Reply::error("bad_request", "compare takes only boards"), tag);
             }
         };
         if !puzzle.is_solvable() {
-            let answer = Answer {
-                board: Some(puzzle.board()),
-                goal: Some(puzzle.goal()),
-                ..Error::Unsolvable(puzzle).into()
-            };
-            return only(answer, request.tag);
+            let unsolvable = Error::Unsolvable(Box::new(puzzle.clone())).into();
+            return only(Reply { puzzle: Some(puzzle), ..unsolvable }, tag);
         }
         let algorithms =
             if self.algorithm.is_empty() { &Algorithm::ALL } else { &self.algorithm[..] };
@@ -165,7 +160,12 @@ impl Compare {
         });
         Box::new(pairs.map(move |(algorithm, heuristic)| {
             let options = Options { algorithm, heuristic, timeout: Some(self.timeout) };
-            solver.answer(Request { task: Task::Measure(puzzle), options, ..request.clone() })
+            solver.answer(Request {
+                task: Task::Measure(puzzle.clone()),
+                options,
+                notation,
+                tag: tag.clone(),
+            })
         }))
     }
 }
@@ -181,45 +181,68 @@ fn aligned(cells: [String; 11]) -> String {
     cells.into_iter().zip(COLUMNS).enumerate().map(pad).collect::<Vec<_>>().join(" ")
 }
 
-fn heading(row: &Answer, boards_before: usize) -> String {
+fn heading(row: &Reply, boards_before: usize) -> String {
     let gap = if boards_before > 0 { "\n" } else { "" };
-    match (row.board, row.goal) {
-        (Some(board), Some(goal)) if row.status != Status::Unsolvable => {
-            format!(
-                "{gap}board {board}\ngoal  {goal}\n{}\n",
-                aligned(COLUMNS.map(|(name, _)| name.into()))
-            )
+    match &row.puzzle {
+        Some(puzzle) if row.outcome != Outcome::Unsolvable => {
+            let names = aligned(COLUMNS.map(|(name, _)| name.into()));
+            format!("{gap}board {}\ngoal  {}\n{names}\n", puzzle.board(), puzzle.goal())
         }
         _ => gap.into(),
     }
 }
 
-fn table_row(row: &Answer) -> String {
-    let Some(seconds) = row.seconds else { return wording::plain(row) };
+/// A row's length, or else what stopped it and the bound that it reached.
+fn ending(row: &Reply) -> (Option<usize>, Option<Reason>, Option<usize>) {
+    match row.outcome {
+        Outcome::Solved { length, .. } => (Some(length), None, None),
+        Outcome::Limit { reason, lower_bound, .. } => (None, Some(reason), lower_bound),
+        _ => (None, None, None),
+    }
+}
+
+fn table_row(row: &Reply) -> String {
+    let Some(work) = &row.work else { return wording::plain(row) };
+    let (length, reason, lower_bound) = ending(row);
     let cells = [
-        cell(row.algorithm.as_ref(), "-"),
-        cell(row.heuristic.map(Heuristic::name), "-"),
-        cell(row.length, &format!(">={}", row.lower_bound.unwrap_or(0))),
-        cell(row.estimate, "-"),
-        cell(row.expanded, "-"),
-        cell(row.generated, "-"),
-        cell(row.peak_open, "-"),
-        cell(row.peak_closed, "-"),
-        cell(row.branching_factor.map(|factor| format!("{factor:.2}")), "-"),
-        cell(row.memory.map(ByteSize), "-"),
-        format!("{:.1?}", Duration::from_secs_f64(seconds)),
+        work.algorithm.to_string(),
+        work.heuristic.name().into(),
+        cell(length, &format!(">={}", lower_bound.unwrap_or(0))),
+        cell(work.estimate, "-"),
+        work.expanded.to_string(),
+        work.generated.to_string(),
+        cell(work.peak_open, "-"),
+        cell(work.peak_closed, "-"),
+        cell(work.branching_factor.map(|factor| format!("{factor:.2}")), "-"),
+        cell(work.memory.map(ByteSize), "-"),
+        format!("{:.1?}", Duration::from_secs_f64(work.seconds)),
     ];
-    let note = row
-        .reason
+    let note = reason
         .map(|reason| if reason == Reason::Memory { "  out of memory" } else { "  out of time" });
     format!("{}{}\n", aligned(cells), note.unwrap_or_default())
 }
 
-/// The row's JSON fields, in the header's order. None can hold a comma or a quote.
-fn csv_row(row: &Answer) -> String {
-    let fields = serde_json::to_value(Answer { id: None, ..row.clone() }).unwrap_or_default();
-    let value = |name: &str| {
-        fields.get(name).map(|value| value.to_string().replace('"', "")).unwrap_or_default()
-    };
-    CSV_HEADER.split(',').map(value).collect::<Vec<_>>().join(",") + "\n"
+/// The cells under [`CSV_HEADER`]. None can hold a comma or a quote.
+fn csv_row(row: &Reply) -> String {
+    let ((length, reason, lower_bound), puzzle) = (ending(row), row.puzzle.as_ref());
+    let of_work = |field: fn(&Work) -> String| row.work.as_ref().map(field).unwrap_or_default();
+    let cells = [
+        cell(puzzle.map(|puzzle| puzzle.board()), ""),
+        cell(puzzle.map(|puzzle| puzzle.goal()), ""),
+        of_work(|work| work.algorithm.to_string()),
+        of_work(|work| work.heuristic.name().into()),
+        row.outcome.status().name().into(),
+        cell(reason.map(Reason::name), ""),
+        cell(length, ""),
+        cell(lower_bound, ""),
+        of_work(|work| cell(work.estimate, "")),
+        of_work(|work| work.expanded.to_string()),
+        of_work(|work| work.generated.to_string()),
+        of_work(|work| cell(work.peak_open, "")),
+        of_work(|work| cell(work.peak_closed, "")),
+        of_work(|work| cell(work.branching_factor.map(|factor| format!("{factor:?}")), "")),
+        of_work(|work| cell(work.memory, "")),
+        of_work(|work| work.seconds.to_string()),
+    ];
+    cells.join(",") + "\n"
 }

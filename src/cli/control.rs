@@ -13,11 +13,12 @@ use clap::Args;
 use super::{
     Failure,
     output::Printer,
-    pipeline::{Sink, read_reply},
+    pipeline::{Sink, read_json, read_reply},
 };
 use crate::{
-    api::{Answer, Status},
     daemon::{Address, Report},
+    protocol::{Answer, Outcome, Reply},
+    text::printable,
 };
 
 #[derive(Args)]
@@ -35,7 +36,7 @@ pub(super) struct Control {
 
 impl Control {
     pub fn status(self) -> Result<u8, Failure> {
-        let report: Report = read_reply(&mut self.send("status")?)?;
+        let report: Report = read_json(&mut self.send("status")?)?;
         let text = if self.json {
             serde_json::to_string(&report).map_err(Failure::environment)?
         } else {
@@ -47,10 +48,10 @@ impl Control {
 
     /// Returns once the daemon has given up its socket.
     pub fn stop(self) -> Result<u8, Failure> {
-        let (answer, mut replies) = self.order("stop")?;
+        let (reply, mut replies) = self.order("stop")?;
         let _ = io::copy(&mut replies, &mut io::sink());
         if self.json {
-            writeln!(io::stdout(), "{answer:?}")?;
+            writeln!(io::stdout(), "{:?}", Answer::from(reply))?;
         }
         Ok(0)
     }
@@ -62,19 +63,19 @@ impl Control {
             if !replies.buffer().contains(&b'\n') {
                 printer.idle()?;
             }
-            let answer: Answer = read_reply(&mut replies)?;
-            if answer.code.as_deref() == Some("stopping") {
+            let reply = read_reply(&mut replies)?;
+            if matches!(&reply.outcome, Outcome::Failed { code } if code == "stopping") {
                 return printer.idle();
             }
-            printer.answer(answer)?;
+            printer.reply(reply)?;
         };
         relay().map(|()| 0)
     }
 
-    fn order(&self, op: &str) -> Result<(Answer, BufReader<UnixStream>), Failure> {
+    fn order(&self, op: &str) -> Result<(Reply, BufReader<UnixStream>), Failure> {
         let mut replies = self.send(op)?;
-        let answer: Answer = read_reply(&mut replies)?;
-        if answer.status == Status::Ok { Ok((answer, replies)) } else { Err(answer.into()) }
+        let reply = read_reply(&mut replies)?;
+        if reply.outcome == Outcome::Done { Ok((reply, replies)) } else { Err(reply.into()) }
     }
 
     fn send(&self, op: &str) -> Result<BufReader<UnixStream>, Failure> {
@@ -101,6 +102,8 @@ fn describe(report: &Report) -> String {
         totals,
         ..
     } = report;
+    let sets: Vec<_> =
+        tables.sets.iter().map(|set| format!("{} {}", set.shape, set.name)).collect();
     [
         format!("version      {version}, process {pid}"),
         format!(
@@ -108,7 +111,11 @@ fn describe(report: &Report) -> String {
             humantime::format_duration(Duration::from_secs(report.uptime as u64))
         ),
         format!("kernel       {kernel}, {threads} threads"),
-        format!("tables       {}, stored in {}", tables.shapes.join(", "), tables.folder),
+        format!(
+            "tables       {}",
+            if sets.is_empty() { "none loaded".into() } else { sets.join(", ") }
+        ),
+        format!("folder       {}", tables.folder),
         format!("memory       {} charged, of {}", ByteSize(memory.charged), ByteSize(memory.limit)),
         format!(
             "connections  {connections} open, {watchers} watching, {} in all",
@@ -125,5 +132,6 @@ fn describe(report: &Report) -> String {
             totals.generated
         ),
     ]
+    .map(printable)
     .join("\n")
 }

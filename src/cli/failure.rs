@@ -1,4 +1,4 @@
-//! What ends a command early.
+//! Exit statuses, and what ends a command early.
 
 use std::{
     fmt::Display,
@@ -6,16 +6,35 @@ use std::{
 };
 
 use crate::{
-    api::{Answer, Error},
-    puzzle::BoardError,
-    text::InputError,
+    api::Error,
+    flags,
+    protocol::{Outcome, Reply, Status},
+    text::{InputError, printable},
 };
+
+/// The exit status for a failure of the tables, the socket or the disk.
+pub(super) const ENVIRONMENT: u8 = 4;
+
+/// The exit status that an outcome calls for: see `docs/commands.md`.
+pub(super) fn exit_status(outcome: &Outcome) -> u8 {
+    match (outcome.status(), outcome) {
+        (Status::Solved | Status::Finished | Status::Scrambled | Status::Ok, _) => 0,
+        (Status::Unsolvable | Status::Unfinished, _) => 1,
+        (Status::Limit, _) => 3,
+        (_, Outcome::Failed { code })
+            if ["tables", "internal", "busy", "stopping"].contains(&&**code) =>
+        {
+            ENVIRONMENT
+        }
+        (Status::Error, _) => 2,
+    }
+}
 
 /// A message for standard error, and an exit status.
 #[derive(Debug)]
 pub struct Failure {
-    status: u8,
-    message: Option<String>,
+    pub(super) status: u8,
+    pub(super) message: Option<String>,
 }
 
 impl Failure {
@@ -29,11 +48,7 @@ impl Failure {
 
     /// The tables, the socket or the disk failed.
     pub fn environment<M: Display>(message: M) -> Failure {
-        Failure { status: 4, message: Some(message.to_string()) }
-    }
-
-    pub(super) fn into_message(self) -> Option<String> {
-        self.message
+        Failure { status: ENVIRONMENT, message: Some(message.to_string()) }
     }
 
     /// Prints the message and returns the exit status.
@@ -43,9 +58,14 @@ impl Failure {
     }
 }
 
+/// The line that standard error gets for a message.
+pub(super) fn complaint(message: impl Display) -> String {
+    format!("taquin: {}\n", printable(message))
+}
+
 /// Writes a line to standard error, if that is still there.
 pub(super) fn complain(message: impl Display) {
-    let _ = io::stderr().write_all(format!("taquin: {message}\n").as_bytes());
+    let _ = io::stderr().write_all(complaint(message).as_bytes());
 }
 
 /// An error in writing the output. A closed pipe ends the program quietly.
@@ -58,26 +78,20 @@ impl From<io::Error> for Failure {
     }
 }
 
-impl From<Answer> for Failure {
-    fn from(answer: Answer) -> Failure {
-        Failure { status: answer.exit_status(), message: answer.message }
+impl From<Reply> for Failure {
+    fn from(reply: Reply) -> Failure {
+        Failure { status: exit_status(&reply.outcome), message: flags::advised(reply).message }
     }
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Failure {
-        Answer::from(error).into()
+        Reply::from(error).into()
     }
 }
 
 impl From<InputError> for Failure {
     fn from(error: InputError) -> Failure {
-        Failure::usage(error)
-    }
-}
-
-impl From<BoardError> for Failure {
-    fn from(error: BoardError) -> Failure {
-        Failure::usage(error)
+        Reply::from(error).into()
     }
 }

@@ -1,36 +1,44 @@
 //! The daemon's own standard input, whose answers go to every watcher and to standard output.
 
 use std::{
-    sync::Arc,
-    thread::{self, JoinHandle},
-    time::{Duration, Instant},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::SeqCst},
+    },
+    thread,
+    time::Duration,
 };
-
-use crossbeam::channel::{Sender, bounded};
 
 use super::{
     Failure,
+    backlog::{BACKLOG_BYTES, Backlog, Fates},
     input::Boards,
     output::Printer,
-    pipeline::{self, Backend, Sink},
+    pipeline::{self, Backend, Sink, WINDOW_BYTES},
 };
 use crate::{
-    api::{Answer, Defaults, Error, Message, Reason, Solver, Ticket},
+    api::{Defaults, Reason, Session, Solver},
     daemon::{Bell, Log, stopping},
+    flags,
+    picture::counted,
+    protocol::{Message, Outcome, Reply},
 };
 
-/// Answers that may wait for a slow standard output, and what each is charged. With more, the
-/// input is no longer read, so that none is lost.
-const BACKLOG: usize = 10_000;
-const ANSWER_BYTES: usize = 1 << 10;
-/// How often a waiting answer looks to see whether the daemon has stopped.
-const GLANCE: Duration = Duration::from_millis(20);
+/// After a stop, the answers that are left are lost once none has been taken for this long.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 pub(super) struct Feed {
-    printing: JoinHandle<()>,
+    session: Arc<Session>,
+    backlog: Backlog,
+    /// How many boards have been read. Each is owed one answer.
+    asked: Arc<AtomicUsize>,
+    log: Log,
 }
 
 impl Feed {
+    /// The memory that a feed takes. The news is in a buffer that doubles, and is being sent too.
+    pub const BYTES: usize = BACKLOG_BYTES + WINDOW_BYTES + 8 * Bell::NEWS_BYTES;
+
     /// Starts answering, with no request allowed more than `timeout`.
     pub fn start(
         solver: Arc<Solver>,
@@ -40,72 +48,73 @@ impl Feed {
         json: bool,
         log: &Log,
     ) -> Result<Feed, Failure> {
-        let lease =
-            solver.budget().wait_for(BACKLOG * ANSWER_BYTES).ok_or(Error::from(Reason::Memory))?;
-        let limit = move |message| match message {
-            Message::Request(request) => Message::Request(request.within(timeout)),
-            other => other,
-        };
+        let (asked, session) = (Arc::new(AtomicUsize::new(0)), Arc::new(solver.session()));
+        let (counter, gate) = (asked.clone(), bell.clone());
         let messages =
-            Box::new(Boards::default().messages(defaults)?.map(move |message| message.map(limit)));
-        let ((to_print, answers), log, reasons) =
-            (bounded::<Box<Answer>>(BACKLOG), log.clone(), log.clone());
+            Boards::default().messages(defaults)?.take_while(move |_| !gate.is_stopping());
+        let messages = messages.map(move |message| {
+            counter.fetch_add(message.is_ok().into(), SeqCst);
+            match message? {
+                Message::Request(request) => Ok(Message::Request(request.within(timeout))),
+                other => Ok(other),
+            }
+        });
+        let backlog = Backlog::start(log.clone()).map_err(Failure::environment)?;
+        let (backend, reasons, ending) =
+            (Backend::Local(session.clone(), solver), log.clone(), log.clone());
+        let printer =
+            Printer::new(json).diverted(backlog.clone(), move |reason| reasons.line(reason));
         let answer = move || {
-            let outcome =
-                pipeline::run(Backend::Local(solver), messages, &mut Relay { bell, to_print });
-            log.line(
-                outcome
-                    .err()
-                    .and_then(Failure::into_message)
-                    .unwrap_or("standard input has ended".into()),
-            );
+            let mut relay = Relay { bell, printer };
+            match pipeline::run(backend, Box::new(messages), &mut relay) {
+                Err(Failure { message: Some(message), .. }) => ending.line(message),
+                _ if relay.bell.is_stopping() => {}
+                _ => ending.line("standard input has ended"),
+            }
         };
-        let print = move || {
-            let (mut printer, _lease) =
-                (Printer::new(json).complaining_to(move |reason| reasons.line(reason)), lease);
-            // If standard output is closed, the watchers go on without it.
-            let _ = answers.iter().try_for_each(|answer| {
-                printer.answer(*answer)?;
-                if answers.is_empty() { printer.idle() } else { Ok(()) }
-            });
-        };
-        let named = |name: &str| thread::Builder::new().name(name.into());
-        named("stdin").spawn(answer).map_err(Failure::environment)?;
-        Ok(Feed { printing: named("stdout").spawn(print).map_err(Failure::environment)? })
+        thread::Builder::new().name("stdin".into()).spawn(answer).map_err(Failure::environment)?;
+        Ok(Feed { session, backlog, asked, log: log.clone() })
     }
 
-    /// Gives the last answers a moment to be printed. Either end may be blocked for good.
-    pub fn finish(&self) {
-        let began = Instant::now();
-        while !self.printing.is_finished() && began.elapsed() < 15 * GLANCE {
-            thread::sleep(GLANCE / 4);
+    /// Once the server has stopped, writes what is left for as long as the output takes it.
+    pub fn finish(self) -> Result<(), Failure> {
+        self.session.cancel_all();
+        let (mut fates, asked) = (Fates::default(), self.asked.load(SeqCst));
+        while fates.delivered + fates.failed < asked {
+            let known = fates;
+            fates = self.backlog.next_fates(known, PATIENCE);
+            if fates == known {
+                break;
+            }
+        }
+        self.log.line(format_args!("read {} from standard input", counted(asked, "board")));
+        match asked.saturating_sub(fates.delivered) {
+            0 => Ok(()),
+            lost => Err(Failure::environment(format!(
+                "{lost} of {} could not be written to standard output, and {} lost",
+                counted(asked, "answer"),
+                if lost == 1 { "is" } else { "are" }
+            ))),
         }
     }
 }
 
 struct Relay {
     bell: Arc<Bell>,
-    to_print: Sender<Box<Answer>>,
+    printer: Printer,
 }
 
 impl Sink for Relay {
-    fn answer(&mut self, answer: Answer) -> Result<(), Failure> {
-        self.bell.broadcast(answer.clone());
-        let _ = self.to_print.send(Box::new(answer));
-        Ok(())
+    fn reply(&mut self, reply: Reply) -> Result<(), Failure> {
+        let reply = match reply.outcome {
+            Outcome::Limit { reason: Reason::Cancelled, .. } => stopping().tagged(reply.tag),
+            _ => flags::advised(reply),
+        };
+        self.bell.broadcast(reply.clone());
+        self.printer.reply(reply)
     }
 
     fn idle(&mut self) -> Result<(), Failure> {
         Ok(())
-    }
-
-    fn wait(&mut self, mut ticket: Ticket) -> Answer {
-        while !self.bell.grace_is_over() {
-            match ticket.wait_for(GLANCE) {
-                Ok(answer) => return answer,
-                Err(still) => ticket = still,
-            }
-        }
-        ticket.or(stopping)
     }
 }

@@ -1,6 +1,7 @@
 //! The command line: arguments in, text out, and one file for each command.
 
 mod arguments;
+mod backlog;
 mod check;
 mod compare;
 mod control;
@@ -8,6 +9,7 @@ mod failure;
 mod feed;
 mod input;
 mod manual;
+mod one_board;
 mod output;
 mod pipeline;
 mod progress;
@@ -15,18 +17,19 @@ mod scramble;
 mod serve;
 mod show;
 mod solve;
+mod stream;
 mod trace;
 mod wording;
 
-use std::process::ExitCode;
+use std::{ffi::OsString, process::ExitCode};
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 
 pub use arguments::Machine;
 pub use failure::Failure;
 pub use manual::Manual;
 
-use crate::api::Kernel;
+use crate::{api::Kernel, text::printable};
 
 const AFTER_HELP: &str = "\
 Try:
@@ -77,10 +80,8 @@ pub fn main() -> ExitCode {
     run(|| {
         let kernel = Kernel::from_env().map_err(Failure::usage)?;
         let version = format!("{} ({kernel} kernel)", env!("CARGO_PKG_VERSION"));
-        let matches = Arguments::command()
-            .version(version)
-            .get_matches_from(std::env::args_os().map(input::protect_blank));
-        match Arguments::from_arg_matches(&matches).map_err(Failure::usage)?.command {
+        let arguments = std::env::args_os().map(input::protect_blank).collect();
+        match parse::<Arguments>(version, arguments).command {
             Command::Solve(solve) => solve.run(),
             Command::Hint(hint) => hint.run(),
             Command::Check(check) => check.run(),
@@ -97,8 +98,21 @@ pub fn main() -> ExitCode {
     })
 }
 
+/// Reads a program's arguments, or exits with its help or an error.
+pub fn parse<A: Parser>(version: String, arguments: Vec<OsString>) -> A {
+    let command = || A::command().version(&version);
+    let read = |arguments| {
+        command().try_get_matches_from(arguments).and_then(|it| A::from_arg_matches(&it))
+    };
+    read(arguments.clone()).unwrap_or_else(|error| {
+        // An error quotes the argument as it is, so it is made again from harmless ones.
+        let harmless = arguments.iter().map(|argument| printable(argument.display()).into());
+        read(harmless.collect()).err().unwrap_or(error).exit()
+    })
+}
+
 /// Sets the process up, runs a command, and turns its result into an exit status.
 pub fn run(command: impl FnOnce() -> Result<u8, Failure>) -> ExitCode {
-    crate::pdb::survive_truncation();
+    crate::store::survive_truncation();
     command().unwrap_or_else(Failure::report).into()
 }

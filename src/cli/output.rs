@@ -1,16 +1,19 @@
 //! Printing answers, and keeping the exit status.
 
-use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 
 use super::{
     Failure,
-    failure::complain,
+    failure::{ENVIRONMENT, complain, exit_status},
     input::Messages,
     pipeline::{self, Backend, Sink},
     progress::Tally,
     wording,
 };
-use crate::api::{Answer, Status};
+use crate::{
+    flags,
+    protocol::{Answer, Reply},
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Style {
@@ -22,7 +25,8 @@ enum Style {
 }
 
 pub(super) struct Printer {
-    out: BufWriter<Stdout>,
+    /// Each answer goes to it in one write.
+    out: Box<dyn Write + Send>,
     style: Style,
     status: u8,
     tally: Option<Tally>,
@@ -30,7 +34,6 @@ pub(super) struct Printer {
     complain: Box<dyn Fn(String) + Send>,
     /// A failure of the tables is the same for every board, and is told once.
     last_failure: Option<String>,
-    text: Vec<u8>,
 }
 
 impl Printer {
@@ -40,7 +43,7 @@ impl Printer {
             (false, true) => Style::Friendly,
             (false, false) => Style::Plain,
         };
-        let out = BufWriter::with_capacity(64 << 10, io::stdout());
+        let out = Box::new(BufWriter::with_capacity(64 << 10, io::stdout()));
         Printer {
             out,
             style,
@@ -48,7 +51,6 @@ impl Printer {
             tally: None,
             complain: Box::new(complain),
             last_failure: None,
-            text: Vec::new(),
         }
     }
 
@@ -65,8 +67,13 @@ impl Printer {
         }
     }
 
-    pub fn complaining_to(self, complain: impl Fn(String) + Send + 'static) -> Printer {
-        Printer { complain: Box::new(complain), ..self }
+    /// Sends answers and reasons elsewhere than straight to the standard streams.
+    pub fn diverted(
+        self,
+        out: impl Write + Send + 'static,
+        complain: impl Fn(String) + Send + 'static,
+    ) -> Printer {
+        Printer { out: Box::new(out), complain: Box::new(complain), ..self }
     }
 
     /// Prints the answers to all of `messages`, and returns the exit status.
@@ -82,16 +89,22 @@ impl Printer {
         self.status.max(outcome.and(flushed).map_or_else(Failure::report, |()| 0))
     }
 
-    /// Counts an answer towards the exit status, and gives its reason on standard error.
-    pub fn note(&mut self, answer: &Answer) {
-        self.status = self.status.max(answer.exit_status());
-        let is_failure = answer.exit_status() == 4;
+    /// Counts a reply towards the exit status, and gives its reason on standard error.
+    pub fn note(&mut self, reply: &Reply) {
+        let status = exit_status(&reply.outcome);
+        self.status = self.status.max(status);
+        let is_failure = status == ENVIRONMENT;
         let is_told = self.style != Style::Plain && !is_failure;
-        let Some(message) = answer.message.as_ref().filter(|_| !is_told) else { return };
+        let Some(message) = reply.message.as_ref().filter(|_| !is_told) else { return };
         if !is_failure || self.last_failure.replace(message.clone()).as_ref() != Some(message) {
-            let complaint = || (self.complain)(format!("{}{message}", wording::place(answer)));
+            let complaint = || (self.complain)(format!("{}{message}", wording::place(reply)));
             Tally::beneath(self.tally.as_ref(), complaint);
         }
+    }
+
+    /// Adds to the count that is shown on the terminal.
+    pub fn count(&mut self, boards: usize) {
+        self.tally.iter_mut().for_each(|tally| tally.add(boards));
     }
 
     /// Prints any text in the answers' place.
@@ -108,23 +121,22 @@ impl Printer {
 }
 
 impl Sink for Printer {
-    fn answer(&mut self, answer: Answer) -> Result<(), Failure> {
-        let mut text = std::mem::take(&mut self.text);
-        text.clear();
-        match self.style {
-            Style::Json => answer.write_line(&mut text),
-            Style::Friendly if answer.status != Status::Scrambled => {
-                text.extend(wording::friendly(&answer).bytes())
+    fn reply(&mut self, reply: Reply) -> Result<(), Failure> {
+        let mut reply = flags::advised(reply);
+        self.note(&reply);
+        self.count(reply.scrambles().map_or(1, |list| list.boards.len()));
+        // The text is charged with the reply, until it has been written.
+        let _lease = reply.lease.take();
+        let text = match self.style {
+            Style::Json => {
+                let mut text = Vec::with_capacity(512);
+                Answer::from(reply).write_line(&mut text);
+                text
             }
-            Style::Plain | Style::Friendly => text.extend(wording::plain(&answer).bytes()),
-        }
-        self.write(&text)?;
-        self.text = text;
-        self.note(&answer);
-        self.tally
-            .iter_mut()
-            .for_each(|tally| tally.add(answer.boards.as_ref().map_or(1, Vec::len)));
-        Ok(())
+            Style::Friendly => wording::friendly(&reply).into_bytes(),
+            Style::Plain => wording::plain(&reply).into_bytes(),
+        };
+        self.write(&text)
     }
 
     fn idle(&mut self) -> Result<(), Failure> {

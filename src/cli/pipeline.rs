@@ -1,9 +1,8 @@
-//! Streaming questions to a solver or a daemon, and their answers back in order.
+//! Streaming questions to a solver or a daemon, and their replies back in order.
 //!
 //! One thread reads and asks while the caller's collects, so neither end can block the other.
 
 use std::{
-    collections::VecDeque,
     io::{BufRead, BufReader, Write},
     net::Shutdown,
     os::unix::net::UnixStream,
@@ -14,39 +13,39 @@ use std::{
 use crossbeam::channel::{Receiver, Sender, unbounded};
 
 use super::{Failure, input::Messages};
-use crate::api::{Answer, Message, Request, Solver, Tag, Ticket};
+use crate::{
+    api::{Session, Solver},
+    protocol::{Answer, Message, Pending, Reply, Request, Tag, Window},
+};
 
-/// No more is asked while the questions in flight weigh this much, about a thousand plain ones.
-const WINDOW_BYTES: usize = 1 << 20;
-/// With this many in flight, more answers are about to follow, and are collected together.
+/// No more is asked while the questions in flight weigh this much.
+pub(super) const WINDOW_BYTES: usize = Window::<()>::bytes_of(1024);
+/// With this many in flight, more replies are about to follow, and are collected together.
 const STREAMING: usize = 32;
 const COLLECTING: Duration = Duration::from_millis(1);
 
 /// Who answers.
 pub(super) enum Backend {
-    Local(Arc<Solver>),
+    Local(Arc<Session>, Arc<Solver>),
     Remote(UnixStream),
 }
 
-/// Who takes the answers.
+/// Who takes the replies.
 pub(super) trait Sink {
-    fn answer(&mut self, answer: Answer) -> Result<(), Failure>;
-    /// No answer is ready just now.
+    fn reply(&mut self, reply: Reply) -> Result<(), Failure>;
+    /// No reply is ready just now.
     fn idle(&mut self) -> Result<(), Failure>;
-    /// Waits for an answer that is not ready.
-    fn wait(&mut self, ticket: Ticket) -> Answer {
-        ticket.wait()
-    }
 }
 
 enum Slot {
-    Local(Ticket),
+    Local(Pending),
     /// The next line from the daemon.
     Remote(Tag),
+    Ready(Box<Reply>),
     Failed(Failure),
 }
 
-/// Asks every question, and gives `sink` the answers in the same order.
+/// Asks every question, and gives `sink` the replies in the same order.
 pub(super) fn run(
     backend: Backend,
     messages: Messages,
@@ -57,16 +56,11 @@ pub(super) fn run(
         std::thread::Builder::new().name("input".into()).spawn(ask).map_err(Failure::environment)
     };
     // The session outlives the asking thread: dropping it would cancel what is still in flight.
-    let (asker, _session, mut replies) = match backend {
-        Backend::Local(solver) => {
-            let (session, least) = (Arc::new(solver.session()), 2 * solver.usage().threads);
-            let submitting = session.clone();
-            let submit = move |request| Slot::Local(submitting.submit(request));
-            (
-                spawn(Box::new(move || ask(messages, least, &slots, &acknowledged, submit)))?,
-                Some((session, solver)),
-                None,
-            )
+    let (asker, mut replies) = match &backend {
+        Backend::Local(session, solver) => {
+            let (session, least) = (session.clone(), 2 * solver.usage().threads);
+            let submit = move |request| Slot::Local(session.submit(request));
+            (spawn(Box::new(move || ask(messages, least, &slots, &acknowledged, submit)))?, None)
         }
         Backend::Remote(stream) => {
             let mut writer = stream.try_clone().map_err(Failure::environment)?;
@@ -78,38 +72,37 @@ pub(super) fn run(
                 });
                 let _ = writer.shutdown(Shutdown::Write);
             }))?;
-            (asker, None, Some(BufReader::with_capacity(64 << 10, stream)))
+            (asker, Some(BufReader::with_capacity(64 << 10, stream)))
         }
     };
     loop {
         if ordered.is_empty() {
             sink.idle()?;
         }
-        let answer = match (ordered.recv(), &mut replies) {
-            (Ok(Slot::Local(ticket)), _) => match ticket.poll() {
-                Ok(answer) => answer,
-                Err(ticket) => {
+        let reply = match (ordered.recv(), &mut replies) {
+            (Ok(Slot::Local(pending)), _) => {
+                if !pending.ticket.is_ready() {
                     sink.idle()?;
                     if ordered.len() >= STREAMING {
                         std::thread::sleep(COLLECTING);
                     }
-                    sink.wait(ticket)
                 }
-            },
+                pending.wait()
+            }
             (Ok(Slot::Remote(tag)), Some(replies)) => {
                 if !replies.buffer().contains(&b'\n') {
                     sink.idle()?;
                 }
-                read_reply::<Answer>(replies)?.tagged(tag)
+                read_reply(replies)?.tagged(tag)
             }
+            (Ok(Slot::Ready(reply)), _) => *reply,
             (Ok(Slot::Failed(failure)), _) => return Err(failure),
             _ => {
-                return asker
-                    .join()
-                    .map_err(|_| Failure::environment("the input could not be read to its end"));
+                let failed = |_| Failure::environment("the input could not be read to its end");
+                return asker.join().map_err(failed);
             }
         };
-        sink.answer(answer)?;
+        sink.reply(reply)?;
         let _ = acknowledge.send(());
     }
 }
@@ -122,43 +115,49 @@ fn ask(
     acknowledged: &Receiver<()>,
     mut submit: impl FnMut(Request) -> Slot,
 ) {
-    let (mut weights, mut total) = (VecDeque::new(), 0);
+    let mut window = Window::new();
     for message in messages {
-        let ready = |answer, tag: Tag| (tag.weight(), Slot::Local(Ticket::ready(answer, tag)));
-        let (weight, slot) = match message {
-            Ok(Message::Request(request)) => (request.weight(), submit(request)),
+        window.push((), message.as_ref().map_or(0, Message::weight));
+        let ready = |reply: Reply, tag| Slot::Ready(Box::new(reply.tagged(tag)));
+        let _ = slots.send(match message {
+            Ok(Message::Request(request)) => submit(request),
             Ok(Message::Mistake(tag, error)) => ready(error.into(), tag),
-            Ok(Message::Status(tag) | Message::Watch(tag) | Message::Stop(tag)) => ready(
-                Answer::error(
-                    "bad_request",
-                    "status, watch and stop are commands of their own, or requests on the socket",
-                ),
-                tag,
-            ),
-            Err(failure) => (0, Slot::Failed(failure)),
-        };
-        weights.push_back(weight);
-        total += weight;
-        let _ = slots.send(slot);
-        while total > WINDOW_BYTES && weights.len() >= least {
-            if acknowledged.recv().is_err() {
+            Ok(Message::Status(tag) | Message::Watch(tag) | Message::Stop(tag)) => {
+                let why =
+                    "status, watch and stop are commands of their own, or requests on the socket";
+                ready(Reply::error("bad_request", why), tag)
+            }
+            Err(failure) => Slot::Failed(failure),
+        });
+        while !window.has_room(least, WINDOW_BYTES) {
+            if window.pop_if(|()| acknowledged.recv().is_ok()).is_none() {
                 return;
             }
-            total -= weights.pop_front().unwrap_or(0);
         }
     }
 }
 
-/// Reads the daemon's next line.
-pub(super) fn read_reply<T: serde::de::DeserializeOwned>(
+/// Reads the daemon's next line as a reply.
+pub(super) fn read_reply(replies: &mut impl BufRead) -> Result<Reply, Failure> {
+    read_json::<Answer>(replies)?.into_reply().ok_or_else(|| unreadable("it lacks a field"))
+}
+
+/// Reads the daemon's next line. If it is a refusal and not what was expected, that is the failure.
+pub(super) fn read_json<T: serde::de::DeserializeOwned>(
     replies: &mut impl BufRead,
 ) -> Result<T, Failure> {
     let mut line = String::new();
     if replies.read_line(&mut line).is_err() || !line.ends_with('\n') {
         return Err(Failure::environment("the daemon closed the connection"));
     }
-    serde_json::from_str(&line).map_err(|error| match serde_json::from_str::<Answer>(&line) {
-        Ok(refusal) if refusal.message.is_some() => refusal.into(),
-        _ => Failure::environment(format!("the daemon's answer cannot be read: {error}")),
+    serde_json::from_str(&line).map_err(|error| {
+        match serde_json::from_str(&line).ok().and_then(Answer::into_reply) {
+            Some(refusal) if refusal.message.is_some() => refusal.into(),
+            _ => unreadable(error),
+        }
     })
+}
+
+fn unreadable(why: impl std::fmt::Display) -> Failure {
+    Failure::environment(format!("the daemon's answer cannot be read: {why}"))
 }

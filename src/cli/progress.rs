@@ -8,7 +8,8 @@ use std::{
 use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
-use crate::pdb::Event;
+use super::Failure;
+use crate::{protocol::Reply, store::Event};
 
 /// A batch that takes longer than this shows its count.
 const QUIET: Duration = Duration::from_secs(1);
@@ -29,6 +30,13 @@ pub(super) fn builds(say: impl Fn(String) + Send + Sync) -> impl Fn(Event) + Sen
         Event::Progress(done, total) => {
             let new = || styled(ProgressBar::new(total), "{wide_bar} {percent:>3}% {elapsed}");
             bar.lock().get_or_insert_with(new).set_position(done);
+        }
+        Event::GivenUp(why) => {
+            let reply = Reply::error("tables", format!("the light tables are used, since {why}"));
+            Failure::from(Reply { remedy: why.remedy(), ..reply })
+                .message
+                .into_iter()
+                .for_each(&say)
         }
         Event::Finished => bar.lock().take().iter().for_each(ProgressBar::finish_and_clear),
     }

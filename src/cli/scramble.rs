@@ -1,20 +1,32 @@
 //! `taquin scramble`.
 
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::SeqCst},
+    },
+    task::Poll,
+    time::Duration,
+};
+
 use clap::Args;
 use rustix::fs::{FileType, fstat};
+use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::{
-    Failure,
-    arguments::Asking,
-    output::Printer,
-    pipeline::{self, Sink},
+use super::{Failure, arguments::Asking, output::Printer, pipeline::Sink, wording};
+use crate::{
+    api::{self, Distances, Error, Reason, ScrambleStream, Scrambles},
+    protocol::{MAX_COUNT, Message, Reply, Tag, Task},
+    runtime::Purpose,
+    text::Notation,
 };
-use crate::api::{Answer, MAX_COUNT, Message, Scrambles, Status, Tag, Task};
 
-/// Scrambles in one request. Splitting a long run lets it stream, and use every thread.
-const PART: usize = 32;
 /// The most scrambles in one JSON object, which has to be held in memory.
 const MOST_IN_JSON: usize = 100_000;
+/// What one of those takes: as moves, as text, and in a growing line of JSON.
+const JSON_BYTES: usize = 1 << 10;
+/// How often a wait for the next board looks up, to show progress and to notice Ctrl-C.
+const GLANCE: Duration = Duration::from_millis(50);
 
 #[derive(Args)]
 pub(super) struct Scramble {
@@ -24,9 +36,10 @@ pub(super) struct Scramble {
     /// The same seed gives the same boards on every platform [default: random]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
-    /// Make boards whose optimal length is exactly this [default: uniform boards]
+    /// Make different boards whose optimal length is exactly this, or each of a range such as 20-29
+    /// in turn [default: uniform boards]
     #[arg(long, value_name = "D")]
-    distance: Option<usize>,
+    distance: Option<Distances>,
     /// Print the fewest moves that set each board up
     #[arg(long)]
     as_moves: bool,
@@ -34,43 +47,100 @@ pub(super) struct Scramble {
     asking: Asking,
 }
 
-/// Takes the parts of a run: prints each, or joins them into one object.
-struct Parts {
-    printer: Printer,
-    json: bool,
-    whole: Option<Answer>,
-}
-
 impl Scramble {
     pub fn run(self) -> Result<u8, Failure> {
-        let (defaults, count, json) = (self.asking.defaults()?, self.count, self.asking.json);
-        let is_remote = self.asking.place.is_remote();
-        if is_remote && count > MAX_COUNT {
-            return Err(Failure::usage(format!("--count is at most {MAX_COUNT} with the daemon")));
-        } else if json && count > MOST_IN_JSON {
+        let Scramble { count, distance, as_moves: with_moves, ref asking, .. } = self;
+        let (defaults, seed) =
+            (asking.defaults()?, self.seed.unwrap_or_else(Scrambles::random_seed));
+        let wanted = Scrambles { goal: defaults.goal_board()?, seed, count, distance, with_moves };
+        let mut printer = Printer::new(asking.json).with_progress(!is_piped());
+        if asking.place.is_remote() {
+            if count > MAX_COUNT {
+                return Err(Failure::usage(format!(
+                    "--count is at most {MAX_COUNT} with the daemon"
+                )));
+            }
+            let request =
+                Message::Request(defaults.request(Task::Scramble(wanted), Tag::default()));
+            return Ok(
+                printer.print_all(asking.place.backend()?, Box::new([Ok(request)].into_iter()))
+            );
+        } else if asking.json && count > MOST_IN_JSON {
             return Err(Failure::usage(format!("--count is at most {MOST_IN_JSON} with --json")));
         }
-        let seed = self.seed.unwrap_or_else(Scrambles::random_seed);
-        let wanted = Scrambles {
-            distance: self.distance,
-            with_moves: self.as_moves,
-            ..Scrambles::new(defaults.goal_board()?, seed)
+        let solver = asking.place.solver()?;
+        let outcome = match solver.scramble_stream(wanted, defaults.options) {
+            Err(error) => printer.reply(error.into()),
+            Ok(stream) => {
+                let mut run =
+                    Run { stream, wanted, notation: defaults.notation, printer: &mut printer };
+                if asking.json { run.gather(&solver) } else { run.print_each() }
+            }
         };
-        let part = if is_remote { MAX_COUNT } else { PART };
-        let messages = (0..count.max(1)).step_by(part).map(move |skip| {
-            let task = Task::Scramble(Scrambles {
-                skip: skip as u64,
-                count: part.min(count - skip),
-                ..wanted
-            });
-            Ok(Message::Request(defaults.request(task, Tag::default())))
-        });
-        let mut parts =
-            Parts { printer: Printer::new(json).with_progress(!is_piped()), json, whole: None };
-        let outcome = pipeline::run(self.asking.place.backend()?, Box::new(messages), &mut parts);
-        let outcome =
-            outcome.and_then(|()| parts.whole.map_or(Ok(()), |whole| parts.printer.answer(whole)));
-        Ok(parts.printer.finish(outcome))
+        Ok(printer.finish(outcome))
+    }
+}
+
+struct Run<'a> {
+    stream: ScrambleStream,
+    wanted: Scrambles,
+    notation: Notation,
+    printer: &'a mut Printer,
+}
+
+impl Run<'_> {
+    /// Prints each board as it comes, so that stopping the program loses none that is made.
+    fn print_each(&mut self) -> Result<(), Failure> {
+        while let Some(next) = self.next(&AtomicBool::new(false))? {
+            match next {
+                Ok(api::Scramble { board, moves }) => {
+                    let moves = moves.map(|moves| self.notation.write(self.wanted.goal, &moves));
+                    self.printer.write(wording::scramble(board, moves.as_deref()).as_bytes())?;
+                }
+                Err(error) => self.printer.reply(error.into())?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Prints one object at the end. A first signal ends the run early, with the boards so far.
+    fn gather(&mut self, solver: &api::Solver) -> Result<(), Failure> {
+        let is_stopped = Arc::new(AtomicBool::new(false));
+        for signal in [SIGINT, SIGTERM] {
+            signal_hook::flag::register(signal, is_stopped.clone())
+                .map_err(Failure::environment)?;
+        }
+        let (mut made, mut error) = (Vec::new(), None);
+        let mut lease = solver.budget().empty(Purpose::Client);
+        let each = if self.wanted.with_moves { JSON_BYTES } else { JSON_BYTES / 4 };
+        while error.is_none()
+            && let Some(next) = self.next(&is_stopped)?
+        {
+            match next
+                .and_then(|next| lease.grow(each).map(|()| next).map_err(|_| Reason::Memory.into()))
+            {
+                Ok(scramble) => made.push(scramble),
+                Err(last) => error = Some(last),
+            }
+        }
+        self.printer.reply(Reply::scrambled(self.wanted, self.notation, &made, error))
+    }
+
+    fn next(
+        &mut self,
+        is_stopped: &AtomicBool,
+    ) -> Result<Option<Result<api::Scramble, Error>>, Failure> {
+        let mut patience = Duration::ZERO;
+        while !is_stopped.load(SeqCst) {
+            if let Poll::Ready(next) = self.stream.next_within(patience) {
+                self.printer.count(matches!(next, Some(Ok(_))).into());
+                return Ok(next);
+            }
+            self.printer.count(0);
+            self.printer.idle()?;
+            patience = GLANCE;
+        }
+        Ok(Some(Err(Reason::Cancelled.into())))
     }
 }
 
@@ -78,29 +148,4 @@ impl Scramble {
 fn is_piped() -> bool {
     fstat(std::io::stdout())
         .is_ok_and(|found| FileType::from_raw_mode(found.st_mode) == FileType::Fifo)
-}
-
-impl Sink for Parts {
-    fn answer(&mut self, part: Answer) -> Result<(), Failure> {
-        match &mut self.whole {
-            _ if part.status != Status::Scrambled => {
-                return self.printer.answer(part).and(Err(Failure::QUIET));
-            }
-            _ if !self.json => self.printer.answer(part)?,
-            None => self.whole = Some(part),
-            Some(whole) => {
-                whole.boards.get_or_insert_default().extend(part.boards.into_iter().flatten());
-                whole
-                    .scrambles
-                    .iter_mut()
-                    .zip(part.scrambles)
-                    .for_each(|(all, more)| all.extend(more));
-            }
-        }
-        Ok(())
-    }
-
-    fn idle(&mut self) -> Result<(), Failure> {
-        self.printer.idle()
-    }
 }

@@ -2,35 +2,42 @@
 
 use std::{
     io,
+    os::unix::net::UnixListener,
     path::PathBuf,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering::SeqCst},
     },
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use clap::Args;
 use signal_hook::{
     consts::{SIGINT, SIGTERM},
     iterator::Signals,
+    low_level::exit,
 };
 
 use super::{
     Failure,
-    arguments::{Conventions, Machine, Search},
+    arguments::{Conventions, Machine},
+    failure::{ENVIRONMENT, complaint},
     feed::Feed,
     progress,
 };
 use crate::{
-    api::{Config, Defaults, Error, Solver},
-    daemon::{Address, Bell, Log, Server},
+    api::{Config, Error, Options, Solver},
+    daemon::{Address, Bell, Log, Server, Shares, turn_all_away},
+    protocol::Reply,
+    runtime::Purpose,
 };
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 /// How long a cancelled build gets to wind down. It may be in a write that cannot be interrupted.
 const CANCELLING: Duration = Duration::from_millis(700);
+/// The same signal again within this time is one request: `timeout` signals a process and its group.
+const ECHO: Duration = Duration::from_millis(200);
 
 #[derive(Args)]
 pub(super) struct Serve {
@@ -47,28 +54,36 @@ pub(super) struct Serve {
     #[command(flatten)]
     conventions: Conventions,
     #[command(flatten)]
-    search: Search,
+    options: Options,
     #[command(flatten)]
     machine: Machine,
 }
 
 impl Serve {
     pub fn run(self) -> Result<u8, Failure> {
-        let defaults = self.conventions.defaults(self.search.options())?;
-        let config = self.machine.config();
-        let least = Solver::memory_with_tables(config.threads) + Server::LEAST_BYTES;
-        if config.memory < least {
-            return Err(Error::TooLittleMemory(least).into());
-        }
+        let mut inherited =
+            listenfd::ListenFd::from_env().take_unix_listener(0).map_err(Failure::environment)?;
         let log = Log::start().map_err(Failure::environment)?;
-        let outcome = self.serve(config, defaults, &log);
-        log.flush();
-        outcome.map(|()| 0)
+        let Failure { status, message } =
+            self.serve(&mut inherited, &log).err().unwrap_or(Failure::QUIET);
+        if let (Some(unserved), Some(message)) = (inherited, &message) {
+            let code = if status == ENVIRONMENT { "tables" } else { "internal" };
+            let _ = turn_all_away(
+                &unserved,
+                Reply::error(code, format!("the daemon cannot start: {message}")),
+            );
+        }
+        // Standard error may be blocked, so the last line also goes through the log.
+        log.finish(message.map(complaint));
+        Ok(status)
     }
 
-    fn serve(&self, config: Config, defaults: Defaults, log: &Log) -> Result<(), Failure> {
+    /// Takes the `inherited` socket, if there is one, once it is ready to serve.
+    fn serve(&self, inherited: &mut Option<UnixListener>, log: &Log) -> Result<(), Failure> {
         let failed = Failure::environment::<io::Error>;
-        let inherited = listenfd::ListenFd::from_env().take_unix_listener(0).map_err(failed)?;
+        let (defaults, config) = (self.conventions.defaults(self.options)?, self.machine.config());
+        let feed_bytes = if self.stdin { Feed::BYTES } else { 0 };
+        let shares = Shares::new(&config, feed_bytes)?;
         let address = inherited
             .is_none()
             .then(|| Address::new(self.socket.clone()))
@@ -79,8 +94,10 @@ impl Serve {
         let build_log = log.clone();
         let on_build = Arc::new(progress::builds(move |line| build_log.line(line)));
         let solver = Arc::new(Solver::new(Config { on_build, ..config })?);
-        let timeout = defaults.options.timeout.unwrap_or(DEFAULT_TIMEOUT);
-        let server = Server::new(solver.clone(), timeout, log.clone()).map_err(failed)?;
+        let _feed =
+            solver.budget().lease(Purpose::Fixed, feed_bytes).map_err(|_| Error::Internal)?;
+        let timeout = self.options.timeout.unwrap_or(DEFAULT_TIMEOUT);
+        let server = Server::new(solver.clone(), shares, timeout, log.clone()).map_err(failed)?;
         let (bell, loaded) = (server.bell(), Arc::new(AtomicBool::new(false)));
         handle_signals(bell.clone(), solver.clone(), loaded.clone()).map_err(failed)?;
 
@@ -90,7 +107,7 @@ impl Serve {
             return Ok(());
         }
         loading?;
-        let socket = match (inherited, &mut claim) {
+        let socket = match (inherited.take(), &mut claim) {
             (Some(socket), _) => {
                 socket.set_nonblocking(true).map(|()| mio::net::UnixListener::from_std(socket))
             }
@@ -100,32 +117,34 @@ impl Serve {
         let place = address
             .map_or("the socket passed in".into(), |address| address.path.display().to_string());
         log.line(format_args!(
-            "listening on {place}, with {} threads and the {} kernel",
-            usage.threads, usage.kernel
+            "listening on {place}, with {} threads, the {} kernel and the {} tables",
+            usage.threads,
+            usage.kernel,
+            usage.tables.last().map_or("", |tables| tables.name),
         ));
         let feed = || Feed::start(solver, bell, defaults, timeout, self.json, log);
         let feed = self.stdin.then(feed).transpose()?;
         server.run(socket, claim).map_err(failed)?;
-        feed.inspect(Feed::finish);
-        Ok(())
+        feed.map_or(Ok(()), Feed::finish)
     }
 }
 
 /// The first signal asks for a stop, and a second exits at once.
 fn handle_signals(bell: Arc<Bell>, solver: Arc<Solver>, loaded: Arc<AtomicBool>) -> io::Result<()> {
-    let signalled = Arc::new(AtomicBool::new(false));
-    for signal in [SIGTERM, SIGINT] {
-        signal_hook::flag::register_conditional_shutdown(signal, 128 + signal, signalled.clone())?;
-        signal_hook::flag::register(signal, signalled.clone())?;
-    }
     let mut signals = Signals::new([SIGTERM, SIGINT])?;
     let wait = move || {
-        signals.forever().next();
+        let mut signals = signals.forever();
+        let (first, began) = (signals.next(), Instant::now());
         bell.stop();
         solver.store().cancel();
-        thread::sleep(CANCELLING);
-        if !loaded.load(SeqCst) {
-            signal_hook::low_level::exit(0);
+        let _ = thread::Builder::new().spawn(move || {
+            thread::sleep(CANCELLING);
+            if !loaded.load(SeqCst) {
+                exit(0);
+            }
+        });
+        if let Some(second) = signals.find(|&next| Some(next) != first || began.elapsed() > ECHO) {
+            exit(128 + second);
         }
     };
     thread::Builder::new().name("signals".into()).spawn(wait).map(drop)

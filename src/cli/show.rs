@@ -10,12 +10,12 @@ use clap::{Args, ValueEnum};
 use super::{
     Failure,
     arguments::{Conventions, Machine},
-    input::OneBoard,
+    one_board::OneBoard,
 };
 use crate::{
     api::Options,
     picture::{board_text, replay_svg},
-    puzzle::{Move, Puzzle},
+    puzzle::{Grid, Move, Puzzle},
     text::Notation,
 };
 
@@ -51,35 +51,36 @@ enum Format {
 impl Show {
     pub fn run(self) -> Result<u8, Failure> {
         let defaults = self.conventions.defaults(Options::default())?;
-        let (puzzle, written) = self.board.read(defaults)??;
+        let (puzzle, written) = self.board.read(&defaults)??;
         let moves = match (written, self.solve) {
             (Some(_), true) => return Err(Failure::usage("give either moves or --solve")),
-            (None, true) => self.machine.solver()?.solve(puzzle, defaults.options)?.moves,
+            (None, true) => self.machine.solver()?.solve(puzzle.clone(), defaults.options)?.moves,
             (written, false) => {
-                defaults.notation.read_towards(puzzle, &written.unwrap_or_default())?
+                defaults.notation.read_towards(&puzzle, &written.unwrap_or_default())?
             }
         };
         match self.format {
             Format::Svg => {
-                io::stdout().write_all(replay_svg(puzzle, &moves, self.delay).as_bytes())?
+                io::stdout().write_all(replay_svg(&puzzle, &moves, self.delay).as_bytes())?
             }
-            Format::Text => self.play(puzzle, &moves, defaults.notation)?,
+            Format::Text => self.play(&puzzle, &moves, defaults.notation)?,
         }
         Ok(0)
     }
 
-    fn play(&self, puzzle: Puzzle, moves: &[Move], notation: Notation) -> io::Result<()> {
+    fn play(&self, puzzle: &Puzzle<Grid>, moves: &[Move], notation: Notation) -> io::Result<()> {
         let mut out = io::stdout().lock();
         let animate =
             out.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
         let colour = animate && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        let draw = |board| board_text(board, colour.then_some(puzzle.goal()));
+        let goal = colour.then(|| puzzle.goal());
+        let draw = |board: &Grid| board_text(board, goal.as_ref());
         let mut board = puzzle.board();
-        write!(out, "{}{}", if moves.is_empty() { "" } else { "start\n" }, draw(board))?;
+        write!(out, "{}{}", if moves.is_empty() { "" } else { "start\n" }, draw(&board))?;
         for (number, &step) in (1..).zip(moves) {
             let caption =
-                format!("move {number} of {}: {}", moves.len(), notation.write(board, &[step]));
-            board = board.slide(step);
+                format!("move {number} of {}: {}", moves.len(), notation.write(&board, &[step]));
+            board.slide(step);
             if animate {
                 std::thread::sleep(self.delay);
                 // Go back up to the caption, and clear it.
@@ -87,10 +88,10 @@ impl Show {
                     out,
                     "\x1b[{}F\x1b[K{caption}\n{}",
                     board.shape().height() + 1,
-                    draw(board)
+                    draw(&board)
                 )?;
             } else {
-                write!(out, "\n{caption}\n{}", draw(board))?;
+                write!(out, "\n{caption}\n{}", draw(&board))?;
             }
         }
         Ok(())

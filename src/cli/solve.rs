@@ -3,7 +3,7 @@
 use clap::{Args, value_parser};
 
 use super::{Failure, arguments::Asking, input::Boards, output::Printer};
-use crate::api::{Defaults, MAX_COUNT};
+use crate::{api::Defaults, protocol::MAX_COUNT};
 
 #[derive(Args)]
 pub(super) struct Solve {

@@ -8,7 +8,7 @@ use super::{
     Failure,
     arguments::{Conventions, Machine},
     failure::complain,
-    input::OneBoard,
+    one_board::OneBoard,
 };
 use crate::{
     api::{Algorithm, Heuristic, Options},
@@ -45,10 +45,13 @@ enum Format {
 
 impl Trace {
     pub fn run(self) -> Result<u8, Failure> {
-        let options =
-            Options { algorithm: Algorithm::Astar, heuristic: self.heuristic, timeout: None };
+        let options = Options {
+            algorithm: Algorithm::Astar,
+            heuristic: self.heuristic,
+            ..Options::default()
+        };
         let defaults = self.conventions.defaults(options)?;
-        let (puzzle, None) = self.board.read(defaults)?? else {
+        let (puzzle, None) = self.board.read(&defaults)?? else {
             return Err(Failure::usage("trace takes exactly one board"));
         };
         let trace = self.machine.solver()?.trace(puzzle, self.steps.into(), options)?;

@@ -1,136 +1,133 @@
-//! Answers as text: one line for a pipe, or sentences for a terminal.
+//! Replies as text: one line for a pipe, or sentences for a terminal.
 
 use std::time::Duration;
 
 use crate::{
-    api::{Answer, Status},
     picture::counted,
+    protocol::{Outcome, Reply, ScrambleList},
     puzzle::{Board, Goal},
-    text::Notation,
+    text::{Notation, printable},
 };
 
 /// One line for a board, or one for each scramble.
-pub(super) fn plain(answer: &Answer) -> String {
-    let number = |number: Option<usize>| number.unwrap_or(0).to_string();
-    let mut words = Vec::new();
-    match answer.status {
-        Status::Solved => {
-            words.push(number(answer.length));
-            words.extend(answer.count.map(|count| count.to_string()));
-            let listed = answer.solutions.as_ref().or(answer.best.as_ref());
-            words.extend(
-                listed
-                    .map_or(answer.moves.as_slice(), Vec::as_slice)
-                    .iter()
-                    .filter(|moves| !moves.is_empty())
-                    .cloned(),
-            );
+pub(super) fn plain(reply: &Reply) -> String {
+    let line = |first: String, rest: &[String]| {
+        let rest = rest.iter().filter(|word| !word.is_empty());
+        rest.fold(first, |line, word| line + " " + word) + "\n"
+    };
+    match &reply.outcome {
+        Outcome::Solved { length, moves } => line(length.to_string(), std::slice::from_ref(moves)),
+        Outcome::Listed { length, count, solutions, .. } => {
+            line(format!("{length} {count}"), solutions)
         }
-        Status::Finished | Status::Unfinished => {
-            let verdict = if answer.status == Status::Finished { "finished" } else { "unfinished" };
-            words.extend([verdict.into(), number(answer.length), number(answer.optimal)]);
-            words.extend(
-                mistakes(answer).map(|(at, better)| format!("{at}:{}", better.unwrap_or("-"))),
-            );
+        Outcome::Hinted { length, best } => line(length.to_string(), best),
+        Outcome::Reviewed { length, optimal, remaining, mistakes } => {
+            let verdict = if *remaining == 0 { "finished" } else { "unfinished" };
+            let word = |(at, better): &(usize, Option<String>)| {
+                format!("{at}:{}", better.as_deref().unwrap_or("-"))
+            };
+            line(
+                format!("{verdict} {length} {optimal}"),
+                &mistakes.iter().map(word).collect::<Vec<_>>(),
+            )
         }
-        Status::Scrambled => {
-            let boards = || answer.boards.iter().flatten().map(Board::to_string).collect();
-            return answer
-                .scrambles
-                .clone()
-                .unwrap_or_else(boards)
-                .into_iter()
-                .map(|line| line + "\n")
-                .collect();
+        Outcome::Scrambled(list) => scrambles(list),
+        Outcome::Limit { lower_bound, made, .. } => {
+            let bound = lower_bound.map(|bound| bound.to_string());
+            made.as_deref().map(scrambles).unwrap_or_default()
+                + &line("limit".into(), bound.as_slice())
         }
-        Status::Limit => words.extend(
-            ["limit".into()].into_iter().chain(answer.lower_bound.map(|bound| bound.to_string())),
-        ),
-        Status::Unsolvable => words.push("unsolvable".into()),
-        Status::Ok => words.push("ok".into()),
-        Status::Error => words.push("error".into()),
+        Outcome::Unsolvable => "unsolvable\n".into(),
+        Outcome::Done => "ok\n".into(),
+        Outcome::Failed { .. } => "error\n".into(),
     }
-    words.join(" ") + "\n"
+}
+
+/// A scramble's line: its moves if it has any, since an empty line would be no board to a reader.
+pub(super) fn scramble(board: Board, moves: Option<&str>) -> String {
+    match moves {
+        None | Some("") => format!("{board}\n"),
+        Some(moves) => format!("{moves}\n"),
+    }
+}
+
+fn scrambles(list: &ScrambleList) -> String {
+    let moves = |at: usize| Some(list.moves.as_ref()?.get(at)?.as_str());
+    list.boards.iter().enumerate().map(|(at, &board)| scramble(board, moves(at))).collect()
 }
 
 /// A few lines that name the goal and the notation.
-pub(super) fn friendly(answer: &Answer) -> String {
-    let moves = |length: Option<usize>| counted(length.unwrap_or(0), "move");
-    let message = answer.message.as_deref().unwrap_or_default();
-    let mut lines = match (answer.status, &answer.best, &answer.solutions) {
-        (Status::Solved, ..) if answer.length == Some(0) => vec!["Already solved.".into()],
-        (Status::Solved, Some(best), _) => {
-            vec![format!("{} to go. Best next: {}", moves(answer.length), best.join(" or "))]
+pub(super) fn friendly(reply: &Reply) -> String {
+    let message = printable(reply.message.as_deref().unwrap_or_default());
+    if let Some(list) = reply.scrambles() {
+        let stopped = reply.message.as_ref().map(|_| format!("Stopped: {message}.\n"));
+        return scrambles(list) + &stopped.unwrap_or_default();
+    }
+    let mut lines = sentences(&reply.outcome, &message);
+    let mut notes = Vec::new();
+    notes.extend(reply.puzzle.as_ref().map(|puzzle| puzzle.goal()).map(|goal| {
+        Goal::name_of(&goal).map_or(format!("goal {goal}"), |name| format!("goal {name} ({goal})"))
+    }));
+    notes.extend(reply.notation.map(|notation| match notation {
+        Notation::Blank => "letters move the blank".into(),
+        Notation::Tile => "letters move a tile".into(),
+        Notation::Numbers => "numbers are the tiles moved".into(),
+    }));
+    let time = reply.work.as_ref().and_then(|work| Duration::try_from_secs_f64(work.seconds).ok());
+    notes.extend(time.map(|time| format!("{time:.1?}")));
+    lines.extend((!notes.is_empty()).then(|| notes.join("; ")));
+    lines.splice(..0, reply.puzzle.as_ref().map(|puzzle| puzzle.board().to_string()));
+    format!("{}{}\n", place(reply), lines.join("\n  "))
+}
+
+fn sentences(outcome: &Outcome, message: &str) -> Vec<String> {
+    let moves = |length: &usize| counted(*length, "move");
+    match outcome {
+        Outcome::Solved { length: 0, .. }
+        | Outcome::Listed { length: 0, .. }
+        | Outcome::Hinted { length: 0, .. } => vec!["Already solved.".into()],
+        Outcome::Solved { length, moves: written } => {
+            vec![format!("Optimal in {}: {written}", moves(length))]
         }
-        (Status::Solved, _, Some(solutions)) => {
-            let count = answer.count.unwrap_or(0) as usize;
-            let cut = if solutions.len() < count {
-                format!(", of which the first {}", solutions.len())
+        Outcome::Hinted { length, best } => {
+            vec![format!("{} to go. Best next: {}", moves(length), best.join(" or "))]
+        }
+        Outcome::Listed { length, count, solutions, .. } => {
+            let (count, listed) = (*count as usize, solutions.len());
+            let cut = if listed < count {
+                format!(", of which the first {listed}")
             } else {
                 String::new()
             };
             let heading =
-                format!("{} of {}{cut}:", counted(count, "optimal solution"), moves(answer.length));
+                format!("{} of {}{cut}:", counted(count, "optimal solution"), moves(length));
             [heading].into_iter().chain(solutions.iter().cloned()).collect()
         }
-        (Status::Solved, ..) => vec![format!(
-            "Optimal in {}: {}",
-            moves(answer.length),
-            answer.moves.as_deref().unwrap_or_default()
-        )],
-        (Status::Finished | Status::Unfinished, ..) => {
-            let verdict = match (answer.status, answer.excess) {
-                (Status::Finished, Some(0)) => {
-                    format!("Solved in {}, which is optimal.", moves(answer.length))
+        Outcome::Reviewed { length, optimal, remaining, mistakes } => {
+            let verdict = match (remaining, 2 * mistakes.len()) {
+                (0, 0) => format!("Solved in {}, which is optimal.", moves(length)),
+                (0, excess) => {
+                    format!(
+                        "Solved in {}, {excess} more than the optimal {optimal}.",
+                        moves(length)
+                    )
                 }
-                (Status::Finished, excess) => format!(
-                    "Solved in {}, {} more than the optimal {}.",
-                    moves(answer.length),
-                    excess.unwrap_or(0),
-                    answer.optimal.unwrap_or(0)
-                ),
-                _ => format!("Not solved: {message}. The board needs {}.", moves(answer.optimal)),
+                _ => format!("Not solved: {message}. The board needs {}.", moves(optimal)),
             };
-            let advice = mistakes(answer).map(|(at, better)| match better {
+            let advice = mistakes.iter().map(|(at, better)| match better {
                 Some(better) => format!("Move {at} led away from the goal; {better} was better."),
                 None => format!("Move {at} left the solved board."),
             });
             [verdict].into_iter().chain(advice).collect()
         }
-        (Status::Unsolvable, ..) => vec![format!("Unsolvable: {message}.")],
-        (Status::Limit, ..) => vec![format!("Stopped: {message}.")],
-        _ => vec![format!("Error: {message}.")],
-    };
-    let mut notes = Vec::new();
-    notes.extend(answer.goal.map(|goal| {
-        Goal::name_of(goal).map_or(format!("goal {goal}"), |name| format!("goal {name} ({goal})"))
-    }));
-    notes.extend(answer.notation.map(|notation| match notation {
-        Notation::Blank => "letters move the blank".into(),
-        Notation::Tile => "letters move a tile".into(),
-        Notation::Numbers => "numbers are the tiles moved".into(),
-    }));
-    notes.extend(
-        answer
-            .seconds
-            .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-            .map(|time| format!("{time:.1?}")),
-    );
-    lines.extend((!notes.is_empty()).then(|| notes.join("; ")));
-    lines.splice(..0, answer.board.map(|board| board.to_string()));
-    format!("{}{}\n", place(answer), lines.join("\n  "))
+        Outcome::Unsolvable => vec![format!("Unsolvable: {message}.")],
+        Outcome::Limit { .. } => vec![format!("Stopped: {message}.")],
+        Outcome::Failed { .. } => vec![format!("Error: {message}.")],
+        Outcome::Scrambled(_) | Outcome::Done => vec!["Done.".into()],
+    }
 }
 
-/// `line 3: `, if the answer has a line.
-pub(super) fn place(answer: &Answer) -> String {
-    answer.line.map(|line| format!("line {line}: ")).unwrap_or_default()
-}
-
-fn mistakes(answer: &Answer) -> impl Iterator<Item = (usize, Option<&str>)> {
-    answer
-        .mistakes
-        .iter()
-        .flatten()
-        .copied()
-        .zip(answer.better.iter().flatten().map(Option::as_deref))
+/// `line 3: `, if the reply has a line.
+pub(super) fn place(reply: &Reply) -> String {
+    reply.tag.line.map(|line| format!("line {line}: ")).unwrap_or_default()
 }

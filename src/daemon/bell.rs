@@ -1,49 +1,52 @@
 //! How other threads get the server's attention.
 
-use std::{
-    sync::atomic::{AtomicBool, Ordering::SeqCst},
-    time::Duration,
-};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use crossbeam::{
-    channel::{Receiver, Sender, bounded},
-    queue::SegQueue,
-};
+use crossbeam::queue::SegQueue;
 use mio::{Token, Waker};
+use parking_lot::{Condvar, Mutex};
 
-use crate::api::Answer;
-
-/// Answers that may wait to be passed on to watchers.
-const BROADCASTS: usize = 256;
+use super::status::Totals;
+use crate::protocol::{Answer, Reply};
 
 pub(crate) struct Bell {
     waker: Waker,
     /// Connections with an answer ready.
     pub(super) answered: SegQueue<Token>,
-    pub(super) broadcasts: (Sender<Answer>, Receiver<Answer>),
+    news: Mutex<News>,
+    news_taken: Condvar,
     stopping: AtomicBool,
-    pub(super) grace_ended: AtomicBool,
+    grace_ended: AtomicBool,
+}
+
+/// Answers to the daemon's own standard input, which the server has yet to count and pass on.
+#[derive(Default)]
+pub(super) struct News {
+    pub lines: Vec<u8>,
+    pub totals: Totals,
 }
 
 impl Bell {
+    /// No more is added to the news while it is this long.
+    pub const NEWS_BYTES: usize = 64 << 10;
+
     pub(super) fn new(waker: Waker) -> Bell {
-        Bell {
-            waker,
-            answered: SegQueue::new(),
-            broadcasts: bounded(BROADCASTS),
-            stopping: false.into(),
-            grace_ended: false.into(),
-        }
+        let (answered, news, news_taken, stopping, grace_ended) = Default::default();
+        Bell { waker, answered, news, news_taken, stopping, grace_ended }
     }
 
-    /// Passes an answer to every watcher. This waits for the server, but never for a watcher.
-    pub fn broadcast(&self, mut answer: Answer) {
-        while !self.grace_is_over() {
-            let Err(full) = self.broadcasts.0.send_timeout(answer, Duration::from_millis(20))
-            else {
-                return self.ring();
-            };
-            answer = full.into_inner();
+    /// Passes a reply to every watcher. This waits for the server, but never for a watcher.
+    pub fn broadcast(&self, reply: Reply) {
+        let mut news = self.news.lock();
+        let is_full =
+            |news: &mut News| news.lines.len() >= Bell::NEWS_BYTES && !self.grace_is_over();
+        self.news_taken.wait_while(&mut news, is_full);
+        if !self.grace_is_over() {
+            if news.lines.is_empty() {
+                self.ring();
+            }
+            news.totals.count(&reply);
+            Answer::from(reply).write_line(&mut news.lines);
         }
     }
 
@@ -58,8 +61,18 @@ impl Bell {
     }
 
     /// Whether a stopping server has given up on what is unfinished.
-    pub fn grace_is_over(&self) -> bool {
+    pub(super) fn grace_is_over(&self) -> bool {
         self.grace_ended.load(SeqCst)
+    }
+
+    pub(super) fn end_grace(&self) {
+        self.grace_ended.store(true, SeqCst);
+    }
+
+    pub(super) fn take_news(&self) -> News {
+        let news = std::mem::take(&mut *self.news.lock());
+        self.news_taken.notify_all();
+        news
     }
 
     pub(super) fn ring(&self) {

@@ -1,10 +1,10 @@
 //! One client: its bytes in, its requests in flight, and its answers out, each of bounded size.
 //!
 //! When any of the three is full the one before it stops, so a client that does not read is in the
-//! end not read from.
+//! end not read from. At rest those bounds are small. A client that pipelines or sends a long line
+//! gets buffers while it needs them, and goes on one request at a time if there are none to be had.
 
 use std::{
-    collections::VecDeque,
     io::{self, ErrorKind, Read, Write},
     sync::{
         Arc,
@@ -14,27 +14,48 @@ use std::{
 
 use mio::{Token, net::UnixStream};
 
-use super::server::Context;
+use super::context::{Buffers, Context, busy, stopping, write_line};
 use crate::{
-    api::{Answer, Message, Session, Status, Tag, Ticket},
-    runtime::{Lease, TASK_BYTES},
+    api::Session,
+    protocol::{Message, Outcome, Pending, Reply, Tag, Window},
+    runtime::Lease,
     text::{InputError, Lines, MAX_LINE_BYTES},
 };
 
-const READ_BYTES: usize = 16 << 10;
+/// Each bound can be overshot by one line, which may be all `id`.
+struct Bounds {
+    /// What is read at a time.
+    read: usize,
+    /// No request is taken in while so many are in flight, if they weigh `in_flight_bytes`.
+    in_flight: usize,
+    in_flight_bytes: usize,
+    /// No answer is written out while this much is unsent.
+    output: usize,
+}
+
+const RESTING: Bounds = Bounds { read: 1 << 10, in_flight: 1, in_flight_bytes: 0, output: 1 };
+/// The most of an unfinished line, and the heaviest request, that a connection holds at rest.
+const RESTING_LINE_BYTES: usize = 2 << 10;
+const RESTING_WEIGHT: usize = 8 << 10;
+
 const MAX_IN_FLIGHT: usize = 128;
-/// No request is taken in while those in flight weigh this much.
-const IN_FLIGHT_BYTES: usize = 128 << 10;
-/// No answer is written out while this much is unsent.
-const OUTPUT_BYTES: usize = 32 << 10;
+/// Two requests may always be in flight, so that large ones also keep two threads busy.
+const BUFFERED: Bounds = Bounds {
+    read: 16 << 10,
+    in_flight: 2,
+    in_flight_bytes: Window::<Due>::bytes_of(MAX_IN_FLIGHT),
+    output: 32 << 10,
+};
+/// The line that is being read, and the output, are in buffers that double.
+const BUFFER_BYTES: usize =
+    BUFFERED.read + BUFFERED.in_flight_bytes + 2 * BUFFERED.output + 5 * MAX_LINE_BYTES;
 /// A watcher that falls this far behind is dropped.
 const WATCH_BYTES: usize = 2 << 20;
-/// What a connection is charged. Each bound can be overshot by one line, which may be all `id`.
-pub(super) const CONNECTION_BYTES: usize =
-    READ_BYTES + IN_FLIGHT_BYTES + OUTPUT_BYTES + 4 * MAX_LINE_BYTES + TASK_BYTES;
 
-enum Pending {
-    Answer(Ticket),
+/// What is to be sent when a line's turn comes.
+enum Due {
+    Pending(Pending),
+    Ready(Box<Reply>),
     Status(Tag),
     Watch(Tag),
 }
@@ -54,13 +75,13 @@ pub(super) struct Connection {
     stream: UnixStream,
     /// The socket may have bytes to read.
     pub readable: bool,
+    /// For a guest, why anything but `status` and `stop` is refused.
+    refusal: Option<String>,
     input_ended: bool,
     input: Vec<u8>,
     parsed: usize,
     lines: Lines,
-    /// In the order of the requests, with their weights.
-    pending: VecDeque<(Pending, usize)>,
-    weight: usize,
+    window: Window<Due>,
     session: Session,
     /// While this is set, the session does not ring the bell.
     muted: Arc<AtomicBool>,
@@ -68,12 +89,17 @@ pub(super) struct Connection {
     sent: usize,
     /// The budget's shares for the large answers in `output`.
     held: Vec<Arc<Lease>>,
-    watching: Option<Lease>,
-    _lease: Lease,
+    buffers: Option<Buffers>,
+    watching: Option<Buffers>,
 }
 
 impl Connection {
-    pub fn new(stream: UnixStream, token: Token, _lease: Lease, context: &Context) -> Connection {
+    pub fn new(
+        stream: UnixStream,
+        token: Token,
+        refusal: Option<String>,
+        context: &Context,
+    ) -> Connection {
         let muted = Arc::new(AtomicBool::new(false));
         let (bell, flag) = (context.bell.clone(), muted.clone());
         let session = context.solver.session().on_answer(move || {
@@ -85,19 +111,19 @@ impl Connection {
         Connection {
             stream,
             readable: true,
+            refusal,
             input_ended: false,
             input: Vec::new(),
             parsed: 0,
             lines: Lines::default(),
-            pending: VecDeque::new(),
-            weight: 0,
+            window: Window::new(),
             session,
             muted,
             output: Vec::new(),
             sent: 0,
             held: Vec::new(),
+            buffers: None,
             watching: None,
-            _lease,
         }
     }
 
@@ -107,36 +133,15 @@ impl Connection {
 
     /// Does a bounded amount of reading, answering and writing.
     pub fn attend(&mut self, context: &mut Context) -> Next {
-        let mut round = || -> io::Result<Next> {
-            self.muted.store(true, SeqCst);
-            self.take_requests(context)?;
-            let mut collected = self.collect_answers(context);
-            let is_streaming = collected && self.pending.len() >= MAX_IN_FLIGHT / 4;
-            if !is_streaming {
-                // An answer that came while the bell was muted must not be missed.
-                self.muted.store(false, SeqCst);
-                collected |= self.collect_answers(context);
-            }
-            let was_full = self.output.len() >= OUTPUT_BYTES;
-            self.send()?;
-            let has_input = self.parsed < self.input.len() || self.readable && !self.input_ended;
-            let is_done = !has_input && self.pending.is_empty() && self.output.is_empty();
-            Ok(match () {
-                () if is_done && self.input_ended && !self.is_watching() => Next::Never,
-                () if is_done
-                    && context.bell.is_stopping()
-                    && (!self.is_watching() || context.bell.grace_is_over()) =>
-                {
-                    Next::Never
-                }
-                () if has_input && self.has_room() || was_full && self.output.is_empty() => {
-                    Next::Now
-                }
-                () if is_streaming && collected => Next::Soon,
-                () => Next::OnEvent,
-            })
-        };
-        round().unwrap_or(Next::Never)
+        self.round(context).unwrap_or(Next::Never)
+    }
+
+    /// Tells a guest why it cannot stay, and reads no more from it.
+    pub fn turn_away(&mut self, context: &Context) {
+        let Some(why) = self.refusal.take() else { return };
+        context.log.line(format_args!("refused a client: {why}"));
+        (self.input_ended, self.parsed, self.lines) = (true, self.input.len(), Lines::default());
+        self.window.push(Due::Ready(Box::new(busy(&why))), 0);
     }
 
     /// Adds a line for a watcher, and returns whether it has kept up.
@@ -151,105 +156,177 @@ impl Connection {
         fits
     }
 
-    fn has_room(&self) -> bool {
-        // Two requests may always be in flight, so that large ones also keep two threads busy.
-        self.pending.len() < 2
-            || self.pending.len() < MAX_IN_FLIGHT && self.weight < IN_FLIGHT_BYTES
+    fn round(&mut self, context: &mut Context) -> io::Result<Next> {
+        self.muted.store(true, SeqCst);
+        self.read()?;
+        self.take_requests(context);
+        let waits_for_buffers = self.is_cramped() && self.make_room(context);
+        let mut collected = self.collect_answers(context);
+        let is_streaming = collected && self.window.len() >= MAX_IN_FLIGHT / 4;
+        if !is_streaming {
+            // An answer that came while the bell was muted must not be missed.
+            self.muted.store(false, SeqCst);
+            collected |= self.collect_answers(context);
+        }
+        let was_full = self.output.len() >= self.bounds().output;
+        self.send()?;
+        self.rest_if_idle();
+        let (has_input, bell) = (self.has_lines() || self.line_is_too_long(), &context.bell);
+        let is_done =
+            !has_input && !self.can_read() && self.window.len() == 0 && self.output.is_empty();
+        Ok(match () {
+            () if is_done && self.input_ended && !self.is_watching() => Next::Never,
+            () if is_done
+                && bell.is_stopping()
+                && (!self.is_watching() || bell.grace_is_over()) =>
+            {
+                Next::Never
+            }
+            () if waits_for_buffers => Next::Soon,
+            () if self.can_read() || has_input && self.has_room() => Next::Now,
+            () if was_full && self.output.is_empty() && self.window.len() > 0 => Next::Now,
+            () if is_streaming && collected => Next::Soon,
+            () => Next::OnEvent,
+        })
     }
 
-    fn take_requests(&mut self, context: &mut Context) -> io::Result<()> {
-        if self.parsed == self.input.len() && self.readable && !self.input_ended && self.has_room()
+    fn bounds(&self) -> &'static Bounds {
+        if self.buffers.is_some() { &BUFFERED } else { &RESTING }
+    }
+
+    fn has_room(&self) -> bool {
+        self.window.has_room(self.bounds().in_flight, self.bounds().in_flight_bytes)
+    }
+
+    /// Whether something has been read that has yet to be taken in.
+    fn has_lines(&self) -> bool {
+        self.parsed < self.input.len() || self.input_ended && self.lines.held_bytes() > 0
+    }
+
+    fn can_read(&self) -> bool {
+        self.readable && !self.input_ended && !self.has_lines() && !self.line_is_too_long()
+    }
+
+    fn line_is_too_long(&self) -> bool {
+        self.buffers.is_none() && self.lines.held_bytes() > RESTING_LINE_BYTES
+    }
+
+    /// Whether the client has sent more than a connection at rest can take in.
+    fn is_cramped(&self) -> bool {
+        self.buffers.is_none() && (self.has_lines() || self.line_is_too_long())
+    }
+
+    /// Gets buffers, or else refuses a long line. Returns whether some are about to be free.
+    fn make_room(&mut self, context: &mut Context) -> bool {
+        self.buffers = self.refusal.is_none().then(|| context.buffers(BUFFER_BYTES)).flatten();
+        if self.buffers.is_some() {
+            self.take_requests(context);
+        } else if context.solver.budget().is_pressed() {
+            return true;
+        } else if self.line_is_too_long() && self.has_room() {
+            self.lines.refuse();
+            let refusal = busy("the daemon's --memory has no room for a long line just now");
+            self.window.push(Due::Ready(Box::new(refusal)), 0);
+        }
+        false
+    }
+
+    fn rest_if_idle(&mut self) {
+        let holds_little = self.lines.held_bytes() <= RESTING_LINE_BYTES
+            && self.window.len() <= RESTING.in_flight
+            && self.window.bytes() <= RESTING_WEIGHT;
+        if holds_little
+            && !self.has_lines()
+            && !self.can_read()
+            && self.output.is_empty()
+            && self.buffers.is_some()
         {
-            self.input.resize(READ_BYTES, 0);
+            (self.input, self.parsed, self.output) = Default::default();
+            self.window.shrink_to_fit();
+            self.buffers = None;
+        }
+    }
+
+    fn read(&mut self) -> io::Result<()> {
+        if self.can_read() {
+            self.input.resize(self.bounds().read, 0);
             let count = unless_blocked(self.stream.read(&mut self.input))?;
             (self.readable, self.input_ended) = (count.is_some(), count == Some(0));
             self.input.truncate(count.unwrap_or(0));
             self.parsed = 0;
-            if let Some(last) = self.input_ended.then(|| self.lines.finish()).flatten() {
-                self.admit(last, context);
-            }
-        }
-        while self.has_room() {
-            let mut rest = &self.input[self.parsed..];
-            let line = self.lines.next_line(&mut rest);
-            self.parsed = self.input.len() - rest.len();
-            let Some(line) = line else { break };
-            self.admit(line, context);
         }
         Ok(())
     }
 
+    fn take_requests(&mut self, context: &mut Context) {
+        while self.has_room() {
+            let mut rest = &self.input[self.parsed..];
+            let line = self.lines.next_line(&mut rest);
+            self.parsed = self.input.len() - rest.len();
+            match line.or_else(|| self.input_ended.then(|| self.lines.finish())?) {
+                Some(line) => self.admit(line, context),
+                None => break,
+            }
+        }
+    }
+
     fn admit(&mut self, line: Result<String, InputError>, context: &mut Context) {
-        let ready = |answer, tag| Pending::Answer(Ticket::ready(answer, tag));
-        let mut weight = (1 << 10) + line.as_ref().map_or(0, String::len);
         let message = match line {
             Ok(line) if line.trim().is_empty() => return,
             Ok(line) => context.read(&line),
             Err(error) => Message::Mistake(Tag::default(), error),
         };
-        let pending = match message {
+        let (weight, ready) =
+            (message.weight(), |reply: Reply, tag| Due::Ready(Box::new(reply.tagged(tag))));
+        let due = match message {
+            Message::Status(tag) => Due::Status(tag),
+            Message::Stop(tag) => {
+                context.bell.stop();
+                ready(Reply::new(Outcome::Done), tag)
+            }
+            _ if self.refusal.is_some() => return self.turn_away(context),
             Message::Request(request) if context.bell.is_stopping() => {
                 ready(stopping(), request.tag)
             }
-            Message::Request(request) => {
-                weight = request.weight();
-                Pending::Answer(self.session.submit(request))
-            }
+            Message::Request(request) => Due::Pending(self.session.submit(request)),
             Message::Mistake(tag, error) => ready(error.into(), tag),
-            Message::Status(tag) => Pending::Status(tag),
-            Message::Watch(tag) => Pending::Watch(tag),
-            Message::Stop(tag) => {
-                context.bell.stop();
-                ready(Answer::new(Status::Ok), tag)
-            }
+            Message::Watch(tag) => Due::Watch(tag),
         };
-        self.weight += weight;
-        self.pending.push_back((pending, weight));
+        self.window.push(due, weight);
     }
 
     /// Writes out the answers that are ready, and returns whether there were any.
     fn collect_answers(&mut self, context: &mut Context) -> bool {
-        let before = self.pending.len();
-        while self.output.len() < OUTPUT_BYTES
-            && let Some((pending, weight)) = self.pending.pop_front()
+        let (before, is_late) = (self.window.len(), context.bell.grace_is_over());
+        let is_ready = |due: &Due| !matches!(due, Due::Pending(it) if !it.ticket.is_ready());
+        while self.output.len() < self.bounds().output
+            && let Some(due) = self.window.pop_if(|due| is_late || is_ready(due))
         {
-            let answer = match pending {
-                Pending::Answer(ticket) if context.bell.grace_is_over() => {
-                    Some(ticket.or(stopping))
-                }
-                Pending::Answer(ticket) => match ticket.poll() {
-                    Ok(answer) => Some(answer),
-                    Err(ticket) => {
-                        self.pending.push_front((Pending::Answer(ticket), weight));
-                        break;
-                    }
-                },
-                Pending::Watch(tag) => Some(self.start_watching(context).tagged(tag)),
-                Pending::Status(tag) => {
+            let mut reply = match due {
+                Due::Pending(pending) if pending.ticket.is_ready() => pending.wait(),
+                Due::Pending(pending) => stopping().tagged(pending.tag),
+                Due::Ready(reply) => *reply,
+                Due::Watch(tag) => self.start_watching(context).tagged(tag),
+                Due::Status(tag) => {
                     context.report(tag, &mut self.output);
-                    None
+                    continue;
                 }
             };
-            if let Some(answer) = answer {
-                context.totals.count(&answer);
-                answer.write_line(&mut self.output);
-                // The connection's own charge covers ordinary lines.
-                self.held.extend(answer.lease.filter(|_| self.output.len() > 2 * OUTPUT_BYTES));
-            }
-            self.weight -= weight;
+            context.totals.count(&reply);
+            self.held.extend(reply.lease.take());
+            write_line(reply, &mut self.output);
         }
-        self.pending.len() < before
+        self.window.len() < before
     }
 
-    fn start_watching(&mut self, context: &mut Context) -> Answer {
+    fn start_watching(&mut self, context: &mut Context) -> Reply {
         if !self.is_watching() {
-            self.watching = context.solver.budget().lease(WATCH_BYTES).ok();
+            self.watching = context.buffers(WATCH_BYTES);
             context.watchers += usize::from(self.is_watching());
         }
-        if self.is_watching() {
-            Answer::new(Status::Ok)
-        } else {
-            Answer::error("busy", "the daemon's --memory has no room for another watcher")
+        match self.watching {
+            Some(_) => Reply::new(Outcome::Done),
+            None => busy("the daemon's --memory has no room for another watcher"),
         }
     }
 
@@ -262,15 +339,10 @@ impl Connection {
         }
         self.sent = 0;
         self.output.clear();
-        self.output.shrink_to(2 * OUTPUT_BYTES);
-        self.held.clear();
+        self.output.shrink_to(2 * self.bounds().output.max(self.bounds().read));
+        self.held = Vec::new();
         Ok(())
     }
-}
-
-/// The answer to whatever a stopping daemon will not get to.
-pub(crate) fn stopping() -> Answer {
-    Answer::error("stopping", "the daemon is stopping")
 }
 
 fn unless_blocked(result: io::Result<usize>) -> io::Result<Option<usize>> {

@@ -1,99 +1,57 @@
-//! Letting clients in, or telling them why not.
+//! How many clients can be let in, and telling the others why not.
 
 use std::{
-    fs::File,
-    io::{ErrorKind, Write},
-    sync::Arc,
+    io::{self, Write},
+    os::unix::net::UnixListener,
 };
 
-use mio::net::{UnixListener, UnixStream};
+use rustix::process::{Resource, getrlimit};
 
-use super::{Claim, Log, connection::CONNECTION_BYTES};
-use crate::{
-    api::Answer,
-    runtime::{Budget, Lease, Refusal},
+use super::{
+    Shares,
+    context::write_line,
+    shares::{GUESTS, MAX_CONNECTIONS},
 };
+use crate::protocol::Reply;
 
-/// The most connections at once. It leaves room under the usual limit of 1024 descriptors.
-const MAX_CONNECTIONS: usize = 1000;
+/// Descriptors that are kept for building tables and opening them again.
+const SPARE_DESCRIPTORS: usize = 5;
 
-pub(super) struct Listener {
-    pub socket: UnixListener,
-    /// A descriptor to give up when there are no more, so that a client can be told.
-    spare: Option<File>,
-    /// A client that waits for A* to make room.
-    waiting: Option<UnixStream>,
-    _claim: Option<Claim>,
+/// The most connections at once, and what sets that limit.
+pub(super) struct Capacity {
+    pub most: usize,
+    pub why: String,
 }
 
-pub(super) enum Arrival {
-    Client(UnixStream, Lease),
-    Refused,
-    /// Ask again in a moment.
-    Later,
-    Nobody,
-}
-
-impl Listener {
-    pub fn new(socket: UnixListener, claim: Option<Claim>) -> Listener {
-        Listener { socket, spare: spare(), waiting: None, _claim: claim }
-    }
-
-    pub fn accept(&mut self, connections: usize, budget: &Arc<Budget>, log: &Log) -> Arrival {
-        let accepted =
-            self.waiting.take().map_or_else(|| self.socket.accept().map(|(stream, _)| stream), Ok);
-        let stream = match accepted {
-            Ok(stream) => stream,
-            Err(error) if error.kind() == ErrorKind::WouldBlock => return Arrival::Nobody,
-            Err(error) if matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE)) => {
-                self.spare = None;
-                let arrival = match self.socket.accept() {
-                    Ok((stream, _)) => refuse(
-                        stream,
-                        "the daemon has no file descriptor left for another connection",
-                        log,
-                    ),
-                    Err(error) if error.kind() == ErrorKind::WouldBlock => Arrival::Nobody,
-                    Err(_) => Arrival::Later,
-                };
-                self.spare = spare();
-                return arrival;
+impl Capacity {
+    pub fn new(shares: Shares) -> Capacity {
+        let open = std::fs::read_dir("/dev/fd").map_or(0, |open| open.count().saturating_sub(1));
+        let allowed = getrlimit(Resource::Nofile).current.map_or(usize::MAX, |most| most as usize);
+        let descriptors = allowed.saturating_sub(open + SPARE_DESCRIPTORS + GUESTS).max(1);
+        let most = descriptors.min(shares.connections);
+        let why = match most {
+            MAX_CONNECTIONS => format!("the daemon has its limit of {most} connections"),
+            _ if most == descriptors => {
+                "the daemon has no file descriptor left for another connection".into()
             }
-            Err(_) => return Arrival::Later,
+            _ => format!("the daemon's --memory has no room for more than its {most} connections"),
         };
-        if connections >= MAX_CONNECTIONS {
-            return refuse(
-                stream,
-                &format!("the daemon has its limit of {MAX_CONNECTIONS} connections"),
-                log,
-            );
-        }
-        match budget.lease(CONNECTION_BYTES) {
-            Ok(lease) => Arrival::Client(stream, lease),
-            Err(Refusal::NoRoom) => refuse(
-                stream,
-                &format!(
-                    "the daemon's --memory has no room for more than its {connections} connections"
-                ),
-                log,
-            ),
-            Err(Refusal::NotYet) => {
-                self.waiting = Some(stream);
-                Arrival::Later
-            }
-        }
+        Capacity { most, why }
     }
 }
 
-fn spare() -> Option<File> {
-    File::open("/dev/null").ok()
-}
-
-fn refuse(mut stream: UnixStream, why: &str, log: &Log) -> Arrival {
-    log.line(format_args!("refused a client: {why}"));
+/// Gives `reply` to every client that is waiting at a socket which will not be served.
+///
+/// The socket is systemd's, which starts the daemon again for as long as any is left.
+pub(crate) fn turn_all_away(socket: &UnixListener, reply: Reply) -> io::Result<()> {
     let mut line = Vec::new();
-    Answer::error("busy", format!("{why}; try again later")).write_line(&mut line);
-    // A new socket's buffer always has room for one line.
-    let _ = stream.write(&line);
-    Arrival::Refused
+    write_line(reply, &mut line);
+    socket.set_nonblocking(true)?;
+    for mut client in socket.incoming().map_while(Result::ok) {
+        // A new socket's buffer always has room for one line. Closing it with the request unread
+        // would give the client a reset in place of the end.
+        let _ = client.set_nonblocking(true).and_then(|()| client.write_all(&line));
+        let _ = io::copy(&mut io::Read::take(&client, 1 << 20), &mut io::sink());
+    }
+    Ok(())
 }

@@ -2,11 +2,15 @@
 
 use std::{
     io::{self, Write},
-    time::{Duration, SystemTime},
+    time::{Duration, Instant, SystemTime},
 };
 
 use crossbeam::channel::{Sender, bounded};
 
+use crate::text::printable;
+
+/// How long the end of the program waits for a slow reader.
+const LAST_WORDS: Duration = Duration::from_millis(500);
 /// Lines that may wait for a slow reader. More are dropped.
 const BACKLOG: usize = 256;
 
@@ -33,15 +37,17 @@ impl Log {
     }
 
     pub fn line(&self, message: impl std::fmt::Display) {
-        let line = format!("{} {message}\n", humantime::format_rfc3339_seconds(SystemTime::now()));
+        let time = humantime::format_rfc3339_seconds(SystemTime::now());
+        let line = format!("{time} {}\n", printable(message));
         let _ = self.0.try_send(Note::Line(line));
     }
 
-    /// Gives the lines so far a moment to be written.
-    pub fn flush(&self) {
-        let (done, flushed) = bounded(0);
-        if self.0.try_send(Note::Flushed(done)).is_ok() {
-            let _ = flushed.recv_timeout(Duration::from_millis(100));
+    /// Gives the lines so far, and a last one, a moment to be written.
+    pub fn finish(&self, last: Option<String>) {
+        let ((done, flushed), limit) = (bounded(0), Instant::now() + LAST_WORDS);
+        let mut notes = last.map(Note::Line).into_iter().chain([Note::Flushed(done)]);
+        if notes.all(|note| self.0.send_deadline(note, limit).is_ok()) {
+            let _ = flushed.recv_deadline(limit);
         }
     }
 }

@@ -1,25 +1,24 @@
 //! The event loop.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, VecDeque},
     io::{self, ErrorKind},
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, atomic::Ordering::SeqCst},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use mio::{Events, Interest, Poll, Token, Waker, net::UnixListener};
 
 use super::{
-    Bell, Claim, Log, Report,
-    connection::{CONNECTION_BYTES, Connection, Next, stopping},
-    listener::{Arrival, Listener},
-    status::{Memory, Queue, Tables, Totals},
+    Bell, Claim, Log, Shares,
+    connection::{Connection, Next},
+    context::{Context, stopping, write_line},
+    listener::Capacity,
+    shares::{GUESTS, RESTING_BYTES},
 };
 use crate::{
-    api::{Defaults, Message, Solver, Status, Tag},
-    puzzle::Shape,
-    text::InputError,
+    api::Solver,
+    runtime::{Budget, Lease, Purpose},
 };
 
 const BELL: Token = Token(0);
@@ -28,60 +27,64 @@ const SOON: Duration = Duration::from_millis(1);
 /// After a stop, how long running requests get to finish, and then clients to read.
 const GRACE: Duration = Duration::from_secs(1);
 const LAST_WORDS: Duration = Duration::from_millis(500);
-/// Clients let in, or answers passed to watchers, before the others get attention again.
+/// How long a guest may stay.
+const VISIT: Duration = Duration::from_millis(500);
+/// Clients let in before the others get attention again.
 const ROUND: usize = 64;
-
-/// What connections share.
-pub(super) struct Context {
-    pub solver: Arc<Solver>,
-    pub bell: Arc<Bell>,
-    pub totals: Totals,
-    pub watchers: usize,
-    connections: usize,
-    timeout: Duration,
-    began: Instant,
-    log: Log,
-}
 
 pub(crate) struct Server {
     poll: Poll,
     context: Context,
-    listener: Option<Listener>,
+    shares: Shares,
+    /// The socket, until a stop.
+    listener: Option<(UnixListener, Option<Claim>, Capacity)>,
     connections: HashMap<Token, Connection>,
+    /// The connections that are past the limit, oldest first, and when each must leave.
+    guests: VecDeque<(Token, Instant)>,
     /// What needs attention at once, and what after [`SOON`].
     now: BTreeSet<Token>,
     soon: BTreeSet<Token>,
     stopped_at: Option<Instant>,
+    /// What every connection takes at rest.
+    _resting: Lease,
 }
 
 impl Server {
-    /// The memory that a daemon needs beyond its solver's and the tables': room for a few
-    /// connections, and for building another shape's tables.
-    pub const LEAST_BYTES: u64 = (8 * CONNECTION_BYTES + (24 << 20)) as u64;
-
     /// A server on which no request may take longer than `timeout`.
-    pub fn new(solver: Arc<Solver>, timeout: Duration, log: Log) -> io::Result<Server> {
+    pub fn new(
+        solver: Arc<Solver>,
+        shares: Shares,
+        timeout: Duration,
+        log: Log,
+    ) -> io::Result<Server> {
+        solver.budget().reserve(shares.reserve);
+        let _resting =
+            solver.budget().lease(Purpose::Fixed, (shares.connections + GUESTS) * RESTING_BYTES);
+        let _resting = _resting.map_err(|_| ErrorKind::OutOfMemory)?;
         let poll = Poll::new()?;
-        let bell = Arc::new(Bell::new(Waker::new(poll.registry(), BELL)?));
         let context = Context {
             solver,
-            bell,
-            totals: Totals::default(),
-            watchers: 0,
+            bell: Arc::new(Bell::new(Waker::new(poll.registry(), BELL)?)),
+            log,
+            buffers: Budget::new(shares.buffers),
+            totals: Default::default(),
             connections: 0,
+            watchers: 0,
             timeout,
             began: Instant::now(),
-            log,
         };
-        let (now, soon) = Default::default();
+        let (listener, connections, guests, now, soon, stopped_at) = Default::default();
         Ok(Server {
             poll,
             context,
-            listener: None,
-            connections: HashMap::new(),
+            shares,
+            listener,
+            connections,
+            guests,
             now,
             soon,
-            stopped_at: None,
+            stopped_at,
+            _resting,
         })
     }
 
@@ -92,13 +95,14 @@ impl Server {
     /// Serves until the bell says to stop.
     pub fn run(mut self, mut socket: UnixListener, claim: Option<Claim>) -> io::Result<()> {
         self.poll.registry().register(&mut socket, LISTENER, Interest::READABLE)?;
-        self.listener = Some(Listener::new(socket, claim));
+        self.listener = Some((socket, claim, Capacity::new(self.shares)));
         let mut events = Events::with_capacity(256);
         let mut last_soon = Instant::now();
         while self.goes_on() {
-            let timeout = match () {
-                () if !self.now.is_empty() => Some(Duration::ZERO),
-                () => (!self.soon.is_empty() || self.stopped_at.is_some()).then_some(SOON),
+            let timeout = match self.guests.front() {
+                _ if !self.now.is_empty() => Some(Duration::ZERO),
+                _ if !self.soon.is_empty() || self.stopped_at.is_some() => Some(SOON),
+                guest => guest.map(|(_, leaves)| leaves.saturating_duration_since(Instant::now())),
             };
             match self.poll.poll(&mut events, timeout) {
                 Err(error) if error.kind() == ErrorKind::Interrupted => continue,
@@ -123,6 +127,9 @@ impl Server {
             for token in std::mem::take(&mut self.now) {
                 self.attend(token);
             }
+            while self.guests.front().is_some_and(|&(_, leaves)| leaves <= Instant::now()) {
+                self.show_out_guest();
+            }
         }
         Ok(())
     }
@@ -143,49 +150,52 @@ impl Server {
     }
 
     fn accept(&mut self) -> Next {
-        let Server { listener: Some(listener), context, .. } = self else { return Next::OnEvent };
         for _ in 0..ROUND {
-            match listener.accept(self.connections.len(), context.solver.budget(), &context.log) {
-                Arrival::Client(mut stream, lease) => {
-                    context.totals.connections += 1;
-                    let token = Token(LISTENER.0 + context.totals.connections as usize);
-                    if self
-                        .poll
-                        .registry()
-                        .register(&mut stream, token, Interest::READABLE | Interest::WRITABLE)
-                        .is_ok()
-                    {
-                        self.connections
-                            .insert(token, Connection::new(stream, token, lease, context));
-                        context.connections += 1;
-                        self.now.insert(token);
-                    }
-                }
-                Arrival::Refused => {}
-                Arrival::Later => return Next::Soon,
-                Arrival::Nobody => return Next::OnEvent,
+            let Some((socket, _, capacity)) = &self.listener else { return Next::OnEvent };
+            let mut stream = match socket.accept() {
+                Ok((stream, _)) => stream,
+                Err(error) if error.kind() == ErrorKind::WouldBlock => return Next::OnEvent,
+                Err(_) => return Next::Soon,
+            };
+            let is_guest = self.connections.len() - self.guests.len() >= capacity.most;
+            let refusal = is_guest.then(|| capacity.why.clone());
+            self.context.totals.connections += 1;
+            let token = Token(LISTENER.0 + self.context.totals.connections as usize);
+            let interest = Interest::READABLE | Interest::WRITABLE;
+            if self.poll.registry().register(&mut stream, token, interest).is_err() {
+                continue;
+            }
+            self.connections.insert(token, Connection::new(stream, token, refusal, &self.context));
+            self.context.connections += 1;
+            self.now.insert(token);
+            self.guests.extend(is_guest.then(|| (token, Instant::now() + VISIT)));
+            if self.guests.len() == GUESTS {
+                self.show_out_guest();
             }
         }
         Next::Now
     }
 
-    fn broadcast(&mut self) -> Next {
-        let (bell, mut lines) = (self.bell(), Vec::new());
-        for answer in bell.broadcasts.1.try_iter().take(ROUND) {
-            self.context.totals.count(&answer);
-            if self.context.watchers > 0 {
-                answer.write_line(&mut lines);
-            }
-            if answer.lease.is_some() {
-                break;
-            }
+    /// Closes the oldest guest's connection, after answering what it has asked by now.
+    fn show_out_guest(&mut self) {
+        let Some((token, _)) = self.guests.pop_front() else { return };
+        if let Some(guest) = self.connections.get_mut(&token) {
+            guest.attend(&mut self.context);
+            guest.turn_away(&self.context);
+            guest.attend(&mut self.context);
         }
-        self.tell_watchers(&lines);
-        if bell.broadcasts.1.is_empty() { Next::OnEvent } else { Next::Now }
+        self.close(token);
+    }
+
+    fn broadcast(&mut self) -> Next {
+        let news = self.context.bell.take_news();
+        self.context.totals.add(news.totals);
+        self.tell_watchers(&news.lines);
+        Next::OnEvent
     }
 
     fn tell_watchers(&mut self, lines: &[u8]) {
-        if lines.is_empty() {
+        if lines.is_empty() || self.context.watchers == 0 {
             return;
         }
         let watchers =
@@ -205,11 +215,13 @@ impl Server {
     /// Closes a connection, which cancels its searches.
     fn close(&mut self, token: Token) {
         let Some(connection) = self.connections.remove(&token) else { return };
+        self.guests.retain(|&(guest, _)| guest != token);
         self.context.watchers -= usize::from(connection.is_watching());
         self.context.connections -= 1;
+        drop(connection);
+        // The allocator keeps what other threads have freed until it is asked.
+        #[cfg(target_os = "linux")]
         if self.connections.is_empty() {
-            drop(connection);
-            // The allocator keeps what other threads have freed until it is asked.
             mimalloc::collect(true);
         }
     }
@@ -227,56 +239,14 @@ impl Server {
         let usage = self.context.solver.usage();
         let is_idle = usage.running + usage.waiting == 0 && waited > 20 * SOON;
         if !self.context.bell.grace_is_over() && (waited > GRACE || is_idle) {
+            self.context.bell.end_grace();
             self.broadcast();
-            self.context.bell.grace_ended.store(true, SeqCst);
             let mut farewell = Vec::new();
-            stopping().write_line(&mut farewell);
+            write_line(stopping(), &mut farewell);
             self.tell_watchers(&farewell);
             self.now.extend(self.connections.keys());
         }
         !self.context.bell.grace_is_over()
             || !self.connections.is_empty() && waited < GRACE + LAST_WORDS
-    }
-}
-
-impl Context {
-    /// Reads a request, and holds it to the daemon's time limit.
-    pub fn read(&self, line: &str) -> Message {
-        let failed = |_| {
-            Message::Mistake(
-                Tag::default(),
-                InputError::new("internal", "this line could not be read"),
-            )
-        };
-        match catch_unwind(AssertUnwindSafe(|| Defaults::default().read_line(line)))
-            .unwrap_or_else(failed)
-        {
-            Message::Request(request) => Message::Request(request.within(self.timeout)),
-            other => other,
-        }
-    }
-
-    /// Appends the answer to `status`.
-    pub fn report(&self, tag: Tag, output: &mut Vec<u8>) {
-        let usage = self.solver.usage();
-        let shapes =
-            [Shape::FIFTEEN].iter().chain(&usage.small_tables).map(Shape::to_string).collect();
-        let report = Report {
-            id: tag.id,
-            status: Status::Ok,
-            version: env!("CARGO_PKG_VERSION").into(),
-            pid: std::process::id(),
-            uptime: self.began.elapsed().as_millis() as f64 / 1e3,
-            kernel: usage.kernel.to_string(),
-            threads: usage.threads,
-            tables: Tables { folder: self.solver.store().folder().display().to_string(), shapes },
-            memory: Memory { limit: usage.memory_limit, charged: usage.memory_charged },
-            connections: self.connections,
-            watchers: self.watchers,
-            queue: Queue { running: usage.running, waiting: usage.waiting },
-            totals: self.totals,
-        };
-        serde_json::to_writer(&mut *output, &report).expect("plain data can be written to memory");
-        output.push(b'\n');
     }
 }

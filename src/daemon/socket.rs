@@ -95,20 +95,27 @@ impl Address {
                 .map_err(|error| refusal(folder, error))?;
             self.check_folder()?;
         }
-        is_dead_socket(&self.path)?;
         let lock_path = self.path.with_added_extension("lock");
+        if !lock_path.exists() {
+            // No lock is left beside what could never be taken.
+            is_dead_socket(&self.path)?;
+        }
         let lock = File::options()
             .create(true)
             .append(true)
             .mode(0o600)
-            .custom_flags(libc::O_NOFOLLOW)
+            .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
             .open(&lock_path);
         let lock = lock.map_err(|error| refusal(&lock_path, error))?;
-        match lock.try_lock() {
-            Ok(()) => Ok(Claim { path: self.path.clone(), bound: None, _lock: lock }),
-            Err(TryLockError::WouldBlock) => Err(already_running(&self.path)),
-            Err(TryLockError::Error(error)) => Err(refusal(&lock_path, error)),
+        // Where the file system has no locks, the socket itself still keeps out a second daemon.
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            return Err(refusal(
+                &self.path,
+                "a daemon is already running here; `taquin stop` stops it",
+            ));
         }
+        is_dead_socket(&self.path)?;
+        Ok(Claim { path: self.path.clone(), bound: None, _lock: lock })
     }
 
     fn check_folder(&self) -> io::Result<()> {
@@ -169,11 +176,12 @@ fn is_dead_socket(path: &Path) -> io::Result<bool> {
         Ok(_) => match mio::net::UnixStream::connect(path) {
             Err(error) if error.kind() == ErrorKind::ConnectionRefused => Ok(true),
             Err(error) if error.kind() != ErrorKind::WouldBlock => Err(refusal(path, error)),
-            _ => Err(already_running(path)),
+            // A daemon that was started by hand holds the lock, so this is most likely systemd.
+            _ => Err(refusal(
+                path,
+                "a daemon is already running here, or systemd holds the socket for one; free it \
+                 with `systemctl --user stop taquin.socket taquin.service`, or choose another with --socket",
+            )),
         },
     }
-}
-
-fn already_running(path: &Path) -> io::Error {
-    refusal(path, "a daemon is already running here; `taquin stop` stops it")
 }

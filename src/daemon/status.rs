@@ -1,9 +1,15 @@
 //! The answer to `status`.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::api::{Answer, Status};
+use crate::{
+    protocol::{Reply, Status},
+    puzzle::Shape,
+    store::LoadedTables,
+};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Report {
@@ -16,7 +22,7 @@ pub(crate) struct Report {
     pub uptime: f64,
     pub kernel: String,
     pub threads: usize,
-    pub tables: Tables,
+    pub tables: TableStatus,
     pub memory: Memory,
     pub connections: usize,
     pub watchers: usize,
@@ -25,9 +31,19 @@ pub(crate) struct Report {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Tables {
+pub(crate) struct TableStatus {
     pub folder: String,
+    /// The shapes that have tables in memory, 4x4 first.
     pub shapes: Vec<String>,
+    #[serde(default)]
+    pub sets: Vec<SetStatus>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SetStatus {
+    pub shape: String,
+    pub name: String,
+    pub stored: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,13 +70,42 @@ pub(crate) struct Totals {
     pub generated: u64,
 }
 
+impl TableStatus {
+    pub fn new(folder: &Path, mut loaded: Vec<LoadedTables>) -> TableStatus {
+        loaded.sort_by_key(|set| set.shape != Shape::FIFTEEN);
+        let status = |set: LoadedTables| SetStatus {
+            shape: set.shape.to_string(),
+            name: set.name.into(),
+            stored: set.is_stored,
+        };
+        let sets: Vec<SetStatus> = loaded.into_iter().map(status).collect();
+        let mut shapes: Vec<String> = sets.iter().map(|set| set.shape.clone()).collect();
+        shapes.dedup();
+        TableStatus { folder: folder.display().to_string(), shapes, sets }
+    }
+}
+
 impl Totals {
-    pub fn count(&mut self, answer: &Answer) {
-        self.answers += 1;
-        self.solved += u64::from(answer.status == Status::Solved);
-        self.unsolvable += u64::from(answer.status == Status::Unsolvable);
-        self.limits += u64::from(answer.status == Status::Limit);
-        self.errors += u64::from(answer.status == Status::Error);
-        self.generated += answer.generated.unwrap_or(0);
+    pub fn count(&mut self, reply: &Reply) {
+        let is = |status| u64::from(reply.outcome.status() == status);
+        self.add(Totals {
+            connections: 0,
+            answers: 1,
+            solved: is(Status::Solved),
+            unsolvable: is(Status::Unsolvable),
+            limits: is(Status::Limit),
+            errors: is(Status::Error),
+            generated: reply.work.as_ref().map_or(0, |work| work.generated),
+        });
+    }
+
+    pub fn add(&mut self, more: Totals) {
+        self.connections += more.connections;
+        self.answers += more.answers;
+        self.solved += more.solved;
+        self.unsolvable += more.unsolvable;
+        self.limits += more.limits;
+        self.errors += more.errors;
+        self.generated += more.generated;
     }
 }

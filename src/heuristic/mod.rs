@@ -19,6 +19,7 @@ use crate::{
 
 named_enum! {
     /// A lower bound on the moves that a board needs, the strongest first.
+    #[derive(Default)]
     pub enum Heuristic {
         /// Additive pattern databases
         #[default]

@@ -30,7 +30,7 @@ impl SevenEight {
     }
 
     /// What each move adds to the blank's cell, in each split.
-    pub fn steps(&self) -> [[i8; 4]; 2] {
+    pub fn steps(&self) -> [[isize; 4]; 2] {
         self.0.0.each_ref().map(|split| split.steps)
     }
 }

@@ -8,8 +8,8 @@
 use std::{array::from_fn, sync::Arc};
 
 use crate::{
-    pdb::{Entry, Pattern, Probe, Table, factorial, passing_term},
-    puzzle::{Move, Shape, Symmetry, ones},
+    pdb::{Entry, Partition, Pattern, Probe, Table, factorial, passing_term},
+    puzzle::{Move, Symmetry, ones},
 };
 
 /// The most patterns in a split.
@@ -53,7 +53,7 @@ pub(crate) struct Split {
     pub(super) cells: [u8; 16],
     pub(super) sources: [u8; 16],
     /// What each move adds to the blank's cell.
-    pub(super) steps: [i8; 4],
+    pub(super) steps: [isize; 4],
     pub(super) slides: [[Slide; 4]; 16],
     /// The label of the tile whose goal is each cell.
     pub(super) labels: [u8; 16],
@@ -74,18 +74,18 @@ pub(crate) struct Split {
 
 impl Splits {
     /// The patterns whose tables the splits need, each once.
-    pub fn patterns(shape: Shape, blank: usize) -> Vec<Pattern> {
+    pub fn patterns(partition: Partition, blank: usize) -> Vec<Pattern> {
         let [by_rows, mut by_columns] =
-            [false, true].map(|transpose| partition(shape, blank, transpose).1);
+            [false, true].map(|transpose| divide(partition, blank, transpose).1);
         by_columns.retain(|pattern| !by_rows.contains(pattern));
         [by_rows, by_columns].concat()
     }
 
     /// The splits over the tables of [`Splits::patterns`].
-    pub fn new(shape: Shape, blank: usize, tables: &[Arc<Table>]) -> Splits {
+    pub fn new(partition: Partition, blank: usize, tables: &[Arc<Table>]) -> Splits {
         let table = |pattern| tables.iter().find(|table| table.pattern == pattern).cloned();
         Splits([false, true].map(|transpose| {
-            let (symmetry, patterns) = partition(shape, blank, transpose);
+            let (symmetry, patterns) = divide(partition, blank, transpose);
             let tables: Option<_> = patterns.into_iter().map(table).collect();
             Split::new(symmetry, tables.expect("each pattern has its table"))
         }))
@@ -94,6 +94,7 @@ impl Splits {
 
 impl Split {
     fn new(symmetry: Symmetry, tables: Vec<Arc<Table>>) -> Split {
+        assert!(tables.len() <= PATTERNS);
         let shape = symmetry.shape();
         let slide = |to: usize, step: Move| {
             let from = shape.neighbour(to, symmetry.direction(step))?;
@@ -155,7 +156,7 @@ impl Split {
     }
 }
 
-fn partition(shape: Shape, blank: usize, transpose: bool) -> (Symmetry, Vec<Pattern>) {
-    let symmetry = Symmetry::towards_origin(shape, blank, transpose);
-    (symmetry, Pattern::partition(symmetry.shape(), symmetry.cell(blank)))
+fn divide(partition: Partition, blank: usize, transpose: bool) -> (Symmetry, Vec<Pattern>) {
+    let symmetry = Symmetry::towards_origin(partition.shape, blank, transpose);
+    (symmetry, partition.patterns(symmetry.shape(), symmetry.cell(blank)))
 }

@@ -7,9 +7,8 @@ use rand_chacha::ChaCha8Rng;
 
 use super::*;
 use crate::{
-    pdb::{Cohorts, Table},
+    pdb::{Partition, tests::table_of},
     puzzle::{Goal, Shape},
-    runtime::Budget,
 };
 
 const RULES: [Heuristic; 4] =
@@ -42,13 +41,21 @@ fn check<H: Estimator>(heuristic: &H, board: Board, distance: u8) {
 }
 
 fn additive(goal: Board) -> Additive {
-    let build = |pattern: crate::pdb::Pattern| {
-        let cohorts = Arc::new(Cohorts::new(pattern.shape, &[pattern.tiles()]));
-        Arc::new(Table::build(pattern, cohorts, &Budget::new(1 << 30)).unwrap())
-    };
-    let tables: Vec<_> =
-        Splits::patterns(goal.shape(), goal.blank()).into_iter().map(build).collect();
-    Additive::new(Arc::new(Splits::new(goal.shape(), goal.blank(), &tables)), goal)
+    let partition = Partition::of(goal.shape()).last().unwrap();
+    let patterns = Splits::patterns(partition, goal.blank());
+    let tables: Vec<_> = patterns.into_iter().map(table_of).map(Arc::new).collect();
+    Additive::new(Arc::new(Splits::new(partition, goal.blank(), &tables)), goal)
+}
+
+#[test]
+fn the_light_tables_hold_on_4x4_and_are_not_given_to_the_vector_kernel() {
+    for goal in [Goal::Last, Goal::Snail].map(|goal| goal.board(Shape::FIFTEEN).unwrap()) {
+        let light = additive(goal);
+        distances(goal, 12)
+            .into_iter()
+            .for_each(|(board, distance)| check(&light, board, distance));
+        assert!(SevenEight::new(&light).is_none());
+    }
 }
 
 #[test]

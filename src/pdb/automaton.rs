@@ -76,6 +76,11 @@ impl Automaton {
         Automaton { shape, handles }
     }
 
+    /// The most memory that [`Automaton::new`] takes. Two more moves take under eight times as much.
+    pub fn build_bytes(depth: usize) -> usize {
+        (8 << 20) << (3 * depth.saturating_sub(10)).div_ceil(2)
+    }
+
     /// The inverse of [`Automaton::to_bytes`], if the bytes are a sound automaton for `shape`.
     pub fn from_bytes(shape: Shape, bytes: &[u8]) -> Option<Automaton> {
         let words = bytes.as_chunks().0.iter();
@@ -101,7 +106,7 @@ impl Automaton {
             let done = &mut followed[handle.state()];
             let fresh = MoveSet(handle.moves().0 & !(*done >> (4 * cell)) as u8);
             *done |= u64::from(fresh.0) << (4 * cell);
-            let after = |step| cell.wrapping_add_signed(self.shape.step(step).into());
+            let after = |step| cell.wrapping_add_signed(self.shape.step(step));
             waiting.extend(fresh.iter().map(|step| (self.next(handle, step), after(step))));
         }
         true
@@ -109,10 +114,6 @@ impl Automaton {
 
     pub fn to_bytes(&self) -> Vec<u8> {
         self.handles.iter().flat_map(|handle| handle.0.to_le_bytes()).collect()
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.handles.capacity() * size_of::<Handle>()
     }
 
     pub fn start(&self, board: Board) -> Handle {

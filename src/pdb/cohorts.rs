@@ -14,6 +14,7 @@ pub(crate) const COHORT_SHIFT: u32 = 16;
 
 /// The cohorts of one shape, for some sizes of pattern. Each size is numbered from 0.
 pub(crate) struct Cohorts {
+    pub shape: Shape,
     /// A word for each set of occupied cells and each half of the cells: a cohort's number in the
     /// top 16 bits, and below that two bits a cell to add to it. No eight cells in a row touch more
     /// than four regions. This is small enough to stay in the cache, as a plain array is not.
@@ -38,11 +39,7 @@ impl Cohorts {
         let mut members: [Vec<_>; 9] = Default::default();
         let mut regions = Vec::new();
         for (_, set) in sets {
-            let mut free = all & !set;
-            while let Some(blank) = ones(free).next() {
-                regions.push(geometry.region(set, blank));
-                free &= !regions[regions.len() - 1];
-            }
+            regions.extend(geometry.regions(set));
             // The regions that touch each half must be numbered consecutively.
             regions.sort_by_key(|&region| (region & 0xff == 0, region > 0xff));
             let members = &mut members[set.count_ones() as usize];
@@ -57,7 +54,14 @@ impl Cohorts {
                 members.push((set, region.trailing_zeros() as u8));
             }
         }
-        Cohorts { words, members }
+        Cohorts { shape, words, members }
+    }
+
+    /// How many cohorts of so many tiles a shape has, found without numbering them.
+    pub fn count_for(shape: Shape, tiles: usize) -> usize {
+        let (geometry, all) = (Geometry::new(shape), ((1u32 << shape.cells()) - 1) as u16);
+        let sets = (0..=all).filter(|set| set.count_ones() as usize == tiles);
+        sets.map(|set| geometry.regions(set).count()).sum()
     }
 
     /// The memory that a shape's cohorts take, at most.

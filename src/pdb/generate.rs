@@ -16,14 +16,13 @@
 
 use std::{
     io,
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
 };
-
-use memmap2::MmapMut;
 
 use super::{
     Cohorts, Pattern, Table,
     graph::{Graph, Source},
+    rank::FACTORIALS,
     reorder::Groups,
     table::row_bytes,
 };
@@ -38,14 +37,14 @@ pub(crate) struct Effort<'a> {
     pub threads: usize,
     /// Set to make the build give up with [`io::ErrorKind::Interrupted`].
     pub cancelled: &'a AtomicBool,
-    /// Told of each further number of entries reached.
-    pub progress: &'a (dyn Fn(u64) + Sync),
+    /// Told how many entries have been reached, and how many there are.
+    pub progress: &'a (dyn Fn(u64, u64) + Sync),
 }
 
-/// The most memory that [`generate`] takes, its result included.
-pub(crate) fn build_bytes(pattern: Pattern, cohorts: &Cohorts) -> usize {
+/// The most memory that [`generate`] takes for a pattern of so many cohorts, its result included.
+pub(crate) fn build_bytes(pattern: Pattern, cohorts: usize) -> usize {
     let table = Table::bytes(pattern, cohorts);
-    2 * table + (table / 8 + 256 * cohorts.count(pattern.tiles())).min(8 * HUGE_PAGE) + (256 << 10)
+    2 * table + (table / 8 + 256 * cohorts).min(8 * HUGE_PAGE) + (256 << 10)
 }
 
 /// Builds a table, after `prefix` spare bytes, and counts its entries at each depth.
@@ -54,7 +53,7 @@ pub(crate) fn generate(
     cohorts: &Cohorts,
     prefix: usize,
     effort: Effort,
-) -> io::Result<(MmapMut, Vec<u64>)> {
+) -> io::Result<(Arena<u8>, Vec<u64>)> {
     let graph = Graph::new(pattern, cohorts);
     let (words, evens) = (graph.reorderings.words(), graph.sources[0].len());
     let mut settled = Arena::<u64>::new(graph.slots.len() * words)?;
@@ -66,7 +65,7 @@ pub(crate) fn generate(
 
     let count = |sizes: &[u16]| sizes.iter().copied().map(u64::from).sum::<u64>();
     let mut histogram = vec![1];
-    (effort.progress)(1);
+    let (done, total) = (AtomicU64::new(1), graph.slots.len() * FACTORIALS[pattern.tiles()]);
     // Each half needs one idle round to settle its last frontier.
     while !histogram.ends_with(&[0, 0]) {
         let depth = histogram.len();
@@ -85,7 +84,8 @@ pub(crate) fn generate(
         for_each_parallel(effort.threads, chunks, |((settled, marks), (sizes, sources))| {
             if !effort.cancelled.load(Relaxed) {
                 round.advance(settled, marks, sizes, sources);
-                (effort.progress)(count(sizes));
+                let more = count(sizes);
+                (effort.progress)(done.fetch_add(more, Relaxed) + more, total as u64);
             }
         });
         if effort.cancelled.load(Relaxed) {
@@ -96,9 +96,9 @@ pub(crate) fn generate(
     histogram.truncate(histogram.len() - 2);
 
     drop(settled);
-    let mut image = Arena::<u8>::new(prefix + Table::bytes(pattern, cohorts))?;
+    let mut image = Arena::<u8>::new(prefix + Table::bytes(pattern, graph.slots.len()))?;
     transpose(&graph.slots, &marks, &mut image[prefix..], effort.threads);
-    Ok((image.into_map(), histogram))
+    Ok((image, histogram))
 }
 
 /// The half of a plane that `depth` writes, and the half that it reads.

@@ -49,6 +49,16 @@ impl Geometry {
         }
     }
 
+    /// Each connected region of the cells outside `occupied`.
+    pub fn regions(self, occupied: u16) -> impl Iterator<Item = u16> {
+        let mut free = self.all as u16 & !occupied;
+        std::iter::from_fn(move || {
+            let region = self.region(occupied, ones(free).next()?);
+            free &= !region;
+            Some(region)
+        })
+    }
+
     /// Calls `visit(from, to)` for each slide of an occupied cell's tile into the blank's region.
     #[inline]
     pub fn for_each_slide(self, occupied: u16, blank: usize, mut visit: impl FnMut(usize, usize)) {

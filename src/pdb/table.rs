@@ -6,12 +6,9 @@
 
 use std::sync::Arc;
 
-use memmap2::Mmap;
+use bytes::Bytes;
 
-use super::{
-    Cohorts, Effort, Pattern, Stamp, build_bytes, generate, geometry::Geometry, rank::FACTORIALS,
-};
-use crate::runtime::{Budget, Lease};
+use super::{Cohorts, Pattern, geometry::Geometry, rank::FACTORIALS};
 
 /// Where a pattern's tiles and the blank stand.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -26,12 +23,7 @@ pub(crate) struct Table {
     pub(super) geometry: Geometry,
     cohorts: Arc<Cohorts>,
     row_bytes: usize,
-    /// Present if the table is mapped from a file. It must be dropped before the map.
-    stamp: Option<Stamp>,
-    map: Mmap,
-    /// Where in `map` the first row starts.
-    start: usize,
-    _lease: Lease,
+    rows: Bytes,
 }
 
 /// The length of a row of `cohorts` bits, padded to whole cache lines.
@@ -40,44 +32,22 @@ pub(super) fn row_bytes(cohorts: usize) -> usize {
 }
 
 impl Table {
-    /// The size of the pattern's table.
-    pub fn bytes(pattern: Pattern, cohorts: &Cohorts) -> usize {
-        FACTORIALS[pattern.tiles()] * row_bytes(cohorts.count(pattern.tiles()))
+    /// The size of the pattern's table, which has so many cohorts.
+    pub fn bytes(pattern: Pattern, cohorts: usize) -> usize {
+        FACTORIALS[pattern.tiles()] * row_bytes(cohorts)
     }
 
-    /// The table whose rows are the last [`Table::bytes`] bytes of `map`.
-    pub(super) fn new(
-        pattern: Pattern,
-        cohorts: Arc<Cohorts>,
-        map: Mmap,
-        stamp: Option<Stamp>,
-        lease: Lease,
-    ) -> Table {
-        let start = map.len().checked_sub(Table::bytes(pattern, &cohorts));
-        Table {
+    /// The table with these rows, if they are as long as they should be.
+    pub fn new(pattern: Pattern, cohorts: Arc<Cohorts>, rows: Bytes) -> Option<Table> {
+        let (geometry, count) = (Geometry::new(pattern.shape), cohorts.count(pattern.tiles()));
+        let fits = cohorts.shape == pattern.shape && rows.len() == Table::bytes(pattern, count);
+        (fits && count > 0).then(|| Table {
             pattern,
-            geometry: Geometry::new(pattern.shape),
-            row_bytes: row_bytes(cohorts.count(pattern.tiles())),
-            start: start.expect("the map holds a whole table"),
+            geometry,
             cohorts,
-            stamp,
-            map,
-            _lease: lease,
-        }
-    }
-
-    /// Builds a table in memory, if the budget has room.
-    pub fn build(pattern: Pattern, cohorts: Arc<Cohorts>, budget: &Arc<Budget>) -> Option<Table> {
-        let mut lease = budget.wait_for(build_bytes(pattern, &cohorts))?;
-        let effort = Effort { threads: 1, cancelled: &false.into(), progress: &|_| {} };
-        let map = generate(pattern, &cohorts, 0, effort).ok()?.0.make_read_only().ok()?;
-        lease.shrink(lease.bytes() - map.len());
-        Some(Table::new(pattern, cohorts, map, None, lease))
-    }
-
-    /// Whether nobody has written to the table's file since it was checked.
-    pub fn is_intact(&self) -> bool {
-        self.stamp.as_ref().is_none_or(|stamp| stamp.is_intact(&self.map))
+            row_bytes: row_bytes(count),
+            rows,
+        })
     }
 
     #[inline]
@@ -87,7 +57,7 @@ impl Table {
 
     #[cfg(target_arch = "x86_64")]
     pub fn rows(&self) -> &[u8] {
-        &self.map[self.start..]
+        &self.rows
     }
 
     #[cfg(target_arch = "x86_64")]
@@ -104,7 +74,7 @@ impl Table {
     #[inline(always)]
     pub fn probe(&self, entry: Entry) -> Probe<'_> {
         let cohort = self.cohort(entry);
-        let byte = &self.map[self.start + usize::from(entry.rank) * self.row_bytes + cohort / 8];
+        let byte = &self.rows[usize::from(entry.rank) * self.row_bytes + cohort / 8];
         Probe { byte, mask: const { &[1, 2, 4, 8, 16, 32, 64, 128] }[cohort % 8] }
     }
 }

@@ -6,10 +6,7 @@ use std::{
 };
 
 use super::*;
-use crate::{
-    puzzle::{Move, Shape, ones},
-    runtime::Budget,
-};
+use crate::puzzle::{Move, Shape, ones};
 
 /// The cell of each pattern tile, and the blank's.
 type Placing = (Vec<usize>, usize);
@@ -55,9 +52,37 @@ fn cohorts_of(pattern: Pattern) -> Arc<Cohorts> {
 }
 
 fn build(pattern: Pattern, threads: usize) -> (Vec<u8>, Vec<u64>) {
-    let effort = Effort { threads, cancelled: &false.into(), progress: &|_| {} };
+    let effort = Effort { threads, cancelled: &false.into(), progress: &|_, _| {} };
     let (image, histogram) = generate(pattern, &cohorts_of(pattern), 0, effort).unwrap();
     (image.to_vec(), histogram)
+}
+
+pub(crate) fn table_of(pattern: Pattern) -> Table {
+    Table::new(pattern, cohorts_of(pattern), build(pattern, 1).0.into()).unwrap()
+}
+
+#[test]
+fn every_partition_gives_each_tile_to_one_pattern() {
+    for partition in Shape::all().flat_map(Partition::of) {
+        let shape = partition.shape;
+        for blank in 0..shape.cells() {
+            let patterns = partition.patterns(shape, blank);
+            let mut cells: Vec<_> = patterns.iter().flat_map(|one| ones(one.cells)).collect();
+            cells.push(blank);
+            cells.sort_unstable();
+            assert!(cells.into_iter().eq(0..shape.cells()), "{partition:?}");
+            assert!(patterns.len() <= 3 && patterns.iter().all(|one| one.tiles() <= 8));
+        }
+    }
+}
+
+#[test]
+fn a_walk_through_a_table_with_wrong_bits_fails() {
+    let pattern = Pattern::new(Shape::FIFTEEN, 0xf800, 0);
+    let mut rows = build(pattern, 1).0;
+    assert!(samples_hold(&table_of(pattern), 200));
+    rows.iter_mut().step_by(50).for_each(|byte| *byte ^= 0x10);
+    assert!(!samples_hold(&Table::new(pattern, cohorts_of(pattern), rows.into()).unwrap(), 200));
 }
 
 #[test]
@@ -74,7 +99,7 @@ fn small_tables_equal_a_naive_search_entry_by_entry() {
     ];
     for (shape, cells, blank) in patterns {
         let pattern = Pattern::new(shape.parse().unwrap(), cells, blank);
-        let table = Table::build(pattern, cohorts_of(pattern), &Budget::new(1 << 30)).unwrap();
+        let table = table_of(pattern);
         let mut distinct = HashMap::new();
         for (placing, value) in naive_values(pattern) {
             let entry = entry_of(&placing);
@@ -110,6 +135,7 @@ fn every_shape_numbers_each_of_its_cohorts_once() {
         let (cohorts, geometry) =
             (Cohorts::new(shape, &[1, 2, 3, 4, 5, 6, 7, 8]), geometry::Geometry::new(shape));
         for tiles in 1..=if shape == Shape::FIFTEEN { 8 } else { 6 } {
+            assert_eq!(cohorts.count(tiles), Cohorts::count_for(shape, tiles));
             for (number, &(occupied, blank)) in cohorts.members(tiles).iter().enumerate() {
                 assert!(
                     ones(geometry.region(occupied, blank.into()))
@@ -173,25 +199,4 @@ fn an_automaton_that_could_leave_the_board_is_refused() {
     assert!(!with(0, 1 << 20), "no such state");
     assert!(Automaton::from_bytes("8x2".parse().unwrap(), &good).is_none());
     assert!(Automaton::from_bytes(shape, &good[..20]).is_none());
-}
-
-#[test]
-fn a_header_reads_back_and_no_bit_of_it_can_flip_unseen() {
-    let header = Header {
-        shape: (4, 4),
-        cells: 0xff00,
-        histogram: vec![1, 4, 1 << 40],
-        length: 9,
-        checksum: 7,
-        blank: 0,
-    };
-    let mut page = header.encode();
-    assert_eq!(Header::decode(&page), Ok(header));
-    assert_eq!(Header::decode(&page[..4095]), Err(Fault::Truncated));
-    for bit in 0..8 * page.len() {
-        page[bit / 8] ^= 1 << (bit % 8);
-        let expected = if (8..12).contains(&(bit / 8)) { Fault::Outdated } else { Fault::Damaged };
-        assert_eq!(Header::decode(&page), Err(expected), "bit {bit}");
-        page[bit / 8] ^= 1 << (bit % 8);
-    }
 }

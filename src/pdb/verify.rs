@@ -7,7 +7,7 @@ use super::{Entry, Table, rank::FACTORIALS, values, walk::Placement};
 
 /// Whether each of `samples` random entries walks downhill to the goal, in a number of moves that
 /// agrees with its bit and is exactly 1 from each of its neighbours'.
-pub(super) fn samples_hold(table: &Table, samples: usize) -> bool {
+pub(crate) fn samples_hold(table: &Table, samples: usize) -> bool {
     let mut rng = ChaCha8Rng::seed_from_u64(table.pattern.cells.into());
     let members = table.cohorts().members(table.pattern.tiles());
     (0..samples).all(|_| {

@@ -4,17 +4,25 @@ use super::{
     counted,
     svg::{self, ACCENT, SECOND},
 };
-use crate::api::{Algorithm, Answer, Reason, Status};
+use crate::{
+    api::{Algorithm, Reason},
+    protocol::{Outcome, Reply},
+};
 
 const LEFT: usize = 170;
 const PLOT: usize = 440;
 const RIGHT: usize = 230;
 const ROW: usize = 24;
 
-/// Draws one panel for each board. A panel's rows are answers to
-/// [`Task::Measure`](crate::api::Task::Measure); those with no counts are left out.
-pub fn chart_svg(panels: &[Vec<Answer>]) -> String {
-    let most = panels.iter().flatten().filter_map(|row| row.generated).max().unwrap_or(1);
+/// Draws one panel for each board. A panel's rows are replies to
+/// [`Task::Measure`](crate::protocol::Task::Measure); those with no counts are left out.
+pub fn chart_svg(panels: &[Vec<Reply>]) -> String {
+    let most = panels
+        .iter()
+        .flatten()
+        .filter_map(|row| Some(row.work.as_ref()?.generated))
+        .max()
+        .unwrap_or(1);
     let decades = most.max(1).ilog10() + 1;
     let across =
         |nodes: u64| ((nodes.max(1) as f64).log10() / f64::from(decades) * PLOT as f64) as usize;
@@ -23,13 +31,15 @@ pub fn chart_svg(panels: &[Vec<Answer>]) -> String {
     for panel in panels {
         let rows: Vec<_> = panel
             .iter()
-            .filter_map(|row| Some((row, row.board?, row.heuristic?, row.generated?)))
+            .filter_map(|row| {
+                Some((&row.outcome, row.puzzle.as_ref()?.board(), row.work.as_ref()?))
+            })
             .collect();
-        let Some(&(_, board, ..)) = rows.first() else { continue };
-        let length = panel
-            .iter()
-            .find_map(|row| row.length)
-            .map(|length| format!(": {}", counted(length, "move")));
+        let Some((_, board, _)) = rows.first() else { continue };
+        let length = rows.iter().find_map(|(outcome, ..)| match outcome {
+            Outcome::Solved { length, .. } => Some(format!(": {}", counted(*length, "move"))),
+            _ => None,
+        });
         body +=
             &svg::text((16, y + 20), 13, "start", format!("{board}{}", length.unwrap_or_default()));
         y += 32;
@@ -40,12 +50,13 @@ pub fn chart_svg(panels: &[Vec<Answer>]) -> String {
             body +=
                 &svg::text((LEFT + across(nodes), y + rows.len() * ROW + 17), 11, "middle", label);
         }
-        for (row, _, heuristic, generated) in rows {
-            let is_ida = row.algorithm.as_deref() == Some(Algorithm::Ida.name());
+        for (outcome, _, work) in rows {
+            let (heuristic, generated) = (work.heuristic, work.generated);
+            let is_ida = work.algorithm == Algorithm::Ida.name();
             let (algorithm, colour) = if is_ida { ("IDA*", SECOND) } else { ("A*", ACCENT) };
-            let (opacity, note) = match (row.status, row.reason) {
-                (Status::Solved, _) => (1.0, ""),
-                (_, Some(Reason::Memory)) => (0.35, ", then out of memory"),
+            let (opacity, note) = match outcome {
+                Outcome::Solved { .. } => (1.0, ""),
+                Outcome::Limit { reason: Reason::Memory, .. } => (0.35, ", then out of memory"),
                 _ => (0.35, ", then out of time"),
             };
             body += &svg::text(

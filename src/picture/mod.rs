@@ -19,6 +19,6 @@ pub use terminal::board_text;
 pub use tree::trace_svg;
 
 /// `1 move`, `9 moves`.
-pub fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

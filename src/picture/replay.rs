@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{counted, svg};
-use crate::puzzle::{Move, Puzzle};
+use crate::puzzle::{Grid, Move, Puzzle};
 
 const CELL: usize = 64;
 const MARGIN: usize = 10;
@@ -15,21 +15,21 @@ const REST: usize = 6;
 
 /// Draws the board and plays `moves` on it, over and over, one each `delay`. It stops short at a
 /// move that is illegal.
-pub fn replay_svg(puzzle: Puzzle, moves: &[Move], delay: Duration) -> String {
-    let (start, shape) = (puzzle.board(), puzzle.board().shape());
+pub fn replay_svg(puzzle: &Puzzle<Grid>, moves: &[Move], delay: Duration) -> String {
+    let (start, shape, homes) = (puzzle.board(), puzzle.shape(), puzzle.goal().homes());
     let corner = |cell: usize| {
         let (row, column) = shape.place(cell);
         format!("{} {}", MARGIN + column * CELL, MARGIN + row * CELL)
     };
     // For each tile, the times at which it is in each place, counted in moves.
     let mut keys: Vec<Vec<(f64, usize)>> =
-        start.homes().map(|cell| vec![(0.0, cell.into())]).into();
-    let (mut board, mut played) = (start, 0);
-    while let Some(after) = moves.get(played).and_then(|&step| board.after(step)) {
-        let time = (REST + played) as f64;
-        keys[usize::from(after.tile(board.blank()))]
-            .extend([(time, after.blank()), (time + 0.8, board.blank())]);
-        (board, played) = (after, played + 1);
+        start.homes().into_iter().map(|cell| vec![(0.0, cell)]).collect();
+    let (mut grid, mut played) = (start.clone(), 0);
+    for &step in moves {
+        let (time, to) = ((REST + played) as f64, grid.blank());
+        let Some(tile) = grid.slide(step) else { break };
+        keys[tile].extend([(time, grid.blank()), (time + 0.8, to)]);
+        played += 1;
     }
     let beats = (played + 2 * REST) as f64;
     let timing = format!(
@@ -38,9 +38,8 @@ pub fn replay_svg(puzzle: Puzzle, moves: &[Move], delay: Duration) -> String {
     );
 
     let mut body = String::new();
-    for (tile, keys) in keys.iter_mut().enumerate().take(shape.cells()).skip(1) {
-        let colour =
-            ROW_COLOURS[shape.place(puzzle.goal().homes()[tile].into()).0 % ROW_COLOURS.len()];
+    for (tile, keys) in keys.iter_mut().enumerate().skip(1) {
+        let colour = ROW_COLOURS[shape.place(homes[tile]).0 % ROW_COLOURS.len()];
         body +=
             &format!("<g transform=\"translate({})\" font-weight=\"bold\">\n", corner(keys[0].1));
         body += &svg::rect((2, 2), (CELL - 4, CELL - 4), &format!("rx=\"8\" fill=\"{colour}\""));

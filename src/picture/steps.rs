@@ -26,7 +26,7 @@ pub fn trace_text(trace: &Trace, notation: Notation) -> String {
         text += &format!(
             "Step {count}: choose #{chosen}, {}\n{}",
             graph.nodes[chosen].costs(),
-            board_text(step.board, None)
+            board_text(&step.board.into(), None)
         );
         for child in &step.children {
             let (number, g) = (graph.number(child.board), step.g + 1);

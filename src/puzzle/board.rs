@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::{Move, MoveSet, Shape};
+use super::{BoardError, Grid, Move, MoveSet, Shape};
 
-/// An arrangement of the tiles of a shape. It holds each tile once, and one blank.
+/// An arrangement of the tiles of a shape of up to 16 cells, as the searches hold it.
+/// It has each tile once, and one blank. A [`Grid`] holds any size.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Board {
     /// Cell `c` is bits `4c..4c + 4`.
@@ -13,46 +14,10 @@ pub struct Board {
     blank: u8,
 }
 
-/// Why some tiles are not a board.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
-pub enum BoardError {
-    #[error("a size is written as width x height, such as 4x3")]
-    BadSize,
-    #[error("a {width}x{height} board is not supported: boards go from 2x2 up to 16 cells")]
-    UnsupportedShape { width: usize, height: usize },
-    #[error("a {shape} board has {} cells, not {found}", shape.cells())]
-    WrongCount { shape: Shape, found: usize },
-    #[error("a {shape} board has no tile {tile}, and {} is missing", name(*missing))]
-    OutOfRange { shape: Shape, tile: u32, missing: u32 },
-    #[error("{}{} appears twice and {} is missing", if *tile > 0 { "tile " } else { "" }, name(*tile), name(*missing))]
-    Duplicate { tile: u32, missing: u32 },
-    #[error("the board is {board} but the goal is {goal}")]
-    GoalShape { board: Shape, goal: Shape },
-}
-
-fn name(tile: u32) -> String {
-    if tile == 0 { "the blank".into() } else { tile.to_string() }
-}
-
 impl Board {
     /// The board with these tiles in reading order, 0 being the blank.
     pub fn new(shape: Shape, tiles: &[u32]) -> Result<Board, BoardError> {
-        if tiles.len() != shape.cells() {
-            return Err(BoardError::WrongCount { shape, found: tiles.len() });
-        }
-        let missing = || (0..).find(|tile| !tiles.contains(tile)).unwrap_or_default();
-        let mut seen = 0u16;
-        for &tile in tiles {
-            if tile as usize >= shape.cells() {
-                return Err(BoardError::OutOfRange { shape, tile, missing: missing() });
-            }
-            if seen >> tile & 1 == 1 {
-                return Err(BoardError::Duplicate { tile, missing: missing() });
-            }
-            seen |= 1 << tile;
-        }
-        Ok(Board::from_fn(shape, |cell| tiles[cell] as u8))
+        Board::try_from(&Grid::new(shape, tiles)?)
     }
 
     /// The board with `tile(cell)` in each cell. The caller vouches for a permutation.
@@ -126,43 +91,36 @@ impl Board {
     /// The board after a move that is known to be legal.
     #[inline]
     pub(crate) fn slide(self, step: Move) -> Board {
-        let from = self.blank.wrapping_add_signed(self.shape.step(step));
+        let from = self.blank.wrapping_add_signed(self.shape.step(step) as i8);
         let tile = u64::from(self.tile(from.into()));
         let packed = self.packed ^ tile << (4 * from) ^ tile << (4 * self.blank);
         Board { packed, shape: self.shape, blank: from }
     }
 
     /// Whether any moves lead to `other`.
-    ///
-    /// A move swaps two cells and takes the blank one step. So the permutation between the boards
-    /// must have the parity of the distance between their blanks, and that is also enough
-    /// (Johnson and Story 1879).
     pub fn can_reach(self, other: Board) -> bool {
-        let homes = other.homes();
-        let (mut seen, mut inversions) = (0u32, 0);
-        for home in self.tiles().map(|tile| homes[usize::from(tile)]) {
-            inversions += (seen >> home).count_ones() as usize;
-            seen |= 1 << home;
-        }
-        self.shape == other.shape
-            && inversions % 2 == self.shape.distance(self.blank(), other.blank()) % 2
+        Grid::from(self).can_reach(&other.into())
+    }
+}
+
+impl From<Board> for Grid {
+    fn from(board: Board) -> Grid {
+        Grid::from_fn(board.shape, |cell| board.tile(cell).into())
+    }
+}
+
+impl TryFrom<&Grid> for Board {
+    type Error = BoardError;
+
+    fn try_from(grid: &Grid) -> Result<Board, BoardError> {
+        Ok(Board::from_fn(grid.shape().packable()?, |cell| grid.tile(cell) as u8))
     }
 }
 
 /// Writes rows with slashes between them: `1 2 3/4 5 0`.
 impl fmt::Display for Board {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let mut text = String::with_capacity(48);
-        for (cell, tile) in self.tiles().enumerate() {
-            if cell > 0 {
-                text.push(if cell % self.shape.width() == 0 { '/' } else { ' ' });
-            }
-            if tile >= 10 {
-                text.push('1');
-            }
-            text.push(char::from(b'0' + tile % 10));
-        }
-        f.pad(&text)
+        fmt::Display::fmt(&Grid::from(*self), f)
     }
 }
 

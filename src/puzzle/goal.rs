@@ -1,10 +1,10 @@
-//! Where the tiles should end up.
+//! Where the tiles should end up. Goals and puzzles hold either [`Board`]s or [`Grid`]s.
 
-use super::{Board, BoardError, Move, Shape};
+use super::{Board, BoardError, Grid, Move, Shape};
 
 /// A goal: one of the three standard ones, which fit any shape, or any board.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Goal {
+pub enum Goal<B = Board> {
     /// The tiles in order, then the blank.
     #[default]
     Last,
@@ -13,34 +13,45 @@ pub enum Goal {
     /// The tiles in a clockwise spiral from the top left, ending with the blank.
     Snail,
     /// This very board.
-    Board(Board),
+    Board(B),
+}
+
+impl<B: Clone + Into<Grid>> Goal<B> {
+    /// The goal for grids of `shape`.
+    pub fn grid(&self, shape: Shape) -> Result<Grid, BoardError> {
+        match self {
+            Goal::Last => Ok(Grid::from_fn(shape, |cell| (cell + 1) % shape.cells())),
+            Goal::First => Ok(Grid::from_fn(shape, |cell| cell)),
+            Goal::Snail => Ok(snail(shape)),
+            Goal::Board(goal) => match goal.clone().into() {
+                goal if goal.shape() == shape => Ok(goal),
+                goal => Err(BoardError::GoalShape { board: shape, goal: goal.shape() }),
+            },
+        }
+    }
 }
 
 impl Goal {
-    /// The standard goals and their names.
-    pub const STANDARD: [(&str, Goal); 3] =
-        [("last", Goal::Last), ("first", Goal::First), ("snail", Goal::Snail)];
-
     /// The goal for boards of `shape`.
     pub fn board(self, shape: Shape) -> Result<Board, BoardError> {
-        match self {
-            Goal::Last => Ok(Board::from_fn(shape, |cell| ((cell + 1) % shape.cells()) as u8)),
-            Goal::First => Ok(Board::from_fn(shape, |cell| cell as u8)),
-            Goal::Snail => Ok(snail(shape)),
-            Goal::Board(goal) if goal.shape() == shape => Ok(goal),
-            Goal::Board(goal) => Err(BoardError::GoalShape { board: shape, goal: goal.shape() }),
-        }
-    }
-
-    /// The name of the standard goal that `board` is, if it is one.
-    pub fn name_of(board: Board) -> Option<&'static str> {
-        let mut standard = Goal::STANDARD.into_iter();
-        standard.find(|(_, goal)| goal.board(board.shape()) == Ok(board)).map(|(name, _)| name)
+        Board::try_from(&self.grid(shape)?)
     }
 }
 
-fn snail(shape: Shape) -> Board {
-    let mut tiles = [0; 16];
+impl Goal<Grid> {
+    /// The standard goals and their names.
+    pub const STANDARD: [(&str, Goal<Grid>); 3] =
+        [("last", Goal::Last), ("first", Goal::First), ("snail", Goal::Snail)];
+
+    /// The name of the standard goal that `grid` is, if it is one.
+    pub fn name_of(grid: &Grid) -> Option<&'static str> {
+        let is_it = |(_, goal): &(_, Goal<Grid>)| goal.grid(grid.shape()).as_ref() == Ok(grid);
+        Goal::STANDARD.into_iter().find(is_it).map(|(name, _)| name)
+    }
+}
+
+fn snail(shape: Shape) -> Grid {
+    let mut tiles = vec![0; shape.cells()];
     let (mut cell, mut last) = (0, 0);
     for heading in [Move::Right, Move::Down, Move::Left, Move::Up].into_iter().cycle() {
         while let Some(next) = shape.neighbour(cell, heading).filter(|&next| tiles[next] == 0) {
@@ -48,18 +59,35 @@ fn snail(shape: Shape) -> Board {
             tiles[cell] = last;
             cell = next;
         }
-        if usize::from(last) + 1 == shape.cells() {
+        if last + 1 == shape.cells() {
             break;
         }
     }
-    Board::from_fn(shape, |cell| tiles[cell])
+    Grid::from_fn(shape, |cell| tiles[cell])
 }
 
 /// A board and a goal of the same shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Puzzle {
-    board: Board,
-    goal: Board,
+pub struct Puzzle<B = Board> {
+    board: B,
+    goal: B,
+}
+
+impl<B: Clone + Into<Grid>> Puzzle<B> {
+    /// The start.
+    pub fn board(&self) -> B {
+        self.board.clone()
+    }
+
+    /// The goal.
+    pub fn goal(&self) -> B {
+        self.goal.clone()
+    }
+
+    /// Whether the board can reach the goal.
+    pub fn is_solvable(&self) -> bool {
+        self.board().into().can_reach(&self.goal().into())
+    }
 }
 
 impl Puzzle {
@@ -67,20 +95,22 @@ impl Puzzle {
     pub fn new(board: Board, goal: Goal) -> Result<Puzzle, BoardError> {
         Ok(Puzzle { board, goal: goal.board(board.shape())? })
     }
+}
 
-    /// The start.
-    pub fn board(self) -> Board {
-        self.board
+impl Puzzle<Grid> {
+    /// The task of taking `grid` to `goal`.
+    pub fn on_grid(grid: Grid, goal: &Goal<Grid>) -> Result<Puzzle<Grid>, BoardError> {
+        Ok(Puzzle { goal: goal.grid(grid.shape())?, board: grid })
     }
 
-    /// The goal.
-    pub fn goal(self) -> Board {
-        self.goal
+    /// The shape of the board and of the goal.
+    pub fn shape(&self) -> Shape {
+        self.board.shape()
     }
 
-    /// Whether the board can reach the goal.
-    pub fn is_solvable(self) -> bool {
-        self.board.can_reach(self.goal)
+    /// The same puzzle on boards, if it has at most 16 cells.
+    pub fn packed(&self) -> Result<Puzzle, BoardError> {
+        Ok(Puzzle { board: (&self.board).try_into()?, goal: (&self.goal).try_into()? })
     }
 }
 
@@ -88,5 +118,25 @@ impl Puzzle {
 impl From<Board> for Puzzle {
     fn from(board: Board) -> Puzzle {
         Puzzle::new(board, Goal::Last).expect("standard goals fit every shape")
+    }
+}
+
+/// The grid with the usual goal.
+impl From<Grid> for Puzzle<Grid> {
+    fn from(grid: Grid) -> Puzzle<Grid> {
+        Puzzle::on_grid(grid, &Goal::Last).expect("standard goals fit every shape")
+    }
+}
+
+/// The board with the usual goal.
+impl From<Board> for Puzzle<Grid> {
+    fn from(board: Board) -> Puzzle<Grid> {
+        Grid::from(board).into()
+    }
+}
+
+impl From<Puzzle> for Puzzle<Grid> {
+    fn from(Puzzle { board, goal }: Puzzle) -> Puzzle<Grid> {
+        Puzzle { board: board.into(), goal: goal.into() }
     }
 }

@@ -3,15 +3,21 @@
 //! Cells are numbered from 0 in reading order, and tile 0 is the blank.
 
 mod board;
+mod diameter;
+mod error;
 mod goal;
+mod grid;
 mod hardest;
 mod moves;
 mod random;
 mod shape;
 mod symmetry;
 
-pub use board::{Board, BoardError};
+pub use board::Board;
+pub use diameter::diameter;
+pub use error::BoardError;
 pub use goal::{Goal, Puzzle};
+pub use grid::Grid;
 pub use hardest::hardest_boards;
 pub use moves::{Move, MoveSet};
 pub use shape::Shape;

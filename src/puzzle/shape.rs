@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use super::{BoardError, Move, MoveSet};
 
-/// A width and a height, each at least 2, with at most 16 cells in all.
+/// A width and a height, each at least 2 and at most 128, with at most 4096 cells in all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Shape {
     width: u8,
@@ -14,20 +14,30 @@ pub struct Shape {
 impl Shape {
     /// The 15-puzzle.
     pub const FIFTEEN: Shape = Shape { width: 4, height: 4 };
-    /// A board is one `u64` at four bits a cell.
-    pub const MAX_CELLS: usize = 16;
+    /// The most cells in a [`Grid`](super::Grid).
+    pub const MAX_CELLS: usize = 4096;
+    /// The most cells in a row or a column.
+    pub const MAX_SIDE: usize = 128;
 
     /// The shape that is `width` cells across and `height` down.
     pub fn new(width: usize, height: usize) -> Result<Shape, BoardError> {
-        if width < 2 || height < 2 || width.saturating_mul(height) > Self::MAX_CELLS {
+        let fits = |side| (2..=Self::MAX_SIDE).contains(&side);
+        if !fits(width) || !fits(height) || width * height > Self::MAX_CELLS {
             return Err(BoardError::UnsupportedShape { width, height });
         }
         Ok(Shape { width: width as u8, height: height as u8 })
     }
 
-    /// Every supported shape.
+    /// Every shape that a [`Board`](super::Board) can have.
     pub fn all() -> impl Iterator<Item = Shape> {
-        (2..=8).flat_map(|width| (2..=8).filter_map(move |height| Shape::new(width, height).ok()))
+        let with_width = |width| (2..=8).flat_map(move |height| Shape::new(width, height));
+        (2..=8).flat_map(with_width).flat_map(Shape::packable)
+    }
+
+    /// This shape, if its cells fit a [`Board`](super::Board) at four bits each.
+    pub(crate) fn packable(self) -> Result<Shape, BoardError> {
+        let (width, height) = (self.width(), self.height());
+        (self.cells() <= 16).then_some(self).ok_or(BoardError::UnsupportedShape { width, height })
     }
 
     /// Cells in a row.
@@ -53,16 +63,15 @@ impl Shape {
 
     /// The cell next to `cell` in a direction, unless that is off the board.
     pub fn neighbour(self, cell: usize, direction: Move) -> Option<usize> {
-        self.moves(cell)
-            .contains(direction)
-            .then(|| cell.wrapping_add_signed(self.step(direction).into()))
+        self.moves(cell).contains(direction).then(|| cell.wrapping_add_signed(self.step(direction)))
     }
 
     /// The directions in which `cell` has a neighbour.
     #[inline]
     pub(crate) fn moves(self, cell: usize) -> MoveSet {
-        let (row, column) = (cell as u8 / self.width, cell as u8 % self.width);
-        let (down, right) = (u8::from(row + 1 < self.height), u8::from(column + 1 < self.width));
+        let (cell, width, height) = (cell as u16, u16::from(self.width), u16::from(self.height));
+        let (row, column) = (cell / width, cell % width);
+        let (down, right) = (u8::from(row + 1 < height), u8::from(column + 1 < width));
         MoveSet(down | u8::from(column > 0) << 1 | right << 2 | u8::from(row > 0) << 3)
     }
 
@@ -74,8 +83,8 @@ impl Shape {
 
     /// What a step in a direction adds to a cell's number.
     #[inline]
-    pub(crate) fn step(self, direction: Move) -> i8 {
-        let width = self.width as i8;
+    pub(crate) fn step(self, direction: Move) -> isize {
+        let width = isize::from(self.width);
         [width, -1, 1, -width][direction as usize]
     }
 

@@ -9,30 +9,33 @@ use std::{
 };
 
 use bytemuck::Pod;
-use memmap2::MmapMut;
 
 /// The size of a huge page.
 pub(crate) const HUGE_PAGE: usize = 2 << 20;
 
 /// A zeroed array in a mapping of its own, on huge pages where the system has them.
 pub(crate) struct Arena<T> {
-    map: MmapMut,
+    #[cfg(not(target_family = "wasm"))]
+    memory: memmap2::MmapMut,
+    /// WebAssembly has no mappings, and gives no memory back in any case.
+    #[cfg(target_family = "wasm")]
+    memory: Box<[T]>,
     items: PhantomData<T>,
 }
 
 impl<T: Pod> Arena<T> {
     pub fn new(len: usize) -> io::Result<Arena<T>> {
-        let map = MmapMut::map_anon(len * size_of::<T>())?;
+        #[cfg(target_family = "wasm")]
+        let memory =
+            bytemuck::try_zeroed_slice_box(len).map_err(|()| io::ErrorKind::OutOfMemory)?;
+        #[cfg(not(target_family = "wasm"))]
+        let memory = memmap2::MmapMut::map_anon(len * size_of::<T>())?;
         #[cfg(target_os = "linux")]
-        if map.len() >= HUGE_PAGE {
+        if memory.len() >= HUGE_PAGE {
             // Only a hint: without huge pages, lookups are slower.
-            let _ = map.advise(memmap2::Advice::HugePage);
+            let _ = memory.advise(memmap2::Advice::HugePage);
         }
-        Ok(Arena { map, items: PhantomData })
-    }
-
-    pub fn into_map(self) -> MmapMut {
-        self.map
+        Ok(Arena { memory, items: PhantomData })
     }
 }
 
@@ -42,13 +45,13 @@ impl<T: Pod> Deref for Arena<T> {
 
     #[inline]
     fn deref(&self) -> &[T] {
-        bytemuck::cast_slice(&self.map)
+        bytemuck::cast_slice(&self.memory)
     }
 }
 
 impl<T: Pod> DerefMut for Arena<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
-        bytemuck::cast_slice_mut(&mut self.map)
+        bytemuck::cast_slice_mut(&mut self.memory)
     }
 }

@@ -1,132 +1,203 @@
-//! The memory ceiling. Whatever is large takes a [`Lease`] first.
+//! The memory ceiling. Whatever is large takes a [`Lease`] first, and names its [`Purpose`].
 //!
-//! A *firm* lease is for something that cannot do without: a table, a connection. An *elastic* one
-//! is for A*, which can give all its memory back and let IDA* finish. When a firm lease is refused,
-//! elastic holders see [`Budget::is_pressed`] at their next turn and let go.
+//! When a lease does not fit, room is made in two ways: tables that nobody is using are unloaded,
+//! and A* is pressed to give all its memory back and let IDA* finish. A task then waits for a
+//! change, and asks again.
 
 use std::{
     sync::{Arc, OnceLock},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use parking_lot::Mutex;
 
-/// How long a refusal presses on elastic holders. Whoever was refused asks again well within it.
-const PRESSURE: Duration = Duration::from_millis(50);
-/// Optional uses leave this share of the ceiling free, so that firm leases are seldom refused.
+use super::{Stopped, Turn, signal::Signal};
+
+/// How long a task waits for memory while no search is running that could give some back.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// A* leaves this share of the ceiling free, so that it is seldom pressed.
 const HEADROOM_SHARE: usize = 64;
+
+/// What memory is for, which says when it comes back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// Never: the process itself, and its threads.
+    Fixed,
+    /// When a client chooses: its buffers and its unread answers. These leave the reserve free.
+    Client,
+    /// When they are idle and the room is needed.
+    Tables,
+    /// When a search or a build ends.
+    Work,
+    /// When it is pressed.
+    Elastic,
+}
+
+const PURPOSES: usize = Purpose::Elastic as usize + 1;
 
 pub(crate) struct Budget {
     limit: usize,
     ledger: Mutex<Ledger>,
-    drop_caches: OnceLock<Box<dyn Fn() + Send + Sync>>,
+    /// Told of every release, and of whatever else a task that waits for memory should look at.
+    pub changed: Signal,
+    unload_one: OnceLock<Box<dyn Fn() -> bool + Send + Sync>>,
 }
 
 #[derive(Default)]
 struct Ledger {
-    used: usize,
-    elastic: usize,
-    refused_at: Option<Instant>,
+    taken: [usize; PURPOSES],
+    /// How many leases there are of each purpose.
+    leases: [usize; PURPOSES],
+    /// What searches are sure of, whatever clients hold.
+    reserve: Option<usize>,
+    is_pressed: bool,
 }
 
 impl Ledger {
-    fn is_pressed(&self) -> bool {
-        self.refused_at.is_some_and(|at| at.elapsed() < PRESSURE)
+    fn used(&self) -> usize {
+        self.taken.iter().sum()
+    }
+
+    fn of(&self, purpose: Purpose) -> usize {
+        self.taken[purpose as usize]
     }
 }
 
-/// Why a firm lease was refused.
+/// Why a lease was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Refusal {
-    /// Elastic holders have been asked to make room. Ask again shortly.
+    /// It may fit after a change.
     NotYet,
-    /// It would not fit even without them.
+    /// It would not fit if nothing else were going on.
+    Never,
+}
+
+/// Why a wait for memory ended without any.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shortage {
     NoRoom,
+    Stopped(Stopped),
 }
 
 impl Budget {
     pub fn new(limit: usize) -> Arc<Budget> {
-        Arc::new(Budget { limit, ledger: Mutex::default(), drop_caches: OnceLock::new() })
+        let (ledger, changed, unload_one) = Default::default();
+        Arc::new(Budget { limit, ledger, changed, unload_one })
     }
 
-    /// Sets what to call before refusing a lease.
-    pub fn on_shortage(&self, drop_caches: impl Fn() + Send + Sync + 'static) {
-        let _ = self.drop_caches.set(Box::new(drop_caches));
+    /// Sets how to unload some idle tables. It returns whether there were any.
+    pub fn on_shortage(&self, unload_one: impl Fn() -> bool + Send + Sync + 'static) {
+        let _ = self.unload_one.set(Box::new(unload_one));
+    }
+
+    /// Keeps so much from clients, for tables and searches.
+    #[cfg(feature = "cli")]
+    pub fn reserve(&self, bytes: usize) {
+        self.ledger.lock().reserve = Some(bytes);
     }
 
     pub fn limit(&self) -> usize {
         self.limit
     }
 
-    pub fn headroom(&self) -> usize {
-        self.limit / HEADROOM_SHARE
-    }
-
     pub fn used(&self) -> usize {
-        self.ledger.lock().used
+        self.ledger.lock().used()
     }
 
-    /// What is left once firm leases are met.
+    /// What is left when nothing is going on.
+    pub fn room(&self) -> usize {
+        self.limit - self.ledger.lock().of(Purpose::Fixed)
+    }
+
+    /// How much of that no client can keep from a search.
+    pub fn assured(&self) -> usize {
+        let reserve = self.ledger.lock().reserve;
+        reserve.unwrap_or_else(|| self.room())
+    }
+
+    /// What is left for A*.
     pub fn spare(&self) -> usize {
         let ledger = self.ledger.lock();
-        self.limit - (ledger.used - ledger.elastic)
+        self.limit - (ledger.used() - ledger.of(Purpose::Elastic))
     }
 
+    /// Whether A* should give its memory back.
     pub fn is_pressed(&self) -> bool {
-        self.ledger.lock().is_pressed()
+        self.ledger.lock().is_pressed
     }
 
-    /// Takes a firm lease.
-    pub fn lease(self: &Arc<Self>, bytes: usize) -> Result<Lease, Refusal> {
-        if self.take(bytes, 0, false) || self.take_after_shortage(bytes, 0, false) {
-            return Ok(self.granted(bytes, false));
-        }
-        if bytes > self.spare() {
-            return Err(Refusal::NoRoom);
-        }
-        self.ledger.lock().refused_at = Some(Instant::now());
-        Err(Refusal::NotYet)
+    /// A lease of nothing, to be grown.
+    pub fn empty(self: &Arc<Self>, purpose: Purpose) -> Lease {
+        self.ledger.lock().leases[purpose as usize] += 1;
+        Lease { budget: self.clone(), bytes: 0, peak: 0, purpose }
     }
 
-    /// Takes a firm lease, blocking while elastic holders make room.
-    pub fn wait_for(self: &Arc<Self>, bytes: usize) -> Option<Lease> {
+    pub fn lease(self: &Arc<Self>, purpose: Purpose, bytes: usize) -> Result<Lease, Refusal> {
+        self.take(purpose, bytes)?;
+        let mut lease = self.empty(purpose);
+        (lease.bytes, lease.peak) = (bytes, bytes);
+        Ok(lease)
+    }
+
+    /// Repeats `attempt` after each change, for as long as it is refused and there is hope.
+    pub async fn wait_for<T>(
+        &self,
+        turn: &Turn,
+        mut attempt: impl FnMut() -> Result<T, Refusal>,
+    ) -> Result<T, Shortage> {
         loop {
-            match self.lease(bytes) {
-                Err(Refusal::NotYet) => std::thread::sleep(Duration::from_millis(1)),
-                result => return result.ok(),
+            let seen = self.changed.changes();
+            let is_busy = match attempt() {
+                Ok(granted) => return Ok(granted),
+                Err(Refusal::Never) => return Err(Shortage::NoRoom),
+                Err(Refusal::NotYet) => self.ledger.lock().leases[Purpose::Work as usize] > 0,
+            };
+            let changed = turn.wait(&self.changed, seen, (!is_busy).then_some(PATIENCE));
+            if !changed.await.map_err(Shortage::Stopped)? {
+                return Err(Shortage::NoRoom);
             }
         }
     }
 
-    /// Takes a firm lease only if there is plenty of room, and disturbs nobody for it.
-    pub fn lease_if_plenty(self: &Arc<Self>, bytes: usize) -> Option<Lease> {
-        let granted = self.take(bytes, self.headroom(), false);
-        granted.then(|| self.granted(bytes, false))
+    /// Waits for a change since the count was `seen`, however long that takes.
+    pub async fn next_change(&self, turn: &Turn, seen: u64) -> Result<(), Stopped> {
+        turn.wait(&self.changed, seen, None).await.map(drop)
     }
 
-    /// An empty elastic lease, to be grown.
-    pub fn elastic(self: &Arc<Self>) -> Lease {
-        self.granted(0, true)
-    }
-
-    fn granted(self: &Arc<Self>, bytes: usize, elastic: bool) -> Lease {
-        Lease { budget: self.clone(), bytes, peak: bytes, elastic }
-    }
-
-    fn take(&self, bytes: usize, headroom: usize, elastic: bool) -> bool {
-        let mut ledger = self.ledger.lock();
-        let fits = bytes.saturating_add(headroom) <= self.limit - ledger.used;
-        let granted = fits && !(elastic && ledger.is_pressed());
-        if granted {
-            ledger.used += bytes;
-            ledger.elastic += if elastic { bytes } else { 0 };
+    fn take(&self, purpose: Purpose, bytes: usize) -> Result<(), Refusal> {
+        loop {
+            let mut ledger = self.ledger.lock();
+            let (free, elastic) = (self.limit - ledger.used(), ledger.of(Purpose::Elastic));
+            let mut room = self.limit - ledger.of(Purpose::Fixed);
+            if purpose == Purpose::Client {
+                room = room.saturating_sub(ledger.reserve.unwrap_or(0));
+            }
+            let fits = match purpose {
+                _ if bytes > room => return Err(Refusal::Never),
+                Purpose::Client if bytes + ledger.of(purpose) > room => {
+                    return Err(Refusal::NotYet);
+                }
+                Purpose::Elastic => {
+                    !ledger.is_pressed && bytes.saturating_add(self.limit / HEADROOM_SHARE) <= free
+                }
+                _ => bytes <= free,
+            };
+            if fits {
+                ledger.taken[purpose as usize] += bytes;
+                return Ok(());
+            } else if purpose == Purpose::Elastic {
+                return Err(Refusal::NotYet);
+            }
+            let presses = bytes <= free + elastic;
+            let is_news = presses && !std::mem::replace(&mut ledger.is_pressed, true);
+            drop(ledger);
+            if is_news {
+                self.changed.notify();
+            }
+            if presses || !self.unload_one.get().is_some_and(|unload_one| unload_one()) {
+                return Err(Refusal::NotYet);
+            }
         }
-        granted
-    }
-
-    fn take_after_shortage(&self, bytes: usize, headroom: usize, elastic: bool) -> bool {
-        self.drop_caches.get().inspect(|drop_caches| drop_caches());
-        self.take(bytes, headroom, elastic)
     }
 }
 
@@ -135,7 +206,7 @@ pub(crate) struct Lease {
     budget: Arc<Budget>,
     bytes: usize,
     peak: usize,
-    elastic: bool,
+    purpose: Purpose,
 }
 
 impl Lease {
@@ -148,49 +219,79 @@ impl Lease {
         self.peak
     }
 
-    /// Adds `bytes` if the budget can spare them.
-    #[must_use]
-    pub fn grow(&mut self, bytes: usize) -> bool {
-        let (budget, headroom) = (&self.budget, self.budget.headroom());
-        let granted = budget.take(bytes, headroom, self.elastic)
-            || budget.take_after_shortage(bytes, headroom, self.elastic);
-        self.bytes += if granted { bytes } else { 0 };
+    pub fn grow(&mut self, bytes: usize) -> Result<(), Refusal> {
+        self.budget.take(self.purpose, bytes)?;
+        self.bytes += bytes;
         self.peak = self.peak.max(self.bytes);
-        granted
+        Ok(())
     }
 
-    pub fn shrink(&mut self, bytes: usize) {
-        self.bytes -= bytes;
+    /// Gives back all but `bytes`.
+    pub fn shrink_to(&mut self, bytes: usize) {
+        let surplus = self.bytes.saturating_sub(bytes);
+        self.bytes -= surplus;
         let mut ledger = self.budget.ledger.lock();
-        ledger.used -= bytes;
-        ledger.elastic -= if self.elastic { bytes } else { 0 };
+        ledger.taken[self.purpose as usize] -= surplus;
+        ledger.is_pressed &= ledger.of(Purpose::Elastic) > 0;
+        drop(ledger);
+        self.budget.changed.notify();
+    }
+
+    /// Makes a lease of its own of up to so many of these bytes.
+    pub fn split_off(&mut self, purpose: Purpose, bytes: usize) -> Lease {
+        let mut part = self.budget.empty(purpose);
+        part.bytes = bytes.min(self.bytes);
+        self.bytes -= part.bytes;
+        let mut ledger = self.budget.ledger.lock();
+        ledger.taken[self.purpose as usize] -= part.bytes;
+        ledger.taken[purpose as usize] += part.bytes;
+        drop(ledger);
+        part
+    }
+}
+
+impl std::fmt::Debug for Lease {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{} bytes for {:?}", self.bytes, self.purpose)
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        self.shrink(self.bytes);
+        self.budget.ledger.lock().leases[self.purpose as usize] -= 1;
+        self.shrink_to(0);
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{Purpose::*, *};
 
     #[test]
-    fn a_refused_firm_lease_presses_on_elastic_ones() {
+    fn a_refused_lease_presses_on_elastic_ones() {
         let budget = Budget::new(6400);
-        let mut elastic = budget.elastic();
-        assert!(!elastic.grow(6400), "the headroom stays free");
-        assert!(elastic.grow(6000));
-        assert_eq!(budget.lease(7000).err(), Some(Refusal::NoRoom));
+        let mut elastic = budget.empty(Elastic);
+        assert!(elastic.grow(6400).is_err(), "the headroom stays free");
+        assert!(elastic.grow(6000).is_ok());
+        assert_eq!(budget.lease(Work, 7000).err(), Some(Refusal::Never));
         assert!(!budget.is_pressed());
-        assert_eq!(budget.lease(1000).err(), Some(Refusal::NotYet));
-        assert!(budget.ledger.lock().refused_at.is_some());
+        assert_eq!(budget.lease(Work, 1000).err(), Some(Refusal::NotYet));
+        assert!(budget.is_pressed() && elastic.grow(1).is_err());
         drop(elastic);
-        let firm = budget.lease(1000).unwrap();
-        assert_eq!(budget.used(), 1000);
+        let firm = budget.lease(Work, 1000).unwrap();
+        assert_eq!((budget.used(), budget.is_pressed()), (1000, false));
         drop(firm);
         assert_eq!(budget.used(), 0);
+    }
+
+    #[test]
+    fn clients_leave_the_reserve_to_searches() {
+        let budget = Budget::new(1000);
+        let _process = budget.lease(Fixed, 100).unwrap();
+        budget.ledger.lock().reserve = Some(600);
+        assert_eq!(budget.lease(Client, 301).err(), Some(Refusal::Never));
+        let _clients = budget.lease(Client, 300).unwrap();
+        assert_eq!(budget.lease(Client, 1).err(), Some(Refusal::NotYet));
+        assert!(budget.lease(Work, budget.assured()).is_ok());
     }
 }

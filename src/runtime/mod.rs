@@ -2,17 +2,22 @@
 
 mod arena;
 mod budget;
+mod ceiling;
 mod pool;
+mod signal;
 mod turn;
 
 pub(crate) use arena::{Arena, HUGE_PAGE};
+pub(crate) use budget::{Budget, Lease, Purpose, Refusal, Shortage};
 #[cfg(feature = "cli")]
-pub(crate) use budget::Refusal;
-pub(crate) use budget::{Budget, Lease};
-#[cfg(feature = "cli")]
-pub(crate) use pool::TASK_BYTES;
-pub(crate) use pool::{Client, Pool};
-pub(crate) use turn::{Divisible, TimedOut, Turn};
+pub(crate) use ceiling::UNCHARGED_ADDRESSES;
+pub(crate) use ceiling::{address_space, container_memory};
+pub(crate) use pool::{Client, Pool, TaskHandle};
+pub use turn::Progress;
+pub(crate) use turn::{Divisible, Stopped, Turn};
+
+/// Whether this platform can start threads, and has files.
+pub(crate) const IS_HOSTED: bool = !cfg!(target_family = "wasm");
 
 /// Asks the processor to start loading the cache line at `address`, which need not be valid.
 #[inline(always)]

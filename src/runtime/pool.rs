@@ -1,4 +1,4 @@
-//! The one pool of threads that runs every search.
+//! The one pool that runs every search: on threads of its own, or inline on whichever waits for it.
 //!
 //! Clients get a millisecond each in rotation, so a slow board delays another client by no more
 //! than that. Within a client the oldest task goes first, and no more tasks are started than there
@@ -11,39 +11,45 @@ use std::{
     pin::Pin,
     sync::{
         Arc,
-        atomic::{AtomicU64, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
     },
-    task::{Context, Waker},
+    task::Context,
     thread::JoinHandle,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
-use parking_lot::{Condvar, Mutex, MutexGuard};
+use parking_lot::{Mutex, MutexGuard};
+use web_time::Instant;
 
-use super::{Budget, Lease, Turn};
+use super::{Progress, Turn, signal::Alarm};
 
 const QUANTUM: Duration = Duration::from_millis(1);
-/// What a started task is charged, for its IDA* stack. A client's first is paid for by whoever
-/// makes the client, so that every client can always run something.
-pub(crate) const TASK_BYTES: usize = 320 << 10;
 
 pub(crate) struct Pool {
     shared: Arc<Shared>,
     workers: Vec<JoinHandle<()>>,
 }
 
-/// A source of tasks. Dropping it cancels those that are unfinished.
+/// A source of tasks. Dropping it drops those that are unfinished.
 pub(crate) struct Client {
     shared: Arc<Shared>,
     id: u64,
 }
 
+/// A hold on one task, from outside.
+pub(crate) struct TaskHandle {
+    shared: Arc<Shared>,
+    client: u64,
+    turn: Turn,
+}
+
 struct Shared {
     state: Mutex<State>,
-    work_arrived: Condvar,
-    budget: Arc<Budget>,
+    alarm: Arc<Alarm>,
+    /// With none, the pool is inline.
     threads: usize,
     clients_made: AtomicU64,
+    closed: AtomicBool,
 }
 
 #[derive(Default)]
@@ -56,46 +62,40 @@ struct State {
     offers: VecDeque<Turn>,
     /// Threads that are asleep or only helping.
     spare_threads: usize,
-    closed: bool,
 }
 
 #[derive(Default)]
 struct Queue {
     fresh: VecDeque<Task>,
     /// Started and between turns, oldest first.
-    paused: Vec<Task>,
+    paused: VecDeque<Task>,
     running: usize,
+    /// All its tasks are to stop.
+    is_cancelled: bool,
 }
 
 struct Task {
+    /// Its place in the queue, from 1. A task that is cancelled goes first, as 0.
     serial: u64,
     future: Pin<Box<dyn Future<Output = ()> + Send>>,
     turn: Turn,
-    asleep_until: Option<Instant>,
-    _lease: Option<Lease>,
 }
 
 impl Pool {
-    pub fn new(threads: usize, budget: Arc<Budget>) -> io::Result<Pool> {
-        let shared = Arc::new(Shared {
-            state: Mutex::default(),
-            work_arrived: Condvar::new(),
-            budget,
-            threads,
-            clients_made: AtomicU64::new(0),
-        });
+    pub fn new(threads: usize) -> io::Result<Pool> {
+        let (state, alarm, clients_made, closed) = Default::default();
+        let shared = Arc::new(Shared { state, alarm, threads, clients_made, closed });
         let mut pool = Pool { shared, workers: Vec::new() };
         for _ in 0..threads {
             let shared = pool.shared.clone();
-            let builder = std::thread::Builder::new().name("search".into());
-            pool.workers.push(builder.spawn(move || shared.work())?);
+            let work = move || shared.work(|| shared.closed.load(SeqCst), None);
+            pool.workers.push(std::thread::Builder::new().name("search".into()).spawn(work)?);
         }
         Ok(pool)
     }
 
     pub fn client(&self) -> Client {
-        let id = self.shared.clients_made.fetch_add(1, Ordering::Relaxed);
-        Client { shared: self.shared.clone(), id }
+        Client { shared: self.shared.clone(), id: self.shared.clients_made.fetch_add(1, SeqCst) }
     }
 
     /// How many tasks are started, and how many wait to be.
@@ -109,8 +109,8 @@ impl Pool {
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        self.shared.state.lock().closed = true;
-        self.shared.work_arrived.notify_all();
+        self.shared.closed.store(true, SeqCst);
+        self.shared.alarm.ring_all();
         for worker in self.workers.drain(..) {
             let _ = worker.join();
         }
@@ -119,23 +119,67 @@ impl Drop for Pool {
 
 impl Client {
     /// Queues a task. If it panics, it is dropped and nothing else is harmed.
-    pub fn spawn<F: Future<Output = ()> + Send + 'static>(&self, task: impl FnOnce(Turn) -> F) {
-        let turn = Turn::default();
+    pub fn spawn<F>(&self, task: impl FnOnce(Turn) -> F) -> TaskHandle
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        let turn = Turn::new(self.shared.alarm.clone(), self.shared.threads > 0);
         let future = Box::pin(task(turn.clone()));
         let mut state = self.shared.state.lock();
         state.tasks_made += 1;
-        let task =
-            Task { serial: state.tasks_made, future, turn, asleep_until: None, _lease: None };
+        let task = Task { serial: state.tasks_made, future, turn: turn.clone() };
         state.queues.entry(self.id).or_default().fresh.push_back(task);
         drop(state);
-        self.shared.work_arrived.notify_one();
+        self.shared.alarm.ring_one();
+        TaskHandle { shared: self.shared.clone(), client: self.id, turn }
+    }
+
+    /// Has every task stop at its next pause, and any that is queued before they all have.
+    pub fn cancel_all(&self) {
+        self.shared
+            .state
+            .lock()
+            .queues
+            .entry(self.id)
+            .and_modify(|queue| queue.is_cancelled = true);
+        self.shared.alarm.ring_all();
     }
 }
 
 impl Drop for Client {
     fn drop(&mut self) {
-        let cancelled = self.shared.state.lock().queues.remove(&self.id);
-        drop(cancelled);
+        let unfinished = self.shared.state.lock().queues.remove(&self.id);
+        drop(unfinished);
+        self.shared.tell_drivers();
+    }
+}
+
+impl TaskHandle {
+    /// Has the task stop at its next pause. It jumps the queue to get there.
+    pub fn cancel(&self) {
+        let mut state = self.shared.state.lock();
+        self.turn.cancel();
+        let Some(queue) = state.queues.get_mut(&self.client) else { return };
+        let take = |tasks: &mut VecDeque<Task>| {
+            tasks.remove(tasks.iter().position(|task| task.turn.is(&self.turn))?)
+        };
+        if let Some(task) = take(&mut queue.paused).or_else(|| take(&mut queue.fresh)) {
+            queue.pause(task);
+        }
+    }
+
+    pub fn progress(&self) -> Progress {
+        self.turn.progress()
+    }
+
+    /// Runs an inline pool on this thread, for one turn and then until `is_done` or `until`.
+    /// Returns whether the pool is inline.
+    pub fn drive(&self, is_done: impl Fn() -> bool, until: Option<Instant>) -> bool {
+        let is_inline = self.shared.threads == 0;
+        if is_inline {
+            self.shared.work(is_done, until);
+        }
+        is_inline
     }
 }
 
@@ -144,18 +188,28 @@ impl Queue {
         self.paused.len() + self.running
     }
 
-    fn next_task(&mut self, now: Instant, pool: &Shared) -> Option<Task> {
-        let awake = |task: &Task| task.asleep_until.is_none_or(|until| until <= now);
-        let task = match self.paused.iter().position(awake) {
-            Some(oldest) => self.paused.remove(oldest),
-            None if self.fresh.is_empty() || self.started() >= pool.threads => return None,
-            None => {
-                let _lease = match self.started() {
-                    0 => None,
-                    _ => Some(pool.budget.lease_if_plenty(TASK_BYTES)?),
-                };
-                Task { _lease, ..self.fresh.pop_front()? }
+    fn pause(&mut self, mut task: Task) {
+        if task.turn.notes().is_cancelled {
+            task.serial = 0;
+        }
+        let place = self.paused.partition_point(|other| other.serial < task.serial);
+        self.paused.insert(place, task);
+    }
+
+    fn next_task(&mut self, now: Instant, threads: usize) -> Option<Task> {
+        let is_due = |task: &Task| {
+            let notes = task.turn.notes();
+            notes.is_awake || notes.wakes_at.is_some_and(|time| time <= now)
+        };
+        let task = match self.paused.iter().position(is_due) {
+            _ if self.is_cancelled => {
+                let task = self.paused.pop_front().or_else(|| self.fresh.pop_front())?;
+                task.turn.cancel();
+                task
             }
+            Some(oldest) => self.paused.remove(oldest)?,
+            None if self.started() >= threads.max(1) => return None,
+            None => self.fresh.pop_front()?,
         };
         self.running += 1;
         Some(task)
@@ -164,92 +218,99 @@ impl Queue {
 
 impl State {
     /// The next task of the first client from `first` on, going round, that has one to run.
-    fn next_task(&mut self, first: u64, now: Instant, pool: &Shared) -> Option<(u64, Task)> {
-        let take = |(&id, queue): (&u64, &mut Queue)| Some((id, queue.next_task(now, pool)?));
+    fn next_task(&mut self, first: u64, now: Instant, threads: usize) -> Option<(u64, Task)> {
+        let take = |(&id, queue): (&u64, &mut Queue)| Some((id, queue.next_task(now, threads)?));
         let later = self.queues.range_mut(first..).find_map(take);
         later.or_else(|| self.queues.range_mut(..first).find_map(take))
     }
 
     fn earliest_waking(&self) -> Option<Instant> {
         let paused = self.queues.values().flat_map(|queue| &queue.paused);
-        paused.filter_map(|task| task.asleep_until).min()
+        paused.filter_map(|task| task.turn.notes().wakes_at).min()
     }
 }
 
 impl Shared {
-    fn work(&self) {
+    fn work(&self, is_done: impl Fn() -> bool, limit: Option<Instant>) {
         let mut state = self.state.lock();
         let (mut serving, mut until) = (0, Instant::now());
-        while !state.closed {
-            let now = Instant::now();
-            let first = if now < until { serving } else { state.last_served + 1 };
-            let Some((client, task)) = state.next_task(first, now, self) else {
-                state.spare_threads += 1;
-                self.help_or_sleep(&mut state);
-                state.spare_threads -= 1;
-                continue;
-            };
-            if client != serving || now >= until {
-                (serving, until, state.last_served) = (client, now + QUANTUM, client);
+        loop {
+            let (rings, now) = (self.alarm.rings(), Instant::now());
+            if is_done() {
+                return;
             }
-            self.run(&mut state, client, task, until);
+            let first = if now < until { serving } else { state.last_served + 1 };
+            if let Some((client, task)) = state.next_task(first, now, self.threads) {
+                if client != serving || now >= until {
+                    (serving, until, state.last_served) = (client, now + QUANTUM, client);
+                }
+                self.run(&mut state, client, task, until);
+            } else {
+                state.spare_threads += 1;
+                self.help_or_sleep(&mut state, rings, limit);
+                state.spare_threads -= 1;
+            }
+            if limit.is_some_and(|limit| Instant::now() >= limit) {
+                return;
+            }
         }
     }
 
     /// Gives `task` one turn.
     fn run(&self, state: &mut MutexGuard<State>, client: u64, mut task: Task, until: Instant) {
         {
-            let mut notes = task.turn.0.lock();
+            let mut notes = task.turn.notes();
             (notes.ends, notes.has_company) = (Some(until), state.spare_threads > 0);
+            (notes.is_awake, notes.wakes_at) = (false, None);
         }
         let unfinished = MutexGuard::unlocked(state, || {
-            let poll = || task.future.as_mut().poll(&mut Context::from_waker(Waker::noop()));
+            let waker = task.turn.waker();
+            let poll = || task.future.as_mut().poll(&mut Context::from_waker(&waker));
             catch_unwind(AssertUnwindSafe(poll)).is_ok_and(|poll| poll.is_pending()).then_some(task)
         });
-        let State { queues, offers, .. } = &mut **state;
+        let State { queues, offers, spare_threads, .. } = &mut **state;
         let Some(queue) = queues.get_mut(&client) else {
-            return MutexGuard::unlocked(state, || drop(unfinished));
+            MutexGuard::unlocked(state, || drop(unfinished));
+            return self.tell_drivers();
         };
         queue.running -= 1;
-        if let Some(mut task) = unfinished {
-            let mut notes = task.turn.0.lock();
-            task.asleep_until = notes.asleep_until.take();
-            let announce = std::mem::take(&mut notes.offer_is_new);
-            drop(notes);
-            if announce {
-                offers.retain(|turn| {
-                    !Arc::ptr_eq(&turn.0, &task.turn.0) && turn.0.lock().offer.is_some()
-                });
+        if let Some(task) = unfinished {
+            if std::mem::take(&mut task.turn.notes().offer_is_new) {
+                offers.retain(|turn| !turn.is(&task.turn) && turn.notes().offer.is_some());
                 offers.push_back(task.turn.clone());
-                self.work_arrived.notify_all();
+                self.alarm.ring_all();
             }
-            let place = queue.paused.partition_point(|other| other.serial < task.serial);
-            queue.paused.insert(place, task);
+            queue.pause(task);
         } else if queue.started() + queue.fresh.len() == 0 {
             queues.remove(&client);
         }
         // This thread may turn to another client, so a sleeping one should look at this one.
-        if queues.len() > 1 {
-            self.work_arrived.notify_one();
+        if queues.len() > 1 && *spare_threads > 0 {
+            self.alarm.ring_one();
         }
+        self.tell_drivers();
     }
 
-    fn help_or_sleep(&self, state: &mut MutexGuard<State>) {
+    fn help_or_sleep(&self, state: &mut MutexGuard<State>, rings: u64, limit: Option<Instant>) {
         let Some(turn) = state.offers.pop_front() else {
-            match state.earliest_waking() {
-                Some(waking) => drop(self.work_arrived.wait_until(state, waking)),
-                None => self.work_arrived.wait(state),
-            }
-            return;
+            let until = state.earliest_waking().into_iter().chain(limit).min();
+            return MutexGuard::unlocked(state, || self.alarm.sleep(rings, until));
         };
-        let Some(work) = turn.0.lock().offer.clone() else { return };
+        let Some(work) = turn.notes().offer.clone() else { return };
         state.offers.push_back(turn.clone());
-        MutexGuard::unlocked(state, || {
+        MutexGuard::unlocked(state, move || {
             // The work itself reports a helper's panic to the task that owns it.
             if catch_unwind(AssertUnwindSafe(|| work.work(false))).unwrap_or(true) {
-                turn.0.lock().offer.take_if(|offer| Arc::ptr_eq(offer, &work));
+                turn.notes().offer.take_if(|offer| Arc::ptr_eq(offer, &work));
             }
         });
+    }
+
+    /// Several threads may be driving an inline pool, and one may just have got its answer.
+    fn tell_drivers(&self) {
+        if self.threads == 0 {
+            self.alarm.ring_all();
+        }
     }
 }
 
@@ -260,9 +321,9 @@ mod tests {
 
     #[test]
     fn endless_and_panicking_tasks_cost_other_clients_nothing() {
-        let pool = Pool::new(1, Budget::new(1 << 30)).unwrap();
+        let pool = Pool::new(1).unwrap();
         let (endless, other) = (pool.client(), pool.client());
-        let (alive, cancelled) = unbounded::<()>();
+        let (alive, dropped) = unbounded::<()>();
         endless.spawn(|turn| async move {
             let _alive = alive;
             while turn.pause().await.is_ok() {}
@@ -272,6 +333,6 @@ mod tests {
         other.spawn(|_| async move { send.send(7).unwrap() });
         assert_eq!(receive.recv(), Ok(7));
         drop(endless);
-        assert!(cancelled.recv().is_err());
+        assert!(dropped.recv().is_err());
     }
 }

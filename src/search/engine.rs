@@ -75,6 +75,16 @@ impl Engine {
         self.searches.after(start, moves)
     }
 
+    /// Passes on a solution once it has been played on the board itself, with no table.
+    ///
+    /// # Panics
+    ///
+    /// If it does not reach the goal, as only a damaged table or a fault in the search allows.
+    pub fn replayed(&self, start: Position, moves: Vec<Move>) -> Vec<Move> {
+        assert_eq!(start.board.replay(&moves), Ok(self.goal), "a solution missed the goal");
+        moves
+    }
+
     /// An A* search, which takes its memory from `lease`.
     pub fn astar(&self, start: Position, pace: Pace, lease: Lease) -> Box<dyn AStar> {
         self.searches.astar(start, self.goal, pace, lease)

@@ -22,6 +22,27 @@ pub(crate) fn read_duration(text: &str) -> Result<Duration, DurationError> {
     }
 }
 
+/// Serde's adapter for a duration that may be absent.
+pub(crate) mod optional_duration {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+    use super::{Duration, read_duration};
+
+    pub fn serialize<S: Serializer>(time: &Option<Duration>, to: S) -> Result<S::Ok, S::Error> {
+        time.map(|time| humantime::format_duration(time).to_string()).serialize(to)
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Option<Duration>, D::Error> {
+        // A number is read as text, so that 0 is no time and the error for any other names units.
+        let text = match serde_json::Value::deserialize(from)? {
+            serde_json::Value::Null => return Ok(None),
+            serde_json::Value::String(text) => text,
+            other => other.to_string(),
+        };
+        read_duration(&text).map(Some).map_err(Error::custom)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,7 +1,7 @@
 //! A mistake in what a user wrote.
 
 use super::printable;
-use crate::puzzle::BoardError;
+use crate::{puzzle::BoardError, remedy::Remedy};
 
 /// Longer messages are cut: they can only come from quoting a long line.
 const LONGEST_MESSAGE: usize = 400;
@@ -12,6 +12,7 @@ const LONGEST_MESSAGE: usize = 400;
 pub struct InputError {
     code: &'static str,
     message: String,
+    remedy: Option<Remedy>,
 }
 
 impl InputError {
@@ -22,12 +23,27 @@ impl InputError {
             Some((cut, _)) => printable(&message[..cut]) + "…",
             None => printable(message),
         };
-        InputError { code, message }
+        InputError { code, message, remedy: None }
+    }
+
+    /// What a line gets if reading it panics.
+    pub(crate) fn internal() -> InputError {
+        InputError::new("internal", "this line could not be read; please report it")
     }
 
     /// The kind of mistake, such as `duplicate_tile`. `docs/protocol.md` lists them.
     pub fn code(&self) -> &'static str {
         self.code
+    }
+
+    /// What might put it right.
+    pub fn remedy(&self) -> Option<Remedy> {
+        self.remedy.clone()
+    }
+
+    /// The same error, with what might put it right.
+    pub(crate) fn with(self, remedy: impl Into<Option<Remedy>>) -> InputError {
+        InputError { remedy: remedy.into(), ..self }
     }
 
     /// The same error, saying first what it is about.

@@ -2,8 +2,15 @@
 
 use std::collections::HashSet;
 
-use super::{InputError, row::Row};
-use crate::puzzle::{Board, Shape};
+use super::{
+    InputError,
+    letters::normalise,
+    row::{self, Row},
+};
+use crate::{
+    puzzle::{Grid, Shape},
+    remedy::Remedy,
+};
 
 /// What is known of a stream's boards, from the options and from the boards so far.
 #[derive(Default)]
@@ -16,7 +23,7 @@ pub(super) struct Layout {
 }
 
 /// A board and its serial number.
-pub(super) type Reading = Result<(Board, Option<u32>), InputError>;
+pub(super) type Reading = Result<(Grid, Option<u32>), InputError>;
 
 impl Layout {
     /// Whether a row that nothing frames is a whole board, or an attempt at one.
@@ -79,15 +86,15 @@ impl Layout {
             && in_brackets == rows[0].starts_outside
             && (self.numbered == Some(true) || rows[1..].iter().all(|row| !row.has_empty_end()));
         if !has_extra || self.numbered == Some(false) {
-            return read_grid(rows, usual_length(rows), rows.len());
+            return read_rows(rows, usual_length(rows), rows.len());
         }
         let mut rows = rows.to_vec();
         let serial = rows[0].tiles.remove(0);
         let (board, _) =
-            read_grid(&rows, width, rows.len()).map_err(|error| match error.code() {
+            read_rows(&rows, width, rows.len()).map_err(|error| match error.code() {
                 "ragged_rows" => error,
                 _ if self.numbered == Some(true) => error,
-                _ => ragged(1, &Row { tiles: vec![0; width + 1], ..rows[0].clone() }, width, false),
+                _ => ragged(1, width + 1, width, None),
             })?;
         self.numbered = Some(true);
         Ok((board, Some(serial)))
@@ -158,7 +165,7 @@ pub(super) fn usual_length(rows: &[Row]) -> usize {
 }
 
 /// Reads a board of known dimensions from its rows.
-pub(super) fn read_grid(rows: &[Row], width: usize, height: usize) -> Reading {
+pub(super) fn read_rows(rows: &[Row], width: usize, height: usize) -> Reading {
     rows.iter().try_for_each(Row::check_words)?;
     let margin = rows.iter().map(|row| row.empty_before).min().unwrap_or(0);
     let full_rows = rows.iter().filter(|row| row.len() == width);
@@ -175,29 +182,47 @@ pub(super) fn read_grid(rows: &[Row], width: usize, height: usize) -> Reading {
             tiles.push(0);
         }
         if tiles.len() != number * width {
-            return Err(ragged(number, row, width, row.line != rows[0].line));
+            return Err(ragged(
+                number,
+                row.len(),
+                width,
+                (row.line != rows[0].line).then_some(row.line),
+            ));
         }
     }
     if rows.len() != height {
         let message = match rows.len() {
-            1 => format!(
-                "one row of {width} is no board; boards are square unless --size WxH gives their shape"
-            ),
-            found => format!(
-                "the grid has {found} rows of {width}, not {height}; a grid that is not square needs --size WxH"
-            ),
+            1 => format!("one row of {width} is no board"),
+            found => format!("the grid has {found} rows of {width}, not {height}"),
         };
-        return Err(InputError::new("wrong_count", message));
+        return Err(InputError::new("wrong_count", message).with(Remedy::Size));
     }
     Ok((board(Shape::new(width, height)?, &tiles)?, None))
 }
 
-fn ragged(number: usize, row: &Row, width: usize, name_line: bool) -> InputError {
-    let place = if name_line { format!(" (line {})", row.line) } else { String::new() };
-    InputError::new(
-        "ragged_rows",
-        format!("row {number}{place} has {} cells, not {width}", row.len()),
-    )
+fn ragged(number: usize, cells: usize, width: usize, line: Option<u64>) -> InputError {
+    let place = line.map(|line| format!(" (line {line})")).unwrap_or_default();
+    InputError::new("ragged_rows", format!("row {number}{place} has {cells} cells, not {width}"))
+}
+
+/// Makes a board of cells that are already apart: in rows, or all in one list.
+pub(crate) fn read_cells(rows: &[Vec<String>], size: Option<Shape>) -> Result<Grid, InputError> {
+    let shape = match (rows, size) {
+        ([_], Some(size)) => size,
+        ([flat], None) => square_of(flat.len())?,
+        _ => Shape::new(rows.first().map_or(0, Vec::len), rows.len())?,
+    };
+    if let [_, _, ..] = rows
+        && let Some((number, row)) = (1..).zip(rows).find(|(_, row)| row.len() != shape.width())
+    {
+        return Err(ragged(number, row.len(), shape.width(), None));
+    }
+    let tile = |cell: &String| {
+        let cell = normalise(cell);
+        let cell = cell.trim();
+        row::number(cell).or(row::is_blank(cell).then_some(0)).ok_or_else(|| row::bad_cell(cell))
+    };
+    board(shape, &rows.iter().flatten().map(tile).collect::<Result<Vec<_>, _>>()?)
 }
 
 /// The square that so many cells come nearest to filling.
@@ -209,23 +234,21 @@ fn square_of(cells: usize) -> Result<Shape, InputError> {
             Ok(Shape::new(cells.isqrt(), cells.isqrt())?)
         }
         _ => {
-            let message = format!(
-                "found {cells} cells; a board on one line has 9 or 16, or up to 16 if --size gives its shape"
-            );
-            Err(InputError::new("wrong_count", message))
+            let message = format!("found {cells} cells, but a board on one line has 9 or 16");
+            Err(InputError::new("wrong_count", message).with(Remedy::Size))
         }
     }
 }
 
 /// A board on which 16, or 9 on 3x3, may stand for the blank.
-fn board(shape: Shape, tiles: &[u32]) -> Result<Board, InputError> {
+fn board(shape: Shape, tiles: &[u32]) -> Result<Grid, InputError> {
     let top = shape.cells() as u32;
     if shape.width() == shape.height() && top >= 9 && !tiles.contains(&0) {
         let tiles: Vec<u32> =
             tiles.iter().map(|&tile| if tile == top { 0 } else { tile }).collect();
-        return Ok(Board::new(shape, &tiles)?);
+        return Ok(Grid::new(shape, &tiles)?);
     }
-    Ok(Board::new(shape, tiles)?)
+    Ok(Grid::new(shape, tiles)?)
 }
 
 /// Whether a bad grid is sound but for a last row that repeats several tiles. That is no slip of
@@ -248,7 +271,7 @@ pub(super) fn realign(
     let (width, height) = layout.plain_dimensions(&both);
     (1..rejected.len()).rev().find_map(|start| {
         let taken = (start + height).checked_sub(rejected.len()).filter(|&taken| taken > 0)?;
-        let board = read_grid(both.get(start..start + height)?, width, height).ok()?;
+        let board = read_rows(both.get(start..start + height)?, width, height).ok()?;
         Some((both[start].line, Ok(board), taken))
     })
 }

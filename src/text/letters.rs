@@ -29,7 +29,7 @@ pub(super) fn direction(letter: char) -> Option<Move> {
 }
 
 /// `text` as one line that cannot steer a terminal: whatever is not visible is escaped.
-pub(crate) fn printable(text: impl Display) -> String {
+pub fn printable(text: impl Display) -> String {
     let mut safe = String::new();
     for letter in text.to_string().chars() {
         match letter {

@@ -6,7 +6,8 @@ use super::{
 };
 use crate::{
     named::named_enum,
-    puzzle::{Board, Move, Puzzle},
+    puzzle::{Grid, Move, Puzzle},
+    remedy::Remedy,
 };
 
 /// The most moves that are read at once.
@@ -14,6 +15,7 @@ pub const MAX_MOVES: usize = 10_000;
 
 named_enum! {
     /// How moves are written.
+    #[derive(Default)]
     pub enum Notation {
         /// Letters for the direction of the blank
         #[default]
@@ -34,77 +36,75 @@ enum Written {
 
 impl Notation {
     /// Writes legal moves that start from `board`.
-    pub fn write(self, mut board: Board, moves: &[Move]) -> String {
+    pub fn write(self, board: impl Into<Grid>, moves: &[Move]) -> String {
         match self {
             Notation::Blank => moves.iter().map(|step| step.letter()).collect(),
             Notation::Tile => moves.iter().map(|step| step.opposite().letter()).collect(),
             Notation::Numbers => {
-                let tile = |&step: &Move| {
-                    let before = board;
-                    board = board.after(step)?;
-                    Some(board.tile(before.blank()).to_string())
-                };
-                moves.iter().map_while(tile).collect::<Vec<_>>().join(",")
+                let mut grid = board.into();
+                let tiles = moves.iter().map_while(|&step| Some(grid.slide(step)?.to_string()));
+                tiles.collect::<Vec<_>>().join(",")
             }
         }
     }
 
     /// Reads moves that start from `board`, and checks that each is legal.
-    pub fn read(self, mut board: Board, text: &str) -> Result<Vec<Move>, InputError> {
-        let text = normalise(text);
+    pub fn read(self, board: impl Into<Grid>, text: &str) -> Result<Vec<Move>, InputError> {
+        let (mut grid, text) = (board.into(), normalise(text));
         let written = if self == Notation::Numbers { numbers(&text)? } else { letters(&text)? };
-        let mut moves = Vec::with_capacity(written.len());
-        for (position, written) in (1..).zip(written) {
-            let step = self
-                .interpret(board, written)
-                .map_err(|why| InputError::new("illegal_move", format!("move {position} {why}")))?;
-            board = board.slide(step);
-            moves.push(step);
-        }
-        Ok(moves)
+        let play = |(position, written)| {
+            self.play(&mut grid, written)
+                .map_err(|why| InputError::new("illegal_move", format!("move {position} {why}")))
+        };
+        (1..).zip(written).map(play).collect()
     }
 
     /// Reads moves that are meant to solve `puzzle`. If they cannot be played, but would solve it
-    /// in another notation, the error says so.
-    pub fn read_towards(self, puzzle: Puzzle, text: &str) -> Result<Vec<Move>, InputError> {
-        self.read(puzzle.board(), text).map_err(|error| match self.solved_otherwise(puzzle, text) {
-            Some(advice) => InputError::new(error.code(), format!("{error}; {advice}")),
-            None => error,
-        })
+    /// in another notation, the error's remedy says so.
+    pub fn read_towards(self, puzzle: &Puzzle<Grid>, text: &str) -> Result<Vec<Move>, InputError> {
+        self.read(puzzle.board(), text)
+            .map_err(|error| error.with(self.solved_otherwise(puzzle, text)))
     }
 
-    /// Advice to use another notation, if `text` solves `puzzle` in one.
-    pub(crate) fn solved_otherwise(self, puzzle: Puzzle, text: &str) -> Option<String> {
+    /// The grid that some moves make of `goal`.
+    pub fn scramble(self, goal: &Grid, text: &str) -> Result<Grid, InputError> {
+        let moves = self.read(goal, text).map_err(|error| {
+            let other = self.others().find(|other| other.read(goal, text).is_ok());
+            InputError::new(error.code(), format!("the scramble's {error}"))
+                .with(other.map(|other| Remedy::ReadsIn(other.name())))
+        })?;
+        Ok(goal.replay(&moves).expect("the moves that are read are legal"))
+    }
+
+    /// The advice to use another notation, if `text` solves `puzzle` in one.
+    pub(crate) fn solved_otherwise(self, puzzle: &Puzzle<Grid>, text: &str) -> Option<Remedy> {
         let solves = |moves: Vec<Move>| puzzle.board().replay(&moves) == Ok(puzzle.goal());
         let other =
             self.others().find(|other| other.read(puzzle.board(), text).is_ok_and(solves))?;
-        Some(format!("these moves do solve the board with --notation {}", other.name()))
+        Some(Remedy::SolvesIn(other.name()))
     }
 
-    /// The other notations, for a reader to try when this one fails.
-    pub(crate) fn others(self) -> impl Iterator<Item = Notation> {
+    fn others(self) -> impl Iterator<Item = Notation> {
         Notation::ALL.into_iter().filter(move |&other| other != self)
     }
 
-    fn interpret(self, board: Board, written: Written) -> Result<Move, String> {
+    /// Makes a written move on `grid`, or says why it cannot be made.
+    fn play(self, grid: &mut Grid, written: Written) -> Result<Move, String> {
         match written {
             Written::Direction(direction) => {
                 let (step, why) = match self {
                     Notation::Tile => (direction.opposite(), "has no tile to move that way"),
                     _ => (direction, "would take the blank off the board"),
                 };
-                board
-                    .after(step)
+                grid.slide(step)
                     .map(|_| step)
                     .ok_or_else(|| format!("({}) {why}", direction.letter()))
             }
             Written::Tile(tile) => {
-                let moves_it =
-                    |&step: &Move| usize::from(board.slide(step).tile(board.blank())) == tile;
-                board
-                    .moves()
-                    .iter()
-                    .find(moves_it)
+                let beside = |step| grid.shape().neighbour(grid.blank(), step);
+                let moves_it = |&step: &Move| beside(step).is_some_and(|at| grid.tile(at) == tile);
+                let step = Move::ALL.into_iter().find(moves_it);
+                step.filter(|&step| grid.slide(step).is_some())
                     .ok_or_else(|| format!("(tile {tile}) is not next to the blank"))
             }
         }

@@ -4,12 +4,15 @@ use std::collections::VecDeque;
 
 use super::{
     InputError,
-    grid::{Layout, Reading, has_lost_a_row, read_grid, realign, usual_length},
+    grid::{Layout, Reading, has_lost_a_row, read_rows, realign, usual_length},
     preamble::{self, Opening},
     row::{Row, number},
     tokens::{self, Cells, Line, Token},
 };
-use crate::puzzle::{Board, Shape};
+use crate::{
+    puzzle::{Grid, Shape},
+    remedy::Remedy,
+};
 
 /// A framed grid is cut off here. It is far past any supported shape.
 const MOST_ROWS: usize = 64;
@@ -29,9 +32,9 @@ pub struct Item {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Content {
     /// A board.
-    Board(Board),
+    Board(Grid),
     /// A board that the text calls the goal.
-    Goal(Board),
+    Goal(Grid),
     /// Moves that scramble the goal.
     Scramble(String),
     /// A request in JSON.
@@ -90,15 +93,22 @@ impl Reader {
         reader
     }
 
-    /// Reads text that holds exactly one item.
-    pub fn read_one(text: &str, size: Option<Shape>) -> Result<Item, InputError> {
+    /// Reads all of some text that has no titles. An error about it as a whole comes last.
+    pub fn read_all(text: &str, size: Option<Shape>) -> Vec<Item> {
         let mut reader = Reader::without_titles(size);
         text.lines().for_each(|line| reader.push(Ok(line)));
-        reader.finish()?;
-        let (count, mut items) = (reader.count, reader.ready.into_iter());
-        let item = items.find(|item| count == 1 || item.content.is_err());
-        item.ok_or_else(|| {
-            InputError::new("wrong_count", format!("expected one board, but found {count}"))
+        let whole = reader.finish().err();
+        let whole = whole.map(|error| Item { line: 0, serial: None, content: Err(error) });
+        reader.ready.into_iter().chain(whole).collect()
+    }
+
+    /// Reads text that holds exactly one item. If it holds more, the first mistake is the result.
+    pub fn read_one(text: &str, size: Option<Shape>) -> Item {
+        let items = Reader::read_all(text, size);
+        let count = items.len();
+        items.into_iter().find(|item| count == 1 || item.content.is_err()).unwrap_or_else(|| {
+            let message = format!("expected one board, but found {count}");
+            Item { line: 0, serial: None, content: Err(InputError::new("wrong_count", message)) }
         })
     }
 
@@ -144,6 +154,12 @@ impl Reader {
                 }
             }
         }
+    }
+
+    /// Gives up on the board that is being read, which gets `error`.
+    pub fn abandon(&mut self, error: InputError) {
+        (self.rows, self.doubtful) = Default::default();
+        self.interrupt(Err(error), None);
     }
 
     /// Ends the input. The error, if any, is about the input as a whole.
@@ -269,7 +285,7 @@ impl Reader {
         let reading = match (self.frame, &rows[..]) {
             (Frame::Plain, _) => {
                 let (width, height) = self.layout.plain_dimensions(&rows);
-                let reading = read_grid(&rows, width, height);
+                let reading = read_rows(&rows, width, height);
                 let rejected = std::mem::take(&mut self.rejected);
                 let is_in_doubt = reading.is_err() || has_lost_a_row(&rejected);
                 match is_in_doubt.then(|| realign(&self.layout, &rejected, &rows)) {
@@ -287,7 +303,7 @@ impl Reader {
             (_, [first, .., last]) if first.line == last.line => {
                 self.layout.read_marked(&rows, self.frame != Frame::Line)
             }
-            _ => read_grid(&rows, usual_length(&rows), rows.len()),
+            _ => read_rows(&rows, usual_length(&rows), rows.len()),
         };
         self.emit(line, reading);
     }
@@ -309,8 +325,8 @@ impl Reader {
 
     fn refuse_doubtful(&mut self) {
         if let Some((_, line)) = self.doubtful.take() {
-            let message = "0,1,2,... could be a board or a header as pandas writes it; pass --header to skip it, or write it with spaces";
-            self.emit(line, Err(InputError::new("ambiguous", message)));
+            let message = "0,1,2,... could be a board or a header as pandas writes it";
+            self.emit(line, Err(InputError::new("ambiguous", message).with(Remedy::Header)));
         }
     }
 

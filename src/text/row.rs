@@ -72,10 +72,12 @@ impl Row {
 
     /// Fails if a cell is a word.
     pub fn check_words(&self) -> Result<(), InputError> {
-        self.first_word.as_ref().map_or(Ok(()), |word| {
-            Err(InputError::new("bad_cell", format!("\"{word}\" is neither a tile nor the blank")))
-        })
+        self.first_word.as_deref().map(bad_cell).map_or(Ok(()), Err)
     }
+}
+
+pub(super) fn bad_cell(word: &str) -> InputError {
+    InputError::new("bad_cell", format!("\"{word:.40}\" is neither a tile nor the blank"))
 }
 
 pub(super) fn is_blank(cell: &str) -> bool {

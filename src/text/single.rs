@@ -1,23 +1,30 @@
 //! Text that is one board or one goal, as in an argument or a request.
 
+use std::str::FromStr;
+
 use super::{Content, InputError, Reader, row::distinct_digits};
-use crate::puzzle::{Board, BoardError, Goal, Shape};
+use crate::puzzle::{Board, BoardError, Goal, Grid, Shape};
 
 /// Reads text that holds exactly one board, in any form.
-pub fn read_board(text: &str, size: Option<Shape>) -> Result<Board, InputError> {
-    let item = Reader::read_one(text, size)?;
+pub fn read_grid(text: &str, size: Option<Shape>) -> Result<Grid, InputError> {
+    let item = Reader::read_one(text, size);
     match item.content? {
-        Content::Board(board) if item.serial.is_some() => {
-            Err(BoardError::WrongCount { shape: board.shape(), found: board.shape().cells() + 1 }
-                .into())
+        Content::Board(grid) if item.serial.is_some() => {
+            let shape = grid.shape();
+            Err(BoardError::WrongCount { shape, found: shape.cells() + 1 }.into())
         }
-        Content::Board(board) | Content::Goal(board) => Ok(board),
+        Content::Board(grid) | Content::Goal(grid) => Ok(grid),
         _ => Err(InputError::new("bad_cell", "expected a board's tiles")),
     }
 }
 
+/// The same, for a board of up to 16 cells.
+pub fn read_board(text: &str, size: Option<Shape>) -> Result<Board, InputError> {
+    Ok(Board::try_from(&read_grid(text, size)?)?)
+}
+
 /// Reads `last`, `first`, `snail` or a board.
-pub fn read_goal(text: &str, size: Option<Shape>) -> Result<Goal, InputError> {
+pub fn read_goal(text: &str, size: Option<Shape>) -> Result<Goal<Grid>, InputError> {
     let name = text.trim();
     match Goal::STANDARD.into_iter().find(|(standard, _)| name.eq_ignore_ascii_case(standard)) {
         Some((_, goal)) => Ok(goal),
@@ -25,15 +32,24 @@ pub fn read_goal(text: &str, size: Option<Shape>) -> Result<Goal, InputError> {
             "bad_goal",
             format!("the goal is last, first, snail or a board, not \"{name}\""),
         )),
-        None => read_board(text, size).map(Goal::Board).map_err(|error| error.about("the goal")),
+        None => read_grid(text, size).map(Goal::Board).map_err(|error| error.about("the goal")),
     }
 }
 
-impl std::str::FromStr for Board {
+impl FromStr for Board {
     type Err = InputError;
 
     /// Reads a board in any form.
     fn from_str(text: &str) -> Result<Board, InputError> {
         read_board(text, None)
+    }
+}
+
+impl FromStr for Grid {
+    type Err = InputError;
+
+    /// Reads a board in any form.
+    fn from_str(text: &str) -> Result<Grid, InputError> {
+        read_grid(text, None)
     }
 }

@@ -75,7 +75,7 @@ impl Cells {
 }
 
 /// Whether a line is a JSON request, and not a board in braces.
-pub fn is_request(line: &str) -> bool {
+pub(crate) fn is_request(line: &str) -> bool {
     let inside =
         line.trim_start_matches([' ', '\t', '\u{feff}']).strip_prefix('{').map(str::trim_start);
     inside.is_some_and(|inside| {
@@ -84,7 +84,8 @@ pub fn is_request(line: &str) -> bool {
 }
 
 /// Whether `text` is one tile or one blank.
-pub fn is_cell(text: &str) -> bool {
+#[cfg(feature = "cli")]
+pub(crate) fn is_cell(text: &str) -> bool {
     !text.is_empty() && (row::is_blank(text) || text.len() <= 2 && row::number(text).is_some())
 }
 
@@ -189,7 +190,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Whether a word is letters or arrows for moves, with any counts.
-pub fn is_move(word: &str) -> bool {
+pub(crate) fn is_move(word: &str) -> bool {
     let is_direction = |letter| direction(letter).is_some();
     word.starts_with(is_direction)
         && word.chars().all(|letter| is_direction(letter) || letter.is_ascii_digit())

@@ -7,7 +7,8 @@ use std::{
 
 use taquin::{
     Algorithm, Board, Config, Error, Heuristic, Move, Options, Solver,
-    api::{Fate, Reason, Status, Task},
+    api::{Fate, Reason},
+    protocol::{Status, Task},
 };
 
 use crate::support::{program::taquin, *};
@@ -42,14 +43,13 @@ fn every_algorithm_and_heuristic_gives_the_optimal_length() {
 }
 
 #[test]
-fn astar_matches_ida_and_the_reference_on_long_boards() {
+fn astar_matches_ida_on_long_boards() {
     let mut rng = rng(7);
     let mut seeded = || usual_goal("4x4").shuffled(&mut rng);
     let mut known: Vec<_> = (0..60)
         .map(|_| seeded())
         .map(|start| (start, solver().solve(start, Options::default()).unwrap().moves.len()))
         .collect();
-    known.extend(known_boards("korf100"));
     known.push((board(EIGHTY), 80));
     let own = Solver::new(config()).unwrap();
     let found = answers(
@@ -213,7 +213,7 @@ fn a_trace_names_the_board_that_it_will_choose_next_and_stops_when_told() {
     assert!(
         numbers("choose").skip(1).zip(numbers("OPEN, next")).all(|(chosen, next)| chosen == next)
     );
-    assert_eq!(numbers("choose").count(), 30);
+    assert_eq!((numbers("choose").count(), numbers("OPEN, next").count()), (30, 30));
     let stopped = taquin(&["trace", EIGHTY, "--steps", "5"], "");
     stopped.complains(3, "--steps");
     assert!(stopped.out.contains("Step 5:") && !stopped.out.contains("Step 6:"));

@@ -1,12 +1,7 @@
-//! All solutions, hints, reviews, scrambles and replays.
-
-use std::collections::{HashMap, HashSet};
+//! All solutions, hints, reviews and replays.
 
 use rand::RngExt;
-use taquin::{
-    Algorithm, Board, Config, Error, Goal, Move, Notation, Options, Shape, Solver,
-    api::{Kernel, Reason, Scrambles, Task},
-};
+use taquin::{Algorithm, Board, Config, Move, Notation, Options, Solver, protocol::Task};
 
 use crate::support::{
     program::taquin,
@@ -19,7 +14,7 @@ fn check_counts_and_hints(goal: Board, census: &Census, boards: &[Board], option
         let tasks = boards
             .iter()
             .map(|&board| puzzle(board, goal))
-            .flat_map(|puzzle| [Task::SolveAll(puzzle, 0), Task::Hint(puzzle)]);
+            .flat_map(|puzzle| [Task::SolveAll(puzzle.clone(), 0), Task::Hint(puzzle)]);
         for (board, [all, hint]) in
             boards.iter().zip(answers(solver(), options, tasks).as_chunks().0)
         {
@@ -61,7 +56,7 @@ fn counts_and_hints_equal_breadth_first_search_on_4x4_to_depth_20() {
 fn long_solutions_are_listed_in_order_and_counted_alike_from_either_end() {
     assert_eq!(solver().solve_all(board(ROSETTA), 10, Options::default()).unwrap().count, 2);
     let (goal, mut rng) = (usual_goal("4x4"), rng(8));
-    for kernel in Kernel::available() {
+    for kernel in kernels() {
         let solver = Solver::new(Config { kernel, threads: 3, ..config() }).unwrap();
         for start in (0..15).map(|_| goal.shuffled(&mut rng)) {
             let all = solver.solve_all(start, 10_000, Options::default()).unwrap();
@@ -162,83 +157,6 @@ fn moves_read_back_in_every_notation() {
         [solve("tile"), solve("blank"), solve("numbers")],
         ["4 RDLU\n", "4 LURD\n", "4 2,3,1,2\n"]
     );
-}
-
-fn scrambles(wanted: Scrambles) -> Result<Vec<Board>, Error> {
-    Ok(solver().scramble(wanted, Options::default())?.into_iter().map(|one| one.board).collect())
-}
-
-#[test]
-fn scrambles_are_uniform() {
-    let boards = taquin(&["scramble", "--count", "20000", "--seed", "1"], "").out;
-    let lengths = taquin(&["solve"], boards).first_words();
-    let mean =
-        lengths.split(' ').map(|length| length.parse::<f64>().unwrap()).sum::<f64>() / 20_000.0;
-    assert!((mean - 52.59).abs() < 0.15, "{mean}");
-
-    let mut counts = HashMap::new();
-    for board in
-        scrambles(Scrambles { count: 72_000, ..Scrambles::new(usual_goal("3x2"), 2) }).unwrap()
-    {
-        *counts.entry(board).or_insert(0.0) += 1.0;
-    }
-    // With 359 degrees of freedom, chance exceeds 450 less than once in a thousand.
-    let chi_squared: f64 = counts.values().map(|count: &f64| (count - 200.0).powi(2) / 200.0).sum();
-    assert!(counts.len() == 360 && chi_squared < 450.0, "{chi_squared}");
-}
-
-#[test]
-fn a_seed_always_gives_the_same_boards() {
-    let run =
-        |more: &[&str]| taquin(&[&["scramble", "--seed", "7", "--count", "70"], more].concat(), "");
-    let plain = run(&[]).out;
-    assert_eq!(plain.lines().next(), Some("1 6 8 0/12 3 11 14/2 13 4 7/9 10 5 15"));
-    let together =
-        scrambles(Scrambles { count: 70, ..Scrambles::new(usual_goal("4x4"), 7) }).unwrap();
-    assert_eq!(plain.lines().map(board).collect::<Vec<_>>(), together);
-    assert_eq!(run(&["--json"]).answers()[0].boards, Some(together));
-    assert_eq!(
-        run(&["--distance", "45", "--threads", "1"]),
-        run(&["--distance", "45", "--threads", "5"])
-    );
-    assert_eq!(taquin(&["solve"], run(&["--as-moves"]).out).out, taquin(&["solve"], plain).out);
-}
-
-#[test]
-fn there_is_a_scramble_at_every_distance() {
-    let at = |goal: Board, distance, count| {
-        scrambles(Scrambles {
-            distance: Some(distance),
-            count,
-            ..Scrambles::new(goal, distance as u64)
-        })
-    };
-    let standard = |goal: Goal, shape: &str| goal.board(shape.parse::<Shape>().unwrap()).unwrap();
-    let others = [
-        (standard(Goal::First, "4x4"), 79),
-        (board("4 9 2 0/3 5 7 8/1 6 10 11/12 13 15 14"), 76),
-        (standard(Goal::Snail, "4x4"), 60),
-        (usual_goal("3x3"), 31),
-        (usual_goal("8x2"), 30),
-        (usual_goal("2x2"), 6),
-    ];
-    for (goal, distance) in (0..=80).map(|distance| (usual_goal("4x4"), distance)).chain(others) {
-        let start = at(goal, distance, 1).unwrap()[0];
-        assert_eq!(
-            solver().solve(puzzle(start, goal), Options::default()).unwrap().moves.len(),
-            distance
-        );
-    }
-    for distance in [20, 70] {
-        assert!(
-            HashSet::<Board>::from_iter(at(usual_goal("4x4"), distance, 10).unwrap()).len() >= 8
-        );
-    }
-    for (shape, distance) in [("4x4", 81), ("4x4", 1000), ("3x3", 32), ("2x2", 7)] {
-        assert!(
-            matches!(at(usual_goal(shape), distance, 1), Err(Error::Limit(limit)) if limit.reason == Reason::Effort)
-        );
-    }
 }
 
 #[test]

@@ -16,10 +16,7 @@ fn each_board_gets_one_line_and_the_highest_status_wins() {
     assert_eq!(run(&[UNSOLVABLE, NINE]), (1, "unsolvable\n9 UUURRDDRD\n".into()));
     assert_eq!(run(&["nonsense", UNSOLVABLE]), (2, "error\nunsolvable\n".into()));
     assert_eq!(run(&["nonsense", NINE, "--timeout", "0s"]), (3, "error\nlimit 9\n".into()));
-    assert_eq!(
-        run(&[NINE, "1 2/3 0", "--memory", "50MiB", "--threads", "1"]),
-        (4, "error\n0\n".into())
-    );
+    assert_eq!(run(&[NINE, "1 2/3 0", "--pdb-dir", "/dev/null/tables"]), (4, "error\n0\n".into()));
 }
 
 #[test]
@@ -59,6 +56,7 @@ fn bad_options_are_usage_errors() {
     ] {
         taquin(&[&["solve", NINE], options].concat(), "").complains(2, cause);
     }
+    taquin(&["solve", "--timeout", "18446744073709551615s 1000ms"], "").complains(2, "--timeout");
     taquin(&["solve", "--file", "no-such-file"], "").complains(2, "no-such-file");
 }
 

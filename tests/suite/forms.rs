@@ -95,7 +95,7 @@ proptest! {
         // A first row of 0,1,2 is also a header, and is rightly refused.
         prop_assume!(!forms[0].0.tiles().take(3).eq(0..3));
         let text = forms.iter().fold(title.to_owned(), |text, (_, form)| text + form).replace('\n', line_break);
-        let expected: Vec<_> = forms.iter().map(|&(board, _)| Ok(Content::Board(board))).collect();
+        let expected: Vec<_> = forms.iter().map(|&(board, _)| Ok(Content::Board(board.into()))).collect();
         prop_assert_eq!(read_in_pieces(&text, piece), expected, "{}", text);
     }
 

@@ -1,14 +1,12 @@
 //! The examples in the README and in `docs/` are run, and must print what they show.
 //!
 //! An example is a `console` block. A line that starts with `$ ` is a command, and the lines after
-//! it are its output and its errors, in which `...` stands for anything.
+//! it are its output and its errors, in which `...` stands for anything. It must exit with 0,
+//! unless it ends with a comment such as `# exits with 2`.
 
 use std::{fs, path::Path};
 
-use crate::{
-    daemon::Daemon,
-    support::{program::*, *},
-};
+use crate::{daemon::Daemon, support::program::*};
 
 fn matches(pattern: &str, text: &str) -> bool {
     match pattern.split_once("...") {
@@ -57,17 +55,12 @@ fn every_example_prints_what_it_shows() {
             text.split("```console").skip(1).map(|block| block.split("```").next().unwrap());
         for example in blocks.flat_map(|block| block.split("\n$ ").skip(1)) {
             let (code, shown) = example.split_once('\n').unwrap_or((example, ""));
-            let is_absent = |tool: &&str| {
-                code.contains(&format!("{tool} "))
-                    && shell(&daemon, &format!("command -v {tool}")).status != 0
-            };
-            if let Some(tool) = ["nc", "python3"].into_iter().find(is_absent) {
-                skipped(format_args!("an example that needs {tool}"));
-                continue;
-            }
-            let printed = shell(&daemon, code).out;
-            if !matches(&squeezed(shown), &squeezed(&printed)) {
-                failures += &format!("{}:\n$ {code}\n{printed}\n", page.display());
+            let expected =
+                code.split_once("# exits with ").map_or(0, |(_, status)| status.parse().unwrap());
+            let Ran { status, out: printed, .. } = shell(&daemon, code);
+            if status != expected || !matches(&squeezed(shown), &squeezed(&printed)) {
+                failures +=
+                    &format!("{}:\n$ {code}\n{printed}(exit status {status})\n", page.display());
             }
             count += 1;
         }

@@ -2,7 +2,7 @@
 
 use taquin::text::MAX_LINE_BYTES;
 
-use crate::support::{program::taquin, *};
+use crate::support::program::taquin;
 
 const FLAT: &str = "5 1 2 4 9 6 3 8 13 10 7 11 0 14 15 12";
 const TWO: &str = "1 2 3 4 5 6 7 8 9 10 11 12 13 0 14 15";
@@ -16,21 +16,6 @@ fn reads(options: &[&str], separator: &str, input: &str, expected: &str) {
     let ran = taquin(&[&["solve", "--heuristic", "manhattan"], options].concat(), &input);
     assert_eq!(ran.first_words(), expected, "{input:?} gave {ran:?}");
     assert_eq!(ran.status == 2, expected.contains("error"), "{input:?} gave {ran:?}");
-}
-
-#[test]
-fn the_reference_inputs_give_their_expected_answers() {
-    for line in shared("inputs/expected.tsv").unwrap_or_default().lines().skip(1) {
-        let [file, options, expected] = line.split('\t').collect::<Vec<_>>()[..] else {
-            panic!("{line}")
-        };
-        let path = shared_path(&format!("inputs/{file}")).unwrap();
-        let arguments: Vec<&str> = ["solve", "--file", path.to_str().unwrap()]
-            .into_iter()
-            .chain(options.split_whitespace())
-            .collect();
-        assert_eq!(taquin(&arguments, "").first_words(), expected, "{file}");
-    }
 }
 
 #[test]
@@ -125,6 +110,10 @@ fn a_mistake_gets_one_error_and_costs_no_other_board_its_answer() {
         ("start: 1 2 3 4 0 5 7 8 6 goal: 1 2 3 4 5 6 7 8 0\n", "label"),
         ("{\"board\": \"123405786\", \"gaol\": \"first\"}\n", "gaol"),
         (
+            "{\"board\": \"123405786\", \"timeout\": \"18446744073709551615s 1000ms\"}\n",
+            "timeout: ",
+        ),
+        (
             &format!("{}\n", "1 ".repeat(MAX_LINE_BYTES)),
             "line 5: the line is longer than 65536 bytes",
         ),
@@ -194,4 +183,45 @@ fn answers_carry_their_line_and_serial_number() {
         })
         .collect();
     assert_eq!(tags, [("12", 4, 2), ("[\"a\"]", 5, 1)]);
+}
+
+/// Each of these lines once took time as the square of its length, which would be many minutes.
+#[test]
+fn long_lines_are_read_in_one_pass() {
+    let marks = format!("{}{}\n", ".".repeat(32_000), "#N/A".repeat(8000));
+    assert_eq!(
+        taquin(&["solve"], format!("{TWO}\n{}", marks.repeat(600))).out.lines().count(),
+        601
+    );
+    let labelled = format!(
+        "{}x: {}
+",
+        "0".repeat(32_000),
+        "[[1]]".repeat(6000)
+    );
+    assert!(taquin(&["solve"], format!("{}{TWO}", labelled.repeat(20))).out.ends_with(
+        "error
+2 RR
+"
+    ));
+}
+
+#[test]
+fn a_json_array_is_cells_and_no_other_form() {
+    for (board, expected) in [
+        ("[1,2,3,4,null,5,7,8,6]", "2"),
+        ("[[1,2,3],[4,\"x\",5],[7,8,6.0]]", "2"),
+        ("[\"1\",\"2\",\"3\",\"4\",\"\",\"5\",\"7\",\"8\",\"6\"]", "2"),
+        ("[[1,2],[-1,3]]", "1"),
+        ("[\"1 2 3\",\"4 0 5\"]", "1"),
+        ("[1,2,3,4,5,6,7,9,8]", "1"),
+        ("[123405786]", "error"),
+        ("[[1,2,3],[4,0,5],7]", "error"),
+        ("[[1,2,3],[4,5],[7,8,6]]", "error"),
+        ("[\"7 # 1\",1,2,3,4,0,5,7,8]", "error"),
+        ("[[[1,2],[0,3]]]", "error"),
+        ("[]", "error"),
+    ] {
+        reads(&[], " ", &format!("{{\"board\":{board}}}"), expected);
+    }
 }

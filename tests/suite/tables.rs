@@ -7,7 +7,7 @@ use std::{
     path::PathBuf,
 };
 
-use taquin::pdb::Item;
+use taquin::store::TableFile;
 use tempfile::TempDir;
 
 use crate::support::{program::*, *};
@@ -20,18 +20,20 @@ pub struct Folder {
 }
 
 /// The 7-tile table that the usual goal needs.
-pub fn seven() -> Item {
-    Item::all()[1]
+pub fn seven() -> TableFile {
+    files()[1]
 }
 
 impl Folder {
-    pub fn new(victim: Item) -> Folder {
+    pub fn new(victim: TableFile) -> Folder {
         let root = tempfile::tempdir().unwrap();
-        for name in Item::all().into_iter().filter(|&item| item != victim).map(Item::file_name) {
+        for name in
+            files().into_iter().filter(|&item| item.name() != victim.name()).map(TableFile::name)
+        {
             symlink(tables().join(&name), root.path().join(name)).unwrap();
         }
-        let good = fs::read(tables().join(victim.file_name())).unwrap();
-        Folder { victim: root.path().join(victim.file_name()), root, good }
+        let good = fs::read(tables().join(victim.name())).unwrap();
+        Folder { victim: root.path().join(victim.name()), root, good }
     }
 
     pub fn name(&self) -> &str {
@@ -47,15 +49,23 @@ impl Folder {
         finish(command(TAQUIN_PDB, arguments).args(["--pdb-dir", self.name()]), "")
     }
 
-    fn solve(&self, more: &[&str]) -> Ran {
+    pub fn solve(&self, more: &[&str]) -> Ran {
         taquin(&[&["solve", ROSETTA, "--pdb-dir", self.name()], more].concat(), "")
     }
 
     #[track_caller]
-    fn assert_good(&self) {
+    pub fn assert_good(&self) {
         assert!(fs::read(&self.victim).unwrap() == self.good);
         assert_eq!(fs::metadata(&self.victim).unwrap().permissions().mode() & 0o222, 0);
-        assert!(!self.victim.with_extension("partial").exists());
+        assert!(!self.has_partial_file());
+    }
+
+    fn has_partial_file(&self) -> bool {
+        self.root
+            .path()
+            .read_dir()
+            .unwrap()
+            .any(|file| file.unwrap().path().extension().is_some_and(|it| it == "partial"))
     }
 }
 
@@ -65,12 +75,14 @@ fn the_tables_match_the_manifest_and_need_no_second_build() {
     let verified = run(&["verify"]);
     assert_eq!((verified.status, verified.out.matches("good").count()), (0, 6), "{verified:?}");
     assert!(run(&["build"]).out.starts_with("Nothing to do"));
+    assert_eq!([run(&["info", "7-8"]), run(&["info", "all"])], [run(&["info"]), run(&["info"])]);
+    run(&["build", "9-6"]).complains(2, "7-8");
     assert!(run(&["info"]).out.contains("1425191040, deepest 38, mean 24.48"));
 }
 
 #[test]
 fn a_faulty_file_is_named_and_rebuilt() {
-    for item in [seven(), Item::all()[5]] {
+    for item in [seven(), files()[5]] {
         let folder = Folder::new(item);
         let flipped = |at: usize| {
             let mut bytes = folder.good.clone();
@@ -83,7 +95,7 @@ fn a_faulty_file_is_named_and_rebuilt() {
             (Some(folder.good[..100_000].to_vec()), "truncated"),
             (flipped(folder.good.len() / 2), "damaged"),
             (flipped(8), "outdated"),
-            (Some(fs::read(tables().join(Item::all()[2].file_name())).unwrap()), "damaged"),
+            (Some(fs::read(tables().join(files()[2].name())).unwrap()), "damaged"),
         ];
         for (threads, (bytes, fault)) in (1..).zip(cases) {
             bytes.inspect(|bytes| folder.put(bytes));
@@ -95,6 +107,14 @@ fn a_faulty_file_is_named_and_rebuilt() {
             folder.assert_good();
         }
     }
+}
+
+#[test]
+fn a_question_builds_only_the_tables_that_it_needs() {
+    let (folder, other) = (Folder::new(seven()), files()[4].name());
+    fs::remove_file(folder.root.path().join(&other)).unwrap();
+    assert_eq!(folder.solve(&[]).first_words(), "52");
+    assert!(folder.victim.exists() && !folder.root.path().join(other).exists());
 }
 
 #[test]
@@ -119,14 +139,12 @@ fn a_build_that_cannot_be_done_names_the_file_and_the_next_step() {
     );
     finish(&mut full, "")
         .complains(4, &format!("{} is missing and cannot be built", folder.victim.display()));
-    assert!(!folder.victim.exists() && !folder.victim.with_extension("partial").exists());
+    assert!(!folder.victim.exists() && !folder.has_partial_file());
 
     let empty = tempfile::tempdir().unwrap();
-    let ran = taquin(
-        &["solve", NINE, "--memory", "300MiB", "--pdb-dir", empty.path().to_str().unwrap()],
-        "",
-    );
-    ran.complains(4, "4x4-8.v1.pdb is missing, and building it needs --memory");
+    let mut small = command(TAQUIN_PDB, &["build", "--memory", "300MiB", "--pdb-dir"]);
+    finish(small.arg(empty.path()), "")
+        .complains(4, "4x4-8.v1.pdb is missing, and there is too little memory");
     taquin(&["solve", NINE, "--pdb-dir", "/dev/null/tables"], "").complains(4, "--pdb-dir");
 }
 
@@ -177,7 +195,7 @@ fn the_folder_is_the_option_then_the_variable_then_pdb_then_the_cache() {
     };
     fs::create_dir(home.path().join("pdb")).unwrap();
     assert!(first_complaint(&["info"], "").contains(".cache/taquin/4x4-8"));
-    fs::write(home.path().join("pdb").join(seven().file_name()), "").unwrap();
+    fs::write(home.path().join("pdb").join(seven().name()), "").unwrap();
     assert!(first_complaint(&["info"], "").contains(" pdb/4x4-8"));
     assert!(first_complaint(&["info"], "b").contains(" b/4x4-8"));
     assert!(first_complaint(&["info", "--pdb-dir", "a"], "b").contains(" a/4x4-8"));

@@ -272,5 +272,6 @@ impl<H: Estimator> AStar for Search<H> {
 
 /// A zeroed array, charged to `lease`.
 fn allocate<T: bytemuck::Pod>(len: usize, lease: &mut Lease) -> Result<Arena<T>, Full> {
-    if lease.grow(len * size_of::<T>()) { Arena::new(len).map_err(|_| Full) } else { Err(Full) }
+    lease.grow(len * size_of::<T>()).map_err(|_| Full)?;
+    Arena::new(len).map_err(|_| Full)
 }

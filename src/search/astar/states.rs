@@ -160,7 +160,7 @@ impl States {
             *self.get(Key::new(record.0)) = record;
         }
         drop(old);
-        lease.shrink(slots * size_of::<Record>());
+        lease.shrink_to(lease.bytes() - slots * size_of::<Record>());
         Ok(())
     }
 }

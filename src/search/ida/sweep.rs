@@ -70,13 +70,13 @@ pub(in crate::search) trait AnySweep: Divisible {
 pub(in crate::search) struct Sweep<State> {
     kernel: Expander<State>,
     plan: Plan,
-    progress: Mutex<Progress<State>>,
+    front: Mutex<Front<State>>,
     changed: Condvar,
     /// Some thread is waiting for nodes.
     wanted: CachePadded<AtomicBool>,
 }
 
-struct Progress<State> {
+struct Front<State> {
     /// The alphabetically first node is last.
     waiting: Vec<Node<State>>,
     /// Threads that hold nodes.
@@ -98,44 +98,39 @@ impl<State: Send> Sweep<State> {
             left: plan.bound,
         };
         let waiting = Vec::from_iter(root.handle.moves().iter().next().map(|_| root));
-        let progress =
-            Progress { waiting, busy: 0, askers: 0, broken: false, findings: Findings::default() };
+        let front =
+            Front { waiting, busy: 0, askers: 0, broken: false, findings: Findings::default() };
         Sweep {
             kernel,
             plan,
-            progress: progress.into(),
+            front: front.into(),
             changed: Condvar::new(),
             wanted: Default::default(),
         }
     }
 
     /// Takes `count` nodes, runs the kernel on them, and returns how many it generated.
-    fn run_slice(
-        &self,
-        progress: &mut MutexGuard<Progress<State>>,
-        count: usize,
-        fuel: u64,
-    ) -> u64 {
-        let waiting = progress.waiting.len() - count;
-        let mut stack = progress.waiting.split_off(waiting);
+    fn run_slice(&self, front: &mut MutexGuard<Front<State>>, count: usize, fuel: u64) -> u64 {
+        let waiting = front.waiting.len() - count;
+        let mut stack = front.waiting.split_off(waiting);
         let mut slice = Slice {
             plan: &self.plan,
-            spent: self.plan.spent + progress.findings.counts.generated,
+            spent: self.plan.spent + front.findings.counts.generated,
             fuel,
-            waiting: waiting.div_ceil(progress.busy + 1),
+            waiting: waiting.div_ceil(front.busy + 1),
             peak_stack: 0,
             wanted: &self.wanted,
             counts: Counts::default(),
             finds: Vec::new(),
         };
-        progress.busy += 1;
-        let outcome = MutexGuard::unlocked(progress, || {
+        front.busy += 1;
+        let outcome = MutexGuard::unlocked(front, || {
             let run = || (self.kernel)(&mut stack, &mut slice);
             std::panic::catch_unwind(std::panic::AssertUnwindSafe(run))
         });
-        progress.busy -= 1;
-        progress.broken |= outcome.is_err();
-        progress.put_back(stack, &slice);
+        front.busy -= 1;
+        front.broken |= outcome.is_err();
+        front.put_back(stack, &slice);
         if self.wanted.swap(false, Relaxed) {
             self.changed.notify_all();
         }
@@ -143,9 +138,9 @@ impl<State: Send> Sweep<State> {
     }
 }
 
-impl<State> Progress<State> {
+impl<State> Front<State> {
     fn put_back(&mut self, mut stack: Vec<Node<State>>, slice: &Slice) {
-        let Progress { waiting, findings, .. } = self;
+        let Front { waiting, findings, .. } = self;
         let in_order = waiting.last().zip(stack.first()).is_none_or(|(a, b)| a.trail >= b.trail);
         waiting.reserve_exact(stack.len());
         waiting.append(&mut stack);
@@ -167,41 +162,42 @@ impl<State> Progress<State> {
 
 impl<State: Send> Divisible for Sweep<State> {
     fn work(&self, alone: bool) -> bool {
-        let mut progress = self.progress.lock();
+        let mut front = self.front.lock();
         let mut fuel = FUEL;
         loop {
-            let waiting = progress.waiting.len();
-            if progress.broken || waiting == 0 && progress.busy == 0 {
+            let waiting = front.waiting.len();
+            if front.broken || waiting == 0 && front.busy == 0 {
                 return true;
             } else if fuel == 0 {
                 return false;
             } else if waiting > 0 {
-                let share = match (alone, progress.askers) {
+                let share = match (alone, front.askers) {
                     (true, _) => waiting,
                     (false, askers) => waiting.div_ceil(askers + 1).min(SHARE),
                 };
-                fuel = fuel.saturating_sub(self.run_slice(
-                    &mut progress,
-                    share.min(MAX_STACK / 2),
-                    fuel,
-                ));
+                fuel =
+                    fuel.saturating_sub(self.run_slice(&mut front, share.min(MAX_STACK / 2), fuel));
             } else {
                 self.wanted.store(true, Relaxed);
-                progress.askers += 1;
-                let waited = self.changed.wait_for(&mut progress, PATIENCE);
-                progress.askers -= 1;
+                front.askers += 1;
+                let waited = self.changed.wait_for(&mut front, PATIENCE);
+                front.askers -= 1;
                 if waited.timed_out() {
                     return false;
                 }
             }
         }
     }
+
+    fn generated(&self) -> u64 {
+        self.front.lock().findings.counts.generated
+    }
 }
 
 impl<State: Send> AnySweep for Sweep<State> {
     fn findings(&self) -> Findings {
-        let mut progress = self.progress.lock();
-        assert!(!progress.broken, "a search thread panicked");
-        std::mem::take(&mut progress.findings)
+        let mut front = self.front.lock();
+        assert!(!front.broken, "a search thread panicked");
+        std::mem::take(&mut front.findings)
     }
 }

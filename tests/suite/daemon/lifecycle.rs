@@ -114,6 +114,21 @@ fn a_second_signal_exits_at_once() {
 }
 
 #[test]
+fn one_signal_that_comes_twice_is_still_one() {
+    let mut daemon = Daemon::start(&[]);
+    let mut client = daemon.busy_client(ENDLESS);
+    let process = rustix::process::Pid::from_child(&daemon.process.0);
+    for _ in 0..2 {
+        rustix::process::kill_process(process, rustix::process::Signal::TERM).unwrap();
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    assert_eq!(
+        (&client.receive()["code"], daemon.process.exit_status()),
+        (&"stopping".into(), Some(0))
+    );
+}
+
+#[test]
 fn there_is_no_socket_during_a_build_and_a_signal_cancels_it() {
     let (site, empty) = (Site::new(), tempfile::tempdir().unwrap());
     let mut building = site.spawn(serve(&["--pdb-dir", empty.path().to_str().unwrap()]));
@@ -128,18 +143,51 @@ fn there_is_no_socket_during_a_build_and_a_signal_cancels_it() {
     assert!(!site.socket().exists());
     building.signal("TERM");
     assert_eq!(building.exit_status(), Some(0));
-    assert!(!empty.path().join(taquin::pdb::Item::all()[4].file_name()).exists());
+    assert!(!empty.path().join(files()[0].name()).exists());
+}
+
+/// `taquin serve`, as systemd starts it.
+fn activated(socket: &UnixListener, options: &[&str]) -> Command {
+    let passing = "exec 3<&0 </dev/null; export LISTEN_FDS=1 LISTEN_PID=$$";
+    let mut command = after_shell(passing, TAQUIN, &[&["serve"], options].concat());
+    command.stdin(OwnedFd::from(socket.try_clone().unwrap()));
+    command
 }
 
 #[test]
 fn an_activated_daemon_serves_the_socket_that_it_is_given_and_leaves_it() {
     let site = Site::new();
     let path = site.0.path().join("activated");
-    let mut activated =
-        after_shell("exec 3<&0 </dev/null; export LISTEN_FDS=1 LISTEN_PID=$$", TAQUIN, &["serve"]);
-    activated.stdin(OwnedFd::from(UnixListener::bind(&path).unwrap()));
-    let mut daemon = site.spawn(activated);
+    let mut daemon = site.spawn(activated(&UnixListener::bind(&path).unwrap(), &[]));
     assert_eq!(taquin(&["solve", NINE, "--socket", path.to_str().unwrap()], "").first_words(), "9");
+    site.run(&["serve", "--socket", path.to_str().unwrap()], "")
+        .complains(4, "systemctl --user stop taquin.socket");
     daemon.signal("TERM");
     assert!(daemon.exit_status() == Some(0) && path.exists() && !site.socket().exists());
+}
+
+#[test]
+fn an_activated_daemon_that_cannot_start_tells_its_clients_and_is_not_started_again() {
+    let site = Site::new();
+    let path = site.0.path().join("activated");
+    let socket = UnixListener::bind(&path).unwrap();
+    for (options, status, cause) in [
+        (["--pdb-dir", "/dev/null/none"], 4, "cannot be built"),
+        (["--memory", "1MiB"], 2, "--memory"),
+    ] {
+        let mut waiting =
+            [(); 3].map(|()| Client(BufReader::new(UnixStream::connect(&path).unwrap())));
+        waiting.iter_mut().for_each(|client| client.send(NINE));
+        assert_eq!(site.spawn(activated(&socket, &options)).exit_status(), Some(status));
+        socket.set_nonblocking(true).unwrap();
+        assert!(socket.accept().is_err(), "a client that is left would start it again");
+        for client in &mut waiting {
+            assert!(
+                client.receive()["message"].as_str().unwrap().contains(cause)
+                    && client.receive().is_null()
+            );
+        }
+    }
+    let unit = include_str!("../../../build-tools/systemd/taquin.service.in");
+    assert!(unit.contains("\nRestartPreventExitStatus=2 4\n"));
 }

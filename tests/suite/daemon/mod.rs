@@ -1,6 +1,7 @@
 //! The real daemon, over a real socket.
 
 mod clients;
+mod feed;
 mod lifecycle;
 mod protocol;
 mod resources;

@@ -30,8 +30,18 @@ fn every_op_answers_and_echoes_its_id() {
         (
             json!({"op": "scramble", "distance": 0, "size": "2x2", "seed": 3, "count": 2}),
             "boards",
-            json!(["1 2/3 0", "1 2/3 0"]),
+            json!(["1 2/3 0"]),
         ),
+        (json!({"op": "scramble", "distance": "3-4", "count": 3}), "lengths", json!([3, 4, 3])),
+        (json!({"op": "scramble", "distance": [3, 4], "count": 2}), "lengths", json!([3, 4])),
+        (json!({"op": "scramble", "distance": 81}), "code", json!("too_large")),
+        (json!({"board": NINE, "timeout": null, "moves": null}), "length", json!(9)),
+        (json!({"board": NINE, "timeout": 5}), "code", json!("bad_request")),
+        (json!({"board": NINE, "heuristic": "best"}), "code", json!("bad_request")),
+        (json!({"op": "hint", "board": NINE, "max_solutions": 3}), "code", json!("bad_request")),
+        (json!({"op": "stop", "count": 3}), "code", json!("bad_request")),
+        (json!({"op": "status", "board": NINE}), "code", json!("bad_request")),
+        (json!({"op": "watch", "timeout": "1s"}), "code", json!("bad_request")),
         (json!({"board": NINE, "goal": "first"}), "status", json!("unsolvable")),
         (
             json!({"board": EIGHTY, "heuristic": "manhattan", "timeout": "10ms"}),
@@ -116,4 +126,17 @@ fn a_client_that_does_not_read_is_no_longer_read_from_and_loses_nothing() {
     assert!(sent < 200_000);
     assert_eq!(daemon.connect().ask(NINE)["length"], 9);
     assert!((0..sent).all(|id| deaf.receive()["id"] == id));
+}
+
+#[test]
+fn a_scramble_that_runs_out_of_time_carries_the_boards_so_far() {
+    let daemon = Daemon::start(&[]);
+    let mut client = daemon.connect();
+    let mut ask = |count: usize, timeout: &str| {
+        client.ask(&json!({"op": "scramble", "distance": 62, "seed": 1, "count": count, "timeout": timeout}).to_string())
+    };
+    let stopped = ask(10_000, "1s");
+    let made = stopped["boards"].as_array().unwrap();
+    assert!(stopped["reason"] == "timeout" && !made.is_empty());
+    assert_eq!(ask(made.len(), "1min")["boards"], stopped["boards"]);
 }

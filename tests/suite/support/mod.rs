@@ -6,15 +6,17 @@ pub mod reference;
 use std::{
     io::Write,
     path::{Path, PathBuf},
-    sync::LazyLock,
+    sync::{LazyLock, Once},
     time::{Duration, Instant},
 };
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use taquin::{
-    Board, Config, Goal, Notation, Options, Puzzle, Shape, Solver,
-    api::{Answer, Request, Task},
+    Board, Config, Goal, Grid, Notation, Options, Puzzle, Shape, Solver,
+    api::Kernel,
+    protocol::{Answer, Request, Task},
+    store::TableFile,
 };
 
 /// The board of the two course reports that the project began from, 9 moves from the usual goal.
@@ -24,12 +26,17 @@ pub const ROSETTA: &str = "15 14 1 6/9 11 4 12/0 10 7 3/13 8 5 2";
 /// One of Korf and Schultze's 80-move boards.
 pub const EIGHTY: &str = "0 12 9 13/15 11 10 14/3 7 2 5/4 8 6 1";
 
+/// The 8-tile table, the four 7-tile ones with the usual goal's first, and the automaton.
+pub fn files() -> Vec<TableFile> {
+    TableFile::of_set("7-8")
+}
+
 /// A folder of good tables, built once.
 pub fn tables() -> &'static Path {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         let pdb_dir = Path::new(env!("CARGO_TARGET_TMPDIR")).join("pdb");
         let solver = Solver::new(Config { pdb_dir: pdb_dir.clone(), ..Config::default() }).unwrap();
-        solver.store().build().unwrap();
+        solver.store().build(&files()).unwrap();
         pdb_dir
     });
     &FOLDER
@@ -56,8 +63,8 @@ pub fn usual_goal(shape: &str) -> Board {
     Goal::Last.board(shape.parse::<Shape>().unwrap()).unwrap()
 }
 
-pub fn puzzle(board: Board, goal: Board) -> Puzzle {
-    Puzzle::new(board, Goal::Board(goal)).unwrap()
+pub fn puzzle(board: Board, goal: Board) -> Puzzle<Grid> {
+    Puzzle::new(board, Goal::Board(goal)).unwrap().into()
 }
 
 /// The answers to many tasks, using every thread.
@@ -69,44 +76,32 @@ pub fn answers(
     let session = solver.session();
     let submit = |task| session.submit(Request { options, ..Request::new(task) });
     let tickets: Vec<_> = tasks.into_iter().map(submit).collect();
-    tickets.into_iter().map(|ticket| ticket.wait()).collect()
+    tickets.into_iter().map(|ticket| ticket.wait().into()).collect()
 }
 
 /// The length of an answer whose moves do lead to its goal.
 #[track_caller]
 pub fn replayed_length(answer: &Answer) -> usize {
     let moves = answer.moves.as_ref().unwrap_or_else(|| panic!("{answer:?}"));
-    let moves =
-        answer.notation.unwrap_or(Notation::Blank).read(answer.board.unwrap(), moves).unwrap();
-    assert_eq!(reference::replay(answer.board.unwrap(), &moves), answer.goal.unwrap());
+    let [board, goal] =
+        [&answer.board, &answer.goal].map(|grid| Board::try_from(grid.as_ref().unwrap()).unwrap());
+    let moves = answer.notation.unwrap_or(Notation::Blank).read(board, moves).unwrap();
+    assert_eq!(reference::replay(board, &moves), goal);
     assert_eq!(answer.length, Some(moves.len()));
     moves.len()
 }
 
-/// Says that a test was skipped, where the test runner does not hide it.
-pub fn skipped(why: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stderr(), "skipped: {why}");
-}
-
-/// A file of reference data, which is kept beside the project and not in it.
-pub fn shared_path(name: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(name);
-    if !path.exists() {
-        skipped(format_args!("../shared/{name} is absent"));
-    }
-    path.exists().then_some(path)
-}
-
-pub fn shared(name: &str) -> Option<String> {
-    shared_path(name).map(|path| std::fs::read_to_string(path).unwrap())
-}
-
-/// The boards of a reference file and their optimal lengths, or none if it is absent.
-pub fn known_boards(name: &str) -> Vec<(Board, usize)> {
-    let text = shared(&format!("boards/{name}.txt")).unwrap_or_default();
-    text.lines()
-        .map(|line| (board(line), line.split('#').nth(1).unwrap().trim().parse().unwrap()))
-        .collect()
+/// The kernels that this processor runs. Each that it does not is named, past the test runner.
+pub fn kernels() -> Vec<Kernel> {
+    static NAMED: Once = Once::new();
+    let available = Kernel::available();
+    NAMED.call_once(|| {
+        for kernel in Kernel::ALL.into_iter().filter(|kernel| !available.contains(kernel)) {
+            let _ =
+                writeln!(std::io::stderr(), "not tested: this processor lacks the {kernel} kernel");
+        }
+    });
+    available
 }
 
 /// Waits for something that must happen. The limit only keeps a failure from hanging.
@@ -115,6 +110,6 @@ pub fn eventually(mut holds: impl FnMut() -> bool) {
     let began = Instant::now();
     while !holds() {
         assert!(began.elapsed() < Duration::from_secs(180), "it never happened");
-        std::thread::sleep(Duration::from_millis(5));
+        std::thread::sleep(Duration::from_millis(2));
     }
 }

@@ -1,11 +1,11 @@
 //! Running the real programs.
 
 use std::{
-    io::Write,
+    io::{Read, Write},
     process::{Child, Command, Stdio},
 };
 
-use taquin::api::Answer;
+use taquin::protocol::Answer;
 
 pub const TAQUIN: &str = env!("CARGO_BIN_EXE_taquin");
 pub const TAQUIN_PDB: &str = env!("CARGO_BIN_EXE_taquin-pdb");
@@ -37,13 +37,13 @@ pub fn finish(command: &mut Command, input: impl AsRef<[u8]>) -> Ran {
     let mut child = command.spawn().unwrap();
     let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref().to_vec());
     std::thread::spawn(move || stdin.write_all(&input));
-    let output = child.wait_with_output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Ran {
-        status: output.status.code().unwrap_or(-1),
-        out: text(output.stdout),
-        err: text(output.stderr),
-    }
+    let [out, err] = [
+        Box::new(child.stdout.take().unwrap()) as Box<dyn Read + Send>,
+        Box::new(child.stderr.take().unwrap()),
+    ]
+    .map(|stream| std::thread::spawn(|| std::io::read_to_string(stream).unwrap()));
+    let status = Running(child).exit_status().unwrap_or(-1);
+    Ran { status, out: out.join().unwrap(), err: err.join().unwrap() }
 }
 
 pub fn taquin(arguments: &[&str], input: impl AsRef<[u8]>) -> Ran {
@@ -81,6 +81,18 @@ impl Running {
                 .unwrap()
                 .success()
         );
+    }
+
+    /// The most resident memory that it has had, in MiB.
+    pub fn peak_mib(&self) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id())).unwrap();
+        let kib = status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap();
+        kib.parse::<f64>().unwrap() / 1024.0
+    }
+
+    /// All that it writes to standard error.
+    pub fn complaints(&mut self) -> String {
+        std::io::read_to_string(self.0.stderr.take().unwrap()).unwrap()
     }
 
     pub fn exit_status(&mut self) -> Option<i32> {

@@ -60,3 +60,30 @@ impl Header {
         if header.encode() == page { Ok(header) } else { Err(Fault::Damaged) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_header_reads_back_and_no_bit_of_it_can_flip_unseen() {
+        let header = Header {
+            shape: (4, 4),
+            cells: 0xff00,
+            histogram: vec![1, 4, 1 << 40],
+            length: 9,
+            checksum: 7,
+            blank: 0,
+        };
+        let mut page = header.encode();
+        assert_eq!(Header::decode(&page), Ok(header));
+        assert_eq!(Header::decode(&page[..4095]), Err(Fault::Truncated));
+        for bit in 0..8 * page.len() {
+            page[bit / 8] ^= 1 << (bit % 8);
+            let expected =
+                if (8..12).contains(&(bit / 8)) { Fault::Outdated } else { Fault::Damaged };
+            assert_eq!(Header::decode(&page), Err(expected), "bit {bit}");
+            page[bit / 8] ^= 1 << (bit % 8);
+        }
+    }
+}

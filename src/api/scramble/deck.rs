@@ -1,0 +1,68 @@
+//! What the draws of one run share: the boards that it has given, and some long solutions.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
+
+use parking_lot::Mutex;
+
+use super::Scrambles;
+use crate::{
+    api::Error,
+    puzzle::{Board, Move},
+    runtime::{Budget, Lease, Purpose, Refusal},
+};
+
+/// What a board takes in a hash set, at the moment when that is being doubled.
+const GIVEN_BYTES: usize = 32;
+/// The set's memory is leased for so many boards at a time.
+const BATCH: usize = 4096;
+/// The most solutions remembered on the way down from the hardest boards.
+const REMEMBERED: usize = 1000;
+const REMEMBERED_BYTES: usize = 256 * REMEMBERED;
+
+/// For a board and a length, its first solution of that length, if it has one.
+type Solutions = HashMap<(Board, usize), Option<Vec<Move>>>;
+
+pub(super) struct Deck {
+    pub wanted: Scrambles,
+    given: Mutex<(HashSet<u64>, Lease)>,
+    solutions: Mutex<Solutions>,
+}
+
+impl Deck {
+    pub fn new(wanted: Scrambles, budget: &Arc<Budget>) -> Result<Deck, Error> {
+        wanted.check()?;
+        let given = Mutex::new((HashSet::new(), budget.empty(Purpose::Client)));
+        Ok(Deck { wanted, given, solutions: Mutex::default() })
+    }
+
+    /// Makes sure of the memory for all boards up to `number`, and for solutions if it `remembers`.
+    pub fn make_room(&self, number: usize, remembers: bool) -> Result<(), Refusal> {
+        let boards = (number + 1).next_multiple_of(BATCH).min(self.wanted.count);
+        let bytes = boards * GIVEN_BYTES + if remembers { REMEMBERED_BYTES } else { 0 };
+        let lease = &mut self.given.lock().1;
+        if bytes > lease.bytes() { lease.grow(bytes - lease.bytes()) } else { Ok(()) }
+    }
+
+    pub fn has(&self, board: Board) -> bool {
+        self.given.lock().0.contains(&board.packed())
+    }
+
+    /// Notes the run's next board, and returns whether it may be given. Uniform boards may repeat.
+    pub fn add(&self, board: Board) -> bool {
+        self.wanted.distance.is_none() || self.given.lock().0.insert(board.packed())
+    }
+
+    pub fn recall(&self, board: Board, length: usize) -> Option<Option<Vec<Move>>> {
+        self.solutions.lock().get(&(board, length)).cloned()
+    }
+
+    pub fn remember(&self, board: Board, length: usize, solution: Option<Vec<Move>>) {
+        let mut solutions = self.solutions.lock();
+        if solutions.len() < REMEMBERED {
+            solutions.insert((board, length), solution);
+        }
+    }
+}

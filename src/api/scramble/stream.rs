@@ -1,0 +1,93 @@
+//! Scrambles made on all threads, and handed over in order.
+//!
+//! Boards are drawn ahead, each avoiding those that had been given when it started. If one turns
+//! out to repeat a later arrival, it is drawn again, so the run is what one thread would have made.
+
+use std::{collections::VecDeque, ops::Range, sync::Arc, task::Poll, time::Duration};
+
+use super::{Deck, Scramble, Scrambles};
+use crate::api::{Error, Options, Session, Ticket};
+
+/// Draws in flight for each thread, so that one that is slow does not leave the others idle.
+const AHEAD: usize = 64;
+/// Boards that need no search are made so many at a time.
+const PART: usize = 64;
+
+/// The boards of [`Solver::scramble_stream`](crate::Solver::scramble_stream). An error is the last
+/// item. Dropping it cancels the rest.
+pub struct ScrambleStream {
+    /// One for drawing ahead, and one in which a second draw need not queue behind those.
+    sessions: [Session; 2],
+    deck: Arc<Deck>,
+    options: Options,
+    /// Each with the number of its first board.
+    drawn: VecDeque<(usize, Ticket<Vec<Scramble>>)>,
+    /// How many boards have been asked for.
+    asked: usize,
+    ready: std::vec::IntoIter<Scramble>,
+}
+
+impl ScrambleStream {
+    pub(in crate::api) fn new(
+        sessions: [Session; 2],
+        wanted: Scrambles,
+        options: Options,
+    ) -> Result<ScrambleStream, Error> {
+        let deck = Arc::new(Deck::new(wanted, &sessions[0].resources.budget)?);
+        let (drawn, asked, ready) = Default::default();
+        Ok(ScrambleStream { sessions, deck, options, drawn, asked, ready })
+    }
+
+    /// The next item, or the end, if that comes within `patience`.
+    pub fn next_within(&mut self, patience: Duration) -> Poll<Option<Result<Scramble, Error>>> {
+        while self.ready.len() == 0 {
+            self.draw_ahead();
+            let Some((number, ticket)) = self.drawn.pop_front_if(|(_, it)| it.wait_for(patience))
+            else {
+                return if self.drawn.is_empty() { Poll::Ready(None) } else { Poll::Pending };
+            };
+            match ticket.wait() {
+                Ok(made) if self.deck.add(made[0].board) => self.ready = made.into_iter(),
+                Ok(_) => self.drawn.push_front((number, self.draw(1, number..number + 1))),
+                Err(error) => {
+                    (self.asked, self.drawn) = (self.deck.wanted.count, VecDeque::new());
+                    self.sessions[0].cancel_all();
+                    return Poll::Ready(Some(Err(error)));
+                }
+            }
+        }
+        Poll::Ready(self.ready.next().map(Ok))
+    }
+
+    fn draw_ahead(&mut self) {
+        let (wanted, threads) = (self.deck.wanted, self.sessions[0].resources.threads.max(1));
+        let part = if wanted.needs_search() { 1 } else { PART };
+        while self.drawn.len() < AHEAD * threads && self.asked < wanted.count {
+            let numbers = self.asked..self.asked + part.min(wanted.count - self.asked);
+            self.asked = numbers.end;
+            self.drawn.push_back((numbers.start, self.draw(0, numbers)));
+        }
+    }
+
+    fn draw(&self, session: usize, numbers: Range<usize>) -> Ticket<Vec<Scramble>> {
+        let deck = self.deck.clone();
+        self.sessions[session].spawn(self.options, move |mut job| async move {
+            let mut made = Vec::with_capacity(numbers.len());
+            for number in numbers {
+                made.push(job.draw(&deck, number).await?);
+            }
+            Ok(made)
+        })
+    }
+}
+
+impl Iterator for ScrambleStream {
+    type Item = Result<Scramble, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        match self.next_within(Duration::MAX) {
+            Poll::Ready(next) => next,
+            Poll::Pending => unreachable!("the wait has no limit"),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Exactly one board among the arguments, and perhaps moves after it.
+
+use clap::Args;
+
+use super::{
+    Failure,
+    input::{Boards, Messages, join},
+};
+use crate::{
+    api::Defaults,
+    protocol::Message,
+    puzzle::{Grid, Puzzle},
+    text::{Content, InputError, Reader, is_move, read_grid},
+};
+
+/// The most arguments that one board is looked for in.
+const MOST_CELLS: usize = 16;
+
+/// A puzzle, and the moves that followed its board.
+type Found = Result<(Puzzle<Grid>, Option<String>), InputError>;
+
+#[derive(Args)]
+#[command(next_help_heading = "Input")]
+pub(super) struct OneBoard {
+    /// The board in any usual form, as one argument or as its cells
+    #[arg(value_name = "BOARD", allow_negative_numbers = true)]
+    words: Vec<String>,
+    /// In place of the board: the goal after these moves
+    #[arg(long, value_name = "MOVES")]
+    scramble: Option<String>,
+}
+
+impl OneBoard {
+    /// With no arguments at all, the board comes from standard input.
+    pub fn read(&self, defaults: &Defaults) -> Result<Found, Failure> {
+        let words = &self.words;
+        let first = words.first().map(|first| Reader::read_one(first, defaults.shape()).content);
+        let found = match (&self.scramble, first) {
+            (Some(moves), _) => defaults.scrambled(moves).map(|grid| (grid, 0)),
+            (None, Some(Ok(Content::Scramble(moves)))) => {
+                defaults.scrambled(&moves).map(|grid| (grid, 1))
+            }
+            (None, Some(_)) => self.find_board(defaults),
+            (None, None) => return only_puzzle(Boards::default().messages(defaults.clone())?),
+        };
+        Ok(found.and_then(|(grid, count)| {
+            Ok((defaults.puzzle(grid)?, (count < words.len()).then(|| words[count..].join(" "))))
+        }))
+    }
+
+    /// The board, and how many arguments it takes: the likeliest number, or else the most that read
+    /// as one.
+    fn find_board(&self, defaults: &Defaults) -> Result<(Grid, usize), InputError> {
+        let words = &self.words;
+        let board_of =
+            |count| read_grid(&join(&words[..count]), defaults.shape()).map(|grid| (grid, count));
+        // Unquoted, a board is its bare cells. Trying that run first keeps a serial number out.
+        let unquoted =
+            words.iter().take_while(|word| !word.contains(' ') && !is_move(word)).count();
+        let likely = if words.len() <= 2 { 1 } else { unquoted.clamp(1, MOST_CELLS) };
+        board_of(likely).or_else(|error| {
+            (1..=words.len().min(MOST_CELLS))
+                .rev()
+                .find_map(|count| board_of(count).ok())
+                .ok_or(error)
+        })
+    }
+}
+
+fn only_puzzle(messages: Messages) -> Result<Found, Failure> {
+    match &messages.take(2).collect::<Result<Vec<_>, _>>()?[..] {
+        [Message::Mistake(_, error), ..] => Ok(Err(error.clone())),
+        [Message::Request(request)] if let Some(puzzle) = request.task.puzzle() => {
+            Ok(Ok((puzzle.clone(), None)))
+        }
+        _ => Err(Failure::usage("this command takes exactly one board")),
+    }
+}

@@ -1,0 +1,65 @@
+//! How the daemon's memory is divided, so that nothing that clients hold can starve a search.
+//!
+//! Searches are sure of a *reserve*: the 4x4 tables, and room for another shape's. The rest is the
+//! clients' share. An eighth of it is set aside for connections at rest, and their buffers may take
+//! most of what is left, which they share with unread answers. Searches use whatever is idle.
+
+use crate::{
+    api::{Config, Error},
+    pdb::Partition,
+    store::bytes_for_every_goal,
+};
+
+/// The most connections at once. It leaves room under the usual limit of 1024 descriptors.
+pub(super) const MAX_CONNECTIONS: usize = 1000;
+/// Clients that may come in past any limit, to ask for `status` or `stop`.
+pub(super) const GUESTS: usize = 4;
+/// What a connection takes without buffers: one short request at a time, and its answer.
+pub(super) const RESTING_BYTES: usize = 24 << 10;
+
+/// Enough to build the tables of any shape that are built in memory.
+const SEARCH_BYTES: usize = 20 << 20;
+/// Beside the 7-8 tables, less will do: they can be unloaded.
+const SMALL_SEARCH_BYTES: usize = 12 << 20;
+/// Enough for the longest answer that can be asked for.
+const LEAST_SHARE: usize = 13 << 20;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Shares {
+    pub(super) reserve: usize,
+    pub(super) connections: usize,
+    pub(super) buffers: usize,
+}
+
+impl Shares {
+    /// Divides `config`'s ceiling. The daemon's own standard input takes `feed` of the clients' share.
+    pub fn new(config: &Config, feed: usize) -> Result<Shares, Error> {
+        let fixed = config.fixed_bytes();
+        let room = usize::try_from(config.ceiling().saturating_sub(fixed)).unwrap_or(usize::MAX);
+        let reserves =
+            [bytes_for_every_goal(Partition::SEVEN_EIGHT) + SMALL_SEARCH_BYTES, SEARCH_BYTES];
+        let Some(reserve) = reserves.into_iter().find(|reserve| reserve + LEAST_SHARE <= room)
+        else {
+            return Err(Error::TooLittleMemory(fixed + (SEARCH_BYTES + LEAST_SHARE) as u64));
+        };
+        let share = room - reserve - feed;
+        let connections = (share / 8 / RESTING_BYTES - GUESTS).min(MAX_CONNECTIONS);
+        Ok(Shares { reserve, connections, buffers: share / 8 * 5 })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{puzzle::Shape, store::bytes_for_one_goal};
+
+    #[test]
+    fn the_reserve_holds_any_tables_that_are_built_in_memory() {
+        for partition in Shape::all().filter_map(|shape| Partition::of(shape).last()) {
+            for blank in 0..partition.shape.cells() {
+                let bytes = bytes_for_one_goal(partition, blank);
+                assert!(bytes <= SEARCH_BYTES, "{} takes {bytes}", partition.shape);
+            }
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Remedies in the programs' own terms, which the command line prints and the daemon sends.
+
+use crate::{
+    protocol::Reply,
+    remedy::Remedy,
+    runtime::{UNCHARGED_ADDRESSES, address_space},
+};
+
+/// The same reply, with its remedy added to its message.
+pub(crate) fn advised(reply: Reply) -> Reply {
+    reply.advised(words)
+}
+
+fn words(remedy: &Remedy) -> String {
+    match *remedy {
+        Remedy::Size => "boards are square unless --size WxH gives their shape".into(),
+        Remedy::Header => "pass --header to skip it, or write it with spaces".into(),
+        Remedy::Goal => "pass it as --goal".into(),
+        Remedy::OtherGoals(ref names) => {
+            format!("it can reach --goal {}", names.join(" or --goal "))
+        }
+        Remedy::ReadsIn(name) => format!("it can be read with --notation {name}"),
+        Remedy::SolvesIn(name) => format!("these moves do solve the board with --notation {name}"),
+        Remedy::Memory(None) => "raise --memory".into(),
+        Remedy::Memory(Some(needed)) => match address_space().filter(|&most| most < needed) {
+            Some(_) => format!(
+                "`ulimit -v` must be at least {}",
+                (needed + UNCHARGED_ADDRESSES).div_ceil(1 << 10)
+            ),
+            None => format!("--memory must be at least {}MiB", needed.div_ceil(1 << 20)),
+        },
+        Remedy::Build => "run `taquin-pdb build` to make it again".into(),
+        Remedy::Folder => "choose another folder with --pdb-dir".into(),
+    }
+}

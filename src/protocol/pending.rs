@@ -1,0 +1,35 @@
+//! Asking a session a request.
+
+use super::{Reply, Request, Tag, respond::respond};
+use crate::api::{Session, Solver, Ticket};
+
+/// A reply to come.
+pub struct Pending {
+    /// The work, which can be watched and cancelled.
+    pub ticket: Ticket<Reply>,
+    /// What the reply will echo.
+    pub tag: Tag,
+}
+
+impl Pending {
+    /// Waits for the reply.
+    pub fn wait(self) -> Reply {
+        self.ticket.wait().unwrap_or_else(Reply::from).tagged(self.tag)
+    }
+}
+
+impl Session {
+    /// Queues any request.
+    pub fn submit(&self, Request { task, options, notation, tag }: Request) -> Pending {
+        let work = move |job| async move { Ok(respond(job, task, notation).await) };
+        Pending { ticket: self.spawn(options, work), tag }
+    }
+}
+
+impl Solver {
+    /// Answers any request, as the command line and the daemon do.
+    pub fn answer(&self, request: Request) -> Reply {
+        let session = self.session();
+        session.submit(request).wait()
+    }
+}

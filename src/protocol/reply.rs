@@ -1,0 +1,194 @@
+//! Any result, with its moves written out: what a front end prints or sends.
+
+use std::{borrow::Cow, sync::Arc};
+
+use super::Tag;
+use crate::{
+    api::{Error, Heuristic, Reason, Remedy, Scramble, Scrambles},
+    puzzle::{Board, Grid, Puzzle},
+    runtime::Lease,
+    text::{InputError, Notation},
+};
+
+/// The reply to a [`Request`](super::Request).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Reply {
+    /// What ties it to its request.
+    pub tag: Tag,
+    /// The board and the goal, if it is about a board that could be read.
+    pub puzzle: Option<Puzzle<Grid>>,
+    /// What came of the request.
+    pub outcome: Outcome,
+    /// How its moves are written, if it can have any.
+    pub notation: Option<Notation>,
+    /// What the search did, if there was one.
+    pub work: Option<Work>,
+    /// An explanation for people.
+    pub message: Option<String>,
+    /// What might be done about it. An [`Answer`](super::Answer) adds this to the message.
+    pub remedy: Option<Remedy>,
+    /// The share of the budget that long lists hold until they have been passed on.
+    pub(crate) lease: Option<Arc<Lease>>,
+}
+
+/// What came of a request. Every `length` of a solution is proven optimal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are those of `Answer`")]
+pub enum Outcome {
+    /// One solution.
+    Solved { length: usize, moves: String },
+    /// One, how many there are, and the first of them.
+    Listed { length: usize, moves: String, count: u64, solutions: Vec<String> },
+    /// Every move that shortens the distance.
+    Hinted { length: usize, best: Vec<String> },
+    /// A review of `length` moves. Each mistake is its number, and a better move if there was one.
+    Reviewed {
+        length: usize,
+        optimal: usize,
+        remaining: usize,
+        mistakes: Vec<(usize, Option<String>)>,
+    },
+    /// All the scrambles that were asked for.
+    Scrambled(Box<ScrambleList>),
+    /// No moves lead to the goal.
+    Unsolvable,
+    /// The search was stopped.
+    Limit { reason: Reason, lower_bound: Option<usize>, made: Option<Box<ScrambleList>> },
+    /// The daemon has done as it was told.
+    Done,
+    /// Something was wrong.
+    Failed { code: Cow<'static, str> },
+}
+
+/// Scrambles, and what gives them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ScrambleList {
+    /// The board that was scrambled.
+    pub goal: Board,
+    /// The seed.
+    pub seed: u64,
+    /// The boards.
+    pub boards: Vec<Board>,
+    /// The moves that set each of them up, if those were asked for.
+    pub moves: Option<Vec<String>>,
+    /// The distance of them all, if one was asked for.
+    pub length: Option<usize>,
+    /// The distance of each, if a range was asked for.
+    pub lengths: Option<Vec<usize>>,
+}
+
+/// What a search did.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are those of `Answer`")]
+pub struct Work {
+    pub algorithm: Cow<'static, str>,
+    pub heuristic: Heuristic,
+    pub estimate: Option<usize>,
+    pub generated: u64,
+    pub expanded: u64,
+    pub peak_open: Option<u64>,
+    pub peak_closed: Option<u64>,
+    pub branching_factor: Option<f64>,
+    pub memory: Option<u64>,
+    pub seconds: f64,
+}
+
+impl Reply {
+    /// A reply with nothing but an outcome.
+    pub fn new(outcome: Outcome) -> Reply {
+        let (tag, puzzle, notation, work, message, remedy, lease) = Default::default();
+        Reply { tag, puzzle, outcome, notation, work, message, remedy, lease }
+    }
+
+    /// An error.
+    pub fn error(code: &'static str, message: impl ToString) -> Reply {
+        let failed = Reply::new(Outcome::Failed { code: code.into() });
+        Reply { message: Some(message.to_string()), ..failed }
+    }
+
+    /// The reply to `wanted`, of which these were `made`, before an `error` if there was one.
+    pub fn scrambled(
+        wanted: Scrambles,
+        notation: Notation,
+        made: &[Scramble],
+        error: Option<Error>,
+    ) -> Reply {
+        let written = |one: &Scramble| Some(notation.write(wanted.goal, one.moves.as_ref()?));
+        let is_range = wanted.distance.is_some_and(|range| range.least() < range.most());
+        let list = Box::new(ScrambleList {
+            goal: wanted.goal,
+            seed: wanted.seed,
+            boards: made.iter().map(|one| one.board).collect(),
+            moves: wanted.with_moves.then(|| made.iter().filter_map(written).collect()),
+            length: wanted.distance_of(0).filter(|_| !is_range),
+            lengths: is_range
+                .then(|| (0..made.len()).filter_map(|at| wanted.distance_of(at)).collect()),
+        });
+        let mut reply = error.map_or(Reply::new(Outcome::Done), Reply::from);
+        match &mut reply.outcome {
+            Outcome::Done => reply.outcome = Outcome::Scrambled(list),
+            Outcome::Limit { made, .. } => *made = Some(list),
+            _ => return reply,
+        }
+        Reply { notation: wanted.with_moves.then_some(notation), ..reply }
+    }
+
+    /// The same reply, echoing `tag`.
+    pub fn tagged(self, tag: Tag) -> Reply {
+        Reply { tag, ..self }
+    }
+
+    /// The scrambles that it carries.
+    pub fn scrambles(&self) -> Option<&ScrambleList> {
+        match &self.outcome {
+            Outcome::Scrambled(list) | Outcome::Limit { made: Some(list), .. } => Some(list),
+            _ => None,
+        }
+    }
+
+    /// The same reply, with its remedy added to its message in these `words`.
+    pub fn advised(mut self, words: impl FnOnce(&Remedy) -> String) -> Reply {
+        if let (Some(remedy), Some(message)) = (self.remedy.take(), &mut self.message) {
+            *message += &format!("; {}", words(&remedy));
+        }
+        self
+    }
+
+    /// The memory that its lists take, here and again in a growing buffer of JSON.
+    pub(super) fn listed_bytes(&self) -> usize {
+        let (texts, items) = match (&self.outcome, self.scrambles()) {
+            (_, Some(list)) => (list.moves.as_deref().unwrap_or_default(), list.boards.len()),
+            (Outcome::Listed { solutions, .. }, _) => (&solutions[..], 0),
+            (Outcome::Reviewed { mistakes, .. }, _) => (&[][..], mistakes.len()),
+            _ => (&[][..], 0),
+        };
+        texts.iter().map(|text| 3 * text.len() + 48).sum::<usize>() + 128 * items
+    }
+}
+
+impl From<InputError> for Reply {
+    fn from(error: InputError) -> Reply {
+        Error::Input(error).into()
+    }
+}
+
+impl From<Error> for Reply {
+    fn from(error: Error) -> Reply {
+        let failed = |code: &'static str| Outcome::Failed { code: code.into() };
+        let outcome = match &error {
+            Error::Input(error) => failed(error.code()),
+            Error::Unsolvable(_) => Outcome::Unsolvable,
+            Error::Limit(limit) => {
+                Outcome::Limit { reason: limit.reason, lower_bound: limit.lower_bound, made: None }
+            }
+            Error::Tables(_) => failed("tables"),
+            Error::TooLittleMemory(_) => failed("bad_option"),
+            Error::Threads(_) | Error::Internal => failed("internal"),
+        };
+        Reply { message: Some(error.to_string()), remedy: error.remedy(), ..Reply::new(outcome) }
+    }
+}

@@ -1,0 +1,95 @@
+//! Any question, with how to answer it.
+
+use std::time::Duration;
+
+use serde_json::value::RawValue;
+
+use crate::{
+    api::{Options, Scrambles},
+    puzzle::{Grid, Move, Puzzle},
+    text::Notation,
+};
+
+/// What one listed solution or scramble takes: as moves, as text, and in a line of JSON.
+const LISTED_BYTES: usize = 1 << 10;
+/// What one move of a review takes in the same way, if it is a mistake.
+const REVIEWED_BYTES: usize = 128;
+
+/// A question for the solver.
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// What is asked.
+    pub task: Task,
+    /// How to search.
+    pub options: Options,
+    /// How to write moves.
+    pub notation: Notation,
+    /// What to echo.
+    pub tag: Tag,
+}
+
+/// What ties an answer to its question.
+#[derive(Clone, Debug, Default)]
+pub struct Tag {
+    /// Any JSON value.
+    pub id: Option<Box<RawValue>>,
+    /// The line of the input.
+    pub line: Option<u64>,
+}
+
+/// What can be asked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Task {
+    /// See [`Solver::solve`](crate::Solver::solve).
+    Solve(Puzzle<Grid>),
+    /// See [`Solver::solve_all`](crate::Solver::solve_all).
+    SolveAll(Puzzle<Grid>, usize),
+    /// See [`Solver::measure`](crate::Solver::measure).
+    Measure(Puzzle<Grid>),
+    /// See [`Solver::hint`](crate::Solver::hint).
+    Hint(Puzzle<Grid>),
+    /// See [`Solver::check`](crate::Solver::check).
+    Check(Puzzle<Grid>, Vec<Move>),
+    /// See [`Solver::scramble`](crate::Solver::scramble).
+    Scramble(Scrambles),
+}
+
+impl Task {
+    /// The board and goal that it is about. Scrambles have none.
+    pub fn puzzle(&self) -> Option<&Puzzle<Grid>> {
+        match self {
+            Task::Solve(puzzle)
+            | Task::SolveAll(puzzle, _)
+            | Task::Measure(puzzle)
+            | Task::Hint(puzzle)
+            | Task::Check(puzzle, _) => Some(puzzle),
+            Task::Scramble(_) => None,
+        }
+    }
+
+    /// The most memory that its result can take, beyond that of a plain solution.
+    pub(super) fn result_bytes(&self) -> usize {
+        match self {
+            Task::SolveAll(_, most) => most.saturating_mul(LISTED_BYTES),
+            Task::Scramble(wanted) => wanted.count.saturating_mul(LISTED_BYTES),
+            Task::Check(_, moves) => moves.len() * REVIEWED_BYTES,
+            Task::Solve(_) | Task::Measure(_) | Task::Hint(_) => 0,
+        }
+    }
+}
+
+impl Request {
+    /// The task with default options.
+    pub fn new(task: Task) -> Request {
+        let (options, notation, tag) = Default::default();
+        Request { task, options, notation, tag }
+    }
+
+    /// The same request, allowed no more time than `limit`.
+    pub fn within(mut self, limit: Duration) -> Request {
+        self.options.timeout =
+            Some(self.options.timeout.map_or(limit, |timeout| timeout.min(limit)));
+        self
+    }
+}

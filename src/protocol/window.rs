@@ -1,0 +1,66 @@
+//! The messages that one client has in flight, in order, and within a bound on their memory.
+
+use std::collections::VecDeque;
+
+use super::Message;
+
+/// What a small request and its reply take while they are in flight.
+const SMALL_BYTES: usize = 2 << 10;
+
+pub(crate) struct Window<T> {
+    /// Each with its weight.
+    items: VecDeque<(T, usize)>,
+    bytes: usize,
+}
+
+impl Message {
+    /// The most memory that it and its reply take, apart from the search.
+    pub(crate) fn weight(&self) -> usize {
+        let (tag, more) = match self {
+            Message::Request(request) => (&request.tag, request.task.result_bytes()),
+            Message::Mistake(tag, error) => (tag, error.to_string().len()),
+            Message::Status(tag) | Message::Watch(tag) | Message::Stop(tag) => (tag, 0),
+        };
+        more.saturating_add(SMALL_BYTES + tag.id.as_ref().map_or(0, |id| id.get().len()))
+    }
+}
+
+impl<T> Window<T> {
+    /// The weight of so many plain requests.
+    pub const fn bytes_of(requests: usize) -> usize {
+        requests * SMALL_BYTES
+    }
+
+    pub fn new() -> Window<T> {
+        Window { items: VecDeque::new(), bytes: 0 }
+    }
+
+    pub fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Whether another may be added: if they weigh less than `bytes`, or are fewer than `least`.
+    pub fn has_room(&self, least: usize, bytes: usize) -> bool {
+        self.items.len() < least || self.bytes < bytes
+    }
+
+    pub fn push(&mut self, item: T, weight: usize) {
+        self.items.push_back((item, weight));
+        self.bytes += weight;
+    }
+
+    /// Takes the oldest, if it `is_done`.
+    pub fn pop_if(&mut self, is_done: impl FnOnce(&T) -> bool) -> Option<T> {
+        let (item, weight) = self.items.pop_front_if(|(item, _)| is_done(item))?;
+        self.bytes -= weight;
+        Some(item)
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.items.shrink_to_fit();
+    }
+}

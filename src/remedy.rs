@@ -1,0 +1,47 @@
+//! What might put an error right. Errors speak only of the puzzle, and each front end words their
+//! remedies in its own terms: as flags, as fields or as arguments.
+
+use std::fmt;
+
+/// What might put an error right. It displays as words that suit any front end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Remedy {
+    /// Say what shape the boards have.
+    Size,
+    /// Skip the first line.
+    Header,
+    /// Give the goal as the goal, and not among the boards.
+    Goal,
+    /// The board can reach the standard goals of these names.
+    OtherGoals(Vec<&'static str>),
+    /// The moves are legal in the notation of this name.
+    ReadsIn(&'static str),
+    /// The moves solve the board in the notation of this name.
+    SolvesIn(&'static str),
+    /// Raise the ceiling on memory, to so many bytes if that is known.
+    Memory(Option<u64>),
+    /// Build the stored tables.
+    Build,
+    /// Keep the tables in another folder.
+    Folder,
+}
+
+impl fmt::Display for Remedy {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Remedy::Size => write!(f, "a board that is not square needs its size to be given"),
+            Remedy::Header => write!(f, "leave it out, or write it with spaces"),
+            Remedy::Goal => write!(f, "give it as the goal"),
+            Remedy::OtherGoals(names) => write!(f, "it can reach the goal {}", names.join(" or ")),
+            Remedy::ReadsIn(name) => write!(f, "it can be read in the {name} notation"),
+            Remedy::SolvesIn(name) => {
+                write!(f, "these moves do solve the board in the {name} notation")
+            }
+            Remedy::Memory(None) => write!(f, "allow more memory"),
+            Remedy::Memory(Some(bytes)) => write!(f, "allow {}MiB", bytes.div_ceil(1 << 20)),
+            Remedy::Build => write!(f, "build the tables again"),
+            Remedy::Folder => write!(f, "choose another folder for the tables"),
+        }
+    }
+}

@@ -1,0 +1,277 @@
+//! The folder of stored tables: finding it, opening its files, and building what it lacks.
+
+use std::{
+    env,
+    fs::{self, DirBuilder, File},
+    io,
+    path::{Path, PathBuf},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
+
+use bytes::Bytes;
+
+use super::{
+    Fault, Header, StoreError, TableFile,
+    file::{self, Mapped},
+    header::HEADER_BYTES,
+    lock,
+};
+use crate::{
+    pdb::{Automaton, Cohorts, Effort, Table, generate, samples_hold},
+    runtime::{Budget, Lease, Purpose},
+};
+
+/// Entries that [`Store::verify`] samples from each table.
+const SAMPLES: usize = 10_000;
+
+/// What is happening to the stored tables, for whoever wants to show it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// Another process holds the lock on this folder.
+    Waiting(&'a Path),
+    /// This file has this fault, and is about to be built.
+    Building(&'a Path, Fault),
+    /// So many of so many entries are done. It comes from any thread, and often.
+    Progress(u64, u64),
+    /// The build of a file is over, for better or worse.
+    Finished,
+    /// The stored tables would fit, but building them would not, so light ones are used.
+    GivenUp(&'a StoreError),
+}
+
+/// A folder of tables.
+pub struct Store {
+    folder: PathBuf,
+    pub(super) threads: usize,
+    pub(super) budget: Arc<Budget>,
+    pub(super) observer: Arc<dyn Fn(Event) + Send + Sync>,
+    cancelled: AtomicBool,
+}
+
+impl Store {
+    /// `$TAQUIN_PDB_DIR`, else `./pdb` if it holds tables, else the user's cache folder.
+    pub fn default_folder() -> PathBuf {
+        if let Some(folder) = env::var_os("TAQUIN_PDB_DIR").filter(|folder| !folder.is_empty()) {
+            return folder.into();
+        }
+        let mut local = fs::read_dir("pdb").into_iter().flatten().flatten();
+        let holds_tables = local.any(|entry| TableFile::is_name(&entry.path(), "pdb"));
+        cache_folder().filter(|_| !holds_tables).unwrap_or("pdb".into())
+    }
+
+    pub(crate) fn new(
+        folder: PathBuf,
+        threads: usize,
+        budget: Arc<Budget>,
+        observer: Arc<dyn Fn(Event) + Send + Sync>,
+    ) -> Store {
+        Store { folder, threads, budget, observer, cancelled: false.into() }
+    }
+
+    /// The folder.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Where `file` is kept.
+    pub fn path(&self, file: TableFile) -> PathBuf {
+        self.folder.join(file.name())
+    }
+
+    /// Makes any build of a stored table, now or later, give up.
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
+
+    /// Checks `file` against its own checksum, but not the manifest, and returns its header.
+    pub fn inspect(&self, file: TableFile) -> Result<Header, StoreError> {
+        let _lease = self.lease_to_load(file)?;
+        Ok(Mapped::open(&self.path(file), file, self.threads)?.header)
+    }
+
+    /// Checks `file` against its checksum and the manifest, and walks a sample of its entries.
+    pub fn verify(&self, file: TableFile) -> Result<(), StoreError> {
+        let mut lease = self.lease_to_load(file)?;
+        let Some(pattern) = file.pattern else { return self.open_automaton(file).map(drop) };
+        let cohorts = Arc::new(Cohorts::new(pattern.shape, &[pattern.tiles()]));
+        let (table, _) = self.open_table(file, cohorts, &mut lease)?;
+        if samples_hold(&table, SAMPLES) { Ok(()) } else { Err(self.faulty(file, Fault::Damaged)) }
+    }
+
+    /// Builds whichever of `files` are missing or faulty, and returns how many that was.
+    pub fn build(&self, files: &[TableFile]) -> Result<usize, StoreError> {
+        if lock::partial_files(&self.folder).next().is_some() {
+            // Taking the lock clears them away. Good tables need no write access, so this may fail.
+            let _ = self.lock();
+        }
+        let mut faulty = Vec::new();
+        for &file in files {
+            let _lease = self.lease_to_load(file)?;
+            faulty.extend(self.fault(file)?.map(|fault| (file, fault)));
+        }
+        let Some((file, fault)) = largest(&faulty) else { return Ok(0) };
+        let lease = self.budget.lease(Purpose::Work, file.build_bytes());
+        self.repair(&faulty, lease.map_err(|_| self.no_memory_to_build(file, fault))?)
+    }
+
+    /// Opens a table, which takes its share of `lease` with it.
+    pub(super) fn open_table(
+        &self,
+        file: TableFile,
+        cohorts: Arc<Cohorts>,
+        lease: &mut Lease,
+    ) -> Result<(Table, Arc<Mapped>), StoreError> {
+        let mapped = Arc::new(self.open(file)?);
+        let rows = charged(mapped.clone(), |mapped| mapped.body(), lease);
+        let table = file.pattern.and_then(|pattern| Table::new(pattern, cohorts, rows));
+        Ok((table.ok_or_else(|| self.faulty(file, Fault::Damaged))?, mapped))
+    }
+
+    /// The automaton's bytes are used as indices. So they are copied out of reach of the file, and
+    /// it is the copy that is checked.
+    pub(super) fn open_automaton(&self, file: TableFile) -> Result<Automaton, StoreError> {
+        let mapped = self.open(file)?;
+        let copy = mapped.body().to_vec();
+        Automaton::from_bytes(file.partition.shape, &copy)
+            .filter(|_| file::checksum(&copy, 1) == mapped.header.checksum)
+            .ok_or_else(|| self.faulty(file, Fault::Damaged))
+    }
+
+    /// What is wrong with a file, if anything is. The caller has the memory to load it.
+    pub(super) fn fault(&self, file: TableFile) -> Result<Option<Fault>, StoreError> {
+        match self.open(file) {
+            Ok(_) => Ok(None),
+            Err(StoreError::Faulty { fault, .. }) => Ok(Some(fault)),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Builds some files, one at a time in the memory of `_lease`, and returns how many it built.
+    pub(super) fn repair(
+        &self,
+        faulty: &[(TableFile, Fault)],
+        _lease: Lease,
+    ) -> Result<usize, StoreError> {
+        let (mut lock, mut built) = (None, 0);
+        for &(file, fault) in faulty {
+            let (path, bytes) = (self.path(file), file.body_bytes() as u64);
+            let failed = |source: io::Error| match source.kind() {
+                io::ErrorKind::Interrupted => StoreError::Cancelled,
+                _ => StoreError::Build { path: path.clone(), fault, bytes, source },
+            };
+            if lock.is_none() {
+                lock = Some(self.lock().map_err(failed)?);
+            }
+            // Whoever held the lock may have built it.
+            if self.fault(file)?.is_some() {
+                (self.observer)(Event::Building(&path, fault));
+                let result = self.build_one(file);
+                (self.observer)(Event::Finished);
+                result.map_err(failed)?;
+                built += 1;
+            }
+        }
+        Ok(built)
+    }
+
+    pub(super) fn no_memory_to_build(&self, file: TableFile, fault: Fault) -> StoreError {
+        let needed = self.ceiling_for(file.build_bytes());
+        StoreError::NoMemoryToBuild { path: self.path(file), fault, needed }
+    }
+
+    /// Opens a file that is whole, and is the one that the manifest lists.
+    fn open(&self, file: TableFile) -> Result<Mapped, StoreError> {
+        let mapped = Mapped::open(&self.path(file), file, self.threads)?;
+        let is_listed = file.matches_manifest(&mapped.header);
+        if is_listed { Ok(mapped) } else { Err(self.faulty(file, Fault::Outdated)) }
+    }
+
+    fn lease_to_load(&self, file: TableFile) -> Result<Lease, StoreError> {
+        self.budget.lease(Purpose::Work, file.body_bytes()).map_err(|_| {
+            let needed = self.ceiling_for(file.body_bytes());
+            StoreError::NoMemoryToLoad { path: self.path(file), needed }
+        })
+    }
+
+    fn build_one(&self, file: TableFile) -> io::Result<()> {
+        let publish = |image: &mut [u8], histogram| {
+            let (page, body) = image.split_at_mut(HEADER_BYTES);
+            let (length, checksum) = (body.len() as u64, file::checksum(body, self.threads));
+            let header = Header { histogram, length, checksum, ..file.identity() };
+            page.copy_from_slice(&header.encode());
+            file::publish(&self.path(file), image)
+        };
+        let Some(pattern) = file.pattern else {
+            let automaton = Automaton::new(file.partition.shape, file.partition.automaton_depth);
+            return publish(
+                &mut [vec![0; HEADER_BYTES], automaton.to_bytes()].concat(),
+                Vec::new(),
+            );
+        };
+        let cohorts = Cohorts::new(pattern.shape, &[pattern.tiles()]);
+        let progress = &|done, total| (self.observer)(Event::Progress(done, total));
+        let effort = Effort { threads: self.threads, cancelled: &self.cancelled, progress };
+        let (mut image, histogram) = generate(pattern, &cohorts, HEADER_BYTES, effort)?;
+        publish(&mut image, histogram)
+    }
+
+    /// Makes the folder, and waits for its lock.
+    fn lock(&self) -> io::Result<File> {
+        let mut maker = DirBuilder::new();
+        // The XDG specification asks this of the cache. A folder that a user names may be shared.
+        #[cfg(unix)]
+        if cache_folder().is_some_and(|cache| cache == self.folder) {
+            std::os::unix::fs::DirBuilderExt::mode(&mut maker, 0o700);
+        }
+        maker.recursive(true).create(&self.folder)?;
+        lock::lock(&self.folder, |attempts| {
+            if attempts == 0 {
+                (self.observer)(Event::Waiting(&self.folder));
+            }
+            !self.cancelled.load(Relaxed)
+        })
+    }
+
+    /// The least ceiling that holds `bytes` beside the process itself.
+    pub(super) fn ceiling_for(&self, bytes: usize) -> u64 {
+        (self.budget.limit() - self.budget.room() + bytes) as u64
+    }
+
+    fn faulty(&self, file: TableFile, fault: Fault) -> StoreError {
+        StoreError::Faulty { path: self.path(file), fault }
+    }
+}
+
+/// The one of some faulty files that takes the most memory to build.
+pub(super) fn largest(faulty: &[(TableFile, Fault)]) -> Option<(TableFile, Fault)> {
+    faulty.iter().copied().max_by_key(|(file, _)| file.build_bytes())
+}
+
+/// The bytes that `view` finds in `owner`, which stay charged for as long as they are in memory.
+pub(super) fn charged<T: Send + 'static>(
+    owner: T,
+    view: fn(&T) -> &[u8],
+    lease: &mut Lease,
+) -> Bytes {
+    struct Charged<T> {
+        owner: T,
+        view: fn(&T) -> &[u8],
+        _lease: Lease,
+    }
+    impl<T> AsRef<[u8]> for Charged<T> {
+        fn as_ref(&self) -> &[u8] {
+            (self.view)(&self.owner)
+        }
+    }
+    let _lease = lease.split_off(Purpose::Tables, view(&owner).len());
+    Bytes::from_owner(Charged { owner, view, _lease })
+}
+
+fn cache_folder() -> Option<PathBuf> {
+    use etcetera::BaseStrategy;
+    Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("taquin"))
+}

@@ -1,0 +1,27 @@
+//! Where tables come from: which files there are, building and mapping them, and which tables are
+//! in memory now. `docs/tables.md` describes the files.
+
+mod catalog;
+mod error;
+mod file;
+mod folder;
+mod header;
+mod lock;
+mod set;
+mod shelf;
+#[cfg(test)]
+mod tests;
+#[cfg(unix)]
+mod truncation;
+
+pub use catalog::TableFile;
+pub use error::{Fault, StoreError};
+pub use folder::{Event, Store};
+pub use header::{FORMAT_VERSION, Header};
+pub(crate) use set::bytes_for_every_goal;
+#[cfg(test)]
+pub(crate) use set::bytes_for_one_goal;
+pub use shelf::LoadedTables;
+pub(crate) use shelf::{InUse, Shelf, Unavailable};
+#[cfg(unix)]
+pub use truncation::survive_truncation;

@@ -1,0 +1,224 @@
+//! Everything that a search needs for one kind of goal, and making it of what is loaded already.
+
+use std::sync::{Arc, Weak};
+
+use super::{
+    Fault, Store, StoreError, TableFile, catalog::every_pattern, file::Mapped, folder::charged,
+};
+use crate::{
+    heuristic::Splits,
+    pdb::{Automaton, Cohorts, Effort, Partition, Pattern, Table, build_bytes, generate},
+    puzzle::Shape,
+    runtime::{Lease, Purpose},
+};
+
+/// What an automaton takes, with the copy that is made of a stored one, and every goal's splits.
+const SHARED_BYTES: usize = 768 << 10;
+/// A table that is built in memory gets a thread for each so many bytes.
+const BYTES_FOR_A_THREAD: usize = 512 << 10;
+
+/// The tables of one partition, for goals with the blank in one cell.
+pub(crate) struct TableSet {
+    pub splits: Arc<Splits>,
+    tables: Vec<Arc<Loaded>>,
+    common: Arc<Common>,
+}
+
+/// One pattern's table, which every set that has the pattern shares.
+struct Loaded {
+    table: Arc<Table>,
+    mapped: Option<Arc<Mapped>>,
+}
+
+/// What all the sets of a partition share.
+struct Common {
+    automaton: Arc<Automaton>,
+    /// For the shape, and for its transpose if that differs.
+    cohorts: Vec<Arc<Cohorts>>,
+    _lease: Lease,
+}
+
+/// The parts of a partition that some set still holds.
+#[derive(Default)]
+pub(super) struct Parts {
+    tables: Vec<Weak<Loaded>>,
+    common: Weak<Common>,
+}
+
+/// What a set is to be made of. It keeps loaded the parts that it will reuse.
+pub(super) struct Plan {
+    partition: Partition,
+    blank: usize,
+    present: Vec<Arc<Loaded>>,
+    lacking: Vec<Pattern>,
+    common: Option<Arc<Common>>,
+}
+
+/// Why a set was not made.
+pub(super) enum Setback {
+    /// These files must be built first, and this is what showed it.
+    Faulty(Vec<(TableFile, Fault)>, StoreError),
+    Store(StoreError),
+    /// The system refused memory that the budget had granted.
+    NoMemory,
+}
+
+/// The memory that a partition's tables need, for goals with the blank in one cell.
+pub(crate) fn bytes_for_one_goal(partition: Partition, blank: usize) -> usize {
+    Parts::default().plan(partition, blank).bytes()
+}
+
+/// The same, for all goals at once.
+pub(crate) fn bytes_for_every_goal(partition: Partition) -> usize {
+    Plan { lacking: every_pattern(partition), ..Parts::default().plan(partition, 0) }.bytes()
+}
+
+impl TableSet {
+    pub fn automaton(&self) -> &Arc<Automaton> {
+        &self.common.automaton
+    }
+
+    /// Whether its files still hold what was checked: see [`Mapped::is_intact`].
+    pub fn is_intact(&self, suspect: bool) -> bool {
+        // Every file is looked at, so that none that has changed is reused.
+        self.tables.iter().filter(|loaded| !loaded.is_intact(suspect)).count() == 0
+    }
+}
+
+impl Loaded {
+    fn is_intact(&self, suspect: bool) -> bool {
+        self.mapped.as_ref().is_none_or(|mapped| mapped.is_intact(suspect))
+    }
+}
+
+impl Parts {
+    pub fn plan(&self, partition: Partition, blank: usize) -> Plan {
+        let mut lacking = Splits::patterns(partition, blank);
+        let mut present: Vec<_> = self.tables.iter().filter_map(Weak::upgrade).collect();
+        present.retain(|loaded| lacking.contains(&loaded.table.pattern) && loaded.is_intact(false));
+        lacking.retain(|&pattern| present.iter().all(|loaded| loaded.table.pattern != pattern));
+        Plan { partition, blank, present, lacking, common: self.common.upgrade() }
+    }
+
+    /// Offers a new set's parts to later ones.
+    pub fn add(&mut self, set: &TableSet) {
+        let is_other = |known: &Weak<Loaded>| {
+            let pattern = known.upgrade().map(|known| known.table.pattern);
+            pattern.is_some_and(|known| set.tables.iter().all(|new| new.table.pattern != known))
+        };
+        self.tables.retain(is_other);
+        self.tables.extend(set.tables.iter().map(Arc::downgrade));
+        self.common = Arc::downgrade(&set.common);
+    }
+}
+
+impl Plan {
+    /// The most memory that carrying it out takes.
+    pub fn bytes(&self) -> usize {
+        let common = if self.common.is_some() { 0 } else { self.common_bytes() };
+        if self.partition.files.is_some() {
+            let tables = self.lacking.iter().map(|&pattern| self.file(Some(pattern)).body_bytes());
+            return common + tables.sum::<usize>();
+        }
+        // The automaton is built first, and then one table at a time.
+        let automaton = Automaton::build_bytes(self.partition.automaton_depth);
+        let (mut kept, mut most) = (0, if self.common.is_some() { 0 } else { automaton });
+        for &pattern in &self.lacking {
+            let cohorts = Cohorts::count_for(pattern.shape, pattern.tiles());
+            most = most.max(kept + build_bytes(pattern, cohorts));
+            kept += Table::bytes(pattern, cohorts);
+        }
+        common + most
+    }
+
+    /// Opens or builds what is lacking, in the memory of `lease`.
+    pub fn carry_out(mut self, store: &Store, mut lease: Lease) -> Result<TableSet, Setback> {
+        match self.gather(store, &mut lease) {
+            Err(Setback::Store(error @ StoreError::Faulty { .. })) => {
+                // Each file is looked at, so that one repair is enough.
+                let files = self.lacking.iter().copied().map(Some).chain([None]);
+                let mut faulty = Vec::new();
+                for file in files.map(|pattern| self.file(pattern)) {
+                    faulty.extend(store.fault(file)?.map(|fault| (file, fault)));
+                }
+                Err(Setback::Faulty(faulty, error))
+            }
+            common => {
+                let tables: Vec<_> = self.present.iter().map(|it| it.table.clone()).collect();
+                let (common, splits) = (common?, Splits::new(self.partition, self.blank, &tables));
+                Ok(TableSet { splits: Arc::new(splits), tables: self.present, common })
+            }
+        }
+    }
+
+    /// Makes present what is lacking, up to the first failure.
+    fn gather(&mut self, store: &Store, lease: &mut Lease) -> Result<Arc<Common>, Setback> {
+        let common = match self.common.clone() {
+            Some(common) => common,
+            None => Arc::new(self.make_common(store, lease)?),
+        };
+        while let Some(&pattern) = self.lacking.first() {
+            let cohorts =
+                common.cohorts[usize::from(pattern.shape != self.partition.shape)].clone();
+            let (table, mapped) = if self.partition.files.is_some() {
+                let (table, mapped) = store.open_table(self.file(Some(pattern)), cohorts, lease)?;
+                (table, Some(mapped))
+            } else {
+                (build(pattern, cohorts, store.threads, lease).ok_or(Setback::NoMemory)?, None)
+            };
+            self.present.push(Arc::new(Loaded { table: Arc::new(table), mapped }));
+            self.lacking.remove(0);
+        }
+        Ok(common)
+    }
+
+    fn make_common(&self, store: &Store, lease: &mut Lease) -> Result<Common, StoreError> {
+        let Partition { shape, automaton_depth, files, .. } = self.partition;
+        let automaton = match files {
+            Some(_) => store.open_automaton(self.file(None))?,
+            None => Automaton::new(shape, automaton_depth),
+        };
+        let mut sizes: Vec<_> =
+            every_pattern(self.partition).into_iter().map(Pattern::tiles).collect();
+        sizes.sort_unstable();
+        sizes.dedup();
+        Ok(Common {
+            automaton: Arc::new(automaton),
+            cohorts: self.shapes().map(|shape| Arc::new(Cohorts::new(shape, &sizes))).collect(),
+            _lease: lease.split_off(Purpose::Tables, self.common_bytes()),
+        })
+    }
+
+    fn file(&self, pattern: Option<Pattern>) -> TableFile {
+        TableFile { partition: self.partition, pattern }
+    }
+
+    fn common_bytes(&self) -> usize {
+        SHARED_BYTES + Cohorts::BYTES * self.shapes().count()
+    }
+
+    fn shapes(&self) -> impl Iterator<Item = Shape> {
+        let shape = self.partition.shape;
+        [shape].into_iter().chain(Some(shape.transposed()).filter(|&other| other != shape))
+    }
+}
+
+impl From<StoreError> for Setback {
+    fn from(error: StoreError) -> Setback {
+        Setback::Store(error)
+    }
+}
+
+/// Builds a table in memory. It takes its share of `lease` with it.
+fn build(
+    pattern: Pattern,
+    cohorts: Arc<Cohorts>,
+    threads: usize,
+    lease: &mut Lease,
+) -> Option<Table> {
+    let bytes = Table::bytes(pattern, cohorts.count(pattern.tiles()));
+    let threads = threads.min(bytes.div_ceil(BYTES_FOR_A_THREAD));
+    let effort = Effort { threads, cancelled: &false.into(), progress: &|_, _| {} };
+    let (rows, _) = generate(pattern, &cohorts, 0, effort).ok()?;
+    Table::new(pattern, cohorts, charged(rows, |rows| rows, lease))
+}

@@ -1,0 +1,164 @@
+//! Surviving a table that is truncated while it is mapped, as `cp new old` does.
+//!
+//! Reading past the end of a mapped file raises SIGBUS. The handler maps zeros over the whole table
+//! and notes the fault, so the search goes on harmlessly until its answer is thrown away. Any other
+//! SIGBUS goes to whatever handled it before.
+#![allow(unsafe_code)]
+
+use std::{
+    ptr::null_mut,
+    sync::{
+        OnceLock,
+        atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
+    },
+};
+
+use libc::{SIGBUS, c_int, c_void, siginfo_t};
+
+/// A range is kept in these units, of which every page size is a multiple.
+const UNIT: usize = 4096;
+const LENGTH_BITS: u32 = 27;
+
+/// A link of a list that only grows, so that the handler can read it without a lock.
+struct Range {
+    /// The start above the length, in one word so that they are read together. 0 if it is vacant.
+    span: AtomicU64,
+    faulted: AtomicBool,
+    next: OnceLock<Box<Range>>,
+}
+
+static FIRST: Range = Range::vacant();
+static PREVIOUS: OnceLock<libc::sigaction> = OnceLock::new();
+
+impl Range {
+    const fn vacant() -> Range {
+        Range { span: AtomicU64::new(0), faulted: AtomicBool::new(false), next: OnceLock::new() }
+    }
+}
+
+/// Keeps a mapping known to the handler.
+pub(super) struct Watched(&'static Range);
+
+impl Watched {
+    /// Gives `None` for a mapping of 512 GiB or more, which no table is.
+    pub fn new(map: &[u8]) -> Option<Watched> {
+        let (start, length) =
+            ((map.as_ptr().addr() / UNIT) as u64, map.len().div_ceil(UNIT) as u64);
+        let span =
+            start.checked_mul(1 << LENGTH_BITS).filter(|_| length < 1 << LENGTH_BITS)? | length;
+        let mut range = &FIRST;
+        while range.span.compare_exchange(0, span, SeqCst, SeqCst).is_err() {
+            range = range.next.get_or_init(|| Box::new(Range::vacant()));
+        }
+        Some(Watched(range))
+    }
+
+    pub fn has_faulted(&self) -> bool {
+        self.0.faulted.load(SeqCst)
+    }
+}
+
+impl Drop for Watched {
+    fn drop(&mut self) {
+        self.0.faulted.store(false, SeqCst);
+        self.0.span.store(0, SeqCst);
+    }
+}
+
+/// Installs a SIGBUS handler, so that truncating a loaded table costs a reload and not the process.
+///
+/// The programs call this at start. A library leaves its host's signals alone unless asked.
+pub fn survive_truncation() {
+    PREVIOUS.get_or_init(install);
+}
+
+/// Installs the handler, and returns the one that was there.
+fn install() -> libc::sigaction {
+    // SAFETY: an all-zero `sigaction` is valid, and the handler is async-signal-safe.
+    unsafe {
+        let (mut action, mut previous): (libc::sigaction, libc::sigaction) = std::mem::zeroed();
+        action.sa_sigaction = on_bus_error as *const () as usize;
+        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESTART;
+        libc::sigaction(SIGBUS, &action, &mut previous);
+        previous
+    }
+}
+
+extern "C" fn on_bus_error(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
+    // SAFETY: the kernel passes a valid `siginfo_t` to an `SA_SIGINFO` handler.
+    let code = unsafe { (*info).si_code };
+    // A signal that a process sent has no address, and a code up to 0 (from 0x10001 on macOS).
+    let is_fault = (1..0x10000).contains(&code);
+    // SAFETY: as above, and a fault has an address.
+    if is_fault && zero_table_at(unsafe { (*info).si_addr() }.addr()) {
+        return;
+    }
+    let Some(previous) = PREVIOUS.get() else { return };
+    // SAFETY: `previous` came from `sigaction` itself, and its flags give its handler's type.
+    unsafe {
+        match previous.sa_sigaction {
+            libc::SIG_IGN if !is_fault => {}
+            libc::SIG_DFL | libc::SIG_IGN => {
+                // The signal is blocked until this returns, and then ends the process.
+                libc::signal(SIGBUS, libc::SIG_DFL);
+                libc::raise(SIGBUS);
+                return;
+            }
+            handler if previous.sa_flags & libc::SA_SIGINFO != 0 => {
+                type Handler = extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
+                std::mem::transmute::<usize, Handler>(handler)(signal, info, context);
+            }
+            handler => std::mem::transmute::<usize, extern "C" fn(c_int)>(handler)(signal),
+        }
+    }
+    // Rust's own handler restores the default, so that a fault is fatal when it comes again. A
+    // signal that was only sent does not come again.
+    if !is_fault {
+        install();
+    }
+}
+
+/// Maps zeros over the table that `address` is in, and returns whether there is one.
+fn zero_table_at(address: usize) -> bool {
+    let mut ranges =
+        std::iter::successors(Some(&FIRST), |range| range.next.get().map(|next| &**next));
+    ranges.any(|range| {
+        let span = range.span.load(SeqCst);
+        let [start, length] =
+            [span >> LENGTH_BITS, span % (1 << LENGTH_BITS)].map(|units| units as usize * UNIT);
+        address.wrapping_sub(start) < length && {
+            range.faulted.store(true, SeqCst);
+            let flags = libc::MAP_FIXED | libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+            let place = null_mut::<c_void>().wrapping_byte_add(start);
+            // SAFETY: the range is a table's own mapping, which is only ever read as plain bytes.
+            // The thread that faulted holds the table, so it is still mapped.
+            unsafe { libc::mmap(place, length, libc::PROT_READ, flags, -1, 0) != libc::MAP_FAILED }
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_number_of_truncated_mappings_read_as_zeros_even_after_a_foreign_signal() {
+        survive_truncation();
+        let file = tempfile::tempfile().unwrap();
+        std::io::Write::write_all(&mut &file, &[7; 3 * UNIT]).unwrap();
+        // SAFETY: the file is this test's own, and truncating it is what is being tested.
+        let maps: Vec<_> = (0..40).map(|_| unsafe { memmap2::Mmap::map(&file) }.unwrap()).collect();
+        let watched: Vec<_> = maps.iter().map(|map| Watched::new(map).unwrap()).collect();
+        for _ in 0..2 {
+            // SAFETY: the signal is handled.
+            assert_eq!(unsafe { libc::raise(SIGBUS) }, 0);
+        }
+        file.set_len(0).unwrap();
+        for (map, watched) in maps.iter().zip(&watched) {
+            assert!(!watched.has_faulted());
+            // SAFETY: the byte is inside the mapping.
+            assert_eq!(unsafe { map.as_ptr().add(UNIT).read_volatile() }, 0);
+            assert!(watched.has_faulted());
+        }
+    }
+}

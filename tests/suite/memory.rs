@@ -1,0 +1,129 @@
+//! The ceiling on memory, against what the process really holds.
+
+use std::io::{BufRead, BufReader, Write};
+
+use crate::{
+    support::{program::*, *},
+    tables::{Folder, seven},
+};
+
+/// What `taquin` prints for one line of input each, and its peak in MiB.
+fn measured(arguments: &[&str], input: &str) -> (Vec<String>, f64) {
+    let mut process = Running(command(TAQUIN, arguments).spawn().unwrap());
+    let (mut stdin, stdout) = (process.0.stdin.take().unwrap(), process.0.stdout.take().unwrap());
+    std::thread::scope(|scope| {
+        // The input stays open, so that the process is still there to be measured.
+        scope.spawn(|| writeln!(stdin, "{}", input.trim_end()).unwrap());
+        let lines = BufReader::new(stdout).lines().take(input.lines().count());
+        (lines.map(Result::unwrap).collect(), process.peak_mib())
+    })
+}
+
+pub fn light_tables_give_the_usual_moves_in_64_mib(boards: &str) {
+    let untouched = tempfile::tempdir().unwrap();
+    let arguments = ["solve", "--memory", "64MiB", "--pdb-dir", untouched.path().to_str().unwrap()];
+    let (light, peak) = measured(&arguments, boards);
+    assert_eq!(light, taquin(&["solve"], boards).out.lines().collect::<Vec<_>>());
+    assert!(light.iter().all(|line| line.starts_with(char::is_numeric)));
+    assert!(peak < 64.0 && untouched.path().read_dir().unwrap().count() == 0, "{peak}");
+}
+
+#[test]
+fn light_tables_give_the_same_answers_for_any_goal_and_shape() {
+    let mut rng = rng(11);
+    let request = |shape| {
+        let goal = usual_goal(shape).shuffled(&mut rng);
+        format!("{{\"board\":\"{}\",\"goal\":\"{goal}\"}}\n", goal.wandered(60, &mut rng))
+    };
+    let shapes = ["4x4", "4x4", "4x4", "3x3", "4x4", "4x4", "2x8", "4x4", "5x3"];
+    light_tables_give_the_usual_moves_in_64_mib(
+        &shapes.repeat(4).into_iter().map(request).collect::<String>(),
+    );
+}
+
+#[test]
+fn a_batch_fits_wherever_one_board_does() {
+    let nodes = |lines: &[String]| {
+        serde_json::from_str::<serde_json::Value>(&lines[0]).unwrap()["generated"].clone()
+    };
+    let (usual, _) = measured(&["solve", "--json"], ROSETTA);
+    for (threads, memory, more) in [("64", 450, ""), ("2", 218, ""), ("64", 450, "--all")] {
+        let ceiling = format!("{memory}MiB");
+        let mut arguments = vec!["solve", "--json", "--threads", threads, "--memory", &ceiling];
+        arguments.extend(more.split_whitespace());
+        let (lines, peak) = measured(&arguments, &format!("{ROSETTA}\n{}", [NINE; 300].join("\n")));
+        assert!(
+            lines[1..].iter().all(|line| line.contains("\"length\":9,")) && peak < memory.into(),
+            "{peak}"
+        );
+        // The light tables would take over a hundred times the nodes.
+        assert!(
+            nodes(&lines).as_u64() < nodes(&usual).as_u64().map(|usual| 10 * usual),
+            "{}",
+            lines[0]
+        );
+    }
+}
+
+#[test]
+fn astar_fills_the_ceiling_and_no_more() {
+    let arguments = ["solve", "--json", "--memory", "260MiB", "--algorithm", "astar"];
+    let (lines, peak) = measured(&arguments, &[EIGHTY; 3].join("\n"));
+    assert!(lines.iter().all(|line| line.contains("\"length\":80") && line.contains("astar+ida")));
+    assert!((210.0..260.0).contains(&peak), "{peak}");
+}
+
+#[test]
+fn the_memory_that_is_advised_is_just_enough() {
+    let folder = Folder::new(seven());
+    let build = |memory: &str| {
+        let arguments = ["build", "--threads", "2", "--pdb-dir", folder.name(), "--memory", memory];
+        finish(&mut command(TAQUIN_PDB, &arguments), "")
+    };
+    let solve = |memory: &str| taquin(&["solve", NINE, "--threads", "2", "--memory", memory], "");
+    for (run, too_little) in [(&build as &dyn Fn(&str) -> Ran, "80MiB"), (&solve, "28MiB")] {
+        let refused = run(too_little).err;
+        let advised = refused
+            .split("--memory must be at least ")
+            .nth(1)
+            .unwrap()
+            .split("MiB")
+            .next()
+            .unwrap();
+        let advised: u32 = advised.parse().unwrap();
+        assert_ne!(run(&format!("{}MiB", advised - 1)).status, 0);
+        assert_eq!(run(&format!("{advised}MiB")).status, 0);
+    }
+}
+
+#[test]
+fn tables_that_would_fit_but_cannot_be_built_give_way_to_light_ones() {
+    let empty = tempfile::tempdir().unwrap();
+    let ran = taquin(
+        &["solve", NINE, NINE, "--memory", "300MiB", "--pdb-dir", empty.path().to_str().unwrap()],
+        "",
+    );
+    ran.complains(
+        0,
+        "4x4-8.v1.pdb is missing, and there is too little memory to build it; --memory must be",
+    );
+    assert_eq!((ran.first_words(), ran.err.lines().count()), ("9 9".into(), 1));
+}
+
+#[test]
+fn any_limit_on_address_space_that_leaves_room_will_do() {
+    let under = |limit: u32, more: &[&str]| {
+        finish(
+            &mut after_shell(&format!("ulimit -v {limit}"), TAQUIN, &[&["solve"], more].concat()),
+            "",
+        )
+    };
+    for limit in [160_000, 330_000, 500_000, 1_200_000, 1_400_000] {
+        assert_eq!(under(limit, &[NINE, ROSETTA]).first_words(), "9 52", "{limit}");
+    }
+    assert_eq!(
+        under(400_000, &[EIGHTY, "--algorithm", "astar", "--memory", "8GiB"]).first_words(),
+        "80"
+    );
+    under(100_000, &[NINE]).complains(2, "`ulimit -v` must be at least");
+}

@@ -1,0 +1,121 @@
+//! Boards and files with known answers, which are kept beside the project and not in it.
+//!
+//! These tests are ignored unless asked for, and then fail without their data. `make test` asks for
+//! them where `../shared` is present.
+
+use std::path::{Path, PathBuf};
+
+use taquin::{
+    Algorithm, Board, Options, Solver,
+    protocol::{Status, Task},
+    text::read_board,
+};
+
+use crate::{
+    solving::{each_kernel, lengths},
+    support::{program::taquin, reference::census, *},
+};
+
+fn path(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(name)
+}
+
+/// The lines of a file, of which there are some.
+fn lines(name: &str) -> Vec<String> {
+    let text =
+        std::fs::read_to_string(path(name)).unwrap_or_else(|error| panic!("{name}: {error}"));
+    assert!(text.lines().count() > 1, "{name} is empty");
+    text.lines().map(String::from).collect()
+}
+
+/// The fields of each line below the heading.
+fn rows<const N: usize>(name: &str) -> Vec<[String; N]> {
+    let fields =
+        |line: &String| line.split('\t').map(String::from).collect::<Vec<_>>().try_into().unwrap();
+    lines(name)[1..].iter().map(fields).collect()
+}
+
+/// The boards of some files, and their optimal lengths.
+fn known(names: &[&str]) -> (Vec<Board>, Vec<usize>) {
+    let lines = names.iter().flat_map(|name| lines(&format!("boards/{name}.txt")));
+    lines
+        .map(|line| {
+            (board(&line), line.split('#').nth(1).unwrap().trim().parse::<usize>().unwrap())
+        })
+        .unzip()
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn breadth_first_counts_are_the_published_ones() {
+    let depths = rows::<4>("boards/depths.tsv");
+    for (shape, depth) in [("4x4", 18), ("3x3", 31), ("2x2", 6), ("3x2", 21), ("4x2", 36)] {
+        let published =
+            depths.iter().filter(|[width, height, ..]| format!("{width}x{height}") == shape);
+        let counts = census(usual_goal(shape), depth)
+            .layers
+            .into_iter()
+            .map(|layer| layer.len().to_string());
+        assert!(counts.eq(published.take(depth + 1).map(|[.., count]| count.clone())), "{shape}");
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn every_kernel_matches_the_reference_lengths() {
+    let (boards, expected) = known(&["korf100", "hard80", "stubborn", "random2000"]);
+    for solver in each_kernel() {
+        assert_eq!(lengths(&solver, boards.iter().map(|&board| board.into())), expected);
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn every_kernel_matches_them_from_the_other_end() {
+    let ((boards, expected), goal) = (known(&["random2000"]), usual_goal("4x4"));
+    for solver in each_kernel() {
+        assert_eq!(lengths(&solver, boards.iter().map(|&board| puzzle(goal, board))), expected);
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn astar_matches_the_reference_lengths() {
+    let ((boards, expected), own) = (known(&["korf100"]), Solver::new(config()).unwrap());
+    let astar = Options { algorithm: Algorithm::Astar, ..Options::default() };
+    let found = answers(&own, astar, boards.into_iter().map(|board| Task::Solve(board.into())));
+    assert_eq!(found.iter().map(replayed_length).collect::<Vec<_>>(), expected);
+    assert!(found.iter().all(|answer| answer.algorithm.as_deref() == Some("astar")));
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_light_tables_give_the_usual_moves_for_korf_s_boards() {
+    let boards = lines("boards/korf100.txt").join("\n");
+    crate::memory::light_tables_give_the_usual_moves_in_64_mib(&boards);
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_published_boards_get_their_published_answers() {
+    for [source, width, height, start, goal, expected] in rows("boards/published.tsv") {
+        let read = |text| read_board(text, format!("{width}x{height}").parse().ok()).unwrap();
+        let task = Task::Solve(puzzle(read(&start), read(&goal)));
+        let found = match &answers(solver(), Options::default(), [task])[0] {
+            answer if answer.status == Status::Unsolvable => "unsolvable".into(),
+            answer => replayed_length(answer).to_string(),
+        };
+        assert_eq!(found, expected, "{source}");
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_reference_inputs_give_their_expected_answers() {
+    for [file, options, expected] in rows("inputs/expected.tsv") {
+        let path = path(&format!("inputs/{file}"));
+        let mut arguments = vec!["solve", "--file", path.to_str().unwrap()];
+        arguments.extend(options.split_whitespace());
+        assert_eq!(taquin(&arguments, "").first_words(), expected, "{file}");
+    }
+}
