@@ -19,8 +19,9 @@ pdb: build
 solve: pdb
 	$(BIN)/taquin solve --pdb-dir pdb '$(BOARD)'
 
+# The tests that are ignored by default need the reference data.
 test:
-	$(CARGO) test --locked
+	$(CARGO) test --locked $(if $(wildcard ../shared/boards),-- --include-ignored)
 
 bench: pdb
 	$(CARGO) bench --locked --bench speed

@@ -113,7 +113,7 @@ impl Job {
         F: Future<Output = Result<T, Error>>,
     {
         let packed = puzzle.packed()?;
-        if !puzzle.is_solvable() {
+        if !packed.board().can_reach(packed.goal()) {
             return Err(Error::Unsolvable(Box::new(puzzle.clone())));
         }
         let search = |engine: Engine| {

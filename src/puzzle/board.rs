@@ -97,9 +97,16 @@ impl Board {
         Board { packed, shape: self.shape, blank: from }
     }
 
-    /// Whether any moves lead to `other`.
+    /// Whether any moves lead to `other`: [`Grid::can_reach`], with the cells in one word.
     pub fn can_reach(self, other: Board) -> bool {
-        Grid::from(self).can_reach(&other.into())
+        let homes = other.homes();
+        let (mut seen, mut inversions) = (0u32, 0);
+        for home in self.tiles().map(|tile| homes[usize::from(tile)]) {
+            inversions += (seen >> home).count_ones() as usize;
+            seen |= 1 << home;
+        }
+        self.shape == other.shape
+            && inversions % 2 == self.shape.distance(self.blank(), other.blank()) % 2
     }
 }
 

@@ -10,7 +10,7 @@ use super::{BoardError, Move, MoveSet, Shape};
 type Cells<T> = SmallVec<[T; 16]>;
 
 /// An arrangement of the tiles of any shape. It has each tile once, and one blank.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, Hash)]
 pub struct Grid {
     tiles: Cells<u16>,
     shape: Shape,
@@ -41,7 +41,8 @@ impl Grid {
 
     /// The grid with `tile(cell)` in each cell. The caller vouches for a permutation.
     pub(crate) fn from_fn(shape: Shape, tile: impl Fn(usize) -> usize) -> Grid {
-        let tiles: Cells<u16> = (0..shape.cells()).map(|cell| tile(cell) as u16).collect();
+        let mut tiles: Cells<u16> = smallvec![0; shape.cells()];
+        tiles.iter_mut().enumerate().for_each(|(cell, place)| *place = tile(cell) as u16);
         let blank = tiles.iter().position(|&tile| tile == 0).expect("a permutation has a blank");
         Grid { tiles, shape, blank: blank as u16 }
     }
@@ -111,6 +112,13 @@ impl Grid {
             }
         }
         swaps % 2 == self.shape.distance(self.blank(), other.blank()) % 2
+    }
+}
+
+/// The derived one would copy the tiles one by one.
+impl Clone for Grid {
+    fn clone(&self) -> Grid {
+        Grid { tiles: Cells::from_slice(&self.tiles), ..*self }
     }
 }
 
