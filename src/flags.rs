@@ -15,7 +15,7 @@ fn words(remedy: &Remedy) -> String {
     match *remedy {
         Remedy::Size => "boards are square unless --size WxH gives their shape".into(),
         Remedy::Header => "pass --header to skip it, or write it with spaces".into(),
-        Remedy::Goal => "pass it as --goal".into(),
+        Remedy::Goal => "leave out --goal, or that goal".into(),
         Remedy::OtherGoals(ref names) => {
             format!("it can reach --goal {}", names.join(" or --goal "))
         }

@@ -11,7 +11,7 @@ pub enum Remedy {
     Size,
     /// Skip the first line.
     Header,
-    /// Give the goal as the goal, and not among the boards.
+    /// Give the goal in only one way.
     Goal,
     /// The board can reach the standard goals of these names.
     OtherGoals(Vec<&'static str>),
@@ -32,7 +32,7 @@ impl fmt::Display for Remedy {
         match self {
             Remedy::Size => write!(f, "a board that is not square needs its size to be given"),
             Remedy::Header => write!(f, "leave it out, or write it with spaces"),
-            Remedy::Goal => write!(f, "give it as the goal"),
+            Remedy::Goal => write!(f, "leave one of them out"),
             Remedy::OtherGoals(names) => write!(f, "it can reach the goal {}", names.join(" or ")),
             Remedy::ReadsIn(name) => write!(f, "it can be read in the {name} notation"),
             Remedy::SolvesIn(name) => {

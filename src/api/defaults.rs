@@ -1,9 +1,11 @@
 //! From what was read to a puzzle, with defaults filling in whatever the text leaves unsaid.
 
+use std::borrow::Cow;
+
 use super::{Options, Remedy};
 use crate::{
     puzzle::{Board, Goal, Grid, Puzzle, Shape},
-    text::{InputError, Notation},
+    text::{InputError, Notation, Reader},
 };
 
 /// What a question means where it does not say.
@@ -17,6 +19,8 @@ pub struct Defaults {
     pub max_solutions: usize,
     /// The goal.
     pub goal: Goal<Grid>,
+    /// Whether that was asked for, so that another goal in the text is an error.
+    pub goal_is_given: bool,
     /// The shape of boards that do not show theirs.
     pub size: Option<Shape>,
     /// How to search.
@@ -28,7 +32,16 @@ pub struct Defaults {
 impl Default for Defaults {
     fn default() -> Defaults {
         let (goal, size, options, notation) = Default::default();
-        Defaults { hint: false, all: false, max_solutions: 1000, goal, size, options, notation }
+        Defaults {
+            hint: false,
+            all: false,
+            goal_is_given: false,
+            max_solutions: 1000,
+            goal,
+            size,
+            options,
+            notation,
+        }
     }
 }
 
@@ -60,12 +73,24 @@ impl Defaults {
         Ok(Puzzle::on_grid(grid, &self.goal)?)
     }
 
-    /// `grid`, which the text calls a goal, if it is the one that boards are solved towards.
-    pub(crate) fn stated_goal(&self, grid: Grid) -> Result<Grid, InputError> {
-        if self.goal.grid(grid.shape()).as_ref() == Ok(&grid) {
-            return Ok(grid);
+    /// A reader for text that has these defaults.
+    pub fn reader(&self) -> Reader {
+        Reader::new(self.shape()).towards(self.goal.clone())
+    }
+
+    /// These defaults, for an item whose text gives `goal`.
+    pub fn with_goal(&self, goal: Option<Goal<Grid>>) -> Result<Cow<'_, Defaults>, InputError> {
+        match goal {
+            None => Ok(Cow::Borrowed(self)),
+            Some(goal) if self.goal_is_given && !goal.agrees_with(&self.goal) => {
+                let message = "the goal in the text is not the goal that was asked for";
+                Err(InputError::new("goal_mismatch", message).with(Remedy::Goal))
+            }
+            // A scramble takes its shape from a goal that is a board.
+            Some(goal @ Goal::Board(_)) => {
+                Ok(Cow::Owned(Defaults { goal, size: None, ..self.clone() }))
+            }
+            Some(goal) => Ok(Cow::Owned(Defaults { goal, size: self.shape(), ..self.clone() })),
         }
-        let message = "the text names a goal, but not the one that boards are solved towards";
-        Err(InputError::new("bad_goal", message).with(Remedy::Goal))
     }
 }

@@ -83,9 +83,10 @@ impl Place {
 #[derive(Args)]
 #[command(next_help_heading = "Conventions")]
 pub(super) struct Conventions {
-    /// last (1..15, then the blank), first (the blank, then 1..15), snail, or a board
-    #[arg(long, default_value = "last", allow_hyphen_values = true)]
-    goal: String,
+    /// last (1..15, then the blank), first (the blank, then 1..15), snail, or a board [default: the
+    /// goal in the input, else last]
+    #[arg(long, allow_hyphen_values = true)]
+    goal: Option<String>,
     /// Width by height, where the text does not show it
     #[arg(long, value_name = "WxH")]
     size: Option<Shape>,
@@ -96,9 +97,11 @@ pub(super) struct Conventions {
 
 impl Conventions {
     pub fn defaults(&self, options: Options) -> Result<Defaults, Failure> {
-        let goal = read_goal(&self.goal, self.size)?;
+        let goal = self.goal.as_ref().map(|goal| read_goal(goal, self.size)).transpose()?;
+        let (goal_is_given, goal) = (goal.is_some(), goal.unwrap_or_default());
         let (size, notation) = (self.size, self.notation);
-        Ok(Defaults { goal, size, notation, options, ..Defaults::default() }.checked()?)
+        Ok(Defaults { goal, goal_is_given, size, notation, options, ..Defaults::default() }
+            .checked()?)
     }
 }
 

@@ -4,16 +4,20 @@ use std::{
     ffi::OsString,
     fs::File,
     io::{self, IsTerminal},
+    os::fd::AsFd,
     path::{Path, PathBuf},
 };
 
 use clap::Args;
 
-use super::{Failure, failure::complain, stream::Stream};
+use super::{
+    Failure,
+    failure::complain,
+    stream::{Stream, note_pair, unreadable},
+};
 use crate::{
     api::Defaults,
     protocol::Message,
-    puzzle::Shape,
     text::{Content, InputError, Item, Reader, is_cell, is_move},
 };
 
@@ -33,6 +37,9 @@ pub(super) struct Boards {
     /// In place of a board: the goal after these moves
     #[arg(long, value_name = "MOVES")]
     scramble: Option<String>,
+    /// The boards are a start, its goal, a start, its goal, and so on
+    #[arg(long, conflicts_with = "scramble")]
+    pairs: bool,
     /// Skip the first line
     #[arg(long, conflicts_with_all = ["boards", "scramble"])]
     header: bool,
@@ -51,32 +58,17 @@ impl Boards {
     }
 
     pub fn messages(&self, defaults: Defaults) -> Result<Messages, Failure> {
-        let items: Box<dyn Iterator<Item = Result<Item, Failure>> + Send> =
-            match (&self.scramble, &self.file) {
-                (Some(moves), _) => Box::new(
-                    [Ok(Item {
-                        line: 0,
-                        serial: None,
-                        content: Ok(Content::Scramble(moves.clone())),
-                    })]
-                    .into_iter(),
-                ),
-                _ if !self.boards.is_empty() => {
-                    Box::new(read_arguments(&self.boards, defaults.shape()).into_iter().map(Ok))
-                }
-                (_, Some(path)) if path.as_os_str() != "-" => {
-                    let file = File::open(path).map_err(|error| {
-                        Failure::usage(format!("cannot read {}: {error}", path.display()))
-                    })?;
-                    Box::new(Stream::new(file, defaults.shape(), self.header))
-                }
-                _ => {
-                    if self.is_interactive() {
-                        complain("type or paste boards, and press Ctrl-D to finish");
-                    }
-                    Box::new(Stream::new(io::stdin(), defaults.shape(), self.header))
-                }
-            };
+        let reader = defaults.reader().in_pairs(self.pairs);
+        let may_be_pair = !defaults.goal_is_given;
+        let items: Box<dyn Iterator<Item = Result<Item, Failure>> + Send> = match &self.scramble {
+            Some(moves) => {
+                Box::new([Ok(Item::new(Ok(Content::Scramble(moves.clone()))))].into_iter())
+            }
+            None if !self.boards.is_empty() => {
+                Box::new(read_arguments(&self.boards, reader, may_be_pair))
+            }
+            None => Box::new(Stream::new(self.source()?, reader, self.header, may_be_pair)),
+        };
         let mut skip = self.skip;
         let skipped = move |item: &Result<Item, Failure>| {
             item.is_ok() && skip.checked_sub(1).map(|fewer| skip = fewer).is_some()
@@ -85,22 +77,40 @@ impl Boards {
             items.skip_while(skipped).map(move |item| item.map(|item| defaults.read_item(item))),
         ))
     }
+
+    /// The file, or standard input with no buffer in front of it.
+    fn source(&self) -> Result<File, Failure> {
+        if let Some(path) = self.file.as_ref().filter(|path| path.as_os_str() != "-") {
+            let unreadable =
+                |error| Failure::usage(format!("cannot read {}: {error}", path.display()));
+            return File::open(path).map_err(unreadable);
+        } else if self.is_interactive() {
+            complain("type or paste boards, and press Ctrl-D to finish");
+        }
+        io::stdin().as_fd().try_clone_to_owned().map(File::from).map_err(unreadable)
+    }
 }
 
-/// Reads each argument as a line, unless together they are one board that was not quoted.
-fn read_arguments(arguments: &[String], size: Option<Shape>) -> Vec<Item> {
-    let text = join(arguments);
-    let mut items = Reader::read_all(&text, size);
+/// Reads one argument as a file is read. Several are a line each, and none of them a title, unless
+/// together they are one board that was not quoted.
+fn read_arguments(
+    arguments: &[String],
+    reader: Reader,
+    may_be_pair: bool,
+) -> impl Iterator<Item = Result<Item, Failure>> + use<> {
+    let (text, is_one) = (join(arguments), arguments.len() == 1);
+    let mut reader = if is_one { reader } else { reader.without_titles() };
+    let ending = reader.read_all(&text);
+    note_pair(&reader, is_one && may_be_pair);
+    let mut items: Vec<Item> = std::iter::from_fn(|| reader.pop()).collect();
     if let [only] = &mut items[..] {
         only.line = 0;
         if only.content.is_err() && Path::new(&text).is_file() {
-            only.content = Err(InputError::new(
-                "bad_cell",
-                format!("{text} is not a board; to read the file, use --file"),
-            ));
+            let message = format!("{text} is not a board; to read the file, use --file");
+            only.content = Err(InputError::new("bad_cell", message));
         }
     }
-    items
+    items.into_iter().map(Ok).chain(ending.err().map(|error| Err(error.into())))
 }
 
 /// Keeps a board that starts with the blank, as `-1 2 3 ...` does, from being read as an option.
@@ -120,7 +130,10 @@ pub(super) fn join(arguments: &[String]) -> String {
     let is_bare_cell =
         |argument: &String| is_cell(argument.trim_matches([',', ';', '[', ']', '{', '}']));
     let is_bare_move = |argument: &String| {
-        is_move(argument) && argument.chars().filter(|letter| !letter.is_ascii_digit()).count() == 1
+        let letters = argument.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        is_move(argument)
+            && (letters.chars().count() == 1
+                || !letters.chars().all(|it| is_move(&it.to_string()) || it.is_ascii_digit()))
     };
     let unquoted = arguments.iter().any(is_bare_cell)
         && !arguments.iter().any(|argument| argument.contains(' '))

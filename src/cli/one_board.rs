@@ -8,9 +8,9 @@ use super::{
 };
 use crate::{
     api::Defaults,
-    protocol::Message,
+    protocol::{Message, Request, Task},
     puzzle::{Grid, Puzzle},
-    text::{Content, InputError, Reader, is_move, read_grid},
+    text::{InputError, is_move, read_grid},
 };
 
 /// The most arguments that one board is looked for in.
@@ -34,32 +34,37 @@ impl OneBoard {
     /// With no arguments at all, the board comes from standard input.
     pub fn read(&self, defaults: &Defaults) -> Result<Found, Failure> {
         let words = &self.words;
-        let first = words.first().map(|first| Reader::read_one(first, defaults.shape()).content);
+        let rest = |count: usize| (count < words.len()).then(|| words[count..].join("\n"));
+        let first =
+            words.first().map(|first| defaults.read_item(defaults.reader().read_one(first)));
         let found = match (&self.scramble, first) {
             (Some(moves), _) => defaults.scrambled(moves).map(|grid| (grid, 0)),
-            (None, Some(Ok(Content::Scramble(moves)))) => {
-                defaults.scrambled(&moves).map(|grid| (grid, 1))
+            (None, Some(Message::Request(Request { task: Task::Solve(puzzle), .. }))) => {
+                return Ok(Ok((puzzle, rest(1))));
             }
-            (None, Some(_)) => self.find_board(defaults),
+            (None, Some(Message::Mistake(_, error))) => self.find_board(defaults, error),
+            (None, Some(_)) => Err(InputError::new("bad_cell", "expected a board's tiles")),
             (None, None) => return only_puzzle(Boards::default().messages(defaults.clone())?),
         };
-        Ok(found.and_then(|(grid, count)| {
-            Ok((defaults.puzzle(grid)?, (count < words.len()).then(|| words[count..].join(" "))))
-        }))
+        Ok(found.and_then(|(grid, count)| Ok((defaults.puzzle(grid)?, rest(count)))))
     }
 
-    /// The board, and how many arguments it takes: the likeliest number, or else the most that read
-    /// as one.
-    fn find_board(&self, defaults: &Defaults) -> Result<(Grid, usize), InputError> {
+    /// A board whose `first` argument is none alone, and how many it takes: the likeliest number, or
+    /// else the most that read as one.
+    fn find_board(
+        &self,
+        defaults: &Defaults,
+        first: InputError,
+    ) -> Result<(Grid, usize), InputError> {
         let words = &self.words;
         let board_of =
             |count| read_grid(&join(&words[..count]), defaults.shape()).map(|grid| (grid, count));
         // Unquoted, a board is its bare cells. Trying that run first keeps a serial number out.
         let unquoted =
             words.iter().take_while(|word| !word.contains(' ') && !is_move(word)).count();
-        let likely = if words.len() <= 2 { 1 } else { unquoted.clamp(1, MOST_CELLS) };
-        board_of(likely).or_else(|error| {
-            (1..=words.len().min(MOST_CELLS))
+        let likely = if unquoted > 2 { board_of(unquoted.min(MOST_CELLS)) } else { Err(first) };
+        likely.or_else(|error| {
+            (2..=words.len().min(MOST_CELLS))
                 .rev()
                 .find_map(|count| board_of(count).ok())
                 .ok_or(error)

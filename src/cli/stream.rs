@@ -1,20 +1,21 @@
-//! The items of a file or a pipe, each as soon as its last line has come.
+//! The items of a file or a pipe, each as soon as it is sure.
 
 use std::{
+    fs::File,
     io::{self, BufRead, BufReader, Read},
     panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
 };
 
-use super::Failure;
-use crate::{
-    puzzle::Shape,
-    text::{InputError, Item, Lines, Reader},
-};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use super::{Failure, failure::complain};
+use crate::text::{InputError, Item, Lines, Reader, refuse_binary};
 
 /// A source that stays ended. A terminal would wait for another Ctrl-D, and the decoder reads again.
-struct Fused<R>(Option<R>);
+struct Fused(Option<Arc<File>>);
 
-impl<R: Read> Read for Fused<R> {
+impl Read for Fused {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.0.as_mut().map_or(Ok(0), |source| source.read(buffer))?;
         if count == 0 && !buffer.is_empty() {
@@ -25,36 +26,66 @@ impl<R: Read> Read for Fused<R> {
 }
 
 pub(super) struct Stream {
-    bytes: Box<dyn BufRead + Send>,
+    source: Arc<File>,
+    bytes: BufReader<Box<dyn Read + Send>>,
+    /// Whether enough has come at once to tell text from anything else.
+    is_text: bool,
     lines: Lines,
     reader: Reader,
     skip_line: bool,
+    may_be_pair: bool,
+    is_paused: bool,
     /// Set at the end of the input, to what is wrong with it as a whole.
     ending: Option<Option<Failure>>,
 }
 
 impl Stream {
-    pub fn new(source: impl Read + Send + 'static, size: Option<Shape>, header: bool) -> Stream {
+    pub fn new(source: File, reader: Reader, header: bool, may_be_pair: bool) -> Stream {
+        let source = Arc::new(source);
         // A byte-order mark is dropped, and may announce UTF-16, as Windows tools write it.
         let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new()
             .utf8_passthru(true)
             .strip_bom(true)
-            .build(Fused(Some(source)));
+            .build(Fused(Some(source.clone())));
         Stream {
-            bytes: Box::new(BufReader::with_capacity(64 << 10, decoded)),
+            source,
+            bytes: BufReader::with_capacity(64 << 10, Box::new(decoded)),
+            is_text: false,
             lines: Lines::default(),
-            reader: Reader::new(size),
+            reader,
             skip_line: header,
+            may_be_pair,
+            is_paused: false,
             ending: None,
         }
     }
 
-    fn read_line(&mut self) -> Result<(), Failure> {
-        let mut bytes = self
-            .bytes
-            .fill_buf()
-            .map_err(|error| Failure::usage(format!("cannot read the input: {error}")))?;
+    /// Whether the writer has stopped, for now, at the end of a line.
+    fn is_drained(&self) -> bool {
+        let mut source = [PollFd::new(&self.source, PollFlags::IN)];
+        self.bytes.buffer().is_empty()
+            && self.lines.held_bytes() == 0
+            && poll(&mut source, Some(&Timespec::default())) == Ok(0)
+    }
+
+    fn advance(&mut self) -> Result<(), Failure> {
+        if !self.is_paused && self.is_drained() {
+            self.reader.pause();
+            self.is_paused = true;
+            return Ok(());
+        }
+        self.is_paused = false;
+        let mut bytes = self.bytes.fill_buf().map_err(unreadable)?;
         let available = bytes.len();
+        // The decoder hands over the first three bytes by themselves.
+        if available > 3
+            && !std::mem::replace(&mut self.is_text, true)
+            && let Err(error) = refuse_binary(bytes)
+        {
+            self.reader = Reader::default();
+            self.reader.push(Err(error));
+            return self.finish();
+        }
         let line =
             if available == 0 { self.lines.finish() } else { self.lines.next_line(&mut bytes) };
         let used = available - bytes.len();
@@ -69,9 +100,13 @@ impl Stream {
             }
             None => {}
         }
-        if available == 0 {
-            self.ending = Some(self.reader.finish().err().map(Failure::from));
-        }
+        if available == 0 { self.finish() } else { Ok(()) }
+    }
+
+    fn finish(&mut self) -> Result<(), Failure> {
+        self.ending = Some(None);
+        self.reader.finish()?;
+        note_pair(&self.reader, self.may_be_pair);
         Ok(())
     }
 }
@@ -85,9 +120,24 @@ impl Iterator for Stream {
                 return Some(Ok(item));
             } else if let Some(ending) = &mut self.ending {
                 return ending.take().map(Err);
-            } else if let Err(failure) = self.read_line() {
+            } else if let Err(failure) = self.advance() {
+                // What had been read before the failure is still answered.
+                self.reader.pause();
                 self.ending = Some(Some(failure));
             }
         }
     }
+}
+
+/// Says how two boards were read, if they were all the input and could be a start and its goal.
+pub(super) fn note_pair(reader: &Reader, may_be_pair: bool) {
+    if may_be_pair && reader.looks_like_a_pair() {
+        complain(
+            "the input was read as two boards; if they are a start and its goal, pass --pairs",
+        );
+    }
+}
+
+pub(super) fn unreadable(error: io::Error) -> Failure {
+    Failure::usage(format!("cannot read the input: {error}"))
 }

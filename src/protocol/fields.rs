@@ -190,7 +190,7 @@ fn grid_of(value: &RawValue, size: Option<Shape>) -> Result<Grid, InputError> {
     let row_of = |row| match items(row) {
         Some(cells) => Some(cells.into_iter().map(text_of).collect()),
         // A row may also be a string of cells.
-        None => Some(text_of(row).split_whitespace().map(String::from).collect())
+        None => Some(text_of(row).replace(',', " ").split_whitespace().map(String::from).collect())
             .filter(|cells: &Vec<String>| cells.len() > 1),
     };
     let rows: Option<Vec<_>> = outer.iter().copied().map(row_of).collect();

@@ -8,7 +8,7 @@ use super::{Request, Tag, Task};
 use crate::{
     api::Defaults,
     puzzle::{Grid, Puzzle},
-    text::{Content, InputError, Item, Reader, is_request},
+    text::{Content, InputError, Item, is_request},
 };
 
 /// What a line asks for.
@@ -33,29 +33,26 @@ impl Defaults {
     }
 
     /// What an item of a stream asks for.
-    pub fn read_item(&self, Item { line, serial, content }: Item) -> Message {
+    pub fn read_item(&self, Item { line, serial, content, goal }: Item) -> Message {
         let line = (line > 0).then_some(line);
-        guarded(line, || {
-            let tag = Tag { id: serial.and_then(|serial| to_raw_value(&serial).ok()), line };
+        let tag = || Tag { id: serial.and_then(|serial| to_raw_value(&serial).ok()), line };
+        let read = || {
+            let (content, settings) = (content?, self.with_goal(goal)?);
             let grid = match content {
-                Ok(Content::Request(json)) => return self.read_json(&json, line),
-                Ok(Content::Board(grid)) => Ok(grid),
-                Ok(Content::Goal(grid)) => self.stated_goal(grid),
-                Ok(Content::Scramble(moves)) => self.scrambled(&moves),
-                Err(error) => Err(error),
+                Content::Request(json) => return Ok(settings.read_json(&json, line)),
+                Content::Board(grid) => grid,
+                Content::Scramble(moves) => settings.scrambled(&moves)?,
             };
-            match grid.and_then(|grid| self.puzzle(grid)) {
-                Ok(puzzle) => Message::Request(self.request(self.task_for(puzzle), tag)),
-                Err(error) => Message::Mistake(tag, error),
-            }
-        })
+            Ok(Message::Request(self.request(self.task_for(settings.puzzle(grid)?), tag())))
+        };
+        guarded(line, || read().unwrap_or_else(|error| Message::Mistake(tag(), error)))
     }
 
     /// What a line that stands alone asks for, as on the socket.
     pub fn read_line(&self, line: &str) -> Message {
         guarded(None, || match is_request(line) {
             true => self.read_json(line.trim_start_matches('\u{feff}'), None),
-            false => self.read_item(Item { line: 0, ..Reader::read_one(line, self.shape()) }),
+            false => self.read_item(self.reader().read_one(line)),
         })
     }
 

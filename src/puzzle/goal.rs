@@ -43,6 +43,16 @@ impl Goal<Grid> {
     pub const STANDARD: [(&str, Goal<Grid>); 3] =
         [("last", Goal::Last), ("first", Goal::First), ("snail", Goal::Snail)];
 
+    /// Whether two goals are the same, for the shape of whichever is a board.
+    pub(crate) fn agrees_with(&self, other: &Goal<Grid>) -> bool {
+        match (self, other) {
+            (Goal::Board(grid), goal) | (goal, Goal::Board(grid)) => {
+                goal.grid(grid.shape()).as_ref() == Ok(grid)
+            }
+            _ => self == other,
+        }
+    }
+
     /// The name of the standard goal that `grid` is, if it is one.
     pub fn name_of(grid: &Grid) -> Option<&'static str> {
         let is_it = |(_, goal): &(_, Goal<Grid>)| goal.grid(grid.shape()).as_ref() == Ok(grid);

@@ -22,9 +22,9 @@ pub(super) fn normalise(text: &str) -> Cow<'_, str> {
     text.nfkc().filter_map(plain).collect()
 }
 
-/// The direction that a letter, in either case, or an arrow names.
+/// The direction that a letter, in either case, an arrow or a Chinese character names.
 pub(super) fn direction(letter: char) -> Option<Move> {
-    let names = ["Dd↓", "Ll←", "Rr→", "Uu↑"];
+    let names = ["Dd↓下", "Ll←左", "Rr→右", "Uu↑上"];
     names.iter().position(|names| names.contains(letter)).map(Move::from_bits)
 }
 

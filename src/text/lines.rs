@@ -63,6 +63,20 @@ impl Lines {
     }
 }
 
+/// Refuses input that starts as no text does: thick with control characters.
+#[cfg(feature = "cli")]
+pub(crate) fn refuse_binary(start: &[u8]) -> Result<(), InputError> {
+    let start = &start[..start.len().min(8 << 10)];
+    let is_odd = |&&byte: &&u8| byte < b' ' && !b"\t\n\r\x0c\x1b".contains(&byte);
+    match start.iter().filter(is_odd).count() {
+        odd if odd >= 8.max(start.len() / 64) => Err(InputError::new(
+            "no_board",
+            "the input is not text; save it as plain text or CSV, in UTF-8",
+        )),
+        _ => Ok(()),
+    }
+}
+
 fn too_long() -> InputError {
     InputError::new("line_too_long", format!("the line is longer than {MAX_LINE_BYTES} bytes"))
 }

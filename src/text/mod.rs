@@ -1,29 +1,51 @@
 //! Boards and moves as people write them. `docs/input.md` states the rules.
 //!
-//! Bytes become [`Lines`], a line becomes rows of cells, and a [`Reader`] makes boards of the rows.
+//! Bytes become [`Lines`], and a [`Reader`] takes those through five stages, each in its own file:
+//!
+//! 1. `scan` says what one line is, and parts its label from its cells.
+//! 2. `join` puts together the lines that an open bracket or a slash runs over.
+//! 3. `blocks` gathers rows into blocks that each look like one board, under their labels.
+//! 4. `grids` reads each block as a board, once the next has shown that it is whole.
+//! 5. `goals` gives each board the goal that the text has for it.
 
+mod blocks;
+mod brackets;
 mod duration;
 mod error;
-mod grid;
+mod goals;
+mod grids;
+mod item;
+mod join;
+mod label;
+mod layout;
 mod letters;
 mod lines;
+mod moves;
 mod notation;
-mod preamble;
 mod reader;
 mod row;
+mod scan;
 mod single;
+mod stack;
+mod title;
 mod tokens;
 
 pub(crate) use duration::optional_duration;
 #[cfg(feature = "cli")]
 pub(crate) use duration::read_duration;
 pub use error::InputError;
-pub(crate) use grid::read_cells;
+pub use item::{Content, Item};
+pub(crate) use layout::read_cells;
 pub use letters::printable;
-pub use lines::{Lines, MAX_LINE_BYTES};
-pub use notation::{MAX_MOVES, Notation};
-pub use reader::{Content, Item, Reader};
-pub use single::{read_board, read_goal, read_grid};
-pub(crate) use tokens::is_request;
 #[cfg(feature = "cli")]
-pub(crate) use tokens::{is_cell, is_move};
+pub(crate) use lines::refuse_binary;
+pub use lines::{Lines, MAX_LINE_BYTES};
+pub use moves::MAX_MOVES;
+#[cfg(feature = "cli")]
+pub(crate) use moves::is_move;
+pub use notation::Notation;
+pub use reader::Reader;
+#[cfg(feature = "cli")]
+pub(crate) use row::is_cell;
+pub(crate) use scan::is_request;
+pub use single::{read_board, read_goal, read_grid};

@@ -2,16 +2,13 @@
 
 use super::{
     InputError,
-    letters::{direction, normalise},
+    moves::{self, Written},
 };
 use crate::{
     named::named_enum,
     puzzle::{Grid, Move, Puzzle},
     remedy::Remedy,
 };
-
-/// The most moves that are read at once.
-pub const MAX_MOVES: usize = 10_000;
 
 named_enum! {
     /// How moves are written.
@@ -25,13 +22,6 @@ named_enum! {
         /// The numbers of the tiles moved
         Numbers = "numbers",
     }
-}
-
-/// A move as it was written.
-#[derive(Clone, Copy)]
-enum Written {
-    Direction(Move),
-    Tile(usize),
 }
 
 impl Notation {
@@ -50,8 +40,7 @@ impl Notation {
 
     /// Reads moves that start from `board`, and checks that each is legal.
     pub fn read(self, board: impl Into<Grid>, text: &str) -> Result<Vec<Move>, InputError> {
-        let (mut grid, text) = (board.into(), normalise(text));
-        let written = if self == Notation::Numbers { numbers(&text)? } else { letters(&text)? };
+        let (mut grid, written) = (board.into(), moves::read(text, self == Notation::Numbers)?);
         let play = |(position, written)| {
             self.play(&mut grid, written)
                 .map_err(|why| InputError::new("illegal_move", format!("move {position} {why}")))
@@ -109,53 +98,4 @@ impl Notation {
             }
         }
     }
-}
-
-fn is_gap(letter: char) -> bool {
-    letter.is_whitespace() || ",;[]\"'".contains(letter)
-}
-
-fn letters(mut text: &str) -> Result<Vec<Written>, InputError> {
-    let mut written = Vec::new();
-    while let Some(letter) = text.chars().next() {
-        text = &text[letter.len_utf8()..];
-        if is_gap(letter) {
-            continue;
-        }
-        let direction = direction(letter)
-            .ok_or_else(|| unreadable(written.len(), letter, "U, D, L, R or an arrow"))?;
-        let rest = text.trim_start_matches(|digit: char| digit.is_ascii_digit());
-        let count = match &text[..text.len() - rest.len()] {
-            "" => 1,
-            digits => digits.parse().unwrap_or(usize::MAX),
-        };
-        if count == 0 {
-            return Err(unreadable(written.len(), format!("{letter}0"), "a move"));
-        } else if count > MAX_MOVES - written.len() {
-            return Err(too_many());
-        }
-        written.extend(std::iter::repeat_n(Written::Direction(direction), count));
-        text = rest;
-    }
-    Ok(written)
-}
-
-fn numbers(text: &str) -> Result<Vec<Written>, InputError> {
-    let tile = |(before, word): (usize, &str)| match word.parse() {
-        _ if before == MAX_MOVES => Err(too_many()),
-        Ok(tile) => Ok(Written::Tile(tile)),
-        Err(_) => Err(unreadable(before, word, "a tile's number")),
-    };
-    text.split(is_gap).filter(|word| !word.is_empty()).enumerate().map(tile).collect()
-}
-
-fn unreadable(before: usize, found: impl std::fmt::Display, expected: &str) -> InputError {
-    InputError::new(
-        "bad_move",
-        format!("move {} is \"{found:.20}\", which is not {expected}", before + 1),
-    )
-}
-
-fn too_many() -> InputError {
-    InputError::new("too_large", format!("there are more than {MAX_MOVES} moves"))
 }

@@ -1,6 +1,7 @@
 //! A row of cells, and what each cell means.
 
-use super::InputError;
+use super::{InputError, brackets::never_closed};
+use crate::puzzle::Shape;
 
 const BLANKS: [&str; 12] = ["x", "b", "_", "__", ".", "-", "--", "-1", "*", "none", "null", "nan"];
 
@@ -13,18 +14,75 @@ pub(super) struct Row {
     /// Empty cells before them and after them. One of those may be the blank.
     pub empty_before: usize,
     pub empty_after: usize,
-    /// Whether the first cell is a number, and whether it stood outside the row's brackets.
     pub starts_with_number: bool,
-    pub starts_outside: bool,
     /// How many cells are numbers, and how many are words.
     pub numbers: usize,
     pub words: usize,
     pub first_word: Option<String>,
+    /// Whether it has a bracket at one end only.
+    pub is_unclosed: bool,
+}
+
+/// The tiles that some rows hold. Numbers that no board has are left out.
+pub(super) struct TileSet {
+    bits: [u64; Shape::MAX_CELLS / 64],
+    count: usize,
+}
+
+impl Default for TileSet {
+    fn default() -> TileSet {
+        TileSet { bits: [0; _], count: 0 }
+    }
+}
+
+impl TileSet {
+    pub fn of(rows: &[Row]) -> TileSet {
+        let mut set = TileSet::default();
+        set.extend(rows);
+        set
+    }
+
+    pub fn extend(&mut self, rows: &[Row]) {
+        rows.iter().flat_map(|row| &row.tiles).for_each(|&tile| self.insert(tile));
+    }
+
+    pub fn insert(&mut self, tile: u32) {
+        if let Some(word) = self.bits.get_mut(tile as usize / 64) {
+            self.count += usize::from(*word >> (tile % 64) & 1 == 0);
+            *word |= 1 << (tile % 64);
+        }
+    }
+
+    pub fn contains(&self, tile: u32) -> bool {
+        self.bits.get(tile as usize / 64).is_some_and(|word| word >> (tile % 64) & 1 == 1)
+    }
+
+    /// Whether `rows` have so few of these tiles that both could be parts of one board, with a slip.
+    pub fn is_apart_from(&self, rows: &[Row]) -> bool {
+        let tiles = || rows.iter().flat_map(|row| &row.tiles);
+        4 * tiles().filter(|&&tile| self.contains(tile)).count() < self.count.min(tiles().count())
+    }
 }
 
 impl Row {
-    /// Reads cells, where `""` is an empty one. A board may be packed into so many symbols.
-    pub fn new(line: u64, cells: &[&str], packed_lengths: &[usize]) -> Option<Row> {
+    /// Reads cells, where `""` is an empty one. A board may be packed into so many symbols. They
+    /// are one row, or none if they are empty, unless each is a packed board.
+    pub fn all(line: u64, cells: &[&str], packed_lengths: &[usize]) -> Vec<Row> {
+        let row = |cells: &[&str]| Row::new(line, cells, packed_lengths);
+        let filled = || cells.iter().copied().filter(|cell| !cell.is_empty());
+        if filled().all(|cell| unpack(cell, packed_lengths).is_some()) {
+            return filled().filter_map(|cell| row(&[cell])).collect();
+        }
+        // As in `3b5 421 678`.
+        let joined =
+            (cells.len() == 3 && cells.iter().all(|cell| cell.len() == 3)).then(|| cells.concat());
+        match joined.filter(|joined| distinct_digits(joined) >= 8) {
+            Some(joined) => Vec::from_iter(row(&[&joined])),
+            None => Vec::from_iter(row(cells)),
+        }
+    }
+
+    fn new(line: u64, cells: &[&str], packed_lengths: &[usize]) -> Option<Row> {
         let first = cells.iter().position(|cell| !cell.is_empty())?;
         let last = cells.iter().rposition(|cell| !cell.is_empty())?;
         let mut row = Row {
@@ -63,6 +121,19 @@ impl Row {
         self.empty_before + self.empty_after > 0
     }
 
+    /// The number that it is, if it is nothing else.
+    pub fn lone_number(&self) -> Option<u32> {
+        let is_lone = (self.len(), self.numbers) == (1, 1) && self.empty_before == 0;
+        // Many digits that all differ are what is left of a packed board.
+        is_lone.then(|| self.tiles[0]).filter(|lone| distinct_digits(&lone.to_string()) < 5)
+    }
+
+    /// Whether it has the tiles of a board of its own length, which may have a serial number.
+    pub fn has_every_tile(&self) -> bool {
+        let tiles = TileSet::of(std::slice::from_ref(self));
+        (1..self.len() as u32 - 1).all(|tile| tiles.contains(tile))
+    }
+
     /// Whether this is no row of any grid: a lone cell, a huge number, or words such as `Board 2`.
     pub fn is_stray(&self) -> bool {
         self.len() == 1 && !self.has_empty_end()
@@ -70,14 +141,30 @@ impl Row {
             || self.words >= self.numbers.max(1)
     }
 
-    /// Fails if a cell is a word.
-    pub fn check_words(&self) -> Result<(), InputError> {
-        self.first_word.as_deref().map(bad_cell).map_or(Ok(()), Err)
+    /// Whether it is 0, 1, 2 and so on, or the same from 1.
+    pub fn counts_up(&self) -> bool {
+        let is_next = |pair: &[u32]| pair[1].checked_sub(pair[0]) == Some(1);
+        self.len() >= 3
+            && self.numbers == self.len()
+            && self.tiles[0] <= 1
+            && self.tiles.windows(2).all(is_next)
+    }
+
+    /// Fails if a cell is a word, or a bracket is missing.
+    pub fn check(&self) -> Result<(), InputError> {
+        let word = self.first_word.as_deref().map(bad_cell);
+        word.or(self.is_unclosed.then(never_closed)).map_or(Ok(()), Err)
     }
 }
 
 pub(super) fn bad_cell(word: &str) -> InputError {
     InputError::new("bad_cell", format!("\"{word:.40}\" is neither a tile nor the blank"))
+}
+
+/// Whether `text` is one tile or one blank.
+#[cfg(feature = "cli")]
+pub(crate) fn is_cell(text: &str) -> bool {
+    !text.is_empty() && (is_blank(text) || text.len() <= 2 && number(text).is_some())
 }
 
 pub(super) fn is_blank(cell: &str) -> bool {
@@ -120,5 +207,9 @@ pub(super) fn looks_packed(word: &str) -> bool {
     let digits = word.bytes().filter(u8::is_ascii_digit).count();
     let is_garbled =
         (5..word.len()).contains(&digits) && 3 * digits >= 2 * word.len() && !word.contains('-');
-    distinct_digits(word) >= 7 || is_garbled && word.matches('.').count() < 2
+    let is_hexadecimal = word.len() >= 9
+        && digits >= 4
+        && word.bytes().all(|it| it.is_ascii_hexdigit())
+        && digits < word.len();
+    distinct_digits(word) >= 7 || is_hexadecimal || is_garbled && word.matches('.').count() < 2
 }

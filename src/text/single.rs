@@ -2,18 +2,18 @@
 
 use std::str::FromStr;
 
-use super::{Content, InputError, Reader, row::distinct_digits};
+use super::{Content, InputError, Reader, row::distinct_digits, scan::named_goal};
 use crate::puzzle::{Board, BoardError, Goal, Grid, Shape};
 
 /// Reads text that holds exactly one board, in any form.
 pub fn read_grid(text: &str, size: Option<Shape>) -> Result<Grid, InputError> {
-    let item = Reader::read_one(text, size);
+    let item = Reader::new(size).ignoring_roles().read_one(text);
     match item.content? {
         Content::Board(grid) if item.serial.is_some() => {
             let shape = grid.shape();
             Err(BoardError::WrongCount { shape, found: shape.cells() + 1 }.into())
         }
-        Content::Board(grid) | Content::Goal(grid) => Ok(grid),
+        Content::Board(grid) => Ok(grid),
         _ => Err(InputError::new("bad_cell", "expected a board's tiles")),
     }
 }
@@ -25,14 +25,9 @@ pub fn read_board(text: &str, size: Option<Shape>) -> Result<Board, InputError> 
 
 /// Reads `last`, `first`, `snail` or a board.
 pub fn read_goal(text: &str, size: Option<Shape>) -> Result<Goal<Grid>, InputError> {
-    let name = text.trim();
-    match Goal::STANDARD.into_iter().find(|(standard, _)| name.eq_ignore_ascii_case(standard)) {
-        Some((_, goal)) => Ok(goal),
-        None if distinct_digits(name) == 0 && name.is_ascii() => Err(InputError::new(
-            "bad_goal",
-            format!("the goal is last, first, snail or a board, not \"{name}\""),
-        )),
-        None => read_grid(text, size).map(Goal::Board).map_err(|error| error.about("the goal")),
+    match text.trim() {
+        name if distinct_digits(name) == 0 && name.is_ascii() => named_goal(name),
+        _ => read_grid(text, size).map(Goal::Board).map_err(|error| error.about("the goal")),
     }
 }
 

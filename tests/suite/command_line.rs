@@ -81,8 +81,20 @@ fn a_program_that_writes_one_board_and_waits_gets_its_answer() {
         writeln!(input, "{form}").unwrap();
         assert_eq!(output.next().unwrap().unwrap(), "9 UUURRDDRD");
     }
+    // A board that is plainly unfinished waits, and so does one that is labelled as a start.
+    for (first, rest, answer) in [
+        ("1 2 3/4 5 0/", "6 7 8", "13 "),
+        ("[1, 2, 3, 4, 5, 6, 7, 0, 8,", "9, 10, 11, 13, 14, 15, 12]", "unsolvable"),
+        ("start: 123405786", "goal: 123450786", "1 R"),
+    ] {
+        writeln!(input, "{first}").unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        writeln!(input, "{rest}").unwrap();
+        let line = output.next().unwrap().unwrap();
+        assert!(line.starts_with(answer), "{first} gave {line}");
+    }
     drop(input);
-    assert_eq!(solving.exit_status(), Some(0));
+    assert_eq!(solving.exit_status(), Some(1));
 }
 
 #[test]

@@ -112,10 +112,24 @@ fn the_published_boards_get_their_published_answers() {
 #[test]
 #[ignore = "needs ../shared"]
 fn the_reference_inputs_give_their_expected_answers() {
-    for [file, options, expected] in rows("inputs/expected.tsv") {
+    let usual = rows("inputs/expected.tsv")
+        .into_iter()
+        .map(|[file, options, expected]| [file, options, expected, String::new()]);
+    let reported = rows("inputs/reported/expected.tsv").into_iter().map(
+        |[file, options, expected, errors]| [format!("reported/{file}"), options, expected, errors],
+    );
+    for [file, options, expected, errors_will_do] in usual.chain(reported) {
         let path = path(&format!("inputs/{file}"));
-        let mut arguments = vec!["solve", "--file", path.to_str().unwrap()];
-        arguments.extend(options.split_whitespace());
-        assert_eq!(taquin(&arguments, "").first_words(), expected, "{file}");
+        let (text, options) = (std::fs::read_to_string(&path).unwrap(), options.split_whitespace());
+        let arguments: Vec<&str> = ["solve"].into_iter().chain(options).collect();
+        let ran = taquin(&[&arguments[..], &["--file", path.to_str().unwrap()]].concat(), "");
+        let is_too_large = ran.err.contains("up to 16 cells") && file.starts_with("reported/side-");
+        let is_refused = ran.out == "error\n" && (errors_will_do == "yes" || is_too_large);
+        assert!(ran.first_words() == expected || is_refused, "{file}: {ran:?}");
+        assert_eq!(taquin(&arguments, &text), ran, "{file} in a pipe");
+        if !arguments.contains(&"--header") {
+            let argued = taquin(&[&arguments[..], &["--", &text]].concat(), "");
+            assert_eq!((argued.status, argued.out), (ran.status, ran.out), "{file} as an argument");
+        }
     }
 }

@@ -1,21 +1,20 @@
 //! From rows of cells to a board: its shape, its blank and its serial number.
 
-use std::collections::HashSet;
-
 use super::{
     InputError,
+    brackets::{Block, Frame},
     letters::normalise,
-    row::{self, Row},
+    row::{self, Row, TileSet, looks_packed},
+    title::no_board,
 };
 use crate::{
     puzzle::{Grid, Shape},
     remedy::Remedy,
 };
 
-/// What is known of a stream's boards, from the options and from the boards so far.
+/// What is known of a stream's boards, from the boards so far.
 #[derive(Default)]
 pub(super) struct Layout {
-    pub size: Option<Shape>,
     /// Whether a serial number stands before each one-line board.
     numbered: Option<bool>,
     /// Empty cells before each one-line board.
@@ -26,47 +25,53 @@ pub(super) struct Layout {
 pub(super) type Reading = Result<(Grid, Option<u32>), InputError>;
 
 impl Layout {
-    /// Whether a row that nothing frames is a whole board, or an attempt at one.
-    pub fn is_whole_board(&self, row: &Row) -> bool {
-        let with_edge = row.len() + usize::from(row.has_empty_end());
-        match self.size {
-            Some(size) => with_edge >= size.cells() || row.len() > 6.max(size.width() + 1),
-            None => {
-                row.len() > 6
-                    || row.len() > 4 && (0..row.len() as u32).all(|tile| row.tiles.contains(&tile))
+    /// Reads a block, which must have the shape that the text has `given` it, if any.
+    pub fn read(&mut self, Block { rows, frame, fault }: &Block, given: Option<Shape>) -> Reading {
+        let usual = usual_length(rows);
+        match (fault, *frame, given) {
+            (Some(fault), ..) => Err(fault.clone()),
+            (_, Frame::Flat(size), _) => self.read_flat(&rows[0], size),
+            (_, _, Some(size)) | (_, Frame::Plain(Some(size)), _) => {
+                read_rows(rows, size.width(), size.height())
             }
+            (_, Frame::Plain(None), _) => {
+                read_rows(rows, usual, usual).map_err(|error| match error.code() {
+                    "wrong_count"
+                        if rows.len() == usual + 1
+                            && rows[0].counts_up()
+                            && !TileSet::of(&rows[..1]).is_apart_from(&rows[1..]) =>
+                    {
+                        error.with(Remedy::Header)
+                    }
+                    "wrong_count" => error.with(Remedy::Size),
+                    _ => error,
+                })
+            }
+            (_, Frame::Marked, _) => self.read_marked(rows),
+            (_, Frame::Boxed | Frame::Closed, _) => read_rows(rows, usual, rows.len()),
         }
-    }
-
-    /// The shape of a grid that nothing frames: `--size`, or else square.
-    pub fn plain_dimensions(&self, rows: &[Row]) -> (usize, usize) {
-        self.size
-            .map_or((usual_length(rows), usual_length(rows)), |size| (size.width(), size.height()))
     }
 
     /// Reads a board with no marks between its rows.
-    pub fn read_flat(&mut self, row: &Row) -> Reading {
-        row.check_words()?;
+    fn read_flat(&mut self, row: &Row, size: Option<Shape>) -> Reading {
+        row.check()?;
         if let [lone] = row.tiles[..] {
-            let message = format!(
-                "{lone} alone is no board; packed digits are one for each cell, and a leading 0 may have been lost"
-            );
-            return Err(InputError::new("wrong_count", message));
+            return Err(lone_number(lone));
         }
-        let shape = self.size.map_or_else(|| square_of(row.len()), Ok)?;
+        let shape = size.map_or_else(|| square_of(row.len()), Ok)?;
         if !row.starts_with_number && row.len() == shape.cells() + 1 {
             return Ok((board(shape, &row.tiles)?, None));
         }
         let reading = match self.numbered {
             Some(numbered) => self
                 .with_edge_blank(row, shape, numbered)
-                .and_then(|tiles| self.read(shape, &tiles)),
+                .and_then(|tiles| self.read_tiles(shape, &tiles)),
             None => self
                 .with_edge_blank(row, shape, false)
-                .and_then(|tiles| self.read(shape, &tiles))
+                .and_then(|tiles| self.read_tiles(shape, &tiles))
                 .or_else(|error| {
                     let tiles = self.with_edge_blank(row, shape, true)?;
-                    self.read(shape, &tiles).map_err(|_| error)
+                    self.read_tiles(shape, &tiles).map_err(|_| error)
                 }),
         };
         if reading
@@ -79,12 +84,13 @@ impl Layout {
     }
 
     /// Reads a board whose rows are marked off within one line.
-    pub fn read_marked(&mut self, rows: &[Row], in_brackets: bool) -> Reading {
+    fn read_marked(&mut self, rows: &[Row]) -> Reading {
         let width = usual_length(&rows[1..]);
         let has_extra = rows[0].len() == width + 1
             && rows[0].starts_with_number
-            && in_brackets == rows[0].starts_outside
-            && (self.numbered == Some(true) || rows[1..].iter().all(|row| !row.has_empty_end()));
+            && is_serial(rows[0].tiles[0])
+            && (self.numbered == Some(true)
+                || rows.len() > 2 && rows[1..].iter().all(|row| !row.has_empty_end()));
         if !has_extra || self.numbered == Some(false) {
             return read_rows(rows, usual_length(rows), rows.len());
         }
@@ -124,8 +130,8 @@ impl Layout {
     }
 
     /// Reads the tiles of `shape`, after a serial number if the first board had one.
-    fn read(&mut self, shape: Shape, tiles: &[u32]) -> Reading {
-        let has_extra = tiles.len() == shape.cells() + 1;
+    fn read_tiles(&mut self, shape: Shape, tiles: &[u32]) -> Reading {
+        let has_extra = tiles.len() == shape.cells() + 1 && is_serial(tiles[0]);
         let reading = match (self.numbered, has_extra) {
             (Some(true), true) => (board(shape, &tiles[1..])?, Some(tiles[0])),
             (Some(true), false) => {
@@ -157,6 +163,18 @@ impl Layout {
     }
 }
 
+/// Whether a number in front of a board can be dropped as its serial number: it is no board itself.
+fn is_serial(number: u32) -> bool {
+    number < 1_000_000 || !looks_packed(&number.to_string())
+}
+
+pub(super) fn lone_number(number: u32) -> InputError {
+    let message = format!(
+        "{number} alone is no board; packed digits are one for each cell, and a leading 0 may have been lost"
+    );
+    InputError::new("wrong_count", message)
+}
+
 /// The median length of some rows, which one bad row does not change.
 pub(super) fn usual_length(rows: &[Row]) -> usize {
     let mut lengths: Vec<usize> = rows.iter().map(Row::len).collect();
@@ -166,7 +184,7 @@ pub(super) fn usual_length(rows: &[Row]) -> usize {
 
 /// Reads a board of known dimensions from its rows.
 pub(super) fn read_rows(rows: &[Row], width: usize, height: usize) -> Reading {
-    rows.iter().try_for_each(Row::check_words)?;
+    rows.iter().try_for_each(Row::check)?;
     let margin = rows.iter().map(|row| row.empty_before).min().unwrap_or(0);
     let full_rows = rows.iter().filter(|row| row.len() == width);
     let padding = full_rows.map(|row| row.empty_after).min().unwrap_or(0);
@@ -195,7 +213,7 @@ pub(super) fn read_rows(rows: &[Row], width: usize, height: usize) -> Reading {
             1 => format!("one row of {width} is no board"),
             found => format!("the grid has {found} rows of {width}, not {height}"),
         };
-        return Err(InputError::new("wrong_count", message).with(Remedy::Size));
+        return Err(InputError::new("wrong_count", message));
     }
     Ok((board(Shape::new(width, height)?, &tiles)?, None))
 }
@@ -208,9 +226,10 @@ fn ragged(number: usize, cells: usize, width: usize, line: Option<u64>) -> Input
 /// Makes a board of cells that are already apart: in rows, or all in one list.
 pub(crate) fn read_cells(rows: &[Vec<String>], size: Option<Shape>) -> Result<Grid, InputError> {
     let shape = match (rows, size) {
+        ([], _) => return Err(no_board()),
         ([_], Some(size)) => size,
         ([flat], None) => square_of(flat.len())?,
-        _ => Shape::new(rows.first().map_or(0, Vec::len), rows.len())?,
+        _ => Shape::new(rows[0].len(), rows.len())?,
     };
     if let [_, _, ..] = rows
         && let Some((number, row)) = (1..).zip(rows).find(|(_, row)| row.len() != shape.width())
@@ -227,17 +246,12 @@ pub(crate) fn read_cells(rows: &[Vec<String>], size: Option<Shape>) -> Result<Gr
 
 /// The square that so many cells come nearest to filling.
 fn square_of(cells: usize) -> Result<Shape, InputError> {
-    match cells {
-        8..=10 => Ok(Shape::new(3, 3)?),
-        15..=17 => Ok(Shape::FIFTEEN),
-        _ if cells > 17 && cells.isqrt().pow(2) == cells => {
-            Ok(Shape::new(cells.isqrt(), cells.isqrt())?)
-        }
-        _ => {
-            let message = format!("found {cells} cells, but a board on one line has 9 or 16");
-            Err(InputError::new("wrong_count", message).with(Remedy::Size))
-        }
+    let side = (cells + 1).isqrt();
+    if side >= 3 && cells.abs_diff(side * side) <= 1 {
+        return Ok(Shape::new(side, side)?);
     }
+    let message = format!("a board on one line has 9 or 16 cells, not {cells}");
+    Err(InputError::new("wrong_count", message).with(Remedy::Size))
 }
 
 /// A board on which 16, or 9 on 3x3, may stand for the blank.
@@ -249,29 +263,4 @@ fn board(shape: Shape, tiles: &[u32]) -> Result<Grid, InputError> {
         return Ok(Grid::new(shape, &tiles)?);
     }
     Ok(Grid::new(shape, tiles)?)
-}
-
-/// Whether a bad grid is sound but for a last row that repeats several tiles. That is no slip of
-/// the finger: the row belongs to the next board.
-pub(super) fn has_lost_a_row(rows: &[Row]) -> bool {
-    let Some((last, others)) = rows.split_last() else { return false };
-    let mut seen = HashSet::new();
-    others.iter().flat_map(|row| &row.tiles).all(|tile| seen.insert(tile))
-        && last.tiles.iter().filter(|tile| seen.contains(tile)).count() >= 2
-}
-
-/// Looks for a good grid that starts in a bad one and ends in the `rows` after it, as when a row is
-/// missing. Returns its line, itself, and how many of `rows` it takes.
-pub(super) fn realign(
-    layout: &Layout,
-    rejected: &[Row],
-    rows: &[Row],
-) -> Option<(u64, Reading, usize)> {
-    let both = [rejected, rows].concat();
-    let (width, height) = layout.plain_dimensions(&both);
-    (1..rejected.len()).rev().find_map(|start| {
-        let taken = (start + height).checked_sub(rejected.len()).filter(|&taken| taken > 0)?;
-        let board = read_rows(both.get(start..start + height)?, width, height).ok()?;
-        Some((both[start].line, Ok(board), taken))
-    })
 }

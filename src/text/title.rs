@@ -1,0 +1,47 @@
+//! What may stand above the first board. When in doubt a line is a board, so that a mistyped one
+//! gets an error and is never dropped.
+
+use super::{
+    InputError,
+    label::Role,
+    row::{Row, looks_packed},
+    scan::Cells,
+    tokens::{Token, tokens},
+};
+
+/// If `cells` are a title, the error to give should no board follow.
+pub(super) fn as_title(cells: &Cells, packed_lengths: &[usize]) -> Option<InputError> {
+    let tokens = tokens(0, &cells.text, packed_lengths).into_iter();
+    let rows: Vec<Row> = tokens
+        .filter_map(|token| if let Token::Row(row) = token { Some(row) } else { None })
+        .collect();
+    let numbers: usize = rows.iter().map(|row| row.numbers).sum();
+    let words: usize = rows.iter().map(|row| row.words).sum();
+    let word = rows.iter().find_map(|row| row.first_word.as_deref()).unwrap_or_default();
+    let is_packed = |row: &Row| {
+        looks_packed(word) || row.tiles.iter().any(|tile| looks_packed(&tile.to_string()))
+    };
+    let is_title = match &rows[..] {
+        // A bracket alone opens a board.
+        [] => false,
+        _ if numbers > words
+            && matches!(cells.label.map(|it| it.role), Some(Role::Start | Role::Goal)) =>
+        {
+            false
+        }
+        _ if numbers + cells.label_numbers >= 4 => false,
+        // A row of a 3x3 grid with a slip in it, such as `1 2 O`.
+        _ if words == 1 && numbers >= 2 && word.len() <= 2 => false,
+        [row] if row.len() <= 2 && is_packed(row) => false,
+        _ if words == 0 && cells.text.contains(['[', '{', '|']) => false,
+        _ if words > 0 || numbers == 0 => true,
+        // Such as `Size: 4` or `Date: 31/12/2026`.
+        _ => cells.label.is_some() && rows.iter().all(|row| row.len() == 1),
+    };
+    let error = || rows.iter().find_map(|row| row.check().err()).unwrap_or_else(no_board);
+    is_title.then(error)
+}
+
+pub(super) fn no_board() -> InputError {
+    InputError::new("no_board", "there is no board in the input")
+}
