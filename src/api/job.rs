@@ -13,9 +13,7 @@ use std::{
     task::Poll,
 };
 
-use parking_lot::Mutex;
-
-use super::{Error, Heuristic, Kernel, Options};
+use super::{Error, Heuristic, Kernel, Options, result_room::ResultRoom};
 use crate::{
     pdb::Partition,
     puzzle::{Board, Grid, Puzzle},
@@ -45,10 +43,7 @@ pub(crate) struct Job {
     pub options: Options,
     /// How many of this client's A* searches have grown large.
     pub(super) large_searches: Arc<AtomicUsize>,
-    /// The memory to set aside for a result that will wait for a client to read it.
-    pub result_bytes: usize,
-    /// That memory, from when the tables are ready.
-    pub result: Mutex<Option<Lease>>,
+    pub result: ResultRoom,
 }
 
 /// One of a limited number of something. Whoever waits for one is told when it is given back.
@@ -131,20 +126,13 @@ impl Job {
         beside: usize,
     ) -> Result<InUse, Error> {
         let partitions = Partition::of(goal.shape()).filter(move |it| !light || it.files.is_none());
+        let beside = beside.saturating_add(self.resources.budget.unreserved(self.result.bytes));
         Ok(self.resources.shelf.get(partitions, goal.blank(), beside, &self.turn).await?)
     }
 
     pub(super) fn engine_on(&self, tables: &InUse, goal: Board) -> Engine {
         let (splits, automaton) = (tables.splits.clone(), tables.automaton().clone());
         Engine::additive(goal, splits, automaton, self.resources.kernel)
-    }
-
-    pub(super) async fn make_room_for_result(&self) -> Result<(), Error> {
-        if self.result_bytes > 0 && self.result.lock().is_none() {
-            let lease = self.lease(Purpose::Client, self.result_bytes).await?;
-            *self.result.lock() = Some(lease);
-        }
-        Ok(())
     }
 
     pub(super) async fn lease(&self, purpose: Purpose, bytes: usize) -> Result<Lease, Error> {

@@ -11,6 +11,7 @@ mod error;
 mod hint;
 mod job;
 mod options;
+mod result_room;
 mod scramble;
 mod session;
 mod solve;

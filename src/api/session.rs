@@ -3,13 +3,16 @@
 use std::{
     future::poll_fn,
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, atomic::AtomicUsize},
+    sync::{Arc, Weak, atomic::AtomicUsize},
     task::Poll,
 };
+
+use parking_lot::Mutex;
 
 use super::{
     AllSolutions, Error, Hint, Options, Review, Scramble, Scrambles, Solution, Ticket, Trace,
     job::{Job, Resources},
+    result_room::{ResultRoom, Wanting},
     ticket::Outbox,
 };
 use crate::{
@@ -26,6 +29,8 @@ pub struct Session {
     pub(super) resources: Arc<Resources>,
     client: Client,
     large_searches: Arc<AtomicUsize>,
+    /// The latest result to have asked for memory.
+    pub(super) last_wanting: Mutex<Weak<Wanting>>,
     on_answer: Option<Arc<dyn Fn() + Send + Sync>>,
     // Keeps the threads going for as long as there is a session.
     _pool: Arc<Pool>,
@@ -85,8 +90,15 @@ impl Session {
 
 impl Session {
     pub(super) fn new(resources: Arc<Resources>, pool: Arc<Pool>) -> Session {
-        let (large_searches, on_answer) = Default::default();
-        Session { resources, client: pool.client(), large_searches, on_answer, _pool: pool }
+        let (large_searches, last_wanting, on_answer) = Default::default();
+        Session {
+            resources,
+            client: pool.client(),
+            large_searches,
+            last_wanting,
+            on_answer,
+            _pool: pool,
+        }
     }
 
     /// Has `call` called whenever a ticket becomes ready. It runs on a search thread, so it must
@@ -117,15 +129,13 @@ impl Session {
         let (resources, large_searches) = (self.resources.clone(), self.large_searches.clone());
         let task = self.client.spawn(|turn| async move {
             turn.set_timeout(options.timeout);
-            let (result_bytes, result) = Default::default();
             // Boxed only now, so that a question is small while it waits.
             let mut work = Box::pin(work(Job {
                 resources,
                 turn,
                 options,
                 large_searches,
-                result_bytes,
-                result,
+                result: ResultRoom::default(),
             }));
             let result = poll_fn(|context| {
                 let poll = catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(context)));

@@ -109,6 +109,11 @@ impl Write for Backlog {
         Ok(answer.len())
     }
 
+    /// An empty answer counts too.
+    fn write_all(&mut self, answer: &[u8]) -> io::Result<()> {
+        self.write(answer).map(drop)
+    }
+
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }

@@ -110,15 +110,14 @@ impl Run<'_> {
             signal_hook::flag::register(signal, is_stopped.clone())
                 .map_err(Failure::environment)?;
         }
-        let (mut made, mut error) = (Vec::new(), None);
-        let mut lease = solver.budget().empty(Purpose::Client);
+        // It is set aside first, so that the tables are chosen to fit beside it.
         let each = if self.wanted.with_moves { JSON_BYTES } else { JSON_BYTES / 4 };
+        let lease = solver.budget().lease(Purpose::Fixed, each * self.wanted.count);
+        let (mut made, mut error) = (Vec::new(), lease.is_err().then(|| Reason::Memory.into()));
         while error.is_none()
             && let Some(next) = self.next(&is_stopped)?
         {
-            match next
-                .and_then(|next| lease.grow(each).map(|()| next).map_err(|_| Reason::Memory.into()))
-            {
+            match next {
                 Ok(scramble) => made.push(scramble),
                 Err(last) => error = Some(last),
             }

@@ -2,11 +2,12 @@
 //!
 //! Searches are sure of a *reserve*: the 4x4 tables, and room for another shape's. The rest is the
 //! clients' share. An eighth of it is set aside for connections at rest, and their buffers may take
-//! most of what is left, which they share with unread answers. Searches use whatever is idle.
+//! most of what is left, but not the room for the longest answer. Searches use whatever is idle.
 
 use crate::{
     api::{Config, Error},
     pdb::Partition,
+    protocol::{LISTED_BYTES, MAX_COUNT},
     store::bytes_for_every_goal,
 };
 
@@ -21,8 +22,11 @@ pub(super) const RESTING_BYTES: usize = 24 << 10;
 const SEARCH_BYTES: usize = 20 << 20;
 /// Beside the 7-8 tables, less will do: they can be unloaded.
 const SMALL_SEARCH_BYTES: usize = 12 << 20;
-/// Enough for the longest answer that can be asked for.
-const LEAST_SHARE: usize = 13 << 20;
+const LONGEST_ANSWER: usize = MAX_COUNT * LISTED_BYTES;
+/// Enough for a watcher and a client that pipelines.
+const LEAST_BUFFERS: usize = 3 << 20;
+/// Enough for both of those, and for connections at rest.
+const LEAST_SHARE: usize = 15 << 20;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Shares {
@@ -36,15 +40,19 @@ impl Shares {
     pub fn new(config: &Config, feed: usize) -> Result<Shares, Error> {
         let fixed = config.fixed_bytes();
         let room = usize::try_from(config.ceiling().saturating_sub(fixed)).unwrap_or(usize::MAX);
-        let reserves =
-            [bytes_for_every_goal(Partition::SEVEN_EIGHT) + SMALL_SEARCH_BYTES, SEARCH_BYTES];
-        let Some(reserve) = reserves.into_iter().find(|reserve| reserve + LEAST_SHARE <= room)
+        let reserves = [
+            (bytes_for_every_goal(Partition::SEVEN_EIGHT) + SMALL_SEARCH_BYTES, feed),
+            (SEARCH_BYTES, 0),
+        ];
+        let Some((reserve, _)) =
+            reserves.into_iter().find(|(reserve, more)| reserve + more + LEAST_SHARE <= room)
         else {
             return Err(Error::TooLittleMemory(fixed + (SEARCH_BYTES + LEAST_SHARE) as u64));
         };
         let share = room - reserve - feed;
         let connections = (share / 8 / RESTING_BYTES - GUESTS).min(MAX_CONNECTIONS);
-        Ok(Shares { reserve, connections, buffers: share / 8 * 5 })
+        let buffers = (share / 8 * 7).saturating_sub(LONGEST_ANSWER).min(share / 8 * 5);
+        Ok(Shares { reserve, connections, buffers: buffers.max(LEAST_BUFFERS) })
     }
 }
 
@@ -52,6 +60,16 @@ impl Shares {
 mod tests {
     use super::*;
     use crate::{puzzle::Shape, store::bytes_for_one_goal};
+
+    #[test]
+    fn connections_and_buffers_leave_room_for_the_longest_answer() {
+        for mib in 64..600 {
+            let config = Config { memory: mib << 20, threads: 2, ..Config::default() };
+            let Shares { reserve, connections, buffers } = Shares::new(&config, 0).unwrap();
+            let taken = reserve + (connections + GUESTS) * RESTING_BYTES + buffers + LONGEST_ANSWER;
+            assert!(config.fixed_bytes() + taken as u64 <= config.ceiling(), "{mib} MiB");
+        }
+    }
 
     #[test]
     fn the_reserve_holds_any_tables_that_are_built_in_memory() {

@@ -19,6 +19,8 @@ pub use fields::MAX_COUNT;
 pub use message::Message;
 pub use pending::Pending;
 pub use reply::{Outcome, Reply, ScrambleList, Work};
+#[cfg(feature = "cli")]
+pub(crate) use request::LISTED_BYTES;
 pub use request::{Request, Tag, Task};
 #[cfg(feature = "cli")]
 pub(crate) use window::Window;

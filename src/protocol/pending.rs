@@ -1,7 +1,7 @@
 //! Asking a session a request.
 
 use super::{Reply, Request, Tag, respond::respond};
-use crate::api::{Session, Solver, Ticket};
+use crate::api::{Job, Session, Solver, Ticket};
 
 /// A reply to come.
 pub struct Pending {
@@ -21,7 +21,11 @@ impl Pending {
 impl Session {
     /// Queues any request.
     pub fn submit(&self, Request { task, options, notation, tag }: Request) -> Pending {
-        let work = move |job| async move { Ok(respond(job, task, notation).await) };
+        let result = self.result_room(task.result_bytes());
+        let work = move |mut job: Job| async move {
+            job.result = result;
+            Ok(respond(job, task, notation).await)
+        };
         Pending { ticket: self.spawn(options, work), tag }
     }
 }

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// What one listed solution or scramble takes: as moves, as text, and in a line of JSON.
-const LISTED_BYTES: usize = 1 << 10;
+pub(crate) const LISTED_BYTES: usize = 1 << 10;
 /// What one move of a review takes in the same way, if it is a mistake.
 const REVIEWED_BYTES: usize = 128;
 

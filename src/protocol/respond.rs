@@ -12,7 +12,6 @@ use crate::{
 
 /// Answers a request, all but for its tag.
 pub(super) async fn respond(mut job: Job, task: Task, notation: Notation) -> Reply {
-    job.result_bytes = task.result_bytes();
     let options = job.options;
     let (mut reply, stats) = match typed(&mut job, &task, notation).await {
         Ok(answered) => answered,
@@ -24,7 +23,7 @@ pub(super) async fn respond(mut job: Job, task: Task, notation: Notation) -> Rep
     reply.puzzle = task.puzzle().cloned();
     reply.work = stats.map(|stats| work(stats, options, &task, &reply.outcome));
     // From here on, only what the reply really lists is charged.
-    if let Some(mut lease) = job.result.get_mut().take() {
+    if let Some(mut lease) = job.result.lease.get_mut().take() {
         lease.shrink_to(reply.listed_bytes());
         reply.lease = Some(Arc::new(lease));
     }
@@ -39,6 +38,7 @@ async fn typed(
 ) -> Result<(Reply, Option<Stats>), Error> {
     let write = |puzzle: &Puzzle<Grid>, moves: &[Move]| notation.write(puzzle.board(), moves);
     let with_moves = |outcome| Reply { notation: Some(notation), ..Reply::new(outcome) };
+    job.wait_in_line().await?;
     Ok(match task {
         Task::Solve(puzzle) | Task::Measure(puzzle) => {
             let pace = if let Task::Measure(_) = task { Pace::Textbook } else { Pace::Batched };

@@ -115,6 +115,11 @@ impl Budget {
         reserve.unwrap_or_else(|| self.room())
     }
 
+    /// How much of a client's `bytes` comes out of what is assured: all, unless there is a reserve.
+    pub fn unreserved(&self, bytes: usize) -> usize {
+        if self.ledger.lock().reserve.is_some() { 0 } else { bytes }
+    }
+
     /// What is left for A*.
     pub fn spare(&self) -> usize {
         let ledger = self.ledger.lock();

@@ -24,6 +24,8 @@ use web_time::Instant;
 use super::{Progress, Turn, signal::Alarm};
 
 const QUANTUM: Duration = Duration::from_millis(1);
+/// A started task gets a turn this often even behind older ones, so it notices a press for memory.
+const LONGEST_NEGLECT: Duration = Duration::from_millis(50);
 
 pub(crate) struct Pool {
     shared: Arc<Shared>,
@@ -201,13 +203,19 @@ impl Queue {
             let notes = task.turn.notes();
             notes.is_awake || notes.wakes_at.is_some_and(|time| time <= now)
         };
-        let task = match self.paused.iter().position(is_due) {
+        let is_neglected = |task: &Task| {
+            is_due(task) && task.turn.notes().ends.is_some_and(|ends| now >= ends + LONGEST_NEGLECT)
+        };
+        let neglected = (self.paused.iter().enumerate().filter(|(_, task)| is_neglected(task)))
+            .min_by_key(|(_, task)| task.turn.notes().ends)
+            .map(|(at, _)| at);
+        let task = match neglected.or_else(|| self.paused.iter().position(is_due)) {
             _ if self.is_cancelled => {
                 let task = self.paused.pop_front().or_else(|| self.fresh.pop_front())?;
                 task.turn.cancel();
                 task
             }
-            Some(oldest) => self.paused.remove(oldest)?,
+            Some(at) => self.paused.remove(at)?,
             None if self.started() >= threads.max(1) => return None,
             None => self.fresh.pop_front()?,
         };
@@ -334,5 +342,18 @@ mod tests {
         assert_eq!(receive.recv(), Ok(7));
         drop(endless);
         assert!(dropped.recv().is_err());
+    }
+
+    #[test]
+    fn a_started_task_is_not_starved_by_an_older_one() {
+        let (now, alarm) = (Instant::now(), Arc::<Alarm>::default());
+        let mut queue = Queue::default();
+        for (serial, last_turn) in [(1, now + LONGEST_NEGLECT), (2, now)] {
+            let turn = Turn::new(alarm.clone(), true);
+            turn.notes().ends = Some(last_turn);
+            turn.waker().wake();
+            queue.pause(Task { serial, future: Box::pin(async {}), turn });
+        }
+        assert_eq!(queue.next_task(now + LONGEST_NEGLECT, 2).unwrap().serial, 2);
     }
 }

@@ -110,7 +110,7 @@ impl Store {
         }
         let mut faulty = Vec::new();
         for &file in files {
-            let _lease = self.lease_to_load(file)?;
+            let _lease = self.path(file).exists().then(|| self.lease_to_load(file)).transpose()?;
             faulty.extend(self.fault(file)?.map(|fault| (file, fault)));
         }
         let Some((file, fault)) = largest(&faulty) else { return Ok(0) };
@@ -238,7 +238,7 @@ impl Store {
 
     /// The least ceiling that holds `bytes` beside the process itself.
     pub(super) fn ceiling_for(&self, bytes: usize) -> u64 {
-        (self.budget.limit() - self.budget.room() + bytes) as u64
+        (self.budget.limit() - self.budget.room()).saturating_add(bytes) as u64
     }
 
     fn faulty(&self, file: TableFile, fault: Fault) -> StoreError {

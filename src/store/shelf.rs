@@ -199,12 +199,12 @@ impl Shelf {
             let row = state.row(partition);
             let slot = &mut row.slots[blank];
             bytes = *slot.bytes.get_or_insert_with(|| bytes_for_one_goal(partition, blank));
-            if bytes + beside <= room && !row.is_given_up {
+            if bytes.saturating_add(beside) <= room && !row.is_given_up {
                 slot.claims += 1;
                 return Ok(Claim { shelf: self.clone(), place: (partition, blank), bytes });
             }
         }
-        Err(Unavailable::TooLarge(self.store.ceiling_for(bytes + beside)))
+        Err(Unavailable::TooLarge(self.store.ceiling_for(bytes.saturating_add(beside))))
     }
 
     fn look(&self, (partition, blank): Place) -> Result<Step, Refusal> {

@@ -66,6 +66,18 @@ fn a_batch_fits_wherever_one_board_does() {
 }
 
 #[test]
+fn long_results_are_counted_when_tables_are_chosen_and_get_their_memory_in_order() {
+    let all = ["solve", "--all", "--max-solutions", "10000", "--json", "--threads", "2"];
+    for memory in ["218MiB", "222MiB", "230MiB"] {
+        let ran =
+            taquin(&[&all[..], &["--memory", memory]].concat(), format!("{NINE}\n").repeat(40));
+        assert_eq!((ran.status, ran.answers().len()), (0, 40), "{memory}: {}", ran.err);
+    }
+    let scramble = ["scramble", "--distance", "30", "--count", "300", "--json", "--threads", "2"];
+    assert_eq!(taquin(&[&scramble[..], &["--memory", "218MiB"]].concat(), "").status, 0);
+}
+
+#[test]
 fn astar_fills_the_ceiling_and_no_more() {
     let arguments = ["solve", "--json", "--memory", "260MiB", "--algorithm", "astar"];
     let (lines, peak) = measured(&arguments, &[EIGHTY; 3].join("\n"));
@@ -80,6 +92,9 @@ fn the_memory_that_is_advised_is_just_enough() {
         let arguments = ["build", "--threads", "2", "--pdb-dir", folder.name(), "--memory", memory];
         finish(&mut command(TAQUIN_PDB, &arguments), "")
     };
+    let missing = tempfile::tempdir().unwrap();
+    let arguments = ["build", "--threads", "2", "--memory", "100MiB", "--pdb-dir"];
+    finish(command(TAQUIN_PDB, &arguments).arg(missing.path()), "").complains(4, "at least 389MiB");
     let solve = |memory: &str| taquin(&["solve", NINE, "--threads", "2", "--memory", memory], "");
     for (run, too_little) in [(&build as &dyn Fn(&str) -> Ran, "80MiB"), (&solve, "28MiB")] {
         let refused = run(too_little).err;

@@ -46,6 +46,11 @@ impl Deck {
         if bytes > lease.bytes() { lease.grow(bytes - lease.bytes()) } else { Ok(()) }
     }
 
+    /// The memory that it holds so far.
+    pub fn bytes(&self) -> usize {
+        self.given.lock().1.bytes()
+    }
+
     pub fn has(&self, board: Board) -> bool {
         self.given.lock().0.contains(&board.packed())
     }

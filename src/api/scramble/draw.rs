@@ -90,7 +90,8 @@ impl Job {
             job.resources.budget.wait_for(&job.turn, make_room).await?;
         }
         let guide = &light.as_ref().map(|light| job.engine_on(light, goal));
-        let beside = light.as_ref().map_or(0, |light| light.bytes());
+        let beside = light.as_ref().map_or(0, |light| light.bytes())
+            + job.resources.budget.unreserved(deck.bytes());
         let search = |engine: Engine| async move {
             let (ida, rng) =
                 (Ida::new(&engine, &job.turn, Pace::Batched), wanted.generator(number));

@@ -127,6 +127,15 @@ fn answers_that_cannot_be_written_are_counted() {
 }
 
 #[test]
+fn an_empty_answer_is_not_a_lost_one() {
+    let mut daemon = Daemon::start(&["--stdin"]);
+    writeln!(daemon.process.0.stdin.take().unwrap(), r#"{{"op":"scramble","count":0}}"#).unwrap();
+    eventually(|| daemon.status()["totals"]["answers"] == 1);
+    daemon.process.signal("TERM");
+    assert_eq!(daemon.process.exit_status(), Some(0));
+}
+
+#[test]
 fn long_ids_behind_a_blocked_output_stay_under_the_ceiling() {
     let mut daemon = Daemon::start(&["--stdin", "--json", "--memory", "320MiB"]);
     let request = format!("{{\"id\":\"{}\",\"board\":\"{NINE}\"}}\n", "x".repeat(60_000));
