@@ -81,6 +81,17 @@ impl Role {
     }
 }
 
+/// Whether a title is that of two columns, a start and its goal, and if so whether in that order.
+pub(super) fn names_pairs(title: &str) -> Option<bool> {
+    let roles = title.split([',', ';', '\t', '|', ' ']).filter_map(Role::of_heading);
+    match roles.collect::<Vec<_>>()[..] {
+        _ if weigh(title).1 > 1 => None,
+        [Role::Start, Role::Goal | Role::MaybeGoal] => Some(true),
+        [Role::Goal, Role::Start] => Some(false),
+        _ => None,
+    }
+}
+
 /// The role that some words name, and how many of them neither name one nor are filler.
 fn weigh(text: &str) -> (Role, usize) {
     let words = words(text);

@@ -6,7 +6,7 @@ use super::{
     goals::{Entry, Goals},
     grids::Grids,
     join::Joiner,
-    label::{Label, Role},
+    label::{Label, Role, names_pairs},
     scan::Line,
     title::{as_title, no_board},
 };
@@ -161,7 +161,12 @@ impl Reader {
         match &line {
             Line::Cells(cells) if !self.joiner.is_open() => {
                 match as_title(cells, &self.blocks.packed_lengths()) {
+                    Some(_) if names_pairs(&cells.text) == Some(false) => {
+                        let message = "in columns, each start must come before its goal";
+                        return Line::NamedGoal(Err(InputError::new("bad_goal", message)));
+                    }
                     Some(error) => {
+                        self.goals.in_pairs |= names_pairs(&cells.text).is_some();
                         first.get_or_insert((self.line, error));
                         return Line::Comment(Role::Titled);
                     }

@@ -96,8 +96,7 @@ fn after_label(label: Label, rest: &str) -> Option<Line> {
     if words.is_empty() {
         return Some(Line::Heading(label));
     }
-    let is_name = words.split_whitespace().count() <= 2
-        && words.chars().all(|it| it.is_alphabetic() || " -_".contains(it));
+    let is_name = words.chars().all(|it| it.is_alphabetic() || " -_".contains(it));
     moves(rest, label).or_else(|| {
         (label.role == Role::Goal && is_name).then(|| Line::NamedGoal(named_goal(words)))
     })

@@ -21,12 +21,11 @@ pub(super) fn as_title(cells: &Cells, packed_lengths: &[usize]) -> Option<InputE
     let is_packed = |row: &Row| {
         looks_packed(word) || row.tiles.iter().any(|tile| looks_packed(&tile.to_string()))
     };
+    let is_question = matches!(cells.label.map(|it| it.role), Some(Role::Start | Role::Goal));
     let is_title = match &rows[..] {
         // A bracket alone opens a board.
         [] => false,
-        _ if numbers > words
-            && matches!(cells.label.map(|it| it.role), Some(Role::Start | Role::Goal)) =>
-        {
+        [row] if is_question && row.len() == 1 && row.words == 0 && row.lone_number().is_none() => {
             false
         }
         _ if numbers + cells.label_numbers >= 4 => false,

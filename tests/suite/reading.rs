@@ -194,7 +194,12 @@ fn the_text_can_give_the_goal() {
         ("**Start:** `<T>`\n**Goal:** `<T>`\n", "0"),
         ("from: <T>\nto: <T>\n", "0"),
         ("Input\n<T>\nOutput\n<T>\n", "0"),
+        ("start,goal\n123405786,123450786\n123456708,123456708\n", "1 0"),
+        ("Initial State;Goal State\n\"<A>\";\"<A>\"\n", "0"),
+        ("goal,start\n123405786,123450786\n", "error error"),
+        ("Goal: the blank at top left\n<A>\n", "error"),
         // These speak of no goal.
+        ("Start time: 10:30\nTarget length: 9\n<A>\n", "9"),
         ("Final exam\n<A>\n# weekend set\n<T>\n", "9 2"),
         ("final: <T>\n", "2"),
         // Nobody can tell whose goal these are.
