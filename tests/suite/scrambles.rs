@@ -195,13 +195,14 @@ fn scrambles_ignore_the_heuristic_and_no_moves_is_still_a_board() {
 fn boards_are_printed_as_they_are_made_and_ctrl_c_keeps_them() {
     let start = |more: &[&str]| {
         let arguments =
-            [&["scramble", "--seed", "5", "--distance", "72", "--count", "90000"], more];
+            [&["scramble", "--seed", "5", "--distance", "60", "--count", "90000"], more];
         Running(command(TAQUIN, &arguments.concat()).spawn().unwrap())
     };
     let mut json = start(&["--json"]);
     let mut plain = start(&["--timeout", "1h"]);
     let lines = BufReader::new(plain.0.stdout.take().unwrap()).lines().map(Result::unwrap);
-    let first: Vec<Board> = lines.take(12).map(|line| board(&line)).collect();
+    // By now the other run is far past its first board.
+    let first: Vec<Board> = lines.take(1000).map(|line| board(&line)).collect();
     json.signal("INT");
     let answer: Answer = serde_json::from_reader(json.0.stdout.take().unwrap()).unwrap();
     let kept = answer.boards.unwrap();
