@@ -21,7 +21,7 @@ use crate::{
     daemon::{Bell, Log, stopping},
     flags,
     picture::counted,
-    protocol::{Message, Outcome, Reply},
+    protocol::{Outcome, Reply},
 };
 
 /// After a stop, the answers that are left are lost once none has been taken for this long.
@@ -54,10 +54,7 @@ impl Feed {
             Boards::default().messages(defaults)?.take_while(move |_| !gate.is_stopping());
         let messages = messages.map(move |message| {
             counter.fetch_add(message.is_ok().into(), SeqCst);
-            match message? {
-                Message::Request(request) => Ok(Message::Request(request.within(timeout))),
-                other => Ok(other),
-            }
+            message.map(|message| message.within(timeout))
         });
         let backlog = Backlog::start(log.clone()).map_err(Failure::environment)?;
         let (backend, reasons, ending) =

@@ -16,15 +16,13 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use super::{Failure, arguments::Asking, output::Printer, pipeline::Sink, wording};
 use crate::{
     api::{self, Distances, Error, Reason, ScrambleStream, Scrambles},
-    protocol::{MAX_COUNT, Message, Reply, Tag, Task},
+    protocol::{LISTED_BYTES, MAX_COUNT, Message, Reply, Tag, Task},
     runtime::Purpose,
     text::Notation,
 };
 
 /// The most scrambles in one JSON object, which has to be held in memory.
 const MOST_IN_JSON: usize = 100_000;
-/// What one of those takes: as moves, as text, and in a growing line of JSON.
-const JSON_BYTES: usize = 1 << 10;
 /// How often a wait for the next board looks up, to show progress and to notice Ctrl-C.
 const GLANCE: Duration = Duration::from_millis(50);
 
@@ -111,7 +109,7 @@ impl Run<'_> {
                 .map_err(Failure::environment)?;
         }
         // It is set aside first, so that the tables are chosen to fit beside it.
-        let each = if self.wanted.with_moves { JSON_BYTES } else { JSON_BYTES / 4 };
+        let each = if self.wanted.with_moves { LISTED_BYTES } else { LISTED_BYTES / 4 };
         let lease = solver.budget().lease(Purpose::Fixed, each * self.wanted.count);
         let (mut made, mut error) = (Vec::new(), lease.is_err().then(|| Reason::Memory.into()));
         while error.is_none()

@@ -38,10 +38,7 @@ pub(super) struct Buffers {
 impl Context {
     /// Reads a request, and holds it to the daemon's time limit.
     pub fn read(&self, line: &str) -> Message {
-        match Defaults::default().read_line(line) {
-            Message::Request(request) => Message::Request(request.within(self.timeout)),
-            other => other,
-        }
+        Defaults::default().read_line(line).within(self.timeout)
     }
 
     pub fn buffers(&self, bytes: usize) -> Option<Buffers> {

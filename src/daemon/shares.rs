@@ -40,13 +40,12 @@ impl Shares {
     pub fn new(config: &Config, feed: usize) -> Result<Shares, Error> {
         let fixed = config.fixed_bytes();
         let room = usize::try_from(config.ceiling().saturating_sub(fixed)).unwrap_or(usize::MAX);
-        let reserves = [
-            (bytes_for_every_goal(Partition::SEVEN_EIGHT) + SMALL_SEARCH_BYTES, feed),
-            (SEARCH_BYTES, 0),
-        ];
-        let Some((reserve, _)) =
-            reserves.into_iter().find(|(reserve, more)| reserve + more + LEAST_SHARE <= room)
-        else {
+        let seven_eight = bytes_for_every_goal(Partition::SEVEN_EIGHT) + SMALL_SEARCH_BYTES;
+        let reserve = if seven_eight + feed + LEAST_SHARE <= room {
+            seven_eight
+        } else if SEARCH_BYTES + LEAST_SHARE <= room {
+            SEARCH_BYTES
+        } else {
             return Err(Error::TooLittleMemory(fixed + (SEARCH_BYTES + LEAST_SHARE) as u64));
         };
         let share = room - reserve - feed;

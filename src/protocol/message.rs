@@ -26,6 +26,17 @@ pub enum Message {
     Mistake(Tag, InputError),
 }
 
+impl Message {
+    /// The same message, with any request in it allowed no more time than `limit`.
+    #[cfg(feature = "cli")]
+    pub(crate) fn within(self, limit: std::time::Duration) -> Message {
+        match self {
+            Message::Request(request) => Message::Request(request.within(limit)),
+            other => other,
+        }
+    }
+}
+
 impl Defaults {
     /// The request for `task` with these options.
     pub fn request(&self, task: Task, tag: Tag) -> Request {

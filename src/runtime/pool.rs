@@ -203,13 +203,13 @@ impl Queue {
             let notes = task.turn.notes();
             notes.is_awake || notes.wakes_at.is_some_and(|time| time <= now)
         };
-        let is_neglected = |task: &Task| {
-            is_due(task) && task.turn.notes().ends.is_some_and(|ends| now >= ends + LONGEST_NEGLECT)
+        // The one that has been neglected longest goes first, and otherwise the oldest.
+        let urgency = |task: &Task| {
+            let since = task.turn.notes().ends.filter(|&ends| now >= ends + LONGEST_NEGLECT);
+            (since.is_none(), since)
         };
-        let neglected = (self.paused.iter().enumerate().filter(|(_, task)| is_neglected(task)))
-            .min_by_key(|(_, task)| task.turn.notes().ends)
-            .map(|(at, _)| at);
-        let task = match neglected.or_else(|| self.paused.iter().position(is_due)) {
+        let due = self.paused.iter().enumerate().filter(|(_, task)| is_due(task));
+        let task = match due.min_by_key(|(_, task)| urgency(task)).map(|(at, _)| at) {
             _ if self.is_cancelled => {
                 let task = self.paused.pop_front().or_else(|| self.fresh.pop_front())?;
                 task.turn.cancel();

@@ -74,6 +74,7 @@ impl Job {
         self.options.heuristic = Heuristic::Pdb;
         let (job, wanted, goal) = (&*self, deck.wanted, deck.wanted.goal);
         if !wanted.needs_search() {
+            job.make_room_for_result().await?;
             return Ok(Scramble {
                 board: goal.shuffled(&mut wanted.generator(number)),
                 moves: None,

@@ -111,9 +111,6 @@ impl Job {
 
     async fn deal(&mut self, deck: &Deck, number: usize) -> Result<Scramble, Error> {
         self.turn.pause().await?;
-        if !deck.wanted.needs_search() {
-            self.make_room_for_result().await?;
-        }
         let scramble = self.draw(deck, number).await?;
         deck.add(scramble.board);
         Ok(scramble)
