@@ -8,7 +8,7 @@ BIN = $(or $(CARGO_TARGET_DIR),target)/release
 # Rosetta Code's extra-credit board, one of the 17 that need 80 moves.
 BOARD ?= 0 12 9 13/15 11 10 14/3 7 2 5/4 8 6 1
 
-.PHONY: build pdb solve test bench install uninstall
+.PHONY: build pdb solve test bench weights install uninstall
 
 build:
 	$(CARGO) build --release --locked
@@ -25,6 +25,11 @@ test:
 
 bench: pdb
 	$(CARGO) bench --locked --bench speed
+
+weights:
+	mkdir -p $(BIN)
+	$(CARGO) run --release --locked --example fit-weights > $(BIN)/weights.json
+	mv $(BIN)/weights.json src/search/quick/weights.json
 
 install: build
 	install -d '$(DESTDIR)$(PREFIX)/bin' '$(DESTDIR)$(PREFIX)/share/systemd/user'

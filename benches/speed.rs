@@ -84,7 +84,11 @@ fn main() -> Outcome {
 }
 
 fn scrambles(solver: &Solver, wanted: Scrambles) -> Outcome<Vec<Board>> {
-    Ok(solver.scramble(wanted, Options::default())?.into_iter().map(|one| one.board).collect())
+    Ok(solver
+        .scramble(wanted, Options::default())?
+        .into_iter()
+        .flat_map(|one| Board::try_from(&one.board))
+        .collect())
 }
 
 /// Times some tasks, submitted together, and prints a row.

@@ -37,8 +37,10 @@ mod search;
 pub mod store;
 pub mod text;
 
-pub use api::{Algorithm, Config, Error, Heuristic, Options, Solution, Solver};
+pub use api::{Algorithm, Config, Effort, Error, Heuristic, Options, Solution, Solver};
 pub use puzzle::{Board, Goal, Grid, Move, Puzzle, Shape};
+#[doc(hidden)]
+pub use search::quick::lesson;
 pub use text::Notation;
 
 /// Has the README's example compiled with the tests.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::{
-    Algorithm, Counts, Error, Limit, Reason, Step,
+    Algorithm, Counts, Error, Heuristic, Limit, Reason, Step,
     job::{Job, Permit},
 };
 use crate::{
@@ -22,7 +22,9 @@ const LARGE_SEARCH: usize = 320 << 20;
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Stats {
-    /// The heuristic's value for the board.
+    /// The heuristic that gave the bounds.
+    pub heuristic: Heuristic,
+    /// Its value for the board.
     pub estimate: usize,
     /// Nodes generated and expanded.
     pub counts: Counts,
@@ -33,6 +35,8 @@ pub struct Stats {
     pub peak_lists: Option<(u64, u64)>,
     /// Whether A* ran out of memory, and IDA* went on from its bound.
     pub handed_over: bool,
+    /// Whether solutions were looked for by beams, apart from the proof.
+    pub has_beams: bool,
     /// The most memory that the search's own lists or stack took.
     pub peak_bytes: u64,
     /// The time taken, less that of loading tables.
@@ -75,7 +79,11 @@ impl<'a> Attempt<'a> {
             pace,
             ida: Ida::new(engine, &job.turn, pace),
             began: Instant::now(),
-            stats: Stats { estimate: start.estimate().into(), ..Stats::default() },
+            stats: Stats {
+                heuristic: job.options.heuristic,
+                estimate: start.estimate().into(),
+                ..Stats::default()
+            },
             lower_bound,
         }
     }
@@ -100,18 +108,22 @@ impl<'a> Attempt<'a> {
     pub async fn solve(&mut self, start: Position) -> Result<Vec<Move>, Error> {
         if self.job.options.algorithm == Algorithm::Astar {
             match self.astar(start).await?.0 {
+                _ if !self.job.options.allows(self.lower_bound.into()) => {
+                    return Err(self.limit(Reason::Length));
+                }
                 Ending::Solved(moves) => return Ok(moves),
                 _ if self.pace == Pace::Batched => self.stats.handed_over = true,
                 _ => return Err(self.limit(Reason::Memory)),
             }
         }
         let at_least = self.lower_bound;
-        let proven = |bound| {
+        let is_wanted = |bound| {
             self.lower_bound = bound;
             self.job.report_bound(bound);
+            self.job.options.allows(bound.into())
         };
-        let moves = self.ida.solve_from(start, at_least, proven).await;
-        self.unless_stopped(moves)
+        let moves = self.ida.solve_from(start, at_least, is_wanted).await;
+        self.unless_stopped(moves)?.ok_or_else(|| self.limit(Reason::Length))
     }
 
     pub async fn astar(&mut self, start: Position) -> Result<(Ending, Vec<Step>), Error> {
@@ -137,8 +149,12 @@ impl<'a> Attempt<'a> {
                 break Err(stopped);
             }
             let Summary { counts, lower_bound, .. } = *search.summary();
-            self.job.report_bound(self.engine.with_parity(start.board, lower_bound));
+            let lower_bound = self.engine.with_parity(start.board, lower_bound);
+            self.job.report_bound(lower_bound);
             turn.report(|progress| progress.generated = counts.generated);
+            if !self.job.options.allows(lower_bound.into()) {
+                break Ok(Ending::OutOfSteps);
+            }
         };
         let Summary { counts, peak_open, closed, peak_bytes, lower_bound, steps } =
             std::mem::take(search.summary());
@@ -151,6 +167,7 @@ impl<'a> Attempt<'a> {
         self.lower_bound = self.engine.with_parity(start.board, lower_bound);
         match self.unless_stopped(ending)? {
             Ending::Solved(moves) => {
+                self.lower_bound = moves.len() as u8;
                 Ok((Ending::Solved(self.engine.replayed(start, moves)), steps))
             }
             unsolved => Ok((unsolved, steps)),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Options, Remedy};
 use crate::{
-    puzzle::{Board, Goal, Grid, Puzzle, Shape},
+    puzzle::{Goal, Grid, Puzzle, Shape},
     text::{InputError, Notation, Reader},
 };
 
@@ -51,25 +51,18 @@ impl Defaults {
         self.size.or(if let Goal::Board(goal) = &self.goal { Some(goal.shape()) } else { None })
     }
 
-    /// The same defaults, unless their size or their goal is larger than the solver takes.
-    pub fn checked(self) -> Result<Defaults, InputError> {
-        self.shape().map(Shape::packable).transpose()?;
-        Ok(self)
-    }
-
     /// The goal, where no board gives it a shape.
-    pub fn goal_board(&self) -> Result<Board, InputError> {
-        Ok(Board::try_from(&self.goal.grid(self.shape().unwrap_or(Shape::FIFTEEN))?)?)
+    pub fn goal_board(&self) -> Result<Grid, InputError> {
+        Ok(self.goal.grid(self.shape().unwrap_or(Shape::FIFTEEN))?)
     }
 
     /// The goal after some moves.
     pub fn scrambled(&self, moves: &str) -> Result<Grid, InputError> {
-        self.notation.scramble(&self.goal_board()?.into(), moves)
+        self.notation.scramble(&self.goal_board()?, moves)
     }
 
-    /// The task of taking `grid` to the goal, if it is no larger than the solver takes.
+    /// The task of taking `grid` to the goal.
     pub fn puzzle(&self, grid: Grid) -> Result<Puzzle<Grid>, InputError> {
-        grid.shape().packable()?;
         Ok(Puzzle::on_grid(grid, &self.goal)?)
     }
 

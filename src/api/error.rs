@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Remedy, Scramble, Stats};
+use super::{Remedy, Scramble, Solution, Stats};
 use crate::{
     named::named_enum,
     puzzle::{BoardError, Goal, Grid, Puzzle},
     runtime::{Shortage, Stopped},
+    search::Unproven,
     store::{StoreError, Unavailable},
     text::InputError,
 };
@@ -25,6 +26,10 @@ pub enum Error {
     /// The search was stopped.
     #[error(transparent)]
     Limit(#[from] Box<Limit>),
+    /// A hint or a review needs more proof than there was work for. Here is the shortest solution
+    /// that was found, with its bound.
+    #[error("{}", .0.caveat().unwrap_or_else(|| Reason::Effort.to_string()))]
+    Unproven(Box<Solution>),
     /// The tables could not be opened or built.
     #[error(transparent)]
     Tables(Arc<StoreError>),
@@ -41,7 +46,7 @@ pub enum Error {
 
 /// A search that was stopped, and how far it got.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{reason}{}", self.details())]
+#[error("{}", self.message())]
 #[non_exhaustive]
 pub struct Limit {
     /// What stopped it.
@@ -69,9 +74,12 @@ named_enum! {
         /// It would have gone past the ceiling on memory.
         #[error("there is not enough memory")]
         Memory = "memory",
-        /// No new scramble of the distance asked for was found in the tries allowed.
-        #[error("no new board was found")]
+        /// The work allowed was done: the [`Effort`](super::Effort), or the tries for a scramble.
+        #[error("the effort is used up")]
         Effort = "effort",
+        /// More moves are needed than [`Options::at_most`](super::Options::at_most) allows.
+        #[error("no solution is short enough")]
+        Length = "length",
         /// Its ticket was cancelled, or its session was dropped.
         #[error("the search was cancelled")]
         Cancelled = "cancelled",
@@ -91,6 +99,7 @@ impl Error {
             }
             Error::Tables(error) => error.remedy(),
             Error::TooLittleMemory(needed) => Some(Remedy::Memory(Some(*needed))),
+            Error::Unproven(solution) => solution.remedy(),
             Error::Limit(_) | Error::Threads(_) | Error::Internal => None,
         }
     }
@@ -102,13 +111,13 @@ impl Limit {
         Limit { reason, lower_bound, stats, scrambles, distance, memory_needed }
     }
 
-    fn details(&self) -> String {
+    fn message(&self) -> String {
         match (self.lower_bound, self.distance) {
-            (Some(bound), _) => format!("; the board needs at least {bound} moves"),
-            (_, Some(distance)) => {
-                format!(" at distance {distance}: no board is given twice, and any left are rare")
-            }
-            _ => String::new(),
+            (Some(bound), _) => format!("{}; the board needs at least {bound} moves", self.reason),
+            (_, Some(distance)) => format!(
+                "no new board was found at distance {distance}: no board is given twice, and any left are rare or too hard to prove"
+            ),
+            _ => self.reason.to_string(),
         }
     }
 }
@@ -140,12 +149,27 @@ impl From<Stopped> for Error {
     }
 }
 
-impl From<Shortage> for Error {
-    fn from(shortage: Shortage) -> Error {
+impl From<Unproven> for Reason {
+    fn from(unproven: Unproven) -> Reason {
+        match unproven {
+            Unproven::OutOfNodes => Reason::Effort,
+            Unproven::Stopped(stopped) => stopped.into(),
+        }
+    }
+}
+
+impl From<Shortage> for Reason {
+    fn from(shortage: Shortage) -> Reason {
         match shortage {
-            Shortage::NoRoom => Reason::Memory.into(),
+            Shortage::NoRoom => Reason::Memory,
             Shortage::Stopped(stopped) => stopped.into(),
         }
+    }
+}
+
+impl From<Shortage> for Error {
+    fn from(shortage: Shortage) -> Error {
+        Reason::from(shortage).into()
     }
 }
 

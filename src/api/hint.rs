@@ -1,9 +1,9 @@
 //! Every move that brings a board nearer to the goal.
 
-use super::{Algorithm, Error, Stats, attempt::Attempt, job::Job};
+use super::{Algorithm, Effort, Error, Stats, attempt::Attempt, bracket::review_nodes, job::Job};
 use crate::{
-    puzzle::{Grid, Move, Puzzle},
-    search::Pace,
+    puzzle::{Grid, Move, MoveSet, Puzzle},
+    search::{Pace, Prover, Unproven},
 };
 
 /// How far a board is from the goal, and the moves that shorten that.
@@ -20,6 +20,9 @@ pub struct Hint {
 
 impl Job {
     pub async fn hint(&self, puzzle: &Puzzle<Grid>) -> Result<Hint, Error> {
+        if self.brackets(puzzle) {
+            return Box::pin(self.bracketed_hint(puzzle)).await;
+        }
         self.with_start(puzzle, |engine, start| async move {
             let mut attempt = Attempt::new(self, &engine, start, Pace::Batched);
             let moves = attempt.solve(start).await?;
@@ -44,4 +47,41 @@ impl Job {
         })
         .await
     }
+
+    async fn bracketed_hint(&self, puzzle: &Puzzle<Grid>) -> Result<Hint, Error> {
+        let (mut bracket, mut reason) = self.bracket(puzzle).await?;
+        if reason.is_none() {
+            let effort = self.options.effort.unwrap_or(Effort::usual(puzzle.shape()));
+            bracket.proof.allowance = review_nodes(effort, puzzle.shape());
+            match first_moves(&mut bracket.proof, puzzle, &bracket.moves).await {
+                Ok(best) => {
+                    return Ok(Hint {
+                        distance: bracket.moves.len(),
+                        best,
+                        stats: bracket.stats(),
+                    });
+                }
+                Err(unproven) => reason = Some(unproven.into()),
+            }
+        }
+        Err(Error::Unproven(Box::new(bracket.into_solution(reason)?)))
+    }
+}
+
+/// Every first move of an optimal solution, given one such `solution`.
+async fn first_moves(
+    prover: &mut impl Prover,
+    puzzle: &Puzzle<Grid>,
+    solution: &[Move],
+) -> Result<Vec<Move>, Unproven> {
+    let Some((&known, rest)) = solution.split_first() else { return Ok(Vec::new()) };
+    let mut best = vec![known];
+    for step in puzzle.board().moves().without(known).iter() {
+        prover.slide(step);
+        let onward = prover.first_solution(MoveSet::ALL.without(step.opposite()), rest.len()).await;
+        prover.slide(step.opposite());
+        best.extend(onward?.map(|_| step));
+    }
+    best.sort_unstable();
+    Ok(best)
 }

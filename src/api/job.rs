@@ -20,6 +20,7 @@ use crate::{
     runtime::{Budget, Lease, Purpose, Refusal::NotYet, Turn},
     search::{Engine, Position},
     store::{InUse, Shelf},
+    text::InputError,
 };
 
 /// What a search takes for its IDA* stack. Each thread's own charge includes one.
@@ -148,6 +149,18 @@ impl Job {
         };
         Ok(budget.wait_for(&self.turn, take).await?)
     }
+}
+
+pub(super) fn solvable(puzzle: &Puzzle<Grid>) -> Result<(), Error> {
+    if puzzle.is_solvable() { Ok(()) } else { Err(Error::Unsolvable(Box::new(puzzle.clone()))) }
+}
+
+/// The puzzle on packed boards, or else the error for a question called `what` that needs them.
+pub(crate) fn packed(puzzle: &Puzzle<Grid>, what: &str) -> Result<Puzzle, InputError> {
+    puzzle.packed().map_err(|_| {
+        let message = format!("{what} takes boards of up to 16 cells, not {}", puzzle.shape());
+        InputError::new("too_large", message)
+    })
 }
 
 /// The result of `search`, or `None` once a table has changed, even if that made it fail.

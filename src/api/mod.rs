@@ -4,6 +4,7 @@
 //! same methods, which return a [`Ticket`] at once, to be waited for, watched or cancelled.
 
 mod attempt;
+mod bracket;
 mod check;
 mod config;
 mod defaults;
@@ -19,12 +20,15 @@ mod solver;
 mod ticket;
 
 pub use attempt::Stats;
+pub(crate) use check::most_reviewed;
 pub use check::{Mistake, Review};
 pub use config::Config;
 pub use defaults::Defaults;
 pub use error::{Error, Limit, Reason};
 pub use hint::Hint;
 pub(crate) use job::Job;
+#[cfg(feature = "cli")]
+pub(crate) use job::packed;
 pub use options::{Algorithm, Options};
 pub use scramble::{Distances, Scramble, ScrambleStream, Scrambles};
 pub use session::Session;
@@ -36,5 +40,5 @@ pub use crate::{
     heuristic::Heuristic,
     remedy::Remedy,
     runtime::Progress,
-    search::{Child, Counts, Fate, Kernel, Step},
+    search::{Child, Counts, Fate, Kernel, Step, quick::Effort},
 };

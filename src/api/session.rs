@@ -80,7 +80,7 @@ impl Session {
         options: Options,
     ) -> Ticket<Review> {
         let (puzzle, moves) = (puzzle.into(), moves.to_vec());
-        self.spawn(options, |job| async move { job.check(&puzzle, &moves).await })
+        self.spawn(options, |mut job| async move { job.check(&puzzle, &moves).await })
     }
 
     pub fn scramble(&self, wanted: Scrambles, options: Options) -> Ticket<Vec<Scramble>> {

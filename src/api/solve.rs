@@ -1,19 +1,44 @@
-//! One optimal solution, or all of them, by either algorithm.
+//! One solution, or all the optimal ones, by either algorithm.
 
-use super::{Error, Reason, Stats, Step, attempt::Attempt, job::Job};
+use super::{Error, Reason, Remedy, Stats, Step, attempt::Attempt, job::Job};
 use crate::{
     puzzle::{Grid, Move, Puzzle},
     search::{Ending, Pace},
 };
 
-/// A solution that is proven optimal.
+/// A solution. Up to 16 cells it is always optimal, unless an [`Effort`](super::Effort) was given.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Solution {
-    /// The moves. From IDA*, they are the alphabetically first of the optimal solutions.
+    /// The moves. From IDA* alone, they are the alphabetically first of the optimal solutions.
     pub moves: Vec<Move>,
+    /// No solution is shorter than this.
+    pub lower_bound: usize,
+    /// What ended the search before its proof, if anything did.
+    pub reason: Option<Reason>,
     /// The work that it took.
     pub stats: Stats,
+}
+
+impl Solution {
+    fn optimal(moves: Vec<Move>, stats: Stats) -> Solution {
+        Solution { lower_bound: moves.len(), moves, reason: None, stats }
+    }
+
+    /// Whether it is proven that no solution is shorter.
+    pub fn is_optimal(&self) -> bool {
+        self.lower_bound == self.moves.len()
+    }
+
+    /// Why there is no proof, for people.
+    pub(crate) fn caveat(&self) -> Option<String> {
+        let (reason, bound) = (self.reason?, self.lower_bound);
+        Some(format!("not proven optimal, since {reason}; the board needs at least {bound} moves"))
+    }
+
+    pub(crate) fn remedy(&self) -> Option<Remedy> {
+        (self.reason == Some(Reason::Memory)).then_some(Remedy::Memory(None))
+    }
 }
 
 /// The optimal solutions of a board.
@@ -42,9 +67,16 @@ pub struct Trace {
 
 impl Job {
     pub async fn solve(&self, puzzle: &Puzzle<Grid>, pace: Pace) -> Result<Solution, Error> {
+        if pace != Pace::Batched {
+            self.unbracketed(puzzle, "a comparison")?;
+        } else if self.brackets(puzzle) {
+            // It is boxed, so that a small board's question stays small.
+            let (bracket, reason) = Box::pin(self.bracket(puzzle)).await?;
+            return bracket.into_solution(reason);
+        }
         self.with_start(puzzle, |engine, start| async move {
             let mut attempt = Attempt::new(self, &engine, start, pace);
-            Ok(Solution { moves: attempt.solve(start).await?, stats: attempt.stats() })
+            Ok(Solution::optimal(attempt.solve(start).await?, attempt.stats()))
         })
         .await
     }
@@ -54,17 +86,19 @@ impl Job {
         puzzle: &Puzzle<Grid>,
         most: usize,
     ) -> Result<AllSolutions, Error> {
+        self.unbracketed(puzzle, "listing all solutions")?;
         self.with_start(puzzle, |engine, start| async move {
             let mut attempt = Attempt::new(self, &engine, start, Pace::Batched);
             let moves = attempt.solve(start).await?;
             let all = attempt.ida.all_solutions(start, moves.len() as u8, most).await;
             let (count, solutions) = attempt.unless_stopped(all)?;
-            Ok(AllSolutions { one: Solution { moves, stats: attempt.stats() }, count, solutions })
+            Ok(AllSolutions { one: Solution::optimal(moves, attempt.stats()), count, solutions })
         })
         .await
     }
 
     pub async fn trace(&self, puzzle: &Puzzle<Grid>, most_steps: usize) -> Result<Trace, Error> {
+        self.unbracketed(puzzle, "a trace")?;
         self.with_start(puzzle, |engine, start| async move {
             let puzzle = puzzle.packed()?;
             let mut attempt = Attempt::new(self, &engine, start, Pace::Traced(most_steps));

@@ -14,8 +14,9 @@ use crate::{
 
 /// Answers questions about boards. It can be shared among threads, and they are served in turn.
 ///
-/// A puzzle is a [`Puzzle`], or a [`Board`] or a [`Grid`] alone, which means the usual goal. It may
-/// have up to 16 cells.
+/// A puzzle is a [`Puzzle`], or a [`Board`] or a [`Grid`] alone, which means the usual goal. Up to 16
+/// cells, every result is proven unless [`Options::effort`] is set. `docs/commands.md` says what each
+/// question does above that.
 pub struct Solver {
     resources: Arc<Resources>,
     pool: Arc<Pool>,
@@ -75,7 +76,7 @@ impl Solver {
         &self.resources.shelf.store
     }
 
-    /// An optimal solution.
+    /// An optimal solution, or else the shortest that was found: see [`Solution::is_optimal`].
     pub fn solve(
         &self,
         puzzle: impl Into<Puzzle<Grid>>,
@@ -114,12 +115,14 @@ impl Solver {
         self.ask(|session| session.trace(puzzle, most_steps, options))
     }
 
-    /// The distance from the goal, and every move that shortens it.
+    /// The distance from the goal, and every move that shortens it. Without a proof of those, the
+    /// result is [`Error::Unproven`], which holds a whole solution.
     pub fn hint(&self, puzzle: impl Into<Puzzle<Grid>>, options: Options) -> Result<Hint, Error> {
         self.ask(|session| session.hint(puzzle, options))
     }
 
-    /// Where `moves` fall short of an optimal solution. This always uses IDA*.
+    /// Where `moves` fall short of an optimal solution. This always uses IDA*. Above 16 cells it
+    /// works to a fixed effort, and if that proves too little the result is [`Error::Unproven`].
     pub fn check(
         &self,
         puzzle: impl Into<Puzzle<Grid>>,

@@ -61,7 +61,7 @@ impl<T> Ticket<T> {
     }
 
     /// Stops the work within about a millisecond. Unless it was finished, the result is a
-    /// [`Limit`](super::Limit) that holds what had been proven or made.
+    /// [`Limit`](super::Limit) that holds what had been proven or made, or a solution in hand.
     pub fn cancel(&self) {
         self.task.cancel();
     }

@@ -100,8 +100,7 @@ impl Conventions {
         let goal = self.goal.as_ref().map(|goal| read_goal(goal, self.size)).transpose()?;
         let (goal_is_given, goal) = (goal.is_some(), goal.unwrap_or_default());
         let (size, notation) = (self.size, self.notation);
-        Ok(Defaults { goal, goal_is_given, size, notation, options, ..Defaults::default() }
-            .checked()?)
+        Ok(Defaults { goal, goal_is_given, size, notation, options, ..Defaults::default() })
     }
 }
 

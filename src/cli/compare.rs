@@ -14,7 +14,7 @@ use super::{
     wording,
 };
 use crate::{
-    api::{Algorithm, Error, Heuristic, Options, Reason, Solver},
+    api::{Algorithm, Error, Heuristic, Options, Reason, Solver, packed},
     flags,
     picture::chart_svg,
     protocol::{Message, Outcome, Reply, Request, Tag, Task, Work},
@@ -147,7 +147,9 @@ impl Compare {
                 return only(Reply::error("bad_request", "compare takes only boards"), tag);
             }
         };
-        if !puzzle.is_solvable() {
+        if let Err(error) = packed(&puzzle, "a comparison") {
+            return only(error.into(), tag);
+        } else if !puzzle.is_solvable() {
             let unsolvable = Error::Unsolvable(Box::new(puzzle.clone())).into();
             return only(Reply { puzzle: Some(puzzle), ..unsolvable }, tag);
         }
@@ -159,7 +161,8 @@ impl Compare {
             heuristics.iter().map(move |&heuristic| (algorithm, heuristic))
         });
         Box::new(pairs.map(move |(algorithm, heuristic)| {
-            let options = Options { algorithm, heuristic, timeout: Some(self.timeout) };
+            let options =
+                Options { algorithm, heuristic, timeout: Some(self.timeout), ..Options::default() };
             solver.answer(Request {
                 task: Task::Measure(puzzle.clone()),
                 options,

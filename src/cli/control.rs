@@ -123,9 +123,10 @@ fn describe(report: &Report) -> String {
         ),
         format!("queue        {} running, {} waiting", queue.running, queue.waiting),
         format!(
-            "totals       {} answers: {} solved, {} unsolvable, {} at a limit, {} errors; {} nodes",
+            "totals       {} answers: {} solved, {} found, {} unsolvable, {} at a limit, {} errors; {} nodes",
             totals.answers,
             totals.solved,
+            totals.found,
             totals.unsolvable,
             totals.limits,
             totals.errors,

@@ -6,21 +6,24 @@ use std::{
 };
 
 use crate::{
-    api::Error,
+    api::{Error, Reason},
     flags,
     protocol::{Outcome, Reply, Status},
     text::{InputError, printable},
 };
 
+/// The exit status for a search that was stopped.
+pub(super) const STOPPED: u8 = 3;
 /// The exit status for a failure of the tables, the socket or the disk.
 pub(super) const ENVIRONMENT: u8 = 4;
 
 /// The exit status that an outcome calls for: see `docs/commands.md`.
 pub(super) fn exit_status(outcome: &Outcome) -> u8 {
     match (outcome.status(), outcome) {
+        (_, Outcome::Found { reason: Reason::Effort, .. }) => 0,
         (Status::Solved | Status::Finished | Status::Scrambled | Status::Ok, _) => 0,
         (Status::Unsolvable | Status::Unfinished, _) => 1,
-        (Status::Limit, _) => 3,
+        (Status::Limit | Status::Found, _) => STOPPED,
         (_, Outcome::Failed { code })
             if ["tables", "internal", "busy", "stopping"].contains(&&**code) =>
         {

@@ -51,7 +51,7 @@ impl Feed {
         let (asked, session) = (Arc::new(AtomicUsize::new(0)), Arc::new(solver.session()));
         let (counter, gate) = (asked.clone(), bell.clone());
         let messages =
-            Boards::default().messages(defaults)?.take_while(move |_| !gate.is_stopping());
+            Boards::of_daemon().messages(defaults)?.take_while(move |_| !gate.is_stopping());
         let messages = messages.map(move |message| {
             counter.fetch_add(message.is_ok().into(), SeqCst);
             message.map(|message| message.within(timeout))

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     api::Defaults,
     protocol::Message,
-    text::{Content, InputError, Item, Reader, is_cell, is_move},
+    text::{Content, InputError, Item, Lines, Reader, is_cell, is_move},
 };
 
 /// Questions in input order. A failure is about the input as a whole, and comes last.
@@ -46,9 +46,17 @@ pub(super) struct Boards {
     /// Skip the first N boards, to resume a run
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     skip: usize,
+    /// Whether lines are held to the socket's length.
+    #[arg(skip)]
+    has_short_lines: bool,
 }
 
 impl Boards {
+    /// The daemon's standard input.
+    pub fn of_daemon() -> Boards {
+        Boards { has_short_lines: true, ..Boards::default() }
+    }
+
     /// Whether someone is typing the boards.
     pub fn is_interactive(&self) -> bool {
         self.boards.is_empty()
@@ -67,7 +75,10 @@ impl Boards {
             None if !self.boards.is_empty() => {
                 Box::new(read_arguments(&self.boards, reader, may_be_pair))
             }
-            None => Box::new(Stream::new(self.source()?, reader, self.header, may_be_pair)),
+            None => {
+                let lines = if self.has_short_lines { Lines::default() } else { Lines::long() };
+                Box::new(Stream::new(self.source()?, lines, reader, self.header, may_be_pair))
+            }
         };
         let mut skip = self.skip;
         let skipped = move |item: &Result<Item, Failure>| {

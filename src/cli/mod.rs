@@ -19,6 +19,7 @@ mod show;
 mod solve;
 mod stream;
 mod trace;
+mod vigil;
 mod wording;
 
 use std::{ffi::OsString, process::ExitCode};
@@ -36,10 +37,10 @@ Try:
   taquin solve '5 1 2 4/9 6 3 8/13 10 7 11/0 14 15 12'
   taquin scramble --count 100 | taquin solve
 
-Exit status, the highest that applies: 0 all solved, 1 unsolvable or unfinished, 2 bad input,
-3 a limit was reached, 4 the tables, socket or disk failed.";
+Exit status, the highest that applies: 0 all solved or found, 1 unsolvable or unfinished, 2 bad input,
+3 a search was stopped, 4 the tables, socket or disk failed.";
 
-/// Solve the 15-puzzle, and every smaller sliding puzzle, in the fewest moves
+/// Solve sliding puzzles: in the fewest moves up to 5x5, and in few at any size
 #[derive(Parser)]
 #[command(name = "taquin", after_help = AFTER_HELP, max_term_width = 100)]
 struct Arguments {
@@ -49,7 +50,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Find optimal solutions
+    /// Find optimal solutions, or short ones of large boards
     Solve(solve::Solve),
     /// Give the distance left and every move that shortens it
     Hint(solve::Hint),

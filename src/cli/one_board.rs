@@ -9,12 +9,9 @@ use super::{
 use crate::{
     api::Defaults,
     protocol::{Message, Request, Task},
-    puzzle::{Grid, Puzzle},
+    puzzle::{Grid, Puzzle, Shape},
     text::{InputError, is_move, read_grid},
 };
-
-/// The most arguments that one board is looked for in.
-const MOST_CELLS: usize = 16;
 
 /// A puzzle, and the moves that followed its board.
 type Found = Result<(Puzzle<Grid>, Option<String>), InputError>;
@@ -59,15 +56,17 @@ impl OneBoard {
         let words = &self.words;
         let board_of =
             |count| read_grid(&join(&words[..count]), defaults.shape()).map(|grid| (grid, count));
+        // A board takes no more arguments than it has cells, which its highest tile shows.
+        let tiles =
+            words.iter().take(Shape::MAX_CELLS).flat_map(|word| word.split([' ', ',', ';']));
+        let highest = tiles.filter_map(|tile| tile.parse::<usize>().ok()).max().unwrap_or(0);
+        let most = if (17..Shape::MAX_CELLS).contains(&highest) { highest + 1 } else { 16 };
         // Unquoted, a board is its bare cells. Trying that run first keeps a serial number out.
         let unquoted =
             words.iter().take_while(|word| !word.contains(' ') && !is_move(word)).count();
-        let likely = if unquoted > 2 { board_of(unquoted.min(MOST_CELLS)) } else { Err(first) };
+        let likely = if unquoted > 2 { board_of(unquoted.min(most)) } else { Err(first) };
         likely.or_else(|error| {
-            (2..=words.len().min(MOST_CELLS))
-                .rev()
-                .find_map(|count| board_of(count).ok())
-                .ok_or(error)
+            (2..=words.len().min(most)).rev().find_map(|count| board_of(count).ok()).ok_or(error)
         })
     }
 }

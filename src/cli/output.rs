@@ -7,10 +7,11 @@ use super::{
     failure::{ENVIRONMENT, complain, exit_status},
     input::Messages,
     pipeline::{self, Backend, Sink},
-    progress::Tally,
+    progress::{Tally, beneath},
     wording,
 };
 use crate::{
+    api::Ticket,
     flags,
     protocol::{Answer, Reply},
 };
@@ -29,7 +30,7 @@ pub(super) struct Printer {
     out: Box<dyn Write + Send>,
     style: Style,
     status: u8,
-    tally: Option<Tally>,
+    tally: Tally,
     /// Where reasons go.
     complain: Box<dyn Fn(String) + Send>,
     /// A failure of the tables is the same for every board, and is told once.
@@ -48,7 +49,7 @@ impl Printer {
             out,
             style,
             status: 0,
-            tally: None,
+            tally: Tally::new(false),
             complain: Box::new(complain),
             last_failure: None,
         }
@@ -56,7 +57,7 @@ impl Printer {
 
     /// Shows a count on the terminal once the batch has gone on for a while.
     pub fn with_progress(self, shown: bool) -> Printer {
-        Printer { tally: shown.then(Tally::new).flatten(), ..self }
+        Printer { tally: Tally::new(shown), ..self }
     }
 
     /// Gives reasons on standard error even on a terminal, for output that has no room for them.
@@ -85,7 +86,7 @@ impl Printer {
     /// Flushes the answers, reports how the run ended, and returns the exit status.
     pub fn finish(mut self, outcome: Result<(), Failure>) -> u8 {
         let flushed = self.idle();
-        self.tally = None;
+        self.tally.clear();
         self.status.max(outcome.and(flushed).map_or_else(Failure::report, |()| 0))
     }
 
@@ -94,27 +95,26 @@ impl Printer {
         let status = exit_status(&reply.outcome);
         self.status = self.status.max(status);
         let is_failure = status == ENVIRONMENT;
-        let is_told = self.style != Style::Plain && !is_failure;
+        let is_told = (self.style != Style::Plain || status == 0) && !is_failure;
         let Some(message) = reply.message.as_ref().filter(|_| !is_told) else { return };
         if !is_failure || self.last_failure.replace(message.clone()).as_ref() != Some(message) {
             let complaint = || (self.complain)(format!("{}{message}", wording::place(reply)));
-            Tally::beneath(self.tally.as_ref(), complaint);
+            beneath(complaint);
         }
     }
 
     /// Adds to the count that is shown on the terminal.
     pub fn count(&mut self, boards: usize) {
-        self.tally.iter_mut().for_each(|tally| tally.add(boards));
+        self.tally.add(boards);
     }
 
     /// Prints any text in the answers' place.
     pub fn write(&mut self, text: &[u8]) -> Result<(), Failure> {
         // The buffer is only ever flushed between whole answers.
-        match &self.tally {
-            Some(tally) if io::stdout().is_terminal() => Tally::beneath(Some(tally), || {
-                self.out.write_all(text).and_then(|()| self.out.flush())
-            })?,
-            _ => self.out.write_all(text)?,
+        if self.tally.is_shown() && io::stdout().is_terminal() {
+            beneath(|| self.out.write_all(text).and_then(|()| self.out.flush()))?;
+        } else {
+            self.out.write_all(text)?;
         }
         Ok(())
     }
@@ -141,5 +141,9 @@ impl Sink for Printer {
 
     fn idle(&mut self) -> Result<(), Failure> {
         Ok(self.out.flush()?)
+    }
+
+    fn attend(&mut self, ticket: &Ticket<Reply>) -> bool {
+        self.tally.attend(ticket)
     }
 }

@@ -12,10 +12,10 @@ use std::{
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
 
-use super::{Failure, input::Messages};
+use super::{Failure, failure::STOPPED, input::Messages};
 use crate::{
-    api::{Session, Solver},
-    protocol::{Answer, Message, Pending, Reply, Request, Tag, Window},
+    api::{Reason, Session, Solver, Ticket},
+    protocol::{Answer, Message, Outcome, Pending, Reply, Request, Tag, Window},
 };
 
 /// No more is asked while the questions in flight weigh this much.
@@ -35,6 +35,10 @@ pub(super) trait Sink {
     fn reply(&mut self, reply: Reply) -> Result<(), Failure>;
     /// No reply is ready just now.
     fn idle(&mut self) -> Result<(), Failure>;
+    /// Sees a search to its end, if it cares to, and returns whether the user has called off the run.
+    fn attend(&mut self, _: &Ticket<Reply>) -> bool {
+        false
+    }
 }
 
 enum Slot {
@@ -86,6 +90,9 @@ pub(super) fn run(
                     if ordered.len() >= STREAMING {
                         std::thread::sleep(COLLECTING);
                     }
+                    if sink.attend(&pending.ticket) {
+                        return call_off(pending, ordered.try_iter().collect(), sink);
+                    }
                 }
                 pending.wait()
             }
@@ -105,6 +112,29 @@ pub(super) fn run(
         sink.reply(reply)?;
         let _ = acknowledge.send(());
     }
+}
+
+/// Ends a run early, with what is known of the boards up to the first that had not been begun.
+fn call_off(first: Pending, rest: Vec<Slot>, sink: &mut impl Sink) -> Result<(), Failure> {
+    for slot in &rest {
+        if let Slot::Local(pending) = slot {
+            pending.ticket.cancel();
+        }
+    }
+    let replies = rest.into_iter().map_while(|slot| match slot {
+        Slot::Local(pending) => Some(pending.wait()),
+        Slot::Ready(reply) => Some(*reply),
+        Slot::Remote(_) | Slot::Failed(_) => None,
+    });
+    let was_begun = |reply: &Reply| {
+        !matches!(reply.outcome, Outcome::Limit { reason: Reason::Cancelled, .. })
+            || reply.work.as_ref().is_some_and(|work| work.generated > 0)
+    };
+    [first.wait()]
+        .into_iter()
+        .chain(replies.take_while(was_begun))
+        .try_for_each(|it| sink.reply(it))?;
+    Err(Failure { status: STOPPED, message: None })
 }
 
 /// Asks in order, keeping what is in flight within the window, or else to `least` questions.

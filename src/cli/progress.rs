@@ -1,26 +1,40 @@
-//! Progress on a terminal: of a table build, and of a long batch.
+//! Progress on a terminal: of a table build, a long batch and a long search.
 
 use std::{
     io::{self, IsTerminal},
+    sync::LazyLock,
     time::{Duration, Instant},
 };
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{HumanCount, HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
-use super::Failure;
-use crate::{protocol::Reply, store::Event};
+use super::{Failure, vigil};
+use crate::{
+    api::{Progress, Ticket},
+    protocol::Reply,
+    store::Event,
+};
 
-/// A batch that takes longer than this shows its count.
+/// A batch or a search that takes longer than this is shown.
 const QUIET: Duration = Duration::from_secs(1);
 
+/// The lines at the bottom of the terminal.
+static LINES: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// Runs `print` with those lines out of its way.
+pub(super) fn beneath<T>(print: impl FnOnce() -> T) -> T {
+    LINES.suspend(print)
+}
+
 fn styled(bar: ProgressBar, template: &str) -> ProgressBar {
-    bar.with_style(ProgressStyle::with_template(template).expect("the template is valid"))
+    LINES
+        .add(bar.with_style(ProgressStyle::with_template(template).expect("the template is valid")))
 }
 
 /// Tells of each build in a line, and draws a bar if standard error is a terminal.
 pub(super) fn builds(say: impl Fn(String) + Send + Sync) -> impl Fn(Event) + Send + Sync {
-    let bar = Mutex::new(None::<ProgressBar>);
+    let (bar, say) = (Mutex::new(None::<ProgressBar>), move |line| beneath(|| say(line)));
     move |event| match event {
         Event::Waiting(folder) => say(format!(
             "waiting for another process that is building tables in {}",
@@ -42,17 +56,19 @@ pub(super) fn builds(say: impl Fn(String) + Send + Sync) -> impl Fn(Event) + Sen
     }
 }
 
-/// A running count of boards.
+/// A running count of boards, and what is known of the one that is being waited for.
 pub(super) struct Tally {
+    has_terminal: bool,
+    shows_count: bool,
     began: Instant,
     count: u64,
     spinner: Option<ProgressBar>,
 }
 
 impl Tally {
-    /// A tally, if there is a terminal to show it on.
-    pub fn new() -> Option<Tally> {
-        io::stderr().is_terminal().then(|| Tally { began: Instant::now(), count: 0, spinner: None })
+    pub fn new(shows_count: bool) -> Tally {
+        let (has_terminal, began) = (io::stderr().is_terminal(), Instant::now());
+        Tally { has_terminal, shows_count, began, count: 0, spinner: None }
     }
 
     pub fn add(&mut self, boards: usize) {
@@ -61,25 +77,60 @@ impl Tally {
             self.began = Instant::now();
         }
         self.count += boards as u64;
-        if self.spinner.is_none() && self.began.elapsed() > QUIET {
-            let spinner =
-                styled(ProgressBar::new_spinner(), "{spinner} {human_pos} boards in {elapsed}");
-            self.spinner = Some(spinner.with_elapsed(self.began.elapsed()));
-        }
-        self.spinner.iter().for_each(|spinner| spinner.set_position(self.count));
+        self.show(None);
     }
 
-    /// Runs `print` with any count out of its way.
-    pub fn beneath<T>(tally: Option<&Tally>, print: impl FnOnce() -> T) -> T {
-        match tally.and_then(|tally| tally.spinner.as_ref()) {
-            Some(spinner) => spinner.suspend(print),
-            None => print(),
-        }
+    /// See [`vigil::attend`].
+    pub fn attend<T>(&mut self, ticket: &Ticket<T>) -> bool {
+        let mut began = None;
+        let is_called_off = vigil::attend(ticket, |progress| {
+            let elapsed =
+                progress.lower_bound.map(|_| began.get_or_insert_with(Instant::now).elapsed());
+            self.show(
+                elapsed.filter(|&it| it > QUIET).map(|elapsed| search_line(progress, elapsed)),
+            );
+        });
+        self.show(None);
+        is_called_off
+    }
+
+    pub fn is_shown(&self) -> bool {
+        self.spinner.is_some()
+    }
+
+    pub fn clear(&mut self) {
+        self.spinner.take().iter().for_each(ProgressBar::finish_and_clear);
+    }
+
+    fn show(&mut self, search: Option<String>) {
+        let is_long = || self.shows_count && self.count > 0 && self.began.elapsed() > QUIET;
+        let count = HumanCount(self.count);
+        let line = match search {
+            _ if !self.has_terminal => return,
+            Some(search) if is_long() => format!("{count} done; {search}"),
+            Some(search) => search,
+            None if is_long() => {
+                format!("{count} boards in {:#}", HumanDuration(self.began.elapsed()))
+            }
+            None => return self.clear(),
+        };
+        let new = || styled(ProgressBar::new_spinner(), "{spinner} {wide_msg}");
+        let spinner = self.spinner.get_or_insert_with(new);
+        spinner.set_message(line);
+        spinner.tick();
     }
 }
 
 impl Drop for Tally {
     fn drop(&mut self) {
-        self.spinner.iter().for_each(ProgressBar::finish_and_clear);
+        self.clear();
     }
+}
+
+fn search_line(progress: Progress, elapsed: Duration) -> String {
+    let mut line = format!("{:#}: ", HumanDuration(elapsed));
+    line.extend(progress.length.map(|length| format!("best {length} moves, ")));
+    line += &format!("at least {} needed", progress.lower_bound.unwrap_or(0));
+    line.extend(progress.time_left.map(|left| format!(", proof in about {}", HumanDuration(left))));
+    line
 }

@@ -13,18 +13,16 @@ use clap::Args;
 use rustix::fs::{FileType, fstat};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::{Failure, arguments::Asking, output::Printer, pipeline::Sink, wording};
+use super::{Failure, arguments::Asking, output::Printer, pipeline::Sink, vigil::GLANCE, wording};
 use crate::{
     api::{self, Distances, Error, Reason, ScrambleStream, Scrambles},
-    protocol::{LISTED_BYTES, MAX_COUNT, Message, Reply, Tag, Task},
+    protocol::{MAX_COUNT, Message, Reply, Tag, Task, scramble_bytes},
     runtime::Purpose,
     text::Notation,
 };
 
 /// The most scrambles in one JSON object, which has to be held in memory.
 const MOST_IN_JSON: usize = 100_000;
-/// How often a wait for the next board looks up, to show progress and to notice Ctrl-C.
-const GLANCE: Duration = Duration::from_millis(50);
 
 #[derive(Args)]
 pub(super) struct Scramble {
@@ -38,7 +36,7 @@ pub(super) struct Scramble {
     /// in turn [default: uniform boards]
     #[arg(long, value_name = "D")]
     distance: Option<Distances>,
-    /// Print the fewest moves that set each board up
+    /// Print moves that set each board up: the fewest, up to 16 cells or with --distance
     #[arg(long)]
     as_moves: bool,
     #[command(flatten)]
@@ -67,7 +65,7 @@ impl Scramble {
             return Err(Failure::usage(format!("--count is at most {MOST_IN_JSON} with --json")));
         }
         let solver = asking.place.solver()?;
-        let outcome = match solver.scramble_stream(wanted, defaults.options) {
+        let outcome = match solver.scramble_stream(wanted.clone(), defaults.options) {
             Err(error) => printer.reply(error.into()),
             Ok(stream) => {
                 let mut run =
@@ -92,8 +90,8 @@ impl Run<'_> {
         while let Some(next) = self.next(&AtomicBool::new(false))? {
             match next {
                 Ok(api::Scramble { board, moves }) => {
-                    let moves = moves.map(|moves| self.notation.write(self.wanted.goal, &moves));
-                    self.printer.write(wording::scramble(board, moves.as_deref()).as_bytes())?;
+                    let moves = moves.map(|moves| self.notation.write(&self.wanted.goal, &moves));
+                    self.printer.write(wording::scramble(&board, moves.as_deref()).as_bytes())?;
                 }
                 Err(error) => self.printer.reply(error.into())?,
             }
@@ -109,7 +107,7 @@ impl Run<'_> {
                 .map_err(Failure::environment)?;
         }
         // It is set aside first, so that the tables are chosen to fit beside it.
-        let each = if self.wanted.with_moves { LISTED_BYTES } else { LISTED_BYTES / 4 };
+        let each = scramble_bytes(&self.wanted, self.notation);
         let lease = solver.budget().lease(Purpose::Fixed, each * self.wanted.count);
         let (mut made, mut error) = (Vec::new(), lease.is_err().then(|| Reason::Memory.into()));
         while error.is_none()
@@ -120,7 +118,7 @@ impl Run<'_> {
                 Err(last) => error = Some(last),
             }
         }
-        self.printer.reply(Reply::scrambled(self.wanted, self.notation, &made, error))
+        self.printer.reply(Reply::scrambled(&self.wanted, self.notation, &made, error))
     }
 
     fn next(

@@ -45,7 +45,7 @@ pub(super) struct Serve {
     #[arg(long, value_name = "PATH")]
     socket: Option<PathBuf>,
     /// Also solve boards from standard input, answering on standard output and to every watcher.
-    /// The conventions, --algorithm and --heuristic apply only to these.
+    /// The conventions, and the search options other than --timeout, apply only to these.
     #[arg(long)]
     stdin: bool,
     /// Print those answers as JSON

@@ -10,21 +10,29 @@ use clap::{Args, ValueEnum};
 use super::{
     Failure,
     arguments::{Conventions, Machine},
+    failure::{STOPPED, complain},
     one_board::OneBoard,
+    progress::Tally,
 };
 use crate::{
-    api::Options,
+    api::{Effort, Options, Reason},
     picture::{board_text, replay_svg},
     puzzle::{Grid, Move, Puzzle},
     text::Notation,
 };
 
+/// More would be too large for a browser, and too close together for the times that are written.
+const MOST_IN_SVG: usize = 100_000;
+
 #[derive(Args)]
 #[command(override_usage = "taquin show [OPTIONS] <BOARD> [MOVES]")]
 pub(super) struct Show {
-    /// Replay an optimal solution
+    /// Replay the solution that `solve` gives
     #[arg(long)]
     solve: bool,
+    /// With --solve, settle for a short one after a fixed amount of work
+    #[arg(long, value_name = "0..9", requires = "solve")]
+    effort: Option<Effort>,
     /// What to draw with
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: Format,
@@ -50,22 +58,42 @@ enum Format {
 
 impl Show {
     pub fn run(self) -> Result<u8, Failure> {
-        let defaults = self.conventions.defaults(Options::default())?;
+        let options = Options { effort: self.effort, ..Options::default() };
+        let defaults = self.conventions.defaults(options)?;
         let (puzzle, written) = self.board.read(&defaults)??;
-        let moves = match (written, self.solve) {
+        let (moves, status) = match (written, self.solve) {
             (Some(_), true) => return Err(Failure::usage("give either moves or --solve")),
-            (None, true) => self.machine.solver()?.solve(puzzle.clone(), defaults.options)?.moves,
+            (None, true) => self.solution(&puzzle, options)?,
             (written, false) => {
-                defaults.notation.read_towards(&puzzle, &written.unwrap_or_default())?
+                (defaults.notation.read_towards(&puzzle, &written.unwrap_or_default())?, 0)
             }
         };
         match self.format {
+            Format::Svg if moves.len() > MOST_IN_SVG => {
+                return Err(Failure::usage(format!("a picture plays at most {MOST_IN_SVG} moves")));
+            }
             Format::Svg => {
                 io::stdout().write_all(replay_svg(&puzzle, &moves, self.delay).as_bytes())?
             }
             Format::Text => self.play(&puzzle, &moves, defaults.notation)?,
         }
-        Ok(0)
+        Ok(status)
+    }
+
+    /// The moves to replay, and the exit status.
+    fn solution(
+        &self,
+        puzzle: &Puzzle<Grid>,
+        options: Options,
+    ) -> Result<(Vec<Move>, u8), Failure> {
+        let solver = self.machine.solver()?;
+        let session = solver.session();
+        let ticket = session.solve(puzzle.clone(), options);
+        Tally::new(false).attend(&ticket);
+        let solution = ticket.wait()?;
+        solution.caveat().inspect(|caveat| complain(format!("this solution is {caveat}")));
+        let is_stopped = solution.reason.is_some_and(|reason| reason != Reason::Effort);
+        Ok((solution.moves, if is_stopped { STOPPED } else { 0 }))
     }
 
     fn play(&self, puzzle: &Puzzle<Grid>, moves: &[Move], notation: Notation) -> io::Result<()> {

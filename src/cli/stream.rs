@@ -40,18 +40,20 @@ pub(super) struct Stream {
 }
 
 impl Stream {
-    pub fn new(source: File, reader: Reader, header: bool, may_be_pair: bool) -> Stream {
+    pub fn new(
+        source: File,
+        lines: Lines,
+        reader: Reader,
+        header: bool,
+        may_be_pair: bool,
+    ) -> Stream {
         let source = Arc::new(source);
-        // A byte-order mark is dropped, and may announce UTF-16, as Windows tools write it.
-        let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new()
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(Fused(Some(source.clone())));
+        let decoded = decoded(Fused(Some(source.clone())));
         Stream {
             source,
             bytes: BufReader::with_capacity(64 << 10, Box::new(decoded)),
             is_text: false,
-            lines: Lines::default(),
+            lines,
             reader,
             skip_line: header,
             may_be_pair,
@@ -127,6 +129,14 @@ impl Iterator for Stream {
             }
         }
     }
+}
+
+/// Drops a byte-order mark, which may announce UTF-16, as Windows tools write it.
+pub(super) fn decoded(source: impl Read) -> impl Read {
+    encoding_rs_io::DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(source)
 }
 
 /// Says how two boards were read, if they were all the input and could be a start and its goal.

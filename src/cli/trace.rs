@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum, value_parser};
 use super::{
     Failure,
     arguments::{Conventions, Machine},
-    failure::complain,
+    failure::{STOPPED, complain},
     one_board::OneBoard,
 };
 use crate::{
@@ -68,6 +68,6 @@ impl Trace {
             "stopped after {}; --steps allows more",
             counted(self.steps.into(), "step")
         ));
-        Ok(3)
+        Ok(STOPPED)
     }
 }

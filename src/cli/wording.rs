@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::{
     picture::counted,
     protocol::{Outcome, Reply, ScrambleList},
-    puzzle::{Board, Goal},
+    puzzle::{Goal, Grid},
     text::{Notation, printable},
 };
 
@@ -15,14 +15,22 @@ pub(super) fn plain(reply: &Reply) -> String {
         let rest = rest.iter().filter(|word| !word.is_empty());
         rest.fold(first, |line, word| line + " " + word) + "\n"
     };
+    let verdict = reply.outcome.status().name();
     match &reply.outcome {
         Outcome::Solved { length, moves } => line(length.to_string(), std::slice::from_ref(moves)),
+        Outcome::Found { length, moves, lower_bound, .. } => {
+            line(format!("found {length} {lower_bound}"), std::slice::from_ref(moves))
+        }
         Outcome::Listed { length, count, solutions, .. } => {
             line(format!("{length} {count}"), solutions)
         }
         Outcome::Hinted { length, best } => line(length.to_string(), best),
-        Outcome::Reviewed { length, optimal, remaining, mistakes } => {
-            let verdict = if *remaining == 0 { "finished" } else { "unfinished" };
+        Outcome::Replayed { length, lower_bound, upper_bound, .. } => {
+            let optimal =
+                if lower_bound == upper_bound { lower_bound.to_string() } else { "?".into() };
+            format!("{verdict} {length} {optimal}\n")
+        }
+        Outcome::Reviewed { length, optimal, mistakes, .. } => {
             let word = |(at, better): &(usize, Option<String>)| {
                 format!("{at}:{}", better.as_deref().unwrap_or("-"))
             };
@@ -44,7 +52,7 @@ pub(super) fn plain(reply: &Reply) -> String {
 }
 
 /// A scramble's line: its moves if it has any, since an empty line would be no board to a reader.
-pub(super) fn scramble(board: Board, moves: Option<&str>) -> String {
+pub(super) fn scramble(board: &Grid, moves: Option<&str>) -> String {
     match moves {
         None | Some("") => format!("{board}\n"),
         Some(moves) => format!("{moves}\n"),
@@ -53,7 +61,7 @@ pub(super) fn scramble(board: Board, moves: Option<&str>) -> String {
 
 fn scrambles(list: &ScrambleList) -> String {
     let moves = |at: usize| Some(list.moves.as_ref()?.get(at)?.as_str());
-    list.boards.iter().enumerate().map(|(at, &board)| scramble(board, moves(at))).collect()
+    list.boards.iter().enumerate().map(|(at, board)| scramble(board, moves(at))).collect()
 }
 
 /// A few lines that name the goal and the notation.
@@ -65,9 +73,12 @@ pub(super) fn friendly(reply: &Reply) -> String {
     }
     let mut lines = sentences(&reply.outcome, &message);
     let mut notes = Vec::new();
-    notes.extend(reply.puzzle.as_ref().map(|puzzle| puzzle.goal()).map(|goal| {
-        Goal::name_of(&goal).map_or(format!("goal {goal}"), |name| format!("goal {name} ({goal})"))
-    }));
+    notes.extend(reply.puzzle.as_ref().map(|puzzle| puzzle.goal()).map(
+        |goal| match Goal::name_of(&goal) {
+            Some(name) if goal.shape().is_packable() => format!("goal {name} ({goal})"),
+            name => format!("goal {}", name.map_or_else(|| brief(&goal), String::from)),
+        },
+    ));
     notes.extend(reply.notation.map(|notation| match notation {
         Notation::Blank => "letters move the blank".into(),
         Notation::Tile => "letters move a tile".into(),
@@ -76,8 +87,17 @@ pub(super) fn friendly(reply: &Reply) -> String {
     let time = reply.work.as_ref().and_then(|work| Duration::try_from_secs_f64(work.seconds).ok());
     notes.extend(time.map(|time| format!("{time:.1?}")));
     lines.extend((!notes.is_empty()).then(|| notes.join("; ")));
-    lines.splice(..0, reply.puzzle.as_ref().map(|puzzle| puzzle.board().to_string()));
+    lines.splice(..0, reply.puzzle.as_ref().map(|puzzle| brief(&puzzle.board())));
     format!("{}{}\n", place(reply), lines.join("\n  "))
+}
+
+/// A board, or only its shape if it would fill the screen.
+fn brief(board: &Grid) -> String {
+    if board.shape().cells() <= 100 {
+        board.to_string()
+    } else {
+        format!("({} board)", board.shape())
+    }
 }
 
 fn sentences(outcome: &Outcome, message: &str) -> Vec<String> {
@@ -88,6 +108,19 @@ fn sentences(outcome: &Outcome, message: &str) -> Vec<String> {
         | Outcome::Hinted { length: 0, .. } => vec!["Already solved.".into()],
         Outcome::Solved { length, moves: written } => {
             vec![format!("Optimal in {}: {written}", moves(length))]
+        }
+        Outcome::Found { length, moves: written, .. } => {
+            vec![format!("Found {}: {written}", moves(length)), format!("This is {message}.")]
+        }
+        Outcome::Replayed { length, is_finished, lower_bound, upper_bound } => {
+            let needs = match lower_bound == upper_bound {
+                true => moves(upper_bound),
+                false => format!("{lower_bound} to {}", moves(upper_bound)),
+            };
+            vec![match is_finished {
+                true => format!("Solved in {}. The board needs {needs}.", moves(length)),
+                false => format!("Not solved: {message}. The board needs {needs}."),
+            }]
         }
         Outcome::Hinted { length, best } => {
             vec![format!("{} to go. Best next: {}", moves(length), best.join(" or "))]

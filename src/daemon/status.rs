@@ -64,6 +64,8 @@ pub(crate) struct Totals {
     pub connections: u64,
     pub answers: u64,
     pub solved: u64,
+    #[serde(default)]
+    pub found: u64,
     pub unsolvable: u64,
     pub limits: u64,
     pub errors: u64,
@@ -92,6 +94,7 @@ impl Totals {
             connections: 0,
             answers: 1,
             solved: is(Status::Solved),
+            found: is(Status::Found),
             unsolvable: is(Status::Unsolvable),
             limits: is(Status::Limit),
             errors: is(Status::Error),
@@ -103,6 +106,7 @@ impl Totals {
         self.connections += more.connections;
         self.answers += more.answers;
         self.solved += more.solved;
+        self.found += more.found;
         self.unsolvable += more.unsolvable;
         self.limits += more.limits;
         self.errors += more.errors;

@@ -18,6 +18,27 @@ pub(crate) struct Classic {
 const ROW: usize = 0;
 const COLUMN: usize = 1;
 
+/// Counts the tiles that are in their own line, and must leave it to let others pass.
+///
+/// Those that can stay are the longest run already in order, which patience sorting finds. Counting
+/// conflicts pair by pair would overestimate: in `3 1 2`, only the 3 has to step aside.
+#[derive(Default)]
+pub(crate) struct Leavers {
+    /// A bit for the least last place of an ordered run of each length.
+    ends: u128,
+    pub count: u8,
+}
+
+impl Leavers {
+    /// Takes the line's next tile, which belongs at this place in it.
+    #[inline]
+    pub fn add(&mut self, place: u8) {
+        let later = self.ends & u128::MAX << place;
+        self.ends ^= 1 << place | later & later.wrapping_neg();
+        self.count += u8::from(later != 0);
+    }
+}
+
 impl Classic {
     /// Without tables, the patterns are single tiles, and [`Heuristic::Pdb`] is Manhattan distance.
     pub fn new(heuristic: Heuristic, goal: Board) -> Classic {
@@ -37,27 +58,20 @@ impl Classic {
     }
 
     /// The extra moves that conflicts in one row or column cost.
-    ///
-    /// The tiles that can stay are the longest run already in order. Counting conflicts pair by
-    /// pair would overestimate: in `3 1 2`, only the 3 has to step aside.
     fn conflicts(&self, board: Board, kind: usize, line: u8) -> u8 {
         let (width, height) = (board.shape().width(), board.shape().height());
         let (first, stride, length) = match kind {
             ROW => (usize::from(line) * width, 1, width),
             _ => (usize::from(line), width, height),
         };
-        // Patience sorting: `ends` holds the least last place of an ordered run of each length.
-        let (mut ends, mut leavers) = (0u32, 0);
+        let mut leavers = Leavers::default();
         for tile in (0..length).map(|at| board.tile(first + at * stride)) {
             let home = self.homes[usize::from(tile)];
             if tile != 0 && home[kind] == line {
-                let place = 1 << home[1 - kind];
-                let later = ends & !(place - 1);
-                ends ^= place | later & later.wrapping_neg();
-                leavers += u8::from(later != 0);
+                leavers.add(home[1 - kind]);
             }
         }
-        2 * leavers
+        2 * leavers.count
     }
 }
 

@@ -8,7 +8,7 @@ mod split;
 mod tests;
 
 pub(crate) use additive::{Additive, View};
-pub(crate) use classic::Classic;
+pub(crate) use classic::{Classic, Leavers};
 pub(crate) use seven_eight::SevenEight;
 pub(crate) use split::Splits;
 

@@ -37,13 +37,13 @@ pub fn replay_svg(puzzle: &Puzzle<Grid>, moves: &[Move], delay: Duration) -> Str
         beats * delay.as_secs_f64().max(0.001)
     );
 
-    let mut body = String::new();
+    let (mut body, font) = (String::new(), if shape.cells() > 1000 { 22 } else { 28 });
     for (tile, keys) in keys.iter_mut().enumerate().skip(1) {
         let colour = ROW_COLOURS[shape.place(homes[tile]).0 % ROW_COLOURS.len()];
         body +=
             &format!("<g transform=\"translate({})\" font-weight=\"bold\">\n", corner(keys[0].1));
         body += &svg::rect((2, 2), (CELL - 4, CELL - 4), &format!("rx=\"8\" fill=\"{colour}\""));
-        body += &svg::text((CELL / 2, CELL / 2 + 10), 28, "middle", tile);
+        body += &svg::text((CELL / 2, CELL / 2 + font * 5 / 14), font, "middle", tile);
         if let [_, .., (_, last)] = keys[..] {
             keys.push((beats, last));
             let (times, places): (Vec<_>, Vec<_>) = keys

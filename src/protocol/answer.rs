@@ -19,6 +19,8 @@ named_enum! {
     pub enum Status {
         /// The length is proven optimal.
         Solved = "solved",
+        /// Here is a solution, which is not proven optimal.
+        Found = "found",
         /// No moves lead to the goal.
         Unsolvable = "unsolvable",
         /// The reviewed moves solve the board.
@@ -51,15 +53,17 @@ pub struct Answer {
     pub reason: Option<Reason>,
     /// No solution is shorter than this.
     pub lower_bound: Option<usize>,
+    /// In a review with no `optimal`, the length of the shortest solution known.
+    pub upper_bound: Option<usize>,
     /// The kind of error.
     pub code: Option<Cow<'static, str>>,
     /// The board.
     pub board: Option<Grid>,
     /// The goal.
     pub goal: Option<Grid>,
-    /// The optimal length; in a review, that of the moves given.
+    /// The length of the solution; in a review, that of the moves given.
     pub length: Option<usize>,
-    /// An optimal solution.
+    /// A solution.
     pub moves: Option<String>,
     /// How many optimal solutions there are.
     pub count: Option<u64>,
@@ -78,7 +82,7 @@ pub struct Answer {
     /// For each mistake a better move, or nothing if the board was already solved.
     pub better: Option<Vec<Option<String>>>,
     /// Scrambled boards.
-    pub boards: Option<Vec<Board>>,
+    pub boards: Option<Vec<Grid>>,
     /// The moves that set each of them up.
     pub scrambles: Option<Vec<String>>,
     /// The distance of each, if a range was asked for.
@@ -87,7 +91,7 @@ pub struct Answer {
     pub seed: Option<u64>,
     /// How moves are written.
     pub notation: Option<Notation>,
-    /// `ida`, `astar` or `astar+ida`.
+    /// `ida`, `astar`, `astar+ida` or `beam+ida`.
     pub algorithm: Option<Cow<'static, str>>,
     /// The heuristic.
     pub heuristic: Option<Heuristic>,

@@ -12,7 +12,7 @@ use super::{Message, Request, Tag, Task, answer::any_value};
 use crate::{
     api::{Defaults, Distances, Options, Scrambles},
     puzzle::{Goal, Grid, Shape},
-    text::{InputError, read_cells, read_goal, read_grid},
+    text::{InputError, MAX_LINE_BYTES, read_cells, read_goal, read_grid, too_long},
 };
 
 /// The most scrambles or listed solutions that a request can ask for.
@@ -44,6 +44,21 @@ struct OnlyId {
     id: Option<Box<RawValue>>,
 }
 
+/// The only fields that may take a request past the usual length of a line.
+#[derive(Deserialize)]
+struct LongFields<'a> {
+    #[serde(borrow)]
+    moves: Option<&'a RawValue>,
+    scramble: Option<&'a RawValue>,
+}
+
+impl LongFields<'_> {
+    fn bytes(json: &str) -> usize {
+        let Ok(LongFields { moves, scramble }) = serde_json::from_str(json) else { return 0 };
+        moves.into_iter().chain(scramble).map(|value| value.get().len()).sum()
+    }
+}
+
 fn bad_request(message: impl AsRef<str>) -> InputError {
     InputError::new("bad_request", message)
 }
@@ -56,6 +71,9 @@ fn bad_field(name: &str, error: serde_json::Error) -> InputError {
 
 impl Defaults {
     pub(super) fn read_json(&self, json: &str, line: Option<u64>) -> Message {
+        if json.len() > MAX_LINE_BYTES && json.len() - LongFields::bytes(json) > MAX_LINE_BYTES {
+            return Message::Mistake(Tag { id: None, line }, too_long(MAX_LINE_BYTES));
+        }
         match serde_json::from_str::<Fields>(json) {
             Ok(mut fields) => {
                 let id = fields.0.remove("id");
@@ -92,7 +110,7 @@ impl<'a> Fields<'a> {
     fn task(mut self, op: Op, settings: &mut Defaults) -> Result<Task, InputError> {
         settings.options = self.options(settings.options)?;
         settings.notation = self.take("notation")?.unwrap_or(settings.notation);
-        let size = self.take::<String>("size")?.map(|size| size.parse::<Shape>()?.packable());
+        let size = self.take::<String>("size")?.map(|size| size.parse::<Shape>());
         settings.size = size.transpose()?.or(settings.size);
         let goal = self.0.remove("goal");
         if op == Op::Scramble {

@@ -13,8 +13,10 @@ impl Outcome {
             Outcome::Solved { .. } | Outcome::Listed { .. } | Outcome::Hinted { .. } => {
                 Status::Solved
             }
-            Outcome::Reviewed { remaining: 0, .. } => Status::Finished,
-            Outcome::Reviewed { .. } => Status::Unfinished,
+            Outcome::Found { .. } => Status::Found,
+            Outcome::Reviewed { remaining: 0, .. }
+            | Outcome::Replayed { is_finished: true, .. } => Status::Finished,
+            Outcome::Reviewed { .. } | Outcome::Replayed { .. } => Status::Unfinished,
             Outcome::Scrambled(_) => Status::Scrambled,
             Outcome::Unsolvable => Status::Unsolvable,
             Outcome::Limit { .. } => Status::Limit,
@@ -53,6 +55,10 @@ impl Answer {
             Outcome::Solved { length, moves } => {
                 (self.length, self.moves) = (Some(length), Some(moves))
             }
+            Outcome::Found { length, moves, lower_bound, reason } => {
+                (self.length, self.moves) = (Some(length), Some(moves));
+                (self.lower_bound, self.reason) = (Some(lower_bound), Some(reason));
+            }
             Outcome::Listed { length, moves, count, solutions } => {
                 (self.length, self.moves) = (Some(length), Some(moves));
                 (self.count, self.solutions) = (Some(count), Some(solutions));
@@ -66,9 +72,18 @@ impl Answer {
                 let (numbers, better) = mistakes.into_iter().unzip();
                 (self.mistakes, self.better) = (Some(numbers), Some(better));
             }
+            Outcome::Replayed { length, is_finished, lower_bound, upper_bound } => {
+                (self.length, self.remaining) = (Some(length), is_finished.then_some(0));
+                if lower_bound == upper_bound {
+                    self.optimal = Some(lower_bound);
+                    self.excess = is_finished.then(|| length - lower_bound);
+                } else {
+                    (self.lower_bound, self.upper_bound) = (Some(lower_bound), Some(upper_bound));
+                }
+            }
             Outcome::Scrambled(list) => {
                 let ScrambleList { goal, seed, boards, moves, length, lengths } = *list;
-                (self.goal, self.seed, self.boards) = (Some(goal.into()), Some(seed), Some(boards));
+                (self.goal, self.seed, self.boards) = (Some(goal), Some(seed), Some(boards));
                 (self.scrambles, self.length, self.lengths) = (moves, length, lengths);
             }
             Outcome::Limit { reason, lower_bound, made } => {
@@ -88,6 +103,18 @@ impl Answer {
                 (length, Some(moves), Some(solutions)) => {
                     Outcome::Listed { length, moves, count: self.count?, solutions }
                 }
+            },
+            Status::Found => Outcome::Found {
+                length: self.length?,
+                moves: self.moves.take()?,
+                lower_bound: self.lower_bound?,
+                reason: self.reason?,
+            },
+            Status::Finished | Status::Unfinished if self.mistakes.is_none() => Outcome::Replayed {
+                length: self.length?,
+                is_finished: self.status == Status::Finished,
+                lower_bound: self.optimal.or(self.lower_bound)?,
+                upper_bound: self.optimal.or(self.upper_bound)?,
             },
             Status::Finished | Status::Unfinished => Outcome::Reviewed {
                 length: self.length?,
@@ -110,7 +137,7 @@ impl Answer {
     fn take_scrambles(&mut self) -> Option<Box<ScrambleList>> {
         Some(Box::new(ScrambleList {
             boards: self.boards.take()?,
-            goal: self.goal.as_ref()?.try_into().ok()?,
+            goal: self.goal.clone()?,
             seed: self.seed?,
             moves: self.scrambles.take(),
             length: self.length,

@@ -20,7 +20,7 @@ pub use message::Message;
 pub use pending::Pending;
 pub use reply::{Outcome, Reply, ScrambleList, Work};
 #[cfg(feature = "cli")]
-pub(crate) use request::LISTED_BYTES;
+pub(crate) use request::{LISTED_BYTES, scramble_bytes};
 pub use request::{Request, Tag, Task};
 #[cfg(feature = "cli")]
 pub(crate) use window::Window;

@@ -20,8 +20,9 @@ impl Pending {
 
 impl Session {
     /// Queues any request.
-    pub fn submit(&self, Request { task, options, notation, tag }: Request) -> Pending {
-        let result = self.result_room(task.result_bytes());
+    pub fn submit(&self, request: Request) -> Pending {
+        let result = self.result_room(request.result_bytes());
+        let Request { task, options, notation, tag } = request;
         let work = move |mut job: Job| async move {
             job.result = result;
             Ok(respond(job, task, notation).await)

@@ -2,10 +2,10 @@
 
 use std::{borrow::Cow, sync::Arc};
 
-use super::Tag;
+use super::{Tag, request::large_board_bytes};
 use crate::{
     api::{Error, Heuristic, Reason, Remedy, Scramble, Scrambles},
-    puzzle::{Board, Grid, Puzzle},
+    puzzle::{Grid, Puzzle},
     runtime::Lease,
     text::{InputError, Notation},
 };
@@ -32,13 +32,15 @@ pub struct Reply {
     pub(crate) lease: Option<Arc<Lease>>,
 }
 
-/// What came of a request. Every `length` of a solution is proven optimal.
+/// What came of a request. Every `length` of a solution is proven optimal, but for `Found`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the fields are those of `Answer`")]
 pub enum Outcome {
     /// One solution.
     Solved { length: usize, moves: String },
+    /// One that is not proven optimal, and what ended the search.
+    Found { length: usize, moves: String, lower_bound: usize, reason: Reason },
     /// One, how many there are, and the first of them.
     Listed { length: usize, moves: String, count: u64, solutions: Vec<String> },
     /// Every move that shortens the distance.
@@ -50,6 +52,8 @@ pub enum Outcome {
         remaining: usize,
         mistakes: Vec<(usize, Option<String>)>,
     },
+    /// A review that could not prove the mistakes. The board's optimal length is within the bounds.
+    Replayed { length: usize, is_finished: bool, lower_bound: usize, upper_bound: usize },
     /// All the scrambles that were asked for.
     Scrambled(Box<ScrambleList>),
     /// No moves lead to the goal.
@@ -67,11 +71,11 @@ pub enum Outcome {
 #[non_exhaustive]
 pub struct ScrambleList {
     /// The board that was scrambled.
-    pub goal: Board,
+    pub goal: Grid,
     /// The seed.
     pub seed: u64,
     /// The boards.
-    pub boards: Vec<Board>,
+    pub boards: Vec<Grid>,
     /// The moves that set each of them up, if those were asked for.
     pub moves: Option<Vec<String>>,
     /// The distance of them all, if one was asked for.
@@ -112,17 +116,17 @@ impl Reply {
 
     /// The reply to `wanted`, of which these were `made`, before an `error` if there was one.
     pub fn scrambled(
-        wanted: Scrambles,
+        wanted: &Scrambles,
         notation: Notation,
         made: &[Scramble],
         error: Option<Error>,
     ) -> Reply {
-        let written = |one: &Scramble| Some(notation.write(wanted.goal, one.moves.as_ref()?));
+        let written = |one: &Scramble| Some(notation.write(&wanted.goal, one.moves.as_ref()?));
         let is_range = wanted.distance.is_some_and(|range| range.least() < range.most());
         let list = Box::new(ScrambleList {
-            goal: wanted.goal,
+            goal: wanted.goal.clone(),
             seed: wanted.seed,
-            boards: made.iter().map(|one| one.board).collect(),
+            boards: made.iter().map(|one| one.board.clone()).collect(),
             moves: wanted.with_moves.then(|| made.iter().filter_map(written).collect()),
             length: wanted.distance_of(0).filter(|_| !is_range),
             lengths: is_range
@@ -162,11 +166,18 @@ impl Reply {
     pub(super) fn listed_bytes(&self) -> usize {
         let (texts, items) = match (&self.outcome, self.scrambles()) {
             (_, Some(list)) => (list.moves.as_deref().unwrap_or_default(), list.boards.len()),
+            (Outcome::Solved { moves, .. } | Outcome::Found { moves, .. }, _) => {
+                (std::slice::from_ref(moves), 0)
+            }
             (Outcome::Listed { solutions, .. }, _) => (&solutions[..], 0),
             (Outcome::Reviewed { mistakes, .. }, _) => (&[][..], mistakes.len()),
             _ => (&[][..], 0),
         };
-        texts.iter().map(|text| 3 * text.len() + 48).sum::<usize>() + 128 * items
+        let boards = match (&self.puzzle, self.scrambles()) {
+            (Some(puzzle), _) => 2 * large_board_bytes(puzzle.shape()),
+            (_, list) => list.map_or(0, |list| (items + 1) * large_board_bytes(list.goal.shape())),
+        };
+        texts.iter().map(|text| 3 * text.len() + 48).sum::<usize>() + 128 * items + boards
     }
 }
 
@@ -184,6 +195,10 @@ impl From<Error> for Reply {
             Error::Unsolvable(_) => Outcome::Unsolvable,
             Error::Limit(limit) => {
                 Outcome::Limit { reason: limit.reason, lower_bound: limit.lower_bound, made: None }
+            }
+            Error::Unproven(solution) => {
+                let reason = solution.reason.unwrap_or(Reason::Effort);
+                Outcome::Limit { reason, lower_bound: Some(solution.lower_bound), made: None }
             }
             Error::Tables(_) => failed("tables"),
             Error::TooLittleMemory(_) => failed("bad_option"),

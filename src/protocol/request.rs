@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde_json::value::RawValue;
 
 use crate::{
-    api::{Options, Scrambles},
-    puzzle::{Grid, Move, Puzzle},
+    api::{Options, Scrambles, most_reviewed},
+    puzzle::{Grid, Move, Puzzle, Shape},
     text::Notation,
 };
 
@@ -67,19 +67,48 @@ impl Task {
             Task::Scramble(_) => None,
         }
     }
+}
 
-    /// The most memory that its result can take, beyond that of a plain solution.
-    pub(super) fn result_bytes(&self) -> usize {
-        match self {
-            Task::SolveAll(_, most) => most.saturating_mul(LISTED_BYTES),
-            Task::Scramble(wanted) => wanted.count.saturating_mul(LISTED_BYTES),
-            Task::Check(_, moves) => moves.len() * REVIEWED_BYTES,
-            Task::Solve(_) | Task::Measure(_) | Task::Hint(_) => 0,
-        }
-    }
+/// What a board of more than 16 cells takes: as a grid, and in a line of JSON.
+pub(super) fn large_board_bytes(shape: Shape) -> usize {
+    if shape.is_packable() { 0 } else { 16 * shape.cells() }
+}
+
+/// The same for its longest solution. A tile's number is up to five bytes.
+fn large_solution_bytes(shape: Shape, notation: Notation) -> usize {
+    let written = if notation == Notation::Numbers { 5 } else { 1 };
+    if shape.is_packable() { 0 } else { 3 * written * shape.most_moves() }
+}
+
+/// What each of some scrambles takes in a result.
+pub(crate) fn scramble_bytes(wanted: &Scrambles, notation: Notation) -> usize {
+    let shape = wanted.goal.shape();
+    let moves = LISTED_BYTES / 4 * 3 + large_solution_bytes(shape, notation);
+    LISTED_BYTES / 4 + large_board_bytes(shape) + if wanted.with_moves { moves } else { 0 }
 }
 
 impl Request {
+    /// The most memory that its result can take, beyond that of a plain solution of 16 cells.
+    pub(super) fn result_bytes(&self) -> usize {
+        let boards = self.task.puzzle().map_or(0, |puzzle| 2 * large_board_bytes(puzzle.shape()));
+        boards.saturating_add(match &self.task {
+            Task::SolveAll(_, most) => most.saturating_mul(LISTED_BYTES),
+            Task::Scramble(wanted) => {
+                wanted.count.saturating_mul(scramble_bytes(wanted, self.notation))
+            }
+            Task::Check(puzzle, moves) if moves.len() > most_reviewed(puzzle.shape()) => {
+                moves.len()
+            }
+            Task::Check(puzzle, moves) => {
+                moves.len() * (REVIEWED_BYTES + large_board_bytes(puzzle.shape()) / 8)
+            }
+            Task::Solve(puzzle) | Task::Hint(puzzle) => {
+                large_solution_bytes(puzzle.shape(), self.notation)
+            }
+            Task::Measure(_) => 0,
+        })
+    }
+
     /// The task with default options.
     pub fn new(task: Task) -> Request {
         let (options, notation, tag) = Default::default();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Outcome, Reply, Task, Work};
 use crate::{
-    api::{Error, Job, Options, Review, Stats},
+    api::{Error, Job, Review, Solution, Stats},
     puzzle::{Grid, Move, Puzzle},
     search::Pace,
     text::Notation,
@@ -12,7 +12,6 @@ use crate::{
 
 /// Answers a request, all but for its tag.
 pub(super) async fn respond(mut job: Job, task: Task, notation: Notation) -> Reply {
-    let options = job.options;
     let (mut reply, stats) = match typed(&mut job, &task, notation).await {
         Ok(answered) => answered,
         Err(error) => {
@@ -21,7 +20,7 @@ pub(super) async fn respond(mut job: Job, task: Task, notation: Notation) -> Rep
         }
     };
     reply.puzzle = task.puzzle().cloned();
-    reply.work = stats.map(|stats| work(stats, options, &task, &reply.outcome));
+    reply.work = stats.map(|stats| work(stats, &task, &reply.outcome));
     // From here on, only what the reply really lists is charged.
     if let Some(mut lease) = job.result.lease.get_mut().take() {
         lease.shrink_to(reply.listed_bytes());
@@ -42,9 +41,7 @@ async fn typed(
     Ok(match task {
         Task::Solve(puzzle) | Task::Measure(puzzle) => {
             let pace = if let Task::Measure(_) = task { Pace::Textbook } else { Pace::Batched };
-            let found = job.solve(puzzle, pace).await?;
-            let (length, moves) = (found.moves.len(), write(puzzle, &found.moves));
-            (with_moves(Outcome::Solved { length, moves }), Some(found.stats))
+            solved(puzzle, &job.solve(puzzle, pace).await?, notation)
         }
         Task::SolveAll(puzzle, most) => {
             let all = job.solve_all(puzzle, *most).await?;
@@ -56,26 +53,32 @@ async fn typed(
             };
             (with_moves(listed), Some(all.one.stats))
         }
-        Task::Hint(puzzle) => {
-            let hint = job.hint(puzzle).await?;
-            let best = hint.best.iter().map(|&step| write(puzzle, &[step])).collect();
-            (with_moves(Outcome::Hinted { length: hint.distance, best }), Some(hint.stats))
-        }
-        Task::Check(puzzle, moves) => {
-            let Review { optimal, remaining, mistakes, stats } = job.check(puzzle, moves).await?;
-            let mistakes = mistakes.iter().map(|mistake| {
-                (mistake.number, mistake.better.map(|step| notation.write(mistake.board, &[step])))
-            });
-            let (length, mistakes) = (moves.len(), mistakes.collect());
-            let mut reply = with_moves(Outcome::Reviewed { length, optimal, remaining, mistakes });
-            if remaining > 0 {
-                reply.message = Some(format!("the moves end {remaining} short of the goal"));
-                reply.remedy = notation.solved_otherwise(puzzle, &write(puzzle, moves));
+        Task::Hint(puzzle) => match job.hint(puzzle).await {
+            Ok(hint) => {
+                let best = hint.best.iter().map(|&step| write(puzzle, &[step])).collect();
+                (with_moves(Outcome::Hinted { length: hint.distance, best }), Some(hint.stats))
             }
-            (reply, Some(stats))
+            Err(Error::Unproven(solution)) => solved(puzzle, &solution, notation),
+            Err(error) => return Err(error),
+        },
+        Task::Check(puzzle, moves) => {
+            let (outcome, stats) =
+                reviewed(job.check(puzzle, moves).await, puzzle, moves, notation)?;
+            let message = match outcome {
+                Outcome::Reviewed { remaining: left @ 1.., .. } => {
+                    Some(format!("the moves end {left} short of the goal"))
+                }
+                Outcome::Replayed { is_finished: false, .. } => {
+                    Some("the moves end short of the goal".into())
+                }
+                _ => None,
+            };
+            let otherwise = |_| notation.solved_otherwise(puzzle, &write(puzzle, moves));
+            let remedy = message.as_ref().and_then(otherwise);
+            (Reply { message, remedy, ..with_moves(outcome) }, Some(stats))
         }
-        &Task::Scramble(wanted) => {
-            let (made, error) = match job.scramble(wanted).await {
+        Task::Scramble(wanted) => {
+            let (made, error) = match job.scramble(wanted.clone()).await {
                 Ok(made) => (made, None),
                 Err(Error::Limit(mut limit)) => {
                     (std::mem::take(&mut limit.scrambles), Some(Error::Limit(limit)))
@@ -87,8 +90,49 @@ async fn typed(
     })
 }
 
-fn work(stats: Stats, options: Options, task: &Task, outcome: &Outcome) -> Work {
+fn solved(
+    puzzle: &Puzzle<Grid>,
+    solution: &Solution,
+    notation: Notation,
+) -> (Reply, Option<Stats>) {
+    let (length, moves) = (solution.moves.len(), notation.write(puzzle.board(), &solution.moves));
+    let outcome = match solution.reason {
+        None => Outcome::Solved { length, moves },
+        Some(reason) => Outcome::Found { length, moves, lower_bound: solution.lower_bound, reason },
+    };
+    let (message, remedy, notation) = (solution.caveat(), solution.remedy(), Some(notation));
+    (Reply { message, remedy, notation, ..Reply::new(outcome) }, Some(solution.stats))
+}
+
+fn reviewed(
+    review: Result<Review, Error>,
+    puzzle: &Puzzle<Grid>,
+    moves: &[Move],
+    notation: Notation,
+) -> Result<(Outcome, Stats), Error> {
+    let length = moves.len();
+    match review {
+        Ok(Review { optimal, remaining, mistakes, stats }) => {
+            let mistakes = mistakes.into_iter().map(|mistake| {
+                (mistake.number, mistake.better.map(|step| notation.write(mistake.board, &[step])))
+            });
+            Ok((
+                Outcome::Reviewed { length, optimal, remaining, mistakes: mistakes.collect() },
+                stats,
+            ))
+        }
+        Err(Error::Unproven(best)) => {
+            let is_finished = puzzle.board().replay(moves) == Ok(puzzle.goal());
+            let (lower_bound, upper_bound) = (best.lower_bound, best.moves.len());
+            Ok((Outcome::Replayed { length, is_finished, lower_bound, upper_bound }, best.stats))
+        }
+        Err(error) => Err(error),
+    }
+}
+
+fn work(stats: Stats, task: &Task, outcome: &Outcome) -> Work {
     let algorithm = match (stats.peak_lists, stats.handed_over) {
+        _ if stats.has_beams => "beam+ida",
         (None, _) => "ida",
         (Some(_), false) => "astar",
         (Some(_), true) => "astar+ida",
@@ -96,7 +140,7 @@ fn work(stats: Stats, options: Options, task: &Task, outcome: &Outcome) -> Work 
     let is_measured = matches!(task, Task::Measure(_));
     Work {
         algorithm: algorithm.into(),
-        heuristic: options.heuristic,
+        heuristic: stats.heuristic,
         estimate: is_measured.then_some(stats.estimate),
         generated: stats.counts.generated,
         expanded: stats.counts.expanded,

@@ -17,7 +17,7 @@ impl Message {
     /// The most memory that it and its reply take, apart from the search.
     pub(crate) fn weight(&self) -> usize {
         let (tag, more) = match self {
-            Message::Request(request) => (&request.tag, request.task.result_bytes()),
+            Message::Request(request) => (&request.tag, request.result_bytes()),
             Message::Mistake(tag, error) => (tag, error.to_string().len()),
             Message::Status(tag) | Message::Watch(tag) | Message::Stop(tag) => (tag, 0),
         };

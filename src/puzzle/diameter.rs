@@ -1,13 +1,14 @@
 //! How far from a goal a board can be.
 
-use super::{Board, Symmetry};
+use super::{Grid, Symmetry};
 
 /// A number of moves that no board needs more than to reach `goal`.
 ///
-/// Some board needs that many, if the shape has up to 10 cells or the goal's blank is in a corner.
-/// The figures for corners are from published complete searches. Any
-/// other goal is a few moves from one with its blank in a corner.
-pub fn diameter(goal: Board) -> usize {
+/// Some board needs that many, if the shape has up to 10 cells, or has up to 16 and the goal's blank
+/// is in a corner. Those for corners are from the complete searches in Korf and Schultze 2005 and
+/// Korf 2008. Any other goal is a few moves from one with its blank in a corner.
+pub fn diameter(goal: impl Into<Grid>) -> usize {
+    let goal = goal.into();
     let shape = goal.shape();
     let nearest = Symmetry::towards_origin(shape, goal.blank(), false).cell(goal.blank());
     let from_corner = shape.distance(nearest, 0);
@@ -23,6 +24,6 @@ pub fn diameter(goal: Board) -> usize {
         (3, 4) => 53 + from_corner,
         (3, 5) => 84 + from_corner,
         (4, 4) => 80 + from_corner,
-        _ => unreachable!("no other shape has up to 16 cells"),
+        _ => shape.most_moves(),
     }
 }

@@ -9,8 +9,12 @@ use super::Shape;
 pub enum BoardError {
     #[error("a size is written as width x height, such as 4x3")]
     BadSize,
-    #[error("a {width}x{height} board is not supported: boards go from 2x2 up to 16 cells")]
+    #[error(
+        "a {width}x{height} board is not supported: boards go from 2x2 up to 4096 cells, with at most 128 on a side"
+    )]
     UnsupportedShape { width: usize, height: usize },
+    #[error("a {0} board has more than the 16 cells that a packed one holds")]
+    NotPackable(Shape),
     #[error("a {shape} board has {} cells, not {found}", shape.cells())]
     WrongCount { shape: Shape, found: usize },
     #[error("a {shape} board has no tile {tile}, and {} is missing", name(*missing))]

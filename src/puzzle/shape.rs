@@ -36,8 +36,16 @@ impl Shape {
 
     /// This shape, if its cells fit a [`Board`](super::Board) at four bits each.
     pub(crate) fn packable(self) -> Result<Shape, BoardError> {
-        let (width, height) = (self.width(), self.height());
-        (self.cells() <= 16).then_some(self).ok_or(BoardError::UnsupportedShape { width, height })
+        self.is_packable().then_some(self).ok_or(BoardError::NotPackable(self))
+    }
+
+    pub(crate) fn is_packable(self) -> bool {
+        self.cells() <= 16
+    }
+
+    /// A number of moves that is enough to solve any board by placing its tiles one by one.
+    pub(crate) fn most_moves(self) -> usize {
+        self.cells() * (4 * (self.width() + self.height()) + 16)
     }
 
     /// Cells in a row.

@@ -12,9 +12,13 @@ pub(crate) struct Symmetry {
 }
 
 impl Symmetry {
+    pub fn new(from: Shape, transpose: bool, flip_rows: bool, flip_columns: bool) -> Symmetry {
+        Symmetry { from, transpose, flip_rows, flip_columns }
+    }
+
     /// The symmetry that takes `cell` into the top-left quadrant.
     pub fn towards_origin(from: Shape, cell: usize, transpose: bool) -> Symmetry {
-        let plain = Symmetry { from, transpose, flip_rows: false, flip_columns: false };
+        let plain = Symmetry::new(from, transpose, false, false);
         let to = plain.shape();
         let (row, column) = to.place(plain.cell(cell));
         Symmetry {
@@ -53,12 +57,7 @@ impl Board {
         let shape = self.shape();
         let homes = goal.homes();
         let home = |cell| usize::from(homes[usize::from(self.tile(cell))]);
-        let diagonals = [false, true].map(|flip| Symmetry {
-            from: shape,
-            transpose: true,
-            flip_rows: flip,
-            flip_columns: flip,
-        });
+        let diagonals = [false, true].map(|flip| Symmetry::new(shape, true, flip, flip));
         let is_fixed_by = |mirror: &Symmetry| {
             mirror.shape() == shape
                 && mirror.cell(goal.blank()) == goal.blank()

@@ -38,6 +38,10 @@ pub(crate) enum Stopped {
 pub struct Progress {
     /// No solution is shorter than this, once a search has begun.
     pub lower_bound: Option<usize>,
+    /// The length of the shortest solution in hand, for a search that finds some before its proof.
+    pub length: Option<usize>,
+    /// About how much longer the proof of that solution will take, once that can be told.
+    pub time_left: Option<Duration>,
     /// Nodes generated.
     pub generated: u64,
     /// Scrambles made.

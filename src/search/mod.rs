@@ -1,14 +1,17 @@
-//! IDA* and A*, as values that run in short turns.
+//! IDA*, A* and beams, as values that run in short turns.
 
 mod astar;
 mod engine;
 mod ida;
+mod prover;
+pub(crate) mod quick;
 
 pub(crate) use astar::{AStar, Ending, Summary};
 pub use astar::{Child, Fate, Step};
 pub(crate) use engine::{Engine, Position};
 pub(crate) use ida::Ida;
 pub use ida::Kernel;
+pub(crate) use prover::{Prover, Unproven};
 
 /// How a search goes about its work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

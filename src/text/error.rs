@@ -55,7 +55,9 @@ impl InputError {
 impl From<BoardError> for InputError {
     fn from(error: BoardError) -> InputError {
         let code = match error {
-            BoardError::BadSize | BoardError::UnsupportedShape { .. } => "bad_size",
+            BoardError::BadSize
+            | BoardError::UnsupportedShape { .. }
+            | BoardError::NotPackable(_) => "bad_size",
             BoardError::WrongCount { .. } => "wrong_count",
             BoardError::OutOfRange { .. } => "bad_tile",
             BoardError::Duplicate { .. } => "duplicate_tile",

@@ -2,13 +2,17 @@
 
 use super::InputError;
 
-/// The longest line that is read. Ten thousand moves fit in it, in any notation.
+/// The longest line that is read, moves apart. A 64x64 board and its goal fit in it.
 pub const MAX_LINE_BYTES: usize = 64 << 10;
+/// The longest line of moves. Any solution fits in it, in any notation.
+pub const MAX_MOVES_BYTES: usize = 16 << 20;
 
 /// Splits bytes, as they arrive, at LF, CRLF or CR. A run of CRs is one, as Python's `csv` writes
 /// CR CR LF on Windows.
 #[derive(Default)]
 pub struct Lines {
+    /// Whether they may be as long as moves need.
+    are_long: bool,
     partial: Vec<u8>,
     /// The present line has been refused, and the rest of it is being dropped.
     refused: bool,
@@ -16,6 +20,15 @@ pub struct Lines {
 }
 
 impl Lines {
+    /// Lines of up to [`MAX_MOVES_BYTES`], where the default ones have up to [`MAX_LINE_BYTES`].
+    pub fn long() -> Lines {
+        Lines { are_long: true, ..Lines::default() }
+    }
+
+    fn most(&self) -> usize {
+        if self.are_long { MAX_MOVES_BYTES } else { MAX_LINE_BYTES }
+    }
+
     /// Takes bytes off the front of `bytes` until a line is complete or there are no more.
     pub fn next_line(&mut self, bytes: &mut &[u8]) -> Option<Result<String, InputError>> {
         while let Some((&first, rest)) = bytes.split_first() {
@@ -25,9 +38,9 @@ impl Lines {
             }
             let end = memchr::memchr2(b'\n', b'\r', bytes);
             let text = &bytes[..end.unwrap_or(bytes.len())];
-            if !self.refused && self.partial.len() + text.len() > MAX_LINE_BYTES {
+            if !self.refused && self.partial.len() + text.len() > self.most() {
                 self.refuse();
-                return Some(Err(too_long()));
+                return Some(Err(too_long(self.most())));
             }
             if !self.refused {
                 self.partial.extend_from_slice(text);
@@ -59,7 +72,7 @@ impl Lines {
     /// A byte that is not UTF-8 becomes three, so the length is checked again.
     fn take(&mut self) -> Result<String, InputError> {
         let line = String::from_utf8_lossy(&std::mem::take(&mut self.partial)).into_owned();
-        if line.len() > MAX_LINE_BYTES { Err(too_long()) } else { Ok(line) }
+        if line.len() > self.most() { Err(too_long(self.most())) } else { Ok(line) }
     }
 }
 
@@ -77,6 +90,6 @@ pub(crate) fn refuse_binary(start: &[u8]) -> Result<(), InputError> {
     }
 }
 
-fn too_long() -> InputError {
-    InputError::new("line_too_long", format!("the line is longer than {MAX_LINE_BYTES} bytes"))
+pub(crate) fn too_long(most: usize) -> InputError {
+    InputError::new("line_too_long", format!("the line is longer than {most} bytes"))
 }

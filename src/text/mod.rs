@@ -39,7 +39,8 @@ pub(crate) use layout::read_cells;
 pub use letters::printable;
 #[cfg(feature = "cli")]
 pub(crate) use lines::refuse_binary;
-pub use lines::{Lines, MAX_LINE_BYTES};
+pub(crate) use lines::too_long;
+pub use lines::{Lines, MAX_LINE_BYTES, MAX_MOVES_BYTES};
 pub use moves::MAX_MOVES;
 #[cfg(feature = "cli")]
 pub(crate) use moves::is_move;

@@ -3,14 +3,18 @@
 //! Comments, numbering, and brackets and quotes that only group are passed over. Any other mark is
 //! an error, since it may change the moves, as a prime or a repeat does.
 
+use std::iter::repeat_n;
+
 use super::{
     InputError,
     letters::{direction, normalise},
 };
-use crate::puzzle::Move;
+use crate::puzzle::{Move, Shape};
 
-/// The most moves that are read at once.
-pub const MAX_MOVES: usize = 10_000;
+/// The most moves that are read at once: more than any solution has.
+pub const MAX_MOVES: usize = 3_000_000;
+/// The same for a board of up to 16 cells, where a review searches at every move.
+const MAX_SMALL_MOVES: usize = 10_000;
 
 /// In the order of [`Move::ALL`].
 const WORDS: [&str; 4] = ["down", "left", "right", "up"];
@@ -21,30 +25,36 @@ const NUMBERING: [&str; 2] = ["step", "move"];
 #[derive(Clone, Copy)]
 pub(super) enum Written {
     Direction(Move),
-    Tile(usize),
+    Tile(u32),
 }
 
 #[derive(Default)]
 struct Lexer {
     are_tiles: bool,
-    written: Vec<Written>,
+    /// Each move with how often it is made, and the sum and the limit of those.
+    written: Vec<(Written, u32)>,
+    count: usize,
+    most: usize,
     /// The quote that is open, and how many parentheses are.
     quote: Option<char>,
     parentheses: usize,
     /// The last number of the numbering, and how many moves there were before it.
-    numbering: Option<(usize, usize)>,
+    numbering: Option<(u32, usize)>,
 }
 
 /// Reads directions, or else the numbers of tiles.
-pub(super) fn read(text: &str, are_tiles: bool) -> Result<Vec<Written>, InputError> {
-    let (text, mut lexer) = (normalise(text), Lexer { are_tiles, ..Lexer::default() });
+pub(super) fn read(
+    text: &str,
+    shape: Shape,
+    are_tiles: bool,
+) -> Result<impl Iterator<Item = Written> + use<>, InputError> {
+    let most = if shape.is_packable() { MAX_SMALL_MOVES } else { MAX_MOVES };
+    let (text, mut lexer) = (normalise(text), Lexer { are_tiles, most, ..Lexer::default() });
     for line in text.split(['\n', '\r']) {
         let line =
             line.split('#').next().and_then(|line| line.split("//").next()).unwrap_or_default();
-        let words: Vec<&str> = line.split_whitespace().collect();
-        if words.len() >= 3
-            && words.iter().enumerate().all(|(at, word)| (*word == "→") == (at % 2 == 1))
-        {
+        let words = || line.split_whitespace().enumerate();
+        if words().nth(2).is_some() && words().all(|(at, word)| (word == "→") == (at % 2 == 1)) {
             return Err(InputError::new(
                 "ambiguous",
                 "→ could be a move, or only stand between moves; use commas",
@@ -58,10 +68,8 @@ pub(super) fn read(text: &str, are_tiles: bool) -> Result<Vec<Written>, InputErr
     }
     match (lexer.quote, lexer.numbering) {
         (Some(quote), _) => Err(lexer.unreadable(quote)),
-        (_, Some((number, before))) if before == lexer.written.len() => {
-            Err(lexer.unreadable(number))
-        }
-        _ => Ok(lexer.written),
+        (_, Some((number, before))) if before == lexer.count => Err(lexer.unreadable(number)),
+        _ => Ok(lexer.written.into_iter().flat_map(|(one, count)| repeat_n(one, count as usize))),
     }
 }
 
@@ -111,16 +119,16 @@ impl Lexer {
     /// A tile, or numbering such as `3.`, which must rise and have moves between.
     fn take_number<'a>(&mut self, text: &'a str) -> Result<&'a str, InputError> {
         let (digits, rest) = text.split_at(split_digits(text).0.len());
-        let number = digits.parse().map_err(|_| self.unreadable(digits))?;
+        let number: u32 = digits.parse().map_err(|_| self.unreadable(digits))?;
         let rest_after_mark = rest
             .strip_prefix(['.', ':'])
             .or(rest.strip_prefix(')').filter(|_| self.parentheses == 0));
         let is_next = self
             .numbering
-            .map_or(number <= 2, |(last, before)| number > last && self.written.len() > before);
+            .map_or(number <= 2, |(last, before)| number > last && self.count > before);
         match rest_after_mark {
             Some(rest) if is_next && !rest.starts_with(|letter: char| letter.is_ascii_digit()) => {
-                self.numbering = Some((number, self.written.len()));
+                self.numbering = Some((number, self.count));
                 Ok(rest)
             }
             _ if self.are_tiles => self.add(Written::Tile(number), 1).map(|()| rest),
@@ -137,13 +145,12 @@ impl Lexer {
     }
 
     fn add(&mut self, written: Written, count: usize) -> Result<(), InputError> {
-        if count > MAX_MOVES - self.written.len() {
-            return Err(InputError::new(
-                "too_large",
-                format!("there are more than {MAX_MOVES} moves"),
-            ));
+        if count > self.most - self.count {
+            let message = format!("there are more than {} moves", self.most);
+            return Err(InputError::new("too_large", message));
         }
-        self.written.extend(std::iter::repeat_n(written, count));
+        self.written.push((written, count as u32));
+        self.count += count;
         Ok(())
     }
 
@@ -153,7 +160,7 @@ impl Lexer {
         } else {
             "U, D, L, R, a word for one or an arrow"
         };
-        let number = self.written.len() + 1;
+        let number = self.count + 1;
         InputError::new(
             "bad_move",
             format!("move {number} is \"{found:.20}\", which is not {expected}"),

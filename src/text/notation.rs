@@ -31,16 +31,21 @@ impl Notation {
             Notation::Blank => moves.iter().map(|step| step.letter()).collect(),
             Notation::Tile => moves.iter().map(|step| step.opposite().letter()).collect(),
             Notation::Numbers => {
-                let mut grid = board.into();
-                let tiles = moves.iter().map_while(|&step| Some(grid.slide(step)?.to_string()));
-                tiles.collect::<Vec<_>>().join(",")
+                let (mut grid, mut text, mut digits) =
+                    (board.into(), String::new(), itoa::Buffer::new());
+                for tile in moves.iter().map_while(|&step| grid.slide(step)) {
+                    text.extend([digits.format(tile), ","]);
+                }
+                text.pop();
+                text
             }
         }
     }
 
     /// Reads moves that start from `board`, and checks that each is legal.
     pub fn read(self, board: impl Into<Grid>, text: &str) -> Result<Vec<Move>, InputError> {
-        let (mut grid, written) = (board.into(), moves::read(text, self == Notation::Numbers)?);
+        let mut grid = board.into();
+        let written = moves::read(text, grid.shape(), self == Notation::Numbers)?;
         let play = |(position, written)| {
             self.play(&mut grid, written)
                 .map_err(|why| InputError::new("illegal_move", format!("move {position} {why}")))
@@ -91,7 +96,8 @@ impl Notation {
             }
             Written::Tile(tile) => {
                 let beside = |step| grid.shape().neighbour(grid.blank(), step);
-                let moves_it = |&step: &Move| beside(step).is_some_and(|at| grid.tile(at) == tile);
+                let moves_it =
+                    |&step: &Move| beside(step).is_some_and(|at| grid.tile(at) == tile as usize);
                 let step = Move::ALL.into_iter().find(moves_it);
                 step.filter(|&step| grid.slide(step).is_some())
                     .ok_or_else(|| format!("(tile {tile}) is not next to the blank"))

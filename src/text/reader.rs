@@ -82,7 +82,7 @@ impl Reader {
 
     /// Reads all the rest of the input, and finishes.
     pub fn read_all(&mut self, text: &str) -> Result<(), InputError> {
-        let (mut lines, mut bytes) = (Lines::default(), text.as_bytes());
+        let (mut lines, mut bytes) = (Lines::long(), text.as_bytes());
         while let Some(line) = lines.next_line(&mut bytes).or_else(|| lines.finish()) {
             self.push(line.as_deref().map_err(Clone::clone));
         }

@@ -4,7 +4,8 @@ use super::{
     InputError,
     label::{Label, Role},
     letters::normalise,
-    moves::is_mostly_moves,
+    lines::{MAX_LINE_BYTES, too_long},
+    moves::{is_mostly_moves, is_move},
     row::{self, is_blank, looks_packed},
     tokens::{BRACKETS, OPENING},
 };
@@ -54,6 +55,11 @@ pub(crate) fn is_request(line: &str) -> bool {
 pub(super) fn scan(line: &str, is_inside: bool) -> Line {
     if is_request(line) {
         return Line::Request(line.trim_start_matches('\u{feff}').into());
+    } else if line.len() > MAX_LINE_BYTES {
+        return match is_move(line.trim()) {
+            true => Line::Moves(Label::default(), line.into()),
+            false => Line::Mistake(too_long(MAX_LINE_BYTES)),
+        };
     }
     let line = normalise(line);
     let (text, comment) = line.split_at(comment_start(&line).unwrap_or(line.len()));

@@ -16,7 +16,7 @@ use crate::support::{program::taquin, *};
 const TEACHING: &str = "5 1 2 4/6 0 10 7/13 11 3 8/14 9 15 12";
 
 fn astar(heuristic: Heuristic) -> Options {
-    Options { algorithm: Algorithm::Astar, heuristic, timeout: None }
+    Options { algorithm: Algorithm::Astar, heuristic, ..Options::default() }
 }
 
 #[test]
@@ -32,7 +32,7 @@ fn every_algorithm_and_heuristic_gives_the_optimal_length() {
             {
                 let tasks = [Task::Solve, Task::Measure].map(|task| task(puzzle(start, goal)));
                 for answer in
-                    answers(solver(), Options { algorithm, heuristic, timeout: None }, tasks)
+                    answers(solver(), Options { algorithm, heuristic, ..Options::default() }, tasks)
                 {
                     assert_eq!(replayed_length(&answer), expected, "{answer:?}");
                     assert_eq!(answer.algorithm.as_deref(), Some(algorithm.name()));

@@ -113,10 +113,11 @@ fn a_review_finds_every_move_that_leads_away() {
             (distance(boards[0]), distance(boards[300]))
         );
         for mistake in review.mistakes {
-            let nearer = mistake.better.map(|step| distance(mistake.board.after(step).unwrap()));
+            let before = Board::try_from(&mistake.board).unwrap();
+            let nearer = mistake.better.map(|step| distance(before.after(step).unwrap()));
             assert_eq!(
-                (mistake.board, nearer),
-                (boards[mistake.number - 1], distance(mistake.board).checked_sub(1))
+                (before, nearer),
+                (boards[mistake.number - 1], distance(before).checked_sub(1))
             );
         }
     }

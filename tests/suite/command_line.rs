@@ -48,7 +48,7 @@ fn bad_options_are_usage_errors() {
     for (options, cause) in [
         (&["--goal", "spiral"][..], "last, first, snail"),
         (&["--goal", "1 2 3/4 5 0"], "the goal is 3x2"),
-        (&["--size", "5x5"], "16 cells"),
+        (&["--size", "99x99"], "4096 cells"),
         (&["--threads", "0"], "--threads"),
         (&["--memory", "1MiB"], "at least"),
         (&["--daemon", "--threads", "2"], "--threads"),

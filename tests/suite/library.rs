@@ -10,8 +10,13 @@ use taquin::{
 use crate::support::*;
 
 /// Options with which an 80-move board is never finished.
-const ENDLESS: Options =
-    Options { algorithm: Algorithm::Ida, heuristic: Heuristic::Misplaced, timeout: None };
+const ENDLESS: Options = Options {
+    algorithm: Algorithm::Ida,
+    heuristic: Heuristic::Misplaced,
+    effort: None,
+    at_most: None,
+    timeout: None,
+};
 
 fn limit<T: std::fmt::Debug>(result: Result<T, Error>) -> Box<Limit> {
     match result {

@@ -7,6 +7,7 @@ mod command_line;
 mod daemon;
 mod environment;
 mod forms;
+mod large;
 mod library;
 mod manual;
 mod memory;

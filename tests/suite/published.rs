@@ -123,8 +123,7 @@ fn the_reference_inputs_give_their_expected_answers() {
         let (text, options) = (std::fs::read_to_string(&path).unwrap(), options.split_whitespace());
         let arguments: Vec<&str> = ["solve"].into_iter().chain(options).collect();
         let ran = taquin(&[&arguments[..], &["--file", path.to_str().unwrap()]].concat(), "");
-        let is_too_large = ran.err.contains("up to 16 cells") && file.starts_with("reported/side-");
-        let is_refused = ran.out == "error\n" && (errors_will_do == "yes" || is_too_large);
+        let is_refused = ran.out == "error\n" && errors_will_do == "yes";
         assert!(ran.first_words() == expected || is_refused, "{file}: {ran:?}");
         assert_eq!(taquin(&arguments, &text), ran, "{file} in a pipe");
         if !arguments.contains(&"--header") {

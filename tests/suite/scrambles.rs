@@ -6,7 +6,7 @@ use std::{
 };
 
 use taquin::{
-    Board, Error, Goal, Move, Options, Shape,
+    Board, Error, Goal, Grid, Move, Options, Shape,
     api::{Distances, Reason, Scrambles},
     protocol::Answer,
     puzzle::{diameter, hardest_boards},
@@ -15,7 +15,11 @@ use taquin::{
 use crate::support::{program::*, *};
 
 fn scrambles(wanted: Scrambles) -> Result<Vec<Board>, Error> {
-    Ok(solver().scramble(wanted, Options::default())?.into_iter().map(|one| one.board).collect())
+    Ok(solver()
+        .scramble(wanted, Options::default())?
+        .into_iter()
+        .map(|one| Board::try_from(&one.board).unwrap())
+        .collect())
 }
 
 #[test]
@@ -46,7 +50,10 @@ fn a_seed_always_gives_the_same_boards() {
     let together =
         scrambles(Scrambles { count: 70, ..Scrambles::new(usual_goal("4x4"), 7) }).unwrap();
     assert_eq!(plain.lines().map(board).collect::<Vec<_>>(), together);
-    assert_eq!(run(&["--json"]).answers()[0].boards, Some(together));
+    assert_eq!(
+        run(&["--json"]).answers()[0].boards,
+        Some(together.into_iter().map(Grid::from).collect())
+    );
     assert_eq!(
         run(&["--distance", "45", "--threads", "1"]),
         run(&["--distance", "45", "--threads", "5"])
@@ -117,11 +124,12 @@ fn no_board_at_a_distance_is_given_twice_and_a_run_that_has_used_them_up_keeps_t
     // One thread, one job and JSON all make the same run.
     assert_eq!(scramble("--seed 1 --distance 8 --count 1790 --threads 1"), all);
     let answer = &scramble("--seed 1 --distance 8 --count 1790 --json").answers()[0];
+    let made: Vec<Grid> = made.into_iter().map(Grid::from).collect();
     assert_eq!((answer.reason, answer.boards.as_ref()), (Some(Reason::Effort), Some(&made)));
     let wanted =
         Scrambles { distance: Some(8.into()), count: 1790, ..Scrambles::new(usual_goal("4x4"), 1) };
     let Err(Error::Limit(limit)) = scrambles(wanted) else { panic!() };
-    assert!(limit.scrambles.iter().map(|one| one.board).eq(made));
+    assert!(limit.scrambles.into_iter().map(|one| one.board).eq(made));
 
     let hardest = boards(&scramble("--seed 1 --distance 80 --count 18"));
     assert_eq!((hardest.len(), distinct(&hardest)), (17, 17));
@@ -207,5 +215,5 @@ fn boards_are_printed_as_they_are_made_and_ctrl_c_keeps_them() {
     let answer: Answer = serde_json::from_reader(json.0.stdout.take().unwrap()).unwrap();
     let kept = answer.boards.unwrap();
     assert_eq!((answer.reason, json.exit_status()), (Some(Reason::Cancelled), Some(3)));
-    assert!(!kept.is_empty() && kept.iter().zip(first).all(|(&kept, first)| kept == first));
+    assert!(!kept.is_empty() && kept.iter().zip(first).all(|(kept, first)| *kept == first.into()));
 }

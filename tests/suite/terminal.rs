@@ -7,15 +7,25 @@ use std::{
     process::Command,
 };
 
-use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+use rustix::{
+    pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt},
+    termios::{Winsize, tcsetwinsize},
+};
 
 use crate::support::{program::*, *};
 
 /// Runs a command on a terminal at which `typed` has been typed. Returns its status and the screen.
-fn on_terminal(mut command: Command, typed: &str) -> (Option<i32>, String) {
+fn on_terminal(command: Command, typed: &str) -> (Option<i32>, String) {
+    interrupted_at(command, typed, None)
+}
+
+/// The same, with Ctrl-C once a `cue` has been shown.
+fn interrupted_at(mut command: Command, typed: &str, cue: Option<&str>) -> (Option<i32>, String) {
     let mut screen =
         File::from(openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap());
     grantpt(&screen).and_then(|()| unlockpt(&screen)).unwrap();
+    let size = Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 };
+    tcsetwinsize(&screen, size).unwrap();
     let name = ptsname(&screen, Vec::new()).unwrap();
     let open = || {
         let flags =
@@ -26,9 +36,17 @@ fn on_terminal(mut command: Command, typed: &str) -> (Option<i32>, String) {
     let mut process = Running(command.stdin(open()).stdout(open()).stderr(open()).spawn().unwrap());
     drop(command);
     screen.write_all(typed.as_bytes()).unwrap();
+    let mut shown = Vec::new();
+    if let Some(cue) = cue {
+        while !String::from_utf8_lossy(&shown).contains(cue) {
+            let mut more = [0; 1024];
+            let count = screen.read(&mut more).unwrap();
+            shown.extend(&more[..count]);
+        }
+        process.signal("INT");
+    }
     let reading = std::thread::spawn(move || {
         // The end of a terminal is an error.
-        let mut shown = Vec::new();
         let _ = screen.read_to_end(&mut shown);
         String::from_utf8_lossy(&shown).replace('\r', "")
     });
@@ -65,6 +83,12 @@ fn a_terminal_gets_sentences() {
             1,
             "which no move changes; it can reach --goal last or --goal snail.\n",
         ),
+        (
+            &["solve", EIGHTY, "--effort", "0"],
+            0,
+            "This is not proven optimal, since the effort is used up;",
+        ),
+        (&["check", EIGHTY, "D", "--effort", "0"], 1, "short of the goal. The board needs 6"),
         (&["solve", "1 1/2 0"], 2, "Error: tile 1 appears twice and 3 is missing.\n"),
         (
             &["solve", NINE, "--timeout", "0s"],
@@ -85,6 +109,22 @@ fn a_terminal_gets_sentences() {
         let (exited, shown) = on_terminal(command(TAQUIN, arguments), "");
         assert!(exited == Some(status) && shown.contains(expected), "{arguments:?}: {shown}");
     }
+}
+
+#[test]
+fn a_long_search_shows_what_it_knows_and_ctrl_c_prints_that() {
+    let large = usual_grid("20x20").shuffled(&mut rng(1)).to_string();
+    let endless =
+        ["solve", NINE, EIGHTY, EIGHTY, EIGHTY, "--heuristic", "misplaced", "--threads", "1"];
+    for (arguments, cue, expected) in [
+        (&["solve", &large, "--effort", "9"][..], " moves, at least ", "(20x20 board)\n  Found "),
+        (&endless, "s: at least ", "Stopped: the search was cancelled; the board needs at least"),
+    ] {
+        let (status, shown) = interrupted_at(command(TAQUIN, arguments), "", Some(cue));
+        assert!(status == Some(3) && shown.matches(expected).count() == 1, "{shown}");
+    }
+    let waiting = interrupted_at(command(TAQUIN, &["solve"]), "123405786\n", Some("2 moves"));
+    assert_eq!(waiting.0, None);
 }
 
 #[test]

@@ -2,15 +2,16 @@
 
 use std::{
     collections::{HashMap, HashSet},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     sync::Arc,
 };
 
 use parking_lot::Mutex;
 
-use super::Scrambles;
+use super::{Scrambles, setup};
 use crate::{
     api::Error,
-    puzzle::{Board, Move},
+    puzzle::{Board, Grid, Move},
     runtime::{Budget, Lease, Purpose, Refusal},
 };
 
@@ -51,13 +52,20 @@ impl Deck {
         self.given.lock().1.bytes()
     }
 
-    pub fn has(&self, board: Board) -> bool {
-        self.given.lock().0.contains(&board.packed())
+    /// The last `distance` moves of an optimal solution, if they start from a board that is new.
+    pub fn unless_given(&self, solution: &[Move], distance: usize) -> Option<Vec<Move>> {
+        let last = &solution[solution.len() - distance..];
+        let board = self.wanted.goal.replay(&setup(last)).ok()?;
+        (!self.has(&board)).then(|| last.to_vec())
+    }
+
+    fn has(&self, board: &Grid) -> bool {
+        self.given.lock().0.contains(&fingerprint(board))
     }
 
     /// Notes the run's next board, and returns whether it may be given. Uniform boards may repeat.
-    pub fn add(&self, board: Board) -> bool {
-        self.wanted.distance.is_none() || self.given.lock().0.insert(board.packed())
+    pub fn add(&self, board: &Grid) -> bool {
+        self.wanted.distance.is_none() || self.given.lock().0.insert(fingerprint(board))
     }
 
     pub fn recall(&self, board: Board, length: usize) -> Option<Option<Vec<Move>>> {
@@ -70,4 +78,10 @@ impl Deck {
             solutions.insert((board, length), solution);
         }
     }
+}
+
+/// A board of up to 16 cells is its own. Two larger ones that shared one would only lose the later.
+fn fingerprint(board: &Grid) -> u64 {
+    let hash = |_| BuildHasherDefault::<DefaultHasher>::new().hash_one(board);
+    Board::try_from(board).map_or_else(hash, Board::packed)
 }

@@ -10,7 +10,7 @@ use rand::{
 };
 use rand_chacha::ChaCha8Rng;
 
-use super::{Deck, Scramble};
+use super::{Deck, Scramble, setup};
 use crate::{
     api::{Error, Heuristic, Limit, Reason, job::Job},
     puzzle::{Board, Move, MoveSet, Shape, hardest_boards},
@@ -71,15 +71,29 @@ impl Source {
 impl Job {
     /// Board `number` of a run: the first that its generator gives and that the deck has not.
     pub(super) async fn draw(&mut self, deck: &Deck, number: usize) -> Result<Scramble, Error> {
-        self.options.heuristic = Heuristic::Pdb;
-        let (job, wanted, goal) = (&*self, deck.wanted, deck.wanted.goal);
+        (self.options.heuristic, self.options.at_most) = (Heuristic::Pdb, None);
+        let wanted = &deck.wanted;
         if !wanted.needs_search() {
-            job.make_room_for_result().await?;
-            return Ok(Scramble {
-                board: goal.shuffled(&mut wanted.generator(number)),
-                moves: None,
-            });
+            self.make_room_for_result().await?;
+            let board = wanted.goal.shuffled(&mut wanted.generator(number));
+            return Ok(Scramble { board, moves: None });
         }
+        let moves = setup(&match Board::try_from(&wanted.goal) {
+            Ok(goal) => self.draw_small(deck, goal, number).await?,
+            Err(_) => Box::pin(self.draw_large(deck, number)).await?,
+        });
+        let board = wanted.goal.replay(&moves).map_err(|_| Error::Internal)?;
+        Ok(Scramble { board, moves: wanted.with_moves.then_some(moves) })
+    }
+
+    /// The solution of a board of up to 16 cells.
+    async fn draw_small(
+        &self,
+        deck: &Deck,
+        goal: Board,
+        number: usize,
+    ) -> Result<Vec<Move>, Error> {
+        let (job, wanted) = (self, &deck.wanted);
         let target =
             wanted.distance_of(number).map(|distance| (distance, Source::of(goal, distance)));
         let light = match target {
@@ -103,15 +117,8 @@ impl Job {
                 None => draw.uniform().await,
             }
         };
-        let moves = setup(&job.with_engine(goal, beside, search).await?);
-        let board = goal.replay(&moves).map_err(|_| Error::Internal)?;
-        Ok(Scramble { board, moves: wanted.with_moves.then_some(moves) })
+        job.with_engine(goal, beside, search).await
     }
-}
-
-/// The moves that lead from the goal to where a solution starts.
-fn setup(solution: &[Move]) -> Vec<Move> {
-    solution.iter().rev().map(|step| step.opposite()).collect()
 }
 
 struct Draw<'a> {
@@ -139,12 +146,11 @@ impl Draw<'_> {
                 Source::Climbs => self.climb(distance - USUAL_SHORTFALL).await?,
                 Source::Hardest => self.descend(distance).await?,
             };
-            let Some(surplus) = solution.len().checked_sub(distance) else {
+            if solution.len() < distance {
                 misses += 1;
                 continue;
-            };
-            if goal.replay(&setup(&solution[surplus..])).is_ok_and(|board| !self.deck.has(board)) {
-                return Ok(solution[surplus..].to_vec());
+            } else if let Some(last) = self.deck.unless_given(&solution, distance) {
+                return Ok(last);
             }
             (misses, repeats) = (0, repeats + 1);
             if repeats == REPEATS {

@@ -8,6 +8,7 @@
 mod deck;
 mod distances;
 mod draw;
+mod large;
 mod stream;
 
 use rand::SeedableRng;
@@ -17,15 +18,15 @@ use self::deck::Deck;
 pub use self::{distances::Distances, stream::ScrambleStream};
 use super::{Error, job::Job};
 use crate::{
-    puzzle::{Board, Move, diameter},
+    puzzle::{Grid, Move, diameter},
     text::InputError,
 };
 
 /// Which scrambles to make.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Scrambles {
     /// The board to scramble.
-    pub goal: Board,
+    pub goal: Grid,
     /// The same seed gives the same boards.
     pub seed: u64,
     /// How many to make. A larger count only adds more after them.
@@ -42,15 +43,16 @@ pub struct Scrambles {
 #[non_exhaustive]
 pub struct Scramble {
     /// The board.
-    pub board: Board,
-    /// If they were asked for, the fewest moves that lead to it from the goal.
+    pub board: Grid,
+    /// If they were asked for, moves that lead to it from the goal. They are the fewest, unless
+    /// it is a uniform board of more than 16 cells.
     pub moves: Option<Vec<Move>>,
 }
 
 impl Scrambles {
     /// One uniform scramble of `goal`.
-    pub fn new(goal: Board, seed: u64) -> Scrambles {
-        Scrambles { goal, seed, count: 1, distance: None, with_moves: false }
+    pub fn new(goal: impl Into<Grid>, seed: u64) -> Scrambles {
+        Scrambles { goal: goal.into(), seed, count: 1, distance: None, with_moves: false }
     }
 
     /// A fresh seed, small enough for any reader of JSON to keep exact.
@@ -59,13 +61,13 @@ impl Scrambles {
     }
 
     /// The distance of board `number`, counting from 0.
-    pub fn distance_of(self, number: usize) -> Option<usize> {
+    pub fn distance_of(&self, number: usize) -> Option<usize> {
         self.distance.map(|distances| distances.place(number).0)
     }
 
     /// Refuses a distance that no board has.
-    fn check(self) -> Result<(), InputError> {
-        let (most, shape) = (diameter(self.goal), self.goal.shape());
+    fn check(&self) -> Result<(), InputError> {
+        let (most, shape) = (diameter(&self.goal), self.goal.shape());
         match self.distance {
             Some(distances) if distances.most() > most => Err(InputError::new(
                 "too_large",
@@ -75,7 +77,7 @@ impl Scrambles {
         }
     }
 
-    fn generator(self, number: usize) -> ChaCha8Rng {
+    fn generator(&self, number: usize) -> ChaCha8Rng {
         let (mut rng, stream) = match self.distance.map(|distances| distances.place(number)) {
             None => (ChaCha8Rng::seed_from_u64(self.seed), number),
             Some((distance, round)) => {
@@ -87,15 +89,20 @@ impl Scrambles {
         rng
     }
 
-    fn needs_search(self) -> bool {
+    fn needs_search(&self) -> bool {
         self.distance.is_some() || self.with_moves
     }
+}
+
+/// The moves that lead from the goal to where a solution starts.
+fn setup(solution: &[Move]) -> Vec<Move> {
+    solution.iter().rev().map(|step| step.opposite()).collect()
 }
 
 impl Job {
     pub async fn scramble(&mut self, wanted: Scrambles) -> Result<Vec<Scramble>, Error> {
         let (deck, mut made) = (Deck::new(wanted, &self.resources.budget)?, Vec::new());
-        while made.len() < wanted.count {
+        while made.len() < deck.wanted.count {
             match self.deal(&deck, made.len()).await {
                 Ok(scramble) => made.push(scramble),
                 Err(Error::Limit(mut limit)) => {
@@ -112,7 +119,7 @@ impl Job {
     async fn deal(&mut self, deck: &Deck, number: usize) -> Result<Scramble, Error> {
         self.turn.pause().await?;
         let scramble = self.draw(deck, number).await?;
-        deck.add(scramble.board);
+        deck.add(&scramble.board);
         Ok(scramble)
     }
 }

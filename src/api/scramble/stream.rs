@@ -8,10 +8,9 @@ use std::{collections::VecDeque, ops::Range, sync::Arc, task::Poll, time::Durati
 use super::{Deck, Scramble, Scrambles};
 use crate::api::{Error, Options, Session, Ticket};
 
-/// Draws in flight for each thread, so that one that is slow does not leave the others idle.
-const AHEAD: usize = 64;
-/// Boards that need no search are made so many at a time.
-const PART: usize = 64;
+/// The cells of the draws in flight for each thread, so that one that is slow does not leave the
+/// others idle. Boards that need no search are also made so many cells at a time.
+const AHEAD: usize = 1024;
 
 /// The boards of [`Solver::scramble_stream`](crate::Solver::scramble_stream). An error is the last
 /// item. Dropping it cancels the rest.
@@ -47,7 +46,7 @@ impl ScrambleStream {
                 return if self.drawn.is_empty() { Poll::Ready(None) } else { Poll::Pending };
             };
             match ticket.wait() {
-                Ok(made) if self.deck.add(made[0].board) => self.ready = made.into_iter(),
+                Ok(made) if self.deck.add(&made[0].board) => self.ready = made.into_iter(),
                 Ok(_) => self.drawn.push_front((number, self.draw(1, number..number + 1))),
                 Err(error) => {
                     (self.asked, self.drawn) = (self.deck.wanted.count, VecDeque::new());
@@ -60,9 +59,10 @@ impl ScrambleStream {
     }
 
     fn draw_ahead(&mut self) {
-        let (wanted, threads) = (self.deck.wanted, self.sessions[0].resources.threads.max(1));
-        let part = if wanted.needs_search() { 1 } else { PART };
-        while self.drawn.len() < AHEAD * threads && self.asked < wanted.count {
+        let (wanted, threads) = (&self.deck.wanted, self.sessions[0].resources.threads.max(1));
+        let ahead = (AHEAD / wanted.goal.shape().cells().max(16)).max(2);
+        let part = if wanted.needs_search() { 1 } else { ahead };
+        while self.drawn.len() < ahead * threads && self.asked < wanted.count {
             let numbers = self.asked..self.asked + part.min(wanted.count - self.asked);
             self.asked = numbers.end;
             self.drawn.push_back((numbers.start, self.draw(0, numbers)));

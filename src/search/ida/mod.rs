@@ -23,7 +23,7 @@ pub(super) use portable::on as portable;
 pub(super) use sweep::{AnySweep, Plan, Sweep};
 
 use self::{sweep::Findings, trail::Trail};
-use super::{Counts, Engine, Pace, Position};
+use super::{Counts, Engine, Pace, Position, Prover, Unproven};
 use crate::{
     pdb::Automaton,
     puzzle::{Move, MoveSet},
@@ -61,32 +61,33 @@ impl<'a> Ida<'a> {
 
     /// The alphabetically first optimal solution.
     pub async fn solve(&mut self, start: Position) -> Result<Vec<Move>, Stopped> {
-        self.solve_from(start, 0, |_| {}).await
+        let moves = self.solve_from(start, 0, |_| true).await?;
+        Ok(moves.expect("every bound is tried"))
     }
 
-    /// The same, for a board that needs `at_least` so many moves. `proven` is told of each bound.
+    /// The same, for a board that needs `at_least` so many moves. Each bound that is proven is put
+    /// to `is_wanted`, and if that is false there is no result.
     pub async fn solve_from(
         &mut self,
         start: Position,
         at_least: u8,
-        mut proven: impl FnMut(u8),
-    ) -> Result<Vec<Move>, Stopped> {
+        mut is_wanted: impl FnMut(u8) -> bool,
+    ) -> Result<Option<Vec<Move>>, Stopped> {
         let mut bound = self.engine.with_parity(start.board, start.estimate().max(at_least));
         // A board that is its own mirror image has its solutions in pairs. Keep the earlier.
         let twins = start.board.mirrored_moves(self.engine.goal).unwrap_or(Move::ALL);
         let first = Move::ALL.into_iter().filter(|&step| step <= twins[step as usize]).collect();
-        loop {
-            proven(bound);
+        while is_wanted(bound) {
             if let Some(moves) = self.first_solution(start, first, bound).await? {
-                return Ok(moves);
+                return Ok(Some(moves));
             }
             assert!(bound < LONGEST, "no solution within {LONGEST} moves");
             bound += 2;
         }
+        Ok(None)
     }
 
-    /// The first solution of `length` moves, for a board that has no shorter one. Only the moves
-    /// in `first` may start it, and no solution may start with an earlier move outside them.
+    /// See [`Prover::first_solution`].
     pub async fn first_solution(
         &mut self,
         start: Position,
@@ -191,5 +192,19 @@ impl<'a> Ida<'a> {
             self.signature += findings.counts.generated;
         }
         Ok(findings)
+    }
+}
+
+impl Prover for (&mut Ida<'_>, Position) {
+    fn slide(&mut self, step: Move) {
+        self.1 = self.0.engine.after(self.1, &[step]);
+    }
+
+    async fn first_solution(
+        &mut self,
+        first: MoveSet,
+        length: usize,
+    ) -> Result<Option<Vec<Move>>, Unproven> {
+        self.0.first_solution(self.1, first, length as u8).await.map_err(Unproven::Stopped)
     }
 }

@@ -13,7 +13,7 @@ use std::{
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use taquin::{
-    Board, Config, Goal, Grid, Notation, Options, Puzzle, Shape, Solver,
+    Board, Config, Effort, Goal, Grid, Notation, Options, Puzzle, Shape, Solver,
     api::Kernel,
     protocol::{Answer, Request, Task},
     store::TableFile,
@@ -67,6 +67,23 @@ pub fn puzzle(board: Board, goal: Board) -> Puzzle<Grid> {
     Puzzle::new(board, Goal::Board(goal)).unwrap().into()
 }
 
+pub fn usual_grid(shape: &str) -> Grid {
+    Goal::<Grid>::Last.grid(shape.parse().unwrap()).unwrap()
+}
+
+/// A goal with its tiles and its blank anywhere.
+pub fn any_goal(shape: Shape, rng: &mut ChaCha8Rng) -> Grid {
+    Goal::<Grid>::Last.grid(shape).unwrap().shuffled(rng)
+}
+
+pub fn grid_puzzle(board: Grid, goal: &Grid) -> Puzzle<Grid> {
+    Puzzle::on_grid(board, &Goal::Board(goal.clone())).unwrap()
+}
+
+pub fn effort(level: u8) -> Options {
+    Options { effort: Effort::new(level), ..Options::default() }
+}
+
 /// The answers to many tasks, using every thread.
 pub fn answers(
     solver: &Solver,
@@ -83,10 +100,9 @@ pub fn answers(
 #[track_caller]
 pub fn replayed_length(answer: &Answer) -> usize {
     let moves = answer.moves.as_ref().unwrap_or_else(|| panic!("{answer:?}"));
-    let [board, goal] =
-        [&answer.board, &answer.goal].map(|grid| Board::try_from(grid.as_ref().unwrap()).unwrap());
+    let [board, goal] = [&answer.board, &answer.goal].map(|grid| grid.as_ref().unwrap());
     let moves = answer.notation.unwrap_or(Notation::Blank).read(board, moves).unwrap();
-    assert_eq!(reference::replay(board, &moves), goal);
+    assert_eq!(&reference::replay_grid(board, &moves), goal);
     assert_eq!(answer.length, Some(moves.len()));
     moves.len()
 }

@@ -2,40 +2,58 @@
 
 use std::collections::HashMap;
 
-use taquin::{Board, Move};
+use taquin::{Board, Grid, Move};
 
-/// The tiles after the blank takes a step, if it can.
-pub fn step(tiles: &[u8], width: usize, direction: Move) -> Option<Vec<u8>> {
-    let blank = tiles.iter().position(|&tile| tile == 0)?;
-    let other = match direction {
-        Move::Down => Some(blank + width).filter(|&cell| cell < tiles.len()),
-        Move::Left => (blank % width > 0).then(|| blank - 1),
+/// The cell that the blank goes to, if it can.
+fn beside(blank: usize, width: usize, cells: usize, direction: Move) -> Option<usize> {
+    match direction {
+        Move::Down => Some(blank + width).filter(|&cell| cell < cells),
+        Move::Left => (!blank.is_multiple_of(width)).then(|| blank - 1),
         Move::Right => (blank % width + 1 < width).then_some(blank + 1),
         Move::Up => blank.checked_sub(width),
-    }?;
-    let mut tiles = tiles.to_vec();
-    tiles.swap(blank, other);
-    Some(tiles)
+    }
+}
+
+/// The tiles after the blank takes a step, if it can.
+pub fn step<T: Copy + Default + Eq>(tiles: &[T], width: usize, direction: Move) -> Option<Vec<T>> {
+    let blank = tiles.iter().position(|&tile| tile == T::default())?;
+    let mut after = tiles.to_vec();
+    after.swap(blank, beside(blank, width, tiles.len(), direction)?);
+    Some(after)
+}
+
+pub fn replay_grid(grid: &Grid, moves: &[Move]) -> Grid {
+    let mut tiles: Vec<u32> = grid.tiles().map(|tile| tile as u32).collect();
+    moves.iter().fold(grid.blank(), |blank, &direction| {
+        let next = beside(blank, grid.shape().width(), tiles.len(), direction).unwrap();
+        tiles.swap(blank, next);
+        next
+    });
+    Grid::new(grid.shape(), &tiles).unwrap()
 }
 
 pub fn replay(board: Board, moves: &[Move]) -> Board {
-    let play =
-        |tiles: Vec<u8>, &direction: &Move| step(&tiles, board.shape().width(), direction).unwrap();
-    let tiles = moves.iter().fold(board.tiles().collect(), play);
-    Board::new(board.shape(), &tiles.into_iter().map(u32::from).collect::<Vec<_>>()).unwrap()
+    Board::try_from(&replay_grid(&board.into(), moves)).unwrap()
 }
 
-pub fn manhattan(tiles: &[u8], goal: &[u8], width: usize) -> usize {
-    let distance = |(cell, tile): (usize, &u8)| {
+pub fn manhattan<T: Copy + Default + Eq>(tiles: &[T], goal: &[T], width: usize) -> usize {
+    let distance = |(cell, tile): (usize, &T)| {
         let home = goal.iter().position(|other| other == tile).unwrap();
         (cell / width).abs_diff(home / width) + (cell % width).abs_diff(home % width)
     };
-    tiles.iter().enumerate().filter(|&(_, &tile)| tile != 0).map(distance).sum()
+    let is_misplaced = |&(cell, &tile): &(usize, &T)| tile != T::default() && tile != goal[cell];
+    tiles.iter().enumerate().filter(is_misplaced).map(distance).sum()
 }
 
 /// The alphabetically first optimal solution, by recursive IDA* with Manhattan distance.
-pub fn first_solution(board: Board, goal: Board) -> Vec<Move> {
-    fn search(tiles: &[u8], goal: &[u8], width: usize, left: usize, path: &mut Vec<Move>) -> bool {
+pub fn first_solution(board: impl Into<Grid>, goal: impl Into<Grid>) -> Vec<Move> {
+    fn search(
+        tiles: &[usize],
+        goal: &[usize],
+        width: usize,
+        left: usize,
+        path: &mut Vec<Move>,
+    ) -> bool {
         if manhattan(tiles, goal, width) > left || tiles == goal {
             return tiles == goal;
         }
@@ -48,10 +66,15 @@ pub fn first_solution(board: Board, goal: Board) -> Vec<Move> {
             found
         })
     }
-    let (tiles, goal): (Vec<u8>, Vec<u8>) = (board.tiles().collect(), goal.tiles().collect());
+    let (board, goal): (Grid, Grid) = (board.into(), goal.into());
+    let (tiles, goal): (Vec<_>, Vec<_>) = (board.tiles().collect(), goal.tiles().collect());
     let mut path = Vec::new();
     (0..).find(|&bound| search(&tiles, &goal, board.shape().width(), bound, &mut path));
     path
+}
+
+pub fn distance(board: &Grid, goal: &Grid) -> usize {
+    first_solution(board, goal).len()
 }
 
 /// Breadth-first search from a goal.

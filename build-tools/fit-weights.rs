@@ -1,0 +1,166 @@
+//! Fits the weights by which beams rank boards, from seeded random boards alone, and prints them as
+//! `src/search/quick/weights.json`. `make weights` runs it.
+//!
+//! The patterns are fitted so that, at each level of a beam, the board that led to the goal outranks
+//! random others: a softmax loss, descended by Adam (Kingma and Ba 2015). The few terms of the
+//! other beams are then tuned on the lengths of whole solutions, by trying random changes in both
+//! directions (Spall 1992).
+
+use std::{array::from_fn, thread};
+
+use rand::{RngExt, SeedableRng, seq::IndexedRandom};
+use rand_chacha::ChaCha8Rng;
+use taquin::{
+    Goal, Grid, Puzzle, Shape,
+    lesson::{Features, Pupil, Terms, Weights},
+};
+
+/// Some shapes, and for how many steps boards of them are drawn.
+type Course = (&'static [&'static str], usize);
+
+/// For the patterns of boards that are two cells thick, three, and more.
+const SMALL: [Course; 3] = [
+    (&["2x8", "2x8", "2x10", "2x12", "2x16", "2x24", "2x40"], 900),
+    (&["3x5", "3x6", "3x8", "3x10", "3x12", "3x18", "3x32"], 900),
+    (&["5x5", "5x5", "5x5", "6x6", "6x6", "6x6", "7x7", "7x7", "7x7", "9x9", "4x6", "4x10"], 4000),
+];
+/// For the terms of the beams that only large boards need.
+const LARGE: Course = (&["12x12", "16x16", "20x20", "26x26", "5x36"], 240);
+
+/// Boards for each step, each on a thread.
+const BATCH: usize = 8;
+const SMALL_WIDTH: usize = 128;
+const LARGE_WIDTH: usize = 64;
+/// The difference in keys that makes one board e times likelier than another to lead to the goal.
+const TEMPERATURE: f32 = 100.0;
+/// The most that a weight moves in a step. It falls to nothing by the last.
+const RATE: f32 = 4.0;
+
+/// Rough terms to start from.
+const WHOLE: Terms = terms([0, 60, 20, 35, -40, 0, 0, 0]);
+const GATHER: Terms = terms([-40, 80, 50, 70, -10, 0, 0, 0]);
+const ROW: Terms = terms([-80, 80, 80, 60, -15, 160, 130, 60]);
+/// By how much each term is changed on trial.
+const TRIAL: [f32; 8] = [25.0, 15.0, 20.0, 8.0, 15.0, 15.0, 12.0, 12.0];
+
+const fn terms([step, edge, far, square, axis, placed, fetch, carry]: [i32; 8]) -> Terms {
+    Terms { step, edge, far, square, axis, placed, fetch, carry }
+}
+
+fn main() {
+    let [two, three, wide] = SMALL.map(fit_patterns);
+    let sets = [two, three, tune_terms(wide, LARGE)];
+    let lines = sets.map(|it| serde_json::to_string(&it).expect("plain data can be written"));
+    println!("[\n{}\n]", lines.join(",\n"));
+}
+
+/// A uniform board or the end of a walk, most often with the goal's blank in a corner.
+fn puzzle(shapes: &[&str], rng: &mut ChaCha8Rng) -> Puzzle<Grid> {
+    let shape: Shape = shapes.choose(rng).and_then(|it| it.parse().ok()).expect("these are shapes");
+    let usual = Goal::<Grid>::Last.grid(shape).expect("standard goals fit every shape");
+    let goal = if rng.random_ratio(1, 8) { usual.shuffled(rng) } else { usual };
+    let board = match rng.random_ratio(1, 4) {
+        true => goal.wandered(shape.cells() << rng.random_range(1..7u32), rng),
+        false => goal.shuffled(rng),
+    };
+    Puzzle::on_grid(board, &Goal::Board(goal)).expect("they have one shape")
+}
+
+/// Runs `work` on a batch of generators.
+fn batch<T: Send>(rng: &mut ChaCha8Rng, work: impl Fn(ChaCha8Rng) -> T + Sync) -> [T; BATCH] {
+    thread::scope(|scope| {
+        let (work, rngs): (_, [_; BATCH]) = (&work, from_fn(|_| ChaCha8Rng::from_rng(rng)));
+        rngs.map(|rng| scope.spawn(move || work(rng))).map(|it| it.join().expect("no fit panics"))
+    })
+}
+
+fn fit_patterns((shapes, steps): Course) -> Weights {
+    let rng = &mut ChaCha8Rng::seed_from_u64(1);
+    // The five terms that are fitted come first.
+    let mut values = vec![0.0; 5 + Pupil::patterns()];
+    let whole: [i32; 8] = bytemuck::cast(WHOLE);
+    values.iter_mut().zip(&whole[..5]).for_each(|(value, &term)| *value = term as f32);
+    let weights = |values: &[f32]| Weights {
+        whole: terms(from_fn(|at| if at < 5 { values[at].round() as i32 } else { whole[at] })),
+        gather: GATHER,
+        row: ROW,
+        patterns: values[5..].iter().map(|value| value.round() as i16).collect(),
+    };
+    let mut moments = vec![(0.0, 0.0); values.len()];
+    for step in 0..steps {
+        let pupil = Pupil::new(weights(&values));
+        let slopes = batch(rng, |mut rng| {
+            let (puzzle, mut slopes) = (puzzle(shapes, &mut rng), vec![0.0; values.len()]);
+            let learn = |boards: &[Features]| add_slopes(boards, &values, &mut slopes);
+            pupil.compare(&puzzle, SMALL_WIDTH, &mut rng, learn).expect("there is memory");
+            // A long board would otherwise drown the short ones.
+            let share = 50.0 / puzzle.shape().cells() as f32;
+            slopes.into_iter().map(|slope| slope * share).collect::<Vec<_>>()
+        });
+        let (rate, warmth) = (RATE * left(step, steps), 1.0 - 0.99f32.powi(step as i32 + 1));
+        for (at, (value, (mean, square))) in values.iter_mut().zip(&mut moments).enumerate() {
+            let slope: f32 = slopes.iter().map(|slopes| slopes[at]).sum();
+            (*mean, *square) = (0.8 * *mean + 0.2 * slope, 0.99 * *square + 0.01 * slope * slope);
+            let rate = if at < 5 { rate / 4.0 } else { rate };
+            *value -= rate * *mean / ((*square / warmth).sqrt() + 1.0);
+        }
+    }
+    eprintln!("fitted the patterns on {}", shapes.join(" "));
+    weights(&values)
+}
+
+/// Adds the gradient of the loss for the first of `boards` not being the one that is chosen.
+fn add_slopes(boards: &[Features], values: &[f32], slopes: &mut [f32]) {
+    let key = |board: &Features| {
+        let terms = board.terms.iter().zip(values).map(|(amount, value)| amount * value);
+        let patterns = board.patterns.iter().map(|&at| values[5 + usize::from(at)]);
+        (terms.chain(patterns).sum::<f32>() + board.potential as f32) / TEMPERATURE
+    };
+    let keys: Vec<f32> = boards.iter().map(key).collect();
+    let least = keys.iter().copied().fold(f32::INFINITY, f32::min);
+    let odds: Vec<f32> = keys.iter().map(|key| (least - key).exp()).collect();
+    let total: f32 = odds.iter().sum();
+    for (place, (board, odds)) in boards.iter().zip(odds).enumerate() {
+        let miss = f32::from(place == 0) - odds / total;
+        slopes.iter_mut().zip(board.terms).for_each(|(slope, amount)| *slope += miss * amount);
+        board.patterns.iter().for_each(|&at| slopes[5 + usize::from(at)] += miss);
+    }
+}
+
+fn tune_terms(weights: Weights, (shapes, steps): Course) -> Weights {
+    let rng = &mut ChaCha8Rng::seed_from_u64(2);
+    let mut values = [GATHER, ROW].map(|it| bytemuck::cast::<_, [i32; 8]>(it).map(|it| it as f32));
+    let with = |values: [[f32; 8]; 2]| {
+        let [gather, row] = values.map(|values| terms(values.map(|value| value.round() as i32)));
+        Weights {
+            gather: Terms { placed: 0, fetch: 0, carry: 0, ..gather },
+            row,
+            ..weights.clone()
+        }
+    };
+    for step in 0..steps {
+        let trials = batch(rng, |mut rng| {
+            let change =
+                [(); 2].map(|()| TRIAL.map(|size| if rng.random() { size } else { -size }));
+            let puzzle = puzzle(shapes, &mut rng);
+            let [more, less] = [1.0, -1.0].map(|sign| {
+                let tried = from_fn(|aim| from_fn(|at| values[aim][at] + sign * change[aim][at]));
+                Pupil::new(with(tried)).length(&puzzle, LARGE_WIDTH).expect("there is memory")
+                    as f32
+            });
+            (change, (less / more).ln().clamp(-0.05, 0.05))
+        });
+        for (change, gain) in trials {
+            for (value, change) in values.as_flattened_mut().iter_mut().zip(change.as_flattened()) {
+                *value += RATE * left(step, steps) * gain * change;
+            }
+        }
+    }
+    eprintln!("tuned the terms on {}", shapes.join(" "));
+    with(values)
+}
+
+/// The share of the steps that is still to come.
+fn left(step: usize, steps: usize) -> f32 {
+    1.0 - step as f32 / steps as f32
+}

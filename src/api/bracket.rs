@@ -1,0 +1,184 @@
+//! Closing in on a board's length from both sides: with ever shorter solutions, and a rising bound.
+
+use web_time::Instant;
+
+use super::{
+    Algorithm, Effort, Error, Heuristic, Limit, Reason, Solution, Stats,
+    job::{Job, packed, solvable},
+};
+use crate::{
+    puzzle::{Grid, Move, MoveSet, Puzzle, Shape},
+    runtime::{Lease, Purpose},
+    search::{
+        Prover,
+        quick::{Plan, Proof},
+    },
+    text::InputError,
+};
+
+/// With a solution this near to the bound, a proof is worth more nodes than the beams take.
+const PROMISING_GAP: usize = 12;
+/// Enough nodes to prove a board that is a few moves deep, at any effort.
+const LEAST_NODES: u64 = 2000;
+
+pub(super) struct Bracket<'a> {
+    job: &'a Job,
+    puzzle: &'a Puzzle<Grid>,
+    pub proof: Proof<'a>,
+    /// The shortest solution so far.
+    pub moves: Vec<Move>,
+    pub lower_bound: usize,
+    /// The highest effort that has been spent.
+    effort: Effort,
+    stats: Stats,
+    began: Instant,
+    _lease: Lease,
+}
+
+/// The nodes that a promising proof is allowed.
+fn proof_nodes(effort: Effort, shape: Shape) -> u64 {
+    (4 * effort.nodes(shape)).max(LEAST_NODES)
+}
+
+/// Those that a hint or a review is allowed after that, since it takes one iteration more.
+pub(super) fn review_nodes(effort: Effort, shape: Shape) -> u64 {
+    8 * proof_nodes(effort, shape)
+}
+
+/// The memory for two solutions and a third that is growing, and for the tables of each cell.
+fn own_bytes(shape: Shape) -> usize {
+    3 * shape.most_moves() + 256 * shape.cells()
+}
+
+impl Job {
+    /// Whether a puzzle is bracketed, and does not go straight to its proof.
+    pub(super) fn brackets(&self, puzzle: &Puzzle<Grid>) -> bool {
+        self.options.effort.is_some() || !puzzle.shape().is_packable()
+    }
+
+    /// Refuses a puzzle that would be bracketed, for a question that cannot be, called `what`.
+    pub(super) fn unbracketed(&self, puzzle: &Puzzle<Grid>, what: &str) -> Result<(), InputError> {
+        packed(puzzle, what)?;
+        let refusal =
+            || InputError::new("bad_request", format!("{what} cannot be given an effort"));
+        self.options.effort.map_or(Ok(()), |_| Err(refusal()))
+    }
+
+    /// The bracket that the options ask for, and what kept it from closing, if anything did.
+    pub(super) async fn bracket<'a>(
+        &'a self,
+        puzzle: &'a Puzzle<Grid>,
+    ) -> Result<(Bracket<'a>, Option<Reason>), Error> {
+        if self.options.algorithm == Algorithm::Astar {
+            self.unbracketed(puzzle, "A*")?;
+        }
+        let mut bracket = Bracket::new(self, puzzle).await?;
+        let effort = self.options.effort.unwrap_or(Effort::usual(puzzle.shape()));
+        let reason = bracket.narrow(effort).await.err();
+        Ok((bracket, reason))
+    }
+}
+
+impl<'a> Bracket<'a> {
+    /// Places the tiles one by one. That is off the clock, so a timeout always leaves a solution.
+    pub async fn new(job: &'a Job, puzzle: &'a Puzzle<Grid>) -> Result<Bracket<'a>, Error> {
+        solvable(puzzle)?;
+        job.make_room_for_result().await?;
+        let _lease = job.lease(Purpose::Client, own_bytes(puzzle.shape())).await?;
+        let (began, proof) = (Instant::now(), Proof::new(puzzle, &job.turn));
+        let mut plan = Plan::new(puzzle, Effort::MIN, &job.turn);
+        let moves = job.turn.off_the_clock(plan.carry_out()).await?;
+        let (lower_bound, heuristic) = (proof.estimate(), Heuristic::LinearConflict);
+        let stats = Stats { heuristic, estimate: lower_bound, has_beams: true, ..Stats::default() };
+        let effort = Effort::MIN;
+        Ok(Bracket { job, puzzle, proof, moves, lower_bound, effort, stats, began, _lease })
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.lower_bound == self.moves.len()
+    }
+
+    /// Keeps a solution if it is the shortest yet.
+    pub fn offer(&mut self, moves: Vec<Move>) {
+        if moves.len() < self.moves.len() {
+            self.moves = moves;
+        }
+    }
+
+    /// Spends each effort up to `most` in turn, until the bracket is closed.
+    pub async fn narrow(&mut self, most: Effort) -> Result<(), Reason> {
+        loop {
+            let (shape, gap) = (self.puzzle.shape(), self.moves.len() - self.lower_bound);
+            let share = if gap <= PROMISING_GAP { 1 } else { 32 };
+            self.proof.allowance = (proof_nodes(self.effort, shape) / share).max(LEAST_NODES);
+            match self.prove().await {
+                Err(Reason::Effort) if self.effort < most => self.widen().await?,
+                ending => return ending,
+            }
+        }
+    }
+
+    /// Raises the bound for as long as the proof has nodes left.
+    async fn prove(&mut self) -> Result<(), Reason> {
+        while self.is_open()? {
+            match self.proof.first_solution(MoveSet::ALL, self.lower_bound).await? {
+                Some(moves) => self.moves = moves,
+                None => self.lower_bound += 2,
+            }
+        }
+        Ok(())
+    }
+
+    /// Reports the bracket, and returns whether there is more to prove.
+    pub fn is_open(&self) -> Result<bool, Reason> {
+        self.job.turn.report(|progress| {
+            (progress.lower_bound, progress.length) =
+                (Some(self.lower_bound), Some(self.moves.len()))
+        });
+        self.job.options.allows(self.lower_bound).then(|| !self.is_closed()).ok_or(Reason::Length)
+    }
+
+    /// Runs the beams of the next effort, if there is one.
+    pub async fn widen(&mut self) -> Result<(), Reason> {
+        let Some(effort) = self.effort.next() else { return Ok(()) };
+        let (turn, budget) = (&self.job.turn, &self.job.resources.budget);
+        let mut plan = Plan::new(self.puzzle, effort, turn);
+        // As a client's memory it leaves other searches their reserve. The empty lease tells those
+        // who wait that it will come back.
+        let lease = budget.wait_for(turn, || budget.lease(Purpose::Client, plan.bytes())).await?;
+        let _running = budget.empty(Purpose::Work);
+        let moves = plan.carry_out().await;
+        self.stats.counts += plan.counts;
+        self.stats.peak_bytes = lease.bytes() as u64;
+        self.offer(moves?);
+        self.effort = effort;
+        Ok(())
+    }
+
+    pub fn stats(&self) -> Stats {
+        let mut stats = Stats { elapsed: self.began.elapsed(), ..self.stats };
+        stats.counts += self.proof.counts;
+        stats
+    }
+
+    /// The error for a question that was stopped, and has no use for a solution.
+    pub fn limit(&self, reason: Reason) -> Error {
+        let (lower_bound, stats) = (Some(self.lower_bound), Some(self.stats()));
+        Limit { lower_bound, stats, ..Limit::new(reason) }.into()
+    }
+
+    /// The shortest solution, once it has been played on the board itself.
+    pub fn into_solution(self, reason: Option<Reason>) -> Result<Solution, Error> {
+        if reason == Some(Reason::Length) {
+            return Err(self.limit(Reason::Length));
+        } else if self.puzzle.board().replay(&self.moves) != Ok(self.puzzle.goal()) {
+            return Err(Error::Internal);
+        }
+        Ok(Solution {
+            stats: self.stats(),
+            lower_bound: self.lower_bound,
+            moves: self.moves,
+            reason,
+        })
+    }
+}

@@ -1,0 +1,195 @@
+//! One shard's nodes at one level of a beam, and their children, scored and sorted by shard.
+
+use std::{io, ops::Range};
+
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut, from_bytes, from_bytes_mut};
+
+use super::{
+    aim::{Guide, Row},
+    heading::Way,
+    ranking::Ways,
+    trail::{LEG, Leg, Trail},
+    view::View,
+};
+use crate::{
+    puzzle::{Move, MoveSet, Shape},
+    runtime::Arena,
+};
+
+/// A beam has a shard for each so many boards, up to a limit.
+const SHARD_WIDTH: usize = 1024;
+pub(super) const MOST_SHARDS: usize = 64;
+/// The most levels of one beam. It bounds the history, and keeps scores well inside 32 bits.
+pub(super) const MOST_LEVELS: usize = 8192;
+/// Nodes are expanded so many at a time, one direction after another, so that no branch depends on
+/// which moves a node has.
+pub(super) const BATCH: usize = 32;
+
+/// The sizes of a beam's parts. They depend only on its shape and its width.
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    pub shards: usize,
+    /// The most nodes in a shard.
+    pub width: usize,
+    /// The words that a node takes with its board.
+    pub stride: usize,
+    /// The most children that one shard passes to another. More are very rare, and are dropped.
+    pub outbox: usize,
+    pub tags: usize,
+    /// The most legs in a shard's history. A beam that has more ends there.
+    pub legs: usize,
+}
+
+/// What is kept in front of a board.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Node {
+    pub trail: Trail,
+    pub score: i32,
+    pub hash: u32,
+    pub manhattan: i32,
+    pub blank: u16,
+    /// The moves that do not undo its last.
+    pub onward: u16,
+    pub row: Row,
+}
+
+/// A child that has been scored but not made.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Child {
+    /// What it is chosen by: its score, and the guide's steering.
+    pub key: i32,
+    pub score: i32,
+    pub hash: u32,
+    /// Its parent's place and shard, and its move.
+    pub parent: u16,
+    pub shard: u8,
+    pub step: u8,
+}
+
+pub(super) struct Layer {
+    layout: Layout,
+    shard: usize,
+    /// Each node and its board.
+    pub records: Arena<u32>,
+    pub count: usize,
+    outboxes: Arena<Child>,
+    filled: [usize; MOST_SHARDS],
+}
+
+impl Layout {
+    pub fn new(shape: Shape, width: usize) -> Layout {
+        let shards = (width / SHARD_WIDTH).clamp(1, MOST_SHARDS);
+        let (width, levels) = (width / shards, shape.most_moves().min(MOST_LEVELS));
+        assert!(width <= 1 << u16::BITS, "a parent's place has 16 bits");
+        Layout {
+            shards,
+            width,
+            stride: (size_of::<Node>() + size_of::<Way>() * Ways::len(shape)).div_ceil(4),
+            outbox: 3 * width / shards + 16,
+            tags: (4 * width).next_power_of_two().max(4096),
+            legs: levels.div_ceil(LEG) * (width / 16).max(16),
+        }
+    }
+
+    /// The memory that the whole beam takes.
+    pub fn bytes(self) -> usize {
+        let children = self.shards * self.outbox * size_of::<Child>();
+        let layer = 4 * self.width * self.stride + children;
+        self.shards * (2 * layer + children + 4 * self.tags + self.legs * size_of::<Leg>())
+    }
+}
+
+impl Layer {
+    pub fn new(layout: Layout, shard: usize) -> io::Result<Layer> {
+        let records = Arena::new(layout.width * layout.stride)?;
+        let outboxes = Arena::new(layout.shards * layout.outbox)?;
+        Ok(Layer { layout, shard, records, count: 0, outboxes, filled: [0; _] })
+    }
+
+    /// Empties the outboxes, for so many nodes that are about to be written.
+    pub fn reset(&mut self, count: usize) {
+        (self.count, self.filled) = (count, [0; _]);
+    }
+
+    /// Makes this a beam's first level.
+    pub fn plant(&mut self, root: Node, ways: &[Way], guide: &Guide) {
+        self.reset(1);
+        let (node, board) = split_mut(&mut self.records[..self.layout.stride]);
+        *node = Node { onward: MoveSet::ALL.0.into(), ..root };
+        board[..ways.len()].copy_from_slice(ways);
+        self.expand(0..1, &mut Zeroable::zeroed(), guide);
+    }
+
+    #[inline]
+    pub fn get(&self, place: usize) -> (&Node, Ways<'_>) {
+        split(&self.records[place * self.layout.stride..][..self.layout.stride])
+    }
+
+    /// The children that belong to `shard`.
+    pub fn children(&self, shard: usize) -> &[Child] {
+        &self.outboxes[shard * self.layout.outbox..][..self.filled[shard]]
+    }
+
+    /// Scores the children of up to a [`BATCH`] of nodes.
+    #[inline(never)]
+    pub fn expand(&mut self, places: Range<usize>, views: &mut [View; BATCH], guide: &Guide) {
+        let (ranking, stride) = (&guide.ranking, self.layout.stride);
+        let records = self.records[places.start * stride..places.end * stride].chunks_exact(stride);
+        // For each move, a bit for each node that can make it.
+        let mut movers = [0u32; 4];
+        for (at, (view, (node, ways))) in views.iter_mut().zip(records.map(split)).enumerate() {
+            let blank = usize::from(node.blank);
+            view.look(ways.0, &ranking.windows[blank]);
+            let moves = u32::from(node.onward) & u32::from(ranking.sites[blank].moves.0);
+            movers = std::array::from_fn(|step| movers[step] | (moves >> step & 1) << at);
+        }
+        views[..places.len()].iter_mut().for_each(View::index_squares);
+        self.score::<0>(places.start, views, movers[0], guide);
+        self.score::<1>(places.start, views, movers[1], guide);
+        self.score::<2>(places.start, views, movers[2], guide);
+        self.score::<3>(places.start, views, movers[3], guide);
+    }
+
+    /// Scores the move `STEP` for some of the batch that starts at the place `first`.
+    #[inline(never)]
+    fn score<const STEP: usize>(
+        &mut self,
+        first: usize,
+        views: &[View; BATCH],
+        movers: u32,
+        guide: &Guide,
+    ) {
+        let (Layout { shards, outbox, stride, .. }, ranking) = (self.layout, &guide.ranking);
+        let (records, outboxes, costs) = (&*self.records, &mut *self.outboxes, ranking.costs());
+        for at in crate::puzzle::ones(movers) {
+            let (node, ways) = split(&records[(first + at) * stride..][..stride]);
+            let slide = ranking.slide(ways, node.blank.into(), Move::ALL[STEP]);
+            let steering = guide.steering(node, ways, &slide);
+            let hash = ranking.hash(node.hash, &slide, node.blank.into());
+            let score = node.score
+                + ranking.cost(&slide)
+                + i32::from(views[at].change::<STEP>(costs, slide.along));
+            let (key, parent) = (score + steering, (first + at) as u16);
+            let to = ((u64::from(hash) * shards as u64) >> 32) as usize % MOST_SHARDS;
+            if self.filled[to] < outbox {
+                outboxes[to * outbox + self.filled[to]] =
+                    Child { key, score, hash, parent, shard: self.shard as u8, step: STEP as u8 };
+                self.filled[to] += 1;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn split(record: &[u32]) -> (&Node, Ways<'_>) {
+    let (node, ways) = record.split_at(size_of::<Node>() / 4);
+    (from_bytes(cast_slice(node)), Ways(cast_slice(ways)))
+}
+
+#[inline(always)]
+pub(super) fn split_mut(record: &mut [u32]) -> (&mut Node, &mut [Way]) {
+    let (node, ways) = record.split_at_mut(size_of::<Node>() / 4);
+    (from_bytes_mut(cast_slice_mut(node)), cast_slice_mut(ways))
+}

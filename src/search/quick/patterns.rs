@@ -1,0 +1,111 @@
+//! The local patterns that the ranking has a weight for, and their numbers.
+//!
+//! A *pair* is the fine headings of two cells that are near each other: tiles that must pass each
+//! other cost the most. A *square* is the coarse headings of two by two cells, which shows whether
+//! the blank could take them round together. Patterns that are mirror images share one weight.
+
+use std::{array::from_fn, sync::LazyLock};
+
+use super::heading::{Coarse, Fine, Offset, STEPS, turned};
+
+/// The cells that make a pair with one: its neighbours in the order of the moves, and theirs.
+pub(super) const NEAR: [Offset; 12] = {
+    let [down, left, right, up] = STEPS;
+    [down, left, right, up, (-1, 1), (1, 1), (-1, -1), (1, -1), (0, 2), (-2, 0), (2, 0), (0, -2)]
+};
+
+/// A square's cells, from its top left one.
+pub(super) const CORNERS: [Offset; 4] = [(0, 0), (1, 0), (0, 1), (1, 1)];
+
+/// What a heading at each corner adds to a square's index.
+pub(super) const CORNER_FACTORS: [u16; 4] = {
+    let base = Coarse::COUNT as u16;
+    [1, base, base.pow(2), base.pow(3)]
+};
+
+/// Something for each pattern. Both tables have room for any index, which then needs no check.
+pub(super) struct Patterns<T> {
+    pub pairs: Box<[T; 3 << 16]>,
+    pub squares: Box<[T; 1 << 16]>,
+}
+
+const PAIRS: usize = Fine::COUNT * NEAR.len() * Fine::COUNT;
+const SQUARES: usize = Coarse::COUNT.pow(4);
+
+/// The index of the pair of a heading and the `other` at a place in [`NEAR`].
+#[inline(always)]
+pub(super) fn pair_index(own: Fine, place: usize, other: Fine) -> usize {
+    let row = own.0.wrapping_mul((NEAR.len() * Fine::COUNT) as u16);
+    usize::from(row) + place * Fine::COUNT + other.index()
+}
+
+/// The index of a square with these headings at its [`CORNERS`].
+pub(super) fn square_index(corners: [Coarse; 4]) -> usize {
+    corners.iter().zip(CORNER_FACTORS).map(|(it, factor)| it.index() * usize::from(factor)).sum()
+}
+
+/// Each pattern's weight's number, from 1, and how many weights there are.
+pub(super) static NUMBERS: LazyLock<(Patterns<u16>, usize)> = LazyLock::new(|| {
+    let (mut numbers, mut count) = (Patterns::<u16>::zeroed(), 0);
+    let place_of = |offset| NEAR.iter().position(|&it| it == offset).expect("it is symmetric");
+    for (place, offset) in NEAR.into_iter().enumerate() {
+        let images: [_; 8] = from_fn(|symmetry| turned(symmetry, offset));
+        let images = images.map(|(x, y)| (place_of((x, y)), place_of((-x, -y))));
+        for (a, b) in both(Fine::all()) {
+            if numbers.pairs[pair_index(a, place, b)] == 0 {
+                count += 1;
+                for (symmetry, (there, back)) in images.into_iter().enumerate() {
+                    let (a, b) = (a.turned(symmetry), b.turned(symmetry));
+                    numbers.pairs[pair_index(a, there, b)] = count;
+                    numbers.pairs[pair_index(b, back, a)] = count;
+                }
+            }
+        }
+    }
+    for corners in both(both(Coarse::all())).map(|((a, b), (c, d))| [a, b, c, d]) {
+        if numbers.squares[square_index(corners)] == 0 {
+            count += 1;
+            for symmetry in 0..8 {
+                let mut image = corners;
+                for ((x, y), corner) in CORNERS.into_iter().zip(corners) {
+                    let (x, y) = turned(symmetry, (2 * x - 1, 2 * y - 1));
+                    image[usize::from(x > 0) + 2 * usize::from(y > 0)] = corner.turned(symmetry);
+                }
+                numbers.squares[square_index(image)] = count;
+            }
+        }
+    }
+    (numbers, count.into())
+});
+
+/// Every two of some items.
+fn both<T: Copy>(items: impl Iterator<Item = T> + Clone) -> impl Iterator<Item = (T, T)> + Clone {
+    items.clone().flat_map(move |a| items.clone().map(move |b| (a, b)))
+}
+
+impl<T: bytemuck::Pod> Patterns<T> {
+    fn zeroed() -> Patterns<T> {
+        Patterns { pairs: bytemuck::zeroed_box(), squares: bytemuck::zeroed_box() }
+    }
+}
+
+impl Patterns<i16> {
+    /// Each pattern's cost, from the weights in the order of their numbers. A pair of a tile with
+    /// anything but the blank is given as what it costs more than with the blank in the tile's place.
+    pub fn weighted(weights: &[i16]) -> Patterns<i16> {
+        let (numbers, mut costs) = (&NUMBERS.0, Patterns::zeroed());
+        let pairs = costs.pairs.iter_mut().zip(&numbers.pairs[..PAIRS]);
+        for (cost, &number) in
+            pairs.chain(costs.squares.iter_mut().zip(&numbers.squares[..SQUARES]))
+        {
+            *cost = weights[usize::from(number) - 1];
+        }
+        for (own, other) in both(Fine::all().filter(|&heading| heading != Fine::BLANK)) {
+            for place in 0..NEAR.len() {
+                costs.pairs[pair_index(own, place, other)] -=
+                    costs.pairs[pair_index(Fine::BLANK, place, other)];
+            }
+        }
+        costs
+    }
+}

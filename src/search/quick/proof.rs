@@ -1,0 +1,175 @@
+//! IDA* with linear conflict on a board of any size, within an allowance of nodes.
+//!
+//! It plays its moves on one board and takes them back, so a node costs little more on 64x64 than
+//! on 4x4. That is enough to prove a shallow board, and gives any other a lower bound.
+
+use super::region::Region;
+use crate::{
+    heuristic::Leavers,
+    puzzle::{Grid, Move, MoveSet, Puzzle, Shape},
+    runtime::Turn,
+    search::{Counts, Prover, Unproven},
+};
+
+/// The nodes between pauses.
+const FUEL: u64 = 1 << 13;
+/// A row and a column.
+type Place = [u8; 2];
+/// It is in no line.
+const NO_HOME: Place = [u8::MAX; 2];
+
+pub(crate) struct Proof<'a> {
+    turn: &'a Turn,
+    shape: Shape,
+    /// Each cell's place, and the moves from it.
+    sites: Vec<(Place, MoveSet)>,
+    /// The home of each cell's tile.
+    homes: Vec<Place>,
+    blank: usize,
+    /// How many tiles must leave each row, and each column.
+    leavers: [Vec<u8>; 2],
+    estimate: usize,
+    /// How many more nodes it may generate.
+    pub allowance: u64,
+    pub counts: Counts,
+}
+
+/// What it takes to undo a move.
+struct Played {
+    step: Move,
+    estimate: usize,
+    /// The kind and number of a line, and its leavers.
+    line: (usize, usize, u8),
+}
+
+impl<'a> Proof<'a> {
+    /// The puzzle must be solvable.
+    pub fn new(puzzle: &Puzzle<Grid>, turn: &'a Turn) -> Proof<'a> {
+        let (region, shape) = (Region::new(puzzle), puzzle.shape());
+        let place = |cell| <[usize; 2]>::from(shape.place(cell)).map(|at| at as u8);
+        let home = |cell| if cell == region.blank() { NO_HOME } else { place(region.home(cell)) };
+        let mut proof = Proof {
+            turn,
+            shape,
+            sites: (0..shape.cells()).map(|cell| (place(cell), shape.moves(cell))).collect(),
+            homes: (0..shape.cells()).map(home).collect(),
+            blank: region.blank(),
+            leavers: Default::default(),
+            estimate: region.manhattan(),
+            allowance: 0,
+            counts: Counts::default(),
+        };
+        proof.leavers = [(0, shape.height()), (1, shape.width())]
+            .map(|(kind, lines)| (0..lines).map(|line| proof.leavers_of(kind, line)).collect());
+        proof.estimate +=
+            proof.leavers.iter().flatten().map(|&it| 2 * usize::from(it)).sum::<usize>();
+        proof
+    }
+
+    /// A lower bound for the present board, with the parity of its solutions.
+    pub fn estimate(&self) -> usize {
+        self.estimate
+    }
+
+    /// Goes on for up to `fuel` nodes. If the search ends, returns whether that was at the goal.
+    fn descend(
+        &mut self,
+        path: &mut Vec<(Played, MoveSet)>,
+        untried: &mut MoveSet,
+        length: usize,
+        mut fuel: u64,
+    ) -> Option<bool> {
+        while self.estimate > 0 {
+            let Some(step) = untried.iter().next() else {
+                let Some((played, others)) = path.pop() else { return Some(false) };
+                self.undo(played);
+                *untried = others;
+                continue;
+            };
+            fuel = fuel.checked_sub(1)?;
+            self.counts.generated += 1;
+            *untried = untried.without(step);
+            let played = self.play(step);
+            if path.len() + self.estimate < length {
+                self.counts.expanded += 1;
+                path.push((played, *untried));
+                *untried = self.sites[self.blank].1.without(step.opposite());
+            } else {
+                self.undo(played);
+            }
+        }
+        Some(true)
+    }
+
+    #[inline]
+    fn play(&mut self, step: Move) -> Played {
+        let (to, from) = (self.blank, self.blank.wrapping_add_signed(self.shape.step(step)));
+        // A vertical move changes a tile's row, and only the conflicts of its own row can change.
+        let kind = usize::from(!step.is_vertical());
+        let line = self.homes[from][kind];
+        let [before, after] = [from, to].map(|cell| self.sites[cell].0[kind].abs_diff(line));
+        let (line, leavers) = (line.into(), self.leavers[kind][usize::from(line)]);
+        let played = Played { step, estimate: self.estimate, line: (kind, line, leavers) };
+        self.homes.swap(from, to);
+        (self.blank, self.estimate) =
+            (from, self.estimate + usize::from(after) - usize::from(before));
+        if after == 0 || before == 0 && leavers > 0 {
+            let now = self.leavers_of(kind, line);
+            self.estimate = self.estimate + 2 * usize::from(now) - 2 * usize::from(leavers);
+            self.leavers[kind][line] = now;
+        }
+        played
+    }
+
+    #[inline]
+    fn undo(&mut self, Played { step, estimate, line: (kind, line, leavers) }: Played) {
+        let back = self.blank.wrapping_add_signed(-self.shape.step(step));
+        self.homes.swap(self.blank, back);
+        (self.blank, self.estimate, self.leavers[kind][line]) = (back, estimate, leavers);
+    }
+
+    fn leavers_of(&self, kind: usize, line: usize) -> u8 {
+        let (width, mut leavers) = (self.shape.width(), Leavers::default());
+        let (first, stride, length) =
+            [(line * width, 1, width), (line, width, self.shape.height())][kind];
+        for home in (0..length).map(|at| self.homes[first + at * stride]) {
+            if usize::from(home[kind]) == line {
+                leavers.add(home[1 - kind]);
+            }
+        }
+        leavers.count
+    }
+}
+
+impl Prover for Proof<'_> {
+    fn slide(&mut self, step: Move) {
+        self.play(step);
+    }
+
+    async fn first_solution(
+        &mut self,
+        first: MoveSet,
+        length: usize,
+    ) -> Result<Option<Vec<Move>>, Unproven> {
+        // Each move of the path, with the moves that are still to be tried in its place.
+        let mut path = Vec::new();
+        let mut untried = MoveSet(first.0 & self.sites[self.blank].1.0);
+        let ending = loop {
+            if let Err(stopped) = self.turn.pause().await {
+                break Err(Unproven::Stopped(stopped));
+            }
+            let before = self.counts.generated;
+            let is_found = self.descend(&mut path, &mut untried, length, FUEL.min(self.allowance));
+            self.allowance -= self.counts.generated - before;
+            self.turn.report(|progress| progress.generated += self.counts.generated - before);
+            match is_found {
+                Some(is_found) => break Ok(is_found),
+                None if self.allowance == 0 => break Err(Unproven::OutOfNodes),
+                None => {}
+            }
+        };
+        let moves = path.iter().map(|(played, _)| played.step).collect();
+        path.into_iter().rev().for_each(|(played, _)| self.undo(played));
+        Ok(ending?.then_some(moves))
+    }
+}

@@ -1,0 +1,162 @@
+//! One part of a beam, and its step from one level to the next.
+//!
+//! A board's hash names its shard, so each shard gets a fair sample of the children, and all copies
+//! of any one. It can then choose its best and drop repeats with no word to the others.
+
+use std::{io, ops::Deref};
+
+use smallvec::SmallVec;
+
+use super::{
+    aim::Guide,
+    layer::{BATCH, Child, Layer, Layout, MOST_SHARDS, Node, split, split_mut},
+    trail::History,
+    view::View,
+};
+use crate::{
+    puzzle::{Move, MoveSet},
+    runtime::{Arena, prefetch},
+    search::Counts,
+};
+
+/// The most cache lines of a parent that are fetched ahead. The processor sees to any more.
+const FETCHED: usize = 4;
+
+/// What a shard keeps from level to level.
+pub(super) struct Shard {
+    layout: Layout,
+    number: usize,
+    inbox: Arena<Child>,
+    /// The hashes of boards that it has made, each in the one place that it can have.
+    tags: Arena<u32>,
+    pub history: History,
+    /// Room to work in.
+    views: Box<[View; BATCH]>,
+}
+
+/// What came of a shard's step.
+pub(super) struct Report {
+    pub counts: Counts,
+    /// The least of the guide's measures and the least key, each with its node's shard and place.
+    pub furthest: (i32, usize, usize),
+    pub leader: (i32, usize, usize),
+    pub is_history_full: bool,
+}
+
+impl Shard {
+    pub fn new(layout: Layout, number: usize) -> io::Result<Shard> {
+        let (inbox, tags) = (Arena::new(layout.shards * layout.outbox)?, Arena::new(layout.tags)?);
+        let (history, views) = (History::new(number, layout.legs)?, bytemuck::zeroed_box());
+        Ok(Shard { layout, number, inbox, tags, history, views })
+    }
+
+    /// Makes `next`, which is of this `level`, from every shard's layer before it.
+    pub fn step(
+        &mut self,
+        parents: &[impl Deref<Target = Layer>],
+        next: &mut Layer,
+        level: usize,
+        guide: &Guide,
+    ) -> Report {
+        let (received, count) = self.choose(parents);
+        let (stride, chosen) = (self.layout.stride, &self.inbox[..count]);
+        let records: SmallVec<[&[u32]; MOST_SHARDS]> =
+            parents.iter().map(|it| &*it.records).collect();
+        let records = &records[..];
+        let parent = |child: &Child| {
+            &records[usize::from(child.shard)][usize::from(child.parent) * stride..][..stride]
+        };
+        // Each is a value above a place.
+        let (mut furthest, mut leader) = (i64::MAX, i64::MAX);
+        next.reset(count);
+        for (first, batch) in (0..).step_by(BATCH).zip(chosen.chunks(BATCH)) {
+            let made = next.records[first * stride..].chunks_exact_mut(stride);
+            for (place, (child, record)) in (first as i64..).zip(batch.iter().zip(made)) {
+                let node = make(child, parent(child), record, guide);
+                furthest = furthest.min(i64::from(guide.measure(node, child.key)) << 32 | place);
+                leader = leader.min(i64::from(child.key) << 32 | place);
+            }
+            if parents.len() > 1 {
+                for record in chosen.iter().skip(first + BATCH).take(BATCH).map(parent) {
+                    (0..FETCHED).for_each(|line| prefetch(&record[(16 * line).min(stride - 1)]));
+                }
+            }
+            next.expand(first..first + batch.len(), &mut self.views, guide);
+        }
+        let made = next.records.chunks_exact_mut(stride).take(count);
+        let has_room = self.history.record(level, made.map(|it| &mut split_mut(it).0.trail));
+        let unpack = |both: i64| ((both >> 32) as i32, self.number, both as u32 as usize);
+        Report {
+            counts: Counts { generated: received as u64, expanded: count as u64 },
+            furthest: unpack(furthest),
+            leader: unpack(leader),
+            is_history_full: !has_room,
+        }
+    }
+
+    /// Puts the best of the shard's children that are new at the front of its inbox. Returns how
+    /// many it had, and how many those are.
+    #[inline(never)]
+    fn choose(&mut self, parents: &[impl Deref<Target = Layer>]) -> (usize, usize) {
+        let (inbox, tags, mut received) = (&mut *self.inbox, &mut *self.tags, 0);
+        for children in parents.iter().map(|layer| layer.children(self.number)) {
+            inbox[received..][..children.len()].copy_from_slice(children);
+            received += children.len();
+        }
+        let (best, mut kept) = (keep_least(&mut inbox[..received], self.layout.width), 0);
+        for at in 0..best {
+            let child = inbox[at];
+            let tag = &mut tags[(child.hash >> 6) as usize & (self.layout.tags - 1)];
+            inbox[kept] = child;
+            kept += usize::from(std::mem::replace(tag, child.hash) != child.hash);
+        }
+        (received, kept)
+    }
+}
+
+/// Writes a child's record, from its parent's.
+#[inline(always)]
+fn make<'a>(child: &Child, parent: &[u32], record: &'a mut [u32], guide: &Guide) -> &'a Node {
+    record.copy_from_slice(parent);
+    let ((old, old_ways), (node, ways)) = (split(parent), split_mut(record));
+    let step = Move::from_bits(child.step.into());
+    let slide = guide.ranking.slide(old_ways, old.blank.into(), step);
+    slide.make(ways, old.blank.into());
+    *node = Node {
+        trail: old.trail.then(step),
+        score: child.score,
+        hash: child.hash,
+        manhattan: old.manhattan + slide.manhattan(),
+        blank: slide.from as u16,
+        onward: MoveSet::ALL.without(step.opposite()).0.into(),
+        row: guide.row_after(old, old_ways, &slide),
+    };
+    node
+}
+
+/// Brings about the `most` least keys to the front, in their order, by one histogram. Returns how
+/// many that is.
+fn keep_least(children: &mut [Child], most: usize) -> usize {
+    if children.len() <= most {
+        return children.len();
+    }
+    let range = |(low, high): (i32, i32), child: &Child| (low.min(child.key), high.max(child.key));
+    let (low, high) = children.iter().fold((i32::MAX, i32::MIN), range);
+    let mut sizes = vec![0; (4 * most).next_power_of_two().min(2048)];
+    let shift =
+        (high.abs_diff(low) / sizes.len() as u32).checked_ilog2().map_or(0, |bits| bits + 1);
+    let bucket = |child: Child| (child.key.wrapping_sub(low) as u32 >> shift) as usize;
+    children.iter().for_each(|&child| sizes[bucket(child)] += 1);
+    let (mut last, mut room, mut kept) = (0, most as u32, 0);
+    while sizes[last] <= room {
+        (room, last) = (room - sizes[last], last + 1);
+    }
+    for at in 0..children.len() {
+        // The last bucket's first children fill what room is left.
+        let (child, end) = (children[at], last + usize::from(room > 0));
+        children[kept] = child;
+        kept += usize::from(bucket(child) < end);
+        room = room.saturating_sub((bucket(child) == last).into());
+    }
+    kept
+}

@@ -1,0 +1,61 @@
+use rand::{SeedableRng, seq::IndexedRandom};
+use rand_chacha::ChaCha8Rng;
+
+use super::{
+    aim::{Aim, Guide},
+    layer::{Layer, Layout},
+    lesson::{Lister, Pupil},
+    ranking::Ways,
+    region::Region,
+    weights::{Model, Terms, Weights},
+};
+use crate::puzzle::{Goal, Grid, Move, Puzzle, Shape};
+
+fn shape(text: &str) -> Shape {
+    text.parse().unwrap()
+}
+
+#[test]
+fn a_child_s_score_is_what_its_whole_board_adds_up_to() {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    for shape in ["2x2", "2x9", "9x3", "4x4", "7x6", "13x12"].map(shape) {
+        // `far` is rounded, so it is left out.
+        let fitted = &Model::of(shape).weights;
+        let weights = Weights { whole: Terms { far: 0, ..fitted.whole }, ..fitted.clone() };
+        let goal = Goal::<Grid>::Last.grid(shape).unwrap().shuffled(&mut rng);
+        let puzzle = Puzzle::on_grid(goal.shuffled(&mut rng), &Goal::Board(goal)).unwrap();
+        let (mut region, terms) =
+            (Region::new(&puzzle), bytemuck::cast::<_, [i32; 8]>(weights.whole));
+        let (lister, flat) = (Lister::new(&region), vec![0; shape.cells()]);
+        let score = |region: &Region| {
+            let features = lister.features(Ways(&Ways::of(region)), &flat);
+            let patterns =
+                features.patterns.iter().map(|&at| i32::from(weights.patterns[usize::from(at)]));
+            patterns.chain((0..5).map(|at| features.terms[at] as i32 * terms[at])).sum::<i32>()
+        };
+        let guide = Guide::new(&region, Aim::Whole, Model::new(weights.clone()));
+        let mut layer = Layer::new(Layout::new(shape, 16), 0).unwrap();
+        for _ in 0..400 {
+            layer.plant(guide.root(&region), &Ways::of(&region), &guide);
+            let children = layer.children(0);
+            assert_eq!(children.len(), shape.moves(region.blank()).iter().count());
+            for child in children {
+                let mut after = region.clone();
+                after.slide(Move::from_bits(child.step.into()));
+                assert_eq!(child.score, score(&after) - score(&region), "{shape}");
+            }
+            let step = children.choose(&mut rng).unwrap().step;
+            region.slide(Move::from_bits(step.into()));
+        }
+    }
+}
+
+#[test]
+fn the_fitted_weights_fit_their_patterns_and_cannot_overflow() {
+    for shape in ["2x9", "3x9", "9x9"].map(shape) {
+        let patterns = &Model::of(shape).weights.patterns;
+        assert_eq!(patterns.len(), Pupil::patterns());
+        // A move adds or takes away 46 pairs and 12 squares, in 16 bits.
+        assert!(patterns.iter().all(|weight| weight.abs() <= i16::MAX / 58), "{shape}");
+    }
+}
