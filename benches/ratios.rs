@@ -6,30 +6,9 @@
 
 mod support;
 
-use std::{
-    fs::{self, File},
-    path::Path,
-    process::{Command, Stdio},
-    time::Instant,
-};
+use std::{fs, process::Command};
 
 use support::*;
-
-/// The seconds that a process takes with `input`, the lengths that it prints, and its errors.
-fn time(command: &mut Command, input: &Path) -> (f64, Vec<String>, String) {
-    let output = tempfile::NamedTempFile::new().unwrap();
-    command
-        .stdin(File::open(input).unwrap())
-        .stdout(output.reopen().unwrap())
-        .stderr(Stdio::piped());
-    let began = Instant::now();
-    let ran = command.output().unwrap();
-    let seconds = began.elapsed().as_secs_f64();
-    assert!(ran.status.success(), "{ran:?}");
-    let printed = fs::read_to_string(output.path()).unwrap();
-    let lengths = printed.lines().map(|line| line.split(' ').next().unwrap().to_owned()).collect();
-    (seconds, lengths, String::from_utf8(ran.stderr).unwrap())
-}
 
 struct Bench {
     baseline: std::path::PathBuf,

@@ -46,18 +46,34 @@ enum Command {
 
 #[derive(Args)]
 struct Sets {
-    /// The stored sets of tables
-    #[arg(value_name = "SET", default_value = TableFile::USUAL_SET)]
-    #[arg(value_parser = PossibleValuesParser::new(TableFile::sets().chain(["all"])))]
+    /// The stored sets of tables [default: 7-8, and any other tables that are in the folder]
+    #[arg(value_name = "SET", value_parser = PossibleValuesParser::new(TableFile::sets().chain(["all"])))]
     names: Vec<String>,
+    /// Above 16 cells, also the tables for goals whose blank is not in a corner
+    #[arg(long)]
+    every_goal: bool,
     #[command(flatten)]
     machine: Machine,
 }
 
 impl Sets {
-    fn files(&self) -> Vec<TableFile> {
-        let is_named = |set: &&str| self.names.iter().any(|name| name == set || name == "all");
-        TableFile::sets().filter(is_named).flat_map(TableFile::of_set).collect()
+    /// The files that are asked for, and any others of their sets that are there.
+    fn files(&self, store: &Store) -> Vec<TableFile> {
+        let mut files = Vec::new();
+        for set in TableFile::sets() {
+            let is_named = self.names.iter().any(|name| name == set || name == "all");
+            let wanted = match is_named || self.names.is_empty() && set == TableFile::USUAL_SET {
+                true if self.every_goal => TableFile::for_every_goal(set),
+                true => TableFile::of_set(set),
+                false if self.names.is_empty() => Vec::new(),
+                false => continue,
+            };
+            let is_taken = |&file: &TableFile| {
+                wanted.iter().any(|it| it.name() == file.name()) || store.path(file).exists()
+            };
+            files.extend(TableFile::for_every_goal(set).into_iter().filter(is_taken));
+        }
+        files
     }
 }
 
@@ -79,7 +95,7 @@ fn main() -> ExitCode {
 fn build(sets: &Sets) -> Result<u8, Failure> {
     let (began, solver) = (Instant::now(), sets.machine.solver()?);
     let folder = printable(solver.store().folder().display());
-    match solver.store().build(&sets.files()).map_err(taquin::Error::from)? {
+    match solver.store().build(&sets.files(solver.store())).map_err(taquin::Error::from)? {
         0 => writeln!(stdout(), "Nothing to do: the tables in {folder} are good.")?,
         _ => writeln!(stdout(), "Built the tables in {folder} in {:.1?}.", began.elapsed())?,
     }
@@ -93,7 +109,7 @@ fn for_each_file(
 ) -> Result<u8, Failure> {
     let solver = sets.machine.solver()?;
     let mut status = 0;
-    for file in sets.files() {
+    for file in sets.files(solver.store()) {
         match report(solver.store(), file) {
             Ok(report) => writeln!(stdout(), "{report}")?,
             Err(error) => status = Failure::from(taquin::Error::from(error)).report(),

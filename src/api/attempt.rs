@@ -11,7 +11,7 @@ use super::{
 use crate::{
     puzzle::Move,
     runtime::{Purpose, Stopped},
-    search::{Ending, Engine, Ida, Pace, Position, Summary},
+    search::{Ending, Engine, Ida, Pace, Position, Space, Summary},
 };
 
 /// Memory that is enough for A* on the 80-move boards. A client runs only as many large searches

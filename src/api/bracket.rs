@@ -1,14 +1,19 @@
 //! Closing in on a board's length from both sides: with ever shorter solutions, and a rising bound.
 
+use std::time::Duration;
+
 use web_time::Instant;
 
 use super::{
     Algorithm, Effort, Error, Heuristic, Limit, Reason, Solution, Stats,
+    hint::first_moves,
     job::{Job, packed, solvable},
+    tabled::BEFORE_TABLES,
 };
 use crate::{
+    pdb::Partition,
     puzzle::{Grid, Move, MoveSet, Puzzle, Shape},
-    runtime::{Lease, Purpose},
+    runtime::{Lease, Purpose, Refusal},
     search::{
         Prover,
         quick::{Plan, Proof},
@@ -23,16 +28,16 @@ const LEAST_NODES: u64 = 2000;
 
 pub(super) struct Bracket<'a> {
     job: &'a Job,
-    puzzle: &'a Puzzle<Grid>,
+    pub puzzle: &'a Puzzle<Grid>,
     pub proof: Proof<'a>,
     /// The shortest solution so far.
     pub moves: Vec<Move>,
     pub lower_bound: usize,
     /// The highest effort that has been spent.
-    effort: Effort,
-    stats: Stats,
+    pub effort: Effort,
+    pub stats: Stats,
     began: Instant,
-    _lease: Lease,
+    lease: Lease,
 }
 
 /// The nodes that a promising proof is allowed.
@@ -64,18 +69,42 @@ impl Job {
         self.options.effort.map_or(Ok(()), |_| Err(refusal()))
     }
 
-    /// The bracket that the options ask for, and what kept it from closing, if anything did.
-    pub(super) async fn bracket<'a>(
-        &'a self,
-        puzzle: &'a Puzzle<Grid>,
-    ) -> Result<(Bracket<'a>, Option<Reason>), Error> {
+    /// The best solution that the options allow. If it is proven and its best first moves are
+    /// `wanted`, those too.
+    pub(super) async fn bracket(
+        &self,
+        puzzle: &Puzzle<Grid>,
+        are_wanted: bool,
+    ) -> Result<(Solution, Vec<Move>), Error> {
         if self.options.algorithm == Algorithm::Astar {
             self.unbracketed(puzzle, "A*")?;
         }
-        let mut bracket = Bracket::new(self, puzzle).await?;
-        let effort = self.options.effort.unwrap_or(Effort::usual(puzzle.shape()));
-        let reason = bracket.narrow(effort).await.err();
-        Ok((bracket, reason))
+        let (shape, mut bracket) = (puzzle.shape(), Bracket::new(self, puzzle).await?);
+        let partition = Partition::sixes(shape)
+            .filter(|_| self.options.effort.is_none() && !self.resources.light_tables);
+        let effort = self
+            .options
+            .effort
+            .or(partition.map(|_| BEFORE_TABLES))
+            .unwrap_or(Effort::usual(shape));
+        let mut ending = bracket.narrow(effort).await.map(|()| Vec::new());
+        if are_wanted && ending.is_ok() {
+            bracket.proof.allowance = review_nodes(effort, shape);
+            ending =
+                first_moves(&mut bracket.proof, puzzle, &bracket.moves).await.map_err(Reason::from);
+        }
+        let mut memory_needed = None;
+        if let (Err(Reason::Effort | Reason::Memory), Some(partition)) = (&ending, partition) {
+            ending = match self.close(&mut bracket, partition, are_wanted).await {
+                Err(Error::Limit(limit)) => {
+                    memory_needed = limit.memory_needed;
+                    Err(limit.reason)
+                }
+                closed => Ok(closed?),
+            };
+        }
+        let solution = bracket.into_solution(ending.as_ref().err().copied())?;
+        Ok((Solution { memory_needed, ..solution }, ending.unwrap_or_default()))
     }
 }
 
@@ -84,14 +113,14 @@ impl<'a> Bracket<'a> {
     pub async fn new(job: &'a Job, puzzle: &'a Puzzle<Grid>) -> Result<Bracket<'a>, Error> {
         solvable(puzzle)?;
         job.make_room_for_result().await?;
-        let _lease = job.lease(Purpose::Client, own_bytes(puzzle.shape())).await?;
+        let lease = job.lease(Purpose::Client, own_bytes(puzzle.shape())).await?;
         let (began, proof) = (Instant::now(), Proof::new(puzzle, &job.turn));
         let mut plan = Plan::new(puzzle, Effort::MIN, &job.turn);
         let moves = job.turn.off_the_clock(plan.carry_out()).await?;
         let (lower_bound, heuristic) = (proof.estimate(), Heuristic::LinearConflict);
         let stats = Stats { heuristic, estimate: lower_bound, has_beams: true, ..Stats::default() };
         let effort = Effort::MIN;
-        Ok(Bracket { job, puzzle, proof, moves, lower_bound, effort, stats, began, _lease })
+        Ok(Bracket { job, puzzle, proof, moves, lower_bound, effort, stats, began, lease })
     }
 
     pub fn is_closed(&self) -> bool {
@@ -112,7 +141,7 @@ impl<'a> Bracket<'a> {
             let share = if gap <= PROMISING_GAP { 1 } else { 32 };
             self.proof.allowance = (proof_nodes(self.effort, shape) / share).max(LEAST_NODES);
             match self.prove().await {
-                Err(Reason::Effort) if self.effort < most => self.widen().await?,
+                Err(Reason::Effort) if self.effort < most => self.widen(true).await?,
                 ending => return ending,
             }
         }
@@ -138,14 +167,16 @@ impl<'a> Bracket<'a> {
         self.job.options.allows(self.lower_bound).then(|| !self.is_closed()).ok_or(Reason::Length)
     }
 
-    /// Runs the beams of the next effort, if there is one.
-    pub async fn widen(&mut self) -> Result<(), Reason> {
+    /// Runs the beams of the next effort, if there is one. It `may_wait` for their memory.
+    pub async fn widen(&mut self, may_wait: bool) -> Result<(), Reason> {
         let Some(effort) = self.effort.next() else { return Ok(()) };
         let (turn, budget) = (&self.job.turn, &self.job.resources.budget);
         let mut plan = Plan::new(self.puzzle, effort, turn);
         // As a client's memory it leaves other searches their reserve. The empty lease tells those
         // who wait that it will come back.
-        let lease = budget.wait_for(turn, || budget.lease(Purpose::Client, plan.bytes())).await?;
+        let impatient = |refusal| if may_wait { refusal } else { Refusal::Never };
+        let take = || budget.lease(Purpose::Client, plan.bytes()).map_err(impatient);
+        let lease = budget.wait_for(turn, take).await?;
         let _running = budget.empty(Purpose::Work);
         let moves = plan.carry_out().await;
         self.stats.counts += plan.counts;
@@ -153,6 +184,16 @@ impl<'a> Bracket<'a> {
         self.offer(moves?);
         self.effort = effort;
         Ok(())
+    }
+
+    /// The memory that it holds throughout.
+    pub fn bytes(&self) -> usize {
+        self.lease.bytes()
+    }
+
+    /// Takes some time, which went into tables, out of that which it reports.
+    pub fn leave_out(&mut self, time: Duration) {
+        self.began += time;
     }
 
     pub fn stats(&self) -> Stats {
@@ -175,6 +216,7 @@ impl<'a> Bracket<'a> {
             return Err(Error::Internal);
         }
         Ok(Solution {
+            memory_needed: None,
             stats: self.stats(),
             lower_bound: self.lower_bound,
             moves: self.moves,

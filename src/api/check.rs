@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     puzzle::{Goal, Grid, Move, MoveSet, Puzzle, Shape},
-    search::{Pace, Prover, Unproven},
+    search::{Pace, Prover, Space, Unproven},
     text::InputError,
 };
 

@@ -1,6 +1,6 @@
 //! Every move that brings a board nearer to the goal.
 
-use super::{Algorithm, Effort, Error, Stats, attempt::Attempt, bracket::review_nodes, job::Job};
+use super::{Algorithm, Error, Stats, attempt::Attempt, job::Job};
 use crate::{
     puzzle::{Grid, Move, MoveSet, Puzzle},
     search::{Pace, Prover, Unproven},
@@ -21,7 +21,11 @@ pub struct Hint {
 impl Job {
     pub async fn hint(&self, puzzle: &Puzzle<Grid>) -> Result<Hint, Error> {
         if self.brackets(puzzle) {
-            return Box::pin(self.bracketed_hint(puzzle)).await;
+            let (solution, best) = Box::pin(self.bracket(puzzle, true)).await?;
+            return match solution.reason {
+                None => Ok(Hint { distance: solution.moves.len(), best, stats: solution.stats }),
+                Some(_) => Err(Error::Unproven(Box::new(solution))),
+            };
         }
         self.with_start(puzzle, |engine, start| async move {
             let mut attempt = Attempt::new(self, &engine, start, Pace::Batched);
@@ -47,29 +51,10 @@ impl Job {
         })
         .await
     }
-
-    async fn bracketed_hint(&self, puzzle: &Puzzle<Grid>) -> Result<Hint, Error> {
-        let (mut bracket, mut reason) = self.bracket(puzzle).await?;
-        if reason.is_none() {
-            let effort = self.options.effort.unwrap_or(Effort::usual(puzzle.shape()));
-            bracket.proof.allowance = review_nodes(effort, puzzle.shape());
-            match first_moves(&mut bracket.proof, puzzle, &bracket.moves).await {
-                Ok(best) => {
-                    return Ok(Hint {
-                        distance: bracket.moves.len(),
-                        best,
-                        stats: bracket.stats(),
-                    });
-                }
-                Err(unproven) => reason = Some(unproven.into()),
-            }
-        }
-        Err(Error::Unproven(Box::new(bracket.into_solution(reason)?)))
-    }
 }
 
 /// Every first move of an optimal solution, given one such `solution`.
-async fn first_moves(
+pub(super) async fn first_moves(
     prover: &mut impl Prover,
     puzzle: &Puzzle<Grid>,
     solution: &[Move],

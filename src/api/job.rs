@@ -132,7 +132,8 @@ impl Job {
     }
 
     pub(super) fn engine_on(&self, tables: &InUse, goal: Board) -> Engine {
-        let (splits, automaton) = (tables.splits.clone(), tables.automaton().clone());
+        let (splits, automaton) =
+            (tables.splits.clone().expect("a packed shape has splits"), tables.automaton().clone());
         Engine::additive(goal, splits, automaton, self.resources.kernel)
     }
 
@@ -141,7 +142,7 @@ impl Job {
         Ok(budget.wait_for(&self.turn, || budget.lease(purpose, bytes)).await?)
     }
 
-    async fn stack(&self) -> Result<(Option<Permit<'_>>, Lease), Error> {
+    pub(super) async fn stack(&self) -> Result<(Option<Permit<'_>>, Lease), Error> {
         let Resources { budget, stacks, threads, .. } = &*self.resources;
         let take = || match Permit::take(stacks, *threads.max(&1), budget) {
             Some(permit) => Ok((Some(permit), budget.empty(Purpose::Work))),
@@ -164,7 +165,7 @@ pub(crate) fn packed(puzzle: &Puzzle<Grid>, what: &str) -> Result<Puzzle, InputE
 }
 
 /// The result of `search`, or `None` once a table has changed, even if that made it fail.
-async fn while_intact<T>(
+pub(super) async fn while_intact<T>(
     tables: Option<&InUse>,
     search: impl Future<Output = Result<T, Error>>,
 ) -> Option<Result<T, Error>> {

@@ -17,6 +17,7 @@ mod scramble;
 mod session;
 mod solve;
 mod solver;
+mod tabled;
 mod ticket;
 
 pub use attempt::Stats;

@@ -18,11 +18,13 @@ pub struct Solution {
     pub reason: Option<Reason>,
     /// The work that it took.
     pub stats: Stats,
+    /// A ceiling on memory that would allow a proof, if that was the reason and one is known.
+    pub(super) memory_needed: Option<u64>,
 }
 
 impl Solution {
     fn optimal(moves: Vec<Move>, stats: Stats) -> Solution {
-        Solution { lower_bound: moves.len(), moves, reason: None, stats }
+        Solution { lower_bound: moves.len(), moves, reason: None, stats, memory_needed: None }
     }
 
     /// Whether it is proven that no solution is shorter.
@@ -37,7 +39,7 @@ impl Solution {
     }
 
     pub(crate) fn remedy(&self) -> Option<Remedy> {
-        (self.reason == Some(Reason::Memory)).then_some(Remedy::Memory(None))
+        (self.reason == Some(Reason::Memory)).then_some(Remedy::Memory(self.memory_needed))
     }
 }
 
@@ -71,8 +73,7 @@ impl Job {
             self.unbracketed(puzzle, "a comparison")?;
         } else if self.brackets(puzzle) {
             // It is boxed, so that a small board's question stays small.
-            let (bracket, reason) = Box::pin(self.bracket(puzzle)).await?;
-            return bracket.into_solution(reason);
+            return Ok(Box::pin(self.bracket(puzzle, false)).await?.0);
         }
         self.with_start(puzzle, |engine, start| async move {
             let mut attempt = Attempt::new(self, &engine, start, pace);

@@ -7,7 +7,7 @@
 use std::{hint::select_unpredictable, sync::Arc};
 
 use super::{
-    Estimator, Memo, Splits,
+    Estimator, Memo, Splits, Stages,
     split::{PATTERNS, Part, Slide, Split},
 };
 use crate::{
@@ -99,7 +99,7 @@ impl Additive {
 impl View {
     #[inline]
     fn entry(&self, part: usize) -> Entry {
-        Entry { occupied: self.occupied[part], blank: self.blank, rank: self.ranks[part] }
+        Entry { occupied: self.occupied[part].into(), blank: self.blank, rank: self.ranks[part] }
     }
 }
 
@@ -127,10 +127,6 @@ fn jump(split: &Split, order: &mut u64, slide: &Slide, width: usize) -> (u64, i1
 }
 
 impl Estimator for Additive {
-    type State = [View; 2];
-    type Probe<'a> = (Probe<'a>, Target);
-    const STAGES: usize = 2;
-
     fn evaluate(&self, board: Board) -> Option<Memo> {
         let splits = &self.splits.0;
         let entries = splits.iter().enumerate().flat_map(|(side, split)| {
@@ -156,6 +152,12 @@ impl Estimator for Additive {
     fn memo(&self, [rows, columns]: &[View; 2]) -> Memo {
         Memo { bounds: [rows.total, columns.total], details: [rows.phases, columns.phases] }
     }
+}
+
+impl Stages for Additive {
+    type State = [View; 2];
+    type Probe<'a> = (Probe<'a>, Target);
+    const STAGES: usize = 2;
 
     #[inline(always)]
     fn begin(&self, stage: usize, views: &mut [View; 2], step: Move) -> Self::Probe<'_> {

@@ -2,7 +2,7 @@
 //!
 //! Linear conflict is by Hansson, Mayer and Yung (1992).
 
-use super::{Estimator, Heuristic, Memo};
+use super::{Estimator, Heuristic, Memo, Stages};
 use crate::puzzle::{Board, Move};
 
 pub(crate) struct Classic {
@@ -76,11 +76,6 @@ impl Classic {
 }
 
 impl Estimator for Classic {
-    /// The board and its estimate.
-    type State = (Board, u8);
-    type Probe<'a> = ();
-    const STAGES: usize = 1;
-
     fn evaluate(&self, board: Board) -> Option<Memo> {
         let costs =
             board.tiles().enumerate().map(|(cell, tile)| self.costs[usize::from(tile)][cell]);
@@ -103,6 +98,13 @@ impl Estimator for Classic {
     fn memo(&self, &(_, estimate): &(Board, u8)) -> Memo {
         Memo { bounds: [estimate, 0], details: [0; 2] }
     }
+}
+
+impl Stages for Classic {
+    /// The board and its estimate.
+    type State = (Board, u8);
+    type Probe<'a> = ();
+    const STAGES: usize = 1;
 
     #[inline]
     fn begin(&self, _: usize, (board, estimate): &mut (Board, u8), step: Move) {

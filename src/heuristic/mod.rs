@@ -3,6 +3,7 @@
 mod additive;
 mod classic;
 mod seven_eight;
+mod sixes;
 mod split;
 #[cfg(test)]
 mod tests;
@@ -10,6 +11,7 @@ mod tests;
 pub(crate) use additive::{Additive, View};
 pub(crate) use classic::{Classic, Leavers};
 pub(crate) use seven_eight::SevenEight;
+pub(crate) use sixes::{Division, Planes, Sixes};
 pub(crate) use split::Splits;
 
 use crate::{
@@ -35,23 +37,17 @@ named_enum! {
     }
 }
 
-/// What a search asks of a heuristic.
+/// What a kernel asks of a heuristic.
 ///
 /// An estimate is the largest of one or more *stages*. Each stage of a move is begun and later
 /// finished, so that a search can begin many, and wait for memory only once. A child that one stage
 /// rules out needs no other. Every heuristic is consistent: a move changes it by at most 1.
-pub(crate) trait Estimator: Send + Sync + 'static {
+pub(crate) trait Stages: Send + Sync + 'static {
     /// All that is kept of a board.
     type State: Copy + Send + Sync;
     /// A stage that has been begun.
     type Probe<'a>: Copy + Default;
     const STAGES: usize;
-
-    /// Works out a board's memo from nothing, or gives `None` if a table is damaged.
-    fn evaluate(&self, board: Board) -> Option<Memo>;
-    /// The state of a board whose memo is known. This reads no table.
-    fn restore(&self, board: Board, memo: Memo) -> Self::State;
-    fn memo(&self, state: &Self::State) -> Memo;
 
     fn begin(&self, stage: usize, state: &mut Self::State, step: Move) -> Self::Probe<'_>;
     /// Starts to fetch what `finish` will read. Call it in a tight loop: a miss in the TLB
@@ -70,6 +66,15 @@ pub(crate) trait Estimator: Send + Sync + 'static {
             self.finish(state, probe);
         }
     }
+}
+
+/// A heuristic for packed boards.
+pub(crate) trait Estimator: Stages {
+    /// Works out a board's memo from nothing, or gives `None` if a table is damaged.
+    fn evaluate(&self, board: Board) -> Option<Memo>;
+    /// The state of a board whose memo is known. This reads no table.
+    fn restore(&self, board: Board, memo: Memo) -> Self::State;
+    fn memo(&self, state: &Self::State) -> Memo;
 }
 
 /// The part of a state that is costly to work out again from its board.

@@ -73,19 +73,12 @@ pub(crate) struct Split {
 }
 
 impl Splits {
-    /// The patterns whose tables the splits need, each once.
-    pub fn patterns(partition: Partition, blank: usize) -> Vec<Pattern> {
-        let [by_rows, mut by_columns] =
-            [false, true].map(|transpose| divide(partition, blank, transpose).1);
-        by_columns.retain(|pattern| !by_rows.contains(pattern));
-        [by_rows, by_columns].concat()
-    }
-
-    /// The splits over the tables of [`Splits::patterns`].
+    /// The splits over the tables of [`Partition::patterns`].
     pub fn new(partition: Partition, blank: usize, tables: &[Arc<Table>]) -> Splits {
         let table = |pattern| tables.iter().find(|table| table.pattern == pattern).cloned();
-        Splits([false, true].map(|transpose| {
-            let (symmetry, patterns) = divide(partition, blank, transpose);
+        let turnings = partition.turnings(partition.shape, blank);
+        Splits([turnings[0], turnings[1]].map(|symmetry| {
+            let patterns = partition.divisions(symmetry.shape(), symmetry.cell(blank)).remove(0);
             let tables: Option<_> = patterns.into_iter().map(table).collect();
             Split::new(symmetry, tables.expect("each pattern has its table"))
         }))
@@ -152,11 +145,8 @@ impl Split {
 
     #[inline(always)]
     pub(super) fn probe(&self, part: Part, entry: Entry) -> Probe<'_> {
-        self.padded[part as usize].probe(entry)
+        let table = &self.padded[part as usize];
+        let cohort = table.cohorts().small_number(entry.occupied as u16, entry.blank.into());
+        table.probe_at(entry.rank.into(), cohort)
     }
-}
-
-fn divide(partition: Partition, blank: usize, transpose: bool) -> (Symmetry, Vec<Pattern>) {
-    let symmetry = Symmetry::towards_origin(partition.shape, blank, transpose);
-    (symmetry, partition.patterns(symmetry.shape(), symmetry.cell(blank)))
 }

@@ -42,7 +42,7 @@ fn check<H: Estimator>(heuristic: &H, board: Board, distance: u8) {
 
 fn additive(goal: Board) -> Additive {
     let partition = Partition::of(goal.shape()).last().unwrap();
-    let patterns = Splits::patterns(partition, goal.blank());
+    let patterns = partition.patterns([goal.blank()]);
     let tables: Vec<_> = patterns.into_iter().map(table_of).map(Arc::new).collect();
     Additive::new(Arc::new(Splits::new(partition, goal.blank(), &tables)), goal)
 }

@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::puzzle::{Board, Move, MoveSet, Shape};
+use crate::puzzle::{Move, MoveSet, Shape, Symmetry};
 
 /// A state's number, above four bits that hold the moves that it allows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
@@ -36,12 +36,10 @@ impl Handle {
 /// It allows only legal moves, whether it was built or read. The vector kernel relies on that.
 pub(crate) struct Automaton {
     shape: Shape,
-    /// The start state of each of 16 cells, and then four successors for each state.
+    /// The start state of each cell, in the place of the first few states, and then four successors for each state.
     handles: Vec<Handle>,
 }
 
-/// The states that stand for the start handles.
-const START_STATES: usize = 4;
 /// The vector kernel has 19 bits for a state.
 const MOST_STATES: usize = 1 << 19;
 const FORBIDDEN: u32 = u32::MAX;
@@ -55,21 +53,26 @@ struct Prefix {
     matters: bool,
 }
 
+/// The states that stand for the start handles.
+fn start_states(shape: Shape) -> usize {
+    shape.cells().div_ceil(4).max(4)
+}
+
 impl Automaton {
     /// The automaton that forbids strings of up to `depth` moves.
     pub fn new(shape: Shape, depth: usize) -> Automaton {
         let edges = compile(&list_prefixes(shape, depth), shape.cells());
-        let classes = merge_equals(&edges);
+        let (classes, starts) = (merge_equals(&edges), start_states(shape));
         let handle = |state: u32| {
             let Some(edges) = edges.get(state as usize) else { return Handle(0) };
             let moves: MoveSet =
                 Move::ALL.into_iter().filter(|&m| edges[m as usize] != FORBIDDEN).collect();
-            Handle((classes[state as usize] + START_STATES as u32) << 4 | u32::from(moves.0))
+            Handle((classes[state as usize] + starts as u32) << 4 | u32::from(moves.0))
         };
         let mut handles: Vec<Handle> = (0..shape.cells() as u32).map(handle).collect();
-        handles.resize(4 * START_STATES, Handle(0));
+        handles.resize(4 * starts, Handle(0));
         for (edges, &class) in edges.iter().zip(&classes) {
-            if handles.len() == 4 * (class as usize + START_STATES) {
+            if handles.len() == 4 * (class as usize + starts) {
                 handles.extend(edges.map(handle));
             }
         }
@@ -77,8 +80,9 @@ impl Automaton {
     }
 
     /// The most memory that [`Automaton::new`] takes. Two more moves take under eight times as much.
-    pub fn build_bytes(depth: usize) -> usize {
-        (8 << 20) << (3 * depth.saturating_sub(10)).div_ceil(2)
+    pub fn build_bytes(shape: Shape, depth: usize) -> usize {
+        (if shape.is_packable() { 8 << 20 } else { 16 << 20 })
+            << (3 * depth.saturating_sub(10)).div_ceil(2)
     }
 
     /// The inverse of [`Automaton::to_bytes`], if the bytes are a sound automaton for `shape`.
@@ -86,7 +90,7 @@ impl Automaton {
         let words = bytes.as_chunks().0.iter();
         let handles: Vec<Handle> = words.map(|&word| Handle(u32::from_le_bytes(word))).collect();
         let states = handles.len() / 4;
-        let is_whole = (START_STATES..MOST_STATES).contains(&states)
+        let is_whole = (start_states(shape)..MOST_STATES).contains(&states)
             && handles.iter().all(|handle| handle.state() < states);
         Some(Automaton { shape, handles }).filter(|read| is_whole && read.allows_only_legal_moves())
     }
@@ -96,7 +100,7 @@ impl Automaton {
         let legal: Vec<MoveSet> =
             (0..self.shape.cells()).map(|cell| self.shape.moves(cell)).collect();
         // For each state, four bits a cell: the moves that have been followed from there.
-        let mut followed = vec![0u64; self.handles.len() / 4];
+        let mut followed = vec![0u128; self.handles.len() / 4];
         let mut waiting: Vec<(Handle, usize)> =
             self.handles.iter().copied().zip(0..legal.len()).collect();
         while let Some((handle, cell)) = waiting.pop() {
@@ -105,7 +109,7 @@ impl Automaton {
             }
             let done = &mut followed[handle.state()];
             let fresh = MoveSet(handle.moves().0 & !(*done >> (4 * cell)) as u8);
-            *done |= u64::from(fresh.0) << (4 * cell);
+            *done |= u128::from(fresh.0) << (4 * cell);
             let after = |step| cell.wrapping_add_signed(self.shape.step(step));
             waiting.extend(fresh.iter().map(|step| (self.next(handle, step), after(step))));
         }
@@ -116,9 +120,26 @@ impl Automaton {
         self.handles.iter().flat_map(|handle| handle.0.to_le_bytes()).collect()
     }
 
-    pub fn start(&self, board: Board) -> Handle {
-        assert_eq!(board.shape(), self.shape);
-        self.handles[board.blank()]
+    /// The automaton for the transposed shape. It keeps one shortest path to every board, though
+    /// not the alphabetically first.
+    pub fn transposed(&self) -> Automaton {
+        let turn = Symmetry::new(self.shape, true, false, false);
+        let mut handles = self.handles.clone();
+        for (at, handle) in self.handles.iter().enumerate() {
+            let moves: MoveSet = handle.moves().iter().map(|step| turn.direction(step)).collect();
+            let place = match at {
+                _ if at < self.shape.cells() => turn.cell(at),
+                _ if at < 4 * start_states(self.shape) => at,
+                _ => at & !3 | turn.direction(Move::from_bits(at)) as usize,
+            };
+            handles[place] = Handle(handle.0 & !15 | u32::from(moves.0));
+        }
+        Automaton { shape: turn.shape(), handles }
+    }
+
+    pub fn start(&self, shape: Shape, blank: usize) -> Handle {
+        assert!(shape == self.shape && blank < shape.cells());
+        self.handles[blank]
     }
 
     #[inline]
@@ -139,31 +160,36 @@ fn list_prefixes(shape: Shape, depth: usize) -> Vec<Prefix> {
     let cells = shape.cells();
     let prefix = |suffix| Prefix { next: [FORBIDDEN; 4], suffix, matters: false };
     let mut prefixes: Vec<Prefix> = (0..cells).map(|_| prefix(FORBIDDEN)).collect();
-    let start = |blank| Board::from_fn(shape, |cell| ((cell + cells - blank) % cells) as u8);
-    let mut layer: Vec<(usize, Board)> = (0..cells).map(|blank| (blank, start(blank))).collect();
+    // A board has five bits a cell. Each tile is named by where it starts, the blank included.
+    let start: u128 = (0..cells).map(|cell| (cell as u128) << (5 * cell)).sum();
+    let swapped = |board: u128, a: usize, b: usize| {
+        let change = (board >> (5 * a) ^ board >> (5 * b)) & 31;
+        board ^ change << (5 * a) ^ change << (5 * b)
+    };
+    let mut layer: Vec<(u8, u8, u128)> = (0..cells as u8).map(|cell| (cell, cell, start)).collect();
     let mut older = HashSet::new();
     let mut first = 0;
     for _ in 0..depth {
         // A board seen before is one layer back or in the new layer, since the graph is bipartite.
-        let mut seen = std::mem::replace(
-            &mut older,
-            layer.iter().map(|&(origin, board)| (origin as u8, board.packed())).collect(),
-        );
+        let present =
+            layer.iter().map(|&(origin, _, board)| (origin, board.to_le_bytes())).collect();
+        let mut seen = std::mem::replace(&mut older, present);
         let mut next_layer = Vec::new();
-        for (index, &(origin, board)) in (first..).zip(&layer) {
-            for step in board.moves().iter() {
-                let after = board.slide(step);
+        for (index, &(origin, blank, board)) in (first..).zip(&layer) {
+            for step in shape.moves(blank.into()).iter() {
+                let next = usize::from(blank).wrapping_add_signed(shape.step(step));
+                let after = swapped(board, blank.into(), next);
                 let suffix = match prefixes.get(prefixes[index].suffix as usize) {
                     Some(suffix) => suffix.next[step as usize],
-                    None => after.blank() as u32,
+                    None => next as u32,
                 };
                 if suffix == FORBIDDEN {
                     continue;
                 }
-                if seen.insert((origin as u8, after.packed())) {
+                if seen.insert((origin, after.to_le_bytes())) {
                     prefixes[index].next[step as usize] = prefixes.len() as u32;
                     prefixes.push(prefix(suffix));
-                    next_layer.push((origin, after));
+                    next_layer.push((origin, next as u8, after));
                 } else {
                     prefixes[index].matters = true;
                 }

@@ -44,7 +44,9 @@ pub(crate) struct Effort<'a> {
 /// The most memory that [`generate`] takes for a pattern of so many cohorts, its result included.
 pub(crate) fn build_bytes(pattern: Pattern, cohorts: usize) -> usize {
     let table = Table::bytes(pattern, cohorts);
-    2 * table + (table / 8 + 256 * cohorts).min(8 * HUGE_PAGE) + (256 << 10)
+    // The graph takes up to 256 bytes a cohort, which the smaller shapes have few of.
+    let most = if pattern.shape.is_packable() { 8 * HUGE_PAGE } else { usize::MAX };
+    2 * table + (table / 8 + 256 * cohorts).min(most) + (256 << 10)
 }
 
 /// Builds a table, after `prefix` spare bytes, and counts its entries at each depth.
@@ -128,12 +130,14 @@ impl Round<'_> {
         let words = self.graph.reorderings.words();
         let (mut reached, mut moving, mut moved) =
             (vec![0; words], vec![0; words], Groups::new(words));
+        let mut live = Vec::new();
         // The old frontier, from two depths ago, settles on bit 1 of that depth.
         let old_bit = if self.depth & 2 == 0 { u64::MAX } else { 0 };
         let sets = settled.chunks_mut(words).zip(marks.chunks_mut(words));
         for ((settled, marks), (size, sources)) in sets.zip(frontiers.iter_mut().zip(sources)) {
-            let is_live = |source: &Source| self.frontiers[usize::from(source.cohort)] > 0;
-            let live: Vec<Source> = sources.iter().copied().filter(is_live).collect();
+            let is_live = |source: &Source| self.frontiers[source.cohort as usize] > 0;
+            live.clear();
+            live.extend(sources.iter().copied().filter(is_live));
             if live.is_empty() && *size == 0 {
                 continue;
             }
@@ -161,7 +165,7 @@ impl Round<'_> {
     /// Adds the frontiers of `sources` to `set`.
     fn gather(&self, sources: &[Source], set: &mut [u64]) {
         for source in sources {
-            let start = usize::from(source.cohort) * set.len();
+            let start = source.cohort as usize * set.len();
             let planes = self.settled[start..].iter().zip(&self.marks[start..]);
             for (bits, (settled, mark)) in set.iter_mut().zip(planes) {
                 *bits |= mark & !settled;

@@ -8,7 +8,7 @@ pub(super) struct Geometry {
     width: usize,
     all: u32,
     first_column: u32,
-    dark: u16,
+    dark: u32,
 }
 
 impl Geometry {
@@ -20,7 +20,7 @@ impl Geometry {
             width: shape.width(),
             all: cells_where(|_| true),
             first_column: cells_where(|(_, column)| column == 0),
-            dark: cells_where(|(row, column)| (row + column) % 2 == 1) as u16,
+            dark: cells_where(|(row, column)| (row + column) % 2 == 1),
         }
     }
 
@@ -37,21 +37,30 @@ impl Geometry {
 
     /// The cells that the blank can reach from `blank` without entering `occupied`.
     #[inline]
-    pub fn region(self, occupied: u16, blank: usize) -> u16 {
-        let free = self.all & !u32::from(occupied);
+    pub fn region(self, occupied: u32, blank: usize) -> u32 {
+        let free = self.all & !occupied;
         let mut region = 1 << blank;
         loop {
             let grown = self.beside(region).iter().fold(region, |all, (_, more)| all | more) & free;
             if grown == region {
-                return region as u16;
+                return region;
             }
             region = grown;
         }
     }
 
+    /// Each set of so many cells, in increasing order (Gosper's hack).
+    pub fn sets(self, size: usize) -> impl Iterator<Item = u32> {
+        let next = |&set: &u32| {
+            let carried = set + (set & set.wrapping_neg());
+            Some(carried | (set ^ carried) >> (set.trailing_zeros() + 2))
+        };
+        std::iter::successors(Some((1 << size) - 1), next).take_while(move |&set| set <= self.all)
+    }
+
     /// Each connected region of the cells outside `occupied`.
-    pub fn regions(self, occupied: u16) -> impl Iterator<Item = u16> {
-        let mut free = self.all as u16 & !occupied;
+    pub fn regions(self, occupied: u32) -> impl Iterator<Item = u32> {
+        let mut free = self.all & !occupied;
         std::iter::from_fn(move || {
             let region = self.region(occupied, ones(free).next()?);
             free &= !region;
@@ -61,9 +70,9 @@ impl Geometry {
 
     /// Calls `visit(from, to)` for each slide of an occupied cell's tile into the blank's region.
     #[inline]
-    pub fn for_each_slide(self, occupied: u16, blank: usize, mut visit: impl FnMut(usize, usize)) {
-        for (step, cells) in self.beside(self.region(occupied, blank).into()) {
-            for from in ones(cells as u16 & occupied) {
+    pub fn for_each_slide(self, occupied: u32, blank: usize, mut visit: impl FnMut(usize, usize)) {
+        for (step, cells) in self.beside(self.region(occupied, blank)) {
+            for from in ones(cells & occupied) {
                 visit(from, from.wrapping_add_signed(-step));
             }
         }
@@ -71,7 +80,7 @@ impl Geometry {
 
     /// The parity of any number of slides that leads from one set of cells to the other: each
     /// slide takes a tile to the other colour of the chessboard.
-    pub fn parity(self, from: u16, to: u16) -> u8 {
+    pub fn parity(self, from: u32, to: u32) -> u8 {
         ((from ^ to) & self.dark).count_ones() as u8 & 1
     }
 }

@@ -16,7 +16,7 @@ pub(super) struct Source {
     /// What it does to the ranks, if the tile passes any other.
     pub reordering: Option<u16>,
     /// The place of the cohort that it comes from, among those of its parity.
-    pub cohort: u16,
+    pub cohort: u32,
 }
 
 impl Graph {
@@ -24,31 +24,30 @@ impl Graph {
         let (geometry, members) = (Geometry::new(pattern.shape), cohorts.members(pattern.tiles()));
         let parity = |occupied| usize::from(geometry.parity(occupied, pattern.cells));
         let mut counts = [0; 2];
-        let next_place = |&(occupied, _): &(u16, u8)| {
+        let next_place = |&(occupied, _): &(u32, u8)| {
             counts[parity(occupied)] += 1;
             counts[parity(occupied)] - 1
         };
         let places: Vec<usize> = members.iter().map(next_place).collect();
 
         let mut reorderings = Reorderings::new(pattern.tiles());
-        let mut sources = [Vec::new(), Vec::new()];
+        let (mut sources, mut list) = ([Vec::new(), Vec::new()], Vec::new());
         for &(occupied, blank) in members {
-            let mut list = Vec::new();
+            list.clear();
             // Every move can be undone, so the ways out of a cohort are the ways in.
             geometry.for_each_slide(occupied, blank.into(), |here, there| {
                 let before = occupied ^ (1 << here | 1 << there);
                 let (from, to) = (place(before, there), place(occupied, here));
                 list.push(Source {
                     reordering: (from != to).then(|| reorderings.number(from, to)),
-                    cohort: u16::try_from(places[cohorts.number(before, here)])
-                        .expect("cohorts have 16-bit numbers"),
+                    cohort: places[cohorts.number(before, here)] as u32,
                 });
             });
             list.sort_unstable();
-            sources[parity(occupied)].push(list);
+            sources[parity(occupied)].push(list.clone());
         }
         let slot =
-            |(&(occupied, _), place): (&(u16, u8), usize)| parity(occupied) * counts[0] + place;
+            |(&(occupied, _), place): (&(u32, u8), usize)| parity(occupied) * counts[0] + place;
         Graph { slots: members.iter().zip(places).map(slot).collect(), sources, reorderings }
     }
 }

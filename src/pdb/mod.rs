@@ -14,6 +14,7 @@ mod partition;
 mod pattern;
 mod rank;
 mod reorder;
+mod sixes;
 mod table;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -22,14 +23,14 @@ mod walk;
 
 pub(crate) use automaton::{Automaton, Handle};
 #[cfg(target_arch = "x86_64")]
-pub(crate) use cohorts::COHORT_SHIFT;
-pub(crate) use cohorts::Cohorts;
+pub(crate) use cohorts::{CELLS_IN_WORD, COHORT_SHIFT, HIGH_CELLS, LOW_CELLS};
+pub(crate) use cohorts::{Cohorts, Directory};
 pub(crate) use generate::{Effort, build_bytes, generate};
 pub(crate) use partition::Partition;
 #[cfg(test)]
 pub(crate) use partition::{Cut, Files};
 pub(crate) use pattern::Pattern;
-pub(crate) use rank::{factorial, passing_term};
+pub(crate) use rank::{REORDERED, SIX, factorial, passing_term, place};
 pub(crate) use table::{Entry, Probe, Table};
 pub(crate) use verify::samples_hold;
 pub(crate) use walk::values;

@@ -1,7 +1,10 @@
 //! The ways in which tiles are divided into patterns. A new one is a new line of [`LISTED`].
 
-use super::Pattern;
-use crate::puzzle::Shape;
+use super::{
+    Pattern,
+    sixes::{SIXES, shifted},
+};
+use crate::puzzle::{Shape, Symmetry};
 
 /// The partitions that are drawn by hand, each shape's best first. A solver takes the first that
 /// its memory holds.
@@ -10,7 +13,8 @@ const LISTED: [Partition; 2] = [Partition::SEVEN_EIGHT, Partition::LIGHT];
 /// The most tiles in a pattern of any other shape.
 const LONGEST_RUN: usize = 6;
 
-/// How a shape's tiles are divided into at most three patterns, of at most eight tiles each.
+/// How a shape's tiles are divided into patterns. Up to 16 cells, there are at most three, of at
+/// most eight tiles each.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Partition {
     /// It tells apart the partitions of one shape.
@@ -29,14 +33,16 @@ pub(crate) enum Cut {
     Drawn(&'static str),
     /// Runs of cells in reading order, from the last cell back.
     Runs,
+    /// Several drawings for a larger shape, among which each search chooses.
+    Sixes(&'static [&'static str]),
 }
 
 /// How a partition's tables are stored.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Files {
-    /// The name of each pattern's file. `#` stands for the cell that it has lost to the blank.
+    /// The name of each pattern's file. `#` stands for the cell that it has lost to the blank. With
+    /// no names, files are named by their cells.
     pub tables: &'static [&'static str],
-    pub automaton: &'static str,
     /// The expected length, checksum and histogram of every file.
     pub manifest: &'static str,
 }
@@ -55,7 +61,6 @@ impl Partition {
         automaton_depth: 12,
         files: Some(Files {
             tables: &["4x4-8", "4x4-7-blank#"],
-            automaton: "4x4-moves",
             manifest: include_str!("../../pdb/manifest.tsv"),
         }),
     };
@@ -83,33 +88,74 @@ impl Partition {
         listed.chain(is_needed.then_some(runs))
     }
 
-    /// The partitions whose tables are stored.
-    pub fn stored() -> impl Iterator<Item = Partition> {
-        LISTED.into_iter().filter(|partition| partition.files.is_some())
+    /// The partition of a shape of 17 to 25 cells, or of its transpose.
+    pub fn sixes(shape: Shape) -> Option<Partition> {
+        SIXES.into_iter().find(|it| it.shape == shape || it.shape == shape.transposed())
     }
 
-    /// The patterns for a goal whose blank is in the top-left quadrant. `shape` is the
-    /// partition's own, or its transpose.
-    pub fn patterns(self, shape: Shape, blank: usize) -> Vec<Pattern> {
-        let sets: Vec<u16> = match self.cut {
-            Cut::Drawn(_) => self.drawn_sets().map(|cells| cells & !(1 << blank)).collect(),
+    /// The partitions whose tables are stored.
+    pub fn stored() -> impl Iterator<Item = Partition> {
+        LISTED.into_iter().chain(SIXES).filter(|partition| partition.files.is_some())
+    }
+
+    /// The ways to turn a board of `shape` so that its goal's `blank` is where the tables have it.
+    /// Each gives a view of the board with each of the [`Partition::divisions`].
+    pub fn turnings(self, shape: Shape, blank: usize) -> Vec<Symmetry> {
+        if shape.is_packable() {
+            return [false, true].map(|it| Symmetry::towards_origin(shape, blank, it)).into();
+        }
+        let upright = Symmetry::all(shape).filter(|it| it.shape() == self.shape);
+        let nearest = upright.clone().map(|it| it.cell(blank)).min();
+        upright.filter(|it| Some(it.cell(blank)) == nearest).take(2).collect()
+    }
+
+    /// The patterns of each drawing, for a goal that has been turned to have this shape and blank.
+    pub fn divisions(self, shape: Shape, blank: usize) -> Vec<Vec<Pattern>> {
+        let divisions: Vec<Vec<u32>> = match self.cut {
+            Cut::Drawn(_) => vec![self.drawn_sets().map(|cells| cells & !(1 << blank)).collect()],
             Cut::Runs => {
                 let cells: Vec<_> = (0..shape.cells()).rev().filter(|&at| at != blank).collect();
                 // With fewer than two tiles left out, half of a table would be unreachable.
                 let runs = cells.chunks((cells.len() - 2).min(LONGEST_RUN));
-                runs.map(|run| run.iter().map(|&cell| 1 << cell).sum()).collect()
+                vec![runs.map(|run| run.iter().map(|&cell| 1 << cell).sum()).collect()]
             }
+            Cut::Sixes(drawings) => drawings.iter().map(|it| shifted(it, shape, blank)).collect(),
         };
-        sets.into_iter().map(|cells| Pattern::new(shape, cells, blank)).collect()
+        let patterns = |sets: Vec<u32>| sets.into_iter().map(|it| Pattern::new(shape, it, blank));
+        divisions.into_iter().map(|sets| patterns(sets).collect()).collect()
     }
 
-    /// The cells of each letter of the drawing.
-    pub fn drawn_sets(self) -> impl Iterator<Item = u16> {
-        let drawing = if let Cut::Drawn(drawing) = self.cut { drawing } else { "" };
-        let cells_of = move |letter| {
-            let cells = drawing.bytes().filter(u8::is_ascii_uppercase).enumerate();
-            cells.map(|(cell, found)| u16::from(found == letter) << cell).sum()
-        };
-        (b'A'..).map(cells_of).take_while(|&cells| cells != 0)
+    /// The patterns whose tables some goals need, each once. Their `blanks` are on its own shape.
+    pub fn patterns(self, blanks: impl IntoIterator<Item = usize>) -> Vec<Pattern> {
+        let mut patterns = Vec::new();
+        for blank in blanks {
+            for turning in self.turnings(self.shape, blank) {
+                for pattern in self.divisions(turning.shape(), turning.cell(blank)).concat() {
+                    if !patterns.contains(&pattern) {
+                        patterns.push(pattern);
+                    }
+                }
+            }
+        }
+        patterns
     }
+
+    /// The same for every goal.
+    pub fn every_pattern(self) -> Vec<Pattern> {
+        self.patterns(0..self.shape.cells())
+    }
+
+    /// The cells of each letter of a [`Cut::Drawn`].
+    pub fn drawn_sets(self) -> impl Iterator<Item = u32> {
+        let drawing = if let Cut::Drawn(drawing) = self.cut { drawing } else { "" };
+        lettered(drawing.bytes().filter(u8::is_ascii_uppercase))
+    }
+}
+
+/// The cells that have each letter from `A` on.
+pub(super) fn lettered(letters: impl Iterator<Item = u8> + Clone) -> impl Iterator<Item = u32> {
+    let cells_of = move |letter| {
+        letters.clone().enumerate().map(|(cell, found)| u32::from(found == letter) << cell).sum()
+    };
+    (b'A'..).map(cells_of).take_while(|&cells| cells != 0)
 }

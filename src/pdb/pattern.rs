@@ -8,13 +8,13 @@ use crate::puzzle::Shape;
 pub(crate) struct Pattern {
     pub shape: Shape,
     /// One bit a cell.
-    pub cells: u16,
+    pub cells: u32,
     /// The lowest cell that the goal's blank can reach without moving a pattern tile.
     pub blank: u8,
 }
 
 impl Pattern {
-    pub fn new(shape: Shape, cells: u16, blank: usize) -> Pattern {
+    pub fn new(shape: Shape, cells: u32, blank: usize) -> Pattern {
         let blank = Geometry::new(shape).region(cells, blank).trailing_zeros() as u8;
         Pattern { shape, cells, blank }
     }

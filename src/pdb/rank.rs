@@ -8,6 +8,8 @@
 //! A horizontal move changes no order. A vertical move takes one tile past a few others, and
 //! changes the rank by one [`passing_term`] for each.
 
+use std::sync::LazyLock;
+
 pub(super) const FACTORIALS: [usize; 9] = [1, 1, 2, 6, 24, 120, 720, 5040, 40320];
 
 /// What the rank gains when `tile`, standing just before `other`, moves to just after it.
@@ -52,6 +54,17 @@ impl Order {
     }
 }
 
+/// The most tiles in a pattern whose ranks [`REORDERED`] holds.
+pub(crate) const SIX: usize = 6;
+
+/// The rank after the tile at place `from` has gone to place `to`, at `36 * rank + 6 * from + to`.
+/// An order of fewer tiles is one of six with the others last, so it serves those too.
+pub(crate) static REORDERED: LazyLock<Vec<u16>> = LazyLock::new(|| {
+    let moved =
+        |at: usize| Order::unrank(SIX, at / (SIX * SIX)).moved(at / SIX % SIX, at % SIX).rank;
+    (0..FACTORIALS[SIX] * SIX * SIX).map(moved).collect()
+});
+
 fn insert(tiles: u32, place: usize, tile: u32) -> u32 {
     let before = (1 << (4 * place)) - 1;
     tiles & before | tile << (4 * place) | (tiles & !before) << 4
@@ -59,7 +72,7 @@ fn insert(tiles: u32, place: usize, tile: u32) -> u32 {
 
 /// The place in reading order of the tile in `cell`, among those in `occupied`.
 #[inline]
-pub(super) fn place(occupied: u16, cell: usize) -> usize {
+pub(crate) fn place(occupied: u32, cell: usize) -> usize {
     (occupied & ((1 << cell) - 1)).count_ones() as usize
 }
 

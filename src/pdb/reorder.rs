@@ -19,7 +19,8 @@ type Shuffle = [[u32; 256]; 3];
 /// The reorderings that have been asked for, numbered as they came.
 pub(super) struct Reorderings {
     tiles: usize,
-    numbers: HashMap<(usize, usize), u16>,
+    /// By the tile's two places.
+    numbers: [[Option<u16>; 8]; 8],
     /// For each reordering and each group, the group that it goes to and its shuffle.
     targets: Vec<Vec<(u16, u16)>>,
     shuffles: Vec<Shuffle>,
@@ -33,7 +34,7 @@ impl Reorderings {
     pub fn new(tiles: usize) -> Reorderings {
         Reorderings {
             tiles,
-            numbers: HashMap::new(),
+            numbers: Default::default(),
             targets: Vec::new(),
             shuffles: Vec::new(),
             shuffle_numbers: HashMap::new(),
@@ -49,17 +50,17 @@ impl Reorderings {
     pub fn number(&mut self, from: usize, to: usize) -> u16 {
         // Two tiles that swap make the same reordering, whichever of them moves.
         let key = if from.abs_diff(to) == 1 { (from.min(to), from.max(to)) } else { (from, to) };
-        if !self.numbers.contains_key(&key) {
-            let moved = |rank| usize::from(Order::unrank(self.tiles, rank).moved(from, to).rank);
-            let ranks: Vec<usize> = (0..FACTORIALS[self.tiles]).map(moved).collect();
-            let targets = ranks
-                .chunks(GROUP)
-                .map(|ranks| ((ranks[0] / GROUP) as u16, self.shuffle(ranks)))
-                .collect();
-            self.numbers.insert(key, self.targets.len() as u16);
-            self.targets.push(targets);
+        if let Some(number) = self.numbers[key.0][key.1] {
+            return number;
         }
-        self.numbers[&key]
+        let moved = |rank| usize::from(Order::unrank(self.tiles, rank).moved(from, to).rank);
+        let ranks: Vec<usize> = (0..FACTORIALS[self.tiles]).map(moved).collect();
+        let targets = ranks
+            .chunks(GROUP)
+            .map(|ranks| ((ranks[0] / GROUP) as u16, self.shuffle(ranks)))
+            .collect();
+        self.targets.push(targets);
+        *self.numbers[key.0][key.1].insert(self.targets.len() as u16 - 1)
     }
 
     fn shuffle(&mut self, ranks: &[usize]) -> u16 {

@@ -13,7 +13,7 @@ use super::{Cohorts, Pattern, geometry::Geometry, rank::FACTORIALS};
 /// Where a pattern's tiles and the blank stand.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Entry {
-    pub occupied: u16,
+    pub occupied: u32,
     pub blank: u8,
     pub rank: u16,
 }
@@ -29,6 +29,20 @@ pub(crate) struct Table {
 /// The length of a row of `cohorts` bits, padded to whole cache lines.
 pub(super) fn row_bytes(cohorts: usize) -> usize {
     cohorts.next_multiple_of(512) / 8
+}
+
+impl Entry {
+    /// The entry for a pattern whose tiles, in their order, are in these cells.
+    pub fn new(cells: &[usize], blank: usize) -> Entry {
+        let smaller_after =
+            |tile: usize| cells[..tile].iter().filter(|&&it| it > cells[tile]).count();
+        let rank: usize = (0..cells.len()).map(|tile| smaller_after(tile) * FACTORIALS[tile]).sum();
+        Entry {
+            occupied: cells.iter().map(|cell| 1 << cell).sum(),
+            blank: blank as u8,
+            rank: rank as u16,
+        }
+    }
 }
 
 impl Table {
@@ -73,8 +87,12 @@ impl Table {
     /// Finds an entry's bit, without reading it.
     #[inline(always)]
     pub fn probe(&self, entry: Entry) -> Probe<'_> {
-        let cohort = self.cohort(entry);
-        let byte = &self.rows[usize::from(entry.rank) * self.row_bytes + cohort / 8];
+        self.probe_at(entry.rank.into(), self.cohort(entry))
+    }
+
+    #[inline(always)]
+    pub fn probe_at(&self, rank: usize, cohort: usize) -> Probe<'_> {
+        let byte = &self.rows[rank * self.row_bytes + cohort / 8];
         Probe { byte, mask: const { &[1, 2, 4, 8, 16, 32, 64, 128] }[cohort % 8] }
     }
 }

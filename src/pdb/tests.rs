@@ -66,12 +66,33 @@ fn every_partition_gives_each_tile_to_one_pattern() {
     for partition in Shape::all().flat_map(Partition::of) {
         let shape = partition.shape;
         for blank in 0..shape.cells() {
-            let patterns = partition.patterns(shape, blank);
+            let patterns = &partition.divisions(shape, blank)[0];
             let mut cells: Vec<_> = patterns.iter().flat_map(|one| ones(one.cells)).collect();
             cells.push(blank);
             cells.sort_unstable();
             assert!(cells.into_iter().eq(0..shape.cells()), "{partition:?}");
             assert!(patterns.len() <= 3 && patterns.iter().all(|one| one.tiles() <= 8));
+        }
+    }
+}
+
+#[test]
+fn each_shape_of_17_to_25_cells_has_drawings_for_every_goal() {
+    let shapes =
+        (2..13).flat_map(|width| (2..13).flat_map(move |height| Shape::new(width, height)));
+    for shape in shapes.filter(|shape| (17..=25).contains(&shape.cells())) {
+        let partition = Partition::sixes(shape).unwrap();
+        for blank in 0..shape.cells() {
+            let turning = partition.turnings(shape, blank)[0];
+            let divisions = partition.divisions(turning.shape(), turning.cell(blank));
+            assert!(divisions.len() >= 2);
+            for patterns in divisions {
+                let mut cells: Vec<_> = patterns.iter().flat_map(|one| ones(one.cells)).collect();
+                cells.push(turning.cell(blank));
+                cells.sort_unstable();
+                assert!(cells.into_iter().eq(0..shape.cells()), "{partition:?}");
+                assert!(patterns.len() <= 4 && patterns.iter().all(|one| one.tiles() <= SIX));
+            }
         }
     }
 }
@@ -96,6 +117,11 @@ fn small_tables_equal_a_naive_search_entry_by_entry() {
         ("2x8", 0xe000, 0),
         ("8x2", 0x0106, 0),
         ("2x2", 0x8, 0),
+        ("5x5", 0x188_0000, 0),
+        ("5x5", 0x000_1022, 0),
+        ("5x4", 0x0_4211, 7),
+        ("4x5", 0xc_c000, 0),
+        ("2x12", 0x1004, 3),
     ];
     for (shape, cells, blank) in patterns {
         let pattern = Pattern::new(shape.parse().unwrap(), cells, blank);
@@ -103,6 +129,7 @@ fn small_tables_equal_a_naive_search_entry_by_entry() {
         let mut distinct = HashMap::new();
         for (placing, value) in naive_values(pattern) {
             let entry = entry_of(&placing);
+            assert_eq!(entry, Entry::new(&placing.0, placing.1));
             assert_eq!(table.probe(entry).read(), value >> 1 & 1, "{shape} {placing:?}");
             assert_eq!(
                 values([(&table, entry)].into_iter()),
@@ -131,10 +158,10 @@ fn any_number_of_threads_builds_the_same_bytes() {
 
 #[test]
 fn every_shape_numbers_each_of_its_cohorts_once() {
-    for shape in Shape::all() {
-        let (cohorts, geometry) =
-            (Cohorts::new(shape, &[1, 2, 3, 4, 5, 6, 7, 8]), geometry::Geometry::new(shape));
-        for tiles in 1..=if shape == Shape::FIFTEEN { 8 } else { 6 } {
+    for shape in Shape::all().chain(sixes::SIXES.map(|it| it.shape)) {
+        let sizes = Vec::from_iter(1..=if shape == Shape::FIFTEEN { 8 } else { 6 });
+        let (cohorts, geometry) = (Cohorts::new(shape, &sizes), geometry::Geometry::new(shape));
+        for tiles in sizes {
             assert_eq!(cohorts.count(tiles), Cohorts::count_for(shape, tiles));
             for (number, &(occupied, blank)) in cohorts.members(tiles).iter().enumerate() {
                 assert!(
@@ -156,7 +183,8 @@ fn the_automaton_keeps_the_first_shortest_path_to_every_board() {
         let tiles: Vec<u32> = (0..cells).map(|cell| (cell + cells - blank) % cells).collect();
         let start = crate::Board::new(shape, &tiles).unwrap();
         // Breadth-first in alphabetical order meets each board first by its first shortest path.
-        let (mut seen, mut layer) = (HashSet::from([start]), vec![(start, automaton.start(start))]);
+        let (mut seen, mut layer) =
+            (HashSet::from([start]), vec![(start, automaton.start(shape, start.blank()))]);
         for depth in 1..=14 {
             let mut next = Vec::new();
             for (board, handle) in layer {

@@ -14,7 +14,7 @@ const LONGEST_WALK: u8 = 120;
 /// An entry with its tiles' order spelt out.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Placement {
-    occupied: u16,
+    occupied: u32,
     blank: u8,
     order: Order,
 }

@@ -5,8 +5,8 @@ use super::{Grid, Symmetry};
 /// A number of moves that no board needs more than to reach `goal`.
 ///
 /// Some board needs that many, if the shape has up to 10 cells, or has up to 16 and the goal's blank
-/// is in a corner. Those for corners are from the complete searches in Korf and Schultze 2005 and
-/// Korf 2008. Any other goal is a few moves from one with its blank in a corner.
+/// is in a corner. The figures for corners are from published complete searches. Any other goal is a
+/// few moves from one with its blank in a corner.
 pub fn diameter(goal: impl Into<Grid>) -> usize {
     let goal = goal.into();
     let shape = goal.shape();

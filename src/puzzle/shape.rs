@@ -28,6 +28,11 @@ impl Shape {
         Ok(Shape { width: width as u8, height: height as u8 })
     }
 
+    /// The same, for sides that are known to be good.
+    pub(crate) const fn known(width: u8, height: u8) -> Shape {
+        Shape { width, height }
+    }
+
     /// Every shape that a [`Board`](super::Board) can have.
     pub fn all() -> impl Iterator<Item = Shape> {
         let with_width = |width| (2..=8).flat_map(move |height| Shape::new(width, height));

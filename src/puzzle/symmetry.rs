@@ -16,6 +16,11 @@ impl Symmetry {
         Symmetry { from, transpose, flip_rows, flip_columns }
     }
 
+    /// All eight, the identity first.
+    pub fn all(from: Shape) -> impl Iterator<Item = Symmetry> + Clone {
+        (0..8).map(move |bits| Symmetry::new(from, bits & 4 != 0, bits & 2 != 0, bits & 1 != 0))
+    }
+
     /// The symmetry that takes `cell` into the top-left quadrant.
     pub fn towards_origin(from: Shape, cell: usize, transpose: bool) -> Symmetry {
         let plain = Symmetry::new(from, transpose, false, false);

@@ -23,7 +23,8 @@ const HEADROOM_SHARE: usize = 64;
 pub(crate) enum Purpose {
     /// Never: the process itself, and its threads.
     Fixed,
-    /// When a client chooses: its buffers and its unread answers. These leave the reserve free.
+    /// When a client chooses: its buffers, its unread answers, and the beams and tables of its large
+    /// boards. These leave the reserve free.
     Client,
     /// When they are idle and the room is needed.
     Tables,
@@ -40,8 +41,10 @@ pub(crate) struct Budget {
     ledger: Mutex<Ledger>,
     /// Told of every release, and of whatever else a task that waits for memory should look at.
     pub changed: Signal,
-    unload_one: OnceLock<Box<dyn Fn() -> bool + Send + Sync>>,
+    unload_one: OnceLock<Box<Unloader>>,
 }
+
+type Unloader = dyn Fn(Option<Purpose>) -> bool + Send + Sync;
 
 #[derive(Default)]
 struct Ledger {
@@ -85,8 +88,11 @@ impl Budget {
         Arc::new(Budget { limit, ledger, changed, unload_one })
     }
 
-    /// Sets how to unload some idle tables. It returns whether there were any.
-    pub fn on_shortage(&self, unload_one: impl Fn() -> bool + Send + Sync + 'static) {
+    /// Sets how to unload some idle tables, of one purpose or of any. It returns whether there were any.
+    pub fn on_shortage(
+        &self,
+        unload_one: impl Fn(Option<Purpose>) -> bool + Send + Sync + 'static,
+    ) {
         let _ = self.unload_one.set(Box::new(unload_one));
     }
 
@@ -109,13 +115,17 @@ impl Budget {
         self.limit - self.ledger.lock().of(Purpose::Fixed)
     }
 
-    /// How much of that no client can keep from a search.
-    pub fn assured(&self) -> usize {
+    /// How much of that can be had for a purpose: by clients, or else whatever they hold.
+    pub fn most_for(&self, purpose: Purpose) -> usize {
+        let room = self.room();
         let reserve = self.ledger.lock().reserve;
-        reserve.unwrap_or_else(|| self.room())
+        match purpose {
+            Purpose::Client => room.saturating_sub(reserve.unwrap_or(0)),
+            _ => reserve.unwrap_or(room),
+        }
     }
 
-    /// How much of a client's `bytes` comes out of what is assured: all, unless there is a reserve.
+    /// How much of a client's `bytes` comes out of what a search can have: all, unless there is a reserve.
     pub fn unreserved(&self, bytes: usize) -> usize {
         if self.ledger.lock().reserve.is_some() { 0 } else { bytes }
     }
@@ -180,7 +190,9 @@ impl Budget {
             let fits = match purpose {
                 _ if bytes > room => return Err(Refusal::Never),
                 Purpose::Client if bytes + ledger.of(purpose) > room => {
-                    return Err(Refusal::NotYet);
+                    drop(ledger);
+                    self.unload(Some(purpose))?;
+                    continue;
                 }
                 Purpose::Elastic => {
                     !ledger.is_pressed && bytes.saturating_add(self.limit / HEADROOM_SHARE) <= free
@@ -199,10 +211,16 @@ impl Budget {
             if is_news {
                 self.changed.notify();
             }
-            if presses || !self.unload_one.get().is_some_and(|unload_one| unload_one()) {
+            if presses {
                 return Err(Refusal::NotYet);
             }
+            self.unload(None)?;
         }
+    }
+
+    fn unload(&self, only: Option<Purpose>) -> Result<(), Refusal> {
+        let has_unloaded = self.unload_one.get().is_some_and(|unload_one| unload_one(only));
+        has_unloaded.then_some(()).ok_or(Refusal::NotYet)
     }
 }
 
@@ -242,8 +260,9 @@ impl Lease {
         self.budget.changed.notify();
     }
 
-    /// Makes a lease of its own of up to so many of these bytes.
-    pub fn split_off(&mut self, purpose: Purpose, bytes: usize) -> Lease {
+    /// Makes a lease for tables of up to so many of these bytes. A client's stay a client's.
+    pub fn split_for_tables(&mut self, bytes: usize) -> Lease {
+        let purpose = if self.purpose == Purpose::Client { self.purpose } else { Purpose::Tables };
         let mut part = self.budget.empty(purpose);
         part.bytes = bytes.min(self.bytes);
         self.bytes -= part.bytes;
@@ -297,6 +316,6 @@ mod tests {
         assert_eq!(budget.lease(Client, 301).err(), Some(Refusal::Never));
         let _clients = budget.lease(Client, 300).unwrap();
         assert_eq!(budget.lease(Client, 1).err(), Some(Refusal::NotYet));
-        assert!(budget.lease(Work, budget.assured()).is_ok());
+        assert!(budget.lease(Work, budget.most_for(Work)).is_ok());
     }
 }

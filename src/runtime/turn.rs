@@ -65,6 +65,7 @@ pub(super) struct Notes {
     deadline: Option<Instant>,
     pub is_cancelled: bool,
     progress: Progress,
+    expected_end: Option<Instant>,
     /// When the present turn ends.
     pub ends: Option<Instant>,
     /// Whether some thread of the pool had nothing of its own to do when the turn began.
@@ -121,6 +122,8 @@ impl Turn {
     pub(super) fn progress(&self) -> Progress {
         let notes = self.notes();
         let (mut progress, offer) = (notes.progress, notes.offer.clone());
+        progress.time_left =
+            notes.expected_end.and_then(|end| end.checked_duration_since(Instant::now()));
         drop(notes);
         progress.generated += offer.map_or(0, |work| work.generated());
         progress
@@ -129,6 +132,12 @@ impl Turn {
     /// Tells whoever waits for the task how far it has got.
     pub fn report(&self, change: impl FnOnce(&mut Progress)) {
         change(&mut self.notes().progress);
+    }
+
+    /// Tells them in about how many seconds it will be done.
+    pub fn expect_end(&self, seconds: Option<f64>) {
+        let time = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        self.notes().expected_end = time.and_then(|time| Instant::now().checked_add(time));
     }
 
     /// Starts the task's clock.

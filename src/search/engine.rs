@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::{
     AStar, Kernel, Pace, astar,
-    ida::{self, AnySweep, Expander, Plan},
+    ida::{self, AnySweep, Expander, Plan, Space},
 };
 use crate::{
     heuristic::{Additive, Classic, Estimator, Heuristic, Memo, Splits},
     pdb::Automaton,
-    puzzle::{Board, Move},
+    puzzle::{Board, Move, Shape},
     runtime::Lease,
 };
 
@@ -29,13 +29,12 @@ impl Position {
 #[derive(Clone)]
 pub(crate) struct Engine {
     pub goal: Board,
-    /// The duplicate-move automaton that came with the tables, if any did.
-    pub(super) automaton: Option<Arc<Automaton>>,
-    pub(super) searches: Arc<dyn Searches>,
+    automaton: Option<Arc<Automaton>>,
+    searches: Arc<dyn Searches>,
 }
 
 /// Everything that is compiled once for each kind of heuristic.
-pub(super) trait Searches: Send + Sync {
+trait Searches: Send + Sync {
     fn evaluate(&self, board: Board) -> Option<Memo>;
     fn after(&self, start: Position, moves: &[Move]) -> Position;
     fn sweep(&self, start: Position, plan: Plan) -> Arc<dyn AnySweep>;
@@ -70,21 +69,6 @@ impl Engine {
         Some(Position { board, memo: self.searches.evaluate(board)? })
     }
 
-    /// The position after some legal moves. This is far cheaper than a fresh lookup.
-    pub fn after(&self, start: Position, moves: &[Move]) -> Position {
-        self.searches.after(start, moves)
-    }
-
-    /// Passes on a solution once it has been played on the board itself, with no table.
-    ///
-    /// # Panics
-    ///
-    /// If it does not reach the goal, as only a damaged table or a fault in the search allows.
-    pub fn replayed(&self, start: Position, moves: Vec<Move>) -> Vec<Move> {
-        assert_eq!(start.board.replay(&moves), Ok(self.goal), "a solution missed the goal");
-        moves
-    }
-
     /// An A* search, which takes its memory from `lease`.
     pub fn astar(&self, start: Position, pace: Pace, lease: Lease) -> Box<dyn AStar> {
         self.searches.astar(start, self.goal, pace, lease)
@@ -95,6 +79,39 @@ impl Engine {
     pub fn with_parity(&self, board: Board, bound: u8) -> u8 {
         let parity = board.shape().distance(board.blank(), self.goal.blank()) as u8;
         bound.saturating_add((bound ^ parity) & 1)
+    }
+}
+
+impl Space for Engine {
+    type Position = Position;
+
+    fn shape(&self) -> Shape {
+        self.goal.shape()
+    }
+
+    fn automaton(&self) -> Option<&Arc<Automaton>> {
+        self.automaton.as_ref()
+    }
+
+    fn estimate(&self, position: Position) -> u8 {
+        position.estimate()
+    }
+
+    fn is_goal(&self, position: Position) -> bool {
+        position.board == self.goal
+    }
+
+    fn after(&self, start: Position, moves: &[Move]) -> Position {
+        self.searches.after(start, moves)
+    }
+
+    fn replayed(&self, start: Position, moves: Vec<Move>) -> Vec<Move> {
+        assert_eq!(start.board.replay(&moves), Ok(self.goal), "a solution missed the goal");
+        moves
+    }
+
+    fn sweep(&self, start: Position, plan: Plan) -> Arc<dyn AnySweep> {
+        self.searches.sweep(start, plan)
     }
 }
 
@@ -114,7 +131,12 @@ impl<H: Estimator> Searches for Compiled<H> {
 
     fn sweep(&self, start: Position, plan: Plan) -> Arc<dyn AnySweep> {
         let state = self.heuristic.restore(start.board, start.memo);
-        Arc::new(ida::Sweep::new(self.kernel.clone(), start.board, state, plan))
+        Arc::new(ida::Sweep::new(
+            self.kernel.clone(),
+            (start.board.shape(), start.board.blank()),
+            state,
+            plan,
+        ))
     }
 
     fn astar(&self, start: Position, goal: Board, pace: Pace, lease: Lease) -> Box<dyn AStar> {

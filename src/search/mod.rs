@@ -5,13 +5,15 @@ mod engine;
 mod ida;
 mod prover;
 pub(crate) mod quick;
+mod race;
 
 pub(crate) use astar::{AStar, Ending, Summary};
 pub use astar::{Child, Fate, Step};
 pub(crate) use engine::{Engine, Position};
-pub(crate) use ida::Ida;
 pub use ida::Kernel;
+pub(crate) use ida::{Ida, LONGEST, Space};
 pub(crate) use prover::{Prover, Unproven};
+pub(crate) use race::{GROWTH, Race};
 
 /// How a search goes about its work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

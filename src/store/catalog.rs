@@ -4,7 +4,6 @@ use std::path::Path;
 
 use super::{FORMAT_VERSION, Header};
 use crate::{
-    heuristic::Splits,
     pdb::{Automaton, Cohorts, Partition, Pattern, Table, build_bytes},
     puzzle::ones,
 };
@@ -25,27 +24,43 @@ impl TableFile {
         Partition::stored().map(|partition| partition.name)
     }
 
-    /// The files of the set of this name: its tables for every goal, and then its automaton.
+    /// The usual files of the set of this name: its tables, and then its automaton. On 4x4 they
+    /// serve every goal, and on larger shapes those whose blank is in a corner.
     pub fn of_set(name: &str) -> Vec<TableFile> {
-        Partition::stored().filter(|set| set.name == name).flat_map(TableFile::of).collect()
+        let usual = |set: Partition| {
+            if set.shape.is_packable() { set.every_pattern() } else { set.patterns([0]) }
+        };
+        let sets = Partition::stored().filter(|set| set.name == name);
+        sets.flat_map(|set| TableFile::of(set, usual(set))).collect()
     }
 
-    pub(super) fn of(partition: Partition) -> impl Iterator<Item = TableFile> {
-        let patterns = every_pattern(partition).into_iter().map(Some).chain([None]);
+    /// The same, with the tables that any other goal needs.
+    pub fn for_every_goal(name: &str) -> Vec<TableFile> {
+        let sets = Partition::stored().filter(|set| set.name == name);
+        sets.flat_map(|set| TableFile::of(set, set.every_pattern())).collect()
+    }
+
+    pub(super) fn of(
+        partition: Partition,
+        patterns: Vec<Pattern>,
+    ) -> impl Iterator<Item = TableFile> {
+        let patterns = patterns.into_iter().map(Some).chain([None]);
         patterns.map(move |pattern| TableFile { partition, pattern })
     }
 
     /// The file's name.
     pub fn name(self) -> String {
-        let files = self.partition.files.expect("only stored partitions have files");
-        let stem = self.pattern.map_or(files.automaton.into(), |pattern| {
-            let mut letters = self.partition.drawn_sets().zip(files.tables);
-            let (drawn, stem) = letters
-                .find(|(drawn, _)| drawn & pattern.cells != 0)
-                .expect("each letter of a stored partition has a name");
-            let lost = ones(drawn & !pattern.cells).next();
-            stem.replace('#', &lost.map(|cell| cell.to_string()).unwrap_or_default())
-        });
+        let (shape, stems) =
+            (self.partition.shape, self.partition.files.map_or(&[][..], |it| it.tables));
+        let stem =
+            self.pattern.map_or(format!("{shape}-moves"), |Pattern { cells, blank, .. }| {
+                let mut letters = self.partition.drawn_sets().zip(stems);
+                let Some((drawn, stem)) = letters.find(|(drawn, _)| drawn & cells != 0) else {
+                    return format!("{shape}-{cells:07x}-{blank}");
+                };
+                let lost = ones(drawn & !cells).next();
+                stem.replace('#', &lost.map(|cell| cell.to_string()).unwrap_or_default())
+            });
         format!("{stem}.v{FORMAT_VERSION}.pdb")
     }
 
@@ -62,7 +77,7 @@ impl TableFile {
     pub(super) fn body_bytes(self) -> usize {
         let listed = self.listed().and_then(|line| line.split('\t').nth(1)?.parse().ok());
         listed.unwrap_or_else(|| {
-            self.pattern.map_or(Automaton::build_bytes(self.partition.automaton_depth), |pattern| {
+            self.pattern.map_or(self.automaton_bytes(), |pattern| {
                 Table::bytes(pattern, Cohorts::count_for(pattern.shape, pattern.tiles()))
             })
         })
@@ -70,10 +85,14 @@ impl TableFile {
 
     /// The most memory that building it takes.
     pub(super) fn build_bytes(self) -> usize {
-        self.pattern.map_or(Automaton::build_bytes(self.partition.automaton_depth), |pattern| {
-            Cohorts::BYTES
+        self.pattern.map_or(self.automaton_bytes(), |pattern| {
+            Cohorts::bytes(pattern.shape)
                 + build_bytes(pattern, Cohorts::count_for(pattern.shape, pattern.tiles()))
         })
+    }
+
+    fn automaton_bytes(self) -> usize {
+        Automaton::build_bytes(self.partition.shape, self.partition.automaton_depth)
     }
 
     /// The fields of the header that say what a file holds.
@@ -84,10 +103,15 @@ impl TableFile {
         Header { shape, cells, blank, ..Header::default() }
     }
 
-    /// The line of `pdb/manifest.tsv` that describes a file with this header.
+    /// The line of `pdb/manifest.tsv` that describes a file with this header. The many tables of
+    /// larger shapes are listed without their histograms.
     pub fn manifest_line(self, header: &Header) -> String {
         let Header { length, checksum, histogram, .. } = header;
-        let histogram: Vec<String> = histogram.iter().map(u64::to_string).collect();
+        let histogram: Vec<String> = histogram
+            .iter()
+            .filter(|_| self.partition.shape.is_packable())
+            .map(u64::to_string)
+            .collect();
         let line = format!("{}\t{length}\t{checksum:016x}\t{}", self.name(), histogram.join(" "));
         line.trim_end().into()
     }
@@ -100,16 +124,4 @@ impl TableFile {
         let name = self.name();
         self.partition.files?.manifest.lines().find(|line| line.split('\t').next() == Some(&name))
     }
-}
-
-/// The patterns that any goal needs, each once.
-pub(super) fn every_pattern(partition: Partition) -> Vec<Pattern> {
-    let mut patterns = Vec::new();
-    let blanks = 0..partition.shape.cells();
-    for pattern in blanks.flat_map(|blank| Splits::patterns(partition, blank)) {
-        if !patterns.contains(&pattern) {
-            patterns.push(pattern);
-        }
-    }
-    patterns
 }

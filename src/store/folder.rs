@@ -267,7 +267,7 @@ pub(super) fn charged<T: Send + 'static>(
             (self.view)(&self.owner)
         }
     }
-    let _lease = lease.split_off(Purpose::Tables, view(&owner).len());
+    let _lease = lease.split_for_tables(view(&owner).len());
     Bytes::from_owner(Charged { owner, view, _lease })
 }
 

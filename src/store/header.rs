@@ -24,7 +24,7 @@ pub struct Header {
     /// The board's width and height.
     pub shape: (u8, u8),
     /// The goal cells of the pattern's tiles, one bit a cell; 0 in the automaton's file.
-    pub cells: u16,
+    pub cells: u32,
     /// The lowest cell of the blank's region at the goal.
     pub blank: u8,
     /// How many entries have each value; empty in the automaton's file.

@@ -2,14 +2,12 @@
 
 use std::sync::{Arc, Weak};
 
-use super::{
-    Fault, Store, StoreError, TableFile, catalog::every_pattern, file::Mapped, folder::charged,
-};
+use super::{Fault, Store, StoreError, TableFile, file::Mapped, folder::charged};
 use crate::{
     heuristic::Splits,
     pdb::{Automaton, Cohorts, Effort, Partition, Pattern, Table, build_bytes, generate},
     puzzle::Shape,
-    runtime::{Lease, Purpose},
+    runtime::Lease,
 };
 
 /// What an automaton takes, with the copy that is made of a stored one, and every goal's splits.
@@ -19,7 +17,8 @@ const BYTES_FOR_A_THREAD: usize = 512 << 10;
 
 /// The tables of one partition, for goals with the blank in one cell.
 pub(crate) struct TableSet {
-    pub splits: Arc<Splits>,
+    /// For a shape of up to 16 cells.
+    pub splits: Option<Arc<Splits>>,
     tables: Vec<Arc<Loaded>>,
     common: Arc<Common>,
 }
@@ -33,7 +32,7 @@ struct Loaded {
 /// What all the sets of a partition share.
 struct Common {
     automaton: Arc<Automaton>,
-    /// For the shape, and for its transpose if that differs.
+    /// For the shape, and for its transpose if that has tables of its own.
     cohorts: Vec<Arc<Cohorts>>,
     _lease: Lease,
 }
@@ -70,12 +69,16 @@ pub(crate) fn bytes_for_one_goal(partition: Partition, blank: usize) -> usize {
 
 /// The same, for all goals at once.
 pub(crate) fn bytes_for_every_goal(partition: Partition) -> usize {
-    Plan { lacking: every_pattern(partition), ..Parts::default().plan(partition, 0) }.bytes()
+    Plan { lacking: partition.every_pattern(), ..Parts::default().plan(partition, 0) }.bytes()
 }
 
 impl TableSet {
     pub fn automaton(&self) -> &Arc<Automaton> {
         &self.common.automaton
+    }
+
+    pub fn tables(&self) -> Vec<Arc<Table>> {
+        self.tables.iter().map(|loaded| loaded.table.clone()).collect()
     }
 
     /// Whether its files still hold what was checked: see [`Mapped::is_intact`].
@@ -93,7 +96,7 @@ impl Loaded {
 
 impl Parts {
     pub fn plan(&self, partition: Partition, blank: usize) -> Plan {
-        let mut lacking = Splits::patterns(partition, blank);
+        let mut lacking = partition.patterns([blank]);
         let mut present: Vec<_> = self.tables.iter().filter_map(Weak::upgrade).collect();
         present.retain(|loaded| lacking.contains(&loaded.table.pattern) && loaded.is_intact(false));
         lacking.retain(|&pattern| present.iter().all(|loaded| loaded.table.pattern != pattern));
@@ -121,7 +124,8 @@ impl Plan {
             return common + tables.sum::<usize>();
         }
         // The automaton is built first, and then one table at a time.
-        let automaton = Automaton::build_bytes(self.partition.automaton_depth);
+        let automaton =
+            Automaton::build_bytes(self.partition.shape, self.partition.automaton_depth);
         let (mut kept, mut most) = (0, if self.common.is_some() { 0 } else { automaton });
         for &pattern in &self.lacking {
             let cohorts = Cohorts::count_for(pattern.shape, pattern.tiles());
@@ -144,9 +148,9 @@ impl Plan {
                 Err(Setback::Faulty(faulty, error))
             }
             common => {
-                let tables: Vec<_> = self.present.iter().map(|it| it.table.clone()).collect();
-                let (common, splits) = (common?, Splits::new(self.partition, self.blank, &tables));
-                Ok(TableSet { splits: Arc::new(splits), tables: self.present, common })
+                let set = TableSet { splits: None, tables: self.present, common: common? };
+                let splits = || Arc::new(Splits::new(self.partition, self.blank, &set.tables()));
+                Ok(TableSet { splits: self.partition.shape.is_packable().then(splits), ..set })
             }
         }
     }
@@ -179,13 +183,13 @@ impl Plan {
             None => Automaton::new(shape, automaton_depth),
         };
         let mut sizes: Vec<_> =
-            every_pattern(self.partition).into_iter().map(Pattern::tiles).collect();
+            self.partition.every_pattern().into_iter().map(Pattern::tiles).collect();
         sizes.sort_unstable();
         sizes.dedup();
         Ok(Common {
             automaton: Arc::new(automaton),
             cohorts: self.shapes().map(|shape| Arc::new(Cohorts::new(shape, &sizes))).collect(),
-            _lease: lease.split_off(Purpose::Tables, self.common_bytes()),
+            _lease: lease.split_for_tables(self.common_bytes()),
         })
     }
 
@@ -194,12 +198,13 @@ impl Plan {
     }
 
     fn common_bytes(&self) -> usize {
-        SHARED_BYTES + Cohorts::BYTES * self.shapes().count()
+        SHARED_BYTES + self.shapes().map(Cohorts::bytes).sum::<usize>()
     }
 
     fn shapes(&self) -> impl Iterator<Item = Shape> {
         let shape = self.partition.shape;
-        [shape].into_iter().chain(Some(shape.transposed()).filter(|&other| other != shape))
+        let is_used = |&other: &Shape| other != shape && shape.is_packable();
+        [shape].into_iter().chain(Some(shape.transposed()).filter(is_used))
     }
 }
 

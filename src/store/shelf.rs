@@ -36,7 +36,7 @@ const FAILURE_LASTS: Duration = Duration::from_secs(10);
 pub struct LoadedTables {
     /// The shape that they are for.
     pub shape: Shape,
-    /// `7-8` or `light` on 4x4, and `small` on other shapes.
+    /// `7-8` or `light` on 4x4, `small` on other shapes of up to 16 cells, and the shape above that.
     pub name: &'static str,
     /// Whether they come from files.
     pub is_stored: bool,
@@ -66,12 +66,11 @@ struct State {
 }
 
 /// One partition.
-#[derive(Default)]
 struct Row {
+    partition: Partition,
     /// One for each cell of the goal's blank.
-    slots: [Slot; 16],
+    slots: [Slot; 25],
     parts: Parts,
-    is_stored: bool,
     /// Its sets are made one at a time, since they share tables.
     is_busy: bool,
     /// How many chores have been started.
@@ -137,7 +136,10 @@ impl Shelf {
     pub fn new(store: Store) -> Arc<Shelf> {
         let shelf = Arc::new(Shelf { store, state: Mutex::default() });
         let weak = Arc::downgrade(&shelf);
-        shelf.store.budget.on_shortage(move || weak.upgrade().is_some_and(|it| it.unload_one()));
+        shelf
+            .store
+            .budget
+            .on_shortage(move |only| weak.upgrade().is_some_and(|it| it.unload_one(only)));
         shelf
     }
 
@@ -182,8 +184,12 @@ impl Shelf {
         let is_ready = |slot: &Slot| matches!(slot.content, Content::Ready(_));
         let state = self.state.lock();
         let rows = state.rows.iter().filter(|(_, row)| row.slots.iter().any(is_ready));
-        rows.map(|(&(shape, name), row)| LoadedTables { shape, name, is_stored: row.is_stored })
-            .collect()
+        rows.map(|(&(shape, name), row)| LoadedTables {
+            shape,
+            name,
+            is_stored: row.partition.files.is_some(),
+        })
+        .collect()
     }
 
     /// Chooses a partition, and claims its slot.
@@ -193,9 +199,10 @@ impl Shelf {
         blank: usize,
         beside: usize,
     ) -> Result<Claim, Unavailable> {
-        let (room, mut bytes) = (self.store.budget.assured(), 0);
+        let (budget, mut bytes, mut room) = (&self.store.budget, 0, 0);
         let mut state = self.state.lock();
         for partition in partitions {
+            room = budget.most_for(purpose(partition));
             let row = state.row(partition);
             let slot = &mut row.slots[blank];
             bytes = *slot.bytes.get_or_insert_with(|| bytes_for_one_goal(partition, blank));
@@ -204,7 +211,9 @@ impl Shelf {
                 return Ok(Claim { shelf: self.clone(), place: (partition, blank), bytes });
             }
         }
-        Err(Unavailable::TooLarge(self.store.ceiling_for(bytes.saturating_add(beside))))
+        Err(Unavailable::TooLarge(
+            (budget.limit() - room).saturating_add(bytes.saturating_add(beside)) as u64,
+        ))
     }
 
     fn look(&self, (partition, blank): Place) -> Result<Step, Refusal> {
@@ -226,7 +235,7 @@ impl Shelf {
         // The budget may have other sets unloaded, so the lock is let go.
         let chores_before = row.chores;
         drop(state);
-        let lease = self.store.budget.lease(Purpose::Work, chore.bytes())?;
+        let lease = self.store.budget.lease(purpose(partition), chore.bytes())?;
         let mut state = self.state.lock();
         let row = state.row(partition);
         if row.chores != chores_before {
@@ -240,6 +249,8 @@ impl Shelf {
     fn start(self: &Arc<Self>, place: Place, chore: Chore, lease: Lease, turn: &Turn) {
         let shelf = self.clone();
         let work = move || {
+            // Whatever the lease is for, this tells those who wait for memory that there is hope.
+            let _running = shelf.store.budget.empty(Purpose::Work);
             let content = catch_unwind(AssertUnwindSafe(|| shelf.carry_out(place, chore, lease)));
             shelf.finish(place, content.unwrap_or(Err(Unavailable::Panic)));
         };
@@ -263,7 +274,9 @@ impl Shelf {
             Err(Setback::Faulty(_, error) | Setback::Store(error)) => return Err(failed(error)),
         };
         let too_large = |(file, _): &(TableFile, Fault)| file.build_bytes() > store.budget.room();
-        if let Some((file, fault)) = largest(&faulty).filter(too_large) {
+        if let Some((file, fault)) = largest(&faulty).filter(too_large)
+            && place.0.shape.is_packable()
+        {
             (store.observer)(Event::GivenUp(&store.no_memory_to_build(file, fault)));
             self.state.lock().row(place.0).is_given_up = true;
         }
@@ -282,12 +295,16 @@ impl Shelf {
         self.store.budget.changed.notify();
     }
 
-    /// Unloads an idle set, if there is one: those that are built in memory first, since they are
-    /// small, and then the one that has been idle longest.
-    fn unload_one(&self) -> bool {
+    /// Unloads an idle set that was made under `only`, or under any: those that are built in memory
+    /// first, since they are small, and then the one that has been idle longest.
+    fn unload_one(&self, only: Option<Purpose>) -> bool {
         let mut state = self.state.lock();
-        let slots = state.rows.values_mut().flat_map(|Row { slots, is_stored, .. }| {
-            slots.iter_mut().map(|slot| (*is_stored, slot))
+        let rows = state
+            .rows
+            .values_mut()
+            .filter(|row| only.is_none_or(|it| it == purpose(row.partition)));
+        let slots = rows.flat_map(|Row { slots, partition, .. }| {
+            slots.iter_mut().map(|slot| (partition.files.is_some(), slot))
         });
         let unloaded = slots
             .filter(|(_, slot)| slot.claims == 0 && matches!(slot.content, Content::Ready(_)))
@@ -298,9 +315,18 @@ impl Shelf {
     }
 }
 
+/// What a partition's tables are made under. Those of the larger shapes come out of the clients'
+/// share, so that a long search on them cannot keep the 4x4 tables out.
+fn purpose(partition: Partition) -> Purpose {
+    if partition.shape.is_packable() { Purpose::Work } else { Purpose::Client }
+}
+
 impl State {
     fn row(&mut self, partition: Partition) -> &mut Row {
-        let new = || Row { is_stored: partition.files.is_some(), ..Row::default() };
+        let new = || {
+            let (slots, parts, is_busy, chores, is_given_up) = Default::default();
+            Row { partition, slots, parts, is_busy, chores, is_given_up }
+        };
         self.rows.entry((partition.shape, partition.name)).or_insert_with(new)
     }
 }

@@ -12,15 +12,11 @@ use crate::{
 /// A small stored partition, whose manifest is taken from a first build in `folder`.
 fn stored(name: &'static str, drawing: &'static str, folder: &Path) -> Partition {
     let stem = |letter| &*format!("4x4-{name}-{letter}#").leak();
-    let files = Files {
-        tables: ["a", "b", "c"].map(stem).to_vec().leak(),
-        automaton: stem("moves"),
-        manifest: "",
-    };
+    let files = Files { tables: ["a", "b", "c"].map(stem).to_vec().leak(), manifest: "" };
     let (shape, cut) = (Shape::FIFTEEN, Cut::Drawn(drawing));
     let partition = Partition { name, shape, cut, automaton_depth: 6, files: Some(files) };
     let store = Store::new(folder.into(), 2, Budget::new(1 << 30), Arc::new(|_| {}));
-    let all: Vec<TableFile> = TableFile::of(partition).collect();
+    let all: Vec<TableFile> = TableFile::of(partition, partition.every_pattern()).collect();
     store.build(&all).unwrap();
     let lines: Vec<_> =
         all.iter().map(|&file| file.manifest_line(&store.inspect(file).unwrap())).collect();
@@ -53,10 +49,10 @@ fn sets_are_built_on_first_need_and_unloaded_only_when_idle() {
     };
 
     assert_eq!((loaded(), files()), (vec![], 0));
-    for (partition, expected) in [(rows, 4), (columns, 8)] {
+    for (partition, expected) in [(rows, 4), (columns, 7)] {
         let asking = ask(partition);
         asking.0.recv().unwrap();
-        assert_eq!(files(), expected, "only this goal's three tables, and the automaton");
+        assert_eq!(files(), expected, "only this goal's three tables, and the shape's automaton");
     }
     assert_eq!(loaded(), ["columns", "rows"]);
 

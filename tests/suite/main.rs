@@ -6,6 +6,7 @@ mod beyond;
 mod command_line;
 mod daemon;
 mod environment;
+mod five;
 mod forms;
 mod large;
 mod library;

@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use taquin::{
-    Algorithm, Board, Options, Solver,
+    Algorithm, Board, Grid, Options, Solver,
     protocol::{Status, Task},
     text::read_board,
 };
@@ -76,6 +76,30 @@ fn every_kernel_matches_them_from_the_other_end() {
     for solver in each_kernel() {
         assert_eq!(lengths(&solver, boards.iter().map(|&board| puzzle(goal, board))), expected);
     }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_5x5_lengths_are_bracketed_and_the_easiest_proven() {
+    let known = |name| {
+        let lengths =
+            |line: &String| line.split('#').nth(1).unwrap().trim().parse::<usize>().unwrap();
+        lines(name)
+            .iter()
+            .map(|line| (line.parse::<Grid>().unwrap(), lengths(line)))
+            .collect::<Vec<_>>()
+    };
+    for (board, optimal) in known("boards/korf50.txt") {
+        let found = solver().solve(board, effort(3)).unwrap();
+        assert!((found.lower_bound..=found.moves.len()).contains(&optimal));
+    }
+    crate::five::with_tables();
+    let (boards, expected): (Vec<_>, Vec<_>) =
+        known("boards/five10.txt").into_iter().take(4).unzip();
+    let proven =
+        answers(solver(), Options::default(), boards.into_iter().map(|it| Task::Solve(it.into())));
+    assert!(proven.iter().all(|answer| answer.status == Status::Solved));
+    assert_eq!(proven.iter().map(replayed_length).collect::<Vec<_>>(), expected);
 }
 
 #[test]

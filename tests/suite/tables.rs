@@ -72,12 +72,11 @@ impl Folder {
 #[test]
 fn the_tables_match_the_manifest_and_need_no_second_build() {
     let run = |arguments: &[&str]| finish(&mut command(TAQUIN_PDB, arguments), "");
-    let verified = run(&["verify"]);
+    let verified = run(&["verify", "7-8"]);
     assert_eq!((verified.status, verified.out.matches("good").count()), (0, 6), "{verified:?}");
     assert!(run(&["build"]).out.starts_with("Nothing to do"));
-    assert_eq!([run(&["info", "7-8"]), run(&["info", "all"])], [run(&["info"]), run(&["info"])]);
     run(&["build", "9-6"]).complains(2, "7-8");
-    assert!(run(&["info"]).out.contains("1425191040, deepest 38, mean 24.48"));
+    assert!(run(&["info", "7-8"]).out.contains("1425191040, deepest 38, mean 24.48"));
 }
 
 #[test]

@@ -15,7 +15,7 @@ use crate::{
     api::{Error, Heuristic, Limit, Reason, job::Job},
     puzzle::{Board, Move, MoveSet, Shape, hardest_boards},
     runtime::Stopped,
-    search::{Engine, Ida, Pace, Position},
+    search::{Engine, Ida, Pace, Position, Space},
 };
 
 /// Walks this short are often optimal, and reach boards that seldom lie on a longer solution.

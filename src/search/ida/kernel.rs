@@ -10,7 +10,7 @@ use std::{
 
 use super::{Plan, Trail, portable};
 use crate::{
-    heuristic::{Additive, SevenEight, View},
+    heuristic::{Additive, Planes, SevenEight, Sixes, View},
     pdb::Handle,
     search::{Counts, Pace},
 };
@@ -26,7 +26,7 @@ pub(super) const MAX_STACK: usize = 4096;
 /// Room for going on one node at a time, which leaves up to two more at each depth.
 const STACK_RESERVE: usize = 2 * 256 + 4;
 
-/// The inner loop of IDA* on the 7-8 tables. All of them give the same answers.
+/// The inner loop of IDA* on the stored tables. All of them give the same answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kernel {
     /// One node at a time, on any processor. Other tables and heuristics always use it.
@@ -43,7 +43,8 @@ impl Kernel {
 
     /// The kernels that this processor can run, the fastest last.
     pub fn available() -> Vec<Kernel> {
-        let runs = |&kernel: &Kernel| kernel == Kernel::Portable || kernel.detect().is_some();
+        let runs =
+            |&kernel: &Kernel| kernel == Kernel::Portable || kernel.detect::<Sixes>().is_some();
         Kernel::ALL.into_iter().filter(runs).collect()
     }
 
@@ -67,7 +68,15 @@ impl Kernel {
         }
     }
 
-    fn detect(self) -> Option<VectorKernel> {
+    /// The same on the tables of a larger shape.
+    pub(in crate::search) fn on_sixes(self, heuristic: Arc<Sixes>) -> Expander<[Planes; 2]> {
+        match self.detect() {
+            Some(run) => Arc::new(move |stack, slice| run(&*heuristic, stack, slice)),
+            None => portable::on(heuristic),
+        }
+    }
+
+    fn detect<T: Vectorised>(self) -> Option<VectorKernel<T>> {
         match self {
             #[cfg(target_arch = "x86_64")]
             Kernel::Avx2 => super::simd::avx2(),
@@ -89,7 +98,42 @@ pub(in crate::search) type Expander<State> =
     Arc<dyn Fn(&mut Vec<Node<State>>, &mut Slice) + Send + Sync>;
 
 /// The same, before it is given its tables.
-pub(super) type VectorKernel = fn(&SevenEight, &mut Vec<Node<[View; 2]>>, &mut Slice);
+pub(super) type VectorKernel<T> = fn(&T, &mut Vec<Node<<T as Vectorised>::State>>, &mut Slice);
+
+/// Tables that the vector kernel can read.
+pub(super) trait Vectorised {
+    type State: Copy;
+
+    /// Compiles the kernel for one kind of vector.
+    #[cfg(target_arch = "x86_64")]
+    fn run<V: super::simd::Lanes>(
+        &self,
+        stack: &mut Vec<Node<Self::State>>,
+        slice: &mut Slice,
+        scratch: &mut super::simd::Scratch,
+    );
+}
+
+macro_rules! vectorised {
+    ($tables:ty, $state:ty, $rules:ident) => {
+        impl Vectorised for $tables {
+            type State = $state;
+
+            #[cfg(target_arch = "x86_64")]
+            #[inline(always)]
+            fn run<V: super::simd::Lanes>(
+                &self,
+                stack: &mut Vec<Node<$state>>,
+                slice: &mut Slice,
+                scratch: &mut super::simd::Scratch,
+            ) {
+                super::simd::run(&super::simd::$rules::<V>::new(self), stack, slice, scratch);
+            }
+        }
+    };
+}
+vectorised!(SevenEight, [View; 2], SevenEightRules);
+vectorised!(Sixes, [Planes; 2], SixesRules);
 
 /// A board that is within the bound and has yet to be expanded. It allows at least one move.
 #[derive(Clone, Copy)]

@@ -20,22 +20,44 @@ use std::sync::Arc;
 pub(super) use kernel::Expander;
 pub use kernel::Kernel;
 pub(super) use portable::on as portable;
-pub(super) use sweep::{AnySweep, Plan, Sweep};
+pub(super) use sweep::Sweep;
+pub(crate) use sweep::{AnySweep, Plan};
 
 use self::{sweep::Findings, trail::Trail};
 use super::{Counts, Engine, Pace, Position, Prover, Unproven};
 use crate::{
     pdb::Automaton,
-    puzzle::{Move, MoveSet},
+    puzzle::{Move, MoveSet, Shape},
     runtime::{Stopped, Turn},
 };
 
-/// A bound that no board of 16 cells reaches, unless a table is damaged. 8x2 needs 140 at most.
-const LONGEST: u8 = 200;
+/// The highest bound. No board of 16 cells reaches it unless a table is damaged: 8x2 needs 140.
+pub(crate) const LONGEST: u8 = 200;
 
-/// IDA* on one engine, with a running count of its work.
-pub(crate) struct Ida<'a> {
-    engine: &'a Engine,
+/// What IDA* searches: the boards of one shape, with a heuristic for one goal.
+pub(crate) trait Space {
+    /// A board with what its heuristic keeps.
+    type Position: Copy;
+
+    fn shape(&self) -> Shape;
+    /// The duplicate-move automaton that came with the tables, if any did.
+    fn automaton(&self) -> Option<&Arc<Automaton>>;
+    fn estimate(&self, position: Self::Position) -> u8;
+    fn is_goal(&self, position: Self::Position) -> bool;
+    /// The position after some legal moves. This is far cheaper than a fresh lookup.
+    fn after(&self, start: Self::Position, moves: &[Move]) -> Self::Position;
+    /// Passes on a solution once it has been played again.
+    ///
+    /// # Panics
+    ///
+    /// If it does not reach the goal, as only a damaged table or a fault in the search allows.
+    fn replayed(&self, start: Self::Position, moves: Vec<Move>) -> Vec<Move>;
+    fn sweep(&self, start: Self::Position, plan: Plan) -> Arc<dyn AnySweep>;
+}
+
+/// IDA* in one space, with a running count of its work.
+pub(crate) struct Ida<'a, S = Engine> {
+    engine: &'a S,
     turn: &'a Turn,
     pace: Pace,
     /// The automaton that only refuses to undo a move, once it has been needed.
@@ -46,8 +68,8 @@ pub(crate) struct Ida<'a> {
     pub signature: u64,
 }
 
-impl<'a> Ida<'a> {
-    pub fn new(engine: &'a Engine, turn: &'a Turn, pace: Pace) -> Ida<'a> {
+impl<'a, S: Space> Ida<'a, S> {
+    pub fn new(engine: &'a S, turn: &'a Turn, pace: Pace) -> Ida<'a, S> {
         Ida {
             engine,
             turn,
@@ -59,6 +81,84 @@ impl<'a> Ida<'a> {
         }
     }
 
+    /// See [`Prover::first_solution`].
+    pub async fn first_solution(
+        &mut self,
+        start: S::Position,
+        first: MoveSet,
+        length: u8,
+    ) -> Result<Option<Vec<Move>>, Stopped> {
+        let Some(trail) = self.first_trail(start, first, length).await? else { return Ok(None) };
+        let mut moves = trail.moves(length);
+        // A trail holds only so many moves. The rest is a far smaller search, and is not counted.
+        let counts = self.counts;
+        while moves.len() < length.into() {
+            let (position, left) = (self.engine.after(start, &moves), length - moves.len() as u8);
+            let trail = self.first_trail(position, MoveSet::ALL, left).await?;
+            moves.extend(trail.expect("a trail leads to the goal").moves(left));
+        }
+        self.counts = counts;
+        Ok(Some(self.engine.replayed(start, moves)))
+    }
+
+    /// Whether `step` starts a solution of `length` moves, for a board that has no shorter one.
+    pub async fn starts_solution(
+        &mut self,
+        start: S::Position,
+        step: Move,
+        length: u8,
+    ) -> Result<bool, Stopped> {
+        let Some(left) = length.checked_sub(1) else { return Ok(false) };
+        let onward = MoveSet::ALL.without(step.opposite());
+        Ok(self.first_trail(self.engine.after(start, &[step]), onward, left).await?.is_some())
+    }
+
+    async fn first_trail(
+        &mut self,
+        start: S::Position,
+        first: MoveSet,
+        length: u8,
+    ) -> Result<Option<Trail>, Stopped> {
+        if length == 0 || self.engine.estimate(start) > length {
+            return Ok(self.engine.is_goal(start).then(Trail::default));
+        }
+        Ok(self.sweep(start, first, length, None).await?.trails.first().copied())
+    }
+
+    /// One sweep: for the first solution, or to count them `all` and keep so many trails.
+    async fn sweep(
+        &mut self,
+        start: S::Position,
+        first: MoveSet,
+        bound: u8,
+        all: Option<usize>,
+    ) -> Result<Findings, Stopped> {
+        self.turn.pause().await?;
+        let plain = || Arc::new(Automaton::new(self.engine.shape(), 2));
+        let automaton = match self.engine.automaton() {
+            Some(automaton) if all.is_none() => automaton.clone(),
+            _ => self.plain.get_or_insert_with(plain).clone(),
+        };
+        let plan =
+            Plan { automaton, first, bound, all, pace: self.pace, spent: self.counts.generated };
+        let sweep = self.engine.sweep(start, plan);
+        let in_time = match self.pace {
+            Pace::Batched => self.turn.share(sweep.clone()).await,
+            Pace::Textbook | Pace::Traced(_) => self.turn.finish_alone(&*sweep).await,
+        };
+        let findings = sweep.findings();
+        self.counts += findings.counts;
+        self.turn.report(|progress| progress.generated += findings.counts.generated);
+        self.peak_bytes = self.peak_bytes.max(findings.peak_bytes);
+        in_time?;
+        if findings.solutions == 0 {
+            self.signature += findings.counts.generated;
+        }
+        Ok(findings)
+    }
+}
+
+impl Ida<'_> {
     /// The alphabetically first optimal solution.
     pub async fn solve(&mut self, start: Position) -> Result<Vec<Move>, Stopped> {
         let moves = self.solve_from(start, 0, |_| true).await?;
@@ -85,38 +185,6 @@ impl<'a> Ida<'a> {
             bound += 2;
         }
         Ok(None)
-    }
-
-    /// See [`Prover::first_solution`].
-    pub async fn first_solution(
-        &mut self,
-        start: Position,
-        first: MoveSet,
-        length: u8,
-    ) -> Result<Option<Vec<Move>>, Stopped> {
-        let Some(trail) = self.first_trail(start, first, length).await? else { return Ok(None) };
-        let mut moves = trail.moves(length);
-        // A trail holds only so many moves. The rest is a far smaller search, and is not counted.
-        let counts = self.counts;
-        while moves.len() < length.into() {
-            let (position, left) = (self.engine.after(start, &moves), length - moves.len() as u8);
-            let trail = self.first_trail(position, MoveSet::ALL, left).await?;
-            moves.extend(trail.expect("a trail leads to the goal").moves(left));
-        }
-        self.counts = counts;
-        Ok(Some(self.engine.replayed(start, moves)))
-    }
-
-    /// Whether `step` starts a solution of `length` moves, for a board that has no shorter one.
-    pub async fn starts_solution(
-        &mut self,
-        start: Position,
-        step: Move,
-        length: u8,
-    ) -> Result<bool, Stopped> {
-        let Some(left) = length.checked_sub(1) else { return Ok(false) };
-        let onward = MoveSet::ALL.without(step.opposite());
-        Ok(self.first_trail(self.engine.after(start, &[step]), onward, left).await?.is_some())
     }
 
     /// How many solutions of `length` moves a board has, and the first `most` of them.
@@ -149,53 +217,9 @@ impl<'a> Ida<'a> {
         solutions.truncate(most);
         Ok((count.unwrap_or_default(), solutions))
     }
-
-    async fn first_trail(
-        &mut self,
-        start: Position,
-        first: MoveSet,
-        length: u8,
-    ) -> Result<Option<Trail>, Stopped> {
-        if length == 0 || start.estimate() > length {
-            return Ok((start.board == self.engine.goal).then(Trail::default));
-        }
-        Ok(self.sweep(start, first, length, None).await?.trails.first().copied())
-    }
-
-    /// One sweep: for the first solution, or to count them `all` and keep so many trails.
-    async fn sweep(
-        &mut self,
-        start: Position,
-        first: MoveSet,
-        bound: u8,
-        all: Option<usize>,
-    ) -> Result<Findings, Stopped> {
-        self.turn.pause().await?;
-        let plain = || Arc::new(Automaton::new(start.board.shape(), 2));
-        let automaton = match &self.engine.automaton {
-            Some(automaton) if all.is_none() => automaton.clone(),
-            _ => self.plain.get_or_insert_with(plain).clone(),
-        };
-        let plan =
-            Plan { automaton, first, bound, all, pace: self.pace, spent: self.counts.generated };
-        let sweep = self.engine.searches.sweep(start, plan);
-        let in_time = match self.pace {
-            Pace::Batched => self.turn.share(sweep.clone()).await,
-            Pace::Textbook | Pace::Traced(_) => self.turn.finish_alone(&*sweep).await,
-        };
-        let findings = sweep.findings();
-        self.counts += findings.counts;
-        self.turn.report(|progress| progress.generated += findings.counts.generated);
-        self.peak_bytes = self.peak_bytes.max(findings.peak_bytes);
-        in_time?;
-        if findings.solutions == 0 {
-            self.signature += findings.counts.generated;
-        }
-        Ok(findings)
-    }
 }
 
-impl Prover for (&mut Ida<'_>, Position) {
+impl<S: Space> Prover for (&mut Ida<'_, S>, S::Position) {
     fn slide(&mut self, step: Move) {
         self.1 = self.0.engine.after(self.1, &[step]);
     }

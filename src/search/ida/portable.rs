@@ -7,13 +7,13 @@
 use std::sync::Arc;
 
 use super::kernel::{Expander, Node, Slice, list_children};
-use crate::{heuristic::Estimator, puzzle::Move};
+use crate::{heuristic::Stages, puzzle::Move};
 
-pub(in crate::search) fn on<H: Estimator>(heuristic: Arc<H>) -> Expander<H::State> {
+pub(in crate::search) fn on<H: Stages>(heuristic: Arc<H>) -> Expander<H::State> {
     Arc::new(move |stack, slice| run(&*heuristic, stack, slice))
 }
 
-fn run<H: Estimator>(heuristic: &H, stack: &mut Vec<Node<H::State>>, slice: &mut Slice) {
+fn run<H: Stages>(heuristic: &H, stack: &mut Vec<Node<H::State>>, slice: &mut Slice) {
     let (mut entries, mut children, mut probes) = (Vec::new(), Vec::new(), Vec::new());
     while let Some(size) = slice.next_batch(stack.len()) {
         let parents = &stack[stack.len() - size..];
@@ -45,7 +45,7 @@ fn run<H: Estimator>(heuristic: &H, stack: &mut Vec<Node<H::State>>, slice: &mut
 }
 
 /// The children of a batch. Each pass is a function of its own, to have all the registers.
-struct Batch<'a, 'b, H: Estimator> {
+struct Batch<'a, 'b, H: Stages> {
     heuristic: &'a H,
     /// For each child still within the bound, its index above two bits for its move. Only
     /// `begin` makes entries, and later passes only drop some.
@@ -67,7 +67,7 @@ unsafe fn unpack<T>(entry: u16, children: &mut [T]) -> (&mut T, Move) {
     (unsafe { children.get_unchecked_mut(usize::from(entry >> 2)) }, Move::from_bits(entry.into()))
 }
 
-impl<'a, 'b, H: Estimator> Batch<'a, 'b, H> {
+impl<'a, 'b, H: Stages> Batch<'a, 'b, H> {
     /// Makes the children that [`list_children`] has put in `entries`, and begins their first stage.
     #[inline(never)]
     fn begin(

@@ -1,12 +1,13 @@
 //! One iteration of IDA*, which any number of threads can work on.
 //!
-//! The unexpanded nodes wait in one list, in alphabetical order. A thread takes some from the
-//! front, runs a kernel on them for a short while, and puts back what is left. All threads thus
-//! stay near the front, where the first solution is, and between turns the list is the whole search.
+//! The unexpanded nodes wait in short *runs*, each in alphabetical order. A thread takes the runs
+//! that come first, merges them, runs a kernel on them for a short while, and puts back what is left
+//! as new runs. All threads thus stay near the front, where the first solution is, and between turns
+//! the runs are the whole search. Only whole runs change hands under the lock.
 
 use std::{
     cmp::Reverse,
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -23,7 +24,7 @@ use super::{
 };
 use crate::{
     pdb::Automaton,
-    puzzle::{Board, MoveSet},
+    puzzle::{MoveSet, Shape},
     runtime::Divisible,
     search::{Counts, Pace},
 };
@@ -34,11 +35,13 @@ const FUEL: u64 = 1 << 16;
 /// The most nodes that a thread takes when it has company. With more, the others would be left to
 /// work far behind the first solution.
 const SHARE: usize = 256;
+/// The most nodes in a run.
+const RUN: usize = 32;
 /// How long a thread waits for another to give up some nodes.
 const PATIENCE: Duration = Duration::from_millis(1);
 
 /// What a sweep looks for.
-pub(in crate::search) struct Plan {
+pub(crate) struct Plan {
     pub automaton: Arc<Automaton>,
     /// The moves that may come first.
     pub first: MoveSet,
@@ -53,7 +56,7 @@ pub(in crate::search) struct Plan {
 
 /// What a sweep has found.
 #[derive(Default)]
-pub(in crate::search) struct Findings {
+pub(crate) struct Findings {
     pub counts: Counts,
     pub solutions: u64,
     /// The most memory that one stack has needed.
@@ -63,7 +66,7 @@ pub(in crate::search) struct Findings {
 }
 
 /// A sweep on any heuristic.
-pub(in crate::search) trait AnySweep: Divisible {
+pub(crate) trait AnySweep: Divisible {
     fn findings(&self) -> Findings;
 }
 
@@ -77,8 +80,12 @@ pub(in crate::search) struct Sweep<State> {
 }
 
 struct Front<State> {
-    /// The alphabetically first node is last.
-    waiting: Vec<Node<State>>,
+    /// Each has its first node last, and is filed under that node's trail. Trails tie on long paths,
+    /// and then the later run comes first, as on a stack.
+    runs: BTreeMap<(Trail, Reverse<u64>), Vec<Node<State>>>,
+    runs_made: u64,
+    /// The nodes in them all.
+    waiting: usize,
     /// Threads that hold nodes.
     busy: usize,
     /// Threads that wait for some.
@@ -88,18 +95,23 @@ struct Front<State> {
     findings: Findings,
 }
 
-impl<State: Send> Sweep<State> {
-    /// A sweep from `board`, whose state for the kernel's heuristic is `state`.
-    pub fn new(kernel: Expander<State>, board: Board, state: State, plan: Plan) -> Sweep<State> {
+impl<State: Copy + Send> Sweep<State> {
+    /// A sweep from a board of some shape and blank, whose state for the kernel's heuristic is `state`.
+    pub fn new(
+        kernel: Expander<State>,
+        (shape, blank): (Shape, usize),
+        state: State,
+        plan: Plan,
+    ) -> Sweep<State> {
         let root = Node {
             state,
             trail: Trail::default(),
-            handle: plan.automaton.start(board).restricted(plan.first),
+            handle: plan.automaton.start(shape, blank).restricted(plan.first),
             left: plan.bound,
         };
-        let waiting = Vec::from_iter(root.handle.moves().iter().next().map(|_| root));
-        let front =
-            Front { waiting, busy: 0, askers: 0, broken: false, findings: Findings::default() };
+        let (runs, runs_made, waiting, busy, askers, broken, findings) = Default::default();
+        let mut front = Front { runs, runs_made, waiting, busy, askers, broken, findings };
+        front.put(root.handle.moves().iter().next().map(|_| vec![root]));
         Sweep {
             kernel,
             plan,
@@ -109,63 +121,89 @@ impl<State: Send> Sweep<State> {
         }
     }
 
-    /// Takes `count` nodes, runs the kernel on them, and returns how many it generated.
+    /// Takes about `count` nodes, runs the kernel on them, and returns how many it generated.
     fn run_slice(&self, front: &mut MutexGuard<Front<State>>, count: usize, fuel: u64) -> u64 {
-        let waiting = front.waiting.len() - count;
-        let mut stack = front.waiting.split_off(waiting);
+        let (taken, found) = (front.take(count), self.found(front));
         let mut slice = Slice {
             plan: &self.plan,
             spent: self.plan.spent + front.findings.counts.generated,
             fuel,
-            waiting: waiting.div_ceil(front.busy + 1),
+            waiting: front.waiting.div_ceil(front.busy + 1),
             peak_stack: 0,
             wanted: &self.wanted,
             counts: Counts::default(),
             finds: Vec::new(),
         };
         front.busy += 1;
-        let outcome = MutexGuard::unlocked(front, || {
+        let left = MutexGuard::unlocked(front, || {
+            let mut stack = Vec::with_capacity(2 * count.max(RUN));
+            taken.into_iter().rev().for_each(|run| stack.extend(run));
+            stack.sort_by_key(|node| Reverse(node.trail));
+            stack.retain(|node| found.is_none_or(|found| node.trail < found));
             let run = || (self.kernel)(&mut stack, &mut slice);
-            std::panic::catch_unwind(std::panic::AssertUnwindSafe(run))
+            let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run));
+            outcome.map(|()| stack.chunks(RUN).map(<[_]>::to_vec).collect::<Vec<_>>())
         });
         front.busy -= 1;
-        front.broken |= outcome.is_err();
-        front.put_back(stack, &slice);
+        front.broken |= left.is_err();
+        front.put(left.unwrap_or_default());
+        front.findings.add(&slice, size_of::<Node<State>>());
+        if let Some(found) = self.found(front) {
+            let cancelled = front.runs.split_off(&(found, Reverse(u64::MAX)));
+            front.waiting -= cancelled.values().map(Vec::len).sum::<usize>();
+        }
         if self.wanted.swap(false, Relaxed) {
             self.changed.notify_all();
         }
         slice.counts.generated
     }
+
+    /// The trail from which on no node matters.
+    fn found(&self, front: &Front<State>) -> Option<Trail> {
+        front.findings.trails.first().copied().filter(|_| self.plan.all.is_none())
+    }
 }
 
 impl<State> Front<State> {
-    fn put_back(&mut self, mut stack: Vec<Node<State>>, slice: &Slice) {
-        let Front { waiting, findings, .. } = self;
-        let in_order = waiting.last().zip(stack.first()).is_none_or(|(a, b)| a.trail >= b.trail);
-        waiting.reserve_exact(stack.len());
-        waiting.append(&mut stack);
-        if !in_order {
-            waiting.sort_by_key(|node| Reverse(node.trail));
+    /// The first runs, which hold at least `count` nodes if there are so many.
+    fn take(&mut self, count: usize) -> Vec<Vec<Node<State>>> {
+        let (mut taken, rest) = (Vec::new(), self.waiting.saturating_sub(count));
+        while self.waiting > rest
+            && let Some((_, run)) = self.runs.pop_first()
+        {
+            self.waiting -= run.len();
+            taken.push(run);
         }
-        findings.counts += slice.counts;
-        findings.peak_bytes = findings.peak_bytes.max(slice.peak_stack * size_of::<Node<State>>());
-        findings.solutions += slice.finds.len() as u64;
-        findings.trails.extend(&slice.finds);
-        while findings.trails.len() > slice.plan.all.unwrap_or(1) {
-            findings.trails.pop_last();
-        }
-        if let (None, Some(&first)) = (slice.plan.all, findings.trails.first()) {
-            waiting.drain(..waiting.partition_point(|node| node.trail >= first));
+        taken
+    }
+
+    /// Adds runs that are not empty, the last of which comes first.
+    fn put(&mut self, runs: impl IntoIterator<Item = Vec<Node<State>>>) {
+        for run in runs {
+            (self.runs_made, self.waiting) = (self.runs_made + 1, self.waiting + run.len());
+            self.runs.insert((run[run.len() - 1].trail, Reverse(self.runs_made)), run);
         }
     }
 }
 
-impl<State: Send> Divisible for Sweep<State> {
+impl Findings {
+    fn add(&mut self, slice: &Slice, node_bytes: usize) {
+        self.counts += slice.counts;
+        self.peak_bytes = self.peak_bytes.max(slice.peak_stack * node_bytes);
+        self.solutions += slice.finds.len() as u64;
+        self.trails.extend(&slice.finds);
+        while self.trails.len() > slice.plan.all.unwrap_or(1) {
+            self.trails.pop_last();
+        }
+    }
+}
+
+impl<State: Copy + Send> Divisible for Sweep<State> {
     fn work(&self, alone: bool) -> bool {
         let mut front = self.front.lock();
         let mut fuel = FUEL;
         loop {
-            let waiting = front.waiting.len();
+            let waiting = front.waiting;
             if front.broken || waiting == 0 && front.busy == 0 {
                 return true;
             } else if fuel == 0 {
@@ -175,8 +213,8 @@ impl<State: Send> Divisible for Sweep<State> {
                     (true, _) => waiting,
                     (false, askers) => waiting.div_ceil(askers + 1).min(SHARE),
                 };
-                fuel =
-                    fuel.saturating_sub(self.run_slice(&mut front, share.min(MAX_STACK / 2), fuel));
+                let share = share.min(MAX_STACK / 2 - RUN);
+                fuel = fuel.saturating_sub(self.run_slice(&mut front, share, fuel));
             } else {
                 self.wanted.store(true, Relaxed);
                 front.askers += 1;
@@ -194,7 +232,7 @@ impl<State: Send> Divisible for Sweep<State> {
     }
 }
 
-impl<State: Send> AnySweep for Sweep<State> {
+impl<State: Copy + Send> AnySweep for Sweep<State> {
     fn findings(&self) -> Findings {
         let mut front = self.front.lock();
         assert!(!front.broken, "a search thread panicked");

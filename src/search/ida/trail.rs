@@ -5,7 +5,7 @@ use crate::puzzle::Move;
 /// The first 32 moves of a path, at two bits each from the top, so that trails compare as their
 /// letters do. Later moves are found again by a second, much smaller search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::search) struct Trail(pub u64);
+pub(crate) struct Trail(pub u64);
 
 impl Trail {
     const MOVES: u8 = 32;

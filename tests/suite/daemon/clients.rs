@@ -89,3 +89,19 @@ fn a_wide_beam_holds_up_no_other_client_and_ends_with_its_connection() {
     let check = daemon.site.run(&["check", &usual_grid("6x6").to_string(), "--daemon"], &moves);
     check.complains(2, "the line is longer than 65536 bytes");
 }
+
+#[test]
+fn a_long_5x5_proof_holds_up_no_4x4_client_and_ends_with_its_connection() {
+    crate::five::with_tables();
+    let daemon = Daemon::start(&["--memory", "640MiB"]);
+    let proving = daemon.busy_client(&crate::five::endless());
+    eventually(|| daemon.status()["tables"]["shapes"] == serde_json::json!(["4x4", "5x5"]));
+    assert_eq!(daemon.connect().ask(ROSETTA)["length"], 52);
+    drop(proving);
+    eventually(|| daemon.status()["queue"]["running"] == 0);
+
+    // With no room for both, it is the 5x5 tables that are done without.
+    let small = Daemon::start(&["--memory", "400MiB"]);
+    let starved = small.connect().ask(&crate::five::endless());
+    assert_eq!((&starved["status"], &starved["reason"]), (&"found".into(), &"memory".into()));
+}

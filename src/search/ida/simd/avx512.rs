@@ -3,31 +3,28 @@
 use std::arch::x86_64::*;
 
 use super::{
-    Stack,
+    SCRATCH, Scratch,
     lanes::{Lanes, operators},
 };
-use crate::{
-    heuristic::SevenEight,
-    search::ida::kernel::{Slice, VectorKernel},
-};
+use crate::search::ida::kernel::{Node, Slice, VectorKernel, Vectorised};
 
 /// The kernel, if this processor can run it.
-pub(in crate::search::ida) fn detect() -> Option<VectorKernel> {
+pub(in crate::search::ida) fn detect<T: Vectorised>() -> Option<VectorKernel<T>> {
     #[target_feature(enable = "avx512f,bmi2,popcnt")]
-    fn run(
-        tables: &SevenEight,
-        stack: &mut Stack,
+    fn run<T: Vectorised>(
+        tables: &T,
+        stack: &mut Vec<Node<T::State>>,
         slice: &mut Slice,
-        scratch: &mut super::Scratch,
+        scratch: &mut Scratch,
     ) {
-        super::run::<Vector>(tables, stack, slice, scratch);
+        tables.run::<Vector>(stack, slice, scratch);
     }
     let supported = is_x86_feature_detected!("avx512f")
         && is_x86_feature_detected!("bmi2")
         && is_x86_feature_detected!("popcnt");
     supported.then_some(|tables, stack, slice| {
         // SAFETY: the processor has the features that `run` is compiled for.
-        super::SCRATCH.with_borrow_mut(|scratch| unsafe { run(tables, stack, slice, scratch) });
+        SCRATCH.with_borrow_mut(|scratch| unsafe { run(tables, stack, slice, scratch) });
     })
 }
 

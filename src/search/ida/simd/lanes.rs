@@ -6,7 +6,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
 ///
 /// Implementations are private to their kernel's entry point, which runs only where the processor
 /// has their instructions. That is what lets these methods be safe.
-pub(super) trait Lanes:
+pub(in crate::search::ida) trait Lanes:
     Copy
     + Add<Output = Self>
     + Sub<Output = Self>

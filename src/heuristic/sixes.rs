@@ -1,0 +1,186 @@
+//! The heuristic for 17 to 25 cells: the larger of two sums, each of up to four patterns' values.
+//!
+//! A node needs no board. For each of the two *divisions* it keeps which pattern is in each cell,
+//! and each pattern's rank. A move reads the pattern off the tile's cell, and a table by the tile's
+//! two places among its fellows gives the new rank.
+
+use std::{array::from_fn, sync::Arc};
+
+use super::Stages;
+use crate::{
+    pdb::{self, Directory, Entry, Partition, Probe, REORDERED, SIX, Table, place},
+    puzzle::{Grid, Move, Puzzle, Shape, Symmetry, ones},
+};
+
+/// One drawing's patterns, on the board turned one way.
+pub(crate) struct Division {
+    /// With fewer than four patterns, the last is repeated.
+    pub tables: [Arc<Table>; 4],
+    /// What each move adds to the blank's cell, after the turning.
+    pub steps: [isize; 4],
+    /// The puzzle's board.
+    pub start: Planes,
+}
+
+/// A board as one division sees it. The vector kernel holds these same words.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Planes {
+    /// A bit a cell for the low bit of its pattern's number, and for the high one. The blank has 0s.
+    /// Its cell is at the top of the first word.
+    pub bits: [u32; 2],
+    /// Two patterns a word, each with its rank above its value modulo 4. The sum of all four values
+    /// is at the top of the first word.
+    pub patterns: [u32; 2],
+}
+
+impl Planes {
+    pub const BLANK_SHIFT: u32 = 27;
+    pub const PATTERN_BITS: u32 = 12;
+    pub const TOTAL_SHIFT: u32 = 24;
+
+    pub fn total(self) -> u8 {
+        (self.patterns[0] >> Planes::TOTAL_SHIFT) as u8
+    }
+}
+
+/// Two divisions of one puzzle. The vector kernel reads their tables without checking bounds.
+pub(crate) struct Sixes {
+    /// The shape of the puzzle, which may be the tables' transposed.
+    shape: Shape,
+    divisions: [Arc<Division>; 2],
+    reordered: &'static [u16],
+}
+
+impl Division {
+    /// Every division of a puzzle, or `None` if a table is damaged.
+    pub fn all(
+        puzzle: &Puzzle<Grid>,
+        partition: Partition,
+        tables: &[Arc<Table>],
+    ) -> Option<Vec<Arc<Division>>> {
+        let (blank, mut divisions) = (puzzle.goal().blank(), Vec::new());
+        for turning in partition.turnings(puzzle.shape(), blank) {
+            for patterns in partition.divisions(turning.shape(), turning.cell(blank)) {
+                let table = |pattern| tables.iter().find(|table| table.pattern == pattern).cloned();
+                let tables: Vec<_> = patterns.into_iter().map(table).collect::<Option<_>>()?;
+                divisions.push(Arc::new(Division::new(puzzle, turning, &tables)?));
+            }
+        }
+        Some(divisions)
+    }
+
+    fn new(puzzle: &Puzzle<Grid>, turning: Symmetry, tables: &[Arc<Table>]) -> Option<Division> {
+        let (board, goal) = (puzzle.board(), puzzle.goal());
+        // Where the tile that belongs in each cell is, both after the turning.
+        let (places, mut cells) = (board.homes(), [0; 32]);
+        for (home, tile) in goal.tiles().enumerate() {
+            cells[turning.cell(home)] = turning.cell(places[tile]);
+        }
+        let blank = turning.cell(board.blank());
+        let entry = |table: &Table| {
+            Entry::new(
+                &ones(table.pattern.cells).map(|home| cells[home]).collect::<Vec<_>>(),
+                blank,
+            )
+        };
+        let values = pdb::values(tables.iter().map(|table| (&**table, entry(table))))?;
+        // A sum that a byte cannot hold is past any bound that is searched.
+        let total = values.iter().copied().fold(0, u8::saturating_add);
+        let mut start = Planes {
+            bits: [(blank as u32) << Planes::BLANK_SHIFT, 0],
+            patterns: [u32::from(total) << Planes::TOTAL_SHIFT, 0],
+        };
+        for (number, (entry, value)) in (0..).zip(tables.iter().map(|it| entry(it)).zip(values)) {
+            start.bits[0] |= entry.occupied * (number & 1);
+            start.bits[1] |= entry.occupied * (number >> 1);
+            let both = u32::from(entry.rank) << 2 | u32::from(value & 3);
+            start.patterns[number as usize / 2] |= both << (number % 2 * Planes::PATTERN_BITS);
+        }
+        Some(Division {
+            tables: from_fn(|number| tables[number.min(tables.len() - 1)].clone()),
+            steps: Move::ALL.map(|step| turning.shape().step(turning.direction(step))),
+            start,
+        })
+    }
+}
+
+impl Sixes {
+    /// Both divisions must be of one puzzle, of this shape.
+    pub fn new(shape: Shape, divisions: [Arc<Division>; 2]) -> Sixes {
+        let cohorts = divisions[0].tables[0].cohorts();
+        let fits = |table: &Arc<Table>| {
+            std::ptr::eq(table.cohorts(), cohorts) && table.pattern.tiles() <= SIX
+        };
+        assert!(
+            divisions.iter().all(|it| it.tables.iter().all(fits)) && cohorts.directory().is_some()
+        );
+        Sixes { shape, divisions, reordered: &REORDERED }
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    pub fn divisions(&self) -> [&Division; 2] {
+        [&self.divisions[0], &self.divisions[1]]
+    }
+
+    #[inline]
+    pub fn directory(&self) -> &Directory {
+        self.divisions[0].tables[0].cohorts().directory().expect("`new` has seen to it")
+    }
+}
+
+impl Stages for Sixes {
+    type State = [Planes; 2];
+    /// With the division and the pattern that it is for.
+    type Probe<'a> = (Probe<'a>, u8, u8);
+    const STAGES: usize = 2;
+
+    #[inline(always)]
+    fn begin(&self, stage: usize, state: &mut [Planes; 2], step: Move) -> Self::Probe<'_> {
+        let (division, Planes { bits, patterns }) = (&*self.divisions[stage], &mut state[stage]);
+        let to = (bits[0] >> Planes::BLANK_SHIFT) as usize;
+        let from = to.wrapping_add_signed(division.steps[step as usize]);
+        let [low, high] = bits.map(|bits| (bits >> from & 1).wrapping_neg());
+        let (number, both) = (low & 1 | high & 2, 1 << from | 1 << to);
+        let tiles = ((1 << self.shape.cells()) - 1) ^ 1 << to;
+        let before = !(bits[0] ^ low) & !(bits[1] ^ high) & tiles;
+        *bits = [
+            bits[0] ^ both & low ^ ((from ^ to) as u32) << Planes::BLANK_SHIFT,
+            bits[1] ^ both & high,
+        ];
+
+        let (word, shift) =
+            (&mut patterns[number as usize / 2], number % 2 * Planes::PATTERN_BITS + 2);
+        let (old, after) = (*word >> shift & 1023, before ^ both);
+        let rank =
+            self.reordered[(old as usize * SIX + place(before, from)) * SIX + place(after, to)];
+        *word ^= (old ^ u32::from(rank)) << shift;
+        let table = &division.tables[number as usize];
+        let cohort = self.directory().number(after, table.pattern.tiles(), from);
+        (table.probe_at(rank.into(), cohort), stage as u8, number as u8)
+    }
+
+    #[inline(always)]
+    fn prefetch((probe, ..): Self::Probe<'_>) {
+        probe.prefetch();
+    }
+
+    #[inline(always)]
+    fn finish(&self, state: &mut [Planes; 2], (probe, stage, number): Self::Probe<'_>) -> u8 {
+        let (planes, shift) =
+            (&mut state[usize::from(stage & 1)], u32::from(number & 1) * Planes::PATTERN_BITS);
+        let word = &mut planes.patterns[usize::from(number >> 1 & 1)];
+        let old = *word >> shift & 3;
+        let new = u32::from(probe.read()) << 1 | !old & 1;
+        *word ^= (old ^ new) << shift;
+        let change = 2u32.wrapping_sub(new.wrapping_sub(old) & 3);
+        planes.patterns[0] = planes.patterns[0].wrapping_add(change << Planes::TOTAL_SHIFT);
+        planes.total()
+    }
+
+    fn is_goal(&self, _: &[Planes; 2]) -> bool {
+        true
+    }
+}

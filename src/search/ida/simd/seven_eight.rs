@@ -1,0 +1,198 @@
+//! The vector kernel's rules for the 7-8 tables: `heuristic::additive`, with one node in each lane.
+//!
+//! The near view is the one in which the move runs along a row. Only in the far one does a rank change.
+
+use super::{
+    Rules,
+    columns::*,
+    lanes::Lanes,
+    lanes_of,
+    lookups::{INDEX_SHIFT, Lookups, Origins},
+    phase_change,
+};
+use crate::{
+    heuristic::{SevenEight, View},
+    pdb::{COHORT_SHIFT, factorial},
+    puzzle::{Move, Shape},
+};
+
+// A view's fields:
+/// The first eight labels of the order.
+const LOW: usize = 0;
+/// The other seven, and above them the blank's cell.
+const HIGH: usize = 1;
+const BLANK_SHIFT: u32 = 28;
+/// The 8-tile pattern's rank, and above it the 7-tile pattern's.
+const RANKS: usize = 2;
+const SEVEN_RANK_SHIFT: u32 = 16;
+/// The 8-tile pattern's cells, then the phases, and then the total.
+const CELLS: usize = 3;
+const PHASES_SHIFT: u32 = 16;
+const TOTAL_SHIFT: u32 = 24;
+
+/// Set in [`CONTROL`] if the lookup under way is in the 7-tile table.
+const SEVEN: u32 = 2;
+
+pub(in crate::search::ida) struct SevenEightRules<'a, V> {
+    /// For each move, [`SWAPPED`] if it is vertical.
+    vertical: V,
+    /// For each move, what it adds to the blank's cell in the near view and in the far one.
+    along: V,
+    across: V,
+    factorials: V,
+    cohort_words: &'a [u32; 2 << 16],
+    /// The 8-tile and 7-tile tables of the split by rows, and then those of the split by columns.
+    origins: Origins<'a>,
+    row_bytes: [V; 2],
+}
+
+impl<'a, V: Lanes> SevenEightRules<'a, V> {
+    #[inline(always)]
+    pub fn new(tables: &'a SevenEight) -> Self {
+        let (steps, tables) = (tables.steps(), tables.tables());
+        let near = |lane: usize| usize::from(Move::from_bits(lane).is_vertical());
+        let step = |side: usize, lane: usize| steps[side][lane % 4] as u32;
+        SevenEightRules {
+            vertical: lanes_of(|lane| near(lane) as u32 * SWAPPED),
+            along: lanes_of(|lane| step(near(lane), lane)),
+            across: lanes_of(|lane| step(1 - near(lane), lane)),
+            factorials: lanes_of(|lane| factorial(lane as u8).into()),
+            cohort_words: tables[0].cohorts().words(),
+            origins: Origins::new(|index| tables[index % 4]),
+            row_bytes: [
+                V::splat(tables[0].row_bytes() as u32),
+                V::splat(tables[1].row_bytes() as u32),
+            ],
+        }
+    }
+
+    /// Makes the move in the far view, where the tile passes three others in reading order.
+    #[inline(always)]
+    fn slide_across(&self, nodes: &mut [V; FIELDS]) -> V::Mask {
+        let n = V::splat;
+        let step = self.across.permute(nodes[CONTROL] >> n(2));
+        let (low, high, forward) = (nodes[FAR + LOW], nodes[FAR + HIGH], step.less_than(n(0)));
+        let shift = ((high >> n(BLANK_SHIFT)) + V::select(forward, step, n(0))) << n(2);
+        let (up, down) = (n(32) - shift, shift - n(32));
+        let window = (low >> shift | high << up | high >> down) & n(0xffff);
+        let tile = V::select(forward, window & n(15), window >> n(12));
+        let passed = V::select(forward, window >> n(4), window & n(0xfff));
+        let change = window ^ V::select(forward, passed | tile << n(12), passed << n(4) | tile);
+        nodes[FAR + LOW] = low ^ change << shift;
+        nodes[FAR + HIGH] = high ^ (change >> up | change << down);
+
+        // Labels 0 to 7 are the 8-tile pattern, and 8 to 14 the other.
+        let mut gain = n(0);
+        for place in 0..3 {
+            let other = passed >> n(4 * place) & n(15);
+            let term = V::select(
+                (tile ^ other).less_than(n(8)),
+                self.factorials.permute(tile.max(other)),
+                n(0),
+            );
+            gain = V::select(tile.less_than(other), gain + term, gain - term);
+        }
+        let gain = V::select(forward, gain, n(0) - gain);
+        let seven = move_blank(nodes, FAR, step);
+        nodes[FAR + RANKS] =
+            nodes[FAR + RANKS] + V::select(seven, gain << n(SEVEN_RANK_SHIFT), gain);
+        seven
+    }
+}
+
+impl<V: Lanes> Rules<V> for SevenEightRules<'_, V> {
+    type View = View;
+
+    fn shape(&self) -> Shape {
+        Shape::FIFTEEN
+    }
+
+    #[inline(always)]
+    fn pack(view: &View) -> [u32; VIEW] {
+        let values = u32::from(view.phases) << PHASES_SHIFT | u32::from(view.total) << TOTAL_SHIFT;
+        [
+            view.order as u32,
+            (view.order >> 32) as u32 | u32::from(view.blank) << BLANK_SHIFT,
+            u32::from(view.ranks[0]) | u32::from(view.ranks[1]) << SEVEN_RANK_SHIFT,
+            u32::from(view.occupied[0]) | values,
+        ]
+    }
+
+    #[inline(always)]
+    fn unpack([low, high, ranks, cells]: [u32; VIEW]) -> View {
+        let blank = (high >> BLANK_SHIFT) as u8;
+        View {
+            order: u64::from(high % (1 << BLANK_SHIFT)) << 32 | u64::from(low),
+            ranks: [ranks as u16, (ranks >> SEVEN_RANK_SHIFT) as u16, 0],
+            occupied: [cells as u16, !(cells as u16 | 1 << blank), 0],
+            blank,
+            phases: (cells >> PHASES_SHIFT) as u8,
+            total: (cells >> TOTAL_SHIFT) as u8,
+        }
+    }
+
+    #[inline(always)]
+    fn swapped(&self, _: &[V; FIELDS], step: V) -> V {
+        self.vertical.permute(step)
+    }
+
+    #[inline(always)]
+    fn slide(&self, nodes: &mut [V; FIELDS], view: usize, lookups: &mut Lookups, row: usize) {
+        let n = V::splat;
+        let seven = match view {
+            NEAR => move_blank(nodes, NEAR, self.along.permute(nodes[CONTROL] >> n(2))),
+            _ => self.slide_across(nodes),
+        };
+        let (blank, cells, ranks) =
+            (nodes[view + HIGH] >> n(BLANK_SHIFT), nodes[view + CELLS], nodes[view + RANKS]);
+        let occupied = V::select(seven, cells ^ n(0xffff) ^ n(1) << blank, cells) & n(0xffff);
+        (occupied + occupied + (blank >> n(3))).store(&mut lookups.word_indices[row..]);
+        ((blank + blank) & n(14)).store(&mut lookups.cell_shifts[row..]);
+        let side = is_second(nodes, view) << n(INDEX_SHIFT + 1 - SWAPPED.ilog2());
+        let rank = V::select(seven, ranks >> n(SEVEN_RANK_SHIFT), ranks & n(0xffff));
+        let offset = rank * V::select(seven, self.row_bytes[1], self.row_bytes[0]);
+        (offset | V::select(seven, side | n(1 << INDEX_SHIFT), side))
+            .store(&mut lookups.places[row..]);
+    }
+
+    #[inline(always)]
+    unsafe fn fetch(&self, lookups: &mut Lookups, count: usize) {
+        let n = V::splat;
+        for (word, &index) in lookups.words[..count].iter_mut().zip(&lookups.word_indices) {
+            // SAFETY: `slide` made the index from 17 bits.
+            *word = unsafe { self.cohort_words.as_ptr().add(index as usize).read_volatile() };
+        }
+        for row in (0..count).step_by(V::WIDTH) {
+            let (word, shift) =
+                (V::load(&lookups.words[row..]), V::load(&lookups.cell_shifts[row..]));
+            let cohort = (word >> n(COHORT_SHIFT)) + (word >> shift & n(3));
+            lookups.locate(row, V::load(&lookups.places[row..]), cohort);
+        }
+        // SAFETY: a node's rank and cohort follow from legal moves and from no table's bits, and
+        // `SevenEight` vouches for the tables' sizes.
+        unsafe { lookups.read(&self.origins, count) };
+    }
+
+    #[inline(always)]
+    fn settle(&self, nodes: &mut [V; FIELDS], view: usize, lookups: &Lookups, row: usize) -> V {
+        let n = V::splat;
+        let (cells, shift) = (nodes[view + CELLS], nodes[CONTROL] & n(SEVEN) | n(PHASES_SHIFT));
+        let (flip, gain) = phase_change(cells >> shift & n(3), lookups.bits(row));
+        nodes[view + CELLS] = (cells ^ flip << shift) + (gain << n(TOTAL_SHIFT));
+        nodes[view + CELLS] >> n(TOTAL_SHIFT)
+    }
+}
+
+/// Moves a view's blank, and returns the lanes where it swapped with the 7-tile pattern.
+#[inline(always)]
+fn move_blank<V: Lanes>(nodes: &mut [V; FIELDS], view: usize, step: V) -> V::Mask {
+    let n = V::splat;
+    let (cells, before) = (nodes[view + CELLS], nodes[view + HIGH]);
+    let after = before + (step << n(BLANK_SHIFT));
+    let (to, from) = (n(1) << (before >> n(BLANK_SHIFT)), n(1) << (after >> n(BLANK_SHIFT)));
+    let seven = (cells & from).equals(n(0));
+    nodes[view + HIGH] = after;
+    nodes[view + CELLS] = V::select(seven, cells, cells ^ from ^ to);
+    nodes[CONTROL] = V::select(seven, nodes[CONTROL] | n(SEVEN), nodes[CONTROL] & n(!SEVEN));
+    seven
+}

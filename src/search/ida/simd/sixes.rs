@@ -1,0 +1,186 @@
+//! The vector kernel's rules for 17 to 25 cells: `heuristic::sixes`, with one node in each lane.
+//!
+//! The near view is the one with the higher sum, which is the likelier to rule a child out.
+
+use super::{
+    Rules,
+    columns::*,
+    lanes::Lanes,
+    lanes_of,
+    lookups::{INDEX_SHIFT, Lookups, Origins},
+    phase_change,
+};
+use crate::{
+    heuristic::{Planes, Sixes},
+    pdb::{CELLS_IN_WORD, Directory, HIGH_CELLS, LOW_CELLS, REORDERED, SIX},
+    puzzle::Shape,
+};
+
+/// A view's fields are the two words of [`Planes::bits`], and the two of [`Planes::patterns`].
+const BITS: usize = 0;
+const PATTERNS: usize = 2;
+
+pub(in crate::search::ida) struct SixesRules<'a, V> {
+    shape: Shape,
+    /// A bit for each cell.
+    cells: V,
+    // Each has four lanes for the first division, and four for the second.
+    /// What each move adds to the blank's cell.
+    steps: V,
+    /// Each pattern's size, placed as in an index into the directory.
+    sizes: V,
+    row_bytes: V,
+    origins: Origins<'a>,
+    directory: &'a Directory,
+    reordered: &'a [u16],
+}
+
+impl<'a, V: Lanes> SixesRules<'a, V> {
+    #[inline(always)]
+    pub fn new(heuristic: &'a Sixes) -> Self {
+        let (shape, divisions) = (heuristic.shape(), heuristic.divisions());
+        let table = |lane: usize| &*divisions[lane / 4 % 2].tables[lane % 4];
+        SixesRules {
+            shape,
+            cells: V::splat((1 << shape.cells()) - 1),
+            steps: lanes_of(|lane| divisions[lane / 4 % 2].steps[lane % 4] as u32),
+            sizes: lanes_of(|lane| {
+                (table(lane).pattern.tiles() as u32) << (LOW_CELLS + HIGH_CELLS)
+            }),
+            row_bytes: lanes_of(|lane| table(lane).row_bytes() as u32),
+            origins: Origins::new(table),
+            directory: heuristic.directory(),
+            reordered: &REORDERED,
+        }
+    }
+}
+
+impl<V: Lanes> Rules<V> for SixesRules<'_, V> {
+    type View = Planes;
+
+    fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    #[inline(always)]
+    fn pack(&Planes { bits: [a, b], patterns: [c, d] }: &Planes) -> [u32; VIEW] {
+        [a, b, c, d]
+    }
+
+    #[inline(always)]
+    fn unpack([a, b, c, d]: [u32; VIEW]) -> Planes {
+        Planes { bits: [a, b], patterns: [c, d] }
+    }
+
+    #[inline(always)]
+    fn swapped(&self, nodes: &[V; FIELDS], _: V) -> V {
+        let is_behind = total(nodes, NEAR).less_than(total(nodes, FAR));
+        V::select(is_behind, is_second(nodes, FAR), is_second(nodes, NEAR))
+    }
+
+    #[inline(always)]
+    fn slide(&self, nodes: &mut [V; FIELDS], view: usize, lookups: &mut Lookups, row: usize) {
+        let (n, control) = (V::splat, nodes[CONTROL]);
+        let (bits, division) =
+            ([nodes[view + BITS], nodes[view + BITS + 1]], is_second(nodes, view));
+        let (division, to) =
+            (division >> n(SWAPPED.ilog2() - 2), bits[0] >> n(Planes::BLANK_SHIFT));
+        let from = to + self.steps.permute(division | control >> n(2) & n(3));
+        let (from_bit, to_bit) = (n(1) << from, n(1) << to);
+        let (low, high) = (n(0) - (bits[0] >> from & n(1)), n(0) - (bits[1] >> from & n(1)));
+        let (number, both) = (low & n(1) | high & n(2), from_bit | to_bit);
+        let before = ((bits[0] ^ low | bits[1] ^ high) & self.cells) ^ self.cells;
+        let others = before ^ from_bit ^ (before & to_bit);
+        nodes[view + BITS] = bits[0] ^ both & low ^ (from ^ to) << n(Planes::BLANK_SHIFT);
+        nodes[view + BITS + 1] = bits[1] ^ both & high;
+        nodes[CONTROL] = control & n(!3) | number;
+
+        let (word, shift) = pattern(nodes, view);
+        let (rank, six) = (word >> shift >> n(2) & n(1023), n(SIX as u32));
+        let places =
+            count_ones(others & (from_bit - n(1))) * six + count_ones(others & (to_bit - n(1)));
+        (rank * n((SIX * SIX) as u32) + places).store(&mut lookups.rank_indices[row..]);
+        (others | to_bit | self.sizes.permute(division | number)).store(&mut lookups.sets[row..]);
+        const { assert!(CELLS_IN_WORD == 10) };
+        let tens = (from * n(26)) >> n(8);
+        tens.store(&mut lookups.word_indices[row..]);
+        ((from - tens * n(10)) * n(3)).store(&mut lookups.cell_shifts[row..]);
+        ((division | number) << n(INDEX_SHIFT)).store(&mut lookups.places[row..]);
+    }
+
+    #[inline(always)]
+    unsafe fn fetch(&self, lookups: &mut Lookups, count: usize) {
+        let (n, Directory { low, high, records }) = (V::splat, self.directory);
+        assert!(count <= lookups.sets.len());
+        for at in 0..count {
+            let set = lookups.sets[at] as usize;
+            // SAFETY: legal moves keep a pattern's set at its size and on the board, and `Sixes`
+            // vouches that the directory has every such set. They keep its rank below 720, and
+            // both of its tile's places below 6. The blank's cell is below 25.
+            unsafe {
+                let number = high.as_ptr().add(set >> LOW_CELLS).read_volatile() as usize
+                    + usize::from(low[set % (1 << LOW_CELLS)]);
+                let record = records.as_ptr().add(number).cast::<u32>();
+                lookups.words[at] = record.add(lookups.word_indices[at] as usize).read_volatile();
+                lookups.firsts[at] = record.add(3).read_volatile();
+                let rank = self.reordered.as_ptr().add(lookups.rank_indices[at] as usize);
+                lookups.ranks[at] = rank.read_volatile().into();
+            }
+        }
+        for row in (0..count).step_by(V::WIDTH) {
+            let (word, shift) =
+                (V::load(&lookups.words[row..]), V::load(&lookups.cell_shifts[row..]));
+            let cohort = V::load(&lookups.firsts[row..]) + (word >> shift & n(7));
+            let (table, rank) = (V::load(&lookups.places[row..]), V::load(&lookups.ranks[row..]));
+            lookups.locate(
+                row,
+                table + rank * self.row_bytes.permute(table >> n(INDEX_SHIFT)),
+                cohort,
+            );
+        }
+        // SAFETY: a rank and a cohort follow from legal moves and from no table's bits, and each is
+        // one of its pattern's, whose table has a bit for them all.
+        unsafe { lookups.read(&self.origins, count) };
+    }
+
+    #[inline(always)]
+    fn settle(&self, nodes: &mut [V; FIELDS], view: usize, lookups: &Lookups, row: usize) -> V {
+        let (n, (word, shift)) = (V::splat, pattern(nodes, view));
+        let (flip, gain) = phase_change(word >> shift & n(3), lookups.bits(row));
+        let change = (flip
+            | (word >> shift & n(1023 << 2)) ^ V::load(&lookups.ranks[row..]) << n(2))
+            << shift;
+        let first = V::select(is_in_first_word(nodes), change, n(0));
+        nodes[view + PATTERNS] =
+            (nodes[view + PATTERNS] ^ first) + (gain << n(Planes::TOTAL_SHIFT));
+        nodes[view + PATTERNS + 1] = nodes[view + PATTERNS + 1] ^ change ^ first;
+        total(nodes, view)
+    }
+}
+
+#[inline(always)]
+fn total<V: Lanes>(nodes: &[V; FIELDS], view: usize) -> V {
+    nodes[view + PATTERNS] >> V::splat(Planes::TOTAL_SHIFT)
+}
+
+#[inline(always)]
+fn is_in_first_word<V: Lanes>(nodes: &[V; FIELDS]) -> V::Mask {
+    (nodes[CONTROL] & V::splat(2)).equals(V::splat(0))
+}
+
+/// The word that holds the pattern that has moved, and where in it that is.
+#[inline(always)]
+fn pattern<V: Lanes>(nodes: &[V; FIELDS], view: usize) -> (V, V) {
+    let word =
+        V::select(is_in_first_word(nodes), nodes[view + PATTERNS], nodes[view + PATTERNS + 1]);
+    (word, (nodes[CONTROL] & V::splat(1)) * V::splat(Planes::PATTERN_BITS))
+}
+
+#[inline(always)]
+fn count_ones<V: Lanes>(bits: V) -> V {
+    let n = V::splat;
+    let twos = bits - (bits >> n(1) & n(0x5555_5555));
+    let fours = (twos & n(0x3333_3333)) + (twos >> n(2) & n(0x3333_3333));
+    // No more than six are set, so the nibbles can be summed as they are.
+    (fours * n(0x1111_1111)) >> n(28)
+}

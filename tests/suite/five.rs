@@ -1,0 +1,167 @@
+//! Proofs on 17 to 25 cells, and giving up at a length.
+
+use std::{fs, sync::Once};
+
+use taquin::{
+    Algorithm, Config, Error, Grid, Heuristic, Options, Puzzle, Solver,
+    api::{Reason, Scrambles},
+    protocol::{Status, Task},
+    store::TableFile,
+};
+
+use crate::support::{program::*, *};
+
+/// Builds the tables of the usual goal, once.
+pub fn with_tables() {
+    static BUILT: Once = Once::new();
+    BUILT.call_once(|| drop(solver().store().build(&TableFile::of_set("5x5")).unwrap()));
+}
+
+/// A board that takes the tables some tenths of a second.
+pub fn walked(shape: &str, seed: u64) -> Puzzle<Grid> {
+    usual_grid(shape).wandered(130, &mut rng(seed)).into()
+}
+
+/// A board that takes them minutes at least: the goal turned half round.
+pub fn endless() -> String {
+    (0..25).map(|cell| format!("{} ", (25 - cell) % 25)).collect()
+}
+
+#[test]
+fn the_5x5_signature_and_answers_hold_on_any_kernel_and_threads() {
+    with_tables();
+    let mut runs = Vec::new();
+    for (kernel, threads) in kernels().into_iter().zip([2, 1, 3]) {
+        let solver = Solver::new(Config { kernel, threads, ..config() }).unwrap();
+        let solve = |seed| {
+            let (puzzle, solution) =
+                (walked("5x5", seed), solver.solve(walked("5x5", seed), Options::default()));
+            let solution = solution.unwrap();
+            assert!(solution.is_optimal() && solution.stats.heuristic == Heuristic::Pdb);
+            assert_eq!(reference::replay_grid(&puzzle.board(), &solution.moves), puzzle.goal());
+            (solution.stats.signature, solution.moves)
+        };
+        runs.push([1, 2, 3, 4].map(solve));
+    }
+    assert!(runs.iter().all(|run| *run == runs[0]));
+    assert_eq!(runs[0].clone().map(|(signature, moves)| (moves.len(), signature)), [(0, 0); 4]);
+}
+
+#[test]
+fn hints_and_scrambles_reach_as_far_as_the_tables_do() {
+    with_tables();
+    let length = |board: Grid| solver().solve(board, Options::default()).unwrap().moves.len();
+    let wanted = Scrambles { distance: Some(64.into()), ..Scrambles::new(usual_grid("5x5"), 1) };
+    let board = solver().scramble(wanted, Options::default()).unwrap().remove(0).board;
+    let hint = solver().hint(board.clone(), Options::default()).unwrap();
+    assert_eq!((hint.distance, hint.stats.heuristic), (64, Heuristic::Pdb));
+    for step in board.moves().iter() {
+        assert_eq!(
+            length(board.replay(&[step]).unwrap()),
+            if hint.best.contains(&step) { 63 } else { 65 }
+        );
+    }
+}
+
+#[test]
+fn tables_are_built_only_when_a_proof_needs_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |program, arguments: &[&str]| {
+        finish(command(program, arguments).env("TAQUIN_PDB_DIR", folder.path()), "")
+    };
+    let shallow = usual_grid("5x5").wandered(36, &mut rng(1)).to_string();
+    assert_eq!(run(TAQUIN, &["solve", &shallow, "--json"]).answers()[0].status, Status::Solved);
+    assert_eq!(run(TAQUIN, &["solve", &endless(), "--effort", "4"]).first_words(), "found");
+    assert_eq!(run(TAQUIN, &["check", &endless(), "D", "--effort", "4"]).out, "unfinished 1 ?\n");
+    let starved = run(TAQUIN, &["solve", &endless(), "--memory", "200MiB", "--threads", "2"]);
+    starved.complains(3, "--memory must be at least 2");
+    assert_eq!(
+        (starved.first_words().as_str(), fs::read_dir(&folder).unwrap().count()),
+        ("found", 0)
+    );
+
+    let deep = usual_grid("6x3").shuffled(&mut rng(1)).to_string();
+    let first = run(TAQUIN, &["solve", &deep]);
+    first.complains(0, "3x6-moves.v1.pdb is missing; building it");
+    let files = TableFile::of_set("3x6");
+    assert_eq!(run(TAQUIN_PDB, &["verify", "3x6"]).out.matches("good").count(), files.len());
+
+    let victim = folder.path().join(files[0].name());
+    let mut bytes = fs::read(&victim).unwrap();
+    bytes[5000] ^= 1;
+    fs::remove_file(&victim).and_then(|()| fs::write(&victim, bytes)).unwrap();
+    run(TAQUIN_PDB, &["verify"]).complains(4, &format!("{} is damaged", files[0].name()));
+    let again = run(TAQUIN, &["solve", &deep]);
+    assert_eq!((again.out, again.err.lines().count()), (first.out, 1));
+}
+
+#[test]
+fn the_manifest_lists_every_file_and_the_usual_5x5_ones_are_small() {
+    let manifest = include_str!("../../pdb/manifest.tsv");
+    let bytes = |file: &TableFile| {
+        let line = manifest.lines().find_map(|line| line.strip_prefix(&(file.name() + "\t")));
+        line.unwrap_or_else(|| panic!("{}", file.name()))
+            .split('\t')
+            .next()
+            .unwrap()
+            .parse::<u64>()
+            .unwrap()
+    };
+    let all: Vec<TableFile> = TableFile::sets().flat_map(TableFile::for_every_goal).collect();
+    assert!(all.iter().all(|file| bytes(file) > 0) && all.len() + 1 == manifest.lines().count());
+    assert!(TableFile::of_set("5x5").iter().map(bytes).sum::<u64>() < 320_000_000);
+}
+
+#[test]
+fn a_proof_that_is_stopped_brackets_the_length() {
+    with_tables();
+    let (session, puzzle) = (solver().session(), walked("5x5", 1));
+    let optimal = solver().solve(puzzle.clone(), Options::default()).unwrap().moves.len();
+    for milliseconds in [0, 20, 100] {
+        let timeout = Some(std::time::Duration::from_millis(milliseconds));
+        let found =
+            solver().solve(puzzle.clone(), Options { timeout, ..Options::default() }).unwrap();
+        assert!((found.lower_bound..=found.moves.len()).contains(&optimal));
+    }
+    let ticket = session.solve(endless().parse::<Grid>().unwrap(), Options::default());
+    eventually(|| ticket.progress().time_left.is_some());
+    let progress = ticket.progress();
+    ticket.cancel();
+    let found = ticket.wait().unwrap();
+    assert_eq!((found.reason, found.stats.heuristic), (Some(Reason::Cancelled), Heuristic::Pdb));
+    assert!(
+        progress.lower_bound <= Some(found.lower_bound)
+            && progress.length >= Some(found.moves.len())
+    );
+}
+
+#[test]
+fn at_most_gives_up_exactly_when_the_board_needs_more() {
+    with_tables();
+    let astar = Options { algorithm: Algorithm::Astar, ..Options::default() };
+    let shallow = usual_grid("8x8").wandered(30, &mut rng(1));
+    for (puzzle, options) in [
+        (board(ROSETTA).into(), Options::default()),
+        (board(ROSETTA).into(), astar),
+        (board(NINE).into(), astar),
+        (walked("5x5", 1), Options::default()),
+        (shallow.into(), Options::default()),
+    ] {
+        let moves = solver().solve(puzzle.clone(), options).unwrap().moves;
+        let within = |most| Options { at_most: Some(most), ..options };
+        assert_eq!(
+            solver().solve(puzzle.clone(), within(moves.len())).unwrap().moves.len(),
+            moves.len()
+        );
+        let Err(Error::Limit(limit)) = solver().solve(puzzle.clone(), within(moves.len() - 1))
+        else {
+            panic!("{puzzle:?}")
+        };
+        assert_eq!((limit.reason, limit.lower_bound), (Reason::Length, Some(moves.len())));
+        let hint = &answers(solver(), within(0), [Task::Hint(puzzle)])[0];
+        assert_eq!((hint.status, hint.reason), (Status::Limit, Some(Reason::Length)));
+    }
+    let ran = taquin(&["solve", EIGHTY, "--at-most", "69"], "");
+    assert_eq!((ran.status, ran.out.as_str()), (3, "limit 70\n"));
+    assert_eq!(taquin(&["check", NINE, "UUURRDDRD", "--at-most", "1"], "").out, "finished 9 9\n");
+}
