@@ -16,7 +16,7 @@ use crate::{
     runtime::{Lease, Purpose, Refusal},
     search::{
         Prover,
-        quick::{Plan, Proof},
+        quick::{Plan, Plans, Proof},
     },
     text::InputError,
 };
@@ -115,23 +115,19 @@ impl<'a> Bracket<'a> {
         job.make_room_for_result().await?;
         let lease = job.lease(Purpose::Client, own_bytes(puzzle.shape())).await?;
         let (began, proof) = (Instant::now(), Proof::new(puzzle, &job.turn));
-        let mut plan = Plan::new(puzzle, Effort::MIN, &job.turn);
-        let moves = job.turn.off_the_clock(plan.carry_out()).await?;
+        let moves = job.turn.off_the_clock(Plan::placing(puzzle, &job.turn).carry_out()).await?;
         let (lower_bound, heuristic) = (proof.estimate(), Heuristic::LinearConflict);
         let stats = Stats { heuristic, estimate: lower_bound, has_beams: true, ..Stats::default() };
         let effort = Effort::MIN;
         Ok(Bracket { job, puzzle, proof, moves, lower_bound, effort, stats, began, lease })
     }
 
-    pub fn is_closed(&self) -> bool {
-        self.lower_bound == self.moves.len()
-    }
-
-    /// Keeps a solution if it is the shortest yet.
-    pub fn offer(&mut self, moves: Vec<Move>) {
+    /// Keeps a solution if it is the shortest yet, and returns whether the bracket is then closed.
+    pub fn offer(&mut self, moves: Vec<Move>) -> bool {
         if moves.len() < self.moves.len() {
             self.moves = moves;
         }
+        self.lower_bound == self.moves.len()
     }
 
     /// Spends each effort up to `most` in turn, until the bracket is closed.
@@ -164,24 +160,28 @@ impl<'a> Bracket<'a> {
             (progress.lower_bound, progress.length) =
                 (Some(self.lower_bound), Some(self.moves.len()))
         });
-        self.job.options.allows(self.lower_bound).then(|| !self.is_closed()).ok_or(Reason::Length)
+        self.job
+            .options
+            .allows(self.lower_bound)
+            .then(|| self.lower_bound < self.moves.len())
+            .ok_or(Reason::Length)
     }
 
     /// Runs the beams of the next effort, if there is one. It `may_wait` for their memory.
     pub async fn widen(&mut self, may_wait: bool) -> Result<(), Reason> {
         let Some(effort) = self.effort.next() else { return Ok(()) };
         let (turn, budget) = (&self.job.turn, &self.job.resources.budget);
-        let mut plan = Plan::new(self.puzzle, effort, turn);
+        let mut plans = Plans::new(self.puzzle, effort, turn);
         // As a client's memory it leaves other searches their reserve. The empty lease tells those
         // who wait that it will come back.
         let impatient = |refusal| if may_wait { refusal } else { Refusal::Never };
-        let take = || budget.lease(Purpose::Client, plan.bytes()).map_err(impatient);
+        let take = || budget.lease(Purpose::Client, plans.bytes()).map_err(impatient);
         let lease = budget.wait_for(turn, take).await?;
         let _running = budget.empty(Purpose::Work);
-        let moves = plan.carry_out().await;
-        self.stats.counts += plan.counts;
+        let ending = plans.carry_out(|moves| self.offer(moves)).await;
+        plans.counts().for_each(|counts| self.stats.counts += counts);
         self.stats.peak_bytes = lease.bytes() as u64;
-        self.offer(moves?);
+        ending?;
         self.effort = effort;
         Ok(())
     }

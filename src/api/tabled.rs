@@ -16,7 +16,7 @@ use crate::{
     heuristic::Division,
     pdb::Partition,
     puzzle::Move,
-    search::{GROWTH, LONGEST, Race},
+    search::{LONGEST, Race},
     store::InUse,
 };
 
@@ -24,7 +24,7 @@ use crate::{
 pub(super) const BEFORE_TABLES: Effort = Effort::new(5).expect("it is a level");
 /// The widest beams. Two of the next would not fit beside the tables in the usual memory.
 const WIDEST: Effort = Effort::new(8).expect("it is a level");
-/// The beams get a node for each so many of the coming iteration's, which is a tenth of its time.
+/// The beams get a node for each so many of the coming iteration's, which is at most a tenth of its time.
 const NODES_FOR_ONE: u64 = 100;
 /// Smaller iterations are too short to tell the speed by.
 const TIMED: u64 = 1 << 22;
@@ -91,7 +91,7 @@ impl Job {
 async fn prove(job: &Job, bracket: &mut Bracket<'_>, race: &mut Race<'_>) -> Result<(), Reason> {
     let (shape, mut seconds_a_node, mut widest) = (bracket.puzzle.shape(), None, WIDEST);
     loop {
-        let (is_open, coming) = (bracket.is_open()?, race.nodes().saturating_mul(GROWTH));
+        let (is_open, coming) = (bracket.is_open()?, race.nodes().saturating_mul(race.growth()));
         if !is_open {
             return Ok(());
         }
@@ -111,7 +111,8 @@ async fn prove(job: &Job, bracket: &mut Bracket<'_>, race: &mut Race<'_>) -> Res
 
         let last = job.options.at_most.unwrap_or(usize::MAX).min(bracket.moves.len() - 1);
         let more = (last - bracket.lower_bound) / 2;
-        let to_come = (0..=more as i32).map(|later| coming as f64 * (GROWTH as f64).powi(later));
+        let to_come =
+            (0..=more as i32).map(|later| coming as f64 * (race.growth() as f64).powi(later));
         job.turn.expect_end(seconds_a_node.map(|each: f64| each * to_come.sum::<f64>()));
         let (began, before) = (Instant::now(), race.counts.generated);
         match race.iterate(bracket.lower_bound as u8, more).await? {

@@ -118,6 +118,11 @@ impl Puzzle<Grid> {
         self.board.shape()
     }
 
+    /// The task of taking the goal to the board.
+    pub(crate) fn reversed(&self) -> Puzzle<Grid> {
+        Puzzle { board: self.goal(), goal: self.board() }
+    }
+
     /// The same puzzle on boards, if it has at most 16 cells.
     pub fn packed(&self) -> Result<Puzzle, BoardError> {
         Ok(Puzzle { board: (&self.board).try_into()?, goal: (&self.goal).try_into()? })

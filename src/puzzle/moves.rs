@@ -34,6 +34,11 @@ impl Move {
         Move::from_bits(3 - self as usize)
     }
 
+    /// The moves that undo all of these.
+    pub(crate) fn undoing(moves: &[Move]) -> Vec<Move> {
+        moves.iter().rev().map(|step| step.opposite()).collect()
+    }
+
     /// Whether this is `Down` or `Up`.
     #[inline]
     pub fn is_vertical(self) -> bool {

@@ -13,7 +13,7 @@ pub(crate) use engine::{Engine, Position};
 pub use ida::Kernel;
 pub(crate) use ida::{Ida, LONGEST, Space};
 pub(crate) use prover::{Prover, Unproven};
-pub(crate) use race::{GROWTH, Race};
+pub(crate) use race::Race;
 
 /// How a search goes about its work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

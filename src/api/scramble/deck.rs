@@ -8,7 +8,7 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::{Scrambles, setup};
+use super::Scrambles;
 use crate::{
     api::Error,
     puzzle::{Board, Grid, Move},
@@ -55,7 +55,7 @@ impl Deck {
     /// The last `distance` moves of an optimal solution, if they start from a board that is new.
     pub fn unless_given(&self, solution: &[Move], distance: usize) -> Option<Vec<Move>> {
         let last = &solution[solution.len() - distance..];
-        let board = self.wanted.goal.replay(&setup(last)).ok()?;
+        let board = self.wanted.goal.replay(&Move::undoing(last)).ok()?;
         (!self.has(&board)).then(|| last.to_vec())
     }
 

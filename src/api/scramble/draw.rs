@@ -10,7 +10,7 @@ use rand::{
 };
 use rand_chacha::ChaCha8Rng;
 
-use super::{Deck, Scramble, setup};
+use super::{Deck, Scramble};
 use crate::{
     api::{Error, Heuristic, Limit, Reason, job::Job},
     puzzle::{Board, Move, MoveSet, Shape, hardest_boards},
@@ -78,7 +78,7 @@ impl Job {
             let board = wanted.goal.shuffled(&mut wanted.generator(number));
             return Ok(Scramble { board, moves: None });
         }
-        let moves = setup(&match Board::try_from(&wanted.goal) {
+        let moves = Move::undoing(&match Board::try_from(&wanted.goal) {
             Ok(goal) => self.draw_small(deck, goal, number).await?,
             Err(_) => Box::pin(self.draw_large(deck, number)).await?,
         });

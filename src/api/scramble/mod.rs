@@ -94,11 +94,6 @@ impl Scrambles {
     }
 }
 
-/// The moves that lead from the goal to where a solution starts.
-fn setup(solution: &[Move]) -> Vec<Move> {
-    solution.iter().rev().map(|step| step.opposite()).collect()
-}
-
 impl Job {
     pub async fn scramble(&mut self, wanted: Scrambles) -> Result<Vec<Scramble>, Error> {
         let (deck, mut made) = (Deck::new(wanted, &self.resources.budget)?, Vec::new());

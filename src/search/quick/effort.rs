@@ -43,9 +43,15 @@ impl Effort {
         Effort::new(self.0 + 1)
     }
 
-    /// The boards that its beams keep at each level: 16 at effort 1. Effort 0 runs none.
+    /// The boards that its beams keep at each level, in all: 16 at effort 1. Effort 0 runs none.
     pub(crate) fn width(self) -> usize {
         4 << (2 * self.0)
+    }
+
+    /// Whether it shares its width between a plan from the board and one from the goal. Once beams
+    /// are wide, the better of two is shorter than one of twice the width, in half the memory.
+    pub(crate) fn goes_both_ways(self) -> bool {
+        self.0 >= 7
     }
 
     /// About how many nodes those beams expand for a random board of `shape`.

@@ -55,7 +55,7 @@ impl Pupil {
         let (puzzle, beams, result) = (puzzle.clone(), (width, self.0.clone()), length.clone());
         let client = pool.client();
         let task = client.spawn(|turn| async move {
-            let moves = Plan::with_beams(&puzzle, Some(beams), &turn).carry_out().await;
+            let moves = Plan::new(&puzzle, Some(beams), &turn).carry_out().await;
             let _ = result.set(moves.ok().map(|moves| moves.len()));
         });
         task.drive(|| length.get().is_some(), None);

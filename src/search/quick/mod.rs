@@ -26,5 +26,5 @@ mod view;
 mod weights;
 
 pub use effort::Effort;
-pub(crate) use plan::Plan;
+pub(crate) use plan::{Plan, Plans};
 pub(crate) use proof::Proof;

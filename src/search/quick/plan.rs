@@ -17,32 +17,63 @@ use crate::{
 const THIN: usize = 3;
 const FEW: usize = 100;
 
+/// The plans of one effort above 0.
+pub(crate) struct Plans<'a>(Vec<Plan<'a>>);
+
 pub(crate) struct Plan<'a> {
     turn: &'a Turn,
     region: Region,
     /// The beams' width and their weights, if there are to be any.
     beams: Option<(usize, Arc<Model>)>,
-    pub counts: Counts,
+    counts: Counts,
+}
+
+impl<'a> Plans<'a> {
+    /// The puzzle must be solvable.
+    pub fn new(puzzle: &Puzzle<Grid>, effort: Effort, turn: &'a Turn) -> Plans<'a> {
+        let ends = 1 + usize::from(effort.goes_both_ways());
+        let beams = Some((effort.width() / ends, Model::of(puzzle.shape())));
+        let puzzles = [puzzle.clone(), puzzle.reversed()];
+        Plans(puzzles[..ends].iter().map(|it| Plan::new(it, beams.clone(), turn)).collect())
+    }
+
+    /// The most memory that their beams take, one at a time.
+    pub fn bytes(&self) -> usize {
+        let Plan { beams, region, .. } = &self.0[0];
+        beams.as_ref().map_or(0, |&(width, _)| Layout::new(region.shape, width).bytes())
+    }
+
+    /// Carries each out, and gives `offer` its solution, until that says that it will do.
+    pub async fn carry_out(
+        &mut self,
+        mut offer: impl FnMut(Vec<Move>) -> bool,
+    ) -> Result<(), Shortage> {
+        for (end, plan) in self.0.iter_mut().enumerate() {
+            let moves = plan.carry_out().await?;
+            if offer(if end == 0 { moves } else { Move::undoing(&moves) }) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn counts(&self) -> impl Iterator<Item = Counts> {
+        self.0.iter().map(|plan| plan.counts)
+    }
 }
 
 impl<'a> Plan<'a> {
-    /// The puzzle must be solvable.
-    pub fn new(puzzle: &Puzzle<Grid>, effort: Effort, turn: &'a Turn) -> Plan<'a> {
-        let beams = (effort > Effort::MIN).then(|| (effort.width(), Model::of(puzzle.shape())));
-        Plan::with_beams(puzzle, beams, turn)
+    /// The plan of effort 0, with no beams. The puzzle must be solvable.
+    pub fn placing(puzzle: &Puzzle<Grid>, turn: &'a Turn) -> Plan<'a> {
+        Plan::new(puzzle, None, turn)
     }
 
-    pub(super) fn with_beams(
+    pub(super) fn new(
         puzzle: &Puzzle<Grid>,
         beams: Option<(usize, Arc<Model>)>,
         turn: &'a Turn,
     ) -> Plan<'a> {
         Plan { turn, region: Region::new(puzzle), beams, counts: Counts::default() }
-    }
-
-    /// The most memory that its beams take.
-    pub fn bytes(&self) -> usize {
-        self.beams.as_ref().map_or(0, |&(width, _)| Layout::new(self.region.shape, width).bytes())
     }
 
     pub async fn carry_out(&mut self) -> Result<Vec<Move>, Shortage> {

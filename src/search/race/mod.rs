@@ -20,14 +20,16 @@ use crate::{
     runtime::{Stopped, Turn},
 };
 
-/// About how many times the nodes of the one before an iteration has.
-pub(crate) const GROWTH: u64 = 7;
+/// The most times the nodes of the one before that an iteration is expected to have.
+const GROWTH: u64 = 10;
 /// Iterations smaller than this tell too little to drop any pair by.
 const TELLING: u64 = 2000;
 /// After that, one in so many pairs goes on.
 const THINNING: usize = 3;
 /// The pairs of one iteration may take this fraction of the nodes that the last is expected to.
-const SHARE: u64 = 20;
+const SHARE: u64 = 40;
+/// The first iteration is run by no more pairs once it has taken so many nodes.
+const FIRST_NODES: u64 = 1 << 22;
 
 /// Two divisions, as a space to search.
 struct Pair {
@@ -47,6 +49,8 @@ pub(crate) struct Race<'a> {
     turn: &'a Turn,
     /// Each with the board, and the nodes of its last iteration. The cheapest is first.
     pairs: Vec<(Pair, Position, u64)>,
+    /// The nodes of the cheapest pair in the iteration before the last.
+    earlier: u64,
     /// The highest estimate of any division.
     pub estimate: usize,
     pub counts: Counts,
@@ -81,7 +85,7 @@ impl<'a> Race<'a> {
             (0..divisions.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
         let pairs = places.map(|places| pair(places.map(|at| &divisions[at]))).collect();
         let estimate = divisions[0].start.total().into();
-        Race { turn, pairs, estimate, counts: Counts::default(), signature: 0 }
+        Race { turn, pairs, earlier: 0, estimate, counts: Counts::default(), signature: 0 }
     }
 
     /// The nodes that the leading pair's last iteration took.
@@ -89,21 +93,31 @@ impl<'a> Race<'a> {
         self.pairs[0].2
     }
 
+    /// How many times as many the next will take. The factor falls slowly as they grow.
+    pub fn growth(&self) -> u64 {
+        (self.nodes() / self.earlier.max(1)).clamp(2, GROWTH)
+    }
+
     /// Looks for a solution of `length` moves, with the pairs that are worth it if up to `more`
     /// iterations follow. The board has no shorter one.
     pub async fn iterate(&mut self, length: u8, more: usize) -> Result<Option<Vec<Move>>, Stopped> {
-        let affordable = GROWTH.saturating_pow(more as u32) / SHARE;
-        let deserving =
-            self.pairs.len().div_ceil(if self.nodes() < TELLING { 1 } else { THINNING });
-        // A search that has been tiny so far can afford any race.
-        let least = (TELLING / (GROWTH * self.nodes()).max(TELLING / 8)).max(1);
-        self.pairs.truncate(affordable.max(least).min(deserving as u64) as usize);
+        let affordable = self.growth().saturating_pow(more as u32) / SHARE;
+        if self.nodes() >= TELLING {
+            let deserving = self.pairs.len().div_ceil(THINNING) as u64;
+            self.pairs.truncate(affordable.clamp(1, deserving) as usize);
+        }
+        self.earlier = self.nodes();
         for at in 0..self.pairs.len() {
             let before = self.signature;
             if let Some(moves) = self.search(at, MoveSet::ALL, length).await? {
                 return Ok(Some(moves));
             }
             self.pairs[at].2 = self.signature - before;
+            // The first iteration may be far from tiny, if the bound was raised without tables.
+            if self.earlier == 0 && self.signature > FIRST_NODES {
+                self.pairs.truncate(at + 1);
+                break;
+            }
         }
         self.pairs.sort_by_key(|&(_, _, nodes)| nodes);
         Ok(None)

@@ -30,8 +30,7 @@ impl<'a> Origins<'a> {
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 #[repr(C, align(64))]
 pub(in crate::search::ida) struct Lookups {
-    /// The index of the word that numbers the child's cohort, and that word.
-    pub(super) word_indices: [u32; CHILDREN],
+    /// The word that numbers the child's cohort. Until it is fetched, its index.
     pub(super) words: [u32; CHILDREN],
     /// Where in that word the blank's cell is.
     pub(super) cell_shifts: [u32; CHILDREN],
@@ -43,11 +42,9 @@ pub(in crate::search::ida) struct Lookups {
     bit_shifts: [u32; CHILDREN],
 
     // Only for larger shapes:
-    /// The pattern's cells below its size, and the cohort of their first region.
+    /// The pattern's cells below its size, then their set's number, and then its first cohort.
     pub(super) sets: [u32; CHILDREN],
-    pub(super) firsts: [u32; CHILDREN],
-    /// The index of the new rank, and that rank.
-    pub(super) rank_indices: [u32; CHILDREN],
+    /// The new rank. Until it is fetched, its index.
     pub(super) ranks: [u32; CHILDREN],
 }
 

@@ -26,7 +26,7 @@ pub(super) use self::{
 };
 use self::{columns::*, lookups::Lookups};
 use super::kernel::{MAX_BATCH, MAX_STACK, Node, Slice, list_children};
-use crate::puzzle::Shape;
+use crate::{puzzle::Shape, runtime::prefetch};
 
 /// Room for a batch's children. The odd multiple of 16 keeps columns out of each other's cache sets.
 const CHILDREN: usize = 4 * MAX_BATCH + 48;
@@ -121,11 +121,15 @@ pub(super) fn run<V: Lanes, R: Rules<V>>(
             children.store_some(row, &child, FAR..CONTROL + 1);
         }
 
-        for (successor, control) in successors[..kept].iter_mut().zip(&children.0[CONTROL]) {
-            *successor = handles[(control % SWAPPED / 4) as usize].0;
+        let successor = |control: &u32| (control % SWAPPED / 4) as usize;
+        for control in &children.0[CONTROL][..kept] {
+            prefetch(handles.as_ptr().wrapping_add(successor(control)));
         }
         // SAFETY: the same holds of the `kept` children that are left.
         unsafe { rules.fetch(lookups, kept) };
+        for (handle, control) in successors[..kept].iter_mut().zip(&children.0[CONTROL]) {
+            *handle = handles[successor(control)].0;
+        }
         for row in (0..kept).step_by(V::WIDTH) {
             let mut child = children.load::<V>(row);
             let estimate = rules.settle(&mut child, FAR, lookups, row);

@@ -146,7 +146,7 @@ impl<V: Lanes> Rules<V> for SevenEightRules<'_, V> {
         let (blank, cells, ranks) =
             (nodes[view + HIGH] >> n(BLANK_SHIFT), nodes[view + CELLS], nodes[view + RANKS]);
         let occupied = V::select(seven, cells ^ n(0xffff) ^ n(1) << blank, cells) & n(0xffff);
-        (occupied + occupied + (blank >> n(3))).store(&mut lookups.word_indices[row..]);
+        (occupied + occupied + (blank >> n(3))).store(&mut lookups.words[row..]);
         ((blank + blank) & n(14)).store(&mut lookups.cell_shifts[row..]);
         let side = is_second(nodes, view) << n(INDEX_SHIFT + 1 - SWAPPED.ilog2());
         let rank = V::select(seven, ranks >> n(SEVEN_RANK_SHIFT), ranks & n(0xffff));
@@ -158,9 +158,9 @@ impl<V: Lanes> Rules<V> for SevenEightRules<'_, V> {
     #[inline(always)]
     unsafe fn fetch(&self, lookups: &mut Lookups, count: usize) {
         let n = V::splat;
-        for (word, &index) in lookups.words[..count].iter_mut().zip(&lookups.word_indices) {
+        for word in &mut lookups.words[..count] {
             // SAFETY: `slide` made the index from 17 bits.
-            *word = unsafe { self.cohort_words.as_ptr().add(index as usize).read_volatile() };
+            *word = unsafe { self.cohort_words.as_ptr().add(*word as usize).read_volatile() };
         }
         for row in (0..count).step_by(V::WIDTH) {
             let (word, shift) =

@@ -14,6 +14,7 @@ use crate::{
     heuristic::{Planes, Sixes},
     pdb::{CELLS_IN_WORD, Directory, HIGH_CELLS, LOW_CELLS, REORDERED, SIX},
     puzzle::Shape,
+    runtime::prefetch,
 };
 
 /// A view's fields are the two words of [`Planes::bits`], and the two of [`Planes::patterns`].
@@ -99,11 +100,11 @@ impl<V: Lanes> Rules<V> for SixesRules<'_, V> {
         let (rank, six) = (word >> shift >> n(2) & n(1023), n(SIX as u32));
         let places =
             count_ones(others & (from_bit - n(1))) * six + count_ones(others & (to_bit - n(1)));
-        (rank * n((SIX * SIX) as u32) + places).store(&mut lookups.rank_indices[row..]);
+        (rank * n((SIX * SIX) as u32) + places).store(&mut lookups.ranks[row..]);
         (others | to_bit | self.sizes.permute(division | number)).store(&mut lookups.sets[row..]);
         const { assert!(CELLS_IN_WORD == 10) };
         let tens = (from * n(26)) >> n(8);
-        tens.store(&mut lookups.word_indices[row..]);
+        tens.store(&mut lookups.words[row..]);
         ((from - tens * n(10)) * n(3)).store(&mut lookups.cell_shifts[row..]);
         ((division | number) << n(INDEX_SHIFT)).store(&mut lookups.places[row..]);
     }
@@ -111,26 +112,29 @@ impl<V: Lanes> Rules<V> for SixesRules<'_, V> {
     #[inline(always)]
     unsafe fn fetch(&self, lookups: &mut Lookups, count: usize) {
         let (n, Directory { low, high, records }) = (V::splat, self.directory);
-        assert!(count <= lookups.sets.len());
-        for at in 0..count {
-            let set = lookups.sets[at] as usize;
-            // SAFETY: legal moves keep a pattern's set at its size and on the board, and `Sixes`
-            // vouches that the directory has every such set. They keep its rank below 720, and
-            // both of its tile's places below 6. The blank's cell is below 25.
+        for set in &mut lookups.sets[..count] {
+            // SAFETY: legal moves keep a pattern's set at its size, of at most six, and on the board.
+            let first = unsafe { high.as_ptr().add((*set >> LOW_CELLS) as usize).read_volatile() };
+            *set = first + u32::from(low[*set as usize % (1 << LOW_CELLS)]);
+            prefetch(records.as_ptr().wrapping_add(*set as usize));
+        }
+        for rank in &mut lookups.ranks[..count] {
+            // SAFETY: they keep its rank below 720, and both of its tile's places below 6.
+            *rank = unsafe { self.reordered.as_ptr().add(*rank as usize).read_volatile() }.into();
+        }
+        for (set, word) in lookups.sets[..count].iter_mut().zip(&mut lookups.words) {
+            // SAFETY: the directory has a record for every set of a size that its tables have. The
+            // blank's cell is below 25, so its word is one of the first three.
             unsafe {
-                let number = high.as_ptr().add(set >> LOW_CELLS).read_volatile() as usize
-                    + usize::from(low[set % (1 << LOW_CELLS)]);
-                let record = records.as_ptr().add(number).cast::<u32>();
-                lookups.words[at] = record.add(lookups.word_indices[at] as usize).read_volatile();
-                lookups.firsts[at] = record.add(3).read_volatile();
-                let rank = self.reordered.as_ptr().add(lookups.rank_indices[at] as usize);
-                lookups.ranks[at] = rank.read_volatile().into();
+                let record = records.as_ptr().add(*set as usize).cast::<u32>();
+                (*word, *set) =
+                    (record.add(*word as usize).read_volatile(), record.add(3).read_volatile());
             }
         }
         for row in (0..count).step_by(V::WIDTH) {
             let (word, shift) =
                 (V::load(&lookups.words[row..]), V::load(&lookups.cell_shifts[row..]));
-            let cohort = V::load(&lookups.firsts[row..]) + (word >> shift & n(7));
+            let cohort = V::load(&lookups.sets[row..]) + (word >> shift & n(7));
             let (table, rank) = (V::load(&lookups.places[row..]), V::load(&lookups.ranks[row..]));
             lookups.locate(
                 row,
