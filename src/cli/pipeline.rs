@@ -116,11 +116,13 @@ pub(super) fn run(
 
 /// Ends a run early, with what is known of the boards up to the first that had not been begun.
 fn call_off(first: Pending, rest: Vec<Slot>, sink: &mut impl Sink) -> Result<(), Failure> {
-    for slot in &rest {
+    // The last go first, so that none is begun in the place of an earlier one.
+    for slot in rest.iter().rev() {
         if let Slot::Local(pending) = slot {
             pending.ticket.cancel();
         }
     }
+    first.ticket.cancel();
     let replies = rest.into_iter().map_while(|slot| match slot {
         Slot::Local(pending) => Some(pending.wait()),
         Slot::Ready(reply) => Some(*reply),

@@ -110,7 +110,7 @@ impl Tally {
             Some(search) if is_long() => format!("{count} done; {search}"),
             Some(search) => search,
             None if is_long() => {
-                format!("{count} boards in {:#}", HumanDuration(self.began.elapsed()))
+                format!("{count} done in {:#}", HumanDuration(self.began.elapsed()))
             }
             None => return self.clear(),
         };

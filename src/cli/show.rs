@@ -89,7 +89,9 @@ impl Show {
         let solver = self.machine.solver()?;
         let session = solver.session();
         let ticket = session.solve(puzzle.clone(), options);
-        Tally::new(false).attend(&ticket);
+        if Tally::new(false).attend(&ticket) {
+            ticket.cancel();
+        }
         let solution = ticket.wait()?;
         solution.caveat().inspect(|caveat| complain(format!("this solution is {caveat}")));
         let is_stopped = solution.reason.is_some_and(|reason| reason != Reason::Effort);

@@ -30,17 +30,14 @@ static CTRL_C: LazyLock<Flags> = LazyLock::new(|| {
     Flags { is_fatal, is_pressed }
 });
 
-/// Waits until a ticket is ready, and returns whether Ctrl-C was pressed, which cancels it.
+/// Waits until a ticket is ready or Ctrl-C is pressed, and returns whether it was.
 pub(super) fn attend<T>(ticket: &Ticket<T>, mut show: impl FnMut(Progress)) -> bool {
     if ticket.wait_for(GLANCE) {
         return false;
     }
     CTRL_C.is_fatal.store(false, SeqCst);
-    while !ticket.wait_for(GLANCE) {
-        match CTRL_C.is_pressed.load(SeqCst) {
-            true => ticket.cancel(),
-            false => show(ticket.progress()),
-        }
+    while !ticket.wait_for(GLANCE) && !CTRL_C.is_pressed.load(SeqCst) {
+        show(ticket.progress());
     }
     CTRL_C.is_fatal.store(true, SeqCst);
     CTRL_C.is_pressed.load(SeqCst)

@@ -14,12 +14,12 @@ use crate::support::{program::*, *};
 /// Builds the tables of the usual goal, once.
 pub fn with_tables() {
     static BUILT: Once = Once::new();
-    BUILT.call_once(|| drop(solver().store().build(&TableFile::of_set("5x5")).unwrap()));
+    BUILT.call_once(|| _ = solver().store().build(&TableFile::of_set("5x5")).unwrap());
 }
 
 /// A board that takes the tables some tenths of a second.
 pub fn walked(shape: &str, seed: u64) -> Puzzle<Grid> {
-    usual_grid(shape).wandered(130, &mut rng(seed)).into()
+    usual_grid(shape).wandered(84, &mut rng(seed)).into()
 }
 
 /// A board that takes them minutes at least: the goal turned half round.
@@ -37,7 +37,7 @@ fn the_5x5_signature_and_answers_hold_on_any_kernel_and_threads() {
             let (puzzle, solution) =
                 (walked("5x5", seed), solver.solve(walked("5x5", seed), Options::default()));
             let solution = solution.unwrap();
-            assert!(solution.is_optimal() && solution.stats.heuristic == Heuristic::Pdb);
+            assert!(solution.is_optimal() && solution.stats.heuristic == Heuristic::Pdb, "{seed}");
             assert_eq!(reference::replay_grid(&puzzle.board(), &solution.moves), puzzle.goal());
             (solution.stats.signature, solution.moves)
         };

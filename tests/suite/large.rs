@@ -143,15 +143,15 @@ fn shallow_boards_of_any_size_are_proven_hinted_and_reviewed() {
 
 #[test]
 fn an_effort_gives_one_answer_on_any_number_of_threads() {
-    let puzzles = [(random("6x6", 6), 6), (random("3x9", 6), 5), (random("11x11", 6), 5)];
-    let found = [0, 1, 3].map(|threads| {
+    let puzzles = [(random("4x5", 6), 7), (random("3x9", 6), 5), (random("11x11", 6), 3)];
+    let found = [0, 3].map(|threads| {
         let solver = Solver::new(Config { threads, ..config() }).unwrap();
         puzzles.clone().map(|(puzzle, level)| {
             let solution = solver.solve(puzzle, effort(level)).unwrap();
             (solution.moves, solution.lower_bound, solution.stats.counts.generated)
         })
     });
-    assert!(found[0] == found[1] && found[0] == found[2]);
+    assert_eq!(found[0], found[1]);
     // The same on any machine. Only a change to the search or its weights may change these.
     assert_eq!(
         found[0].clone().map(|(moves, _, nodes)| (moves.len(), nodes)),

@@ -163,9 +163,8 @@ fn a_grid_holds_any_size_and_only_small_ones_are_boards() {
         swapped.swap(0, 1);
         assert!(moved.can_reach(&last) && !Grid::new(shape, &swapped).unwrap().can_reach(&last));
         assert!(Board::try_from(&goal).is_err());
-        let refusal =
-            solver().solve(Puzzle::on_grid(moved, &Goal::Last).unwrap(), Options::default());
-        assert!(matches!(refusal, Err(Error::Input(error)) if error.code() == "bad_size"));
+        let solution = solver().solve(moved, Options::default()).unwrap();
+        assert!(solution.is_optimal() && solution.moves.len() == 6);
     }
     assert!(["65x64", "2x129", "1x5"].iter().all(|shape| shape.parse::<taquin::Shape>().is_err()));
     assert_eq!(Board::try_from(&Grid::from(board(NINE))), Ok(board(NINE)));

@@ -33,7 +33,7 @@ impl Effort {
     pub fn usual(shape: Shape) -> Effort {
         // A node takes as long to score as this many cells do to copy.
         const SCORING: u64 = 1500;
-        const CELLS_COPIED: u64 = 30_000_000_000;
+        const CELLS_COPIED: u64 = 20_000_000_000;
         let fits = |it: &Effort| it.nodes(shape) * (SCORING + shape.cells() as u64) <= CELLS_COPIED;
         (1..=Effort::MAX.0).map(Effort).rfind(fits).unwrap_or(Effort(1))
     }

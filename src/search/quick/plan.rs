@@ -16,6 +16,8 @@ use crate::{
 /// One beam goes to the goal on a board that is no thicker than this, or has so few tiles misplaced.
 const THIN: usize = 3;
 const FEW: usize = 100;
+/// It is also tried first on a board that starts with a Manhattan distance below this.
+const SHALLOW: usize = 400;
 
 /// The plans of one effort above 0.
 pub(crate) struct Plans<'a>(Vec<Plan<'a>>);
@@ -49,6 +51,9 @@ impl<'a> Plans<'a> {
         mut offer: impl FnMut(Vec<Move>) -> bool,
     ) -> Result<(), Shortage> {
         for (end, plan) in self.0.iter_mut().enumerate() {
+            if !plan.is_small() && plan.region.manhattan() < SHALLOW {
+                plan.reach(Aim::Whole).await?;
+            }
             let moves = plan.carry_out().await?;
             if offer(if end == 0 { moves } else { Move::undoing(&moves) }) {
                 break;
