@@ -1,4 +1,5 @@
-//! Optimal solutions to the 15-puzzle, and to every smaller sliding puzzle.
+//! Optimal solutions to the 15-puzzle and to any sliding puzzle of up to 25 cells, and short ones
+//! with a proven bound up to 64x64.
 //!
 //! ```no_run
 //! use taquin::{Board, Config, Notation, Options, Solver};

@@ -15,7 +15,7 @@ use crate::{
 /// Answers questions about boards. It can be shared among threads, and they are served in turn.
 ///
 /// A puzzle is a [`Puzzle`], or a [`Board`] or a [`Grid`] alone, which means the usual goal. Up to 16
-/// cells, every result is proven unless [`Options::effort`] is set. `docs/commands.md` says what each
+/// cells, every result is proven unless [`Options::effort`] is set. `docs/large.md` says what each
 /// question does above that.
 pub struct Solver {
     resources: Arc<Resources>,
