@@ -62,12 +62,11 @@ impl Sets {
         let mut files = Vec::new();
         for set in TableFile::sets() {
             let is_named = self.names.iter().any(|name| name == set || name == "all");
-            let wanted = match is_named || self.names.is_empty() && set == TableFile::USUAL_SET {
-                true if self.every_goal => TableFile::for_every_goal(set),
-                true => TableFile::of_set(set),
-                false if self.names.is_empty() => Vec::new(),
-                false => continue,
-            };
+            if !is_named && !self.names.is_empty() {
+                continue;
+            }
+            let of = if self.every_goal { TableFile::for_every_goal } else { TableFile::of_set };
+            let wanted = if is_named || set == TableFile::USUAL_SET { of(set) } else { Vec::new() };
             let is_taken = |&file: &TableFile| {
                 wanted.iter().any(|it| it.name() == file.name()) || store.path(file).exists()
             };

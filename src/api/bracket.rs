@@ -5,7 +5,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::{
-    Algorithm, Effort, Error, Heuristic, Limit, Reason, Solution, Stats,
+    Algorithm, Effort, Error, Heuristic, Limit, Options, Reason, Solution, Stats,
     hint::first_moves,
     job::{Job, packed, solvable},
     tabled::BEFORE_TABLES,
@@ -13,7 +13,7 @@ use super::{
 use crate::{
     pdb::Partition,
     puzzle::{Grid, Move, MoveSet, Puzzle, Shape},
-    runtime::{Lease, Purpose, Refusal},
+    runtime::{Lease, Purpose},
     search::{
         Prover,
         quick::{Plan, Plans, Proof},
@@ -70,7 +70,7 @@ impl Job {
     }
 
     /// The best solution that the options allow. If it is proven and its best first moves are
-    /// `wanted`, those too.
+    /// wanted, those too.
     pub(super) async fn bracket(
         &self,
         puzzle: &Puzzle<Grid>,
@@ -80,13 +80,11 @@ impl Job {
             self.unbracketed(puzzle, "A*")?;
         }
         let (shape, mut bracket) = (puzzle.shape(), Bracket::new(self, puzzle).await?);
-        let partition = Partition::sixes(shape)
-            .filter(|_| self.options.effort.is_none() && !self.resources.light_tables);
-        let effort = self
-            .options
-            .effort
-            .or(partition.map(|_| BEFORE_TABLES))
-            .unwrap_or(Effort::usual(shape));
+        let Options { effort, heuristic, .. } = self.options;
+        let may_use_tables =
+            effort.is_none() && heuristic == Heuristic::Pdb && !self.resources.light_tables;
+        let partition = Partition::sixes(shape).filter(|_| may_use_tables);
+        let effort = effort.unwrap_or(partition.map_or(Effort::usual(shape), |_| BEFORE_TABLES));
         let mut ending = bracket.narrow(effort).await.map(|()| Vec::new());
         if are_wanted && ending.is_ok() {
             bracket.proof.allowance = review_nodes(effort, shape);
@@ -109,13 +107,24 @@ impl Job {
 }
 
 impl<'a> Bracket<'a> {
-    /// Places the tiles one by one. That is off the clock, so a timeout always leaves a solution.
+    /// Places the tiles one by one. That and its wait for memory are off the clock, so a timeout
+    /// always leaves a solution.
     pub async fn new(job: &'a Job, puzzle: &'a Puzzle<Grid>) -> Result<Bracket<'a>, Error> {
         solvable(puzzle)?;
-        job.make_room_for_result().await?;
-        let lease = job.lease(Purpose::Client, own_bytes(puzzle.shape())).await?;
-        let (began, proof) = (Instant::now(), Proof::new(puzzle, &job.turn));
-        let moves = job.turn.off_the_clock(Plan::placing(puzzle, &job.turn).carry_out()).await?;
+        let (budget, own) = (&job.resources.budget, own_bytes(puzzle.shape()));
+        if let Some(short @ 1..) =
+            job.result.bytes.saturating_add(own).checked_sub(budget.most_for(Purpose::Client))
+        {
+            let memory_needed = Some((budget.limit() + short) as u64);
+            return Err(Limit { memory_needed, ..Limit::new(Reason::Memory) }.into());
+        }
+        let placing = async {
+            job.make_room_for_result().await?;
+            let (lease, began) = (job.lease(Purpose::Client, own).await?, Instant::now());
+            Ok::<_, Error>((lease, began, Plan::placing(puzzle, &job.turn).carry_out().await?))
+        };
+        let (lease, began, moves) = job.turn.off_the_clock(placing).await?;
+        let proof = Proof::new(puzzle, &job.turn);
         let (lower_bound, heuristic) = (proof.estimate(), Heuristic::LinearConflict);
         let stats = Stats { heuristic, estimate: lower_bound, has_beams: true, ..Stats::default() };
         let effort = Effort::MIN;
@@ -137,7 +146,7 @@ impl<'a> Bracket<'a> {
             let share = if gap <= PROMISING_GAP { 1 } else { 32 };
             self.proof.allowance = (proof_nodes(self.effort, shape) / share).max(LEAST_NODES);
             match self.prove().await {
-                Err(Reason::Effort) if self.effort < most => self.widen(true).await?,
+                Err(Reason::Effort) if self.effort < most => self.widen(0).await?,
                 ending => return ending,
             }
         }
@@ -160,23 +169,21 @@ impl<'a> Bracket<'a> {
             (progress.lower_bound, progress.length) =
                 (Some(self.lower_bound), Some(self.moves.len()))
         });
-        self.job
-            .options
-            .allows(self.lower_bound)
-            .then(|| self.lower_bound < self.moves.len())
-            .ok_or(Reason::Length)
+        let is_wanted = self.job.options.allows(self.lower_bound);
+        if is_wanted { Ok(self.lower_bound < self.moves.len()) } else { Err(Reason::Length) }
     }
 
-    /// Runs the beams of the next effort, if there is one. It `may_wait` for their memory.
-    pub async fn widen(&mut self, may_wait: bool) -> Result<(), Reason> {
+    /// Runs the beams of the next effort, if there is one, `beside` so many bytes of tables.
+    pub async fn widen(&mut self, beside: usize) -> Result<(), Reason> {
         let Some(effort) = self.effort.next() else { return Ok(()) };
         let (turn, budget) = (&self.job.turn, &self.job.resources.budget);
         let mut plans = Plans::new(self.puzzle, effort, turn);
+        if plans.bytes().saturating_add(beside + self.bytes()) > budget.most_for(Purpose::Client) {
+            return Err(Reason::Memory);
+        }
         // As a client's memory it leaves other searches their reserve. The empty lease tells those
         // who wait that it will come back.
-        let impatient = |refusal| if may_wait { refusal } else { Refusal::Never };
-        let take = || budget.lease(Purpose::Client, plans.bytes()).map_err(impatient);
-        let lease = budget.wait_for(turn, take).await?;
+        let lease = budget.wait_for(turn, || budget.lease(Purpose::Client, plans.bytes())).await?;
         let _running = budget.empty(Purpose::Work);
         let ending = plans.carry_out(|moves| self.offer(moves)).await;
         plans.counts().for_each(|counts| self.stats.counts += counts);
@@ -186,9 +193,9 @@ impl<'a> Bracket<'a> {
         Ok(())
     }
 
-    /// The memory that it holds throughout.
+    /// The memory that it holds throughout, with its result's.
     pub fn bytes(&self) -> usize {
-        self.lease.bytes()
+        self.lease.bytes().saturating_add(self.job.result.bytes)
     }
 
     /// Takes some time, which went into tables, out of that which it reports.

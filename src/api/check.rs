@@ -94,12 +94,7 @@ impl Job {
                 }
             }
         };
-        Err(match reason {
-            Reason::Effort | Reason::Memory => {
-                Error::Unproven(Box::new(bracket.into_solution(Some(reason))?))
-            }
-            _ => bracket.limit(reason),
-        })
+        Err(Error::Unproven(Box::new(bracket.into_solution(Some(reason))?)))
     }
 }
 

@@ -115,7 +115,7 @@ impl Limit {
         match (self.lower_bound, self.distance) {
             (Some(bound), _) => format!("{}; the board needs at least {bound} moves", self.reason),
             (_, Some(distance)) => format!(
-                "no new board was found at distance {distance}: no board is given twice, and any left are rare or too hard to prove"
+                "no new board was found at distance {distance}: any that have not been given are rare, or too hard to prove"
             ),
             _ => self.reason.to_string(),
         }

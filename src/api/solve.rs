@@ -35,7 +35,12 @@ impl Solution {
     /// Why there is no proof, for people.
     pub(crate) fn caveat(&self) -> Option<String> {
         let (reason, bound) = (self.reason?, self.lower_bound);
-        Some(format!("not proven optimal, since {reason}; the board needs at least {bound} moves"))
+        Some(match self.is_optimal() {
+            true => format!("optimal, but more is not proven, since {reason}"),
+            false => format!(
+                "not proven optimal, since {reason}; the board needs at least {bound} moves"
+            ),
+        })
     }
 
     pub(crate) fn remedy(&self) -> Option<Remedy> {

@@ -55,7 +55,7 @@ fn piped_moves() -> Result<String, Failure> {
     }
     match text.len() {
         0 => Err(Failure::usage("give the moves to check after the board, or on standard input")),
-        ..=MAX_MOVES_BYTES => Ok(String::from_utf8_lossy(&text).into_owned()),
+        1..=MAX_MOVES_BYTES => Ok(String::from_utf8_lossy(&text).into_owned()),
         _ => {
             Err(InputError::new("too_large", format!("the moves are over {MAX_MOVES_BYTES} bytes"))
                 .into())

@@ -21,6 +21,7 @@ pub(super) const ENVIRONMENT: u8 = 4;
 pub(super) fn exit_status(outcome: &Outcome) -> u8 {
     match (outcome.status(), outcome) {
         (_, Outcome::Found { reason: Reason::Effort, .. }) => 0,
+        (_, Outcome::Replayed { reason, .. }) if *reason != Reason::Effort => STOPPED,
         (Status::Solved | Status::Finished | Status::Scrambled | Status::Ok, _) => 0,
         (Status::Unsolvable | Status::Unfinished, _) => 1,
         (Status::Limit | Status::Found, _) => STOPPED,

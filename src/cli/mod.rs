@@ -37,8 +37,8 @@ Try:
   taquin solve '5 1 2 4/9 6 3 8/13 10 7 11/0 14 15 12'
   taquin scramble --count 100 | taquin solve
 
-Exit status, the highest that applies: 0 all solved or found, 1 unsolvable or unfinished, 2 bad input,
-3 a search was stopped, 4 the tables, socket or disk failed.";
+Exit status, the highest that applies: 0 all solved or found, 1 unsolvable or unfinished,
+2 bad input, 3 a search was stopped, 4 the tables, socket or disk failed.";
 
 /// Solve sliding puzzles: in the fewest moves up to 5x5, and in few at any size
 #[derive(Parser)]

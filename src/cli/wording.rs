@@ -112,13 +112,16 @@ fn sentences(outcome: &Outcome, message: &str) -> Vec<String> {
         Outcome::Found { length, moves: written, .. } => {
             vec![format!("Found {}: {written}", moves(length)), format!("This is {message}.")]
         }
-        Outcome::Replayed { length, is_finished, lower_bound, upper_bound } => {
+        Outcome::Replayed { length, is_finished, lower_bound, upper_bound, .. } => {
             let needs = match lower_bound == upper_bound {
                 true => moves(upper_bound),
                 false => format!("{lower_bound} to {}", moves(upper_bound)),
             };
             vec![match is_finished {
-                true => format!("Solved in {}. The board needs {needs}.", moves(length)),
+                true if message.is_empty() => {
+                    format!("Solved in {}. The board needs {needs}.", moves(length))
+                }
+                true => format!("Solved in {}; {message}. The board needs {needs}.", moves(length)),
                 false => format!("Not solved: {message}. The board needs {needs}."),
             }]
         }

@@ -14,6 +14,8 @@ use crate::{
 
 /// One drawing's patterns, on the board turned one way.
 pub(crate) struct Division {
+    /// The shape of the puzzle, which may be the tables' transposed.
+    shape: Shape,
     /// With fewer than four patterns, the last is repeated.
     pub tables: [Arc<Table>; 4],
     /// What each move adds to the blank's cell, after the turning.
@@ -45,7 +47,6 @@ impl Planes {
 
 /// Two divisions of one puzzle. The vector kernel reads their tables without checking bounds.
 pub(crate) struct Sixes {
-    /// The shape of the puzzle, which may be the tables' transposed.
     shape: Shape,
     divisions: [Arc<Division>; 2],
     reordered: &'static [u16],
@@ -97,6 +98,7 @@ impl Division {
             start.patterns[number as usize / 2] |= both << (number % 2 * Planes::PATTERN_BITS);
         }
         Some(Division {
+            shape: puzzle.shape(),
             tables: from_fn(|number| tables[number.min(tables.len() - 1)].clone()),
             steps: Move::ALL.map(|step| turning.shape().step(turning.direction(step))),
             start,
@@ -105,8 +107,10 @@ impl Division {
 }
 
 impl Sixes {
-    /// Both divisions must be of one puzzle, of this shape.
-    pub fn new(shape: Shape, divisions: [Arc<Division>; 2]) -> Sixes {
+    /// Both divisions must be of one puzzle.
+    pub fn new(divisions: [Arc<Division>; 2]) -> Sixes {
+        let shape = divisions[0].shape;
+        assert_eq!(shape, divisions[1].shape);
         let cohorts = divisions[0].tables[0].cohorts();
         let fits = |table: &Arc<Table>| {
             std::ptr::eq(table.cohorts(), cohorts) && table.pattern.tiles() <= SIX

@@ -72,7 +72,8 @@ impl Answer {
                 let (numbers, better) = mistakes.into_iter().unzip();
                 (self.mistakes, self.better) = (Some(numbers), Some(better));
             }
-            Outcome::Replayed { length, is_finished, lower_bound, upper_bound } => {
+            Outcome::Replayed { length, is_finished, lower_bound, upper_bound, reason } => {
+                self.reason = Some(reason);
                 (self.length, self.remaining) = (Some(length), is_finished.then_some(0));
                 if lower_bound == upper_bound {
                     self.optimal = Some(lower_bound);
@@ -115,6 +116,7 @@ impl Answer {
                 is_finished: self.status == Status::Finished,
                 lower_bound: self.optimal.or(self.lower_bound)?,
                 upper_bound: self.optimal.or(self.upper_bound)?,
+                reason: self.reason?,
             },
             Status::Finished | Status::Unfinished => Outcome::Reviewed {
                 length: self.length?,

@@ -52,8 +52,15 @@ pub enum Outcome {
         remaining: usize,
         mistakes: Vec<(usize, Option<String>)>,
     },
-    /// A review that could not prove the mistakes. The board's optimal length is within the bounds.
-    Replayed { length: usize, is_finished: bool, lower_bound: usize, upper_bound: usize },
+    /// A review that could not prove the mistakes, for a `reason`. The board's optimal length is
+    /// within the bounds.
+    Replayed {
+        length: usize,
+        is_finished: bool,
+        lower_bound: usize,
+        upper_bound: usize,
+        reason: Reason,
+    },
     /// All the scrambles that were asked for.
     Scrambled(Box<ScrambleList>),
     /// No moves lead to the goal.

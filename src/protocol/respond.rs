@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Outcome, Reply, Task, Work};
 use crate::{
-    api::{Error, Job, Review, Solution, Stats},
+    api::{Error, Job, Reason, Review, Solution, Stats},
     puzzle::{Grid, Move, Puzzle},
     search::Pace,
     text::Notation,
@@ -75,6 +75,13 @@ async fn typed(
             };
             let otherwise = |_| notation.solved_otherwise(puzzle, &write(puzzle, moves));
             let remedy = message.as_ref().and_then(otherwise);
+            let message = match outcome {
+                Outcome::Replayed { reason, .. } if reason != Reason::Effort => {
+                    let before = message.map(|message| message + "; ").unwrap_or_default();
+                    Some(format!("{before}the review was cut short, since {reason}"))
+                }
+                _ => message,
+            };
             (Reply { message, remedy, ..with_moves(outcome) }, Some(stats))
         }
         Task::Scramble(wanted) => {
@@ -124,7 +131,11 @@ fn reviewed(
         Err(Error::Unproven(best)) => {
             let is_finished = puzzle.board().replay(moves) == Ok(puzzle.goal());
             let (lower_bound, upper_bound) = (best.lower_bound, best.moves.len());
-            Ok((Outcome::Replayed { length, is_finished, lower_bound, upper_bound }, best.stats))
+            let reason = best.reason.unwrap_or(Reason::Effort);
+            Ok((
+                Outcome::Replayed { length, is_finished, lower_bound, upper_bound, reason },
+                best.stats,
+            ))
         }
         Err(error) => Err(error),
     }

@@ -211,9 +211,11 @@ impl Shelf {
                 return Ok(Claim { shelf: self.clone(), place: (partition, blank), bytes });
             }
         }
-        Err(Unavailable::TooLarge(
-            (budget.limit() - room).saturating_add(bytes.saturating_add(beside)) as u64,
-        ))
+        Err(match room == budget.most_for(Purpose::Work) {
+            true => Unavailable::TooLarge(self.store.ceiling_for(bytes.saturating_add(beside))),
+            // The reserve grows with the ceiling, so no figure would be sure to do.
+            false => Unavailable::Memory(Shortage::NoRoom),
+        })
     }
 
     fn look(&self, (partition, blank): Place) -> Result<Step, Refusal> {

@@ -27,7 +27,8 @@ pub(super) type Reading = Result<(Grid, Option<u32>), InputError>;
 impl Layout {
     /// Reads a block, which must have the shape that the text has `given` it, if any.
     pub fn read(&mut self, Block { rows, frame, fault }: &Block, given: Option<Shape>) -> Reading {
-        let usual = usual_length(rows);
+        let (usual, is_beyond) =
+            (usual_length(rows), |&tile: &u32| tile as usize > Shape::MAX_CELLS);
         match (fault, *frame, given) {
             (Some(fault), ..) => Err(fault.clone()),
             (_, Frame::Flat(size), _) => self.read_flat(&rows[0], size),
@@ -42,6 +43,10 @@ impl Layout {
                             && !TileSet::of(&rows[..1]).is_apart_from(&rows[1..]) =>
                     {
                         error.with(Remedy::Header)
+                    }
+                    "wrong_count" if rows.iter().flat_map(|row| &row.tiles).any(is_beyond) => {
+                        Shape::new(usual, usual)
+                            .map_or_else(Into::into, |_| error.with(Remedy::Size))
                     }
                     "wrong_count" => error.with(Remedy::Size),
                     _ => error,

@@ -17,9 +17,16 @@ pub fn with_tables() {
     BUILT.call_once(|| _ = solver().store().build(&TableFile::of_set("5x5")).unwrap());
 }
 
-/// A board that takes the tables some tenths of a second.
-pub fn walked(shape: &str, seed: u64) -> Puzzle<Grid> {
-    usual_grid(shape).wandered(84, &mut rng(seed)).into()
+/// Scrambles at distance 76, which is too deep to prove without tables.
+const DEEP: [&str; 4] = [
+    "10 4 15 5 8/17 16 1 13 2/3 9 24 7 20/6 21 11 0 12/22 18 23 19 14",
+    "11 3 2 5 6/12 0 24 9 13/7 4 16 23 18/1 22 8 10 19/21 15 17 20 14",
+    "1 4 9 12 10/7 0 2 3 6/16 8 18 24 5/19 14 21 13 11/20 22 17 23 15",
+    "2 7 0 8 22/13 15 4 5 20/1 12 18 19 23/11 17 24 6 10/21 16 9 3 14",
+];
+
+fn deep(number: usize) -> Puzzle<Grid> {
+    DEEP[number].parse::<Grid>().unwrap().into()
 }
 
 /// A board that takes them minutes at least: the goal turned half round.
@@ -33,18 +40,20 @@ fn the_5x5_signature_and_answers_hold_on_any_kernel_and_threads() {
     let mut runs = Vec::new();
     for (kernel, threads) in kernels().into_iter().zip([2, 1, 3]) {
         let solver = Solver::new(Config { kernel, threads, ..config() }).unwrap();
-        let solve = |seed| {
-            let (puzzle, solution) =
-                (walked("5x5", seed), solver.solve(walked("5x5", seed), Options::default()));
+        let solve = |number| {
+            let (puzzle, solution) = (deep(number), solver.solve(deep(number), Options::default()));
             let solution = solution.unwrap();
-            assert!(solution.is_optimal() && solution.stats.heuristic == Heuristic::Pdb, "{seed}");
+            assert!(solution.is_optimal() && solution.stats.heuristic == Heuristic::Pdb);
             assert_eq!(reference::replay_grid(&puzzle.board(), &solution.moves), puzzle.goal());
             (solution.stats.signature, solution.moves)
         };
-        runs.push([1, 2, 3, 4].map(solve));
+        runs.push([0, 1, 2, 3].map(solve));
     }
     assert!(runs.iter().all(|run| *run == runs[0]));
-    assert_eq!(runs[0].clone().map(|(signature, moves)| (moves.len(), signature)), [(0, 0); 4]);
+    assert_eq!(
+        runs[0].clone().map(|(signature, moves)| (moves.len(), signature)),
+        [(76, 0), (76, 0), (76, 0), (76, 0)]
+    );
 }
 
 #[test]
@@ -73,6 +82,8 @@ fn tables_are_built_only_when_a_proof_needs_them() {
     assert_eq!(run(TAQUIN, &["solve", &shallow, "--json"]).answers()[0].status, Status::Solved);
     assert_eq!(run(TAQUIN, &["solve", &endless(), "--effort", "4"]).first_words(), "found");
     assert_eq!(run(TAQUIN, &["check", &endless(), "D", "--effort", "4"]).out, "unfinished 1 ?\n");
+    let classic = run(TAQUIN, &["solve", &endless(), "--heuristic", "manhattan"]);
+    assert_eq!((classic.first_words().as_str(), classic.status), ("found", 0));
     let starved = run(TAQUIN, &["solve", &endless(), "--memory", "200MiB", "--threads", "2"]);
     starved.complains(3, "--memory must be at least 2");
     assert_eq!(
@@ -80,8 +91,8 @@ fn tables_are_built_only_when_a_proof_needs_them() {
         ("found", 0)
     );
 
-    let deep = usual_grid("6x3").shuffled(&mut rng(1)).to_string();
-    let first = run(TAQUIN, &["solve", &deep]);
+    let hard = usual_grid("6x3").shuffled(&mut rng(1)).to_string();
+    let first = run(TAQUIN, &["solve", &hard]);
     first.complains(0, "3x6-moves.v1.pdb is missing; building it");
     let files = TableFile::of_set("3x6");
     assert_eq!(run(TAQUIN_PDB, &["verify", "3x6"]).out.matches("good").count(), files.len());
@@ -91,7 +102,7 @@ fn tables_are_built_only_when_a_proof_needs_them() {
     bytes[5000] ^= 1;
     fs::remove_file(&victim).and_then(|()| fs::write(&victim, bytes)).unwrap();
     run(TAQUIN_PDB, &["verify"]).complains(4, &format!("{} is damaged", files[0].name()));
-    let again = run(TAQUIN, &["solve", &deep]);
+    let again = run(TAQUIN, &["solve", &hard]);
     assert_eq!((again.out, again.err.lines().count()), (first.out, 1));
 }
 
@@ -115,7 +126,7 @@ fn the_manifest_lists_every_file_and_the_usual_5x5_ones_are_small() {
 #[test]
 fn a_proof_that_is_stopped_brackets_the_length() {
     with_tables();
-    let (session, puzzle) = (solver().session(), walked("5x5", 1));
+    let (session, puzzle) = (solver().session(), deep(0));
     let optimal = solver().solve(puzzle.clone(), Options::default()).unwrap().moves.len();
     for milliseconds in [0, 20, 100] {
         let timeout = Some(std::time::Duration::from_millis(milliseconds));
@@ -144,7 +155,7 @@ fn at_most_gives_up_exactly_when_the_board_needs_more() {
         (board(ROSETTA).into(), Options::default()),
         (board(ROSETTA).into(), astar),
         (board(NINE).into(), astar),
-        (walked("5x5", 1), Options::default()),
+        (deep(0), Options::default()),
         (shallow.into(), Options::default()),
     ] {
         let moves = solver().solve(puzzle.clone(), options).unwrap().moves;

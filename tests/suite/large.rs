@@ -155,7 +155,7 @@ fn an_effort_gives_one_answer_on_any_number_of_threads() {
     // The same on any machine. Only a change to the search or its weights may change these.
     assert_eq!(
         found[0].clone().map(|(moves, _, nodes)| (moves.len(), nodes)),
-        [(0, 0), (0, 0), (0, 0)]
+        [(76, 35_886_278), (167, 2_000_628), (1231, 1_437_138)]
     );
 }
 
@@ -182,6 +182,22 @@ fn a_search_that_is_stopped_gives_its_best_so_far() {
     let solution = ticket.wait().unwrap();
     assert_eq!(solution.reason, Some(Reason::Cancelled));
     assert!(solution.moves.len() < placed && solves(&puzzle, &solution.moves));
+}
+
+#[test]
+fn a_timeout_leaves_a_solution_and_a_verdict_even_where_memory_is_short() {
+    let board = random("64x64", 1).board().to_string();
+    let tight = |memory| {
+        ["solve", "--effort", "0", "--timeout", "1ms", "--threads", "2", "--memory", memory]
+    };
+    assert_eq!(
+        taquin(&tight("48MiB"), format!("{board}\n").repeat(4)).first_words(),
+        ["found"; 4].join(" ")
+    );
+    taquin(&tight("36MiB"), &board).complains(3, "--memory must be at least 41MiB");
+    let checked = taquin(&["check", &board, "", "--timeout", "0s"], "");
+    checked.complains(3, "the review was cut short, since the time ran out");
+    assert_eq!(checked.out, "unfinished 0 ?\n");
 }
 
 #[test]
@@ -227,6 +243,10 @@ fn what_stops_at_16_cells_says_so() {
     ] {
         taquin(arguments, "").complains(2, words);
     }
+    let rows = (0..70).map(|row| {
+        (0..70).map(|at| format!("{} ", 4899 - 70 * row - at)).collect::<String>() + "\n"
+    });
+    taquin(&["solve"], rows.collect::<String>()).complains(2, "a 70x70 board is not supported");
     let astar = Options { algorithm: Algorithm::Astar, ..effort(1) };
     assert!(matches!(solver().solve(board(NINE), astar), Err(Error::Input(_))));
     taquin(&["solve"], format!("{{\"board\":\"{NINE}\",\"effort\":10}}"))

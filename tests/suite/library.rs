@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use taquin::{
-    Algorithm, Board, Config, Error, Goal, Grid, Heuristic, Notation, Options, Puzzle, Solver,
+    Algorithm, Board, Config, Error, Goal, Grid, Heuristic, Notation, Options, Solver,
     api::{Limit, Reason, Remedy},
 };
 

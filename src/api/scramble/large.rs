@@ -9,6 +9,7 @@ use crate::{
 
 /// The effort for the moves that set a uniform board up, unless the usual one is less.
 const SETUP: Effort = Effort::new(3).expect("it is a level");
+const GLANCE: Effort = Effort::new(2).expect("it is a level");
 /// The walks that are tried for one board, and how many of them may end beyond the proof's reach.
 const WALKS: usize = 2000;
 const UNPROVEN_WALKS: usize = 5;
@@ -27,9 +28,17 @@ impl Job {
             return Ok(self.solve_draw(goal.shuffled(&mut rng), goal).await?.0);
         };
         self.resources.budget.wait_for(&self.turn, || deck.make_room(number, false)).await?;
-        let (mut steps, mut unproven) = (distance, 0);
+        let (mut steps, mut unproven, effort) = (distance, 0, self.options.effort);
         for _ in 0..WALKS {
-            match self.solve_draw(goal.wandered(steps, &mut rng), goal).await? {
+            // Most walks end too near, and a glance shows that.
+            let board = goal.wandered(steps, &mut rng);
+            self.options.effort = Some(GLANCE);
+            let mut found = self.solve_draw(board.clone(), goal).await;
+            self.options.effort = effort;
+            if found.as_ref().is_ok_and(|(moves, _)| moves.len() >= distance) {
+                found = self.solve_draw(board, goal).await;
+            }
+            match found? {
                 (moves, _) if moves.len() < distance => steps += distance - moves.len(),
                 (moves, true) if let Some(last) = deck.unless_given(&moves, distance) => {
                     return Ok(last);

@@ -71,7 +71,7 @@ impl Kernel {
     /// The same on the tables of a larger shape.
     pub(in crate::search) fn on_sixes(self, heuristic: Arc<Sixes>) -> Expander<[Planes; 2]> {
         match self.detect() {
-            Some(run) => Arc::new(move |stack, slice| run(&*heuristic, stack, slice)),
+            Some(run) => Arc::new(move |stack, slice| run(heuristic.as_ref(), stack, slice)),
             None => portable::on(heuristic),
         }
     }

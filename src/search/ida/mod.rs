@@ -57,7 +57,7 @@ pub(crate) trait Space {
 
 /// IDA* in one space, with a running count of its work.
 pub(crate) struct Ida<'a, S = Engine> {
-    engine: &'a S,
+    space: &'a S,
     turn: &'a Turn,
     pace: Pace,
     /// The automaton that only refuses to undo a move, once it has been needed.
@@ -69,9 +69,9 @@ pub(crate) struct Ida<'a, S = Engine> {
 }
 
 impl<'a, S: Space> Ida<'a, S> {
-    pub fn new(engine: &'a S, turn: &'a Turn, pace: Pace) -> Ida<'a, S> {
+    pub fn new(space: &'a S, turn: &'a Turn, pace: Pace) -> Ida<'a, S> {
         Ida {
-            engine,
+            space,
             turn,
             pace,
             plain: None,
@@ -93,12 +93,12 @@ impl<'a, S: Space> Ida<'a, S> {
         // A trail holds only so many moves. The rest is a far smaller search, and is not counted.
         let counts = self.counts;
         while moves.len() < length.into() {
-            let (position, left) = (self.engine.after(start, &moves), length - moves.len() as u8);
+            let (position, left) = (self.space.after(start, &moves), length - moves.len() as u8);
             let trail = self.first_trail(position, MoveSet::ALL, left).await?;
             moves.extend(trail.expect("a trail leads to the goal").moves(left));
         }
         self.counts = counts;
-        Ok(Some(self.engine.replayed(start, moves)))
+        Ok(Some(self.space.replayed(start, moves)))
     }
 
     /// Whether `step` starts a solution of `length` moves, for a board that has no shorter one.
@@ -110,7 +110,7 @@ impl<'a, S: Space> Ida<'a, S> {
     ) -> Result<bool, Stopped> {
         let Some(left) = length.checked_sub(1) else { return Ok(false) };
         let onward = MoveSet::ALL.without(step.opposite());
-        Ok(self.first_trail(self.engine.after(start, &[step]), onward, left).await?.is_some())
+        Ok(self.first_trail(self.space.after(start, &[step]), onward, left).await?.is_some())
     }
 
     async fn first_trail(
@@ -119,8 +119,8 @@ impl<'a, S: Space> Ida<'a, S> {
         first: MoveSet,
         length: u8,
     ) -> Result<Option<Trail>, Stopped> {
-        if length == 0 || self.engine.estimate(start) > length {
-            return Ok(self.engine.is_goal(start).then(Trail::default));
+        if length == 0 || self.space.estimate(start) > length {
+            return Ok(self.space.is_goal(start).then(Trail::default));
         }
         Ok(self.sweep(start, first, length, None).await?.trails.first().copied())
     }
@@ -134,14 +134,14 @@ impl<'a, S: Space> Ida<'a, S> {
         all: Option<usize>,
     ) -> Result<Findings, Stopped> {
         self.turn.pause().await?;
-        let plain = || Arc::new(Automaton::new(self.engine.shape(), 2));
-        let automaton = match self.engine.automaton() {
+        let plain = || Arc::new(Automaton::new(self.space.shape(), 2));
+        let automaton = match self.space.automaton() {
             Some(automaton) if all.is_none() => automaton.clone(),
             _ => self.plain.get_or_insert_with(plain).clone(),
         };
         let plan =
             Plan { automaton, first, bound, all, pace: self.pace, spent: self.counts.generated };
-        let sweep = self.engine.sweep(start, plan);
+        let sweep = self.space.sweep(start, plan);
         let in_time = match self.pace {
             Pace::Batched => self.turn.share(sweep.clone()).await,
             Pace::Textbook | Pace::Traced(_) => self.turn.finish_alone(&*sweep).await,
@@ -173,9 +173,9 @@ impl Ida<'_> {
         at_least: u8,
         mut is_wanted: impl FnMut(u8) -> bool,
     ) -> Result<Option<Vec<Move>>, Stopped> {
-        let mut bound = self.engine.with_parity(start.board, start.estimate().max(at_least));
+        let mut bound = self.space.with_parity(start.board, start.estimate().max(at_least));
         // A board that is its own mirror image has its solutions in pairs. Keep the earlier.
-        let twins = start.board.mirrored_moves(self.engine.goal).unwrap_or(Move::ALL);
+        let twins = start.board.mirrored_moves(self.space.goal).unwrap_or(Move::ALL);
         let first = Move::ALL.into_iter().filter(|&step| step <= twins[step as usize]).collect();
         while is_wanted(bound) {
             if let Some(moves) = self.first_solution(start, first, bound).await? {
@@ -202,11 +202,11 @@ impl Ida<'_> {
         {
             let left = length - moves.len() as u8;
             if left == 0 {
-                solutions.push(self.engine.replayed(start, moves));
+                solutions.push(self.space.replayed(start, moves));
                 count.get_or_insert(1);
                 continue;
             }
-            let position = self.engine.after(start, &moves);
+            let position = self.space.after(start, &moves);
             let findings =
                 self.sweep(position, MoveSet::ALL, left, Some(most - solutions.len())).await?;
             count.get_or_insert(findings.solutions);
@@ -221,7 +221,7 @@ impl Ida<'_> {
 
 impl<S: Space> Prover for (&mut Ida<'_, S>, S::Position) {
     fn slide(&mut self, step: Move) {
-        self.1 = self.0.engine.after(self.1, &[step]);
+        self.1 = self.0.space.after(self.1, &[step]);
     }
 
     async fn first_solution(

@@ -44,11 +44,18 @@ struct Position {
     planes: [Planes; 2],
 }
 
+/// A pair with the board, and the nodes of its last iteration.
+struct Runner {
+    pair: Pair,
+    position: Position,
+    nodes: u64,
+}
+
 /// As a [`Prover`], it searches with the pair that is leading.
 pub(crate) struct Race<'a> {
     turn: &'a Turn,
-    /// Each with the board, and the nodes of its last iteration. The cheapest is first.
-    pairs: Vec<(Pair, Position, u64)>,
+    /// The cheapest is first.
+    runners: Vec<Runner>,
     /// The nodes of the cheapest pair in the iteration before the last.
     earlier: u64,
     /// The highest estimate of any division.
@@ -72,25 +79,22 @@ impl<'a> Race<'a> {
         let automaton =
             if is_upright { automaton.clone() } else { Arc::new(automaton.transposed()) };
         divisions.sort_by_key(|division| Reverse(division.start.total()));
-        let pair = |both: [&Arc<Division>; 2]| {
-            let heuristic = Arc::new(Sixes::new(shape, both.map(Arc::clone)));
+        let runner = |both: [&Arc<Division>; 2]| {
+            let heuristic = Arc::new(Sixes::new(both.map(Arc::clone)));
             let (kernel, automaton) = (kernel.on_sixes(heuristic.clone()), automaton.clone());
-            (
-                Pair { heuristic, kernel, automaton },
-                Position { blank, planes: both.map(|it| it.start) },
-                0,
-            )
+            let position = Position { blank, planes: both.map(|it| it.start) };
+            Runner { pair: Pair { heuristic, kernel, automaton }, position, nodes: 0 }
         };
         let places =
             (0..divisions.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
-        let pairs = places.map(|places| pair(places.map(|at| &divisions[at]))).collect();
+        let runners = places.map(|places| runner(places.map(|at| &divisions[at]))).collect();
         let estimate = divisions[0].start.total().into();
-        Race { turn, pairs, earlier: 0, estimate, counts: Counts::default(), signature: 0 }
+        Race { turn, runners, earlier: 0, estimate, counts: Counts::default(), signature: 0 }
     }
 
     /// The nodes that the leading pair's last iteration took.
     pub fn nodes(&self) -> u64 {
-        self.pairs[0].2
+        self.runners[0].nodes
     }
 
     /// How many times as many the next will take. The factor falls slowly as they grow.
@@ -103,23 +107,23 @@ impl<'a> Race<'a> {
     pub async fn iterate(&mut self, length: u8, more: usize) -> Result<Option<Vec<Move>>, Stopped> {
         let affordable = self.growth().saturating_pow(more as u32) / SHARE;
         if self.nodes() >= TELLING {
-            let deserving = self.pairs.len().div_ceil(THINNING) as u64;
-            self.pairs.truncate(affordable.clamp(1, deserving) as usize);
+            let deserving = self.runners.len().div_ceil(THINNING) as u64;
+            self.runners.truncate(affordable.clamp(1, deserving) as usize);
         }
         self.earlier = self.nodes();
-        for at in 0..self.pairs.len() {
+        for at in 0..self.runners.len() {
             let before = self.signature;
             if let Some(moves) = self.search(at, MoveSet::ALL, length).await? {
                 return Ok(Some(moves));
             }
-            self.pairs[at].2 = self.signature - before;
+            self.runners[at].nodes = self.signature - before;
             // The first iteration may be far from tiny, if the bound was raised without tables.
             if self.earlier == 0 && self.signature > FIRST_NODES {
-                self.pairs.truncate(at + 1);
+                self.runners.truncate(at + 1);
                 break;
             }
         }
-        self.pairs.sort_by_key(|&(_, _, nodes)| nodes);
+        self.runners.sort_by_key(|runner| runner.nodes);
         Ok(None)
     }
 
@@ -129,7 +133,7 @@ impl<'a> Race<'a> {
         first: MoveSet,
         length: u8,
     ) -> Result<Option<Vec<Move>>, Stopped> {
-        let (pair, position, _) = &self.pairs[at];
+        let Runner { pair, position, .. } = &self.runners[at];
         let mut ida = Ida::new(pair, self.turn, Pace::Batched);
         ida.counts = self.counts;
         let found = ida.first_solution(*position, first, length).await;
@@ -140,9 +144,9 @@ impl<'a> Race<'a> {
 
 impl Prover for Race<'_> {
     fn slide(&mut self, step: Move) {
-        self.pairs
-            .iter_mut()
-            .for_each(|(pair, position, _)| *position = pair.after(*position, &[step]));
+        for Runner { pair, position, .. } in &mut self.runners {
+            *position = pair.after(*position, &[step]);
+        }
     }
 
     async fn first_solution(
