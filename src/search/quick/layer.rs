@@ -172,7 +172,7 @@ impl Layer {
                 + ranking.cost(&slide)
                 + i32::from(views[at].change::<STEP>(costs, slide.along));
             let (key, parent) = (score + steering, (first + at) as u16);
-            let to = ((u64::from(hash) * shards as u64) >> 32) as usize % MOST_SHARDS;
+            let to = shard_of(hash, shards);
             if self.filled[to] < outbox {
                 outboxes[to * outbox + self.filled[to]] =
                     Child { key, score, hash, parent, shard: self.shard as u8, step: STEP as u8 };
@@ -180,6 +180,14 @@ impl Layer {
             }
         }
     }
+}
+
+/// A move adds to a hash, so unless that is mixed first, the many nodes of a shard that make the
+/// same move would all crowd one outbox.
+#[inline(always)]
+pub(super) fn shard_of(hash: u32, shards: usize) -> usize {
+    let mixed = (hash ^ hash >> 15).wrapping_mul(0x9e37_79b9);
+    ((u64::from(mixed) * shards as u64) >> 32) as usize % MOST_SHARDS
 }
 
 #[inline(always)]

@@ -1,9 +1,9 @@
-use rand::{SeedableRng, seq::IndexedRandom};
+use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 
 use super::{
     aim::{Aim, Guide},
-    layer::{Layer, Layout},
+    layer::{Layer, Layout, shard_of},
     lesson::{Lister, Pupil},
     ranking::Ways,
     region::Region,
@@ -57,5 +57,20 @@ fn the_fitted_weights_fit_their_patterns_and_cannot_overflow() {
         assert_eq!(patterns.len(), Pupil::patterns());
         // A move adds or takes away 46 pairs and 12 squares, in 16 bits.
         assert!(patterns.iter().all(|weight| weight.abs() <= i16::MAX / 58), "{shape}");
+    }
+}
+
+#[test]
+fn one_move_spreads_a_shard_s_children_over_all_outboxes() {
+    let (mut rng, layout) = (ChaCha8Rng::seed_from_u64(2), Layout::new(shape("6x6"), 1 << 18));
+    let is_in_first = |&hash: &u32| shard_of(hash, layout.shards) == 0;
+    let parents: Vec<u32> =
+        (&mut rng).random_iter().filter(is_in_first).take(2 * layout.width).collect();
+    for change in rng.random_iter().take(50) {
+        let mut sizes = vec![0; layout.shards];
+        parents
+            .iter()
+            .for_each(|hash| sizes[shard_of(hash.wrapping_add(change), layout.shards)] += 1);
+        assert!(sizes.iter().all(|&size| size <= layout.outbox), "{change}: {sizes:?}");
     }
 }
