@@ -2,9 +2,8 @@
 //! `src/search/quick/weights.json`. `make weights` runs it.
 //!
 //! The patterns are fitted so that, at each level of a beam, the board that led to the goal outranks
-//! random others: a softmax loss, descended by Adam. The few terms of the
-//! other beams are then tuned on the lengths of whole solutions, by trying random changes in both
-//! directions at once.
+//! random others: a softmax loss, descended by Adam. The few terms of the other beams are then tuned
+//! on the lengths of whole solutions, by trying random changes in both directions at once.
 
 use std::{array::from_fn, thread};
 
