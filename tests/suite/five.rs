@@ -52,7 +52,7 @@ fn the_5x5_signature_and_answers_hold_on_any_kernel_and_threads() {
     assert!(runs.iter().all(|run| *run == runs[0]));
     assert_eq!(
         runs[0].clone().map(|(signature, moves)| (moves.len(), signature)),
-        [(76, 0), (76, 0), (76, 0), (76, 0)]
+        [(76, 1_753_254), (76, 10_867_696), (76, 8_389_725), (76, 7_184_720)]
     );
 }
 
