@@ -27,8 +27,7 @@ pub(super) type Reading = Result<(Grid, Option<u32>), InputError>;
 impl Layout {
     /// Reads a block, which must have the shape that the text has `given` it, if any.
     pub fn read(&mut self, Block { rows, frame, fault }: &Block, given: Option<Shape>) -> Reading {
-        let (usual, is_beyond) =
-            (usual_length(rows), |&tile: &u32| tile as usize > Shape::MAX_CELLS);
+        let usual = usual_length(rows);
         match (fault, *frame, given) {
             (Some(fault), ..) => Err(fault.clone()),
             (_, Frame::Flat(size), _) => self.read_flat(&rows[0], size),
@@ -43,10 +42,6 @@ impl Layout {
                             && !TileSet::of(&rows[..1]).is_apart_from(&rows[1..]) =>
                     {
                         error.with(Remedy::Header)
-                    }
-                    "wrong_count" if rows.iter().flat_map(|row| &row.tiles).any(is_beyond) => {
-                        Shape::new(usual, usual)
-                            .map_or_else(Into::into, |_| error.with(Remedy::Size))
                     }
                     "wrong_count" => error.with(Remedy::Size),
                     _ => error,
@@ -63,7 +58,12 @@ impl Layout {
         if let [lone] = row.tiles[..] {
             return Err(lone_number(lone));
         }
-        let shape = size.map_or_else(|| square_of(row.len()), Ok)?;
+        let shape = size.map_or_else(|| square_of(row.len()), Ok).map_err(|error| {
+            // A tile that no board has marks a row of a grid that is too large.
+            let is_beyond = row.tiles.iter().any(|&tile| tile as usize > Shape::MAX_CELLS);
+            let refusal = Shape::new(row.len(), row.len()).err().filter(|_| is_beyond);
+            refusal.filter(|_| error.code() == "wrong_count").map_or(error, Into::into)
+        })?;
         if !row.starts_with_number && row.len() == shape.cells() + 1 {
             return Ok((board(shape, &row.tiles)?, None));
         }
