@@ -1,10 +1,6 @@
 //! The `taquin-pdb` command, which makes, checks and describes the tables.
 
-use std::{
-    io::{Write, stdout},
-    process::ExitCode,
-    time::Instant,
-};
+use std::{process::ExitCode, time::Instant};
 
 use bytesize::ByteSize;
 use clap::{Args, Parser, Subcommand, builder::PossibleValuesParser};
@@ -67,9 +63,7 @@ impl Sets {
             }
             let of = if self.every_goal { TableFile::for_every_goal } else { TableFile::of_set };
             let wanted = if is_named || set == TableFile::USUAL_SET { of(set) } else { Vec::new() };
-            let is_taken = |&file: &TableFile| {
-                wanted.iter().any(|it| it.name() == file.name()) || store.path(file).exists()
-            };
+            let is_taken = |file: &TableFile| wanted.contains(file) || store.path(*file).exists();
             files.extend(TableFile::for_every_goal(set).into_iter().filter(is_taken));
         }
         files
@@ -94,10 +88,11 @@ fn main() -> ExitCode {
 fn build(sets: &Sets) -> Result<u8, Failure> {
     let (began, solver) = (Instant::now(), sets.machine.solver()?);
     let folder = printable(solver.store().folder().display());
-    match solver.store().build(&sets.files(solver.store())).map_err(taquin::Error::from)? {
-        0 => writeln!(stdout(), "Nothing to do: the tables in {folder} are good.")?,
-        _ => writeln!(stdout(), "Built the tables in {folder} in {:.1?}.", began.elapsed())?,
-    }
+    let built = solver.store().build(&sets.files(solver.store())).map_err(taquin::Error::from)?;
+    cli::print(&match built {
+        0 => format!("Nothing to do: the tables in {folder} are good.\n"),
+        _ => format!("Built the tables in {folder} in {:.1?}.\n", began.elapsed()),
+    })?;
     Ok(0)
 }
 
@@ -110,7 +105,7 @@ fn for_each_file(
     let mut status = 0;
     for file in sets.files(solver.store()) {
         match report(solver.store(), file) {
-            Ok(report) => writeln!(stdout(), "{report}")?,
+            Ok(report) => cli::print(&format!("{report}\n"))?,
             Err(error) => status = Failure::from(taquin::Error::from(error)).report(),
         }
     }
@@ -125,10 +120,9 @@ fn describe(store: &Store, file: TableFile, header: &Header) -> String {
         format!("  size       {}", ByteSize(*length).display().si()),
         format!("  checksum   {checksum:016x}"),
     ];
+    lines.push(format!("  holds      {}", file.contents()));
     let entries: u64 = histogram.iter().sum();
-    if entries == 0 {
-        lines.push("  holds      the duplicate-move automaton".into());
-    } else {
+    if entries > 0 {
         let mark = |cell: u8| if cells >> cell & 1 == 1 { '#' } else { '.' };
         let rows: Vec<String> = (0..*height)
             .map(|row| (0..*width).map(|column| mark(row * width + column)).collect())

@@ -39,10 +39,10 @@ pub mod store;
 pub mod text;
 
 pub use api::{Algorithm, Config, Effort, Error, Heuristic, Options, Solution, Solver};
-pub use puzzle::{Board, Goal, Grid, Move, Puzzle, Shape};
+pub use puzzle::{Board, Goal, Grid, Metric, Move, Puzzle, Shape};
 #[doc(hidden)]
 pub use search::quick::lesson;
-pub use text::Notation;
+pub use text::{Notation, Spelling};
 
 /// Has the README's example compiled with the tests.
 #[cfg(doctest)]

@@ -37,6 +37,8 @@ pub struct Stats {
     pub handed_over: bool,
     /// Whether solutions were looked for by beams, apart from the proof.
     pub has_beams: bool,
+    /// Whether it went breadth first from both ends, with no heuristic.
+    pub is_breadth_first: bool,
     /// The most memory that the search's own lists or stack took.
     pub peak_bytes: u64,
     /// The time taken, less that of loading tables.

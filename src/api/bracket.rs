@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     pdb::Partition,
-    puzzle::{Grid, Move, MoveSet, Puzzle, Shape},
+    puzzle::{Grid, Metric, Move, MoveSet, Puzzle, Shape, Slide},
     runtime::{Lease, Purpose},
     search::{
         Prover,
@@ -61,9 +61,11 @@ impl Job {
         self.options.effort.is_some() || !puzzle.shape().is_packable()
     }
 
-    /// Refuses a puzzle that would be bracketed, for a question that cannot be, called `what`.
-    pub(super) fn unbracketed(&self, puzzle: &Puzzle<Grid>, what: &str) -> Result<(), InputError> {
+    /// Refuses what the question called `what` cannot take, since it is only for packed boards and
+    /// single tiles, and always goes on to its proof.
+    pub(super) fn plain_only(&self, puzzle: &Puzzle<Grid>, what: &str) -> Result<(), InputError> {
         packed(puzzle, what)?;
+        self.options.single_tiles_only(what)?;
         let refusal =
             || InputError::new("bad_request", format!("{what} cannot be given an effort"));
         self.options.effort.map_or(Ok(()), |_| Err(refusal()))
@@ -75,9 +77,9 @@ impl Job {
         &self,
         puzzle: &Puzzle<Grid>,
         are_wanted: bool,
-    ) -> Result<(Solution, Vec<Move>), Error> {
+    ) -> Result<(Solution, Vec<Slide>), Error> {
         if self.options.algorithm == Algorithm::Astar {
-            self.unbracketed(puzzle, "A*")?;
+            self.plain_only(puzzle, "A*")?;
         }
         let (shape, mut bracket) = (puzzle.shape(), Bracket::new(self, puzzle).await?);
         let Options { effort, heuristic, .. } = self.options;
@@ -88,8 +90,10 @@ impl Job {
         let mut ending = bracket.narrow(effort).await.map(|()| Vec::new());
         if are_wanted && ending.is_ok() {
             bracket.proof.allowance = review_nodes(effort, shape);
-            ending =
-                first_moves(&mut bracket.proof, puzzle, &bracket.moves).await.map_err(Reason::from);
+            let (board, Bracket { proof, moves, .. }) = (puzzle.board(), &mut bracket);
+            ending = first_moves(proof, Metric::Single, &board, moves, false)
+                .await
+                .map_err(Reason::from);
         }
         let mut memory_needed = None;
         if let (Err(Reason::Effort | Reason::Memory), Some(partition)) = (&ending, partition) {
@@ -223,6 +227,7 @@ impl<'a> Bracket<'a> {
             return Err(Error::Internal);
         }
         Ok(Solution {
+            metric: Metric::Single,
             memory_needed: None,
             stats: self.stats(),
             lower_bound: self.lower_bound,

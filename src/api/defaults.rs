@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Options, Remedy};
 use crate::{
     puzzle::{Goal, Grid, Puzzle, Shape},
-    text::{InputError, Notation, Reader},
+    text::{InputError, Notation, Reader, Spelling},
 };
 
 /// What a question means where it does not say.
@@ -13,6 +13,10 @@ use crate::{
 pub struct Defaults {
     /// Whether a board asks for a hint, and not a solution.
     pub hint: bool,
+    /// Whether a board comes with moves, and asks for a review of those.
+    pub check: bool,
+    /// Whether a review names the detours.
+    pub detours: bool,
     /// Whether a board asks for all its solutions.
     pub all: bool,
     /// How many of them to list.
@@ -27,6 +31,8 @@ pub struct Defaults {
     pub options: Options,
     /// How moves are written.
     pub notation: Notation,
+    /// Whether letters are written with counts.
+    pub compact: bool,
 }
 
 impl Default for Defaults {
@@ -34,6 +40,9 @@ impl Default for Defaults {
         let (goal, size, options, notation) = Default::default();
         Defaults {
             hint: false,
+            check: false,
+            detours: false,
+            compact: false,
             all: false,
             goal_is_given: false,
             max_solutions: 1000,
@@ -48,7 +57,7 @@ impl Default for Defaults {
 impl Defaults {
     /// The shape of boards that do not show theirs: the size, or else that of the goal.
     pub fn shape(&self) -> Option<Shape> {
-        self.size.or(if let Goal::Board(goal) = &self.goal { Some(goal.shape()) } else { None })
+        self.size.or(self.goal.shape())
     }
 
     /// The goal, where no board gives it a shape.
@@ -56,9 +65,23 @@ impl Defaults {
         Ok(self.goal.grid(self.shape().unwrap_or(Shape::FIFTEEN))?)
     }
 
-    /// The goal after some moves.
+    /// How moves are written and read.
+    pub fn spelling(&self) -> Spelling {
+        Spelling { notation: self.notation, metric: self.options.metric, compact: self.compact }
+    }
+
+    /// The goal after some moves. For a partial goal, they start from the standard one that meets it.
     pub fn scrambled(&self, moves: &str) -> Result<Grid, InputError> {
-        self.notation.scramble(&self.goal_board()?, moves)
+        let Goal::Partial(partial) = &self.goal else {
+            return self.spelling().scramble(&self.goal_board()?, moves);
+        };
+        let mut standard = Goal::STANDARD.iter().flat_map(|(_, goal)| goal.grid(partial.shape()));
+        let start = standard.find(|grid| partial.is_met_by(grid)).ok_or_else(|| {
+            let message =
+                "a scramble starts from a whole goal, and this is no part of a standard one";
+            InputError::new("bad_goal", message)
+        });
+        self.spelling().scramble(&start?, moves)
     }
 
     /// The task of taking `grid` to the goal.
@@ -79,8 +102,8 @@ impl Defaults {
                 let message = "the goal in the text is not the goal that was asked for";
                 Err(InputError::new("goal_mismatch", message).with(Remedy::Goal))
             }
-            // A scramble takes its shape from a goal that is a board.
-            Some(goal @ Goal::Board(_)) => {
+            // A scramble takes its shape from a goal that has one.
+            Some(goal) if goal.shape().is_some() => {
                 Ok(Cow::Owned(Defaults { goal, size: None, ..self.clone() }))
             }
             Some(goal) => Ok(Cow::Owned(Defaults { goal, size: self.shape(), ..self.clone() })),

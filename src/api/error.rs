@@ -153,6 +153,7 @@ impl From<Unproven> for Reason {
     fn from(unproven: Unproven) -> Reason {
         match unproven {
             Unproven::OutOfNodes => Reason::Effort,
+            Unproven::OutOfMemory => Reason::Memory,
             Unproven::Stopped(stopped) => stopped.into(),
         }
     }
@@ -211,6 +212,6 @@ fn why_unsolvable(puzzle: &Puzzle<Grid>) -> String {
         [] => "; it can reach no standard goal, so two tiles may have been swapped",
         _ => "",
     };
-    let goal = puzzle.goal();
+    let goal = puzzle.target();
     format!("the board and the goal {goal} have opposite parity, which no move changes{guess}")
 }

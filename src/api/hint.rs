@@ -1,8 +1,8 @@
 //! Every move that brings a board nearer to the goal.
 
-use super::{Algorithm, Error, Stats, attempt::Attempt, job::Job};
+use super::{Algorithm, Error, Solution, Stats, attempt::Attempt, job::Job, variant::Question};
 use crate::{
-    puzzle::{Grid, Move, MoveSet, Puzzle},
+    puzzle::{Grid, Metric, Move, MoveSet, Puzzle, Slide},
     search::{Pace, Prover, Unproven},
 };
 
@@ -14,59 +14,72 @@ pub struct Hint {
     pub distance: usize,
     /// Every first move of an optimal solution, in alphabetical order.
     pub best: Vec<Move>,
+    /// How many tiles each of those slides: 1, unless the metric is the multi-tile one.
+    pub tiles: Vec<usize>,
     /// The work that it took.
     pub stats: Stats,
 }
 
+impl Hint {
+    fn new(distance: usize, slides: &[Slide], stats: Stats) -> Hint {
+        let (best, tiles) = slides.iter().map(|slide| (slide.direction, slide.tiles)).unzip();
+        Hint { distance, best, tiles, stats }
+    }
+
+    /// Each of the best moves, with its tiles.
+    pub fn slides(&self) -> impl Iterator<Item = Slide> {
+        self.best.iter().zip(&self.tiles).map(|(&direction, &tiles)| Slide { direction, tiles })
+    }
+}
+
 impl Job {
     pub async fn hint(&self, puzzle: &Puzzle<Grid>) -> Result<Hint, Error> {
-        if self.brackets(puzzle) {
+        let if_proven = |solution: Solution, best: Vec<Slide>| match solution.reason {
+            None => Ok(Hint::new(solution.length(), &best, solution.stats)),
+            Some(_) => Err(Error::Unproven(Box::new(solution))),
+        };
+        if self.is_variant(puzzle) {
+            let findings = Box::pin(self.variant(puzzle, Question::Hint)).await?;
+            return if_proven(findings.solution, findings.best);
+        } else if self.brackets(puzzle) {
             let (solution, best) = Box::pin(self.bracket(puzzle, true)).await?;
-            return match solution.reason {
-                None => Ok(Hint { distance: solution.moves.len(), best, stats: solution.stats }),
-                Some(_) => Err(Error::Unproven(Box::new(solution))),
-            };
+            return if_proven(solution, best);
         }
         self.with_start(puzzle, |engine, start| async move {
             let mut attempt = Attempt::new(self, &engine, start, Pace::Batched);
-            let moves = attempt.solve(start).await?;
-            let mut best = Vec::new();
-            for step in start.board.moves().iter() {
-                let is_best = match moves.first() {
-                    None => false,
-                    Some(&first) if step == first => true,
-                    // IDA* has already ruled out every move before its own.
-                    Some(&first) if step < first && self.options.algorithm == Algorithm::Ida => {
-                        false
-                    }
-                    Some(_) => {
-                        let found =
-                            attempt.ida.starts_solution(start, step, moves.len() as u8).await;
-                        attempt.unless_stopped(found)?
-                    }
-                };
-                best.extend(is_best.then_some(step));
+            let (moves, board) = (attempt.solve(start).await?, puzzle.board());
+            let (mut prover, is_first) =
+                ((&mut attempt.ida, start), self.options.algorithm == Algorithm::Ida);
+            match first_moves(&mut prover, Metric::Single, &board, &moves, is_first).await {
+                Ok(best) => Ok(Hint::new(moves.len(), &best, attempt.stats())),
+                Err(unproven) => Err(attempt.limit(unproven.into())),
             }
-            Ok(Hint { distance: moves.len(), best, stats: attempt.stats() })
         })
         .await
     }
 }
 
-/// Every first move of an optimal solution, given one such `solution`.
+/// Every first move of an optimal solution, given one such `solution` of the prover's `board`. If
+/// that `is_first` in alphabetical order, the moves before its own have been ruled out.
 pub(super) async fn first_moves(
     prover: &mut impl Prover,
-    puzzle: &Puzzle<Grid>,
+    metric: Metric,
+    board: &Grid,
     solution: &[Move],
-) -> Result<Vec<Move>, Unproven> {
-    let Some((&known, rest)) = solution.split_first() else { return Ok(Vec::new()) };
-    let mut best = vec![known];
-    for step in puzzle.board().moves().without(known).iter() {
-        prover.slide(step);
-        let onward = prover.first_solution(MoveSet::ALL.without(step.opposite()), rest.len()).await;
-        prover.slide(step.opposite());
-        best.extend(onward?.map(|_| step));
+    is_first: bool,
+) -> Result<Vec<Slide>, Unproven> {
+    let Some(known) = metric.slides(solution).next() else { return Ok(Vec::new()) };
+    let (mut best, left) = (Vec::new(), metric.length(solution) - 1);
+    for slide in metric.choices(board.shape(), board.blank()) {
+        if slide == known {
+            best.push(slide);
+        } else if slide > known || !is_first {
+            slide.moves().for_each(|step| prover.slide(step));
+            let onward = MoveSet::ALL.without(slide.direction.opposite());
+            let onward = prover.first_solution(onward, left).await;
+            slide.opposite().moves().for_each(|step| prover.slide(step));
+            best.extend(onward?.map(|_| slide));
+        }
     }
-    best.sort_unstable();
     Ok(best)
 }

@@ -16,10 +16,10 @@ use std::{
 use super::{Error, Heuristic, Kernel, Options, result_room::ResultRoom};
 use crate::{
     pdb::Partition,
-    puzzle::{Board, Grid, Puzzle},
+    puzzle::{Board, BoardError, Grid, Puzzle},
     runtime::{Budget, Lease, Purpose, Refusal::NotYet, Turn},
     search::{Engine, Position},
-    store::{InUse, Shelf},
+    store::{InUse, Recipe, Shelf, TableSet},
     text::InputError,
 };
 
@@ -65,38 +65,52 @@ impl Drop for Permit<'_> {
 }
 
 impl Job {
-    /// Runs `search` on an engine for `goal`, with tables that fit `beside` what the caller holds.
+    /// Runs `search` on the first of `recipes` that fits `beside` what the caller holds.
     ///
     /// The tables' files are looked at after every turn. If one has been written to, whatever the
     /// search has done is thrown away, and it starts again on tables that pass their checksums.
-    pub(super) async fn with_engine<T, F>(
+    pub(super) async fn with_tables<T, F>(
         &self,
-        goal: Board,
+        recipes: Option<impl Iterator<Item = Recipe> + Clone>,
         beside: usize,
-        search: impl Fn(Engine) -> F,
+        search: impl Fn(Option<&TableSet>) -> F,
     ) -> Result<T, Error>
     where
         F: Future<Output = Result<T, Error>>,
     {
         loop {
-            let tables = match self.options.heuristic {
-                Heuristic::Pdb => {
-                    Some(self.tables(goal, self.resources.light_tables, beside).await?)
-                }
-                _ => None,
+            let tables = match recipes.clone() {
+                Some(recipes) => Some(self.first_fitting(recipes, beside).await?),
+                None => None,
             };
             self.make_room_for_result().await?;
             let _stack = self.stack().await?;
-            let engine = match &tables {
-                Some(tables) => self.engine_on(tables, goal),
-                None => Engine::classic(goal, self.options.heuristic),
-            };
-            if let Some(result) = while_intact(tables.as_ref(), search(engine)).await {
+            if let Some(result) = while_intact(tables.as_ref(), search(tables.as_deref())).await {
                 return result;
             }
             tables.into_iter().for_each(InUse::discard);
             self.turn.set_timeout(self.options.timeout);
         }
+    }
+
+    /// The same, on an engine for `goal`.
+    pub(super) fn with_engine<T, F>(
+        &self,
+        goal: Board,
+        beside: usize,
+        search: impl Fn(Engine) -> F,
+    ) -> impl Future<Output = Result<T, Error>>
+    where
+        F: Future<Output = Result<T, Error>>,
+    {
+        let has_tables = self.options.heuristic == Heuristic::Pdb;
+        let recipes = has_tables.then(|| recipes(goal, self.resources.light_tables));
+        self.with_tables(recipes, beside, move |tables| {
+            search(match tables {
+                Some(tables) => self.engine_on(tables, goal),
+                None => Engine::classic(goal, self.options.heuristic),
+            })
+        })
     }
 
     /// The same, for a search that starts from a board, which must be solvable.
@@ -126,15 +140,22 @@ impl Job {
         light: bool,
         beside: usize,
     ) -> Result<InUse, Error> {
-        let partitions = Partition::of(goal.shape()).filter(move |it| !light || it.files.is_none());
-        let beside = beside.saturating_add(self.resources.budget.unreserved(self.result.bytes));
-        Ok(self.resources.shelf.get(partitions, goal.blank(), beside, &self.turn).await?)
+        self.first_fitting(recipes(goal, light), beside).await
     }
 
-    pub(super) fn engine_on(&self, tables: &InUse, goal: Board) -> Engine {
-        let (splits, automaton) =
-            (tables.splits.clone().expect("a packed shape has splits"), tables.automaton().clone());
-        Engine::additive(goal, splits, automaton, self.resources.kernel)
+    async fn first_fitting(
+        &self,
+        recipes: impl Iterator<Item = Recipe> + Clone,
+        beside: usize,
+    ) -> Result<InUse, Error> {
+        let beside = beside.saturating_add(self.resources.budget.unreserved(self.result.bytes));
+        Ok(self.resources.shelf.get(recipes, beside, &self.turn).await?)
+    }
+
+    pub(super) fn engine_on(&self, tables: &TableSet, goal: Board) -> Engine {
+        let parts = tables.additive().and_then(|it| Some((it.splits.clone()?, it.automaton())));
+        let (splits, automaton) = parts.expect("these are the tables of a packed goal");
+        Engine::additive(goal, splits, automaton.clone(), self.resources.kernel)
     }
 
     pub(super) async fn lease(&self, purpose: Purpose, bytes: usize) -> Result<Lease, Error> {
@@ -152,15 +173,24 @@ impl Job {
     }
 }
 
+/// The sets for `goal`, the best first, or only the `light` ones.
+fn recipes(goal: Board, light: bool) -> impl Iterator<Item = Recipe> + Clone {
+    let partitions = Partition::of(goal.shape()).filter(move |it| !light || it.files.is_none());
+    partitions.map(move |partition| Recipe::Additive(partition, goal.blank()))
+}
+
 pub(super) fn solvable(puzzle: &Puzzle<Grid>) -> Result<(), Error> {
     if puzzle.is_solvable() { Ok(()) } else { Err(Error::Unsolvable(Box::new(puzzle.clone()))) }
 }
 
 /// The puzzle on packed boards, or else the error for a question called `what` that needs them.
 pub(crate) fn packed(puzzle: &Puzzle<Grid>, what: &str) -> Result<Puzzle, InputError> {
-    puzzle.packed().map_err(|_| {
-        let message = format!("{what} takes boards of up to 16 cells, not {}", puzzle.shape());
-        InputError::new("too_large", message)
+    puzzle.packed().map_err(|error| match error {
+        BoardError::NotPackable(shape) => InputError::new(
+            "too_large",
+            format!("{what} takes boards of up to 16 cells, not {shape}"),
+        ),
+        _ => InputError::new("bad_goal", format!("{what} needs a whole goal, with no open cells")),
     })
 }
 

@@ -19,6 +19,7 @@ mod solve;
 mod solver;
 mod tabled;
 mod ticket;
+mod variant;
 
 pub use attempt::Stats;
 pub(crate) use check::most_reviewed;
@@ -41,5 +42,5 @@ pub use crate::{
     heuristic::Heuristic,
     remedy::Remedy,
     runtime::Progress,
-    search::{Child, Counts, Fate, Kernel, Step, quick::Effort},
+    search::{Child, Counts, Detour, Fate, Kernel, Step, quick::Effort},
 };

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Effort, Heuristic};
-use crate::named::named_enum;
+use crate::{named::named_enum, puzzle::Metric, text::InputError};
 
 /// How one question is to be answered.
 ///
@@ -14,6 +14,9 @@ use crate::named::named_enum;
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[cfg_attr(feature = "cli", command(next_help_heading = "Search", about = None, long_about = None))]
 pub struct Options {
+    /// What counts as one move
+    #[cfg_attr(feature = "cli", arg(long, value_enum, ignore_case = true, default_value_t))]
+    pub metric: Metric,
     /// The search that finds a solution
     #[cfg_attr(feature = "cli", arg(long, value_enum, ignore_case = true, default_value_t))]
     pub algorithm: Algorithm,
@@ -36,6 +39,14 @@ pub struct Options {
 }
 
 impl Options {
+    /// Refuses the multi-tile metric, for something called `what`.
+    pub(crate) fn single_tiles_only(&self, what: &str) -> Result<(), InputError> {
+        let refusal = || format!("{what} is only for the single-tile metric");
+        (self.metric == Metric::Single)
+            .then_some(())
+            .ok_or_else(|| InputError::new("bad_request", refusal()))
+    }
+
     /// Whether a board that needs so many moves is still wanted.
     pub(super) fn allows(&self, length: usize) -> bool {
         self.at_most.is_none_or(|most| length <= most)

@@ -10,7 +10,8 @@ use std::{
 use parking_lot::Mutex;
 
 use super::{
-    AllSolutions, Error, Hint, Options, Review, Scramble, Scrambles, Solution, Ticket, Trace,
+    AllSolutions, Detour, Error, Hint, Options, Review, Scramble, Scrambles, Solution, Ticket,
+    Trace,
     job::{Job, Resources},
     result_room::{ResultRoom, Wanting},
     ticket::Outbox,
@@ -81,6 +82,16 @@ impl Session {
     ) -> Ticket<Review> {
         let (puzzle, moves) = (puzzle.into(), moves.to_vec());
         self.spawn(options, |mut job| async move { job.check(&puzzle, &moves).await })
+    }
+
+    pub fn detours(
+        &self,
+        board: impl Into<Grid>,
+        moves: &[Move],
+        options: Options,
+    ) -> Ticket<Vec<Detour>> {
+        let (board, moves) = (board.into(), moves.to_vec());
+        self.spawn(options, |job| async move { job.detours(&board, &moves).await })
     }
 
     pub fn scramble(&self, wanted: Scrambles, options: Options) -> Ticket<Vec<Scramble>> {

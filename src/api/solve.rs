@@ -1,8 +1,10 @@
 //! One solution, or all the optimal ones, by either algorithm.
 
-use super::{Error, Reason, Remedy, Stats, Step, attempt::Attempt, job::Job};
+use super::{
+    Error, Heuristic, Reason, Remedy, Stats, Step, attempt::Attempt, job::Job, variant::Question,
+};
 use crate::{
-    puzzle::{Grid, Move, Puzzle},
+    puzzle::{Grid, Metric, Move, Puzzle},
     search::{Ending, Pace},
 };
 
@@ -10,8 +12,11 @@ use crate::{
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Solution {
-    /// The moves. From IDA* alone, they are the alphabetically first of the optimal solutions.
+    /// The moves, of one tile each. From IDA* alone and in the single-tile metric, they are the
+    /// alphabetically first of the optimal solutions.
     pub moves: Vec<Move>,
+    /// How its length and its bound are counted.
+    pub metric: Metric,
     /// No solution is shorter than this.
     pub lower_bound: usize,
     /// What ended the search before its proof, if anything did.
@@ -24,12 +29,18 @@ pub struct Solution {
 
 impl Solution {
     fn optimal(moves: Vec<Move>, stats: Stats) -> Solution {
-        Solution { lower_bound: moves.len(), moves, reason: None, stats, memory_needed: None }
+        let (lower_bound, metric) = (moves.len(), Metric::Single);
+        Solution { lower_bound, moves, metric, reason: None, stats, memory_needed: None }
+    }
+
+    /// How many moves it has, in its metric.
+    pub fn length(&self) -> usize {
+        self.metric.length(&self.moves)
     }
 
     /// Whether it is proven that no solution is shorter.
     pub fn is_optimal(&self) -> bool {
-        self.lower_bound == self.moves.len()
+        self.lower_bound == self.length()
     }
 
     /// Why there is no proof, for people.
@@ -66,6 +77,8 @@ pub struct AllSolutions {
 pub struct Trace {
     /// The board and the goal.
     pub puzzle: Puzzle,
+    /// The heuristic that gave each h.
+    pub heuristic: Heuristic,
     /// The steps. If the search got there, the last one chooses the goal.
     pub steps: Vec<Step>,
     /// The solution, unless the steps ran out first.
@@ -75,9 +88,11 @@ pub struct Trace {
 impl Job {
     pub async fn solve(&self, puzzle: &Puzzle<Grid>, pace: Pace) -> Result<Solution, Error> {
         if pace != Pace::Batched {
-            self.unbracketed(puzzle, "a comparison")?;
+            self.plain_only(puzzle, "a comparison")?;
+        } else if self.is_variant(puzzle) {
+            // These are boxed, so that the usual question stays small.
+            return Ok(Box::pin(self.variant(puzzle, Question::Solve)).await?.solution);
         } else if self.brackets(puzzle) {
-            // It is boxed, so that a small board's question stays small.
             return Ok(Box::pin(self.bracket(puzzle, false)).await?.0);
         }
         self.with_start(puzzle, |engine, start| async move {
@@ -92,7 +107,7 @@ impl Job {
         puzzle: &Puzzle<Grid>,
         most: usize,
     ) -> Result<AllSolutions, Error> {
-        self.unbracketed(puzzle, "listing all solutions")?;
+        self.plain_only(puzzle, "listing all solutions")?;
         self.with_start(puzzle, |engine, start| async move {
             let mut attempt = Attempt::new(self, &engine, start, Pace::Batched);
             let moves = attempt.solve(start).await?;
@@ -104,15 +119,17 @@ impl Job {
     }
 
     pub async fn trace(&self, puzzle: &Puzzle<Grid>, most_steps: usize) -> Result<Trace, Error> {
-        self.unbracketed(puzzle, "a trace")?;
+        self.plain_only(puzzle, "a trace")?;
         self.with_start(puzzle, |engine, start| async move {
-            let puzzle = puzzle.packed()?;
+            let (puzzle, heuristic) = (puzzle.packed()?, self.options.heuristic);
             let mut attempt = Attempt::new(self, &engine, start, Pace::Traced(most_steps));
             match attempt.astar(start).await? {
                 (Ending::Solved(moves), steps) => {
-                    Ok(Trace { puzzle, steps, solution: Some(moves) })
+                    Ok(Trace { puzzle, heuristic, steps, solution: Some(moves) })
                 }
-                (Ending::OutOfSteps, steps) => Ok(Trace { puzzle, steps, solution: None }),
+                (Ending::OutOfSteps, steps) => {
+                    Ok(Trace { puzzle, heuristic, steps, solution: None })
+                }
                 (Ending::OutOfMemory, _) => Err(attempt.limit(Reason::Memory)),
             }
         })

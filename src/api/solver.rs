@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    AllSolutions, Config, Error, Hint, Kernel, Options, Review, Scramble, ScrambleStream,
+    AllSolutions, Config, Detour, Error, Hint, Kernel, Options, Review, Scramble, ScrambleStream,
     Scrambles, Session, Solution, Ticket, Trace, job::Resources,
 };
 use crate::{
@@ -121,7 +121,7 @@ impl Solver {
         self.ask(|session| session.hint(puzzle, options))
     }
 
-    /// Where `moves` fall short of an optimal solution. This always uses IDA*. Above 16 cells it
+    /// Where `moves` fall short of an optimal solution. This never uses A*. Above 16 cells it
     /// works to a fixed effort, and if that proves too little the result is [`Error::Unproven`].
     pub fn check(
         &self,
@@ -130,6 +130,18 @@ impl Solver {
         options: Options,
     ) -> Result<Review, Error> {
         self.ask(|session| session.check(puzzle, moves, options))
+    }
+
+    /// The stretches of `moves` that at most 16 others could replace, and the loops. They do not
+    /// overlap, and together they save the most. This takes no goal and no tables, at any size. It
+    /// looks at no more moves than a million over the board's cells.
+    pub fn detours(
+        &self,
+        board: impl Into<Grid>,
+        moves: &[Move],
+        options: Options,
+    ) -> Result<Vec<Detour>, Error> {
+        self.ask(|session| session.detours(board, moves, options))
     }
 
     /// Random solvable boards, within one timeout. This always uses IDA* and the tables. If it is

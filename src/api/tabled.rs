@@ -15,9 +15,9 @@ use super::{
 use crate::{
     heuristic::Division,
     pdb::Partition,
-    puzzle::Move,
+    puzzle::{Metric, Slide},
     search::{LONGEST, Race},
-    store::InUse,
+    store::{InUse, Recipe},
 };
 
 /// What is tried without tables, so that a shallow board builds none.
@@ -36,14 +36,15 @@ impl Job {
         bracket: &mut Bracket<'_>,
         partition: Partition,
         are_wanted: bool,
-    ) -> Result<Vec<Move>, Error> {
+    ) -> Result<Vec<Slide>, Error> {
         let (puzzle, lower_bound) = (bracket.puzzle, bracket.lower_bound);
         let blank = puzzle.goal().blank();
         let blank = partition.turnings(puzzle.shape(), blank)[0].cell(blank);
         loop {
             let (shelf, began) = (&self.resources.shelf, Instant::now());
-            let tables =
-                shelf.get([partition].into_iter(), blank, bracket.bytes(), &self.turn).await;
+            let tables = shelf
+                .get([Recipe::Additive(partition, blank)].into_iter(), bracket.bytes(), &self.turn)
+                .await;
             bracket.leave_out(began.elapsed());
             let tables = tables?;
             let proof = async {
@@ -54,9 +55,15 @@ impl Job {
                         return Ok(Vec::new());
                     }
                     let _stack = self.stack().await?;
-                    Ok(first_moves(&mut race, puzzle, &bracket.moves)
-                        .await
-                        .map_err(Reason::from)?)
+                    Ok(first_moves(
+                        &mut race,
+                        Metric::Single,
+                        &puzzle.board(),
+                        &bracket.moves,
+                        false,
+                    )
+                    .await
+                    .map_err(Reason::from)?)
                 };
                 let ending = ending.await;
                 bracket.stats.counts += race.counts;
@@ -79,6 +86,7 @@ impl Job {
         tables: &InUse,
     ) -> Result<Race<'_>, Error> {
         let (puzzle, kernel) = (bracket.puzzle, self.resources.kernel);
+        let tables = tables.additive().ok_or(Error::Internal)?;
         let divisions =
             Division::all(puzzle, partition, &tables.tables()).ok_or(Error::Internal)?;
         let race = Race::new(puzzle, divisions, tables.automaton(), kernel, &self.turn);

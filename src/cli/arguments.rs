@@ -3,7 +3,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use bytesize::ByteSize;
-use clap::{Args, value_parser};
+use clap::{Args, ValueEnum, value_parser};
 
 use super::{Failure, failure::complain, pipeline::Backend, progress};
 use crate::{
@@ -83,25 +83,45 @@ impl Place {
 #[derive(Args)]
 #[command(next_help_heading = "Conventions")]
 pub(super) struct Conventions {
-    /// last (1..15, then the blank), first (the blank, then 1..15), snail, or a board [default: the
-    /// goal in the input, else last]
+    /// last (1..15, then the blank), first (the blank, then 1..15), snail, or a board, in which ?
+    /// is any tile [default: the goal in the input, else last]
     #[arg(long, allow_hyphen_values = true)]
     goal: Option<String>,
     /// Width by height, where the text does not show it
     #[arg(long, value_name = "WxH")]
     size: Option<Shape>,
-    /// How moves are written and read
-    #[arg(long, value_enum, ignore_case = true, default_value_t)]
-    notation: Notation,
+    /// How moves are written and read [default: $TAQUIN_NOTATION, else blank]
+    #[arg(long, value_enum, ignore_case = true)]
+    notation: Option<Notation>,
+    /// Write letters with counts, as in R3U2
+    #[arg(long)]
+    compact: bool,
 }
 
 impl Conventions {
     pub fn defaults(&self, options: Options) -> Result<Defaults, Failure> {
         let goal = self.goal.as_ref().map(|goal| read_goal(goal, self.size)).transpose()?;
         let (goal_is_given, goal) = (goal.is_some(), goal.unwrap_or_default());
-        let (size, notation) = (self.size, self.notation);
-        Ok(Defaults { goal, goal_is_given, size, notation, options, ..Defaults::default() })
+        let Conventions { size, compact, .. } = *self;
+        let notation = self.notation.map_or_else(usual_notation, Ok)?;
+        Ok(Defaults {
+            goal,
+            goal_is_given,
+            size,
+            notation,
+            compact,
+            options,
+            ..Defaults::default()
+        })
     }
+}
+
+fn usual_notation() -> Result<Notation, Failure> {
+    let name = std::env::var_os("TAQUIN_NOTATION").filter(|name| !name.is_empty());
+    let Some(name) = name else { return Ok(Notation::default()) };
+    Notation::from_str(name.to_string_lossy().trim(), true).map_err(|_| {
+        Failure::usage(format!("TAQUIN_NOTATION is {name:?}, and not blank, tile or numbers"))
+    })
 }
 
 /// All that a command needs which sends requests and prints answers.

@@ -1,39 +1,74 @@
 //! `taquin check`.
 
-use std::io::{self, IsTerminal, Read};
+use std::{
+    io::{self, IsTerminal, Read},
+    path::PathBuf,
+};
 
 use clap::Args;
 
 use super::{
     Failure,
     arguments::Asking,
+    input::{Boards, Messages},
     one_board::OneBoard,
     output::Printer,
     stream::{decoded, unreadable},
 };
 use crate::{
-    protocol::{Message, Tag, Task},
+    api::Defaults,
+    protocol::{Message, Tag},
     text::{InputError, MAX_MOVES_BYTES},
 };
 
 #[derive(Args)]
-#[command(override_usage = "taquin check [OPTIONS] <BOARD> [MOVES]")]
-#[command(after_help = "Without MOVES, they are read from standard input.")]
+#[command(override_usage = "taquin check [OPTIONS] <BOARD> [MOVES]
+       taquin check [OPTIONS] [BOARD] --file <F>")]
+#[command(after_help = "Without MOVES, they are read from standard input. With no BOARD either, \
+that is read as a file of solves.")]
 pub(super) struct Check {
+    /// With --json, add the detours that a terminal is shown
+    #[arg(long, requires = "json")]
+    detours: bool,
     #[command(flatten)]
     board: OneBoard,
+    /// Score many solves, one a line: a board or a scramble, unless BOARD gives it, and then moves
+    #[arg(long, value_name = "F")]
+    file: Option<PathBuf>,
+    /// Skip the file's first line
+    #[arg(long, requires = "file")]
+    header: bool,
     #[command(flatten)]
     asking: Asking,
 }
 
 impl Check {
     pub fn run(self) -> Result<u8, Failure> {
-        let defaults = self.asking.defaults()?;
+        let printer = Printer::new(self.asking.json);
+        let detours = self.detours || printer.is_friendly();
+        let messages = self.messages(Defaults { detours, ..self.asking.defaults()? })?;
+        Ok(printer
+            .with_progress(self.file.is_some())
+            .print_all(self.asking.place.backend()?, messages))
+    }
+
+    fn messages(&self, defaults: Defaults) -> Result<Messages, Failure> {
+        let checking = Defaults { check: true, ..defaults.clone() };
+        let solves = |board| Boards::of_solves(self.file.clone(), self.header, board);
+        if !self.board.is_given() {
+            return solves(None).messages(checking);
+        }
         let task = match self.board.read(&defaults)? {
+            Ok((_, Some(_))) if self.file.is_some() => {
+                return Err(Failure::usage("give either moves or --file"));
+            }
+            Ok((puzzle, None)) if self.file.is_some() => {
+                return solves(Some(puzzle.board()))
+                    .messages(Defaults { goal: puzzle.target(), ..checking });
+            }
             Ok((puzzle, moves)) => {
                 let moves = moves.filter(|moves| moves != "-").map_or_else(piped_moves, Ok)?;
-                let moves = defaults.notation.read_towards(&puzzle, &moves);
-                moves.map(|moves| Task::Check(puzzle, moves))
+                checking.task_for(puzzle, Some(&moves))
             }
             Err(error) => Err(error),
         };
@@ -41,8 +76,7 @@ impl Check {
             Ok(task) => Message::Request(defaults.request(task, Tag::default())),
             Err(error) => Message::Mistake(Tag::default(), error),
         };
-        Ok(Printer::new(self.asking.json)
-            .print_all(self.asking.place.backend()?, Box::new([Ok(message)].into_iter())))
+        Ok(Box::new([Ok(message)].into_iter()))
     }
 }
 

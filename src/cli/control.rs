@@ -14,6 +14,7 @@ use super::{
     Failure,
     output::Printer,
     pipeline::{Sink, read_json, read_reply},
+    print,
 };
 use crate::{
     daemon::{Address, Report},
@@ -37,12 +38,12 @@ pub(super) struct Control {
 impl Control {
     pub fn status(self) -> Result<u8, Failure> {
         let report: Report = read_json(&mut self.send("status")?)?;
-        let text = if self.json {
-            serde_json::to_string(&report).map_err(Failure::environment)?
+        if self.json {
+            let line = serde_json::to_string(&report).map_err(Failure::environment)?;
+            writeln!(io::stdout(), "{line}")?;
         } else {
-            describe(&report)
-        };
-        writeln!(io::stdout(), "{text}")?;
+            print(&(describe(&report) + "\n"))?;
+        }
         Ok(0)
     }
 

@@ -5,6 +5,7 @@ use std::{
     io::{self, Write},
 };
 
+use super::screen::Screen;
 use crate::{
     api::{Error, Reason},
     flags,
@@ -64,7 +65,7 @@ impl Failure {
 
 /// The line that standard error gets for a message.
 pub(super) fn complaint(message: impl Display) -> String {
-    format!("taquin: {}\n", printable(message))
+    Screen::of(io::stderr()).fit(&format!("taquin: {}\n", printable(message))).into_owned()
 }
 
 /// Writes a line to standard error, if that is still there.

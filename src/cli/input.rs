@@ -18,6 +18,7 @@ use super::{
 use crate::{
     api::Defaults,
     protocol::Message,
+    puzzle::Grid,
     text::{Content, InputError, Item, Lines, Reader, is_cell, is_move},
 };
 
@@ -49,12 +50,20 @@ pub(super) struct Boards {
     /// Whether lines are held to the socket's length.
     #[arg(skip)]
     has_short_lines: bool,
+    /// The board of every line, in a file of solves that are only moves.
+    #[arg(skip)]
+    solved: Option<Grid>,
 }
 
 impl Boards {
     /// The daemon's standard input.
     pub fn of_daemon() -> Boards {
         Boards { has_short_lines: true, ..Boards::default() }
+    }
+
+    /// A file of solves, or else standard input. With the board that is `solved`, it has only moves.
+    pub fn of_solves(file: Option<PathBuf>, header: bool, solved: Option<Grid>) -> Boards {
+        Boards { file, header, solved, ..Boards::default() }
     }
 
     /// Whether someone is typing the boards.
@@ -67,7 +76,8 @@ impl Boards {
 
     pub fn messages(&self, defaults: Defaults) -> Result<Messages, Failure> {
         let reader = defaults.reader().in_pairs(self.pairs);
-        let may_be_pair = !defaults.goal_is_given;
+        let reader = if defaults.check { reader.of_solves(self.solved.as_ref()) } else { reader };
+        let may_be_pair = !defaults.goal_is_given && !defaults.check;
         let items: Box<dyn Iterator<Item = Result<Item, Failure>> + Send> = match &self.scramble {
             Some(moves) => {
                 Box::new([Ok(Item::new(Ok(Content::Scramble(moves.clone()))))].into_iter())

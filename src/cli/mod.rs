@@ -13,7 +13,9 @@ mod one_board;
 mod output;
 mod pipeline;
 mod progress;
+mod review;
 mod scramble;
+mod screen;
 mod serve;
 mod show;
 mod solve;
@@ -29,6 +31,7 @@ use clap::{Parser, Subcommand};
 pub use arguments::Machine;
 pub use failure::Failure;
 pub use manual::Manual;
+pub use screen::print;
 
 use crate::{api::Kernel, text::printable};
 

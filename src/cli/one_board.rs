@@ -28,6 +28,10 @@ pub(super) struct OneBoard {
 }
 
 impl OneBoard {
+    pub fn is_given(&self) -> bool {
+        !self.words.is_empty() || self.scramble.is_some()
+    }
+
     /// With no arguments at all, the board comes from standard input.
     pub fn read(&self, defaults: &Defaults) -> Result<Found, Failure> {
         let words = &self.words;

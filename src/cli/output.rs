@@ -8,6 +8,7 @@ use super::{
     input::Messages,
     pipeline::{self, Backend, Sink},
     progress::{Tally, beneath},
+    screen::Screen,
     wording,
 };
 use crate::{
@@ -29,6 +30,7 @@ pub(super) struct Printer {
     /// Each answer goes to it in one write.
     out: Box<dyn Write + Send>,
     style: Style,
+    pub screen: Screen,
     status: u8,
     tally: Tally,
     /// Where reasons go.
@@ -48,6 +50,7 @@ impl Printer {
         Printer {
             out,
             style,
+            screen: Screen::of(io::stdout()),
             status: 0,
             tally: Tally::new(false),
             complain: Box::new(complain),
@@ -108,7 +111,17 @@ impl Printer {
         self.tally.add(boards);
     }
 
-    /// Prints any text in the answers' place.
+    /// Whether it prints sentences for a person.
+    pub fn is_friendly(&self) -> bool {
+        self.style == Style::Friendly
+    }
+
+    /// Prints text for people in the answers' place, fitted to a terminal.
+    pub fn say(&mut self, text: &str) -> Result<(), Failure> {
+        self.write(self.screen.fit(text).as_bytes())
+    }
+
+    /// Prints any bytes in the answers' place.
     pub fn write(&mut self, text: &[u8]) -> Result<(), Failure> {
         // The buffer is only ever flushed between whole answers.
         if self.tally.is_shown() && io::stdout().is_terminal() {
@@ -127,16 +140,15 @@ impl Sink for Printer {
         self.count(reply.scrambles().map_or(1, |list| list.boards.len()));
         // The text is charged with the reply, until it has been written.
         let _lease = reply.lease.take();
-        let text = match self.style {
+        match self.style {
             Style::Json => {
                 let mut text = Vec::with_capacity(512);
                 Answer::from(reply).write_line(&mut text);
-                text
+                self.write(&text)
             }
-            Style::Friendly => wording::friendly(&reply).into_bytes(),
-            Style::Plain => wording::plain(&reply).into_bytes(),
-        };
-        self.write(&text)
+            Style::Friendly => self.say(&wording::friendly(&reply)),
+            Style::Plain => self.say(&wording::plain(&reply)),
+        }
     }
 
     fn idle(&mut self) -> Result<(), Failure> {

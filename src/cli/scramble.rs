@@ -18,7 +18,7 @@ use crate::{
     api::{self, Distances, Error, Reason, ScrambleStream, Scrambles},
     protocol::{MAX_COUNT, Message, Reply, Tag, Task, scramble_bytes},
     runtime::Purpose,
-    text::Notation,
+    text::Spelling,
 };
 
 /// The most scrambles in one JSON object, which has to be held in memory.
@@ -69,7 +69,7 @@ impl Scramble {
             Err(error) => printer.reply(error.into()),
             Ok(stream) => {
                 let mut run =
-                    Run { stream, wanted, notation: defaults.notation, printer: &mut printer };
+                    Run { stream, wanted, spelling: defaults.spelling(), printer: &mut printer };
                 if asking.json { run.gather(&solver) } else { run.print_each() }
             }
         };
@@ -80,7 +80,7 @@ impl Scramble {
 struct Run<'a> {
     stream: ScrambleStream,
     wanted: Scrambles,
-    notation: Notation,
+    spelling: Spelling,
     printer: &'a mut Printer,
 }
 
@@ -90,8 +90,8 @@ impl Run<'_> {
         while let Some(next) = self.next(&AtomicBool::new(false))? {
             match next {
                 Ok(api::Scramble { board, moves }) => {
-                    let moves = moves.map(|moves| self.notation.write(&self.wanted.goal, &moves));
-                    self.printer.write(wording::scramble(&board, moves.as_deref()).as_bytes())?;
+                    let moves = moves.map(|moves| self.spelling.write(&self.wanted.goal, &moves));
+                    self.printer.say(&wording::scramble(&board, moves.as_deref()))?;
                 }
                 Err(error) => self.printer.reply(error.into())?,
             }
@@ -107,7 +107,7 @@ impl Run<'_> {
                 .map_err(Failure::environment)?;
         }
         // It is set aside first, so that the tables are chosen to fit beside it.
-        let each = scramble_bytes(&self.wanted, self.notation);
+        let each = scramble_bytes(&self.wanted, self.spelling.notation);
         let lease = solver.budget().lease(Purpose::Fixed, each * self.wanted.count);
         let (mut made, mut error) = (Vec::new(), lease.is_err().then(|| Reason::Memory.into()));
         while error.is_none()
@@ -118,7 +118,7 @@ impl Run<'_> {
                 Err(last) => error = Some(last),
             }
         }
-        self.printer.reply(Reply::scrambled(&self.wanted, self.notation, &made, error))
+        self.printer.reply(Reply::scrambled(&self.wanted, self.spelling, &made, error))
     }
 
     fn next(

@@ -1,7 +1,7 @@
 //! `taquin show`.
 
 use std::{
-    io::{self, IsTerminal, Write},
+    io::{self, Write},
     time::Duration,
 };
 
@@ -13,16 +13,19 @@ use super::{
     failure::{STOPPED, complain},
     one_board::OneBoard,
     progress::Tally,
+    screen::Screen,
 };
 use crate::{
     api::{Effort, Options, Reason},
-    picture::{board_text, replay_svg},
-    puzzle::{Grid, Move, Puzzle},
-    text::Notation,
+    picture::{board_text, replay_svg, strip_svg},
+    puzzle::{Grid, Metric, Move, Puzzle},
+    text::Spelling,
 };
 
 /// More would be too large for a browser, and too close together for the times that are written.
 const MOST_IN_SVG: usize = 100_000;
+/// The most cells in a strip: those of 4000 4x4 boards, or some sixty pages.
+const MOST_IN_STRIP: usize = 64_000;
 
 #[derive(Args)]
 #[command(override_usage = "taquin show [OPTIONS] <BOARD> [MOVES]")]
@@ -33,6 +36,9 @@ pub(super) struct Show {
     /// With --solve, settle for a short one after a fixed amount of work
     #[arg(long, value_name = "0..9", requires = "solve")]
     effort: Option<Effort>,
+    /// What counts as one move
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    metric: Metric,
     /// What to draw with
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: Format,
@@ -54,28 +60,39 @@ enum Format {
     Text,
     /// A self-contained animated picture
     Svg,
+    /// A still picture of every board on the way, in SVG, for printing
+    Strip,
 }
 
 impl Show {
     pub fn run(self) -> Result<u8, Failure> {
-        let options = Options { effort: self.effort, ..Options::default() };
+        let options = Options { effort: self.effort, metric: self.metric, ..Options::default() };
         let defaults = self.conventions.defaults(options)?;
-        let (puzzle, written) = self.board.read(&defaults)??;
+        let (spelling, (puzzle, written)) = (defaults.spelling(), self.board.read(&defaults)??);
         let (moves, status) = match (written, self.solve) {
             (Some(_), true) => return Err(Failure::usage("give either moves or --solve")),
             (None, true) => self.solution(&puzzle, options)?,
-            (written, false) => {
-                (defaults.notation.read_towards(&puzzle, &written.unwrap_or_default())?, 0)
-            }
+            (written, false) => (spelling.read_towards(&puzzle, &written.unwrap_or_default())?, 0),
         };
+        let most = MOST_IN_STRIP / puzzle.shape().cells();
         match self.format {
             Format::Svg if moves.len() > MOST_IN_SVG => {
                 return Err(Failure::usage(format!("a picture plays at most {MOST_IN_SVG} moves")));
             }
-            Format::Svg => {
-                io::stdout().write_all(replay_svg(&puzzle, &moves, self.delay).as_bytes())?
+            Format::Strip if self.metric.length(&moves) > most => {
+                let shape = puzzle.shape();
+                return Err(Failure::usage(format!(
+                    "a strip of {shape} boards has at most {most} moves"
+                )));
             }
-            Format::Text => self.play(&puzzle, &moves, defaults.notation)?,
+            Format::Svg => {
+                let picture = replay_svg(&puzzle, &moves, self.metric, self.delay);
+                io::stdout().write_all(picture.as_bytes())?
+            }
+            Format::Strip => {
+                io::stdout().write_all(strip_svg(&puzzle, &moves, spelling).as_bytes())?
+            }
+            Format::Text => self.play(&puzzle, &moves, spelling)?,
         }
         Ok(status)
     }
@@ -98,28 +115,29 @@ impl Show {
         Ok((solution.moves, if is_stopped { STOPPED } else { 0 }))
     }
 
-    fn play(&self, puzzle: &Puzzle<Grid>, moves: &[Move], notation: Notation) -> io::Result<()> {
-        let mut out = io::stdout().lock();
-        let animate =
-            out.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+    fn play(&self, puzzle: &Puzzle<Grid>, moves: &[Move], spelling: Spelling) -> io::Result<()> {
+        let (mut out, mut board) = (io::stdout().lock(), puzzle.board());
+        let (screen, goal) = (Screen::of(&out), puzzle.target());
+        // With colour, each cell takes one more column.
+        let width = board_text(&board, None).find('\n').unwrap_or(0) + board.shape().width();
+        let animate = screen.columns.is_some_and(|columns| width <= columns)
+            && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
         let colour = animate && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        let goal = colour.then(|| puzzle.goal());
-        let draw = |board: &Grid| board_text(board, goal.as_ref());
-        let mut board = puzzle.board();
+        let draw = |board: &Grid| match colour {
+            true => board_text(board, Some(&goal)),
+            false => screen.fit(&board_text(board, None)).into_owned(),
+        };
         write!(out, "{}{}", if moves.is_empty() { "" } else { "start\n" }, draw(&board))?;
-        for (number, &step) in (1..).zip(moves) {
+        let length = self.metric.length(moves);
+        for (number, slide) in (1..).zip(self.metric.slides(moves)) {
             let caption =
-                format!("move {number} of {}: {}", moves.len(), notation.write(&board, &[step]));
-            board.slide(step);
+                format!("move {number} of {length}: {}", spelling.write_slide(&board, slide));
+            slide.moves().for_each(|step| _ = board.slide(step));
             if animate {
                 std::thread::sleep(self.delay);
                 // Go back up to the caption, and clear it.
-                write!(
-                    out,
-                    "\x1b[{}F\x1b[K{caption}\n{}",
-                    board.shape().height() + 1,
-                    draw(&board)
-                )?;
+                let lines = board.shape().height() + 1;
+                write!(out, "\x1b[{lines}F\x1b[K{caption}\n{}", draw(&board))?;
             } else {
                 write!(out, "\n{caption}\n{}", draw(&board))?;
             }

@@ -9,18 +9,26 @@ use super::{
     arguments::{Conventions, Machine},
     failure::{STOPPED, complain},
     one_board::OneBoard,
+    print,
 };
 use crate::{
     api::{Algorithm, Heuristic, Options},
-    picture::{counted, trace_dot, trace_svg, trace_text},
+    picture::{Listing, Nodes, counted, trace_steps},
 };
 
 #[derive(Args)]
 #[command(override_usage = "taquin trace [OPTIONS] <BOARD>")]
+#[command(mut_arg("compact", |it| it.help("Draw the search graph without its boards, to fit a page")))]
 pub(super) struct Trace {
-    /// The steps as text, or the search graph
+    /// The steps, or the search graph
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: Format,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+    /// In text, list OPEN and CLOSED whole, and not just 20 entries of each
+    #[arg(long)]
+    full: bool,
     /// Stop after this many steps
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = value_parser!(u16).range(1..=2000))]
     steps: u16,
@@ -37,9 +45,16 @@ pub(super) struct Trace {
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum Format {
+    /// The steps, for reading
     #[default]
     Text,
+    /// An object for each step, with both lists whole
+    Json,
+    /// A row for each entry of each step's lists
+    Csv,
+    /// The search graph for Graphviz
     Dot,
+    /// The search graph as a picture
     Svg,
 }
 
@@ -55,12 +70,18 @@ impl Trace {
             return Err(Failure::usage("trace takes exactly one board"));
         };
         let trace = self.machine.solver()?.trace(puzzle, self.steps.into(), options)?;
-        let draw = match self.format {
-            Format::Text => trace_text,
-            Format::Dot => trace_dot,
-            Format::Svg => trace_svg,
-        };
-        io::stdout().write_all(draw(&trace, defaults.notation).as_bytes())?;
+        let (notation, mut out) = (defaults.notation, io::stdout().lock());
+        let steps = |listing| trace_steps(&trace, notation, listing);
+        let nodes = if defaults.compact { Nodes::Small } else { Nodes::Boards };
+        let mut write = |text: String| out.write_all(text.as_bytes());
+        match if self.json { Format::Json } else { self.format } {
+            Format::Text if self.full => steps(Listing::Whole).try_for_each(|text| print(&text))?,
+            Format::Text => steps(Listing::Short).try_for_each(|text| print(&text))?,
+            Format::Json => steps(Listing::Json).try_for_each(write)?,
+            Format::Csv => steps(Listing::Csv).try_for_each(write)?,
+            Format::Dot => write(nodes.dot(&trace, notation))?,
+            Format::Svg => write(nodes.svg(&trace, notation))?,
+        }
         if trace.solution.is_some() {
             return Ok(0);
         }

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use super::review;
 use crate::{
     picture::counted,
     protocol::{Outcome, Reply, ScrambleList},
-    puzzle::{Goal, Grid},
-    text::{Notation, printable},
+    puzzle::{Goal, Grid, Metric},
+    text::printable,
 };
 
 /// One line for a board, or one for each scramble.
@@ -71,22 +72,24 @@ pub(super) fn friendly(reply: &Reply) -> String {
         let stopped = reply.message.as_ref().map(|_| format!("Stopped: {message}.\n"));
         return scrambles(list) + &stopped.unwrap_or_default();
     }
-    let mut lines = sentences(&reply.outcome, &message);
     let mut notes = Vec::new();
-    notes.extend(reply.puzzle.as_ref().map(|puzzle| puzzle.goal()).map(
-        |goal| match Goal::name_of(&goal) {
+    notes.extend(reply.puzzle.as_ref().map(|puzzle| match (puzzle.partial(), puzzle.goal()) {
+        (Some(partial), _) => format!("goal {partial}"),
+        (_, goal) => match Goal::name_of(&goal) {
             Some(name) if goal.shape().is_packable() => format!("goal {name} ({goal})"),
             name => format!("goal {}", name.map_or_else(|| brief(&goal), String::from)),
         },
-    ));
-    notes.extend(reply.notation.map(|notation| match notation {
-        Notation::Blank => "letters move the blank".into(),
-        Notation::Tile => "letters move a tile".into(),
-        Notation::Numbers => "numbers are the tiles moved".into(),
     }));
+    notes.extend((reply.metric == Some(Metric::Multi)).then(|| "multi-tile metric".into()));
+    notes.extend(reply.notation.map(|notation| notation.meaning().into()));
     let time = reply.work.as_ref().and_then(|work| Duration::try_from_secs_f64(work.seconds).ok());
     notes.extend(time.map(|time| format!("{time:.1?}")));
-    lines.extend((!notes.is_empty()).then(|| notes.join("; ")));
+    let notes = (!notes.is_empty()).then(|| notes.join("; ")).into_iter();
+    // A review ends on its summary.
+    let mut lines: Vec<String> = match review::sentences(reply, &message) {
+        Some(review) => notes.chain(review).collect(),
+        None => sentences(&reply.outcome, &message).into_iter().chain(notes).collect(),
+    };
     lines.splice(..0, reply.puzzle.as_ref().map(|puzzle| brief(&puzzle.board())));
     format!("{}{}\n", place(reply), lines.join("\n  "))
 }
@@ -112,19 +115,6 @@ fn sentences(outcome: &Outcome, message: &str) -> Vec<String> {
         Outcome::Found { length, moves: written, .. } => {
             vec![format!("Found {}: {written}", moves(length)), format!("This is {message}.")]
         }
-        Outcome::Replayed { length, is_finished, lower_bound, upper_bound, .. } => {
-            let needs = match lower_bound == upper_bound {
-                true => moves(upper_bound),
-                false => format!("{lower_bound} to {}", moves(upper_bound)),
-            };
-            vec![match is_finished {
-                true if message.is_empty() => {
-                    format!("Solved in {}. The board needs {needs}.", moves(length))
-                }
-                true => format!("Solved in {}; {message}. The board needs {needs}.", moves(length)),
-                false => format!("Not solved: {message}. The board needs {needs}."),
-            }]
-        }
         Outcome::Hinted { length, best } => {
             vec![format!("{} to go. Best next: {}", moves(length), best.join(" or "))]
         }
@@ -139,27 +129,10 @@ fn sentences(outcome: &Outcome, message: &str) -> Vec<String> {
                 format!("{} of {}{cut}:", counted(count, "optimal solution"), moves(length));
             [heading].into_iter().chain(solutions.iter().cloned()).collect()
         }
-        Outcome::Reviewed { length, optimal, remaining, mistakes } => {
-            let verdict = match (remaining, 2 * mistakes.len()) {
-                (0, 0) => format!("Solved in {}, which is optimal.", moves(length)),
-                (0, excess) => {
-                    format!(
-                        "Solved in {}, {excess} more than the optimal {optimal}.",
-                        moves(length)
-                    )
-                }
-                _ => format!("Not solved: {message}. The board needs {}.", moves(optimal)),
-            };
-            let advice = mistakes.iter().map(|(at, better)| match better {
-                Some(better) => format!("Move {at} led away from the goal; {better} was better."),
-                None => format!("Move {at} left the solved board."),
-            });
-            [verdict].into_iter().chain(advice).collect()
-        }
         Outcome::Unsolvable => vec![format!("Unsolvable: {message}.")],
         Outcome::Limit { .. } => vec![format!("Stopped: {message}.")],
         Outcome::Failed { .. } => vec![format!("Error: {message}.")],
-        Outcome::Scrambled(_) | Outcome::Done => vec!["Done.".into()],
+        _ => vec!["Done.".into()],
     }
 }
 

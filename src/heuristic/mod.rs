@@ -2,6 +2,7 @@
 
 mod additive;
 mod classic;
+mod partial;
 mod seven_eight;
 mod sixes;
 mod split;
@@ -10,6 +11,7 @@ mod tests;
 
 pub(crate) use additive::{Additive, View};
 pub(crate) use classic::{Classic, Leavers};
+pub(crate) use partial::{Partial, Placed};
 pub(crate) use seven_eight::SevenEight;
 pub(crate) use sixes::{Division, Planes, Sixes};
 pub(crate) use split::Splits;

@@ -81,8 +81,8 @@ impl Automaton {
 
     /// The most memory that [`Automaton::new`] takes. Two more moves take under eight times as much.
     pub fn build_bytes(shape: Shape, depth: usize) -> usize {
-        (if shape.is_packable() { 8 << 20 } else { 16 << 20 })
-            << (3 * depth.saturating_sub(10)).div_ceil(2)
+        let at_ten: usize = if shape.is_packable() { 8 << 20 } else { 16 << 20 };
+        at_ten << (3 * depth.saturating_sub(10)).div_ceil(2) >> 10usize.saturating_sub(depth)
     }
 
     /// The inverse of [`Automaton::to_bytes`], if the bytes are a sound automaton for `shape`.

@@ -3,13 +3,16 @@
 //! A *pattern* is some of the tiles. Its table gives, for every way to place them and the blank,
 //! how many moves *of those tiles* bring them home. Values of disjoint patterns add up to a lower
 //! bound (Korf and Felner 2002). The tables know where the blank is, and spend one bit on an entry
-//! (Clausecker and Reinefeld 2019). Nothing here knows of files.
+//! (Clausecker and Reinefeld 2019). The multi-tile metric and partial goals have tables of
+//! their own kinds. Nothing here knows of files.
 
 mod automaton;
 mod cohorts;
 mod generate;
 mod geometry;
 mod graph;
+pub(crate) mod multi;
+pub(crate) mod partial;
 mod partition;
 mod pattern;
 mod rank;
@@ -26,9 +29,9 @@ pub(crate) use automaton::{Automaton, Handle};
 pub(crate) use cohorts::{CELLS_IN_WORD, COHORT_SHIFT, HIGH_CELLS, LOW_CELLS};
 pub(crate) use cohorts::{Cohorts, Directory};
 pub(crate) use generate::{Effort, build_bytes, generate};
-pub(crate) use partition::Partition;
 #[cfg(test)]
 pub(crate) use partition::{Cut, Files};
+pub(crate) use partition::{MANIFEST, Partition};
 pub(crate) use pattern::Pattern;
 pub(crate) use rank::{REORDERED, SIX, factorial, passing_term, place};
 pub(crate) use table::{Entry, Probe, Table};

@@ -10,6 +10,9 @@ use crate::puzzle::{Shape, Symmetry};
 /// its memory holds.
 const LISTED: [Partition; 2] = [Partition::SEVEN_EIGHT, Partition::LIGHT];
 
+/// The expected length, checksum and histogram of every stored file.
+pub(crate) const MANIFEST: &str = include_str!("../../pdb/manifest.tsv");
+
 /// The most tiles in a pattern of any other shape.
 const LONGEST_RUN: usize = 6;
 
@@ -43,7 +46,7 @@ pub(crate) struct Files {
     /// The name of each pattern's file. `#` stands for the cell that it has lost to the blank. With
     /// no names, files are named by their cells.
     pub tables: &'static [&'static str],
-    /// The expected length, checksum and histogram of every file.
+    /// [`MANIFEST`], or a test's own.
     pub manifest: &'static str,
 }
 
@@ -59,10 +62,7 @@ impl Partition {
         ),
         // Depth 14 saves 3% of the nodes, but its four times as many states crowd the cache.
         automaton_depth: 12,
-        files: Some(Files {
-            tables: &["4x4-8", "4x4-7-blank#"],
-            manifest: include_str!("../../pdb/manifest.tsv"),
-        }),
+        files: Some(Files { tables: &["4x4-8", "4x4-7-blank#"], manifest: MANIFEST }),
     };
 
     /// 6-6-3, once the blank is out of `B`. `docs/performance.md` compares the others that were tried.

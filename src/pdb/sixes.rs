@@ -3,7 +3,7 @@
 //! Each drawing is of the shape standing upright, with the goal's blank at the top left. Those of
 //! 5x5 are Korf and Felner's (2002), and then four of Clausecker and Reinefeld's (2019).
 
-use super::partition::{Cut, Files, Partition};
+use super::partition::{Cut, Files, MANIFEST, Partition};
 use crate::puzzle::Shape;
 
 #[rustfmt::skip]
@@ -40,7 +40,7 @@ const fn sixes(
     height: u8,
     drawings: &'static [&'static str],
 ) -> Partition {
-    let files = Files { tables: &[], manifest: include_str!("../../pdb/manifest.tsv") };
+    let files = Files { tables: &[], manifest: MANIFEST };
     let (shape, cut) = (Shape::known(width, height), Cut::Sixes(drawings));
     Partition { name, shape, cut, automaton_depth: 12, files: Some(files) }
 }

@@ -1,8 +1,8 @@
 //! A comparison as a bar chart of nodes generated, on a log scale.
 
 use super::{
-    counted,
-    svg::{self, ACCENT, SECOND},
+    counted, ends,
+    svg::{self, ACCENT, RULE, SECOND},
 };
 use crate::{
     api::{Algorithm, Reason},
@@ -31,22 +31,28 @@ pub fn chart_svg(panels: &[Vec<Reply>]) -> String {
     for panel in panels {
         let rows: Vec<_> = panel
             .iter()
-            .filter_map(|row| {
-                Some((&row.outcome, row.puzzle.as_ref()?.board(), row.work.as_ref()?))
-            })
+            .filter_map(|row| Some((&row.outcome, row.puzzle.as_ref()?, row.work.as_ref()?)))
             .collect();
-        let Some((_, board, _)) = rows.first() else { continue };
+        let Some((_, puzzle, _)) = rows.first() else { continue };
         let length = rows.iter().find_map(|(outcome, ..)| match outcome {
             Outcome::Solved { length, .. } => Some(format!(": {}", counted(*length, "move"))),
             _ => None,
         });
-        body +=
-            &svg::text((16, y + 20), 13, "start", format!("{board}{}", length.unwrap_or_default()));
+        let [from, to] = ends(puzzle);
+        body += &svg::text(
+            (16, y + 20),
+            13,
+            "start",
+            format!("{from} {to}{}", length.unwrap_or_default()),
+        );
         y += 32;
         for nodes in (0..=decades).map(|decade| 10u64.saturating_pow(decade)) {
-            let label = format!("10<tspan dy=\"-5\" font-size=\"9\">{}</tspan>", nodes.ilog10());
-            body +=
-                &svg::rect((LEFT + across(nodes), y), (1, rows.len() * ROW), "fill=\"#d9dee3\"");
+            let label = svg::power_of_ten(nodes.ilog10());
+            body += &svg::rect(
+                (LEFT + across(nodes), y),
+                (1, rows.len() * ROW),
+                &format!("fill=\"{RULE}\""),
+            );
             body +=
                 &svg::text((LEFT + across(nodes), y + rows.len() * ROW + 17), 11, "middle", label);
         }

@@ -1,16 +1,36 @@
 //! A trace of A* as a Graphviz graph.
 
 use super::{
-    graph::Graph,
+    graph::{Graph, Node, Nodes, headings},
     svg::{ACCENT, FAINT, INK},
 };
 use crate::{api::Trace, puzzle::Move, text::Notation};
 
 /// The search graph in DOT, with boards as grids and the solution in colour.
 pub fn trace_dot(trace: &Trace, notation: Notation) -> String {
-    let graph = Graph::of(trace);
-    let mut dot = String::from(
-        "digraph search {\n  node [shape=plain, fontname=Helvetica, fontsize=11];\n  edge [fontname=Helvetica, fontsize=11];\n",
+    Nodes::Boards.dot(trace, notation)
+}
+
+impl Nodes {
+    /// The search graph in DOT, with the solution in colour.
+    pub fn dot(self, trace: &Trace, notation: Notation) -> String {
+        draw(trace, notation, self)
+    }
+}
+
+fn draw(trace: &Trace, notation: Notation, nodes: Nodes) -> String {
+    let (graph, label) = (Graph::of(trace), headings(trace).join("\\l"));
+    let (spacing, node, size) = match nodes {
+        Nodes::Boards => ("", "shape=plain", 11),
+        Nodes::Small => {
+            (", nodesep=0.04, ranksep=0.1", "shape=box, margin=0.02, width=0, height=0", 8)
+        }
+    };
+    let mut dot = format!(
+        "digraph search {{\n  graph [label=\"{label}\\l\", labelloc=t, labeljust=l, fontname=Helvetica{spacing}];\n  \
+         node [{node}, fontname=Helvetica, fontsize={size}];\n  \
+         edge [fontname=Helvetica, fontsize={size}, arrowsize={}];\n",
+        if nodes == Nodes::Small { 0.4 } else { 1.0 },
     );
     let edge = |from: usize, to: usize, step: Move, style: &str| {
         format!(
@@ -24,23 +44,16 @@ pub fn trace_dot(trace: &Trace, notation: Notation) -> String {
             (false, Some(_)) => (INK, 1),
             (false, None) => (FAINT, 1),
         };
-        let width = node.board.shape().width();
-        let caption =
-            |words: String| format!("<tr><td colspan=\"{width}\" border=\"0\">{words}</td></tr>");
-        let cell = |&tile: &u8| match tile {
-            0 => "<td width=\"24\" bgcolor=\"#cbd2d9\"></td>".into(),
-            _ => format!("<td width=\"24\">{tile}</td>"),
+        dot += &match nodes {
+            Nodes::Boards => format!(
+                "  n{number} [label=<<table color=\"{colour}\" border=\"{thickness}\" cellborder=\"1\" cellspacing=\"0\">{}</table>>];\n",
+                rows(number, node)
+            ),
+            Nodes::Small => format!(
+                "  n{number} [label=\"#{number}\\n{}+{}\", color=\"{colour}\", penwidth={thickness}];\n",
+                node.g, node.h
+            ),
         };
-        let tiles: Vec<u8> = node.board.tiles().collect();
-        let rows: String = tiles
-            .chunks(width)
-            .map(|row| format!("<tr>{}</tr>", row.iter().map(cell).collect::<String>()))
-            .collect();
-        dot += &format!(
-            "  n{number} [label=<<table color=\"{colour}\" border=\"{thickness}\" cellborder=\"1\" cellspacing=\"0\">{}{rows}{}</table>>];\n",
-            caption(node.heading(number)),
-            caption(node.costs())
-        );
         dot.extend(node.parent.map(|(parent, step)| {
             edge(parent, number, step, &format!("color=\"{colour}\", penwidth={thickness}"))
         }));
@@ -48,4 +61,20 @@ pub fn trace_dot(trace: &Trace, notation: Notation) -> String {
     let dashed = format!("color=\"{FAINT}\", style=dashed, constraint=false");
     dot.extend(graph.repeats.iter().map(|&(from, to, step)| edge(from, to, step, &dashed)));
     dot + "}\n"
+}
+
+/// A node's board as the rows of a table, between its captions.
+fn rows(number: usize, node: &Node) -> String {
+    let width = node.board.shape().width();
+    let caption =
+        |words: String| format!("<tr><td colspan=\"{width}\" border=\"0\">{words}</td></tr>");
+    let cell = |&tile: &u8| match tile {
+        0 => "<td width=\"24\" bgcolor=\"#cbd2d9\"></td>".into(),
+        _ => format!("<td width=\"24\">{tile}</td>"),
+    };
+    let tiles: Vec<u8> = node.board.tiles().collect();
+    let row = |row: &[u8]| format!("<tr>{}</tr>", row.iter().map(cell).collect::<String>());
+    caption(node.heading(number))
+        + &tiles.chunks(width).map(row).collect::<String>()
+        + &caption(node.costs())
 }

@@ -2,10 +2,20 @@
 
 use std::collections::HashMap;
 
+use super::{counted, ends, guided};
 use crate::{
     api::{Fate, Step, Trace},
     puzzle::{Board, Move},
 };
+
+/// How the nodes of a search graph are drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nodes {
+    /// Each with its board.
+    Boards,
+    /// Each as its number and its g + h, so that a hundred or two fit a page.
+    Small,
+}
 
 pub(super) struct Node {
     pub board: Board,
@@ -35,6 +45,15 @@ impl Node {
     pub fn heading(&self, number: usize) -> String {
         self.chosen.map_or(format!("#{number}, open"), |step| format!("#{number}, step {step}"))
     }
+}
+
+/// What a picture of a trace is headed with: the search and its outcome, the start and the goal.
+pub(super) fn headings(trace: &Trace) -> [String; 3] {
+    let outcome = trace.solution.as_ref().map_or("stopped short of the goal".into(), |moves| {
+        format!("a solution of {}", counted(moves.len(), "move"))
+    });
+    let ([from, to], steps) = (ends(&trace.puzzle.into()), counted(trace.steps.len(), "step"));
+    [format!("{}, after {steps}: {outcome}", guided(trace.heuristic)), from, to]
 }
 
 impl Graph {

@@ -5,18 +5,56 @@
 mod chart;
 mod dot;
 mod graph;
+mod lists;
+mod means;
+mod means_chart;
 mod replay;
 mod steps;
+mod strip;
 mod svg;
 mod terminal;
 mod tree;
 
 pub use chart::chart_svg;
 pub use dot::trace_dot;
+pub use graph::Nodes;
+pub use means::{Mean, Means};
 pub use replay::replay_svg;
-pub use steps::trace_text;
+pub use steps::{Listing, trace_steps, trace_text};
+pub use strip::strip_svg;
 pub use terminal::board_text;
 pub use tree::trace_svg;
+
+use crate::{
+    api::{Algorithm, Heuristic},
+    puzzle::{Goal, Grid, Puzzle},
+};
+
+/// `from 1 2/0 3` and `to 1 2/3 0`. Boards of over 25 cells are too long to spell out.
+fn ends(puzzle: &Puzzle<Grid>) -> [String; 2] {
+    match puzzle.shape() {
+        shape if shape.cells() <= 25 => {
+            [format!("from {}", puzzle.board()), format!("to {}", puzzle.target())]
+        }
+        shape => {
+            let goal = Goal::name_of(&puzzle.goal()).map(|name| format!("the goal {name}"));
+            [
+                format!("from a {shape} board"),
+                format!("to {}", goal.as_deref().unwrap_or("another")),
+            ]
+        }
+    }
+}
+
+/// `A*` or `IDA*`.
+fn starred(algorithm: Algorithm) -> &'static str {
+    if algorithm == Algorithm::Ida { "IDA*" } else { "A*" }
+}
+
+/// `A* with the heuristic manhattan`.
+fn guided(heuristic: Heuristic) -> String {
+    format!("A* with the heuristic {}", heuristic.name())
+}
 
 /// `1 move`, `9 moves`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {

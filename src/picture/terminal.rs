@@ -1,9 +1,11 @@
 //! A board as lines of text.
 
-use crate::puzzle::Grid;
+use crate::puzzle::{Goal, Grid};
 
-/// Draws a board, one row a line. Given a goal, it colours the tiles by whether they are in place.
-pub fn board_text(board: &Grid, colour_against: Option<&Grid>) -> String {
+/// Draws a board, one row a line. Given a goal, it colours the tiles by whether they are in place,
+/// and those that a partial goal does not place are grey.
+pub fn board_text(board: &Grid, colour_against: Option<&Goal<Grid>>) -> String {
+    let whole = colour_against.and_then(|goal| goal.grid(board.shape()).ok());
     let (mut text, width) =
         (String::new(), 1 + (board.shape().cells() - 1).to_string().len().max(2));
     for (cell, tile) in board.tiles().enumerate() {
@@ -12,7 +14,12 @@ pub fn board_text(board: &Grid, colour_against: Option<&Grid>) -> String {
             (0, Some(_)) => " ".repeat(width + 1),
             (_, None) => format!("{tile:width$}"),
             (_, Some(goal)) => {
-                let background = if goal.tile(cell) == tile { 29 } else { 130 };
+                let background = match goal {
+                    Goal::Partial(goal) if goal.home(tile).is_none() => 242,
+                    Goal::Partial(goal) if goal.home(tile) == Some(cell) => 29,
+                    _ if whole.as_ref().is_some_and(|goal| goal.tile(cell) == tile) => 29,
+                    _ => 130,
+                };
                 format!("\x1b[1;97;48;5;{background}m{tile:width$} \x1b[0m")
             }
         };

@@ -1,27 +1,41 @@
 //! A trace of A* as an SVG tree, with one level for each g.
 
 use super::{
-    counted,
-    graph::{Graph, Node},
-    svg::{self, ACCENT, FAINT, INK},
+    graph::{Graph, Node, Nodes, headings},
+    svg::{self, ACCENT, FAINT, INK, PALE},
 };
 use crate::{api::Trace, text::Notation};
 
 const CELL: usize = 20;
 const CAPTION: usize = 17;
-const GAP: (usize, usize) = (14, 36);
-const TOP: usize = 62;
+const MARGIN: usize = 14;
+const TOP: usize = 94;
 const LEGEND: &str = "Orange: the solution. Black: CLOSED. Grey: OPEN. Dashed: a repeat.";
+const TINT: &str = "#fde3cf";
 
 /// The search graph as SVG, with boards as grids and the solution in colour.
 pub fn trace_svg(trace: &Trace, notation: Notation) -> String {
-    let graph = Graph::of(trace);
-    let shape = trace.puzzle.board().shape();
-    let size = ((shape.width() * CELL).max(88) + 10, shape.height() * CELL + 2 * CAPTION + 2);
+    Nodes::Boards.svg(trace, notation)
+}
+
+impl Nodes {
+    /// The search graph as SVG, with the solution in colour.
+    pub fn svg(self, trace: &Trace, notation: Notation) -> String {
+        draw(trace, notation, self)
+    }
+}
+
+fn draw(trace: &Trace, notation: Notation, nodes: Nodes) -> String {
+    let (graph, shape) = (Graph::of(trace), trace.puzzle.board().shape());
+    let whole = ((shape.width() * CELL).max(88) + 10, shape.height() * CELL + 2 * CAPTION + 2);
+    let (size, gap, font, key) = match nodes {
+        Nodes::Boards => (whole, (14, 36), 12, ""),
+        Nodes::Small => ((28, 24), (3, 17), 9, " Each node has its number, and g+h."),
+    };
     let columns = lay_out(&graph);
     let corner = |number: usize| {
-        let x = GAP.0 + (columns[number] * (size.0 + GAP.0) as f64) as usize;
-        (x, TOP + usize::from(graph.nodes[number].g) * (size.1 + GAP.1))
+        let x = MARGIN + (columns[number] * (size.0 + gap.0) as f64) as usize;
+        (x, TOP + usize::from(graph.nodes[number].g) * (size.1 + gap.1))
     };
     let line = |from: usize, to: usize, style: &str| {
         let (from, to) = (corner(from), corner(to));
@@ -29,12 +43,10 @@ pub fn trace_svg(trace: &Trace, notation: Notation) -> String {
         format!("<path d=\"M{} {}L{} {}\" {style}/>\n", start.0, start.1, end.0, end.1)
     };
 
-    let outcome = trace.solution.as_ref().map_or("stopped short of the goal".into(), |moves| {
-        format!("a solution of {}", counted(moves.len(), "move"))
-    });
-    let title = format!("A* after {}: {outcome}", counted(trace.steps.len(), "step"));
+    let ([title, from, to], legend) = (headings(trace), format!("{LEGEND}{key}"));
+    let lines = [(26, 16, &title), (45, 12, &from), (61, 12, &to), (79, 12, &legend)];
     let mut body =
-        svg::text((GAP.0, 26), 16, "start", &title) + &svg::text((GAP.0, 45), 12, "start", LEGEND);
+        lines.map(|(y, size, words)| svg::text((MARGIN, y), size, "start", words)).concat();
     let dashed = format!("stroke=\"{FAINT}\" stroke-dasharray=\"5 4\"");
     body.extend(graph.repeats.iter().map(|&(from, to, _)| line(from, to, &dashed)));
     for (number, node) in graph.nodes.iter().enumerate() {
@@ -43,24 +55,27 @@ pub fn trace_svg(trace: &Trace, notation: Notation) -> String {
             body += &line(parent, number, &stroke(node));
             // The label goes on the side from which the line does not come.
             let (side, anchor) = if corner(parent).0 > x {
-                (x + size.0 / 2 - 5, "end")
+                (x + size.0 / 2 - font / 3, "end")
             } else {
-                (x + size.0 / 2 + 5, "start")
+                (x + size.0 / 2 + font / 3, "start")
             };
             body += &svg::text(
-                (side, y - 5),
-                12,
+                (side, y - font / 3),
+                font,
                 anchor,
                 notation.write(graph.nodes[parent].board, &[step]),
             );
         }
+        let inside = if nodes == Nodes::Boards { with_board } else { small };
         body +=
-            &format!("<g transform=\"translate({x} {y})\">\n{}</g>\n", draw(number, node, size));
+            &format!("<g transform=\"translate({x} {y})\">\n{}</g>\n", inside(number, node, size));
     }
+    let least = lines.iter().map(|(_, size, words)| svg::width_of(words, *size)).max().unwrap_or(0);
     let far = (0..graph.nodes.len())
         .map(corner)
-        .fold((300, TOP), |far, at| (far.0.max(at.0), far.1.max(at.1)));
-    svg::document((far.0 + size.0 + GAP.0, far.1 + size.1 + GAP.0), &title, "white", &body)
+        .fold((0, TOP), |far, at| (far.0.max(at.0), far.1.max(at.1)));
+    let whole = ((far.0 + size.0).max(least + MARGIN) + MARGIN, far.1 + size.1 + MARGIN);
+    svg::document(whole, &format!("{title}, {from} {to}"), "white", &body)
 }
 
 fn stroke(node: &Node) -> String {
@@ -71,20 +86,20 @@ fn stroke(node: &Node) -> String {
     }
 }
 
-fn draw(number: usize, node: &Node, size: (usize, usize)) -> String {
-    let shape = node.board.shape();
-    let mut body = svg::rect((0, 0), size, &format!("rx=\"5\" fill=\"white\" {}", stroke(node)));
-    body += &svg::text((size.0 / 2, 13), 10, "middle", node.heading(number));
-    body += &svg::text((size.0 / 2, size.1 - 6), 10, "middle", node.costs());
-    let fill =
-        format!("rx=\"2\" fill=\"{}\"", if node.on_solution { "#fde3cf" } else { "#e4e7eb" });
-    for (cell, tile) in node.board.tiles().enumerate().filter(|&(_, tile)| tile != 0) {
-        let (row, column) = shape.place(cell);
-        let (x, y) = ((size.0 - shape.width() * CELL) / 2 + column * CELL, CAPTION + row * CELL);
-        body += &svg::rect((x + 1, y + 1), (CELL - 2, CELL - 2), &fill);
-        body += &svg::text((x + CELL / 2, y + 14), 11, "middle", tile);
-    }
-    body
+fn with_board(number: usize, node: &Node, size: (usize, usize)) -> String {
+    let corner = ((size.0 - node.board.shape().width() * CELL) / 2, CAPTION);
+    let fill = |_| format!("fill=\"{}\"", if node.on_solution { TINT } else { PALE });
+    svg::rect((0, 0), size, &format!("rx=\"5\" fill=\"white\" {}", stroke(node)))
+        + &svg::text((size.0 / 2, 13), 10, "middle", node.heading(number))
+        + &svg::text((size.0 / 2, size.1 - 6), 10, "middle", node.costs())
+        + &svg::tiles(&node.board.into(), corner, CELL, fill)
+}
+
+fn small(number: usize, node: &Node, size: (usize, usize)) -> String {
+    let fill = if node.on_solution { TINT } else { "white" };
+    svg::rect((0, 0), size, &format!("rx=\"3\" fill=\"{fill}\" {}", stroke(node)))
+        + &svg::text((size.0 / 2, 10), 9, "middle", format!("#{number}"))
+        + &svg::text((size.0 / 2, 20), 9, "middle", format!("{}+{}", node.g, node.h))
 }
 
 /// Each node's column: over the middle of its children, and as far left as its level allows.

@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
+use super::WrittenDetour;
 use crate::{
     api::{Heuristic, Reason},
     named::named_enum,
-    puzzle::{Board, Grid},
+    puzzle::{Board, Goal, Grid, Metric},
     text::Notation,
 };
 
@@ -59,8 +60,8 @@ pub struct Answer {
     pub code: Option<Cow<'static, str>>,
     /// The board.
     pub board: Option<Grid>,
-    /// The goal.
-    pub goal: Option<Grid>,
+    /// The goal: a board, or a partial one.
+    pub goal: Option<Goal<Grid>>,
     /// The length of the solution; in a review, that of the moves given.
     pub length: Option<usize>,
     /// A solution.
@@ -77,10 +78,16 @@ pub struct Answer {
     pub excess: Option<usize>,
     /// The distance left after the reviewed moves.
     pub remaining: Option<usize>,
-    /// The numbers of the moves that led away from the goal, from 1.
+    /// The numbers of the moves that led no nearer to the goal, from 1.
     pub mistakes: Option<Vec<usize>>,
     /// For each mistake a better move, or nothing if the board was already solved.
     pub better: Option<Vec<Option<String>>>,
+    /// The stretches of the reviewed moves that fewer could replace.
+    pub detours: Option<Vec<WrittenDetour>>,
+    /// With those, the length of the reviewed moves in single tiles.
+    pub single_length: Option<usize>,
+    /// And in the multi-tile metric.
+    pub multi_length: Option<usize>,
     /// Scrambled boards.
     pub boards: Option<Vec<Grid>>,
     /// The moves that set each of them up.
@@ -91,7 +98,9 @@ pub struct Answer {
     pub seed: Option<u64>,
     /// How moves are written.
     pub notation: Option<Notation>,
-    /// `ida`, `astar`, `astar+ida` or `beam+ida`.
+    /// How they are counted.
+    pub metric: Option<Metric>,
+    /// `ida`, `astar`, `astar+ida`, `beam+ida` or `bfs`.
     pub algorithm: Option<Cow<'static, str>>,
     /// The heuristic.
     pub heuristic: Option<Heuristic>,
@@ -154,4 +163,4 @@ macro_rules! as_text {
         }
     )*};
 }
-as_text!(Board, Grid);
+as_text!(Board, Grid, Goal<Grid>);

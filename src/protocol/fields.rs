@@ -12,7 +12,9 @@ use super::{Message, Request, Tag, Task, answer::any_value};
 use crate::{
     api::{Defaults, Distances, Options, Scrambles},
     puzzle::{Goal, Grid, Shape},
-    text::{InputError, MAX_LINE_BYTES, read_cells, read_goal, read_grid, too_long},
+    text::{
+        InputError, MAX_LINE_BYTES, Spelling, read_cells, read_goal, read_grid, too_long, whole,
+    },
 };
 
 /// The most scrambles or listed solutions that a request can ask for.
@@ -69,6 +71,14 @@ fn bad_field(name: &str, error: serde_json::Error) -> InputError {
     bad_request(format!("{name}: {}", message.split(" at line ").next().unwrap_or_default()))
 }
 
+/// Names the field that an error is in, unless the error starts with that.
+fn in_field(name: &str) -> impl Fn(InputError) -> InputError {
+    move |error| match error.to_string().starts_with(&format!("the {name}")) {
+        true => error,
+        false => error.about(name),
+    }
+}
+
 impl Defaults {
     pub(super) fn read_json(&self, json: &str, line: Option<u64>) -> Message {
         if json.len() > MAX_LINE_BYTES && json.len() - LongFields::bytes(json) > MAX_LINE_BYTES {
@@ -92,13 +102,18 @@ impl Defaults {
 impl<'a> Fields<'a> {
     fn read(mut self, defaults: &Defaults, tag: impl Fn() -> Tag) -> Result<Message, InputError> {
         self.0.retain(|_, value| value.get() != "null");
-        let op = self.take("op")?.unwrap_or(if defaults.hint { Op::Hint } else { Op::Solve });
+        let op = self.take("op")?.unwrap_or(match defaults {
+            Defaults { check: true, .. } => Op::Check,
+            Defaults { hint: true, .. } => Op::Hint,
+            _ => Op::Solve,
+        });
         let order = match op {
             Op::Status => Message::Status,
             Op::Watch => Message::Watch,
             Op::Stop => Message::Stop,
             Op::Solve | Op::Hint | Op::Check | Op::Scramble => {
-                let mut settings = Defaults { hint: op == Op::Hint, ..defaults.clone() };
+                let mut settings =
+                    Defaults { hint: op == Op::Hint, check: op == Op::Check, ..defaults.clone() };
                 let task = self.task(op, &mut settings)?;
                 return Ok(Message::Request(settings.request(task, tag())));
             }
@@ -110,35 +125,40 @@ impl<'a> Fields<'a> {
     fn task(mut self, op: Op, settings: &mut Defaults) -> Result<Task, InputError> {
         settings.options = self.options(settings.options)?;
         settings.notation = self.take("notation")?.unwrap_or(settings.notation);
-        let size = self.take::<String>("size")?.map(|size| size.parse::<Shape>());
-        settings.size = size.transpose()?.or(settings.size);
+        settings.compact = self.take("compact")?.unwrap_or(settings.compact);
+        let size = self.take::<String>("size")?.map(|size| Ok(size.parse::<Shape>()?));
+        settings.size = size.transpose().map_err(in_field("size"))?.or(settings.size);
         let goal = self.0.remove("goal");
         if op == Op::Scramble {
-            let (count, distance) = (self.count("count", 1)?, self.distances()?);
+            let (count, distance) =
+                (self.count("count", 1)?, self.distances().map_err(in_field("distance"))?);
             let seed = self.take("seed")?.unwrap_or_else(Scrambles::random_seed);
             let with_moves = self.take("as_moves")?.unwrap_or(false);
             self.finish(op)?;
             set_goal(settings, goal, None)?;
-            let goal = settings.goal_board()?;
+            let goal = settings.goal_board().map_err(in_field("goal"))?;
             return Ok(Task::Scramble(Scrambles { goal, seed, count, distance, with_moves }));
         }
         let (board, scramble) = (self.0.remove("board"), self.0.remove("scramble"));
         let moves = (op == Op::Check).then(|| self.0.remove("moves"));
-        if op == Op::Solve {
+        if op == Op::Check {
+            settings.detours = self.take("detours")?.unwrap_or(settings.detours);
+        } else if op == Op::Solve {
             settings.all = self.take("all")?.unwrap_or(settings.all);
             settings.max_solutions = self.count("max_solutions", settings.max_solutions)?;
         }
         self.finish(op)?;
         set_goal(settings, goal, board)?;
         let puzzle = settings.puzzle(match (board, scramble) {
-            (Some(board), None) => grid_of(board, settings.shape())?,
-            (None, Some(moves)) => settings.scrambled(&text_of(moves))?,
+            (Some(board), None) => grid_of(board, settings.shape()).map_err(in_field("board"))?,
+            (None, Some(moves)) => {
+                settings.scrambled(&text_of(moves)).map_err(in_field("scramble"))?
+            }
             _ => return Err(bad_request("give either a board or a scramble")),
         })?;
-        let Some(moves) = moves else { return Ok(settings.task_for(puzzle)) };
-        let moves = text_of(moves.ok_or_else(|| bad_request("check needs moves"))?);
-        let moves = settings.notation.read_towards(&puzzle, &moves)?;
-        Ok(Task::Check(puzzle, moves))
+        let moves = moves.map(|moves| moves.ok_or_else(|| bad_request("check needs moves")));
+        let moves = moves.transpose()?.map(text_of);
+        settings.task_for(puzzle, moves.as_deref()).map_err(in_field("moves"))
     }
 
     fn take<T: DeserializeOwned>(&mut self, name: &str) -> Result<Option<T>, InputError> {
@@ -189,10 +209,8 @@ fn set_goal(
     let Some(goal) = goal else { return Ok(()) };
     let shown = board.and_then(|board| grid_of(board, settings.size).ok());
     let size = shown.map(|board| board.shape()).or(settings.size);
-    settings.goal = match goal.get().starts_with('[') {
-        true => Goal::Board(grid_of(goal, size).map_err(|error| error.about("the goal"))?),
-        false => read_goal(&text_of(goal), size)?,
-    };
+    let read = cells_of(goal, size).unwrap_or_else(|| read_goal(&text_of(goal), size));
+    settings.goal = read.map_err(in_field("goal"))?;
     Ok(())
 }
 
@@ -201,10 +219,14 @@ fn text_of(value: &RawValue) -> String {
     serde_json::from_str(value.get()).unwrap_or_else(|_| value.get().into())
 }
 
-/// An array is cells, or rows of them. Anything else is text.
 fn grid_of(value: &RawValue, size: Option<Shape>) -> Result<Grid, InputError> {
+    cells_of(value, size).map_or_else(|| read_grid(&text_of(value), size), |cells| whole(cells?))
+}
+
+/// An array is cells, or rows of them. Anything else is text.
+fn cells_of(value: &RawValue, size: Option<Shape>) -> Option<Result<Goal<Grid>, InputError>> {
     let items = |value| serde_json::from_str::<Vec<&RawValue>>(RawValue::get(value)).ok();
-    let Some(outer) = items(value) else { return read_grid(&text_of(value), size) };
+    let outer = items(value)?;
     let row_of = |row| match items(row) {
         Some(cells) => Some(cells.into_iter().map(text_of).collect()),
         // A row may also be a string of cells.
@@ -212,7 +234,7 @@ fn grid_of(value: &RawValue, size: Option<Shape>) -> Result<Grid, InputError> {
             .filter(|cells: &Vec<String>| cells.len() > 1),
     };
     let rows: Option<Vec<_>> = outer.iter().copied().map(row_of).collect();
-    read_cells(&rows.unwrap_or_else(|| vec![outer.into_iter().map(text_of).collect()]), size)
+    Some(read_cells(&rows.unwrap_or_else(|| vec![outer.into_iter().map(text_of).collect()]), size))
 }
 
 impl Request {
@@ -224,7 +246,9 @@ impl Request {
             Task::SolveAll(_, most) => json!({"all": true, "max_solutions": most}),
             Task::Hint(_) => json!({"op": Op::Hint}),
             Task::Check(puzzle, moves) => {
-                json!({"op": Op::Check, "moves": self.notation.write(puzzle.board(), moves)})
+                let spelling = Spelling { compact: true, ..self.spelling() };
+                let moves = spelling.write(puzzle.board(), moves);
+                json!({"op": Op::Check, "moves": moves, "detours": self.detours})
             }
             Task::Scramble(Scrambles { goal, seed, count, distance, with_moves }) => json!({
                 "op": Op::Scramble, "goal": goal, "seed": seed, "count": count,
@@ -233,9 +257,9 @@ impl Request {
             Task::Measure(_) => return None,
         };
         if let Some(puzzle) = self.task.puzzle() {
-            (fields["board"], fields["goal"]) = (json!(puzzle.board()), json!(puzzle.goal()));
+            (fields["board"], fields["goal"]) = (json!(puzzle.board()), json!(puzzle.target()));
         }
-        fields["notation"] = json!(self.notation);
+        (fields["notation"], fields["compact"]) = (json!(self.notation), json!(self.compact));
         fields.as_object_mut()?.append(json!(self.options).as_object_mut()?);
         Some(format!("{fields}\n"))
     }

@@ -1,9 +1,10 @@
 //! From a reply to the fields of an answer, and back again for a client.
 
-use super::{Answer, Outcome, Reply, ScrambleList, Status, Tag, Work};
+use super::{Answer, Commentary, Outcome, Reply, ScrambleList, Status, Tag, Work};
 use crate::{
     api::Remedy,
     puzzle::{Goal, Puzzle},
+    text::whole,
 };
 
 impl Outcome {
@@ -28,12 +29,26 @@ impl Outcome {
 
 impl From<Reply> for Answer {
     fn from(reply: Reply) -> Answer {
-        let Reply { tag: Tag { id, line }, puzzle, outcome, notation, work, message, .. } =
+        let Reply { tag, puzzle, outcome, notation, metric, commentary, work, message, .. } =
             reply.advised(Remedy::to_string);
-        let (board, goal) = puzzle.map(|puzzle| (puzzle.board(), puzzle.goal())).unzip();
-        let status = outcome.status();
-        let mut answer =
-            Answer { id, line, status, board, goal, notation, message, ..Answer::default() };
+        let (board, goal) = puzzle.map(|puzzle| (puzzle.board(), puzzle.target())).unzip();
+        let (Tag { id, line }, status) = (tag, outcome.status());
+        let mut answer = Answer {
+            id,
+            line,
+            status,
+            board,
+            goal,
+            notation,
+            metric,
+            message,
+            ..Answer::default()
+        };
+        if let Some(Commentary { single_length, multi_length, detours }) = commentary.map(|it| *it)
+        {
+            (answer.single_length, answer.multi_length) = (Some(single_length), Some(multi_length));
+            answer.detours = Some(detours);
+        }
         answer.set_outcome(outcome);
         work.into_iter().for_each(|work| answer.set_work(work));
         answer
@@ -44,10 +59,17 @@ impl Answer {
     /// The reply that this was made from, unless it lacks a field that its status needs.
     pub fn into_reply(mut self) -> Option<Reply> {
         let (outcome, work) = (self.take_outcome()?, self.take_work());
-        let on_grid = |(board, goal)| Puzzle::on_grid(board, &Goal::Board(goal)).ok();
-        let Answer { id, line, board, goal, notation, message, .. } = self;
+        let commentary = self.take_commentary();
+        let on_grid = |(board, goal)| Puzzle::on_grid(board, &goal).ok();
+        let Answer { id, line, board, goal, notation, metric, message, .. } = self;
         let (tag, puzzle) = (Tag { id, line }, board.zip(goal).and_then(on_grid));
-        Some(Reply { tag, puzzle, notation, work, message, ..Reply::new(outcome) })
+        let reply = Reply::new(outcome);
+        Some(Reply { tag, puzzle, notation, metric, commentary, work, message, ..reply })
+    }
+
+    fn take_commentary(&mut self) -> Option<Box<Commentary>> {
+        let (single_length, multi_length) = self.single_length.zip(self.multi_length)?;
+        Some(Box::new(Commentary { single_length, multi_length, detours: self.detours.take()? }))
     }
 
     fn set_outcome(&mut self, outcome: Outcome) {
@@ -68,7 +90,8 @@ impl Answer {
             }
             Outcome::Reviewed { length, optimal, remaining, mistakes } => {
                 (self.length, self.optimal) = (Some(length), Some(optimal));
-                (self.excess, self.remaining) = (Some(2 * mistakes.len()), Some(remaining));
+                (self.excess, self.remaining) =
+                    (Some(length + remaining - optimal), Some(remaining));
                 let (numbers, better) = mistakes.into_iter().unzip();
                 (self.mistakes, self.better) = (Some(numbers), Some(better));
             }
@@ -84,7 +107,8 @@ impl Answer {
             }
             Outcome::Scrambled(list) => {
                 let ScrambleList { goal, seed, boards, moves, length, lengths } = *list;
-                (self.goal, self.seed, self.boards) = (Some(goal), Some(seed), Some(boards));
+                (self.goal, self.seed, self.boards) =
+                    (Some(Goal::Board(goal)), Some(seed), Some(boards));
                 (self.scrambles, self.length, self.lengths) = (moves, length, lengths);
             }
             Outcome::Limit { reason, lower_bound, made } => {
@@ -139,7 +163,7 @@ impl Answer {
     fn take_scrambles(&mut self) -> Option<Box<ScrambleList>> {
         Some(Box::new(ScrambleList {
             boards: self.boards.take()?,
-            goal: self.goal.clone()?,
+            goal: whole(self.goal.clone()?).ok()?,
             seed: self.seed?,
             moves: self.scrambles.take(),
             length: self.length,

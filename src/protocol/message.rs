@@ -40,11 +40,12 @@ impl Message {
 impl Defaults {
     /// The request for `task` with these options.
     pub fn request(&self, task: Task, tag: Tag) -> Request {
-        Request { task, options: self.options, notation: self.notation, tag }
+        let Defaults { options, notation, compact, detours, .. } = *self;
+        Request { task, options, notation, compact, detours, tag }
     }
 
     /// What an item of a stream asks for.
-    pub fn read_item(&self, Item { line, serial, content, goal }: Item) -> Message {
+    pub fn read_item(&self, Item { line, serial, content, goal, moves }: Item) -> Message {
         let line = (line > 0).then_some(line);
         let tag = || Tag { id: serial.and_then(|serial| to_raw_value(&serial).ok()), line };
         let read = || {
@@ -54,7 +55,8 @@ impl Defaults {
                 Content::Board(grid) => grid,
                 Content::Scramble(moves) => settings.scrambled(&moves)?,
             };
-            Ok(Message::Request(self.request(self.task_for(settings.puzzle(grid)?), tag())))
+            let task = self.task_for(settings.puzzle(grid)?, moves.as_deref())?;
+            Ok(Message::Request(self.request(task, tag())))
         };
         guarded(line, || read().unwrap_or_else(|error| Message::Mistake(tag(), error)))
     }
@@ -67,12 +69,20 @@ impl Defaults {
         })
     }
 
-    pub(super) fn task_for(&self, puzzle: Puzzle<Grid>) -> Task {
-        match (self.hint, self.all) {
-            (true, _) => Task::Hint(puzzle),
-            (false, true) => Task::SolveAll(puzzle, self.max_solutions),
-            (false, false) => Task::Solve(puzzle),
-        }
+    /// What a board asks for, with the `moves` that came with it.
+    pub fn task_for(&self, puzzle: Puzzle<Grid>, moves: Option<&str>) -> Result<Task, InputError> {
+        Ok(match moves {
+            None if self.check && !puzzle.is_solved_by(&[]) => {
+                return Err(InputError::new("bad_move", "there are no moves after the board"));
+            }
+            _ if self.check => {
+                let moves = self.spelling().read_towards(&puzzle, moves.unwrap_or_default())?;
+                Task::Check(puzzle, moves)
+            }
+            _ if self.hint => Task::Hint(puzzle),
+            _ if self.all => Task::SolveAll(puzzle, self.max_solutions),
+            _ => Task::Solve(puzzle),
+        })
     }
 }
 

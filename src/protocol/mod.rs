@@ -18,7 +18,7 @@ pub use answer::{Answer, Status};
 pub use fields::MAX_COUNT;
 pub use message::Message;
 pub use pending::Pending;
-pub use reply::{Outcome, Reply, ScrambleList, Work};
+pub use reply::{Commentary, Outcome, Reply, ScrambleList, Work, WrittenDetour};
 #[cfg(feature = "cli")]
 pub(crate) use request::{LISTED_BYTES, scramble_bytes};
 pub use request::{Request, Tag, Task};

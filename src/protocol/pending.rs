@@ -20,12 +20,12 @@ impl Pending {
 
 impl Session {
     /// Queues any request.
-    pub fn submit(&self, request: Request) -> Pending {
+    pub fn submit(&self, mut request: Request) -> Pending {
         let result = self.result_room(request.result_bytes());
-        let Request { task, options, notation, tag } = request;
+        let (options, tag) = (request.options, std::mem::take(&mut request.tag));
         let work = move |mut job: Job| async move {
             job.result = result;
-            Ok(respond(job, task, notation).await)
+            Ok(respond(job, request).await)
         };
         Pending { ticket: self.spawn(options, work), tag }
     }

@@ -2,12 +2,14 @@
 
 use std::{borrow::Cow, sync::Arc};
 
+use serde::{Deserialize, Serialize};
+
 use super::{Tag, request::large_board_bytes};
 use crate::{
     api::{Error, Heuristic, Reason, Remedy, Scramble, Scrambles},
-    puzzle::{Grid, Puzzle},
+    puzzle::{Grid, Metric, Puzzle},
     runtime::Lease,
-    text::{InputError, Notation},
+    text::{InputError, Notation, Spelling},
 };
 
 /// The reply to a [`Request`](super::Request).
@@ -22,6 +24,10 @@ pub struct Reply {
     pub outcome: Outcome,
     /// How its moves are written, if it can have any.
     pub notation: Option<Notation>,
+    /// How they are counted, if it is about a board.
+    pub metric: Option<Metric>,
+    /// What a review adds where it is asked for the detours.
+    pub commentary: Option<Box<Commentary>>,
     /// What the search did, if there was one.
     pub work: Option<Work>,
     /// An explanation for people.
@@ -73,6 +79,33 @@ pub enum Outcome {
     Failed { code: Cow<'static, str> },
 }
 
+/// What can be said of some moves with no goal in view.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are those of `Answer`")]
+pub struct Commentary {
+    pub single_length: usize,
+    pub multi_length: usize,
+    pub detours: Vec<WrittenDetour>,
+}
+
+/// A [`Detour`](crate::api::Detour), with its moves written out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct WrittenDetour {
+    /// The number of its first move.
+    pub first: usize,
+    /// That of its last.
+    pub last: usize,
+    /// What could take their place, which for a loop is nothing.
+    pub better: String,
+    /// How many moves that saves.
+    pub saved: usize,
+    /// The first and the last move of the longest loop within it.
+    #[serde(rename = "loop", skip_serializing_if = "Option::is_none")]
+    pub inner_loop: Option<[usize; 2]>,
+}
+
 /// Scrambles, and what gives them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -111,8 +144,9 @@ pub struct Work {
 impl Reply {
     /// A reply with nothing but an outcome.
     pub fn new(outcome: Outcome) -> Reply {
-        let (tag, puzzle, notation, work, message, remedy, lease) = Default::default();
-        Reply { tag, puzzle, outcome, notation, work, message, remedy, lease }
+        let (tag, puzzle, notation, metric, commentary) = Default::default();
+        let (work, message, remedy, lease) = Default::default();
+        Reply { tag, puzzle, outcome, notation, metric, commentary, work, message, remedy, lease }
     }
 
     /// An error.
@@ -124,11 +158,11 @@ impl Reply {
     /// The reply to `wanted`, of which these were `made`, before an `error` if there was one.
     pub fn scrambled(
         wanted: &Scrambles,
-        notation: Notation,
+        spelling: Spelling,
         made: &[Scramble],
         error: Option<Error>,
     ) -> Reply {
-        let written = |one: &Scramble| Some(notation.write(&wanted.goal, one.moves.as_ref()?));
+        let written = |one: &Scramble| Some(spelling.write(&wanted.goal, one.moves.as_ref()?));
         let is_range = wanted.distance.is_some_and(|range| range.least() < range.most());
         let list = Box::new(ScrambleList {
             goal: wanted.goal.clone(),
@@ -145,7 +179,7 @@ impl Reply {
             Outcome::Limit { made, .. } => *made = Some(list),
             _ => return reply,
         }
-        Reply { notation: wanted.with_moves.then_some(notation), ..reply }
+        Reply { notation: wanted.with_moves.then_some(spelling.notation), ..reply }
     }
 
     /// The same reply, echoing `tag`.
@@ -184,6 +218,7 @@ impl Reply {
             (Some(puzzle), _) => 2 * large_board_bytes(puzzle.shape()),
             (_, list) => list.map_or(0, |list| (items + 1) * large_board_bytes(list.goal.shape())),
         };
+        let items = items + self.commentary.as_ref().map_or(0, |it| 3 * it.detours.len());
         texts.iter().map(|text| 3 * text.len() + 48).sum::<usize>() + 128 * items + boards
     }
 }

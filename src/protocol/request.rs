@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use crate::{
     api::{Options, Scrambles, most_reviewed},
     puzzle::{Grid, Move, Puzzle, Shape},
-    text::Notation,
+    text::{Notation, Spelling},
 };
 
 /// What one listed solution or scramble takes: as moves, as text, and in a line of JSON.
@@ -24,6 +24,10 @@ pub struct Request {
     pub options: Options,
     /// How to write moves.
     pub notation: Notation,
+    /// Whether letters are written with counts.
+    pub compact: bool,
+    /// Whether a review names the detours.
+    pub detours: bool,
     /// What to echo.
     pub tag: Tag,
 }
@@ -96,11 +100,12 @@ impl Request {
             Task::Scramble(wanted) => {
                 wanted.count.saturating_mul(scramble_bytes(wanted, self.notation))
             }
-            Task::Check(puzzle, moves) if moves.len() > most_reviewed(puzzle.shape()) => {
-                moves.len()
-            }
             Task::Check(puzzle, moves) => {
-                moves.len() * (REVIEWED_BYTES + large_board_bytes(puzzle.shape()) / 8)
+                let (shape, most) = (puzzle.shape(), most_reviewed(puzzle.shape()));
+                // Looking for detours takes twice what the mistakes do.
+                let lists = usize::from(moves.len() <= most) + 2 * usize::from(self.detours);
+                let each = REVIEWED_BYTES + large_board_bytes(shape) / 8;
+                moves.len() + lists * moves.len().min(most) * each
             }
             Task::Solve(puzzle) | Task::Hint(puzzle) => {
                 large_solution_bytes(puzzle.shape(), self.notation)
@@ -111,8 +116,13 @@ impl Request {
 
     /// The task with default options.
     pub fn new(task: Task) -> Request {
-        let (options, notation, tag) = Default::default();
-        Request { task, options, notation, tag }
+        let (options, notation, compact, detours, tag) = Default::default();
+        Request { task, options, notation, compact, detours, tag }
+    }
+
+    /// How its moves are written and read.
+    pub fn spelling(&self) -> Spelling {
+        Spelling { notation: self.notation, metric: self.options.metric, compact: self.compact }
     }
 
     /// The same request, allowed no more time than `limit`.

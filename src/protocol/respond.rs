@@ -2,25 +2,33 @@
 
 use std::sync::Arc;
 
-use super::{Outcome, Reply, Task, Work};
+use super::{Commentary, Outcome, Reply, Request, Task, Work, WrittenDetour};
 use crate::{
-    api::{Error, Job, Reason, Review, Solution, Stats},
-    puzzle::{Grid, Move, Puzzle},
+    api::{Detour, Error, Job, Reason, Review, Solution, Stats},
+    puzzle::{Grid, Metric, Move, Puzzle, Slide},
     search::Pace,
-    text::Notation,
+    text::Spelling,
 };
 
 /// Answers a request, all but for its tag.
-pub(super) async fn respond(mut job: Job, task: Task, notation: Notation) -> Reply {
-    let (mut reply, stats) = match typed(&mut job, &task, notation).await {
+pub(super) async fn respond(mut job: Job, request: Request) -> Reply {
+    let (task, spelling) = (&request.task, request.spelling());
+    let (mut reply, stats) = match typed(&mut job, task, spelling).await {
         Ok(answered) => answered,
         Err(error) => {
             let stats = if let Error::Limit(limit) = &error { limit.stats } else { None };
             (error.into(), stats)
         }
     };
-    reply.puzzle = task.puzzle().cloned();
-    reply.work = stats.map(|stats| work(stats, &task, &reply.outcome));
+    if let (Task::Check(puzzle, moves), Outcome::Reviewed { .. } | Outcome::Replayed { .. }, true) =
+        (task, &reply.outcome, request.detours)
+    {
+        // If the time runs out now, the review is still worth having.
+        let detours = job.detours(&puzzle.board(), moves).await.ok();
+        reply.commentary = detours.map(|detours| commentary(moves, detours, spelling));
+    }
+    (reply.puzzle, reply.metric) = task.puzzle().map(|it| (it.clone(), spelling.metric)).unzip();
+    reply.work = stats.map(|stats| work(stats, task, &reply.outcome));
     // From here on, only what the reply really lists is charged.
     if let Some(mut lease) = job.result.lease.get_mut().take() {
         lease.shrink_to(reply.listed_bytes());
@@ -33,15 +41,15 @@ pub(super) async fn respond(mut job: Job, task: Task, notation: Notation) -> Rep
 async fn typed(
     job: &mut Job,
     task: &Task,
-    notation: Notation,
+    spelling: Spelling,
 ) -> Result<(Reply, Option<Stats>), Error> {
-    let write = |puzzle: &Puzzle<Grid>, moves: &[Move]| notation.write(puzzle.board(), moves);
-    let with_moves = |outcome| Reply { notation: Some(notation), ..Reply::new(outcome) };
+    let write = |puzzle: &Puzzle<Grid>, moves: &[Move]| spelling.write(puzzle.board(), moves);
+    let with_moves = |outcome| Reply { notation: Some(spelling.notation), ..Reply::new(outcome) };
     job.wait_in_line().await?;
     Ok(match task {
         Task::Solve(puzzle) | Task::Measure(puzzle) => {
             let pace = if let Task::Measure(_) = task { Pace::Textbook } else { Pace::Batched };
-            solved(puzzle, &job.solve(puzzle, pace).await?, notation)
+            solved(puzzle, &job.solve(puzzle, pace).await?, spelling)
         }
         Task::SolveAll(puzzle, most) => {
             let all = job.solve_all(puzzle, *most).await?;
@@ -55,15 +63,16 @@ async fn typed(
         }
         Task::Hint(puzzle) => match job.hint(puzzle).await {
             Ok(hint) => {
-                let best = hint.best.iter().map(|&step| write(puzzle, &[step])).collect();
+                let best =
+                    hint.slides().map(|it| spelling.write_slide(puzzle.board(), it)).collect();
                 (with_moves(Outcome::Hinted { length: hint.distance, best }), Some(hint.stats))
             }
-            Err(Error::Unproven(solution)) => solved(puzzle, &solution, notation),
+            Err(Error::Unproven(solution)) => solved(puzzle, &solution, spelling),
             Err(error) => return Err(error),
         },
         Task::Check(puzzle, moves) => {
             let (outcome, stats) =
-                reviewed(job.check(puzzle, moves).await, puzzle, moves, notation)?;
+                reviewed(job.check(puzzle, moves).await, puzzle, moves, spelling)?;
             let message = match outcome {
                 Outcome::Reviewed { remaining: left @ 1.., .. } => {
                     Some(format!("the moves end {left} short of the goal"))
@@ -73,7 +82,7 @@ async fn typed(
                 }
                 _ => None,
             };
-            let otherwise = |_| notation.solved_otherwise(puzzle, &write(puzzle, moves));
+            let otherwise = |_| spelling.solved_otherwise(puzzle, &write(puzzle, moves));
             let remedy = message.as_ref().and_then(otherwise);
             let message = match outcome {
                 Outcome::Replayed { reason, .. } if reason != Reason::Effort => {
@@ -92,7 +101,7 @@ async fn typed(
                 }
                 Err(error) => return Err(error),
             };
-            (Reply::scrambled(wanted, notation, &made, error), None)
+            (Reply::scrambled(wanted, spelling, &made, error), None)
         }
     })
 }
@@ -100,14 +109,15 @@ async fn typed(
 fn solved(
     puzzle: &Puzzle<Grid>,
     solution: &Solution,
-    notation: Notation,
+    spelling: Spelling,
 ) -> (Reply, Option<Stats>) {
-    let (length, moves) = (solution.moves.len(), notation.write(puzzle.board(), &solution.moves));
+    let (length, moves) = (solution.length(), spelling.write(puzzle.board(), &solution.moves));
     let outcome = match solution.reason {
         None => Outcome::Solved { length, moves },
         Some(reason) => Outcome::Found { length, moves, lower_bound: solution.lower_bound, reason },
     };
-    let (message, remedy, notation) = (solution.caveat(), solution.remedy(), Some(notation));
+    let (message, remedy, notation) =
+        (solution.caveat(), solution.remedy(), Some(spelling.notation));
     (Reply { message, remedy, notation, ..Reply::new(outcome) }, Some(solution.stats))
 }
 
@@ -115,13 +125,15 @@ fn reviewed(
     review: Result<Review, Error>,
     puzzle: &Puzzle<Grid>,
     moves: &[Move],
-    notation: Notation,
+    spelling: Spelling,
 ) -> Result<(Outcome, Stats), Error> {
-    let length = moves.len();
+    let length = spelling.metric.length(moves);
     match review {
         Ok(Review { optimal, remaining, mistakes, stats }) => {
             let mistakes = mistakes.into_iter().map(|mistake| {
-                (mistake.number, mistake.better.map(|step| notation.write(mistake.board, &[step])))
+                let better =
+                    mistake.better.map(|direction| Slide { direction, tiles: mistake.tiles });
+                (mistake.number, better.map(|slide| spelling.write_slide(mistake.board, slide)))
             });
             Ok((
                 Outcome::Reviewed { length, optimal, remaining, mistakes: mistakes.collect() },
@@ -129,8 +141,8 @@ fn reviewed(
             ))
         }
         Err(Error::Unproven(best)) => {
-            let is_finished = puzzle.board().replay(moves) == Ok(puzzle.goal());
-            let (lower_bound, upper_bound) = (best.lower_bound, best.moves.len());
+            let is_finished = puzzle.is_solved_by(moves);
+            let (lower_bound, upper_bound) = (best.lower_bound, best.length());
             let reason = best.reason.unwrap_or(Reason::Effort);
             Ok((
                 Outcome::Replayed { length, is_finished, lower_bound, upper_bound, reason },
@@ -141,9 +153,23 @@ fn reviewed(
     }
 }
 
+fn commentary(moves: &[Move], detours: Vec<Detour>, spelling: Spelling) -> Box<Commentary> {
+    let written = |detour: Detour| WrittenDetour {
+        first: *detour.moves.start(),
+        last: *detour.moves.end(),
+        better: spelling.write(detour.board, &detour.better),
+        saved: detour.saved,
+        inner_loop: detour.inner_loop.map(|moves| moves.into_inner().into()),
+    };
+    let [single_length, multi_length] = Metric::ALL.map(|metric| metric.length(moves));
+    let detours = detours.into_iter().map(written).collect();
+    Box::new(Commentary { single_length, multi_length, detours })
+}
+
 fn work(stats: Stats, task: &Task, outcome: &Outcome) -> Work {
     let algorithm = match (stats.peak_lists, stats.handed_over) {
         _ if stats.has_beams => "beam+ida",
+        _ if stats.is_breadth_first => "bfs",
         (None, _) => "ida",
         (Some(_), false) => "astar",
         (Some(_), true) => "astar+ida",

@@ -23,6 +23,10 @@ pub enum BoardError {
     Duplicate { tile: u32, missing: u32 },
     #[error("the board is {board} but the goal is {goal}")]
     GoalShape { board: Shape, goal: Shape },
+    #[error("a goal with open cells has at most 25 cells in all, and {0} has more")]
+    PartialTooLarge(Shape),
+    #[error("this needs a whole goal, with no open cells")]
+    NotWhole,
 }
 
 fn name(tile: u32) -> String {

@@ -1,8 +1,10 @@
 //! Where the tiles should end up. Goals and puzzles hold either [`Board`]s or [`Grid`]s.
 
-use super::{Board, BoardError, Grid, Move, Shape};
+use std::fmt;
 
-/// A goal: one of the three standard ones, which fit any shape, or any board.
+use super::{Board, BoardError, Grid, Move, PartialGoal, Shape};
+
+/// A goal: one of the three standard ones, which fit any shape, any board, or a part of one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Goal<B = Board> {
     /// The tiles in order, then the blank.
@@ -14,6 +16,8 @@ pub enum Goal<B = Board> {
     Snail,
     /// This very board.
     Board(B),
+    /// Any board that has some of its cells right. Only [`Puzzle::on_grid`] takes it.
+    Partial(PartialGoal),
 }
 
 impl<B: Clone + Into<Grid>> Goal<B> {
@@ -27,6 +31,7 @@ impl<B: Clone + Into<Grid>> Goal<B> {
                 goal if goal.shape() == shape => Ok(goal),
                 goal => Err(BoardError::GoalShape { board: shape, goal: goal.shape() }),
             },
+            Goal::Partial(_) => Err(BoardError::NotWhole),
         }
     }
 }
@@ -43,6 +48,15 @@ impl Goal<Grid> {
     pub const STANDARD: [(&str, Goal<Grid>); 3] =
         [("last", Goal::Last), ("first", Goal::First), ("snail", Goal::Snail)];
 
+    /// The goal's own shape. The standard ones have none.
+    pub fn shape(&self) -> Option<Shape> {
+        match self {
+            Goal::Last | Goal::First | Goal::Snail => None,
+            Goal::Board(grid) => Some(grid.shape()),
+            Goal::Partial(partial) => Some(partial.shape()),
+        }
+    }
+
     /// Whether two goals are the same, for the shape of whichever is a board.
     pub(crate) fn agrees_with(&self, other: &Goal<Grid>) -> bool {
         match (self, other) {
@@ -57,6 +71,17 @@ impl Goal<Grid> {
     pub fn name_of(grid: &Grid) -> Option<&'static str> {
         let is_it = |(_, goal): &(_, Goal<Grid>)| goal.grid(grid.shape()).as_ref() == Ok(grid);
         Goal::STANDARD.into_iter().find(is_it).map(|(name, _)| name)
+    }
+}
+
+/// Writes a standard goal's name, or the cells of any other.
+impl fmt::Display for Goal<Grid> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Goal::Board(grid) => grid.fmt(f),
+            Goal::Partial(partial) => partial.fmt(f),
+            _ => f.pad(Goal::STANDARD.iter().find(|(_, it)| it == self).map_or("", |it| it.0)),
+        }
     }
 }
 
@@ -81,6 +106,8 @@ fn snail(shape: Shape) -> Grid {
 pub struct Puzzle<B = Board> {
     board: B,
     goal: B,
+    /// The cells in which `goal` only completes a partial one, at one bit each.
+    open: u32,
 }
 
 impl<B: Clone + Into<Grid>> Puzzle<B> {
@@ -89,7 +116,7 @@ impl<B: Clone + Into<Grid>> Puzzle<B> {
         self.board.clone()
     }
 
-    /// The goal.
+    /// The goal. For a [partial](Puzzle::partial) one, it is one of the boards that meet it.
     pub fn goal(&self) -> B {
         self.goal.clone()
     }
@@ -103,14 +130,45 @@ impl<B: Clone + Into<Grid>> Puzzle<B> {
 impl Puzzle {
     /// The task of taking `board` to `goal`.
     pub fn new(board: Board, goal: Goal) -> Result<Puzzle, BoardError> {
-        Ok(Puzzle { board, goal: goal.board(board.shape())? })
+        Ok(Puzzle { board, goal: goal.board(board.shape())?, open: 0 })
     }
 }
 
 impl Puzzle<Grid> {
     /// The task of taking `grid` to `goal`.
     pub fn on_grid(grid: Grid, goal: &Goal<Grid>) -> Result<Puzzle<Grid>, BoardError> {
-        Ok(Puzzle { goal: goal.grid(grid.shape())?, board: grid })
+        let Goal::Partial(partial) = goal else {
+            return Ok(Puzzle { goal: goal.grid(grid.shape())?, board: grid, open: 0 });
+        };
+        if partial.shape() != grid.shape() {
+            return Err(BoardError::GoalShape { board: grid.shape(), goal: partial.shape() });
+        }
+        Ok(Puzzle { goal: partial.completed_for(&grid), board: grid, open: partial.open_cells() })
+    }
+
+    /// The goal, if it is a partial one.
+    pub fn partial(&self) -> Option<PartialGoal> {
+        (self.open != 0).then(|| PartialGoal::new(&self.goal, self.open))
+    }
+
+    /// The goal, whether it is a board or a partial one.
+    pub fn target(&self) -> Goal<Grid> {
+        self.partial().map_or_else(|| Goal::Board(self.goal()), Goal::Partial)
+    }
+
+    /// Whether `grid` meets the goal.
+    pub fn is_goal(&self, grid: &Grid) -> bool {
+        self.partial().map_or_else(|| *grid == self.goal, |partial| partial.is_met_by(grid))
+    }
+
+    /// Whether `moves` are legal, and end on a board that meets the goal.
+    pub fn is_solved_by(&self, moves: &[Move]) -> bool {
+        self.board.replay(moves).is_ok_and(|end| self.is_goal(&end))
+    }
+
+    /// The task of taking `board` to exactly `goal`, which has its shape.
+    pub(crate) fn between(board: Grid, goal: Grid) -> Puzzle<Grid> {
+        Puzzle { board, goal, open: 0 }
     }
 
     /// The shape of the board and of the goal.
@@ -120,12 +178,13 @@ impl Puzzle<Grid> {
 
     /// The task of taking the goal to the board.
     pub(crate) fn reversed(&self) -> Puzzle<Grid> {
-        Puzzle { board: self.goal(), goal: self.board() }
+        Puzzle::between(self.goal(), self.board())
     }
 
-    /// The same puzzle on boards, if it has at most 16 cells.
+    /// The same puzzle on boards, if it has at most 16 cells and a whole goal.
     pub fn packed(&self) -> Result<Puzzle, BoardError> {
-        Ok(Puzzle { board: (&self.board).try_into()?, goal: (&self.goal).try_into()? })
+        let (board, goal) = ((&self.board).try_into()?, (&self.goal).try_into()?);
+        (self.open == 0).then_some(Puzzle { board, goal, open: 0 }).ok_or(BoardError::NotWhole)
     }
 }
 
@@ -151,7 +210,7 @@ impl From<Board> for Puzzle<Grid> {
 }
 
 impl From<Puzzle> for Puzzle<Grid> {
-    fn from(Puzzle { board, goal }: Puzzle) -> Puzzle<Grid> {
-        Puzzle { board: board.into(), goal: goal.into() }
+    fn from(puzzle: Puzzle) -> Puzzle<Grid> {
+        Puzzle::between(puzzle.board.into(), puzzle.goal.into())
     }
 }

@@ -1,18 +1,27 @@
-//! IDA*, A* and beams, as values that run in short turns.
+//! IDA*, A*, beams and breadth-first search, as values that run in short turns.
 
 mod astar;
+mod detours;
 mod engine;
 mod ida;
+mod meeting;
+mod multi;
+mod partial;
 mod prover;
 pub(crate) mod quick;
 mod race;
 
 pub(crate) use astar::{AStar, Ending, Summary};
 pub use astar::{Child, Fate, Step};
+pub use detours::Detour;
+pub(crate) use detours::detours;
 pub(crate) use engine::{Engine, Position};
 pub use ida::Kernel;
 pub(crate) use ida::{Ida, LONGEST, Space};
-pub(crate) use prover::{Prover, Unproven};
+pub(crate) use meeting::Meeting;
+pub(crate) use multi::MultiSearch;
+pub(crate) use partial::PartialSearch;
+pub(crate) use prover::{Prover, Unproven, Variant};
 pub(crate) use race::Race;
 
 /// How a search goes about its work.

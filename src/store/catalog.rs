@@ -4,64 +4,76 @@ use std::path::Path;
 
 use super::{FORMAT_VERSION, Header};
 use crate::{
-    pdb::{Automaton, Cohorts, Partition, Pattern, Table, build_bytes},
-    puzzle::ones,
+    pdb::{Automaton, Cohorts, MANIFEST, Partition, Pattern, Table, build_bytes, multi},
+    puzzle::{Shape, ones},
 };
 
 /// One stored file: a table, or the duplicate-move automaton.
 #[derive(Clone, Copy, Debug)]
-pub struct TableFile {
-    pub(super) partition: Partition,
-    pub(super) pattern: Option<Pattern>,
+pub struct TableFile(pub(super) Holds);
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Holds {
+    Table(Partition, Pattern),
+    Automaton(Partition),
+    Multi,
 }
 
 impl TableFile {
     /// The set that `make pdb` and the daemon prepare.
     pub const USUAL_SET: &str = Partition::SEVEN_EIGHT.name;
+    /// The set of the multi-tile metric.
+    pub const MULTI_SET: &str = "multi";
+    pub(super) const MULTI: TableFile = TableFile(Holds::Multi);
 
     /// The names of the stored sets.
     pub fn sets() -> impl Iterator<Item = &'static str> {
-        Partition::stored().map(|partition| partition.name)
+        Partition::stored().map(|partition| partition.name).chain([TableFile::MULTI_SET])
     }
 
-    /// The usual files of the set of this name: its tables, and then its automaton. On 4x4 they
+    /// The usual files of the set of this name: its tables, and then any automaton. On 4x4 they
     /// serve every goal, and on larger shapes those whose blank is in a corner.
     pub fn of_set(name: &str) -> Vec<TableFile> {
-        let usual = |set: Partition| {
-            if set.shape.is_packable() { set.every_pattern() } else { set.patterns([0]) }
-        };
-        let sets = Partition::stored().filter(|set| set.name == name);
-        sets.flat_map(|set| TableFile::of(set, usual(set))).collect()
+        TableFile::named(name, |shape| if shape.is_packable() { shape.cells() } else { 1 })
     }
 
     /// The same, with the tables that any other goal needs.
     pub fn for_every_goal(name: &str) -> Vec<TableFile> {
+        TableFile::named(name, Shape::cells)
+    }
+
+    /// A set's files, for goals with the blank in any of the first so many cells.
+    fn named(name: &str, blanks: fn(Shape) -> usize) -> Vec<TableFile> {
         let sets = Partition::stored().filter(|set| set.name == name);
-        sets.flat_map(|set| TableFile::of(set, set.every_pattern())).collect()
+        let files = sets.flat_map(|set| TableFile::of(set, set.patterns(0..blanks(set.shape))));
+        files.chain((name == TableFile::MULTI_SET).then_some(TableFile::MULTI)).collect()
     }
 
     pub(super) fn of(
         partition: Partition,
         patterns: Vec<Pattern>,
     ) -> impl Iterator<Item = TableFile> {
-        let patterns = patterns.into_iter().map(Some).chain([None]);
-        patterns.map(move |pattern| TableFile { partition, pattern })
+        let tables = patterns.into_iter().map(move |pattern| Holds::Table(partition, pattern));
+        tables.chain([Holds::Automaton(partition)]).map(TableFile)
     }
 
     /// The file's name.
     pub fn name(self) -> String {
-        let (shape, stems) =
-            (self.partition.shape, self.partition.files.map_or(&[][..], |it| it.tables));
-        let stem =
-            self.pattern.map_or(format!("{shape}-moves"), |Pattern { cells, blank, .. }| {
-                let mut letters = self.partition.drawn_sets().zip(stems);
-                let Some((drawn, stem)) = letters.find(|(drawn, _)| drawn & cells != 0) else {
-                    return format!("{shape}-{cells:07x}-{blank}");
-                };
-                let lost = ones(drawn & !cells).next();
-                stem.replace('#', &lost.map(|cell| cell.to_string()).unwrap_or_default())
-            });
+        let stem = match self.0 {
+            Holds::Table(partition, pattern) => table_stem(partition, pattern),
+            Holds::Automaton(partition) => format!("{}-moves", partition.shape),
+            Holds::Multi => format!("{}-{}", Shape::FIFTEEN, TableFile::MULTI_SET),
+        };
         format!("{stem}.v{FORMAT_VERSION}.pdb")
+    }
+
+    /// What it holds, in words.
+    pub fn contents(self) -> &'static str {
+        match self.0 {
+            Holds::Table(..) => "an additive pattern database",
+            Holds::Automaton(_) => "the duplicate-move automaton",
+            Holds::Multi => "the table of the multi-tile metric",
+        }
     }
 
     /// Whether `path` is named as these files are, in any version of the format.
@@ -76,30 +88,32 @@ impl TableFile {
     /// The length of the file less its header. The manifest knows it sooner than counting does.
     pub(super) fn body_bytes(self) -> usize {
         let listed = self.listed().and_then(|line| line.split('\t').nth(1)?.parse().ok());
-        listed.unwrap_or_else(|| {
-            self.pattern.map_or(self.automaton_bytes(), |pattern| {
-                Table::bytes(pattern, Cohorts::count_for(pattern.shape, pattern.tiles()))
-            })
+        listed.unwrap_or_else(|| match self.0 {
+            Holds::Table(_, pattern) => Table::bytes(pattern, cohorts(pattern)),
+            Holds::Automaton(_) => self.build_bytes(),
+            Holds::Multi => multi::BYTES,
         })
     }
 
     /// The most memory that building it takes.
     pub(super) fn build_bytes(self) -> usize {
-        self.pattern.map_or(self.automaton_bytes(), |pattern| {
-            Cohorts::bytes(pattern.shape)
-                + build_bytes(pattern, Cohorts::count_for(pattern.shape, pattern.tiles()))
-        })
-    }
-
-    fn automaton_bytes(self) -> usize {
-        Automaton::build_bytes(self.partition.shape, self.partition.automaton_depth)
+        match self.0 {
+            Holds::Table(_, pattern) => {
+                Cohorts::bytes(pattern.shape) + build_bytes(pattern, cohorts(pattern))
+            }
+            Holds::Automaton(set) => Automaton::build_bytes(set.shape, set.automaton_depth),
+            Holds::Multi => multi::BUILD_BYTES,
+        }
     }
 
     /// The fields of the header that say what a file holds.
     pub(super) fn identity(self) -> Header {
-        let (cells, blank) = self.pattern.map_or((0, 0), |pattern| (pattern.cells, pattern.blank));
-        let shape = self.partition.shape;
-        let shape = (shape.width() as u8, shape.height() as u8);
+        let (cells, blank) = match self.0 {
+            Holds::Table(_, pattern) => (pattern.cells, pattern.blank),
+            Holds::Automaton(_) => (0, 0),
+            Holds::Multi => (multi::FOLLOWED.0.iter().fold(0, |cells, cell| cells | 1 << cell), 15),
+        };
+        let shape = (self.shape().width() as u8, self.shape().height() as u8);
         Header { shape, cells, blank, ..Header::default() }
     }
 
@@ -107,11 +121,8 @@ impl TableFile {
     /// larger shapes are listed without their histograms.
     pub fn manifest_line(self, header: &Header) -> String {
         let Header { length, checksum, histogram, .. } = header;
-        let histogram: Vec<String> = histogram
-            .iter()
-            .filter(|_| self.partition.shape.is_packable())
-            .map(u64::to_string)
-            .collect();
+        let histogram: Vec<String> =
+            histogram.iter().filter(|_| self.shape().is_packable()).map(u64::to_string).collect();
         let line = format!("{}\t{length}\t{checksum:016x}\t{}", self.name(), histogram.join(" "));
         line.trim_end().into()
     }
@@ -120,8 +131,41 @@ impl TableFile {
         self.listed() == Some(&self.manifest_line(header))
     }
 
-    fn listed(self) -> Option<&'static str> {
-        let name = self.name();
-        self.partition.files?.manifest.lines().find(|line| line.split('\t').next() == Some(&name))
+    pub(super) fn shape(self) -> Shape {
+        self.partition().map_or(Shape::FIFTEEN, |partition| partition.shape)
     }
+
+    fn partition(self) -> Option<Partition> {
+        match self.0 {
+            Holds::Table(partition, _) | Holds::Automaton(partition) => Some(partition),
+            Holds::Multi => None,
+        }
+    }
+
+    fn listed(self) -> Option<&'static str> {
+        let manifest = self.partition().map_or(Some(MANIFEST), |it| Some(it.files?.manifest))?;
+        let name = self.name();
+        manifest.lines().find(|line| line.split('\t').next() == Some(&name))
+    }
+}
+
+/// Files are the same if their names are.
+impl PartialEq for TableFile {
+    fn eq(&self, other: &TableFile) -> bool {
+        self.name() == other.name()
+    }
+}
+
+fn table_stem(partition: Partition, Pattern { cells, blank, .. }: Pattern) -> String {
+    let stems = partition.files.map_or(&[][..], |files| files.tables);
+    let Some((drawn, stem)) = partition.drawn_sets().zip(stems).find(|(it, _)| it & cells != 0)
+    else {
+        return format!("{}-{cells:07x}-{blank}", partition.shape);
+    };
+    let lost = ones(drawn & !cells).next();
+    stem.replace('#', &lost.map(|cell| cell.to_string()).unwrap_or_default())
+}
+
+fn cohorts(pattern: Pattern) -> usize {
+    Cohorts::count_for(pattern.shape, pattern.tiles())
 }

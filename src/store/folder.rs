@@ -15,12 +15,13 @@ use bytes::Bytes;
 
 use super::{
     Fault, Header, StoreError, TableFile,
+    catalog::Holds,
     file::{self, Mapped},
     header::HEADER_BYTES,
     lock,
 };
 use crate::{
-    pdb::{Automaton, Cohorts, Effort, Table, generate, samples_hold},
+    pdb::{Automaton, Cohorts, Effort, Table, generate, multi, samples_hold},
     runtime::{Budget, Lease, Purpose},
 };
 
@@ -93,12 +94,18 @@ impl Store {
         Ok(Mapped::open(&self.path(file), file, self.threads)?.header)
     }
 
-    /// Checks `file` against its checksum and the manifest, and walks a sample of its entries.
+    /// Checks `file` against its checksum and the manifest, and walks a sample of an additive
+    /// table's entries.
     pub fn verify(&self, file: TableFile) -> Result<(), StoreError> {
         let mut lease = self.lease_to_load(file)?;
-        let Some(pattern) = file.pattern else { return self.open_automaton(file).map(drop) };
+        let pattern = match file.0 {
+            Holds::Table(_, pattern) => pattern,
+            Holds::Automaton(_) => return self.open_automaton(file).map(drop),
+            Holds::Multi => return self.open(file).map(drop),
+        };
         let cohorts = Arc::new(Cohorts::new(pattern.shape, &[pattern.tiles()]));
-        let (table, _) = self.open_table(file, cohorts, &mut lease)?;
+        let (table, _) =
+            self.open_table(file, &mut lease, |rows| Table::new(pattern, cohorts, rows))?;
         if samples_hold(&table, SAMPLES) { Ok(()) } else { Err(self.faulty(file, Fault::Damaged)) }
     }
 
@@ -118,16 +125,15 @@ impl Store {
         self.repair(&faulty, lease.map_err(|_| self.no_memory_to_build(file, fault))?)
     }
 
-    /// Opens a table, which takes its share of `lease` with it.
-    pub(super) fn open_table(
+    /// Opens a table that is `made_of` the file's body. It takes its share of `lease` with it.
+    pub(super) fn open_table<T>(
         &self,
         file: TableFile,
-        cohorts: Arc<Cohorts>,
         lease: &mut Lease,
-    ) -> Result<(Table, Arc<Mapped>), StoreError> {
+        made_of: impl FnOnce(Bytes) -> Option<T>,
+    ) -> Result<(T, Arc<Mapped>), StoreError> {
         let mapped = Arc::new(self.open(file)?);
-        let rows = charged(mapped.clone(), |mapped| mapped.body(), lease);
-        let table = file.pattern.and_then(|pattern| Table::new(pattern, cohorts, rows));
+        let table = made_of(charged(mapped.clone(), |mapped| mapped.body(), lease));
         Ok((table.ok_or_else(|| self.faulty(file, Fault::Damaged))?, mapped))
     }
 
@@ -136,7 +142,7 @@ impl Store {
     pub(super) fn open_automaton(&self, file: TableFile) -> Result<Automaton, StoreError> {
         let mapped = self.open(file)?;
         let copy = mapped.body().to_vec();
-        Automaton::from_bytes(file.partition.shape, &copy)
+        Automaton::from_bytes(file.shape(), &copy)
             .filter(|_| file::checksum(&copy, 1) == mapped.header.checksum)
             .ok_or_else(|| self.faulty(file, Fault::Damaged))
     }
@@ -205,18 +211,20 @@ impl Store {
             page.copy_from_slice(&header.encode());
             file::publish(&self.path(file), image)
         };
-        let Some(pattern) = file.pattern else {
-            let automaton = Automaton::new(file.partition.shape, file.partition.automaton_depth);
-            return publish(
-                &mut [vec![0; HEADER_BYTES], automaton.to_bytes()].concat(),
-                Vec::new(),
-            );
-        };
-        let cohorts = Cohorts::new(pattern.shape, &[pattern.tiles()]);
         let progress = &|done, total| (self.observer)(Event::Progress(done, total));
         let effort = Effort { threads: self.threads, cancelled: &self.cancelled, progress };
-        let (mut image, histogram) = generate(pattern, &cohorts, HEADER_BYTES, effort)?;
-        publish(&mut image, histogram)
+        match file.0 {
+            Holds::Table(_, pattern) => {
+                let cohorts = Cohorts::new(pattern.shape, &[pattern.tiles()]);
+                let (mut image, histogram) = generate(pattern, &cohorts, HEADER_BYTES, effort)?;
+                publish(&mut image, histogram)
+            }
+            Holds::Automaton(partition) => {
+                let body = Automaton::new(partition.shape, partition.automaton_depth).to_bytes();
+                publish(&mut [vec![0; HEADER_BYTES], body].concat(), Vec::new())
+            }
+            Holds::Multi => publish(&mut multi::generate(HEADER_BYTES, effort)?, Vec::new()),
+        }
     }
 
     /// Makes the folder, and waits for its lock.

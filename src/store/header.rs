@@ -27,7 +27,7 @@ pub struct Header {
     pub cells: u32,
     /// The lowest cell of the blank's region at the goal.
     pub blank: u8,
-    /// How many entries have each value; empty in the automaton's file.
+    /// How many entries have each value; empty but for an additive table.
     pub histogram: Vec<u64>,
     /// The length of the rest of the file.
     pub length: u64,

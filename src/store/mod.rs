@@ -1,27 +1,29 @@
 //! Where tables come from: which files there are, building and mapping them, and which tables are
 //! in memory now. `docs/tables.md` describes the files.
 
+mod additive;
 mod catalog;
 mod error;
 mod file;
 mod folder;
 mod header;
 mod lock;
-mod set;
+mod recipe;
 mod shelf;
 #[cfg(test)]
 mod tests;
 #[cfg(unix)]
 mod truncation;
 
+pub(crate) use additive::bytes_for_every_goal;
+#[cfg(test)]
+pub(crate) use additive::bytes_for_one_goal;
 pub use catalog::TableFile;
 pub use error::{Fault, StoreError};
 pub use folder::{Event, Store};
 pub use header::{FORMAT_VERSION, Header};
-pub(crate) use set::bytes_for_every_goal;
-#[cfg(test)]
-pub(crate) use set::bytes_for_one_goal;
-pub use shelf::LoadedTables;
+pub use recipe::LoadedTables;
+pub(crate) use recipe::{Recipe, TableSet};
 pub(crate) use shelf::{InUse, Shelf, Unavailable};
 #[cfg(unix)]
 pub use truncation::survive_truncation;

@@ -18,29 +18,18 @@ use web_time::Instant;
 
 use super::{
     Event, Fault, Store, StoreError, TableFile,
+    additive::Parts,
     folder::largest,
-    set::{Parts, Plan, Setback, TableSet, bytes_for_one_goal},
+    recipe::{LoadedTables, Plan, Recipe, Setback, TableSet},
 };
 use crate::{
-    pdb::Partition,
+    pdb::partial::Selection,
     puzzle::Shape,
     runtime::{Lease, Purpose, Refusal, Shortage, Turn},
 };
 
 /// A failure is repeated for this long, so that a batch does not retry it for every board.
 const FAILURE_LASTS: Duration = Duration::from_secs(10);
-
-/// Some tables that are in memory.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct LoadedTables {
-    /// The shape that they are for.
-    pub shape: Shape,
-    /// `7-8` or `light` on 4x4, `small` on other shapes of up to 16 cells, and the shape above that.
-    pub name: &'static str,
-    /// Whether they come from files.
-    pub is_stored: bool,
-}
 
 /// Why a question cannot have its tables.
 #[derive(Clone, Debug)]
@@ -60,15 +49,16 @@ pub(crate) struct Shelf {
 
 #[derive(Default)]
 struct State {
-    rows: BTreeMap<(Shape, &'static str), Row>,
+    rows: BTreeMap<(Shape, &'static str, Option<Selection>), Row>,
     /// It counts uses, to tell which set has been idle longest.
     clock: u64,
 }
 
-/// One partition.
+/// One partition, or one set of any other kind.
 struct Row {
-    partition: Partition,
-    /// One for each cell of the goal's blank.
+    /// That of any of its sets.
+    recipe: Recipe,
+    /// For a partition, one for each cell of the goal's blank.
     slots: [Slot; 25],
     parts: Parts,
     /// Its sets are made one at a time, since they share tables.
@@ -109,19 +99,17 @@ pub(crate) struct InUse {
 /// Keeps whatever is in a slot from being unloaded.
 struct Claim {
     shelf: Arc<Shelf>,
-    place: Place,
+    recipe: Recipe,
     /// The memory that the slot's set needs.
     bytes: usize,
 }
 
-type Place = (Partition, usize);
-
 /// What a look at the shelf leads to.
 enum Step {
     Done(Result<Arc<TableSet>, Unavailable>),
-    /// Choose another partition.
+    /// Choose another recipe.
     GivenUp,
-    /// Wait for the thread that is making some set of this partition.
+    /// Wait for the thread that is making some set of this row.
     Wait,
     Start(Chore, Lease),
 }
@@ -143,27 +131,25 @@ impl Shelf {
         shelf
     }
 
-    /// The set for goals with this blank, of the first of `partitions` that fits in the memory
-    /// `beside` what the caller already holds.
+    /// The set of the first of `recipes` that fits in the memory `beside` what the caller holds.
     pub async fn get(
         self: &Arc<Self>,
-        partitions: impl Iterator<Item = Partition> + Clone,
-        blank: usize,
+        recipes: impl Iterator<Item = Recipe> + Clone,
         beside: usize,
         turn: &Turn,
     ) -> Result<InUse, Unavailable> {
         let budget = &self.store.budget;
-        let mut claim = self.claim(partitions.clone(), blank, beside)?;
+        let mut claim = self.claim(recipes.clone(), beside)?;
         loop {
             let mut seen = 0;
             let look = || {
                 seen = budget.changed.changes();
-                self.look(claim.place)
+                self.look(claim.recipe)
             };
             let chore = match budget.wait_for(turn, look).await.map_err(Unavailable::Memory)? {
                 Step::Done(set) => return Ok(InUse { set: set?, claim }),
                 Step::GivenUp => {
-                    claim = self.claim(partitions.clone(), blank, beside)?;
+                    claim = self.claim(recipes.clone(), beside)?;
                     continue;
                 }
                 Step::Wait => None,
@@ -171,7 +157,7 @@ impl Shelf {
             };
             let waiting = async {
                 if let Some((chore, lease)) = chore {
-                    self.start(claim.place, chore, lease, turn);
+                    self.start(claim.recipe, chore, lease, turn);
                 }
                 budget.next_change(turn, seen).await.map_err(Shortage::Stopped)
             };
@@ -179,36 +165,32 @@ impl Shelf {
         }
     }
 
-    /// The partitions that have a set in memory.
+    /// The kinds of set that are in memory.
     pub fn loaded(&self) -> Vec<LoadedTables> {
         let is_ready = |slot: &Slot| matches!(slot.content, Content::Ready(_));
         let state = self.state.lock();
-        let rows = state.rows.iter().filter(|(_, row)| row.slots.iter().any(is_ready));
-        rows.map(|(&(shape, name), row)| LoadedTables {
-            shape,
-            name,
-            is_stored: row.partition.files.is_some(),
-        })
-        .collect()
+        let rows = state.rows.values().filter(|row| row.slots.iter().any(is_ready));
+        let mut loaded: Vec<_> = rows.map(|row| row.recipe.label()).collect();
+        loaded.dedup();
+        loaded
     }
 
-    /// Chooses a partition, and claims its slot.
+    /// Chooses a recipe, and claims its slot.
     fn claim(
         self: &Arc<Self>,
-        partitions: impl Iterator<Item = Partition>,
-        blank: usize,
+        recipes: impl Iterator<Item = Recipe>,
         beside: usize,
     ) -> Result<Claim, Unavailable> {
         let (budget, mut bytes, mut room) = (&self.store.budget, 0, 0);
         let mut state = self.state.lock();
-        for partition in partitions {
-            room = budget.most_for(purpose(partition));
-            let row = state.row(partition);
-            let slot = &mut row.slots[blank];
-            bytes = *slot.bytes.get_or_insert_with(|| bytes_for_one_goal(partition, blank));
+        for recipe in recipes {
+            room = budget.most_for(recipe.purpose());
+            let row = state.row(recipe);
+            let slot = &mut row.slots[slot_of(recipe)];
+            bytes = *slot.bytes.get_or_insert_with(|| recipe.plan(&Parts::default()).bytes());
             if bytes.saturating_add(beside) <= room && !row.is_given_up {
                 slot.claims += 1;
-                return Ok(Claim { shelf: self.clone(), place: (partition, blank), bytes });
+                return Ok(Claim { shelf: self.clone(), recipe, bytes });
             }
         }
         Err(match room == budget.most_for(Purpose::Work) {
@@ -218,10 +200,10 @@ impl Shelf {
         })
     }
 
-    fn look(&self, (partition, blank): Place) -> Result<Step, Refusal> {
+    fn look(&self, recipe: Recipe) -> Result<Step, Refusal> {
         let mut state = self.state.lock();
-        let row = state.row(partition);
-        let chore = match &row.slots[blank].content {
+        let row = state.row(recipe);
+        let chore = match &row.slots[slot_of(recipe)].content {
             Content::Ready(set) => return Ok(Step::Done(Ok(set.clone()))),
             _ if row.is_given_up => return Ok(Step::GivenUp),
             Content::Failed(why, when) if when.elapsed() < FAILURE_LASTS => {
@@ -231,15 +213,15 @@ impl Shelf {
             Content::Faulty(faulty) => Chore::Repair(faulty.clone()),
             content => Chore::Open {
                 is_repaired: matches!(content, Content::Repaired),
-                plan: row.parts.plan(partition, blank),
+                plan: recipe.plan(&row.parts),
             },
         };
         // The budget may have other sets unloaded, so the lock is let go.
         let chores_before = row.chores;
         drop(state);
-        let lease = self.store.budget.lease(purpose(partition), chore.bytes())?;
+        let lease = self.store.budget.lease(recipe.purpose(), chore.bytes())?;
         let mut state = self.state.lock();
-        let row = state.row(partition);
+        let row = state.row(recipe);
         if row.chores != chores_before {
             // Another task got there first. Dropping the lease is a change, so this one looks again.
             return Ok(Step::Wait);
@@ -248,20 +230,25 @@ impl Shelf {
         Ok(Step::Start(chore, lease))
     }
 
-    fn start(self: &Arc<Self>, place: Place, chore: Chore, lease: Lease, turn: &Turn) {
+    fn start(self: &Arc<Self>, recipe: Recipe, chore: Chore, lease: Lease, turn: &Turn) {
         let shelf = self.clone();
         let work = move || {
             // Whatever the lease is for, this tells those who wait for memory that there is hope.
             let _running = shelf.store.budget.empty(Purpose::Work);
-            let content = catch_unwind(AssertUnwindSafe(|| shelf.carry_out(place, chore, lease)));
-            shelf.finish(place, content.unwrap_or(Err(Unavailable::Panic)));
+            let content = catch_unwind(AssertUnwindSafe(|| shelf.carry_out(recipe, chore, lease)));
+            shelf.finish(recipe, content.unwrap_or(Err(Unavailable::Panic)));
         };
         if let Err(error) = turn.detach("tables", work) {
-            self.finish(place, Err(Unavailable::Thread(error.into())));
+            self.finish(recipe, Err(Unavailable::Thread(error.into())));
         }
     }
 
-    fn carry_out(&self, place: Place, chore: Chore, lease: Lease) -> Result<Content, Unavailable> {
+    fn carry_out(
+        &self,
+        recipe: Recipe,
+        chore: Chore,
+        lease: Lease,
+    ) -> Result<Content, Unavailable> {
         let (store, failed) = (&self.store, |error| Unavailable::Store(Arc::new(error)));
         let (plan, is_repaired) = match chore {
             Chore::Open { plan, is_repaired } => (plan, is_repaired),
@@ -276,23 +263,27 @@ impl Shelf {
             Err(Setback::Faulty(_, error) | Setback::Store(error)) => return Err(failed(error)),
         };
         let too_large = |(file, _): &(TableFile, Fault)| file.build_bytes() > store.budget.room();
-        if let Some((file, fault)) = largest(&faulty).filter(too_large)
-            && place.0.shape.is_packable()
-        {
+        if let Some((file, fault)) = largest(&faulty).filter(too_large) {
+            // Only the tables of the reserve have light ones to fall back on.
+            if recipe.purpose() != Purpose::Work {
+                return Err(Unavailable::TooLarge(store.ceiling_for(file.build_bytes())));
+            }
             (store.observer)(Event::GivenUp(&store.no_memory_to_build(file, fault)));
-            self.state.lock().row(place.0).is_given_up = true;
+            self.state.lock().row(recipe).is_given_up = true;
         }
         Ok(Content::Faulty(faulty))
     }
 
-    fn finish(&self, (partition, blank): Place, content: Result<Content, Unavailable>) {
+    fn finish(&self, recipe: Recipe, content: Result<Content, Unavailable>) {
         let content = content.unwrap_or_else(|why| Content::Failed(why, Instant::now()));
         let mut state = self.state.lock();
-        let row = state.row(partition);
-        if let Content::Ready(set) = &content {
+        let row = state.row(recipe);
+        if let Content::Ready(set) = &content
+            && let Some(set) = set.additive()
+        {
             row.parts.add(set);
         }
-        (row.slots[blank].content, row.is_busy) = (content, false);
+        (row.slots[slot_of(recipe)].content, row.is_busy) = (content, false);
         drop(state);
         self.store.budget.changed.notify();
     }
@@ -301,12 +292,10 @@ impl Shelf {
     /// first, since they are small, and then the one that has been idle longest.
     fn unload_one(&self, only: Option<Purpose>) -> bool {
         let mut state = self.state.lock();
-        let rows = state
-            .rows
-            .values_mut()
-            .filter(|row| only.is_none_or(|it| it == purpose(row.partition)));
-        let slots = rows.flat_map(|Row { slots, partition, .. }| {
-            slots.iter_mut().map(|slot| (partition.files.is_some(), slot))
+        let rows =
+            state.rows.values_mut().filter(|row| only.is_none_or(|it| it == row.recipe.purpose()));
+        let slots = rows.flat_map(|Row { slots, recipe, .. }| {
+            slots.iter_mut().map(|slot| (recipe.label().is_stored, slot))
         });
         let unloaded = slots
             .filter(|(_, slot)| slot.claims == 0 && matches!(slot.content, Content::Ready(_)))
@@ -317,19 +306,31 @@ impl Shelf {
     }
 }
 
-/// What a partition's tables are made under. Those of the larger shapes come out of the clients'
-/// share, so that a long search on them cannot keep the 4x4 tables out.
-fn purpose(partition: Partition) -> Purpose {
-    if partition.shape.is_packable() { Purpose::Work } else { Purpose::Client }
+fn slot_of(recipe: Recipe) -> usize {
+    if let Recipe::Additive(_, blank) = recipe { blank } else { 0 }
 }
 
 impl State {
-    fn row(&mut self, partition: Partition) -> &mut Row {
+    fn row(&mut self, recipe: Recipe) -> &mut Row {
+        let LoadedTables { shape, name, .. } = recipe.label();
+        let selection =
+            if let Recipe::Partial(selection) = recipe { Some(selection) } else { None };
+        // There is no end to partial goals, so each new one clears away those that hold nothing.
+        if selection.is_some() && !self.rows.contains_key(&(shape, name, selection)) {
+            self.rows.retain(|(.., selection), Row { slots: [slot, ..], is_busy, .. }| {
+                let is_ready = matches!(slot.content, Content::Ready(_));
+                selection.is_none() || *is_busy || slot.claims > 0 || is_ready
+            });
+        }
         let new = || {
             let (slots, parts, is_busy, chores, is_given_up) = Default::default();
-            Row { partition, slots, parts, is_busy, chores, is_given_up }
+            Row { recipe, slots, parts, is_busy, chores, is_given_up }
         };
-        self.rows.entry((partition.shape, partition.name)).or_insert_with(new)
+        self.rows.entry((shape, name, selection)).or_insert_with(new)
+    }
+
+    fn slot(&mut self, recipe: Recipe) -> &mut Slot {
+        &mut self.row(recipe).slots[slot_of(recipe)]
     }
 }
 
@@ -350,8 +351,8 @@ impl InUse {
 
     /// Takes the set off the shelf, since its files have changed. It will be loaded again.
     pub fn discard(self) {
-        let (mut state, (partition, blank)) = (self.claim.shelf.state.lock(), self.claim.place);
-        let content = &mut state.row(partition).slots[blank].content;
+        let mut state = self.claim.shelf.state.lock();
+        let content = &mut state.slot(self.claim.recipe).content;
         if matches!(content, Content::Ready(set) if Arc::ptr_eq(set, &self.set)) {
             *content = Content::Absent;
         }
@@ -368,9 +369,9 @@ impl Deref for InUse {
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        let (mut state, (partition, blank)) = (self.shelf.state.lock(), self.place);
+        let mut state = self.shelf.state.lock();
         state.clock += 1;
-        let (now, slot) = (state.clock, &mut state.row(partition).slots[blank]);
+        let (now, slot) = (state.clock, state.slot(self.recipe));
         (slot.claims, slot.last_used) = (slot.claims - 1, now);
         drop(state);
         self.shelf.store.budget.changed.notify();

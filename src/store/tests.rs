@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path, sync::Arc, time::Duration};
 
-use super::{Shelf, Store, TableFile, bytes_for_one_goal};
+use super::{Recipe, Shelf, Store, TableFile, bytes_for_one_goal};
 use crate::{
     pdb::{Cut, Files, Partition},
     puzzle::Shape,
@@ -36,7 +36,9 @@ fn sets_are_built_on_first_need_and_unloaded_only_when_idle() {
         let (shelf, client, (send, receive)) =
             (shelf.clone(), pool.client(), std::sync::mpsc::channel());
         client.spawn(|turn| async move {
-            let _ = send.send(shelf.get([partition].into_iter(), 0, 0, &turn).await.unwrap());
+            let _ = send.send(
+                shelf.get([Recipe::Additive(partition, 0)].into_iter(), 0, &turn).await.unwrap(),
+            );
         });
         (receive, client)
     };

@@ -60,6 +60,11 @@ impl Blocks {
         Blocks { stack: Stack { size, ..Stack::default() }, ..Blocks::default() }
     }
 
+    /// The shape of boards that do not show theirs.
+    pub fn size(&self) -> Option<Shape> {
+        self.stack.size
+    }
+
     /// The lengths that a packed board may have.
     pub fn packed_lengths(&self) -> [usize; 3] {
         [9, 16, self.stack.size.map_or(9, Shape::cells)]

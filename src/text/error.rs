@@ -62,6 +62,8 @@ impl From<BoardError> for InputError {
             BoardError::OutOfRange { .. } => "bad_tile",
             BoardError::Duplicate { .. } => "duplicate_tile",
             BoardError::GoalShape { .. } => "goal_mismatch",
+            BoardError::PartialTooLarge(_) => "too_large",
+            BoardError::NotWhole => "bad_goal",
         };
         InputError::new(code, error.to_string())
     }

@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use super::{
     Content, InputError, Item,
     label::{Label, Role},
+    layout::whole,
 };
 use crate::puzzle::{Goal, Grid, Shape};
 
@@ -62,8 +63,16 @@ pub(super) struct Goals {
 
 impl Entry {
     pub fn new(line: u64, label: Label, content: Result<Content, InputError>) -> Entry {
-        let item = Item { line, serial: label.serial, content, goal: None };
+        let item = Item { line, serial: label.serial, content, goal: None, moves: None };
         Entry { item, role: label.role, spans_lines: false, is_words: false }
+    }
+
+    /// A partial goal is in the item's `goal`, and is an error in a board's place.
+    pub fn of_cells(line: u64, label: Label, cells: Result<Goal<Grid>, InputError>) -> Entry {
+        let partial = cells.as_ref().ok().filter(|it| matches!(it, Goal::Partial(_))).cloned();
+        let mut entry = Entry::new(line, label, cells.and_then(whole).map(Content::Board));
+        entry.item.goal = partial;
+        entry
     }
 
     /// The name is in the item's `goal`.

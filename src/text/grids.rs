@@ -5,7 +5,7 @@
 //! wrapped. They are read as one, and the first part is never answered alone.
 
 use super::{
-    Content, InputError,
+    InputError,
     blocks::{Body, Piece},
     brackets::{Block, Frame, never_closed},
     goals::Entry,
@@ -130,13 +130,15 @@ impl Grids {
             if label.role >= Role::MaybeGoal { &mut Layout::default() } else { &mut self.layout };
         let reading = layout.read(&block, label.size);
         match (&reading, self.number) {
-            (Ok((grid, _)), Some((side, _))) if grid.shape().width() != side as usize => {
+            (Ok((cells, _)), Some((side, _)))
+                if cells.shape().map(Shape::width) != Some(side as usize) =>
+            {
                 self.settle_number(out)
             }
             _ => self.number = None,
         }
         label.serial = reading.as_ref().ok().and_then(|&(_, serial)| serial).or(label.serial);
-        let mut entry = Entry::new(line, label, reading.map(|(grid, _)| Content::Board(grid)));
+        let mut entry = Entry::of_cells(line, label, reading.map(|(cells, _)| cells));
         entry.spans_lines = block.rows.last().is_some_and(|last| last.line > line);
         entry.is_words = matches!(&block.rows[..], [row] if row.numbers < 4
             && row.first_word.as_deref().is_some_and(|word| !looks_packed(word)));
@@ -171,7 +173,7 @@ impl Held {
     fn goes_on_with(&self, label: Label, next: &Block) -> bool {
         let is_cells = |row: &Row| {
             row.words < row.numbers.max(1)
-                && row.tiles.iter().all(|&tile| tile as usize <= Shape::MAX_CELLS)
+                && row.placed().all(|tile| tile as usize <= Shape::MAX_CELLS)
         };
         self.tiles.is_apart_from(&next.rows)
             && label.role <= Role::Titled
@@ -197,7 +199,7 @@ impl Held {
             && rows.len() + next.rows.len() <= Shape::MAX_SIDE
             && next.frame != Frame::Closed
             && (usual_length(rows).abs_diff(usual_length(&next.rows)) <= 1
-                || all().flat_map(|row| &row.tiles).all(|&tile| tile as usize <= cells))
+                || all().flat_map(Row::placed).all(|tile| tile as usize <= cells))
     }
 
     /// Why it is no board as it stands.

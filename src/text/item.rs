@@ -15,6 +15,8 @@ pub struct Item {
     pub content: Result<Content, InputError>,
     /// The goal that the text gives it, if any.
     pub goal: Option<Goal<Grid>>,
+    /// In a file of solves, the moves that are written after it.
+    pub moves: Option<String>,
 }
 
 /// What an [`Item`] holds.
@@ -32,6 +34,6 @@ pub enum Content {
 impl Item {
     /// An item that is on no line.
     pub fn new(content: Result<Content, InputError>) -> Item {
-        Item { line: 0, serial: None, content, goal: None }
+        Item { line: 0, serial: None, content, goal: None, moves: None }
     }
 }

@@ -4,11 +4,11 @@ use super::{
     InputError,
     brackets::{Block, Frame},
     letters::normalise,
-    row::{self, Row, TileSet, looks_packed},
+    row::{self, OPEN, Row, TileSet, looks_packed},
     title::no_board,
 };
 use crate::{
-    puzzle::{Grid, Shape},
+    puzzle::{Goal, Grid, Shape},
     remedy::Remedy,
 };
 
@@ -21,8 +21,8 @@ pub(super) struct Layout {
     margin: Option<usize>,
 }
 
-/// A board and its serial number.
-pub(super) type Reading = Result<(Grid, Option<u32>), InputError>;
+/// A board, or a partial goal, and its serial number.
+pub(super) type Reading = Result<(Goal<Grid>, Option<u32>), InputError>;
 
 impl Layout {
     /// Reads a block, which must have the shape that the text has `given` it, if any.
@@ -56,11 +56,11 @@ impl Layout {
     fn read_flat(&mut self, row: &Row, size: Option<Shape>) -> Reading {
         row.check()?;
         if let [lone] = row.tiles[..] {
-            return Err(lone_number(lone));
+            return Err(if lone == OPEN { row::bad_cell("?") } else { lone_number(lone) });
         }
         let shape = size.map_or_else(|| square_of(row.len()), Ok).map_err(|error| {
             // A tile that no board has marks a row of a grid that is too large.
-            let is_beyond = row.tiles.iter().any(|&tile| tile as usize > Shape::MAX_CELLS);
+            let is_beyond = row.placed().any(|tile| tile as usize > Shape::MAX_CELLS);
             let refusal = Shape::new(row.len(), row.len()).err().filter(|_| is_beyond);
             refusal.filter(|_| error.code() == "wrong_count").map_or(error, Into::into)
         })?;
@@ -228,8 +228,11 @@ fn ragged(number: usize, cells: usize, width: usize, line: Option<u64>) -> Input
     InputError::new("ragged_rows", format!("row {number}{place} has {cells} cells, not {width}"))
 }
 
-/// Makes a board of cells that are already apart: in rows, or all in one list.
-pub(crate) fn read_cells(rows: &[Vec<String>], size: Option<Shape>) -> Result<Grid, InputError> {
+/// Makes a board or a partial goal of cells that are already apart: in rows, or all in one list.
+pub(crate) fn read_cells(
+    rows: &[Vec<String>],
+    size: Option<Shape>,
+) -> Result<Goal<Grid>, InputError> {
     let shape = match (rows, size) {
         ([], _) => return Err(no_board()),
         ([_], Some(size)) => size,
@@ -244,7 +247,9 @@ pub(crate) fn read_cells(rows: &[Vec<String>], size: Option<Shape>) -> Result<Gr
     let tile = |cell: &String| {
         let cell = normalise(cell);
         let cell = cell.trim();
-        row::number(cell).or(row::is_blank(cell).then_some(0)).ok_or_else(|| row::bad_cell(cell))
+        row::number_or_open(cell)
+            .or(row::is_blank(cell).then_some(0))
+            .ok_or_else(|| row::bad_cell(cell))
     };
     board(shape, &rows.iter().flatten().map(tile).collect::<Result<Vec<_>, _>>()?)
 }
@@ -260,13 +265,24 @@ fn square_of(cells: usize) -> Result<Shape, InputError> {
     Err(InputError::new("wrong_count", message).with(Remedy::Size))
 }
 
-/// A board on which 16, or 9 on 3x3, may stand for the blank.
-fn board(shape: Shape, tiles: &[u32]) -> Result<Grid, InputError> {
+/// A board or a partial goal, on which 16, or 9 on 3x3, may stand for the blank.
+fn board(shape: Shape, tiles: &[u32]) -> Result<Goal<Grid>, InputError> {
     let top = shape.cells() as u32;
-    if shape.width() == shape.height() && top >= 9 && !tiles.contains(&0) {
+    if shape.width() == shape.height() && top >= 9 && !tiles.contains(&0) && tiles.contains(&top) {
         let tiles: Vec<u32> =
             tiles.iter().map(|&tile| if tile == top { 0 } else { tile }).collect();
-        return Ok(Grid::new(shape, &tiles)?);
+        return board(shape, &tiles);
+    } else if tiles.contains(&OPEN) {
+        let cells: Vec<_> = tiles.iter().map(|&tile| (tile != OPEN).then_some(tile)).collect();
+        return Ok(Goal::with_open_cells(shape, &cells)?);
     }
-    Ok(Grid::new(shape, tiles)?)
+    Ok(Goal::Board(Grid::new(shape, tiles)?))
+}
+
+/// The board that some cells are, unless they can only be a goal.
+pub(crate) fn whole(cells: Goal<Grid>) -> Result<Grid, InputError> {
+    match cells {
+        Goal::Board(grid) => Ok(grid),
+        _ => Err(InputError::new("bad_cell", "\"?\" leaves a cell open, which only a goal can do")),
+    }
 }

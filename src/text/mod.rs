@@ -7,6 +7,8 @@
 //! 3. `blocks` gathers rows into blocks that each look like one board, under their labels.
 //! 4. `grids` reads each block as a board, once the next has shown that it is whole.
 //! 5. `goals` gives each board the goal that the text has for it.
+//!
+//! In a file of solves, `solves` takes the moves off each line before all that.
 
 mod blocks;
 mod brackets;
@@ -26,6 +28,7 @@ mod reader;
 mod row;
 mod scan;
 mod single;
+mod solves;
 mod stack;
 mod title;
 mod tokens;
@@ -35,7 +38,7 @@ pub(crate) use duration::optional_duration;
 pub(crate) use duration::read_duration;
 pub use error::InputError;
 pub use item::{Content, Item};
-pub(crate) use layout::read_cells;
+pub(crate) use layout::{read_cells, whole};
 pub use letters::printable;
 #[cfg(feature = "cli")]
 pub(crate) use lines::refuse_binary;
@@ -44,7 +47,7 @@ pub use lines::{Lines, MAX_LINE_BYTES, MAX_MOVES_BYTES};
 pub use moves::MAX_MOVES;
 #[cfg(feature = "cli")]
 pub(crate) use moves::is_move;
-pub use notation::Notation;
+pub use notation::{Notation, Spelling};
 pub use reader::Reader;
 #[cfg(feature = "cli")]
 pub(crate) use row::is_cell;

@@ -42,13 +42,21 @@ struct Lexer {
     numbering: Option<(u32, usize)>,
 }
 
-/// Reads directions, or else the numbers of tiles.
+/// The most moves that are read for a board of `shape`.
+pub(super) fn most_read(shape: Shape) -> usize {
+    if shape.is_packable() { MAX_SMALL_MOVES } else { MAX_MOVES }
+}
+
+pub(super) fn too_many(most: usize) -> InputError {
+    InputError::new("too_large", format!("there are more than {most} moves"))
+}
+
+/// Reads at `most` so many directions, or else numbers of tiles.
 pub(super) fn read(
     text: &str,
-    shape: Shape,
+    most: usize,
     are_tiles: bool,
 ) -> Result<impl Iterator<Item = Written> + use<>, InputError> {
-    let most = if shape.is_packable() { MAX_SMALL_MOVES } else { MAX_MOVES };
     let (text, mut lexer) = (normalise(text), Lexer { are_tiles, most, ..Lexer::default() });
     for line in text.split(['\n', '\r']) {
         let line =
@@ -146,8 +154,7 @@ impl Lexer {
 
     fn add(&mut self, written: Written, count: usize) -> Result<(), InputError> {
         if count > self.most - self.count {
-            let message = format!("there are more than {} moves", self.most);
-            return Err(InputError::new("too_large", message));
+            return Err(too_many(self.most));
         }
         self.written.push((written, count as u32));
         self.count += count;

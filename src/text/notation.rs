@@ -1,4 +1,4 @@
-//! The three ways to write moves.
+//! The ways to write moves.
 
 use super::{
     InputError,
@@ -6,12 +6,12 @@ use super::{
 };
 use crate::{
     named::named_enum,
-    puzzle::{Grid, Move, Puzzle},
+    puzzle::{Grid, Metric, Move, Puzzle, Slide},
     remedy::Remedy,
 };
 
 named_enum! {
-    /// How moves are written.
+    /// What a written move names.
     #[derive(Default)]
     pub enum Notation {
         /// Letters for the direction of the blank
@@ -24,33 +24,89 @@ named_enum! {
     }
 }
 
+/// All that decides how moves are written and read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Spelling {
+    /// What a move names.
+    pub notation: Notation,
+    /// In the multi-tile metric, letters have counts and a number is the farthest tile that slides.
+    pub metric: Metric,
+    /// Whether letters have counts in the single-tile metric too, as in `R3U2`.
+    pub compact: bool,
+}
+
 impl Notation {
-    /// Writes legal moves that start from `board`.
+    /// Writes legal moves that start from `board`, one for each tile.
     pub fn write(self, board: impl Into<Grid>, moves: &[Move]) -> String {
-        match self {
-            Notation::Blank => moves.iter().map(|step| step.letter()).collect(),
-            Notation::Tile => moves.iter().map(|step| step.opposite().letter()).collect(),
-            Notation::Numbers => {
-                let (mut grid, mut text, mut digits) =
-                    (board.into(), String::new(), itoa::Buffer::new());
-                for tile in moves.iter().map_while(|&step| grid.slide(step)) {
-                    text.extend([digits.format(tile), ","]);
-                }
-                text.pop();
-                text
-            }
-        }
+        Spelling::from(self).write(board, moves)
     }
 
     /// Reads moves that start from `board`, and checks that each is legal.
     pub fn read(self, board: impl Into<Grid>, text: &str) -> Result<Vec<Move>, InputError> {
-        let mut grid = board.into();
-        let written = moves::read(text, grid.shape(), self == Notation::Numbers)?;
-        let play = |(position, written)| {
-            self.play(&mut grid, written)
-                .map_err(|why| InputError::new("illegal_move", format!("move {position} {why}")))
-        };
-        (1..).zip(written).map(play).collect()
+        Spelling::from(self).read(board, text)
+    }
+
+    /// What its moves mean, in a few words.
+    pub(crate) fn meaning(self) -> &'static str {
+        match self {
+            Notation::Blank => "letters move the blank",
+            Notation::Tile => "letters move a tile",
+            Notation::Numbers => "numbers are the tiles moved",
+        }
+    }
+
+    /// The direction that is written for a move of the blank, and the other way round.
+    fn turned(self, step: Move) -> Move {
+        if self == Notation::Tile { step.opposite() } else { step }
+    }
+}
+
+impl From<Notation> for Spelling {
+    fn from(notation: Notation) -> Spelling {
+        Spelling { notation, ..Spelling::default() }
+    }
+}
+
+impl Spelling {
+    /// Writes legal moves that start from `board`.
+    pub fn write(self, board: impl Into<Grid>, moves: &[Move]) -> String {
+        let (mut text, mut digits) = (String::with_capacity(moves.len()), itoa::Buffer::new());
+        if self.notation == Notation::Numbers {
+            let mut grid = board.into();
+            let mut farthest = |slide: Slide| slide.moves().try_fold(0, |_, step| grid.slide(step));
+            for tile in self.metric.slides(moves).map_while(&mut farthest) {
+                text.extend([digits.format(tile), ","]);
+            }
+            text.pop();
+            return text;
+        }
+        let counting = if self.compact { Metric::Multi } else { self.metric };
+        for Slide { direction, tiles } in counting.slides(moves) {
+            text.push(self.notation.turned(direction).letter());
+            text.extend((tiles > 1).then(|| digits.format(tiles)));
+        }
+        text
+    }
+
+    /// Writes one counted move.
+    pub fn write_slide(self, board: impl Into<Grid>, slide: Slide) -> String {
+        self.write(board, &slide.moves().collect::<Vec<_>>())
+    }
+
+    /// Reads moves that start from `board`, and checks that each is legal.
+    pub fn read(self, board: impl Into<Grid>, text: &str) -> Result<Vec<Move>, InputError> {
+        let (mut grid, mut moves) = (board.into(), Vec::new());
+        let most = moves::most_read(grid.shape());
+        for written in moves::read(text, most, self.notation == Notation::Numbers)? {
+            if let Err(why) = self.play(&mut grid, written, &mut moves) {
+                let is_begun = matches!(written, Written::Direction(_));
+                let number = self.metric.length(&moves) + usize::from(!is_begun);
+                return Err(InputError::new("illegal_move", format!("move {number} {why}")));
+            } else if moves.len() > most {
+                return Err(moves::too_many(most));
+            }
+        }
+        Ok(moves)
     }
 
     /// Reads moves that are meant to solve `puzzle`. If they cannot be played, but would solve it
@@ -65,42 +121,47 @@ impl Notation {
         let moves = self.read(goal, text).map_err(|error| {
             let other = self.others().find(|other| other.read(goal, text).is_ok());
             InputError::new(error.code(), format!("the scramble's {error}"))
-                .with(other.map(|other| Remedy::ReadsIn(other.name())))
+                .with(other.map(|other| Remedy::ReadsIn(other.notation.name())))
         })?;
         Ok(goal.replay(&moves).expect("the moves that are read are legal"))
     }
 
     /// The advice to use another notation, if `text` solves `puzzle` in one.
     pub(crate) fn solved_otherwise(self, puzzle: &Puzzle<Grid>, text: &str) -> Option<Remedy> {
-        let solves = |moves: Vec<Move>| puzzle.board().replay(&moves) == Ok(puzzle.goal());
+        let solves = |moves: Vec<Move>| puzzle.is_solved_by(&moves);
         let other =
             self.others().find(|other| other.read(puzzle.board(), text).is_ok_and(solves))?;
-        Some(Remedy::SolvesIn(other.name()))
+        Some(Remedy::SolvesIn(other.notation.name()))
     }
 
-    fn others(self) -> impl Iterator<Item = Notation> {
-        Notation::ALL.into_iter().filter(move |&other| other != self)
+    fn others(self) -> impl Iterator<Item = Spelling> {
+        let all = Notation::ALL.into_iter().map(move |notation| Spelling { notation, ..self });
+        all.filter(move |&other| other != self)
     }
 
-    /// Makes a written move on `grid`, or says why it cannot be made.
-    fn play(self, grid: &mut Grid, written: Written) -> Result<Move, String> {
+    /// Adds a written move to `moves` and makes it on `grid`, or says why it cannot be made.
+    fn play(self, grid: &mut Grid, written: Written, moves: &mut Vec<Move>) -> Result<(), String> {
         match written {
             Written::Direction(direction) => {
-                let (step, why) = match self {
-                    Notation::Tile => (direction.opposite(), "has no tile to move that way"),
-                    _ => (direction, "would take the blank off the board"),
+                let step = self.notation.turned(direction);
+                let why = match self.notation {
+                    Notation::Tile => "has no tile to move that way",
+                    _ => "would take the blank off the board",
                 };
-                grid.slide(step)
-                    .map(|_| step)
-                    .ok_or_else(|| format!("({}) {why}", direction.letter()))
+                moves.push(step);
+                grid.slide(step).map(drop).ok_or_else(|| format!("({}) {why}", direction.letter()))
             }
             Written::Tile(tile) => {
-                let beside = |step| grid.shape().neighbour(grid.blank(), step);
-                let moves_it =
-                    |&step: &Move| beside(step).is_some_and(|at| grid.tile(at) == tile as usize);
-                let step = Move::ALL.into_iter().find(moves_it);
-                step.filter(|&step| grid.slide(step).is_some())
-                    .ok_or_else(|| format!("(tile {tile}) is not next to the blank"))
+                let reaches_it = |slide: &Slide| {
+                    let way = grid.shape().step(slide.direction) * slide.tiles as isize;
+                    grid.tile(grid.blank().wrapping_add_signed(way)) == tile as usize
+                };
+                let slide = self.metric.choices(grid.shape(), grid.blank()).find(reaches_it);
+                let place = if self.metric == Metric::Multi { "in line with" } else { "next to" };
+                let slide =
+                    slide.ok_or_else(|| format!("(tile {tile}) is not {place} the blank"))?;
+                moves.extend(slide.moves().inspect(|&step| _ = grid.slide(step)));
+                Ok(())
             }
         }
     }

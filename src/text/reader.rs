@@ -1,5 +1,7 @@
 //! The one reader of boards: lines go in, and items come out as soon as they are sure.
 
+use std::borrow::Cow;
+
 use super::{
     InputError, Item, Lines,
     blocks::{Blocks, Piece},
@@ -8,6 +10,7 @@ use super::{
     join::Joiner,
     label::{Label, Role, names_pairs},
     scan::Line,
+    solves::Solves,
     title::{as_title, no_board},
 };
 use crate::puzzle::{Goal, Grid, Shape};
@@ -26,6 +29,7 @@ pub struct Reader {
     goals: Goals,
     /// Whether a board that is labelled as a goal is a board like any other.
     ignores_roles: bool,
+    solves: Option<Solves>,
 }
 
 enum Titles {
@@ -63,6 +67,11 @@ impl Reader {
         self
     }
 
+    /// The same reader, for lines that end with moves. With a `board`, they hold nothing else.
+    pub fn of_solves(self, board: Option<&Grid>) -> Reader {
+        Reader { solves: Some(Solves::new(board, self.blocks.size())), ..self }
+    }
+
     pub(super) fn ignoring_roles(self) -> Reader {
         Reader { ignores_roles: true, ..self }
     }
@@ -77,7 +86,7 @@ impl Reader {
             let message = format!("expected one board, but found {count}");
             Item::new(Err(InputError::new("wrong_count", message)))
         });
-        Item { line: 0, ..item }
+        Item { line: 0, goal: item.goal.filter(|_| count == 1), ..item }
     }
 
     /// Reads all the rest of the input, and finishes.
@@ -97,10 +106,14 @@ impl Reader {
     /// Reads the next line, or notes that it could not be read.
     pub fn push(&mut self, line: Result<&str, InputError>) {
         self.line += 1;
+        let line = match (line, &mut self.solves) {
+            (Ok(text), Some(solves)) => solves.without_moves(self.line, text),
+            (line, _) => line.map(Cow::Borrowed),
+        };
         let mut joined = Vec::new();
         let line = line.map_or_else(
             |error| Some(Line::Mistake(error)),
-            |text| self.joiner.scan(text, &mut joined),
+            |text| self.joiner.scan(&text, &mut joined),
         );
         if let Some(line) = line.map(|line| self.unless_title(line)) {
             self.joiner.push(self.line, line, &mut joined);
@@ -148,7 +161,8 @@ impl Reader {
 
     /// The next item that is complete.
     pub fn pop(&mut self) -> Option<Item> {
-        self.goals.ready.pop_front()
+        let item = self.goals.ready.pop_front()?;
+        Some(Item { moves: self.solves.as_mut().and_then(|it| it.moves_on(item.line)), ..item })
     }
 
     /// Whether all the input was two boards, which may have been meant as a start and its goal.

@@ -5,6 +5,9 @@ use crate::puzzle::Shape;
 
 const BLANKS: [&str; 12] = ["x", "b", "_", "__", ".", "-", "--", "-1", "*", "none", "null", "nan"];
 
+/// The tile that stands for `?`, an open cell of a goal. No number is read as it.
+pub(super) const OPEN: u32 = u32::MAX;
+
 /// Cells that stand together: a row of a grid, or a whole board on one line.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Row {
@@ -15,7 +18,7 @@ pub(super) struct Row {
     pub empty_before: usize,
     pub empty_after: usize,
     pub starts_with_number: bool,
-    /// How many cells are numbers, and how many are words.
+    /// How many cells are numbers or open, and how many are words.
     pub numbers: usize,
     pub words: usize,
     pub first_word: Option<String>,
@@ -59,8 +62,8 @@ impl TileSet {
 
     /// Whether `rows` have so few of these tiles that both could be parts of one board, with a slip.
     pub fn is_apart_from(&self, rows: &[Row]) -> bool {
-        let tiles = || rows.iter().flat_map(|row| &row.tiles);
-        4 * tiles().filter(|&&tile| self.contains(tile)).count() < self.count.min(tiles().count())
+        let tiles = || rows.iter().flat_map(Row::placed);
+        4 * tiles().filter(|&tile| self.contains(tile)).count() < self.count.min(tiles().count())
     }
 }
 
@@ -99,7 +102,7 @@ impl Row {
             if let Some(tiles) = may_be_packed.then(|| unpack(cell, packed_lengths)).flatten() {
                 row.numbers += tiles.len();
                 row.tiles.extend(tiles);
-            } else if let Some(tile) = number(cell) {
+            } else if let Some(tile) = number_or_open(cell) {
                 row.numbers += 1;
                 row.tiles.push(tile);
             } else {
@@ -117,6 +120,16 @@ impl Row {
         self.tiles.len()
     }
 
+    /// Its tiles, less the open cells.
+    pub fn placed(&self) -> impl Iterator<Item = u32> {
+        self.tiles.iter().copied().filter(|&tile| tile != OPEN)
+    }
+
+    /// How many of its cells speak for a board. Among words, a `?` is only a question mark.
+    pub fn counted_numbers(&self) -> usize {
+        self.numbers - if self.words > 0 { self.len() - self.placed().count() } else { 0 }
+    }
+
     pub fn has_empty_end(&self) -> bool {
         self.empty_before + self.empty_after > 0
     }
@@ -125,7 +138,7 @@ impl Row {
     pub fn lone_number(&self) -> Option<u32> {
         let is_lone = (self.len(), self.numbers) == (1, 1) && self.empty_before == 0;
         // Many digits that all differ are what is left of a packed board.
-        is_lone.then(|| self.tiles[0]).filter(|lone| distinct_digits(&lone.to_string()) < 5)
+        self.placed().next().filter(|lone| is_lone && distinct_digits(&lone.to_string()) < 5)
     }
 
     /// Whether it has the tiles of a board of its own length, which may have a serial number.
@@ -137,7 +150,7 @@ impl Row {
     /// Whether this is no row of any grid: a lone cell, a huge number, or words such as `Board 2`.
     pub fn is_stray(&self) -> bool {
         self.len() == 1 && !self.has_empty_end()
-            || self.tiles.iter().any(|&tile| tile >= 100_000)
+            || self.placed().any(|tile| tile >= 100_000)
             || self.words >= self.numbers.max(1)
     }
 
@@ -176,10 +189,15 @@ pub(super) fn number(cell: &str) -> Option<u32> {
     if !cell.starts_with(|letter: char| letter.is_ascii_digit()) {
         return None;
     }
-    cell.parse().ok().or_else(|| {
+    let number = cell.parse().ok().or_else(|| {
         let value: f64 = cell.contains(['.', '+']).then(|| cell.parse().ok())??;
         (f64::from(value as u32) == value).then_some(value as u32)
-    })
+    });
+    number.filter(|&number| number != OPEN)
+}
+
+pub(super) fn number_or_open(cell: &str) -> Option<u32> {
+    number(cell).or_else(|| (cell == "?").then_some(OPEN))
 }
 
 /// The tiles of a board written with one hexadecimal digit a cell.
@@ -191,10 +209,11 @@ fn unpack(cell: &str, lengths: &[usize]) -> Option<Vec<u32>> {
     // B is the blank only on boards that have no tile 11.
     let tile = |at: usize| match char::from(cell.as_bytes()[at]).to_digit(16) {
         Some(digit) if digit != 11 || cell.len() > 11 => Some(digit),
+        _ if &cell[at..=at] == "?" => Some(OPEN),
         _ => is_blank(&cell[at..=at]).then_some(0),
     };
     let tiles: Vec<u32> = (0..cell.len()).map(tile).collect::<Option<_>>()?;
-    (distinct_digits(cell) >= 3).then_some(tiles)
+    (distinct_digits(cell) >= if tiles.contains(&OPEN) { 1 } else { 3 }).then_some(tiles)
 }
 
 pub(super) fn distinct_digits(text: &str) -> usize {

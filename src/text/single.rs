@@ -2,19 +2,25 @@
 
 use std::str::FromStr;
 
-use super::{Content, InputError, Reader, row::distinct_digits, scan::named_goal};
+use super::{Content, InputError, Reader, layout::whole, row::distinct_digits, scan::named_goal};
 use crate::puzzle::{Board, BoardError, Goal, Grid, Shape};
 
 /// Reads text that holds exactly one board, in any form.
 pub fn read_grid(text: &str, size: Option<Shape>) -> Result<Grid, InputError> {
+    whole(read_board_or_partial(text, size)?)
+}
+
+fn read_board_or_partial(text: &str, size: Option<Shape>) -> Result<Goal<Grid>, InputError> {
     let item = Reader::new(size).ignoring_roles().read_one(text);
-    match item.content? {
-        Content::Board(grid) if item.serial.is_some() => {
-            let shape = grid.shape();
-            Err(BoardError::WrongCount { shape, found: shape.cells() + 1 }.into())
-        }
-        Content::Board(grid) => Ok(grid),
-        _ => Err(InputError::new("bad_cell", "expected a board's tiles")),
+    let cells = match (item.goal, item.content) {
+        (Some(partial @ Goal::Partial(_)), _) => partial,
+        (_, Ok(Content::Board(grid))) => Goal::Board(grid),
+        (_, Ok(_)) => return Err(InputError::new("bad_cell", "expected a board's tiles")),
+        (_, Err(error)) => return Err(error),
+    };
+    match item.serial.and(cells.shape()) {
+        Some(shape) => Err(BoardError::WrongCount { shape, found: shape.cells() + 1 }.into()),
+        None => Ok(cells),
     }
 }
 
@@ -23,11 +29,22 @@ pub fn read_board(text: &str, size: Option<Shape>) -> Result<Board, InputError> 
     Ok(Board::try_from(&read_grid(text, size)?)?)
 }
 
-/// Reads `last`, `first`, `snail` or a board.
+/// Reads `last`, `first`, `snail` or a board, in which `?` leaves a cell open.
 pub fn read_goal(text: &str, size: Option<Shape>) -> Result<Goal<Grid>, InputError> {
     match text.trim() {
-        name if distinct_digits(name) == 0 && name.is_ascii() => named_goal(name),
-        _ => read_grid(text, size).map(Goal::Board).map_err(|error| error.about("the goal")),
+        name if distinct_digits(name) == 0 && name.is_ascii() && !name.contains('?') => {
+            named_goal(name)
+        }
+        _ => read_board_or_partial(text, size).map_err(|error| error.about("the goal")),
+    }
+}
+
+impl FromStr for Goal<Grid> {
+    type Err = InputError;
+
+    /// See [`read_goal`].
+    fn from_str(text: &str) -> Result<Goal<Grid>, InputError> {
+        read_goal(text, None)
     }
 }
 

@@ -64,10 +64,12 @@ impl Stack {
     /// Cuts all the rows.
     pub fn cut(&mut self) -> Vec<Cut> {
         let rows = std::mem::take(&mut self.rows);
-        let Some(last) = rows.iter().flat_map(|row| &row.tiles).max() else { return Vec::new() };
+        if rows.is_empty() {
+            return Vec::new();
+        }
         // A box shows its own shape, unless it holds several square boards.
-        let width = usual_length(&rows);
-        if self.boxed && (rows.len() <= width + 1 || *last as usize > width * width) {
+        let (width, last) = (usual_length(&rows), rows.iter().flat_map(Row::placed).max());
+        if self.boxed && (rows.len() <= width + 1 || last > Some((width * width) as u32)) {
             return vec![Cut::Block(Block { rows, frame: Frame::Boxed, fault: None })];
         }
         let (mut cuts, mut rest) = (Vec::new(), &rows[..]);
@@ -140,7 +142,7 @@ impl Stack {
         let shape = rows_and_columns(&rows[0])?;
         let (width, height) = (shape.width(), shape.height());
         let below = &rows[1..rows.len().min(height + 1)];
-        let highest = *below.iter().flat_map(|row| &row.tiles).max()? as usize;
+        let highest = below.iter().flat_map(Row::placed).max()? as usize;
         let is_heading = match self.given.or(self.size).filter(|size| size.width() == 2) {
             Some(size) => starts_board(below, shape) && !starts_board(rows, size),
             // Else it could be the short row of a square grid, which has other tiles.

@@ -15,12 +15,11 @@ pub(super) fn as_title(cells: &Cells, packed_lengths: &[usize]) -> Option<InputE
     let rows: Vec<Row> = tokens
         .filter_map(|token| if let Token::Row(row) = token { Some(row) } else { None })
         .collect();
-    let numbers: usize = rows.iter().map(|row| row.numbers).sum();
+    let numbers: usize = rows.iter().map(Row::counted_numbers).sum();
     let words: usize = rows.iter().map(|row| row.words).sum();
     let word = rows.iter().find_map(|row| row.first_word.as_deref()).unwrap_or_default();
-    let is_packed = |row: &Row| {
-        looks_packed(word) || row.tiles.iter().any(|tile| looks_packed(&tile.to_string()))
-    };
+    let is_packed =
+        |row: &Row| looks_packed(word) || row.placed().any(|tile| looks_packed(&tile.to_string()));
     let is_question = matches!(cells.label.map(|it| it.role), Some(Role::Start | Role::Goal));
     let is_title = match &rows[..] {
         // A bracket alone opens a board.

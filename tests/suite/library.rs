@@ -3,14 +3,16 @@
 use std::time::Duration;
 
 use taquin::{
-    Algorithm, Board, Config, Error, Goal, Grid, Heuristic, Notation, Options, Solver,
+    Algorithm, Board, Config, Error, Goal, Grid, Heuristic, Metric, Options, Solver,
     api::{Limit, Reason, Remedy},
+    text::Spelling,
 };
 
 use crate::support::*;
 
 /// Options with which an 80-move board is never finished.
 const ENDLESS: Options = Options {
+    metric: Metric::Single,
     algorithm: Algorithm::Ida,
     heuristic: Heuristic::Misplaced,
     effort: None,
@@ -139,7 +141,7 @@ fn errors_speak_of_the_puzzle_and_carry_their_remedies_apart() {
         }),
         (nowhere.solve(board(NINE), Options::default()).unwrap_err(), |it| *it == Remedy::Folder),
         ("1 2 3 4 0 5".parse::<Board>().unwrap_err().into(), |it| *it == Remedy::Size),
-        (Notation::Blank.scramble(&usual_goal("4x4").into(), "D").unwrap_err().into(), |it| {
+        (Spelling::default().scramble(&usual_goal("4x4").into(), "D").unwrap_err().into(), |it| {
             *it == Remedy::ReadsIn("tile")
         }),
     ];
@@ -157,7 +159,7 @@ fn a_grid_holds_any_size_and_only_small_ones_are_boards() {
     for shape in ["5x5", "2x128", "128x2", "64x64"].map(|shape| shape.parse().unwrap()) {
         let goal = Goal::<Grid>::Snail.grid(shape).unwrap();
         let last = Goal::<Grid>::Last.grid(shape).unwrap();
-        let moved = Notation::Blank.scramble(&last, "ULDRUL").unwrap();
+        let moved = Spelling::default().scramble(&last, "ULDRUL").unwrap();
         assert_eq!(goal.to_string().parse(), Ok(goal.clone()));
         let mut swapped: Vec<u32> = moved.tiles().map(|tile| tile as u32).collect();
         swapped.swap(0, 1);

@@ -3,7 +3,7 @@
 use super::Deck;
 use crate::{
     api::{Algorithm, Effort, Error, Limit, Reason, job::Job},
-    puzzle::{Goal, Grid, Move, Puzzle},
+    puzzle::{Grid, Move, Puzzle},
     search::Pace,
 };
 
@@ -54,7 +54,7 @@ impl Job {
 
     /// A solution that depends on no clock or memory, and whether it is optimal.
     async fn solve_draw(&self, board: Grid, goal: &Grid) -> Result<(Vec<Move>, bool), Error> {
-        let puzzle = Puzzle::on_grid(board, &Goal::Board(goal.clone()))?;
+        let puzzle = Puzzle::between(board, goal.clone());
         let solution = self.solve(&puzzle, Pace::Batched).await?;
         match solution.reason {
             None | Some(Reason::Effort) => Ok((solution.moves, solution.reason.is_none())),

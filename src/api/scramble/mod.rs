@@ -96,6 +96,7 @@ impl Scrambles {
 
 impl Job {
     pub async fn scramble(&mut self, wanted: Scrambles) -> Result<Vec<Scramble>, Error> {
+        self.options.single_tiles_only("a scramble")?;
         let (deck, mut made) = (Deck::new(wanted, &self.resources.budget)?, Vec::new());
         while made.len() < deck.wanted.count {
             match self.deal(&deck, made.len()).await {

@@ -32,6 +32,7 @@ impl ScrambleStream {
         wanted: Scrambles,
         options: Options,
     ) -> Result<ScrambleStream, Error> {
+        options.single_tiles_only("a scramble")?;
         let deck = Arc::new(Deck::new(wanted, &sessions[0].resources.budget)?);
         let (drawn, asked, ready) = Default::default();
         Ok(ScrambleStream { sessions, deck, options, drawn, asked, ready })

@@ -18,7 +18,7 @@ use crate::{
 /// A batch is one node for each so many generated so far, within these limits.
 const BATCH_SHARE: u64 = 768;
 const MIN_BATCH: usize = 32;
-pub(super) const MAX_BATCH: usize = 96;
+pub(in crate::search) const MAX_BATCH: usize = 96;
 /// A smaller stack is not given up to another thread.
 const WORTH_SHARING: usize = 128;
 /// The most nodes that a kernel's stack holds.

@@ -17,13 +17,14 @@ mod trail;
 
 use std::sync::Arc;
 
-pub(super) use kernel::Expander;
 pub use kernel::Kernel;
+pub(super) use kernel::{Expander, MAX_BATCH, Node, Slice};
 pub(super) use portable::on as portable;
 pub(super) use sweep::Sweep;
 pub(crate) use sweep::{AnySweep, Plan};
+pub(super) use trail::Trail;
 
-use self::{sweep::Findings, trail::Trail};
+use self::sweep::Findings;
 use super::{Counts, Engine, Pace, Position, Prover, Unproven};
 use crate::{
     pdb::Automaton,
@@ -101,18 +102,6 @@ impl<'a, S: Space> Ida<'a, S> {
         Ok(Some(self.space.replayed(start, moves)))
     }
 
-    /// Whether `step` starts a solution of `length` moves, for a board that has no shorter one.
-    pub async fn starts_solution(
-        &mut self,
-        start: S::Position,
-        step: Move,
-        length: u8,
-    ) -> Result<bool, Stopped> {
-        let Some(left) = length.checked_sub(1) else { return Ok(false) };
-        let onward = MoveSet::ALL.without(step.opposite());
-        Ok(self.first_trail(self.space.after(start, &[step]), onward, left).await?.is_some())
-    }
-
     async fn first_trail(
         &mut self,
         start: S::Position,
@@ -139,8 +128,14 @@ impl<'a, S: Space> Ida<'a, S> {
             Some(automaton) if all.is_none() => automaton.clone(),
             _ => self.plain.get_or_insert_with(plain).clone(),
         };
-        let plan =
-            Plan { automaton, first, bound, all, pace: self.pace, spent: self.counts.generated };
+        let plan = Plan {
+            automaton: Some(automaton),
+            first,
+            bound,
+            all,
+            pace: self.pace,
+            spent: self.counts.generated,
+        };
         let sweep = self.space.sweep(start, plan);
         let in_time = match self.pace {
             Pace::Batched => self.turn.share(sweep.clone()).await,

@@ -118,7 +118,7 @@ impl<'a, 'b, H: Stages> Batch<'a, 'b, H> {
 
     #[inline(never)]
     fn push(self, stack: &mut Vec<Node<H::State>>, slice: &mut Slice) {
-        let (automaton, bound, first) = (&*slice.plan.automaton, slice.plan.bound, stack.len());
+        let (automaton, bound, first) = (slice.plan.automaton(), slice.plan.bound, stack.len());
         // SAFETY: the entries are the batch's own.
         stack.extend(self.entries.iter().map(|&entry| *unsafe { unpack(entry, self.children) }.0));
         let mut all_open = true;

@@ -12,7 +12,7 @@ use crate::{
     puzzle::{Goal, Grid, Move, Puzzle, Symmetry},
     runtime::{Budget, Pool},
     search::Kernel,
-    store::{Shelf, Store},
+    store::{Recipe, Shelf, Store},
 };
 
 /// Whether the goal is within so many moves, by IDA* with Manhattan distance.
@@ -41,7 +41,9 @@ fn every_kernel_finds_a_plain_search_s_length_on_every_shape() {
         for partition in Partition::stored().filter(|it| !it.shape.is_packable()) {
             let goal = Goal::<Grid>::Last.grid(partition.shape).unwrap().shuffled(&mut rng);
             let blank = partition.turnings(partition.shape, goal.blank())[0].cell(goal.blank());
-            let tables = shelf.get([partition].into_iter(), blank, 0, &turn).await.unwrap();
+            let recipe = [Recipe::Additive(partition, blank)].into_iter();
+            let in_use = shelf.get(recipe, 0, &turn).await.unwrap();
+            let tables = in_use.additive().unwrap();
             for round in 0..24 {
                 let goal = turned(&goal, round % 8);
                 let mut board = goal.wandered(8 + round, &mut rng);

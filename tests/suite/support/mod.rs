@@ -13,7 +13,7 @@ use std::{
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use taquin::{
-    Board, Config, Effort, Goal, Grid, Notation, Options, Puzzle, Shape, Solver,
+    Board, Config, Effort, Goal, Grid, Metric, Notation, Options, Puzzle, Shape, Solver,
     api::Kernel,
     protocol::{Answer, Request, Task},
     store::TableFile,
@@ -100,11 +100,15 @@ pub fn answers(
 #[track_caller]
 pub fn replayed_length(answer: &Answer) -> usize {
     let moves = answer.moves.as_ref().unwrap_or_else(|| panic!("{answer:?}"));
-    let [board, goal] = [&answer.board, &answer.goal].map(|grid| grid.as_ref().unwrap());
+    let (board, goal) = (answer.board.as_ref().unwrap(), answer.goal.as_ref().unwrap());
     let moves = answer.notation.unwrap_or(Notation::Blank).read(board, moves).unwrap();
-    assert_eq!(&reference::replay_grid(board, &moves), goal);
-    assert_eq!(answer.length, Some(moves.len()));
-    moves.len()
+    let (end, goal) = (reference::replay_grid(board, &moves).to_string(), goal.to_string());
+    let mut cells = end.split([' ', '/']).zip(goal.split([' ', '/']));
+    assert!(cells.all(|(tile, wanted)| [tile, "?"].contains(&wanted)), "{answer:?}");
+    let is_one_move = |one: &_, next: &_| answer.metric == Some(Metric::Multi) && one == next;
+    let length = moves.chunk_by(is_one_move).count();
+    assert_eq!(answer.length, Some(length));
+    length
 }
 
 /// The kernels that this processor runs. Each that it does not is named, past the test runner.

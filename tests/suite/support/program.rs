@@ -23,7 +23,8 @@ pub fn command(program: &str, arguments: &[&str]) -> Command {
     command
         .args(arguments)
         .env("TAQUIN_PDB_DIR", super::tables())
-        .env("XDG_RUNTIME_DIR", env!("CARGO_TARGET_TMPDIR"));
+        .env("XDG_RUNTIME_DIR", env!("CARGO_TARGET_TMPDIR"))
+        .env_remove("TAQUIN_NOTATION");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }

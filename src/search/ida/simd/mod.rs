@@ -77,7 +77,7 @@ pub(super) fn run<V: Lanes, R: Rules<V>>(
     scratch: &mut Scratch,
 ) {
     let Scratch { stack, children, lookups, entries, successors } = scratch;
-    let (n, handles) = (V::splat, slice.plan.automaton.handles(rules.shape()));
+    let (n, handles) = (V::splat, slice.plan.automaton().handles(rules.shape()));
     let (bound, mut top) = (n(slice.plan.bound.into()), nodes.len());
     for (row, node) in nodes.iter().enumerate() {
         stack.set(row, node, R::pack);

@@ -1,8 +1,10 @@
-//! Everything that a search needs for one kind of goal, and making it of what is loaded already.
+//! A partition's tables for one kind of goal, and making them of what is loaded already.
 
 use std::sync::{Arc, Weak};
 
-use super::{Fault, Store, StoreError, TableFile, file::Mapped, folder::charged};
+use super::{
+    Store, StoreError, TableFile, catalog::Holds, file::Mapped, folder::charged, recipe::Setback,
+};
 use crate::{
     heuristic::Splits,
     pdb::{Automaton, Cohorts, Effort, Partition, Pattern, Table, build_bytes, generate},
@@ -11,12 +13,12 @@ use crate::{
 };
 
 /// What an automaton takes, with the copy that is made of a stored one, and every goal's splits.
-const SHARED_BYTES: usize = 768 << 10;
+pub(super) const SHARED_BYTES: usize = 768 << 10;
 /// A table that is built in memory gets a thread for each so many bytes.
 const BYTES_FOR_A_THREAD: usize = 512 << 10;
 
 /// The tables of one partition, for goals with the blank in one cell.
-pub(crate) struct TableSet {
+pub(crate) struct AdditiveSet {
     /// For a shape of up to 16 cells.
     pub splits: Option<Arc<Splits>>,
     tables: Vec<Arc<Loaded>>,
@@ -53,26 +55,18 @@ pub(super) struct Plan {
     common: Option<Arc<Common>>,
 }
 
-/// Why a set was not made.
-pub(super) enum Setback {
-    /// These files must be built first, and this is what showed it.
-    Faulty(Vec<(TableFile, Fault)>, StoreError),
-    Store(StoreError),
-    /// The system refused memory that the budget had granted.
-    NoMemory,
-}
-
 /// The memory that a partition's tables need, for goals with the blank in one cell.
+#[cfg(test)]
 pub(crate) fn bytes_for_one_goal(partition: Partition, blank: usize) -> usize {
     Parts::default().plan(partition, blank).bytes()
 }
 
-/// The same, for all goals at once.
+/// The memory that a partition's tables need, for all goals at once.
 pub(crate) fn bytes_for_every_goal(partition: Partition) -> usize {
     Plan { lacking: partition.every_pattern(), ..Parts::default().plan(partition, 0) }.bytes()
 }
 
-impl TableSet {
+impl AdditiveSet {
     pub fn automaton(&self) -> &Arc<Automaton> {
         &self.common.automaton
     }
@@ -104,7 +98,7 @@ impl Parts {
     }
 
     /// Offers a new set's parts to later ones.
-    pub fn add(&mut self, set: &TableSet) {
+    pub fn add(&mut self, set: &AdditiveSet) {
         let is_other = |known: &Weak<Loaded>| {
             let pattern = known.upgrade().map(|known| known.table.pattern);
             pattern.is_some_and(|known| set.tables.iter().all(|new| new.table.pattern != known))
@@ -120,7 +114,7 @@ impl Plan {
     pub fn bytes(&self) -> usize {
         let common = if self.common.is_some() { 0 } else { self.common_bytes() };
         if self.partition.files.is_some() {
-            let tables = self.lacking.iter().map(|&pattern| self.file(Some(pattern)).body_bytes());
+            let tables = self.lacking.iter().map(|&pattern| self.file(pattern).body_bytes());
             return common + tables.sum::<usize>();
         }
         // The automaton is built first, and then one table at a time.
@@ -136,23 +130,13 @@ impl Plan {
     }
 
     /// Opens or builds what is lacking, in the memory of `lease`.
-    pub fn carry_out(mut self, store: &Store, mut lease: Lease) -> Result<TableSet, Setback> {
-        match self.gather(store, &mut lease) {
-            Err(Setback::Store(error @ StoreError::Faulty { .. })) => {
-                // Each file is looked at, so that one repair is enough.
-                let files = self.lacking.iter().copied().map(Some).chain([None]);
-                let mut faulty = Vec::new();
-                for file in files.map(|pattern| self.file(pattern)) {
-                    faulty.extend(store.fault(file)?.map(|fault| (file, fault)));
-                }
-                Err(Setback::Faulty(faulty, error))
-            }
-            common => {
-                let set = TableSet { splits: None, tables: self.present, common: common? };
-                let splits = || Arc::new(Splits::new(self.partition, self.blank, &set.tables()));
-                Ok(TableSet { splits: self.partition.shape.is_packable().then(splits), ..set })
-            }
-        }
+    pub fn carry_out(mut self, store: &Store, mut lease: Lease) -> Result<AdditiveSet, Setback> {
+        let common = self.gather(store, &mut lease).map_err(|setback| {
+            setback.among(TableFile::of(self.partition, self.lacking.clone()), store)
+        })?;
+        let set = AdditiveSet { splits: None, tables: self.present, common };
+        let splits = || Arc::new(Splits::new(self.partition, self.blank, &set.tables()));
+        Ok(AdditiveSet { splits: self.partition.shape.is_packable().then(splits), ..set })
     }
 
     /// Makes present what is lacking, up to the first failure.
@@ -165,7 +149,8 @@ impl Plan {
             let cohorts =
                 common.cohorts[usize::from(pattern.shape != self.partition.shape)].clone();
             let (table, mapped) = if self.partition.files.is_some() {
-                let (table, mapped) = store.open_table(self.file(Some(pattern)), cohorts, lease)?;
+                let made_of = |rows| Table::new(pattern, cohorts, rows);
+                let (table, mapped) = store.open_table(self.file(pattern), lease, made_of)?;
                 (table, Some(mapped))
             } else {
                 (build(pattern, cohorts, store.threads, lease).ok_or(Setback::NoMemory)?, None)
@@ -179,7 +164,7 @@ impl Plan {
     fn make_common(&self, store: &Store, lease: &mut Lease) -> Result<Common, StoreError> {
         let Partition { shape, automaton_depth, files, .. } = self.partition;
         let automaton = match files {
-            Some(_) => store.open_automaton(self.file(None))?,
+            Some(_) => store.open_automaton(TableFile(Holds::Automaton(self.partition)))?,
             None => Automaton::new(shape, automaton_depth),
         };
         let mut sizes: Vec<_> =
@@ -193,8 +178,8 @@ impl Plan {
         })
     }
 
-    fn file(&self, pattern: Option<Pattern>) -> TableFile {
-        TableFile { partition: self.partition, pattern }
+    fn file(&self, pattern: Pattern) -> TableFile {
+        TableFile(Holds::Table(self.partition, pattern))
     }
 
     fn common_bytes(&self) -> usize {
@@ -205,12 +190,6 @@ impl Plan {
         let shape = self.partition.shape;
         let is_used = |&other: &Shape| other != shape && shape.is_packable();
         [shape].into_iter().chain(Some(shape.transposed()).filter(is_used))
-    }
-}
-
-impl From<StoreError> for Setback {
-    fn from(error: StoreError) -> Setback {
-        Setback::Store(error)
     }
 }
 

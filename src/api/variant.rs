@@ -1,0 +1,221 @@
+//! Questions in the multi-tile metric, or with a partial goal.
+//!
+//! Each has a search of its own, which only says whether a board has a solution of some length. The
+//! rest is the same for all: raising that length, and then the hint or the review.
+
+use web_time::Instant;
+
+use super::{
+    Algorithm, Effort, Error, Heuristic, Limit, Options, Reason, Review, Solution, Stats,
+    bracket::{Bracket, review_nodes},
+    check::{most_reviewed, review},
+    hint::first_moves,
+    job::{Job, solvable},
+};
+use crate::{
+    heuristic::Partial,
+    pdb::partial::Selection,
+    puzzle::{Grid, Metric, Move, MoveSet, PartialGoal, Puzzle, Shape, Slide},
+    search::{Meeting, MultiSearch, PartialSearch, Variant},
+    store::{Recipe, TableSet},
+    text::InputError,
+};
+
+/// The most effort for the solution that stands in if a proof is stopped. More would only shorten
+/// the way to a whole goal.
+const STAND_IN: Effort = Effort::new(3).expect("it is a level");
+
+#[derive(Clone, Copy)]
+pub(super) enum Question<'a> {
+    Solve,
+    Hint,
+    /// Some moves, and the board after them.
+    Check(&'a [Move], &'a Grid),
+}
+
+/// A solution and, unless that has a reason, what else was asked.
+pub(super) struct Findings {
+    pub solution: Solution,
+    pub best: Vec<Slide>,
+    pub review: Option<Review>,
+}
+
+impl Job {
+    pub(super) fn is_variant(&self, puzzle: &Puzzle<Grid>) -> bool {
+        self.options.metric == Metric::Multi || puzzle.partial().is_some()
+    }
+
+    pub(super) async fn variant(
+        &self,
+        puzzle: &Puzzle<Grid>,
+        question: Question<'_>,
+    ) -> Result<Findings, Error> {
+        self.refuse_the_rest(puzzle)?;
+        solvable(puzzle)?;
+        if let Some(goal) = puzzle.partial() {
+            return self.towards_partial(puzzle, goal, question).await;
+        }
+        let (packed, Job { resources, turn, .. }) = (puzzle.packed()?, self);
+        if puzzle.shape() != Shape::FIFTEEN {
+            self.make_room_for_result().await?;
+            let search = Meeting::new(packed, &resources.budget, turn);
+            return self.ask(Some(search), puzzle, question, None).await;
+        }
+        self.with_tables(Some([Recipe::Multi].into_iter()), 0, |tables| {
+            let search = match tables {
+                Some(TableSet::Multi(set)) => {
+                    Some(MultiSearch::new(packed, set.table.clone(), resources.kernel, turn))
+                }
+                _ => None,
+            };
+            self.ask(search, puzzle, question, None)
+        })
+        .await
+    }
+
+    /// Refuses the shapes and the options that these searches cannot take.
+    fn refuse_the_rest(&self, puzzle: &Puzzle<Grid>) -> Result<(), InputError> {
+        let Options { algorithm, heuristic, effort, .. } = self.options;
+        let (shape, is_partial) = (puzzle.shape(), puzzle.partial().is_some());
+        let what = if is_partial { "a partial goal" } else { "the multi-tile metric" };
+        let refusal = |code, why: &str| Err(InputError::new(code, format!("{what} {why}")));
+        match () {
+            () if algorithm != Algorithm::Ida => refusal("bad_request", "cannot be given to A*"),
+            () if heuristic != Heuristic::Pdb => {
+                refusal("bad_request", "has no choice of heuristic")
+            }
+            () if is_partial => self.options.single_tiles_only(what),
+            () if effort.is_some() => refusal("bad_request", "cannot be given an effort"),
+            () if shape.cells() <= Meeting::MAX_CELLS => Ok(()),
+            () if shape != Shape::FIFTEEN => refusal(
+                "too_large",
+                &format!("is for 4x4 and boards of up to 12 cells, not {shape}"),
+            ),
+            () if self.resources.light_tables => {
+                refusal("bad_request", "needs a stored table on 4x4")
+            }
+            () => Ok(()),
+        }
+    }
+
+    async fn towards_partial(
+        &self,
+        puzzle: &Puzzle<Grid>,
+        goal: PartialGoal,
+        question: Question<'_>,
+    ) -> Result<Findings, Error> {
+        let shape = puzzle.shape();
+        let is_bounded = matches!(question, Question::Check(..)) && !shape.is_packable();
+        let effort = self.options.effort.or(is_bounded.then(|| Effort::usual(shape)));
+        let allowance = effort.map_or(u64::MAX, |effort| review_nodes(effort, shape));
+        let mut stand_in = None;
+        if self.brackets(puzzle) {
+            let is_exact = Selection::of(&goal).next().is_some_and(Selection::is_exact);
+            let most = if is_exact { Effort::MIN } else { STAND_IN };
+            stand_in = Some(self.stand_in(puzzle, effort.map_or(most, |it| it.min(most))).await?);
+        }
+        if let (Question::Check(moves, end), Some(stand_in)) = (question, &mut stand_in)
+            && puzzle.is_goal(end)
+            && moves.len() < stand_in.len()
+        {
+            *stand_in = moves.to_vec();
+        }
+        self.with_tables(Some(Selection::of(&goal).map(Recipe::Partial)), 0, |tables| {
+            let search = || {
+                let TableSet::Partial(set) = tables? else { return None };
+                let heuristic = Partial::new(goal, set.selection, &set.tables)?;
+                let (start, automaton) =
+                    (heuristic.evaluate(&puzzle.board())?, set.automaton.clone());
+                Some(PartialSearch::new((heuristic, start), automaton, allowance, &self.turn))
+            };
+            self.ask(search(), puzzle, question, stand_in.as_deref())
+        })
+        .await
+    }
+
+    /// A quick solution to a board that meets a partial goal, as far as the first that does.
+    async fn stand_in(&self, puzzle: &Puzzle<Grid>, effort: Effort) -> Result<Vec<Move>, Error> {
+        let whole = Puzzle::between(puzzle.board(), puzzle.goal());
+        let (mut bracket, mut shortest) = (Bracket::new(self, &whole).await?, None::<Vec<Move>>);
+        loop {
+            let mut board = puzzle.board();
+            let is_needed = |step: &Move| !puzzle.is_goal(&board) && board.slide(*step).is_some();
+            let moves: Vec<Move> = bracket.moves.iter().copied().take_while(is_needed).collect();
+            let moves = shortest.filter(|it| it.len() <= moves.len()).unwrap_or(moves);
+            if bracket.effort == effort || bracket.widen(0).await.is_err() {
+                return Ok(moves);
+            }
+            shortest = Some(moves);
+        }
+    }
+
+    /// Puts a question to a search. If that is stopped, any `stand_in` is the solution.
+    async fn ask<V: Variant>(
+        &self,
+        search: Option<V>,
+        puzzle: &Puzzle<Grid>,
+        question: Question<'_>,
+        stand_in: Option<&[Move]>,
+    ) -> Result<Findings, Error> {
+        let (mut search, began) = (search.ok_or(Error::Internal)?, Instant::now());
+        let (metric, estimate) = (self.options.metric, search.estimate());
+        let (mut lower_bound, mut optimal, mut best, mut reviewed) = (estimate, None, vec![], None);
+        let work = async {
+            let moves = optimal.insert(self.deepen(&mut search, &mut lower_bound).await?);
+            match question {
+                Question::Solve => {}
+                Question::Hint => {
+                    let (board, is_first) = (puzzle.board(), metric == Metric::Single);
+                    best = first_moves(&mut search, metric, &board, moves, is_first).await?;
+                }
+                Question::Check(moves, _) if moves.len() > most_reviewed(puzzle.shape()) => {
+                    return Err(Reason::Effort);
+                }
+                Question::Check(moves, end) => {
+                    moves.iter().for_each(|&step| search.slide(step));
+                    let mut remaining = search.estimate();
+                    self.deepen(&mut search, &mut remaining).await?;
+                    reviewed = Some(review(&mut search, metric, end, moves, remaining).await?);
+                }
+            }
+            Ok(())
+        };
+        let reason = work.await.err();
+        let (counts, elapsed, heuristic) = (search.counts(), began.elapsed(), V::HEURISTIC);
+        let is_breadth_first = heuristic == Heuristic::None;
+        let stats =
+            Stats { heuristic, estimate, counts, elapsed, is_breadth_first, ..Stats::default() };
+        let moves = match (reason, stand_in) {
+            (Some(reason @ Reason::Length), _) | (Some(reason), None) => {
+                let (lower_bound, stats) = (Some(lower_bound), Some(stats));
+                return Err(Limit { lower_bound, stats, ..Limit::new(reason) }.into());
+            }
+            _ => optimal.or(stand_in.map(<[_]>::to_vec)).ok_or(Error::Internal)?,
+        };
+        if !puzzle.is_solved_by(&moves) {
+            return Err(Error::Internal);
+        }
+        let is_settled =
+            matches!(question, Question::Solve) && metric.length(&moves) == lower_bound;
+        let reason = reason.filter(|_| !is_settled);
+        let solution = Solution { moves, metric, lower_bound, reason, stats, memory_needed: None };
+        Ok(Findings { solution, best, review: reviewed })
+    }
+
+    /// Raises a proven `bound` until it is the length of a solution.
+    async fn deepen(
+        &self,
+        search: &mut impl Variant,
+        bound: &mut usize,
+    ) -> Result<Vec<Move>, Reason> {
+        loop {
+            self.turn.report(|progress| progress.lower_bound = Some(*bound));
+            if !self.options.allows(*bound) {
+                return Err(Reason::Length);
+            } else if let Some(moves) = search.first_solution(MoveSet::ALL, *bound).await? {
+                return Ok(moves);
+            }
+            *bound += 1;
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! `taquin compare`.
+
+mod rows;
+
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+
+use self::rows::{CSV_HEADER, MEANS_HEADER, Table, csv_mean, csv_row};
+use super::{
+    Failure,
+    arguments::{Conventions, Machine},
+    input::{Boards, Messages},
+    output::Printer,
+    pipeline::Sink,
+};
+use crate::{
+    api::{Algorithm, Error, Heuristic, Options, Solver, packed},
+    flags,
+    picture::{Means, chart_svg},
+    protocol::{Message, Reply, Request, Tag, Task},
+};
+
+/// The most boards in one chart.
+const MOST_PANELS: usize = 100;
+
+#[derive(Args)]
+pub(super) struct Compare {
+    /// How to print the rows
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    format: Format,
+    /// Print one JSON object a row
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+    /// Give only the means by solution length, in that format. A table of several boards ends with
+    /// them in any case.
+    #[arg(long)]
+    means: bool,
+    /// Only these algorithms, with commas between [default: both]
+    #[arg(long, value_enum, ignore_case = true, value_delimiter = ',')]
+    algorithm: Vec<Algorithm>,
+    /// Only these heuristics, with commas between [default: all]
+    #[arg(long, value_enum, ignore_case = true, value_delimiter = ',')]
+    heuristic: Vec<Heuristic>,
+    /// Time allowed for each row
+    #[arg(long, value_name = "DURATION", default_value = "2s", value_parser = crate::text::read_duration)]
+    timeout: Duration,
+    #[command(flatten)]
+    boards: Boards,
+    #[command(flatten)]
+    conventions: Conventions,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Format {
+    /// Columns, for reading
+    #[default]
+    Table,
+    /// Comma-separated values
+    Csv,
+    /// A chart on a log scale
+    Svg,
+}
+
+impl Compare {
+    pub fn run(self) -> Result<u8, Failure> {
+        let messages = self.boards.messages(self.conventions.defaults(Options::default())?)?;
+        let solver = self.machine.solver()?;
+        let mut printer =
+            Printer::new(self.json && !self.means).always_complaining().with_progress(self.means);
+        let (mut panels, mut means) = (Vec::new(), Means::default());
+        let outcome = self.measure_all(messages, &solver, &mut printer, |rows| {
+            means.add(&rows);
+            if self.format == Format::Svg && !self.means {
+                if panels.len() == MOST_PANELS {
+                    let most = format!(
+                        "a chart holds at most {MOST_PANELS} boards, unless it is of their --means"
+                    );
+                    return Err(Failure::usage(most));
+                }
+                panels.push(rows);
+            }
+            Ok(())
+        });
+        let ending = match self.format {
+            _ if self.means => self.print_means(&means, &mut printer),
+            Format::Table if !self.json && means.boards() > 1 => {
+                printer.say(&format!("\n{}", means.text()))
+            }
+            Format::Svg if !panels.is_empty() => printer.write(chart_svg(&panels).as_bytes()),
+            _ => Ok(()),
+        };
+        Ok(printer.finish(ending.and(outcome)))
+    }
+
+    fn print_means(&self, means: &Means, printer: &mut Printer) -> Result<(), Failure> {
+        let text = match self.format {
+            _ if self.json => {
+                means.all().map(|mean| format!("{}\n", serde_json::json!(mean))).collect()
+            }
+            Format::Table => return printer.say(&means.text()),
+            Format::Csv => {
+                format!("{MEANS_HEADER}\n{}", means.all().map(csv_mean).collect::<String>())
+            }
+            Format::Svg => means.svg(),
+        };
+        printer.write(text.as_bytes())
+    }
+
+    /// Prints each row as it comes, if the format has rows, and gives each board's to `collect`.
+    fn measure_all(
+        &self,
+        messages: Messages,
+        solver: &Solver,
+        printer: &mut Printer,
+        mut collect: impl FnMut(Vec<Reply>) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        if self.format == Format::Csv && !self.means {
+            printer.write(format!("{CSV_HEADER}\n").as_bytes())?;
+        }
+        let mut table = Table::new(printer.screen.columns);
+        for message in messages {
+            let mut rows = Vec::new();
+            // One row runs at a time, so that each has the machine and the memory to itself.
+            for row in self.rows(message?, solver).map(flags::advised) {
+                match self.format {
+                    _ if self.means => printer.count(rows.is_empty().into()),
+                    _ if self.json => printer.reply(row.clone())?,
+                    Format::Table => printer.say(&table.lines(&row, rows.is_empty()))?,
+                    Format::Csv => printer.write(csv_row(&row).as_bytes())?,
+                    Format::Svg => {}
+                }
+                if self.means || !self.json {
+                    // A row that reached a limit says so itself.
+                    printer.note(&Reply {
+                        message: row.message.clone().filter(|_| row.work.is_none()),
+                        ..row.clone()
+                    });
+                }
+                printer.idle()?;
+                rows.push(row);
+            }
+            collect(rows)?;
+        }
+        Ok(())
+    }
+
+    /// A board's rows, each measured when it is asked for.
+    fn rows<'a>(
+        &'a self,
+        message: Message,
+        solver: &'a Solver,
+    ) -> Box<dyn Iterator<Item = Reply> + 'a> {
+        let only = |reply: Reply, tag: Tag| Box::new([reply.tagged(tag)].into_iter());
+        let (puzzle, request) = match message {
+            Message::Request(ref request @ Request { task: Task::Solve(ref puzzle), .. }) => {
+                (puzzle.clone(), request.clone())
+            }
+            Message::Mistake(tag, error) => return only(error.into(), tag),
+            Message::Request(Request { tag, .. })
+            | Message::Status(tag)
+            | Message::Watch(tag)
+            | Message::Stop(tag) => {
+                return only(Reply::error("bad_request", "compare takes only boards"), tag);
+            }
+        };
+        let what = "a comparison";
+        if let Err(error) = packed(&puzzle, what).and(request.options.single_tiles_only(what)) {
+            return only(error.into(), request.tag);
+        } else if !puzzle.is_solvable() {
+            let unsolvable = Error::Unsolvable(Box::new(puzzle.clone())).into();
+            return only(Reply { puzzle: Some(puzzle), ..unsolvable }, request.tag);
+        }
+        let algorithms =
+            if self.algorithm.is_empty() { &Algorithm::ALL } else { &self.algorithm[..] };
+        let heuristics =
+            if self.heuristic.is_empty() { &Heuristic::ALL } else { &self.heuristic[..] };
+        let pairs = algorithms.iter().flat_map(move |&algorithm| {
+            heuristics.iter().map(move |&heuristic| (algorithm, heuristic))
+        });
+        Box::new(pairs.map(move |(algorithm, heuristic)| {
+            let options =
+                Options { algorithm, heuristic, timeout: Some(self.timeout), ..Options::default() };
+            solver.answer(Request {
+                task: Task::Measure(puzzle.clone()),
+                options,
+                ..request.clone()
+            })
+        }))
+    }
+}

@@ -1,0 +1,107 @@
+//! A review as sentences: the few things that cost most, and then the summary.
+
+use std::cmp::Reverse;
+
+use crate::{
+    picture::counted,
+    protocol::{Commentary, Outcome, Reply, WrittenDetour},
+    puzzle::Metric,
+};
+
+/// How many detours get a line each, and how many other loops or mistakes are named.
+const DETOURS: usize = 5;
+const OTHERS: usize = 3;
+
+/// The lines of a review, or `None` for a reply that is not one.
+pub(super) fn sentences(reply: &Reply, message: &str) -> Option<Vec<String>> {
+    let (length, is_finished, bounds, mistakes) = match &reply.outcome {
+        Outcome::Reviewed { length, optimal, remaining, mistakes } => {
+            (*length, *remaining == 0, (*optimal, *optimal), &mistakes[..])
+        }
+        &Outcome::Replayed { length, is_finished, lower_bound, upper_bound, .. } => {
+            (length, is_finished, (lower_bound, upper_bound), &[][..])
+        }
+        _ => return None,
+    };
+    let (commentary, metric) = (reply.commentary.as_deref(), reply.metric.unwrap_or_default());
+    let detours = commentary.map_or(&[][..], |it| &it.detours);
+    let mut lines = detour_lines(detours);
+    lines.extend(mistake_lines(mistakes, detours));
+
+    let played = counted(length, "move")
+        + &commentary.map(|it| other_length(it, metric)).unwrap_or_default();
+    let needs = match bounds {
+        (least, most) if least == most => format!("The board needs {}.", counted(most, "move")),
+        (least, most) => format!("The board needs {least} to {most} moves."),
+    };
+    lines.push(match bounds {
+        _ if !is_finished => format!("Not solved in {played}: {message}. {needs}"),
+        _ if !message.is_empty() => format!("Solved in {played}; {message}. {needs}"),
+        (least, _) if least == length => format!("Solved in {played}, which is optimal."),
+        (least, most) if least == most => {
+            format!("Solved in {played}, {} more than the optimal {least}.", length - least)
+        }
+        _ => format!("Solved in {played}. {needs}"),
+    });
+    Some(lines)
+}
+
+fn other_length(commentary: &Commentary, metric: Metric) -> String {
+    match metric {
+        Metric::Single => format!(" ({} multi-tile)", commentary.multi_length),
+        Metric::Multi => format!(" ({} single-tile)", commentary.single_length),
+    }
+}
+
+fn detour_lines(detours: &[WrittenDetour]) -> Vec<String> {
+    let mut by_cost: Vec<&WrittenDetour> = detours.iter().collect();
+    by_cost.sort_by_key(|detour| Reverse(detour.saved));
+    let (costly, rest) = by_cost.split_at_mut(detours.len().min(DETOURS));
+    costly.sort_by_key(|detour| detour.first);
+    let line = |WrittenDetour { first, last, better, saved, inner_loop }: &WrittenDetour| {
+        let inner =
+            inner_loop.map(|[first, last]| format!(", with a loop from {first} to {last},"));
+        match &better[..] {
+            "" => format!("Moves {first} to {last} are a loop: {saved} saved without them."),
+            _ => format!(
+                "Moves {first} to {last}{} could be {better}: {saved} saved.",
+                inner.unwrap_or_default()
+            ),
+        }
+    };
+    let mut lines: Vec<String> = costly.iter().copied().map(line).collect();
+    if !rest.is_empty() {
+        let saved: usize = rest.iter().map(|detour| detour.saved).sum();
+        let loops = rest.iter().filter_map(|detour| {
+            detour.inner_loop.or(detour.better.is_empty().then_some([detour.first, detour.last]))
+        });
+        let mut loops: Vec<String> =
+            loops.map(|[first, last]| format!("{first} to {last}")).collect();
+        if loops.len() > OTHERS {
+            let more = format!("and {} more", loops.len() - OTHERS);
+            loops.splice(OTHERS.., [more]);
+        }
+        let loops = (!loops.is_empty()).then(|| format!(" (loops: moves {})", loops.join(", ")));
+        let others = counted(rest.len(), "other detour");
+        lines.push(format!("{others}: {saved} saved{}.", loops.unwrap_or_default()));
+    }
+    lines
+}
+
+/// The mistakes that no detour accounts for.
+fn mistake_lines(mistakes: &[(usize, Option<String>)], detours: &[WrittenDetour]) -> Vec<String> {
+    let is_outside = |(number, _): &&(usize, _)| {
+        let next = detours.get(detours.partition_point(|detour| detour.last < *number));
+        next.is_none_or(|detour| detour.first > *number)
+    };
+    let mistakes: Vec<_> = mistakes.iter().filter(is_outside).collect();
+    let line = |(number, better): &(usize, Option<String>)| match better {
+        Some(better) => format!("Move {number} led no nearer to the goal; {better} was better."),
+        None => format!("Move {number} came after the board was solved."),
+    };
+    if mistakes.len() <= OTHERS {
+        return mistakes.into_iter().map(line).collect();
+    }
+    let later = format!("{} later moves, in no short detour, led no nearer.", mistakes.len() - 1);
+    vec![line(mistakes[0]), later]
+}

@@ -1,0 +1,159 @@
+//! The heuristic for a partial goal: the largest of the tables that count every move, of the sum of
+//! the additive ones, and of the blank's own distance.
+
+use std::sync::Arc;
+
+use super::Stages;
+use crate::{
+    pdb::partial::{MOST_TABLES, Selection, Table},
+    puzzle::{Grid, Move, PartialGoal, Shape, ones},
+};
+
+const CELLS: usize = PartialGoal::MAX_CELLS;
+/// The label of a tile that has no place in the goal. Any other's is the cell where it belongs.
+const UNPLACED: u8 = CELLS as u8;
+
+pub(crate) struct Partial {
+    goal: PartialGoal,
+    lookups: Vec<Lookup>,
+    /// For each cell, the moves that the blank needs from there.
+    blank_distances: [u8; 32],
+}
+
+/// A table, as the board's own cells and labels see it.
+struct Lookup {
+    table: Arc<Table>,
+    /// The table's cell for each of the board's.
+    cells: [u8; 32],
+    /// The labels of the table's tiles, in its order.
+    labels: Vec<u8>,
+    /// Each label's stride, which is 0 for a tile of no concern.
+    strides: [u32; 32],
+    /// All ones if the table is additive.
+    summed: u8,
+}
+
+/// A board, with its placement and its distance in each table.
+#[derive(Clone, Copy)]
+pub(crate) struct Placed {
+    placements: [u32; MOST_TABLES],
+    distances: [u8; MOST_TABLES],
+    labels: [u8; CELLS],
+    pub blank: u8,
+}
+
+impl Partial {
+    /// The heuristic on the `tables` of a selection, unless one is lacking.
+    pub fn new(goal: PartialGoal, selection: Selection, tables: &[Arc<Table>]) -> Option<Partial> {
+        let shape = goal.shape();
+        let lookups = selection.lookups().into_iter().map(|(subgoal, turning)| {
+            let table = tables.iter().find(|table| table.subgoal == subgoal)?.clone();
+            let (mut cells, mut strides) = ([0; 32], [0; 32]);
+            (0..shape.cells()).for_each(|cell| cells[cell] = turning.cell(cell) as u8);
+            let label = |home| cells.iter().position(|&cell| usize::from(cell) == home);
+            let labels = ones(subgoal.homes).map(|home| Some(label(home)? as u8));
+            let labels: Vec<u8> = labels.collect::<Option<_>>()?;
+            for (tile, &label) in labels.iter().enumerate() {
+                strides[usize::from(label)] = subgoal.stride(tile) as u32;
+            }
+            let summed = if subgoal.is_additive { u8::MAX } else { 0 };
+            Some(Lookup { table, cells, labels, strides, summed })
+        });
+        let mut blank_distances = [0; 32];
+        if let Some(home) = goal.home(0) {
+            (0..shape.cells()).for_each(|at| blank_distances[at] = shape.distance(at, home) as u8);
+        }
+        Some(Partial { goal, lookups: lookups.collect::<Option<_>>()?, blank_distances })
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.goal.shape()
+    }
+
+    /// The parity of every solution's length, if the goal places the blank.
+    pub fn parity(&self, state: &Placed) -> Option<u8> {
+        let is_placed = self.blank_distances != [0; 32];
+        is_placed.then(|| self.blank_distances[usize::from(state.blank)] % 2)
+    }
+
+    /// Looks a board up from nothing, or gives `None` if it cannot reach the goal.
+    pub fn evaluate(&self, board: &Grid) -> Option<Placed> {
+        let (mut labels, cells) = ([UNPLACED; CELLS], board.homes());
+        for home in 0..cells.len() {
+            if let Some(tile @ 1..) = self.goal.tile(home) {
+                labels[cells[tile]] = home as u8;
+            }
+        }
+        let (placements, distances) = Default::default();
+        let mut state = Placed { placements, distances, labels, blank: board.blank() as u8 };
+        for (at, lookup) in self.lookups.iter().enumerate() {
+            let cells = lookup.cells_of(&state).into_iter();
+            state.placements[at] = lookup.table.subgoal.placement(cells) as u32;
+            state.distances[at] = lookup.walk(&state)?.len() as u8;
+        }
+        Some(state)
+    }
+
+    /// The alphabetically first optimal solution, if one table holds all the tiles.
+    pub fn solution(&self, state: &Placed) -> Option<Vec<Move>> {
+        if let [only] = &self.lookups[..] { only.walk(state) } else { None }
+    }
+
+    #[inline(always)]
+    pub fn estimate(&self, state: &Placed) -> u8 {
+        let (mut sum, mut most) = (0u8, self.blank_distances[usize::from(state.blank % 32)]);
+        for (lookup, distance) in self.lookups.iter().zip(state.distances) {
+            (sum, most) = (sum.saturating_add(distance & lookup.summed), most.max(distance));
+        }
+        most.max(sum)
+    }
+}
+
+impl Lookup {
+    #[inline(always)]
+    fn cell(&self, cell: u8) -> usize {
+        self.cells[usize::from(cell % 32)].into()
+    }
+
+    fn cells_of(&self, state: &Placed) -> Vec<usize> {
+        let find = |label| state.labels.iter().position(|found| found == label);
+        self.labels.iter().filter_map(find).map(|cell| self.cell(cell as u8)).collect()
+    }
+
+    fn walk(&self, state: &Placed) -> Option<Vec<Move>> {
+        self.table.walk(&mut self.cells_of(state), self.cell(state.blank))
+    }
+}
+
+impl Stages for Partial {
+    type State = Placed;
+    type Probe<'a> = ();
+    const STAGES: usize = 1;
+
+    #[inline(always)]
+    fn begin(&self, _: usize, state: &mut Placed, step: Move) {
+        let (to, from) = (state.blank, state.blank.wrapping_add(self.shape().step(step) as u8));
+        let label = std::mem::replace(&mut state.labels[usize::from(from)], UNPLACED);
+        (state.labels[usize::from(to)], state.blank) = (label, from);
+        for (lookup, placement) in self.lookups.iter().zip(&mut state.placements) {
+            let way = lookup.cell(to).wrapping_sub(lookup.cell(from)) as u32;
+            let stride = lookup.strides[usize::from(label % 32)];
+            *placement = placement.wrapping_add(way.wrapping_mul(stride));
+            lookup.table.prefetch(*placement as usize);
+        }
+    }
+
+    #[inline(always)]
+    fn finish(&self, state: &mut Placed, (): ()) -> u8 {
+        let entries = state.placements.iter().zip(&mut state.distances);
+        for (lookup, (&placement, distance)) in self.lookups.iter().zip(entries) {
+            let blank = lookup.cell(state.blank);
+            *distance = lookup.table.distance(placement as usize, blank, *distance);
+        }
+        self.estimate(state)
+    }
+
+    fn is_goal(&self, state: &Placed) -> bool {
+        self.estimate(state) == 0
+    }
+}

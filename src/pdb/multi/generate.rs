@@ -1,0 +1,189 @@
+//! Building the multi-tile table, by breadth-first search on sets of bits.
+//!
+//! A block is a word for each order of the many, with a bit for each order of the few. Two steps
+//! lead from rows to rows: they slide one column. That takes a whole block to one other, and only
+//! permutes its words and their bits. So what is within `d` steps is what is within `d - 1`, and
+//! whatever a column's slide makes of what is within `d - 2`.
+
+use std::{array::from_fn, collections::HashMap, io, sync::atomic::Ordering::Relaxed};
+
+use super::{
+    BYTES, CUTS, FOLLOWED, Numbering, Pick, Plain, STEPS, Shuffle,
+    numbering::{BLOCKS, ORDERS_OF_FEW, ORDERS_OF_MANY, Orders, SETS},
+};
+use crate::{
+    pdb::Effort,
+    puzzle::ones,
+    runtime::{Arena, for_each_parallel},
+};
+
+type Block = [u64; ORDERS_OF_MANY];
+
+/// The most memory that [`generate`] takes: the table, three sets of blocks, and the maps.
+pub(crate) const BUILD_BYTES: usize = BYTES + 3 * BLOCKS * size_of::<Block>() + (20 << 20);
+
+/// The four blocks that the slides of one column join. They meet in the orders of line 1's block.
+struct Column {
+    blocks: [usize; 4],
+    inward: [Map; 4],
+    outward: [Map; 4],
+}
+
+/// What a shuffle does to a block, as numbers in [`Maps`]. The bits often stay where they are.
+#[derive(Clone, Copy)]
+struct Map {
+    words: usize,
+    bits: Option<usize>,
+}
+
+#[derive(Default)]
+struct Maps {
+    /// Where each word goes.
+    words: Vec<Vec<u16>>,
+    /// What each byte of a word becomes.
+    bits: Vec<Box<[[u64; 256]; 8]>>,
+    /// The numbers of those, by where each tile goes within its group.
+    numbers: [HashMap<Vec<u8>, usize>; 2],
+}
+
+/// Builds the table, after `prefix` spare bytes.
+pub(crate) fn generate(prefix: usize, effort: Effort) -> io::Result<Arena<u8>> {
+    let mut maps = Maps::default();
+    let columns: [Vec<Column>; 4] = from_fn(|column| maps.columns(column));
+    let mut image = Arena::<u8>::new(prefix + BYTES)?;
+    let blocks = || Arena::<Block>::new(BLOCKS);
+    // What is within the depth before last, the last and this one, and which blocks grew then.
+    let (mut within, mut grew) =
+        ([blocks()?, blocks()?, blocks()?], [(); 3].map(|()| [false; BLOCKS]));
+    let deepest = CUTS[CUTS.len() - 1];
+    for depth in 0..=deepest {
+        let ([older, old, new], [grew_before, _, grows]) = (&mut within, &mut grew);
+        for_each_parallel(effort.threads, new.chunks_mut(64).zip(old.chunks(64)), |(new, old)| {
+            new.copy_from_slice(old)
+        });
+        for index in seeds(depth) {
+            let word = index / ORDERS_OF_FEW;
+            new.as_flattened_mut()[word] |= 1 << (index % ORDERS_OF_FEW);
+        }
+        for columns in &columns {
+            // Those of one column share no block, so threads can take them in any order.
+            let mut untaken: Vec<_> = new.iter_mut().map(Some).collect();
+            let live = columns.iter().filter(|it| it.blocks.iter().any(|&at| grew_before[at]));
+            let live = live.map(|it| (it, it.blocks.map(|at| untaken[at].take())));
+            for_each_parallel(effort.threads, live, |(column, targets)| {
+                let mut meeting = [0; _];
+                for (&at, map) in column.blocks.iter().zip(column.inward) {
+                    if grew_before[at] {
+                        maps.add(&older[at], map, &mut meeting);
+                    }
+                }
+                for (target, map) in targets.into_iter().flatten().zip(column.outward) {
+                    maps.add(&meeting, map, target);
+                }
+            });
+        }
+        let entries = image[prefix..].chunks_mut(BYTES / BLOCKS);
+        let blocks = new.iter().zip(old.iter()).zip(grows.iter_mut().zip(entries));
+        for_each_parallel(effort.threads, blocks, |((new, old), (grows, entries))| {
+            *grows = new != old;
+            if CUTS.contains(&depth) {
+                count(new, entries);
+            }
+        });
+        within.rotate_left(1);
+        grew.rotate_left(1);
+        (effort.progress)(depth.into(), deepest.into());
+        if effort.cancelled.load(Relaxed) {
+            return Err(io::ErrorKind::Interrupted.into());
+        }
+    }
+    Ok(image)
+}
+
+/// The entries where the search starts: the goal's class of rows, and one step from that of columns.
+fn seeds(depth: u8) -> Vec<usize> {
+    let index = |line: usize, places| Numbering::get().index::<Plain>(line as u8, places) as usize;
+    let in_columns = Plain::pick(STEPS[3][3], FOLLOWED);
+    match depth {
+        0 => vec![index(3, FOLLOWED)],
+        1 => (0..4).map(|row| index(row, Plain::pick(STEPS[row][3], in_columns))).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Adds 1 to the entry of each bit that is set.
+fn count(block: &Block, entries: &mut [u8]) {
+    /// Each bit of a byte, at the bottom of four of its own.
+    const SPREAD: [u32; 256] = {
+        let (mut spread, mut byte) = ([0; 256], 1);
+        while byte < 256 {
+            spread[byte] = spread[byte / 2] << 4 | byte as u32 & 1;
+            byte += 1;
+        }
+        spread
+    };
+    let rows = entries.as_chunks_mut::<{ ORDERS_OF_FEW / 2 }>().0;
+    for (word, row) in block.iter().zip(rows).filter(|(word, _)| **word != 0) {
+        let ones = word.to_le_bytes().map(|byte| SPREAD[usize::from(byte)].to_le_bytes());
+        row.iter_mut().zip(ones.as_flattened()).for_each(|(pair, ones)| *pair += ones);
+    }
+}
+
+impl Maps {
+    fn columns(&mut self, column: usize) -> Vec<Column> {
+        // The new place of each tile, when the blank goes from row 1 to each row.
+        let slides: [Shuffle; 4] = from_fn(|row| Plain::pick(STEPS[row][column], STEPS[column][1]));
+        let of_set = |set| {
+            let outward = slides.map(|slide| self.map(set, slide));
+            Column {
+                blocks: from_fn(|row| row * SETS + outward[row].0),
+                inward: from_fn(|row| self.map(outward[row].0, slides[row].inverse()).1),
+                outward: outward.map(|(_, map)| map),
+            }
+        };
+        (0..SETS).map(of_set).collect()
+    }
+
+    /// The set that some set becomes when each tile goes `to` a new place, and its block's map.
+    fn map(&mut self, set: usize, to: Shuffle) -> (usize, Map) {
+        let Numbering { sets, set_numbers, within, few, many } = Numbering::get();
+        let after =
+            usize::from(set_numbers[ones(sets[set]).map(|at| 1 << to.0[at]).sum::<usize>()]);
+        let moved = Plain::pick(within[after], to);
+        let [of_few, of_many] = [sets[set], !sets[set] & 0x7fff]
+            .map(|group| ones(group).map(|place| moved.0[place]).collect::<Vec<_>>());
+        let words = *self.numbers[0].entry(of_many).or_insert_with_key(|to| {
+            self.words.push(reordered(many, to).map(|order| order as u16).collect());
+            self.words.len() - 1
+        });
+        let bits = (!of_few.is_sorted()).then(|| {
+            *self.numbers[1].entry(of_few).or_insert_with_key(|to| {
+                let mut bits = Box::new([[0; 256]; 8]);
+                for (old, new) in reordered(few, to).enumerate() {
+                    let bytes = bits[old / 8].iter_mut().enumerate();
+                    bytes.for_each(|(byte, bits)| *bits |= (byte as u64 >> (old % 8) & 1) << new);
+                }
+                self.bits.push(bits);
+                self.bits.len() - 1
+            })
+        });
+        (after, Map { words, bits })
+    }
+
+    /// Adds what `map` makes of one block to another.
+    fn add(&self, from: &Block, map: Map, to: &mut Block) {
+        let words = from.iter().zip(&self.words[map.words]);
+        let Some(bits) = map.bits.map(|bits| &*self.bits[bits]) else {
+            return words.for_each(|(word, &at)| to[usize::from(at)] |= word);
+        };
+        for (word, &at) in words {
+            let bytes = word.to_le_bytes().into_iter().zip(bits);
+            to[usize::from(at)] |= bytes.fold(0, |all, (byte, bits)| all | bits[usize::from(byte)]);
+        }
+    }
+}
+
+/// The number of each order, once each tile has gone `to` another place in its group.
+fn reordered(orders: &Orders, to: &[u8]) -> impl Iterator<Item = usize> {
+    orders.all.iter().map(|order| orders.number(order.map(|place| to[usize::from(place)])))
+}

@@ -1,0 +1,52 @@
+//! The one table of the multi-tile metric on 4x4.
+//!
+//! A move there shifts tiles of several patterns, so tables cannot be added up, and the graph has
+//! odd cycles, so one bit is not enough for an entry. This table follows eight tiles, two of which
+//! it does not tell apart, and spends four bits on the band that their distance lies in.
+//!
+//! The optimal moves alternate between rows and columns. So the table is about *classes*: the four
+//! boards that differ by a slide along the blank's *line*, which is its row or else its column. A
+//! class is the number of that line, and the *places* of the tiles when they are read line by line.
+//! A *step* puts the blank on some crossing line, and reads along the other axis. A solution of
+//! `n` moves goes through `n` classes, and so takes `n - 1` steps.
+//!
+//! An entry is the number of steps from a class of rows to the goal's class of rows or of columns,
+//! whichever is nearer. The goal's blank is in the last cell.
+
+mod generate;
+mod numbering;
+mod shuffle;
+
+use bytes::Bytes;
+pub(crate) use generate::{BUILD_BYTES, generate};
+pub(crate) use numbering::{FOLLOWED, Numbering};
+pub(crate) use shuffle::{Pick, Plain, STEPS, Shuffle, flip};
+
+/// The last distance of each band but the farthest. They are close where most classes are.
+const CUTS: [u8; 15] = [7, 11, 14, 17, 19, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30];
+/// The size of the table.
+pub(crate) const BYTES: usize = numbering::ENTRIES / 2;
+
+/// The least distance of a class with this entry, which counts the cuts that it is within.
+pub(crate) fn least_steps(entry: u8) -> u8 {
+    CUTS.iter().rev().nth(entry.into()).map_or(0, |cut| cut + 1)
+}
+
+#[derive(Clone)]
+pub(crate) struct Table(Bytes);
+
+impl Table {
+    pub fn new(entries: Bytes) -> Option<Table> {
+        (entries.len() == BYTES).then_some(Table(entries))
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, index: u32) {
+        crate::runtime::prefetch(self.0.as_ptr().wrapping_add(index as usize / 2));
+    }
+
+    #[inline(always)]
+    pub fn entry(&self, index: u32) -> u8 {
+        self.0[index as usize / 2] >> (index % 2 * 4) & 15
+    }
+}

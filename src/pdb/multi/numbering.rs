@@ -1,0 +1,101 @@
+//! Numbering the ways in which the table's eight tiles can stand in a class.
+//!
+//! ```text
+//! b . . .     Five tiles are the *few*: the two o, which are not told apart, and b, c and d.
+//! o . . .     The other ten are the *many*, of which only x, y and z are told apart.
+//! o c . d     Of about 330 choices that were tried, this gave the fewest nodes.
+//! x y z
+//! ```
+//!
+//! A *block* is a line, and the places that the few hold. Within it, the many have one of 720
+//! orders and the few one of 60, each given by where its three named tiles are among its own.
+
+use std::sync::LazyLock;
+
+use super::{Pick, Shuffle};
+use crate::puzzle::ones;
+
+/// The goal's places of o, o, b, c, d, x, y and z.
+pub(crate) const FOLLOWED: Shuffle = Shuffle([4, 8, 0, 9, 11, 12, 13, 14, 0, 0, 0, 0, 0, 0, 0, 0]);
+/// The sets of five places.
+pub(super) const SETS: usize = 3003;
+pub(super) const BLOCKS: usize = 4 * SETS;
+pub(super) const ORDERS_OF_MANY: usize = 720;
+pub(super) const ORDERS_OF_FEW: usize = 60;
+pub(super) const ENTRIES: usize = BLOCKS * ORDERS_OF_MANY * ORDERS_OF_FEW;
+
+pub(crate) struct Numbering {
+    /// Each set of places that the few can hold, at one bit a place.
+    pub(super) sets: Vec<u16>,
+    /// The number of each of those.
+    pub(super) set_numbers: Box<[u16; 1 << 15]>,
+    /// For each set, how many of its own group come before each place.
+    pub(super) within: Vec<Shuffle>,
+    pub(super) few: Orders,
+    pub(super) many: Orders,
+}
+
+/// The orders of one group.
+pub(super) struct Orders {
+    pub all: Vec<[u8; 3]>,
+    numbers: Box<[u16; 1 << 12]>,
+}
+
+impl Orders {
+    fn of(tiles: u8) -> Orders {
+        let triples = (0..u32::from(tiles).pow(3)).map(|at| {
+            [2, 1, 0].map(|digit| (at / u32::from(tiles).pow(digit) % u32::from(tiles)) as u8)
+        });
+        let all: Vec<_> = triples.filter(|[a, b, c]| a != b && b != c && a != c).collect();
+        let mut numbers = Box::new([0; _]);
+        (0..).zip(&all).for_each(|(number, &order)| numbers[key(word(order))] = number);
+        Orders { all, numbers }
+    }
+
+    pub fn number(&self, order: [u8; 3]) -> usize {
+        self.numbers[key(word(order))].into()
+    }
+}
+
+fn word([a, b, c]: [u8; 3]) -> u64 {
+    u32::from_le_bytes([a, b, c, 0]).into()
+}
+
+/// The places in a word's low three bytes, at four bits each.
+#[inline(always)]
+fn key(places: u64) -> usize {
+    (places | places >> 12) as usize & 0xfff
+}
+
+impl Numbering {
+    pub fn get() -> &'static Numbering {
+        static NUMBERING: LazyLock<Numbering> = LazyLock::new(|| {
+            let sets: Vec<u16> = (0..1 << 15).filter(|set: &u16| set.count_ones() == 5).collect();
+            let mut set_numbers = Box::new([0; _]);
+            (0..).zip(&sets).for_each(|(number, &set)| set_numbers[usize::from(set)] = number);
+            let within = |&set: &u16| {
+                let mut within = Shuffle::default();
+                for group in [set, !set] {
+                    (0..).zip(ones(group)).for_each(|(before, place)| within.0[place] = before);
+                }
+                within
+            };
+            let within = sets.iter().map(within).collect();
+            Numbering { sets, set_numbers, within, few: Orders::of(5), many: Orders::of(10) }
+        });
+        &NUMBERING
+    }
+
+    /// The entry of a class in which the [`FOLLOWED`] tiles have these `places`.
+    #[inline(always)]
+    pub fn index<P: Pick>(&self, line: u8, places: Shuffle) -> u32 {
+        let low = |shuffle: Shuffle| u128::from_le_bytes(shuffle.0) as u64;
+        let bit = |tile: u32| 1u32.wrapping_shl((low(places) >> (8 * tile)) as u32);
+        let set = bit(0) | bit(1) | bit(2) | bit(3) | bit(4);
+        let set = usize::from(self.set_numbers[set as usize & 0x7fff]);
+        let within = low(P::pick(self.within[set], places));
+        let few = usize::from(self.few.numbers[key(within >> 16)]);
+        let many = usize::from(self.many.numbers[key(within >> 40)]);
+        (((usize::from(line) * SETS + set) * ORDERS_OF_MANY + many) * ORDERS_OF_FEW + few) as u32
+    }
+}

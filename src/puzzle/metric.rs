@@ -1,0 +1,72 @@
+//! The two ways to count moves.
+//!
+//! Whatever the metric, a solution is a list of [`Move`]s of one tile each. The metric only says
+//! where one counted move ends and the next begins.
+
+use std::iter::repeat_n;
+
+use super::{Move, Shape};
+use crate::named::named_enum;
+
+named_enum! {
+    /// What counts as one move.
+    #[derive(Default)]
+    pub enum Metric {
+        /// Sliding one tile (also stm)
+        #[default]
+        #[serde(alias = "stm")]
+        #[cfg_attr(feature = "cli", value(alias = "stm"))]
+        Single = "single",
+        /// Sliding any number of tiles of a row or a column (also mtm)
+        #[serde(alias = "mtm")]
+        #[cfg_attr(feature = "cli", value(alias = "mtm"))]
+        Multi = "multi",
+    }
+}
+
+/// One counted move: the blank goes past some tiles in one direction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Slide {
+    /// Where the blank goes.
+    pub direction: Move,
+    /// How many tiles slide.
+    pub tiles: usize,
+}
+
+impl Slide {
+    /// The moves of one tile each that make it up.
+    pub fn moves(self) -> impl Iterator<Item = Move> {
+        repeat_n(self.direction, self.tiles)
+    }
+
+    /// The slide that undoes this one.
+    pub fn opposite(self) -> Slide {
+        Slide { direction: self.direction.opposite(), ..self }
+    }
+}
+
+impl Metric {
+    /// The moves as this metric counts them.
+    pub fn slides(self, moves: &[Move]) -> impl Iterator<Item = Slide> {
+        let runs = moves.chunk_by(move |one, next| self == Metric::Multi && one == next);
+        runs.map(|run| Slide { direction: run[0], tiles: run.len() })
+    }
+
+    /// How many those are.
+    pub fn length(self, moves: &[Move]) -> usize {
+        match self {
+            Metric::Single => moves.len(),
+            Metric::Multi => self.slides(moves).count(),
+        }
+    }
+
+    /// The moves that can be made with the blank in a cell: by letter, and then the shorter first.
+    pub fn choices(self, shape: Shape, blank: usize) -> impl Iterator<Item = Slide> {
+        let (row, column) = shape.place(blank);
+        let room = [shape.height() - 1 - row, column, shape.width() - 1 - column, row];
+        let most = if self == Metric::Single { 1 } else { Shape::MAX_SIDE };
+        Move::ALL.into_iter().zip(room).flat_map(move |(direction, room)| {
+            (1..=room.min(most)).map(move |tiles| Slide { direction, tiles })
+        })
+    }
+}

@@ -1,0 +1,103 @@
+//! A goal that leaves some cells open.
+
+use std::fmt;
+
+use super::{BoardError, Goal, Grid, Shape, ones};
+
+/// A goal in which at least two cells may hold anything that it does not place, be that a tile or
+/// the blank. [`Goal::with_open_cells`] makes one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct PartialGoal {
+    shape: Shape,
+    /// A permutation, in which the open cells hold what is left, in rising order.
+    tiles: [u8; PartialGoal::MAX_CELLS],
+    /// One bit a cell.
+    open: u32,
+}
+
+impl Goal<Grid> {
+    /// The goal with these tiles in reading order, where `None` is an open cell. One open cell
+    /// leaves no choice, and makes a goal like any other.
+    pub fn with_open_cells(shape: Shape, cells: &[Option<u32>]) -> Result<Goal<Grid>, BoardError> {
+        let open = || (0..cells.len()).filter(|&cell| cells[cell].is_none());
+        let is_partial = open().nth(1).is_some();
+        if is_partial && shape.cells() > PartialGoal::MAX_CELLS {
+            return Err(BoardError::PartialTooLarge(shape));
+        }
+        let mut unplaced = (0..shape.cells() as u32).filter(|&tile| !cells.contains(&Some(tile)));
+        let tiles = cells.iter().map(|cell| cell.or_else(|| unplaced.next()).unwrap_or_default());
+        let grid = Grid::new(shape, &tiles.collect::<Vec<_>>())?;
+        Ok(match is_partial {
+            true => Goal::Partial(PartialGoal::new(&grid, open().map(|cell| 1 << cell).sum())),
+            false => Goal::Board(grid),
+        })
+    }
+}
+
+impl PartialGoal {
+    /// The most cells in its shape.
+    pub const MAX_CELLS: usize = 25;
+
+    /// The goal that agrees with `grid` outside the `open` cells.
+    pub(super) fn new(grid: &Grid, open: u32) -> PartialGoal {
+        let mut tiles = [0; _];
+        tiles.iter_mut().zip(grid.tiles()).for_each(|(place, tile)| *place = tile as u8);
+        let unplaced: u32 = ones(open).map(|cell| 1 << tiles[cell]).sum();
+        ones(open).zip(ones(unplaced)).for_each(|(cell, tile)| tiles[cell] = tile as u8);
+        PartialGoal { shape: grid.shape(), tiles, open }
+    }
+
+    /// The goal's shape.
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// What must be in `cell`, unless that is open.
+    pub fn tile(&self, cell: usize) -> Option<usize> {
+        (self.open >> cell & 1 == 0).then(|| self.tiles[cell].into())
+    }
+
+    /// Where `tile` must be, unless the goal does not place it.
+    pub fn home(&self, tile: usize) -> Option<usize> {
+        (0..self.shape.cells()).find(|&cell| self.tile(cell) == Some(tile))
+    }
+
+    /// Whether `grid` has everything in place that the goal places.
+    pub fn is_met_by(&self, grid: &Grid) -> bool {
+        let fits = |(cell, tile)| self.tile(cell).is_none_or(|wanted| wanted == tile);
+        grid.shape() == self.shape && grid.tiles().enumerate().all(fits)
+    }
+
+    pub(super) fn open_cells(&self) -> u32 {
+        self.open
+    }
+
+    /// A grid that meets the goal, and that `start` can reach if it can reach any.
+    pub(super) fn completed_for(&self, start: &Grid) -> Grid {
+        let grid = |tiles: &[u8]| Grid::from_fn(self.shape, |cell| tiles[cell].into());
+        let mut tiles = self.tiles;
+        if !start.can_reach(&grid(&tiles))
+            && let [.., one, other] = ones(self.open).collect::<Vec<_>>()[..]
+        {
+            // These hold two tiles, and so change the parity, unless there is no other way to try.
+            tiles.swap(one, other);
+        }
+        grid(&tiles)
+    }
+}
+
+/// Writes rows with slashes between them: `1 2 3/? ? ?`.
+impl fmt::Display for PartialGoal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let word = |cell| self.tile(cell).map_or("?".into(), |tile| tile.to_string());
+        let words: Vec<String> = (0..self.shape.cells()).map(word).collect();
+        let rows: Vec<String> = words.chunks(self.shape.width()).map(|row| row.join(" ")).collect();
+        f.pad(&rows.join("/"))
+    }
+}
+
+impl fmt::Debug for PartialGoal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,143 @@
+//! IDA* in the multi-tile metric on 4x4, on the classes that `pdb::multi` describes.
+//!
+//! A node is a *pair* of classes, one from the board's end and one from the goal's, with so many
+//! steps left to join them. Either end can take the next step, and the table can be read from
+//! either, so each node grows the end that has the tighter bounds. Which that is depends on the node
+//! alone. So the tree is always the same, and a sweep finds its first solution on any threads.
+
+mod kernel;
+mod pair;
+
+use std::sync::Arc;
+
+use self::{kernel::Sieve, pair::Pair};
+use super::{
+    Counts, Kernel, Pace, Prover, Unproven, Variant,
+    ida::{AnySweep, Expander, Node, Plan, Sweep, Trail},
+};
+use crate::{
+    heuristic::Heuristic,
+    pdb::{
+        Handle,
+        multi::{Plain, STEPS, Table},
+    },
+    puzzle::{Board, Move, MoveSet, Puzzle},
+    runtime::Turn,
+};
+
+/// The most moves that any board needs (Norskog 2010).
+const LONGEST: usize = 43;
+
+pub(crate) struct MultiSearch<'a> {
+    turn: &'a Turn,
+    sieve: Sieve,
+    kernel: Expander<Pair>,
+    board: Board,
+    goal: Board,
+    /// The pairs of the present board, by whether its first move is in a column, and its last.
+    roots: [[Pair; 2]; 2],
+    counts: Counts,
+}
+
+impl<'a> MultiSearch<'a> {
+    pub fn new(puzzle: Puzzle, table: Table, kernel: Kernel, turn: &'a Turn) -> MultiSearch<'a> {
+        let (sieve, board, goal) = (Sieve::new(table), puzzle.board(), puzzle.goal());
+        let (kernel, roots) = (sieve.expander(kernel), Pair::roots(board, goal));
+        MultiSearch { turn, sieve, kernel, board, goal, roots, counts: Counts::default() }
+    }
+
+    /// The roots of solutions of so many steps, unless the table rules them out.
+    fn roots(&self, steps: u8) -> [Option<Pair>; 2] {
+        [0, 1]
+            .map(|first| self.sieve.judge(self.roots[first][first ^ usize::from(steps % 2)], steps))
+    }
+
+    /// The first trail from any of `pairs` that joins its ends in so many steps. It starts with the
+    /// number of that pair.
+    async fn sweep(
+        &mut self,
+        pairs: [Option<Pair>; 2],
+        steps: u8,
+    ) -> Result<Option<Trail>, Unproven> {
+        let numbered = (0..).map(|at| Trail::default().then(0, Move::from_bits(at))).zip(pairs);
+        let mut numbered = numbered.filter_map(|(trail, pair)| Some((trail, pair?)));
+        if steps == 0 || pairs.iter().all(Option::is_none) {
+            return Ok(numbered.find(|(_, pair)| pair.is_joined()).map(|(trail, _)| trail));
+        }
+        self.turn.pause().await?;
+        let node = |(trail, state)| Node { state, trail, handle: Handle::default(), left: steps };
+        let plan = Plan {
+            automaton: None,
+            first: MoveSet::ALL,
+            bound: steps + 1,
+            all: None,
+            pace: Pace::Batched,
+            spent: self.counts.generated,
+        };
+        let sweep = Arc::new(Sweep::from_roots(self.kernel.clone(), numbered.map(node), plan));
+        let in_time = self.turn.share(sweep.clone()).await;
+        let findings = sweep.findings();
+        self.counts += findings.counts;
+        self.turn.report(|progress| progress.generated += findings.counts.generated);
+        in_time?;
+        Ok(findings.trails.first().copied())
+    }
+}
+
+impl Prover for MultiSearch<'_> {
+    fn slide(&mut self, step: Move) {
+        self.board = self.board.slide(step);
+        self.roots = Pair::roots(self.board, self.goal);
+    }
+
+    async fn first_solution(
+        &mut self,
+        _: MoveSet,
+        length: usize,
+    ) -> Result<Option<Vec<Move>>, Unproven> {
+        assert!(length <= LONGEST, "no solution within {LONGEST} moves");
+        let Some(mut steps) = (length as u8).checked_sub(1) else {
+            return Ok((self.board == self.goal).then(Vec::new));
+        };
+        let (mut pairs, mut path, mut starts_in_column) = (self.roots(steps), Vec::new(), None);
+        // A trail holds only so many steps. The rest is a far smaller search.
+        while path.len() < length {
+            let Some(trail) = self.sweep(pairs, steps).await? else {
+                assert!(path.is_empty(), "a trail leads to the goal");
+                return Ok(None);
+            };
+            let choices = trail.moves(steps + 1);
+            starts_in_column.get_or_insert(choices[0] as usize == 1);
+            let mut pair = pairs[choices[0] as usize];
+            path.extend(pair.filter(|_| path.is_empty()));
+            for &choice in &choices[1..] {
+                steps -= 1;
+                let child = pair.map(|pair| pair.child::<Plain>(&STEPS, choice as u8));
+                pair = child.and_then(|child| self.sieve.judge(child, steps));
+                path.push(pair.expect("the sweep went this way"));
+            }
+            pairs = [pair, None];
+        }
+        let moves = pair::moves_along(&path, starts_in_column == Some(true));
+        assert_eq!(self.board.replay(&moves), Ok(self.goal), "a solution missed the goal");
+        Ok(Some(moves))
+    }
+
+    fn has_parity(&self) -> bool {
+        false
+    }
+}
+
+impl Variant for MultiSearch<'_> {
+    const HEURISTIC: Heuristic = Heuristic::Pdb;
+
+    fn estimate(&self) -> usize {
+        let is_possible = |&steps: &u8| self.roots(steps).iter().any(Option::is_some);
+        let steps = (0..LONGEST as u8).find(is_possible).filter(|_| self.board != self.goal);
+        steps.map_or(0, |steps| usize::from(steps) + 1)
+    }
+
+    fn counts(&self) -> Counts {
+        self.counts
+    }
+}
