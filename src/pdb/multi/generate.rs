@@ -8,7 +8,7 @@
 use std::{array::from_fn, collections::HashMap, io, sync::atomic::Ordering::Relaxed};
 
 use super::{
-    BYTES, CUTS, FOLLOWED, Numbering, Pick, Plain, STEPS, Shuffle,
+    BYTES, CUTS, FOLLOWED, Numbering, Pick, Plain, STEPS, Shuffle, few_among,
     numbering::{BLOCKS, ORDERS_OF_FEW, ORDERS_OF_MANY, Orders, SETS},
 };
 use crate::{
@@ -102,7 +102,9 @@ pub(crate) fn generate(prefix: usize, effort: Effort) -> io::Result<Arena<u8>> {
 
 /// The entries where the search starts: the goal's class of rows, and one step from that of columns.
 fn seeds(depth: u8) -> Vec<usize> {
-    let index = |line: usize, places| Numbering::get().index::<Plain>(line as u8, places) as usize;
+    let index = |line: usize, places| {
+        Numbering::get().index::<Plain>(line as u8, few_among(places), places) as usize
+    };
     let in_columns = Plain::pick(STEPS[3][3], FOLLOWED);
     match depth {
         0 => vec![index(3, FOLLOWED)],

@@ -19,7 +19,7 @@ mod shuffle;
 
 use bytes::Bytes;
 pub(crate) use generate::{BUILD_BYTES, generate};
-pub(crate) use numbering::{FOLLOWED, Numbering};
+pub(crate) use numbering::{FOLLOWED, Numbering, few_among};
 pub(crate) use shuffle::{Pick, Plain, STEPS, Shuffle, flip};
 
 /// The last distance of each band but the farthest. They are close where most classes are.

@@ -10,7 +10,10 @@
 //! A *block* is a line, and the places that the few hold. Within it, the many have one of 720
 //! orders and the few one of 60, each given by where its three named tiles are among its own.
 
-use std::sync::LazyLock;
+use std::{array::from_fn, sync::LazyLock};
+
+use bytemuck::cast;
+use wide::i8x16;
 
 use super::{Pick, Shuffle};
 use crate::puzzle::ones;
@@ -29,8 +32,8 @@ pub(crate) struct Numbering {
     pub(super) sets: Vec<u16>,
     /// The number of each of those.
     pub(super) set_numbers: Box<[u16; 1 << 15]>,
-    /// For each set, how many of its own group come before each place.
-    pub(super) within: Vec<Shuffle>,
+    /// For each set, how many of its own group come before each place. Spare ones save a check.
+    pub(super) within: Box<[Shuffle; SETS.next_power_of_two()]>,
     pub(super) few: Orders,
     pub(super) many: Orders,
 }
@@ -67,6 +70,11 @@ fn key(places: u64) -> usize {
     (places | places >> 12) as usize & 0xfff
 }
 
+/// A mark on the places of the few, given those of the [`FOLLOWED`] tiles.
+pub(crate) fn few_among(places: Shuffle) -> Shuffle {
+    Shuffle(from_fn(|place| if places.0[..5].contains(&(place as u8)) { 0xff } else { 0 }))
+}
+
 impl Numbering {
     pub fn get() -> &'static Numbering {
         static NUMBERING: LazyLock<Numbering> = LazyLock::new(|| {
@@ -80,20 +88,20 @@ impl Numbering {
                 }
                 within
             };
-            let within = sets.iter().map(within).collect();
+            let within = Box::new(from_fn(|set| sets.get(set).map(within).unwrap_or_default()));
             Numbering { sets, set_numbers, within, few: Orders::of(5), many: Orders::of(10) }
         });
         &NUMBERING
     }
 
-    /// The entry of a class in which the [`FOLLOWED`] tiles have these `places`.
+    /// The entry of a class in which the [`FOLLOWED`] tiles have these `places`, of which `few` is
+    /// what [`few_among`] gives.
     #[inline(always)]
-    pub fn index<P: Pick>(&self, line: u8, places: Shuffle) -> u32 {
-        let low = |shuffle: Shuffle| u128::from_le_bytes(shuffle.0) as u64;
-        let bit = |tile: u32| 1u32.wrapping_shl((low(places) >> (8 * tile)) as u32);
-        let set = bit(0) | bit(1) | bit(2) | bit(3) | bit(4);
+    pub fn index<P: Pick>(&self, line: u8, few: Shuffle, places: Shuffle) -> u32 {
+        let set = cast::<_, i8x16>(few).to_bitmask();
         let set = usize::from(self.set_numbers[set as usize & 0x7fff]);
-        let within = low(P::pick(self.within[set], places));
+        let within =
+            cast::<_, [u64; 2]>(P::pick(self.within[set % self.within.len()], places))[0].to_le();
         let few = usize::from(self.few.numbers[key(within >> 16)]);
         let many = usize::from(self.many.numbers[key(within >> 40)]);
         (((usize::from(line) * SETS + set) * ORDERS_OF_MANY + many) * ORDERS_OF_FEW + few) as u32

@@ -7,10 +7,11 @@
 
 mod kernel;
 mod pair;
+mod sieve;
 
 use std::sync::Arc;
 
-use self::{kernel::Sieve, pair::Pair};
+use self::{pair::Pair, sieve::Sieve};
 use super::{
     Counts, Kernel, Pace, Prover, Unproven, Variant,
     ida::{AnySweep, Expander, Node, Plan, Sweep, Trail},
@@ -42,7 +43,7 @@ pub(crate) struct MultiSearch<'a> {
 impl<'a> MultiSearch<'a> {
     pub fn new(puzzle: Puzzle, table: Table, kernel: Kernel, turn: &'a Turn) -> MultiSearch<'a> {
         let (sieve, board, goal) = (Sieve::new(table), puzzle.board(), puzzle.goal());
-        let (kernel, roots) = (sieve.expander(kernel), Pair::roots(board, goal));
+        let (kernel, roots) = (kernel::expander(sieve.clone(), kernel), Pair::roots(board, goal));
         MultiSearch { turn, sieve, kernel, board, goal, roots, counts: Counts::default() }
     }
 
