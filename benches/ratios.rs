@@ -41,7 +41,8 @@ impl Bench {
                 let mut taquin = command(TAQUIN, &arguments.split(' ').collect::<Vec<_>>());
                 let (seconds, lengths, _) = time(taquin.env("TAQUIN_KERNEL", kernel), &whole);
                 *total += seconds / parts.len() as f64;
-                found.push(lengths);
+                // The baseline has lengths in single tiles only.
+                found.extend(Some(lengths).filter(|_| !arguments.contains("multi")));
             }
         }
         assert!(found.iter().all(|lengths| *lengths == expected));
@@ -86,7 +87,9 @@ fn main() {
     let building = median((0..3).map(build).collect());
     println!("building all the tables: {building:.2} s, {:.2} of that", building / hard);
     bench.compare("hard80", 1, 2, &[("", "solve --threads 1 --algorithm astar")]);
-    bench.compare("random2000", 1, 5, &[best[0], ("", "hint --threads 2")]);
+    let multi = ["solve", "--threads", "2", "--metric", "multi"];
+    time(&mut command(TAQUIN, &multi), &easy);
+    bench.compare("random2000", 1, 5, &[best[0], ("", "hint --threads 2"), ("", &multi.join(" "))]);
     bench.compare("random2000", 10, 5, &best);
     bench.compare("stubborn", 1, 8, &best);
 }

@@ -11,7 +11,7 @@ use std::{
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use taquin::{
-    Algorithm, Board, Config, Goal, Options, Shape, Solver,
+    Algorithm, Board, Config, Goal, Grid, Metric, Options, Puzzle, Shape, Solver,
     api::{Kernel, Scrambles},
     protocol::{Answer, Request, Task},
     puzzle::hardest_boards,
@@ -35,6 +35,9 @@ fn main() -> Outcome {
         boards.iter().map(|&board| task(board.into())).collect::<Vec<_>>()
     };
 
+    let usual = Options::default();
+    let astar = Options { algorithm: Algorithm::Astar, ..usual };
+
     println!(
         "{:28} {:8} {:>7} {:>8} {:>11} {:>9} {:>7}",
         "work", "kernel", "threads", "seconds", "nodes", "M nodes/s", "ns/node"
@@ -42,22 +45,23 @@ fn main() -> Outcome {
     for (name, boards) in [("17 boards of 80 moves", &hardest[..]), ("2000 random boards", &random)]
     {
         for kernel in Kernel::available() {
-            row(name, &solver_with(kernel, 1)?, Algorithm::Ida, each(boards, Task::Solve));
+            row(name, &solver_with(kernel, 1)?, usual, each(boards, Task::Solve));
         }
-        row(name, &all, Algorithm::Ida, each(boards, Task::Solve));
+        row(name, &all, usual, each(boards, Task::Solve));
     }
-    row("hint, 2000 random boards", &all, Algorithm::Ida, each(&random, Task::Hint));
+    row("hint, 2000 random boards", &all, usual, each(&random, Task::Hint));
     for solver in [&one, &all] {
-        row("one board of 80 moves", solver, Algorithm::Ida, each(&hardest[2..3], Task::Solve));
+        row("one board of 80 moves", solver, usual, each(&hardest[2..3], Task::Solve));
     }
     let counted = row(
         "--all, one board of 80 moves",
         &all,
-        Algorithm::Ida,
+        usual,
         vec![Task::SolveAll(hardest[0].into(), 1000)],
     );
-    let stored =
-        row("A*, 17 boards of 80 moves", &one, Algorithm::Astar, each(&hardest, Task::Solve));
+    let stored = row("A*, 17 boards of 80 moves", &one, astar, each(&hardest, Task::Solve));
+
+    variants(&all, &random)?;
 
     println!("\nThat board has {} optimal solutions.", counted[0].count.unwrap_or(0));
     let per_state = |answer: &Answer| {
@@ -83,6 +87,31 @@ fn main() -> Outcome {
     Ok(())
 }
 
+/// The multi-tile metric and partial goals, each after one board that has its tables built.
+fn variants(solver: &Solver, random: &[Board]) -> Outcome {
+    let warm_row = |name: &str, options, puzzles: Vec<Puzzle<Grid>>| -> Outcome {
+        solver.solve(puzzles[0].clone(), options)?;
+        row(name, solver, options, puzzles.into_iter().map(Task::Solve).collect());
+        Ok(())
+    };
+    let multi = Options { metric: Metric::Multi, ..Options::default() };
+    warm_row("multi-tile, 2000 random", multi, random.iter().map(|&it| it.into()).collect())?;
+    for (side, has_column, count) in
+        [(4, false, 2000), (5, false, 2000), (4, true, 2000), (5, true, 10)]
+    {
+        let (shape, mut rng) = (Shape::new(side, side)?, ChaCha8Rng::seed_from_u64(1));
+        let is_placed = |cell: usize| cell < side || has_column && cell.is_multiple_of(side);
+        let cells = (0..shape.cells()).map(|cell| is_placed(cell).then_some(cell as u32 + 1));
+        let goal = Goal::with_open_cells(shape, &cells.collect::<Vec<_>>())?;
+        let whole = Goal::<Grid>::Last.grid(shape)?;
+        let puzzles = (0..count).map(|_| Puzzle::on_grid(whole.shuffled(&mut rng), &goal));
+        let name =
+            format!("{}, {count} of {shape}", if has_column { "row, column" } else { "first row" });
+        warm_row(&name, Options::default(), puzzles.collect::<Result<_, _>>()?)?;
+    }
+    Ok(())
+}
+
 fn scrambles(solver: &Solver, wanted: Scrambles) -> Outcome<Vec<Board>> {
     Ok(solver
         .scramble(wanted, Options::default())?
@@ -92,9 +121,8 @@ fn scrambles(solver: &Solver, wanted: Scrambles) -> Outcome<Vec<Board>> {
 }
 
 /// Times some tasks, submitted together, and prints a row.
-fn row(name: &str, solver: &Solver, algorithm: Algorithm, tasks: Vec<Task>) -> Vec<Answer> {
-    let (session, options, began) =
-        (solver.session(), Options { algorithm, ..Options::default() }, Instant::now());
+fn row(name: &str, solver: &Solver, options: Options, tasks: Vec<Task>) -> Vec<Answer> {
+    let (session, began) = (solver.session(), Instant::now());
     let tickets: Vec<_> = tasks
         .into_iter()
         .map(|task| session.submit(Request { options, ..Request::new(task) }))
@@ -106,7 +134,8 @@ fn row(name: &str, solver: &Solver, algorithm: Algorithm, tasks: Vec<Task>) -> V
     assert!(answers.iter().all(|answer| answer.length.is_some()));
     let nodes: u64 = answers.iter().filter_map(|answer| answer.generated).sum();
     let rate = nodes as f64 / seconds;
-    let kernel = if algorithm == Algorithm::Ida { usage.kernel.to_string() } else { "-".into() };
+    let kernel =
+        if options.algorithm == Algorithm::Ida { usage.kernel.to_string() } else { "-".into() };
     println!(
         "{name:28} {kernel:8} {:7} {seconds:8.3} {nodes:11} {:9.1} {:7.1}",
         usage.threads,

@@ -1,5 +1,6 @@
 //! Optimal solutions to the 15-puzzle and to any sliding puzzle of up to 25 cells, and short ones
-//! with a proven bound up to 64x64.
+//! with a proven bound up to 64x64. [`Options::metric`] chooses the multi-tile metric, and
+//! [`Goal::with_open_cells`] makes a partial goal.
 //!
 //! ```no_run
 //! use taquin::{Board, Config, Notation, Options, Solver};

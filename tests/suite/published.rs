@@ -6,14 +6,18 @@
 use std::path::{Path, PathBuf};
 
 use taquin::{
-    Algorithm, Board, Grid, Options, Solver,
+    Algorithm, Board, Grid, Metric, Options, Solver,
     protocol::{Status, Task},
     text::read_board,
 };
 
 use crate::{
     solving::{each_kernel, lengths},
-    support::{program::taquin, reference::census, *},
+    support::{
+        program::taquin,
+        reference::{census, distances, tiles_of},
+        *,
+    },
 };
 
 fn path(name: &str) -> PathBuf {
@@ -75,6 +79,34 @@ fn every_kernel_matches_them_from_the_other_end() {
     let ((boards, expected), goal) = (known(&["random2000"]), usual_goal("4x4"));
     for solver in each_kernel() {
         assert_eq!(lengths(&solver, boards.iter().map(|&board| puzzle(goal, board))), expected);
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn every_kernel_matches_the_multi_tile_lengths() {
+    let (boards, expected) = known(&["multi300", "multi-hardest"]);
+    for solver in each_kernel() {
+        let found = answers(&solver, multi(), boards.iter().map(|&it| Task::Solve(it.into())));
+        assert_eq!(found.iter().map(replayed_length).collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_multi_tile_counts_are_the_published_ones() {
+    for [shape, counts] in rows("boards/multi-depths.tsv") {
+        let (goal, mut total) = (usual_grid(&shape), 0);
+        let counts = counts.split(' ').map(|count| count.parse::<usize>().unwrap());
+        let is_small = |count: &usize| {
+            total += count;
+            total < 200_000
+        };
+        let counts: Vec<usize> = counts.take_while(is_small).collect();
+        let (width, depth) = (goal.shape().width(), counts.len() - 1);
+        let known = distances(vec![tiles_of(&goal)], width, Metric::Multi, depth);
+        let found = (0..=depth).map(|depth| known.values().filter(|&&it| it == depth).count());
+        assert_eq!(found.collect::<Vec<_>>(), counts, "{shape}");
     }
 }
 

@@ -72,9 +72,9 @@ impl Table {
     /// The distance of a state that is at most one move from another at the distance `near`.
     #[inline(always)]
     pub fn distance(&self, placement: usize, blank: usize, near: u8) -> u8 {
-        const GAINS: [i8; 8] = [1, -1, 0, 1, -1, 0, 0, 0];
-        let gain = GAINS[usize::from(self.code(placement, blank) + 4 - near % 3) % 8];
-        near.wrapping_add_signed(gain)
+        // The three distances from `near - 1` up all differ modulo 3.
+        let rise = (self.code(placement, blank) + 3 - near % 3) % 3;
+        (near + rise).wrapping_sub(1)
     }
 
     /// The counted moves that bring the tiles home from these `cells`, if any do. Where every move

@@ -26,6 +26,14 @@ fn every_op_answers_and_echoes_its_id() {
         (json!({"scramble": "U2 L", "goal": "last"}), "moves", json!("RDD")),
         (json!({"board": ROSETTA, "all": true, "max_solutions": 1}), "count", json!(2)),
         (json!({"op": "hint", "board": NINE}), "best", json!(["U"])),
+        (json!({"board": NINE, "compact": true}), "moves", json!("U3R2D2RD")),
+        (json!({"board": NINE, "metric": "multi"}), "length", json!(5)),
+        (json!({"op": "hint", "board": NINE, "metric": "mtm"}), "best", json!(["U3"])),
+        (
+            json!({"board": NINE, "goal": "1 2 ? ?/? ? ? ?/? ? ? ?/? ? ? ?"}),
+            "moves",
+            json!("UUURR"),
+        ),
         (json!({"op": "check", "board": NINE, "moves": "UUURLRRDDRD"}), "mistakes", json!([5])),
         (
             json!({"op": "scramble", "distance": 0, "size": "2x2", "seed": 3, "count": 2}),

@@ -1,5 +1,6 @@
 //! What the tests share: tables, solvers, seeded boards, and ways to run the programs.
 
+pub mod oracle;
 pub mod program;
 pub mod reference;
 
@@ -78,6 +79,10 @@ pub fn any_goal(shape: Shape, rng: &mut ChaCha8Rng) -> Grid {
 
 pub fn grid_puzzle(board: Grid, goal: &Grid) -> Puzzle<Grid> {
     Puzzle::on_grid(board, &Goal::Board(goal.clone())).unwrap()
+}
+
+pub fn multi() -> Options {
+    Options { metric: Metric::Multi, ..Options::default() }
 }
 
 pub fn effort(level: u8) -> Options {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use taquin::{Board, Grid, Move};
+use taquin::{Board, Grid, Metric, Move};
 
 /// The cell that the blank goes to, if it can.
 fn beside(blank: usize, width: usize, cells: usize, direction: Move) -> Option<usize> {
@@ -105,4 +105,38 @@ pub fn census(goal: Board, depth: usize) -> Census {
         census.layers.push(layer);
     }
     census
+}
+
+/// Each board that one move makes, with that move's letters.
+pub fn moves_from(tiles: &[u8], width: usize, metric: Metric) -> Vec<(Vec<Move>, Vec<u8>)> {
+    let most = if metric == Metric::Multi { usize::MAX } else { 1 };
+    let along = |direction| {
+        let next = move |tiles: &Vec<u8>| step(tiles, width, direction);
+        let boards = std::iter::successors(next(&tiles.to_vec()), next).take(most);
+        boards.enumerate().map(move |(at, tiles)| (vec![direction; at + 1], tiles))
+    };
+    Move::ALL.into_iter().flat_map(along).collect()
+}
+
+/// The distance of every board up to `depth` moves from any of some goals, breadth first.
+pub fn distances(
+    goals: Vec<Vec<u8>>,
+    width: usize,
+    metric: Metric,
+    depth: usize,
+) -> HashMap<Vec<u8>, usize> {
+    let mut known: HashMap<_, _> = goals.iter().map(|goal| (goal.clone(), 0)).collect();
+    let mut layer = goals;
+    for distance in 1..=depth {
+        let next = layer.iter().flat_map(|tiles| moves_from(tiles, width, metric));
+        let is_new = |tiles: &Vec<u8>| {
+            !known.contains_key(tiles) && known.insert(tiles.clone(), distance).is_none()
+        };
+        layer = next.map(|(_, tiles)| tiles).filter(is_new).collect();
+    }
+    known
+}
+
+pub fn tiles_of(grid: &Grid) -> Vec<u8> {
+    grid.tiles().map(|tile| tile as u8).collect()
 }

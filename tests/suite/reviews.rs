@@ -1,0 +1,104 @@
+//! Detours, files of solves, and how moves are spelled.
+
+use rand::seq::IndexedRandom;
+use taquin::{Grid, Metric, Move, Options};
+
+use crate::support::{program::*, reference::*, *};
+
+#[test]
+fn each_detour_leads_where_its_moves_do_and_saves_what_it_says() {
+    let mut rng = rng(1);
+    for (shape, metric) in
+        [("3x3", Metric::Single), ("4x4", Metric::Multi), ("7x7", Metric::Single)]
+    {
+        let start = usual_grid(shape).shuffled(&mut rng);
+        let (mut tiles, mut played) = (tiles_of(&start), Vec::new());
+        while played.len() < 150 {
+            let choices = moves_from(&tiles, start.shape().width(), metric);
+            let (moves, next) = choices.choose(&mut rng).unwrap().clone();
+            played.extend(moves);
+            tiles = next;
+        }
+        let slides = |moves: &[Move]| -> Vec<Vec<Move>> {
+            moves.chunk_by(|a, b| metric == Metric::Multi && a == b).map(<[_]>::to_vec).collect()
+        };
+        let after = |count: usize| replay_grid(&start, &slides(&played)[..count].concat());
+        let detours = solver().detours(start.clone(), &played, Options { metric, ..multi() });
+        let (detours, mut free) = (detours.unwrap(), 1);
+        assert!(detours.len() > 1);
+        for detour in detours {
+            let (first, last) = detour.moves.clone().into_inner();
+            assert!(first >= std::mem::replace(&mut free, last + 1));
+            assert_eq!(detour.board, after(first - 1));
+            assert_eq!(replay_grid(&detour.board, &detour.better), after(last));
+            assert_eq!(detour.saved + slides(&detour.better).len(), last + 1 - first);
+            assert!(detour.inner_loop.is_none_or(|it| after(it.start() - 1) == after(*it.end())));
+        }
+    }
+}
+
+#[test]
+fn an_optimal_solution_has_no_detour_and_a_loop_is_one() {
+    let board: Grid = ROSETTA.parse().unwrap();
+    let optimal = solver().solve(board.clone(), Options::default()).unwrap().moves;
+    let detours = |moves: &[Move]| solver().detours(board.clone(), moves, Options::default());
+    assert_eq!(detours(&optimal).unwrap(), []);
+    let round = [Move::Right, Move::Up, Move::Left, Move::Down].repeat(3);
+    let found = detours(&round).unwrap();
+    assert_eq!((found.len(), &found[0].moves, found[0].saved), (1, &(1..=12), 12));
+}
+
+#[test]
+fn a_file_of_solves_is_scored_however_it_was_saved() {
+    let scratch = tempfile::tempdir().unwrap();
+    let check = |text: &str, more: &[&str]| {
+        let path = scratch.path().join("solves");
+        std::fs::write(&path, text).unwrap();
+        taquin(&[&["check", "--file", path.to_str().unwrap()], more].concat(), "")
+    };
+    let expected = "finished 2 2\nfinished 4 2 1:R\n";
+    for text in [
+        "1 2 3/4 0 5/7 8 6\tRD\n1 2 3/4 0 5/7 8 6\tLRRD\n",
+        "123405786 rd\n\n123405786 l r2 d\n",
+        "\u{feff}board;moves\r\n1 2 3 4 0 5 7 8 6;RD\r\n1 2 3 4 0 5 7 8 6;LRRD\r\n",
+        "board,moves\n\"1,2,3,4,0,5,7,8,6\",\"R,D\"\n\"1,2,3,4,0,5,7,8,6\",\"L,R,R,D\"\n",
+        "# Monday\nUL | RD\nUL | LRRD\n",
+    ] {
+        assert_eq!(check(text, &["--size", "3x3"]).out, expected, "{text}");
+    }
+    assert_eq!(check("RD\nLRRD\n", &["123405786"]).out, expected);
+    let mixed = check("123405786 RD\n123405786 RR\n113405786 RD\n123405786 R\n", &[]);
+    assert_eq!((mixed.status, mixed.first_words()), (2, "finished error error unfinished".into()));
+    check("U L R D\n", &[]).complains(2, "between a scramble and its solution");
+}
+
+#[test]
+fn moves_can_be_compact_and_the_notation_can_come_from_the_environment() {
+    let solve = |notation: &str, more: &[&str]| {
+        let mut solve = command(TAQUIN, &[&["solve", NINE], more].concat());
+        finish(solve.env("TAQUIN_NOTATION", notation), "")
+    };
+    assert_eq!(solve("", &["--compact"]).out, "9 U3R2D2RD\n");
+    assert_eq!(solve("Tile", &["--compact"]).out, "9 D3L2U2LU\n");
+    assert_eq!(solve("tile", &["--notation", "blank"]).out, "9 UUURRDDRD\n");
+    solve("tiles?", &[]).complains(2, "TAQUIN_NOTATION");
+}
+
+#[test]
+fn an_error_in_a_request_names_its_field() {
+    for (field, value) in [
+        ("effort", "\"much\""),
+        ("effort", "10"),
+        ("at_most", "-1"),
+        ("metric", "\"both\""),
+        ("timeout", "5"),
+        ("goal", "\"1 1/2 0\""),
+        ("size", "3"),
+        ("compact", "1"),
+    ] {
+        let ran =
+            taquin(&["solve", "--json"], format!(r#"{{"board":"123405786","{field}":{value}}}"#));
+        let message = ran.answers().remove(0).message.unwrap();
+        assert!(message.trim_start_matches("the ").starts_with(&format!("{field}: ")), "{message}");
+    }
+}
