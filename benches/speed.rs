@@ -96,17 +96,15 @@ fn variants(solver: &Solver, random: &[Board]) -> Outcome {
     };
     let multi = Options { metric: Metric::Multi, ..Options::default() };
     warm_row("multi-tile, 2000 random", multi, random.iter().map(|&it| it.into()).collect())?;
-    for (side, has_column, count) in
-        [(4, false, 2000), (5, false, 2000), (4, true, 2000), (5, true, 10)]
-    {
+    for (side, has_column) in [(4, false), (5, false), (4, true)] {
         let (shape, mut rng) = (Shape::new(side, side)?, ChaCha8Rng::seed_from_u64(1));
         let is_placed = |cell: usize| cell < side || has_column && cell.is_multiple_of(side);
         let cells = (0..shape.cells()).map(|cell| is_placed(cell).then_some(cell as u32 + 1));
         let goal = Goal::with_open_cells(shape, &cells.collect::<Vec<_>>())?;
         let whole = Goal::<Grid>::Last.grid(shape)?;
-        let puzzles = (0..count).map(|_| Puzzle::on_grid(whole.shuffled(&mut rng), &goal));
+        let puzzles = random.iter().map(|_| Puzzle::on_grid(whole.shuffled(&mut rng), &goal));
         let name =
-            format!("{}, {count} of {shape}", if has_column { "row, column" } else { "first row" });
+            format!("{}, 2000 of {shape}", if has_column { "row, column" } else { "first row" });
         warm_row(&name, Options::default(), puzzles.collect::<Result<_, _>>()?)?;
     }
     Ok(())

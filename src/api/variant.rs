@@ -128,7 +128,13 @@ impl Job {
                     (heuristic.evaluate(&puzzle.board())?, set.automaton.clone());
                 Some(PartialSearch::new((heuristic, start), automaton, allowance, &self.turn))
             };
-            self.ask(search(), puzzle, question, stand_in.as_deref())
+            let (mut search, mut stand_in) = (search(), stand_in.clone());
+            async move {
+                if let Some((search, stand_in)) = search.as_mut().zip(stand_in.as_mut()) {
+                    search.shorten(stand_in).await;
+                }
+                self.ask(search, puzzle, question, stand_in.as_deref()).await
+            }
         })
         .await
     }

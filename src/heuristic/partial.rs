@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Stages;
 use crate::{
     pdb::partial::{MOST_TABLES, Selection, Table},
-    puzzle::{Grid, Move, PartialGoal, Shape, ones},
+    puzzle::{Grid, Move, PartialGoal, Shape, Symmetry, ones},
 };
 
 const CELLS: usize = PartialGoal::MAX_CELLS;
@@ -23,7 +23,8 @@ pub(crate) struct Partial {
 /// A table, as the board's own cells and labels see it.
 struct Lookup {
     table: Arc<Table>,
-    /// The table's cell for each of the board's.
+    /// How the board is turned for it, and so its cell for each of the board's.
+    turning: Symmetry,
     cells: [u8; 32],
     /// The labels of the table's tiles, in its order.
     labels: Vec<u8>,
@@ -57,7 +58,7 @@ impl Partial {
                 strides[usize::from(label)] = subgoal.stride(tile) as u32;
             }
             let summed = if subgoal.is_additive { u8::MAX } else { 0 };
-            Some(Lookup { table, cells, labels, strides, summed })
+            Some(Lookup { table, turning, cells, labels, strides, summed })
         });
         let mut blank_distances = [0; 32];
         if let Some(home) = goal.home(0) {
@@ -97,6 +98,16 @@ impl Partial {
     /// The alphabetically first optimal solution, if one table holds all the tiles.
     pub fn solution(&self, state: &Placed) -> Option<Vec<Move>> {
         if let [only] = &self.lookups[..] { only.walk(state) } else { None }
+    }
+
+    /// For each table that counts every move, the best way to bring its own tiles home.
+    pub fn openings(&self, state: &Placed) -> Vec<Vec<Move>> {
+        let opening = |lookup: &Lookup| {
+            let back =
+                |turned| Move::ALL.into_iter().find(|&it| lookup.turning.direction(it) == turned);
+            lookup.walk(state)?.into_iter().map(back).collect()
+        };
+        self.lookups.iter().filter(|lookup| lookup.summed == 0).filter_map(opening).collect()
     }
 
     #[inline(always)]

@@ -13,6 +13,9 @@ use crate::{
     runtime::Turn,
 };
 
+/// The nodes that are allowed for what is left after an opening.
+const SECOND_STAGE: u64 = 1 << 20;
+
 pub(crate) struct PartialSearch<'a> {
     turn: &'a Turn,
     space: PartialSpace,
@@ -36,6 +39,25 @@ impl<'a> PartialSearch<'a> {
     ) -> PartialSearch<'a> {
         let space = PartialSpace { heuristic: Arc::new(heuristic), automaton };
         PartialSearch { turn, space, position, counts: Counts::default(), allowance }
+    }
+
+    /// Shortens a solution, if a person's way is better: one table's tiles first, such as a row, and
+    /// then the rest. Each stage is optimal.
+    pub async fn shorten(&mut self, solution: &mut Vec<Move>) {
+        let (start, allowance) = (self.position, self.allowance);
+        for opening in self.space.heuristic.openings(&start) {
+            self.position = self.space.after(start, &opening);
+            self.allowance = allowance.min(SECOND_STAGE);
+            for length in self.estimate()..solution.len().saturating_sub(opening.len()) {
+                match self.first_solution(MoveSet::ALL, length).await {
+                    Ok(None) => continue,
+                    Ok(Some(rest)) => *solution = [opening, rest].concat(),
+                    Err(_) => {}
+                }
+                break;
+            }
+        }
+        (self.position, self.allowance) = (start, allowance);
     }
 }
 

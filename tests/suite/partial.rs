@@ -110,6 +110,20 @@ fn a_goal_too_large_to_prove_gets_what_was_found() {
 }
 
 #[test]
+fn what_is_found_for_a_row_and_a_column_is_no_longer_than_one_after_the_other() {
+    let board = usual_grid("5x5").shuffled(&mut rng(2));
+    let solve = |board: &Grid, is_placed: fn(u32) -> bool, options| {
+        let cells: Vec<_> = (1..=25).map(|tile| is_placed(tile).then_some(tile)).collect();
+        let goal = Goal::with_open_cells(board.shape(), &cells).unwrap();
+        solver().solve(Puzzle::on_grid(board.clone(), &goal).unwrap(), options).unwrap().moves
+    };
+    let both = |tile| tile <= 5 || tile % 5 == 1;
+    let row = solve(&board, |tile| tile <= 5, Options::default());
+    let column = solve(&replay_grid(&board, &row), both, Options::default());
+    assert!(solve(&board, both, effort(5)).len() <= row.len() + column.len());
+}
+
+#[test]
 fn they_are_read_wherever_a_goal_is() {
     for (arguments, input) in [
         (&["--goal", "1 2 3/? ? ?/? ? ?"][..], "1 2 5/4 3 0/7 8 6"),
