@@ -92,7 +92,7 @@ impl Error {
         match self {
             Error::Input(error) => error.remedy(),
             Error::Unsolvable(puzzle) => Some(goals_within_reach(puzzle))
-                .filter(|goals| !goals.is_empty())
+                .filter(|goals| !goals.is_empty() && puzzle.partial().is_none())
                 .map(Remedy::OtherGoals),
             Error::Limit(limit) if limit.reason == Reason::Memory => {
                 Some(Remedy::Memory(limit.memory_needed))
@@ -208,6 +208,9 @@ fn goals_within_reach(puzzle: &Puzzle<Grid>) -> Vec<&'static str> {
 }
 
 fn why_unsolvable(puzzle: &Puzzle<Grid>) -> String {
+    if let Some(goal) = puzzle.partial() {
+        return format!("no moves lead from the board to any that meets the goal {goal}");
+    }
     let guess = match goals_within_reach(puzzle)[..] {
         [] => "; it can reach no standard goal, so two tiles may have been swapped",
         _ => "",

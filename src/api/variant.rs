@@ -107,7 +107,8 @@ impl Job {
         let shape = puzzle.shape();
         let is_bounded = matches!(question, Question::Check(..)) && !shape.is_packable();
         let effort = self.options.effort.or(is_bounded.then(|| Effort::usual(shape)));
-        let allowance = effort.map_or(u64::MAX, |effort| review_nodes(effort, shape));
+        // Its nodes are slow, and its last iteration may be ten times the allowance.
+        let allowance = effort.map_or(u64::MAX, |effort| review_nodes(effort, shape) / 32);
         let mut stand_in = None;
         if self.brackets(puzzle) {
             let is_exact = Selection::of(&goal).next().is_some_and(Selection::is_exact);

@@ -21,6 +21,10 @@ pub enum BoardError {
     OutOfRange { shape: Shape, tile: u32, missing: u32 },
     #[error("{}{} appears twice and {} is missing", if *tile > 0 { "tile " } else { "" }, name(*tile), name(*missing))]
     Duplicate { tile: u32, missing: u32 },
+    #[error("a {0} board has no tile {1}")]
+    NoSuchTile(Shape, u32),
+    #[error("{} appears twice", name(*.0))]
+    PlacedTwice(u32),
     #[error("the board is {board} but the goal is {goal}")]
     GoalShape { board: Shape, goal: Shape },
     #[error("a goal with open cells has at most 25 cells in all, and {0} has more")]

@@ -26,7 +26,14 @@ impl Goal<Grid> {
         }
         let mut unplaced = (0..shape.cells() as u32).filter(|&tile| !cells.contains(&Some(tile)));
         let tiles = cells.iter().map(|cell| cell.or_else(|| unplaced.next()).unwrap_or_default());
-        let grid = Grid::new(shape, &tiles.collect::<Vec<_>>())?;
+        // No tile is missing from a goal that need not place them all.
+        let grid = Grid::new(shape, &tiles.collect::<Vec<_>>()).map_err(|error| match error {
+            BoardError::Duplicate { tile, .. } if is_partial => BoardError::PlacedTwice(tile),
+            BoardError::OutOfRange { tile, .. } if is_partial => {
+                BoardError::NoSuchTile(shape, tile)
+            }
+            error => error,
+        })?;
         Ok(match is_partial {
             true => Goal::Partial(PartialGoal::new(&grid, open().map(|cell| 1 << cell).sum())),
             false => Goal::Board(grid),

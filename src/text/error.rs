@@ -59,8 +59,8 @@ impl From<BoardError> for InputError {
             | BoardError::UnsupportedShape { .. }
             | BoardError::NotPackable(_) => "bad_size",
             BoardError::WrongCount { .. } => "wrong_count",
-            BoardError::OutOfRange { .. } => "bad_tile",
-            BoardError::Duplicate { .. } => "duplicate_tile",
+            BoardError::OutOfRange { .. } | BoardError::NoSuchTile(..) => "bad_tile",
+            BoardError::Duplicate { .. } | BoardError::PlacedTwice(_) => "duplicate_tile",
             BoardError::GoalShape { .. } => "goal_mismatch",
             BoardError::PartialTooLarge(_) => "too_large",
             BoardError::NotWhole => "bad_goal",

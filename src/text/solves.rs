@@ -1,13 +1,14 @@
 //! A file of solves: each line is a board or a scramble, and then moves.
 //!
 //! The moves are taken off and kept. What is left goes through the reader as any line does, so
-//! titles, labels, serial numbers and goals mean what they always do.
+//! titles, labels, serial numbers and goals mean what they always do. Of a spreadsheet's row, only
+//! the board's cell is left.
 
 use std::{borrow::Cow, collections::VecDeque};
 
 use super::{
     Content, InputError, Reader,
-    moves::is_move,
+    moves::{self, is_move},
     row::{TileSet, number},
     scan::{Line, is_request, scan},
 };
@@ -63,19 +64,69 @@ impl Solves {
     /// A line's board and its moves, unless it has none.
     fn split<'a>(&self, line: &'a str) -> Result<Option<(&'a str, &'a str)>, InputError> {
         let uncommented = line.split(" #").next().unwrap_or(line);
+        let rows = || MARKS[..4].iter().map(|&mark| cells(uncommented, mark));
+        if let Some(solve) = rows().filter(|row| row.len() > 2).find_map(|row| self.in_row(&row)) {
+            return Ok(Some(solve));
+        }
         let board_before = |at: usize| line[..at].trim_end_matches(is_between);
-        let content = |at: usize| Reader::new(self.size).read_one(board_before(at)).content;
         let starts: Vec<(usize, bool)> = starts(uncommented).take(TRIES).collect();
-        let sure = starts.iter().find(|&&(at, _)| matches!(content(at), Ok(Content::Board(_))));
+        let sure = starts.iter().find(|&&(at, _)| self.is_board(board_before(at)));
         // A broken board, or two that are a pair, should still be read without the letters.
-        let likely =
-            starts.iter().find(|&&(at, is_letters)| is_letters && numbers(&line[..at]) > 2);
-        match sure.or(likely) {
-            Some(&(at, _)) => Ok(Some((board_before(at), after_board(line, board_before(at))))),
-            None if matches!(scan(line, false), Line::Moves(..)) => split_scramble(line).map(Some),
+        let likely = starts.iter().find(|&&(at, is_letters)| is_letters && has_cells(&line[..at]));
+        if let Some(&(at, _)) = sure.or(likely) {
+            return Ok(Some((board_before(at), after_board(line, board_before(at)))));
+        }
+        let has_moves = |row: &Vec<&str>| row.len() > 1 && row.iter().any(|cell| is_moves(cell));
+        match rows().find(has_moves) {
+            Some(row) => self.in_row(&row).or_else(|| scrambled(&row)).map(Some).ok_or_else(|| {
+                let message =
+                    "a solve is a board or a scramble in one cell, and its moves in another";
+                InputError::new("ambiguous", message)
+            }),
+            None if matches!(scan(line, false), Line::Moves(..)) => {
+                let message = "put a tab, |, ; or a comma between a scramble and its solution";
+                Err(InputError::new("ambiguous", message))
+            }
             None => Ok(None),
         }
     }
+
+    fn is_board(&self, text: &str) -> bool {
+        matches!(Reader::new(self.size).read_one(text).content, Ok(Content::Board(_)))
+    }
+
+    /// The only board and the only moves among some cells. Any others are names, times and the like.
+    fn in_row<'a>(&self, row: &[&'a str]) -> Option<(&'a str, &'a str)> {
+        let [moves] = all(row, is_moves)?;
+        let [board] = all(row, |cell| self.is_board(cell))?;
+        Some((board, moves))
+    }
+}
+
+/// A scramble and then its solution. If that has a slip, it is still the cell that comes second.
+fn scrambled<'a>(row: &[&'a str]) -> Option<(&'a str, &'a str)> {
+    let filled = all(row, |cell| !cell.is_empty()).filter(|[scramble, _]| is_moves(scramble));
+    all(row, is_moves).or(filled).map(Into::into)
+}
+
+/// The cells of some kind, if there are just so many.
+fn all<'a, const N: usize>(row: &[&'a str], is_one: impl Fn(&str) -> bool) -> Option<[&'a str; N]> {
+    let found = row.iter().copied().filter(|cell| is_one(cell));
+    found.take(N + 1).collect::<Vec<_>>().try_into().ok()
+}
+
+fn is_moves(cell: &str) -> bool {
+    moves::read(cell, moves::MAX_MOVES, false).is_ok_and(|mut moves| moves.next().is_some())
+}
+
+/// The cells between marks that are not in quotes, less their quotes.
+fn cells(line: &str, mark: char) -> Vec<&str> {
+    let mut is_quoted = false;
+    let parts = |letter| {
+        is_quoted ^= letter == '"';
+        letter == mark && !is_quoted
+    };
+    line.split(parts).map(|cell| cell.trim().trim_matches('"')).collect()
 }
 
 fn is_between(letter: char) -> bool {
@@ -95,35 +146,30 @@ fn words(line: &str) -> impl Iterator<Item = (usize, &str)> {
     words.map(move |word| (word.as_ptr().addr() - line.as_ptr().addr(), word))
 }
 
-fn numbers(text: &str) -> usize {
-    words(text).filter(|(_, word)| number(word).is_some()).count()
+fn has_cells(text: &str) -> bool {
+    let numbers = || words(text).map(|(_, word)| word).filter(|word| number(word).is_some());
+    numbers().count() > 2 || numbers().any(|word| word.len() >= 6)
 }
 
 /// Where the moves could start, and whether with letters. A tile's number has stood in the board.
 fn starts(line: &str) -> impl Iterator<Item = (usize, bool)> {
-    let (mut seen, mut has_cells) = (TileSet::default(), false);
+    let (mut seen, mut has_digits) = (TileSet::default(), false);
     words(line).filter_map(move |(at, word)| {
         if is_move(word) {
-            return has_cells.then_some((at, true));
+            return has_digits.then_some((at, true));
+        } else if has_digits
+            && word.get(..1).is_some_and(is_move)
+            && !word.ends_with(char::is_numeric)
+        {
+            // Moves with a slip in them.
+            return Some((at, false));
         }
         let is_repeat = number(word).is_some_and(|tile| seen.contains(tile));
         match number(word).filter(|_| word.len() <= 4) {
             Some(tile) => seen.insert(tile),
             None => word.chars().filter_map(|it| it.to_digit(16)).for_each(|it| seen.insert(it)),
         }
-        has_cells |= word.contains(|it: char| it.is_ascii_digit());
+        has_digits |= word.contains(|it: char| it.is_ascii_digit());
         is_repeat.then_some((at, false))
-    })
-}
-
-/// A scramble and a solution look alike, so exactly one mark must stand between them.
-fn split_scramble(line: &str) -> Result<(&str, &str), InputError> {
-    let parts = line.split_once("\",\"").or_else(|| {
-        let mark = MARKS[..4].iter().copied().find(|&mark| line.contains(mark))?;
-        line.split_once(mark).filter(|(_, moves)| !moves.trim_end_matches(mark).contains(mark))
-    });
-    parts.map(|(scramble, moves)| (scramble.trim_start_matches('"'), moves)).ok_or_else(|| {
-        let message = "put one tab, semicolon or comma between a scramble and its solution";
-        InputError::new("ambiguous", message)
     })
 }

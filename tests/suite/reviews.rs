@@ -62,6 +62,10 @@ fn a_file_of_solves_is_scored_however_it_was_saved() {
         "123405786 rd\n\n123405786 l r2 d\n",
         "\u{feff}board;moves\r\n1 2 3 4 0 5 7 8 6;RD\r\n1 2 3 4 0 5 7 8 6;LRRD\r\n",
         "board,moves\n\"1,2,3,4,0,5,7,8,6\",\"R,D\"\n\"1,2,3,4,0,5,7,8,6\",\"L,R,R,D\"\n",
+        "name,board,moves,time\nAlice,123405786,RD,1.5\nBob,123405786,LRRD,2\n",
+        "moves\tboard\nRD\t1 2 3/4 0 5/7 8 6\nLRRD\t1 2 3/4 0 5/7 8 6\n",
+        "1\tU L\tR D\t0.8\n2\tU L\tL R2 D\t1.1\n",
+        "U L,\"R, D\"\nU L,\"L, R2, D\"\n",
         "# Monday\nUL | RD\nUL | LRRD\n",
     ] {
         assert_eq!(check(text, &["--size", "3x3"]).out, expected, "{text}");
@@ -69,7 +73,18 @@ fn a_file_of_solves_is_scored_however_it_was_saved() {
     assert_eq!(check("RD\nLRRD\n", &["123405786"]).out, expected);
     let mixed = check("123405786 RD\n123405786 RR\n113405786 RD\n123405786 R\n", &[]);
     assert_eq!((mixed.status, mixed.first_words()), (2, "finished error error unfinished".into()));
-    check("U L R D\n", &[]).complains(2, "between a scramble and its solution");
+    for (bad, words) in [
+        ("U L R D", "between a scramble and its solution"),
+        ("UUUL|RDDF", "move 4 is \"F\""),
+        ("U2|DNF", "move 2 is \"N\""),
+        ("123405786 RX", "move 2 is \"X\""),
+        ("U3 X|R D3", "a board or a scramble in one cell"),
+        ("Alice 123405786 RD", "\"Alice\""),
+    ] {
+        let ran = check(&format!("{bad}\nUUUL|RDDD\n"), &[]);
+        assert_eq!(ran.first_words(), "error finished", "{bad}");
+        ran.complains(2, words);
+    }
 }
 
 #[test]
