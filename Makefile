@@ -8,7 +8,7 @@ BIN = $(or $(CARGO_TARGET_DIR),target)/release
 # Rosetta Code's extra-credit board, one of the 17 that need 80 moves.
 BOARD ?= 0 12 9 13/15 11 10 14/3 7 2 5/4 8 6 1
 
-.PHONY: build pdb solve test bench weights install uninstall
+.PHONY: build pdb solve test bench python test-python bench-python weights install uninstall
 
 build:
 	$(CARGO) build --release --locked
@@ -25,6 +25,25 @@ test:
 
 bench: pdb
 	$(CARGO) bench --locked --bench speed
+
+# The Python package is installed as its users get it: from the source archive, by way of a wheel.
+VENV = target/python
+WITH_PYTHON = TAQUIN_PDB_DIR='$(CURDIR)/pdb' PYTHONPATH=bindings/python/tests build-tools/offline
+
+python:
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --upgrade pip
+	$(VENV)/bin/pip install --quiet --group dev
+	rm -rf target/wheels
+	$(VENV)/bin/maturin build --quiet --release --sdist --out target/wheels
+	$(VENV)/bin/pip uninstall --quiet --yes taquin
+	$(VENV)/bin/pip install --quiet "$$(echo target/wheels/*.whl)[ray]"
+
+test-python: python
+	$(WITH_PYTHON) $(VENV)/bin/pytest bindings/python/tests
+
+bench-python: python pdb
+	$(WITH_PYTHON) $(VENV)/bin/python benches/python.py $(PARTS)
 
 weights:
 	mkdir -p $(BIN)

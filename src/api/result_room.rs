@@ -5,10 +5,8 @@
 
 use std::sync::{Arc, Weak};
 
-use parking_lot::Mutex;
-
 use super::{Error, Job, Session};
-use crate::runtime::{Budget, Lease, Purpose, Shortage};
+use crate::runtime::{Budget, Lease, Purpose, Shortage, sync::Mutex};
 
 /// The default is for a result that needs none.
 #[derive(Default)]

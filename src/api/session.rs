@@ -7,8 +7,6 @@ use std::{
     task::Poll,
 };
 
-use parking_lot::Mutex;
-
 use super::{
     AllSolutions, Detour, Error, Hint, Options, Review, Scramble, Scrambles, Solution, Ticket,
     Trace,
@@ -18,7 +16,7 @@ use super::{
 };
 use crate::{
     puzzle::{Grid, Move, Puzzle},
-    runtime::{Client, Pool},
+    runtime::{Client, Pool, sync::Mutex},
     search::Pace,
 };
 

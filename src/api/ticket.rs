@@ -2,11 +2,13 @@
 
 use std::{sync::Arc, time::Duration};
 
-use parking_lot::{Condvar, Mutex};
 use web_time::Instant;
 
 use super::{Error, Progress, Reason};
-use crate::runtime::TaskHandle;
+use crate::runtime::{
+    TaskHandle,
+    sync::{Condvar, Mutex},
+};
 
 /// A result to come. Dropping it does not stop the work: [`Ticket::cancel`] does.
 ///
@@ -30,7 +32,7 @@ pub(super) struct Outbox<T> {
 
 impl<T> Default for Slot<T> {
     fn default() -> Slot<T> {
-        Slot { result: Mutex::new(None), filled: Condvar::new() }
+        Slot { result: Mutex::new(None), filled: Condvar::default() }
     }
 }
 
@@ -77,13 +79,8 @@ impl<T> Ticket<T> {
 
     fn wait_until(&self, limit: Option<Instant>) -> bool {
         if !self.task.drive(|| self.is_filled(), limit) {
-            let (mut result, is_empty) =
-                (self.slot.result.lock(), |it: &mut Option<_>| it.is_none());
-            match limit.map(|limit| limit.saturating_duration_since(Instant::now())) {
-                Some(Duration::ZERO) => {}
-                Some(time) => drop(self.slot.filled.wait_while_for(&mut result, is_empty, time)),
-                None => self.slot.filled.wait_while(&mut result, is_empty),
-            }
+            let patience = limit.map(|limit| limit.saturating_duration_since(Instant::now()));
+            self.slot.filled.wait_while(&mut self.slot.result.lock(), patience, Option::is_none);
         }
         self.is_filled()
     }

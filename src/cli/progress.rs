@@ -7,12 +7,12 @@ use std::{
 };
 
 use indicatif::{HumanCount, HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
-use parking_lot::Mutex;
 
 use super::{Failure, vigil};
 use crate::{
     api::{Progress, Ticket},
     protocol::Reply,
+    runtime::sync::Mutex,
     store::Event,
 };
 

@@ -4,10 +4,12 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use crossbeam::queue::SegQueue;
 use mio::{Token, Waker};
-use parking_lot::{Condvar, Mutex};
 
 use super::status::Totals;
-use crate::protocol::{Answer, Reply};
+use crate::{
+    protocol::{Answer, Reply},
+    runtime::sync::{Condvar, Mutex},
+};
 
 pub(crate) struct Bell {
     waker: Waker,
@@ -38,9 +40,8 @@ impl Bell {
     /// Passes a reply to every watcher. This waits for the server, but never for a watcher.
     pub fn broadcast(&self, reply: Reply) {
         let mut news = self.news.lock();
-        let is_full =
-            |news: &mut News| news.lines.len() >= Bell::NEWS_BYTES && !self.grace_is_over();
-        self.news_taken.wait_while(&mut news, is_full);
+        let is_full = |news: &News| news.lines.len() >= Bell::NEWS_BYTES && !self.grace_is_over();
+        self.news_taken.wait_while(&mut news, None, is_full);
         if !self.grace_is_over() {
             if news.lines.is_empty() {
                 self.ring();

@@ -11,10 +11,8 @@ use serde_json::{Value, json, value::RawValue};
 use super::{Message, Request, Tag, Task, answer::any_value};
 use crate::{
     api::{Defaults, Distances, Options, Scrambles},
-    puzzle::{Goal, Grid, Shape},
-    text::{
-        InputError, MAX_LINE_BYTES, Spelling, read_cells, read_goal, read_grid, too_long, whole,
-    },
+    puzzle::Shape,
+    text::{Given, InputError, MAX_LINE_BYTES, Spelling, too_long},
 };
 
 /// The most scrambles or listed solutions that a request can ask for.
@@ -128,7 +126,7 @@ impl<'a> Fields<'a> {
         settings.compact = self.take("compact")?.unwrap_or(settings.compact);
         let size = self.take::<String>("size")?.map(|size| Ok(size.parse::<Shape>()?));
         settings.size = size.transpose().map_err(in_field("size"))?.or(settings.size);
-        let goal = self.0.remove("goal");
+        let goal = self.0.remove("goal").map(given);
         if op == Op::Scramble {
             let (count, distance) =
                 (self.count("count", 1)?, self.distances().map_err(in_field("distance"))?);
@@ -139,7 +137,7 @@ impl<'a> Fields<'a> {
             let goal = settings.goal_board().map_err(in_field("goal"))?;
             return Ok(Task::Scramble(Scrambles { goal, seed, count, distance, with_moves }));
         }
-        let (board, scramble) = (self.0.remove("board"), self.0.remove("scramble"));
+        let (board, scramble) = (self.0.remove("board").map(given), self.0.remove("scramble"));
         let moves = (op == Op::Check).then(|| self.0.remove("moves"));
         if op == Op::Check {
             settings.detours = self.take("detours")?.unwrap_or(settings.detours);
@@ -148,9 +146,9 @@ impl<'a> Fields<'a> {
             settings.max_solutions = self.count("max_solutions", settings.max_solutions)?;
         }
         self.finish(op)?;
-        set_goal(settings, goal, board)?;
+        set_goal(settings, goal, board.as_ref())?;
         let puzzle = settings.puzzle(match (board, scramble) {
-            (Some(board), None) => grid_of(board, settings.shape()).map_err(in_field("board"))?,
+            (Some(board), None) => board.board(settings.shape()).map_err(in_field("board"))?,
             (None, Some(moves)) => {
                 settings.scrambled(&text_of(moves)).map_err(in_field("scramble"))?
             }
@@ -200,17 +198,14 @@ impl<'a> Fields<'a> {
     }
 }
 
-/// Whichever of the board and the goal shows its shape gives it to the other.
 fn set_goal(
     settings: &mut Defaults,
-    goal: Option<&RawValue>,
-    board: Option<&RawValue>,
+    goal: Option<Given>,
+    board: Option<&Given>,
 ) -> Result<(), InputError> {
-    let Some(goal) = goal else { return Ok(()) };
-    let shown = board.and_then(|board| grid_of(board, settings.size).ok());
-    let size = shown.map(|board| board.shape()).or(settings.size);
-    let read = cells_of(goal, size).unwrap_or_else(|| read_goal(&text_of(goal), size));
-    settings.goal = read.map_err(in_field("goal"))?;
+    if let Some(goal) = goal {
+        settings.goal = goal.goal(board, settings.size).map_err(in_field("goal"))?;
+    }
     Ok(())
 }
 
@@ -219,14 +214,10 @@ fn text_of(value: &RawValue) -> String {
     serde_json::from_str(value.get()).unwrap_or_else(|_| value.get().into())
 }
 
-fn grid_of(value: &RawValue, size: Option<Shape>) -> Result<Grid, InputError> {
-    cells_of(value, size).map_or_else(|| read_grid(&text_of(value), size), |cells| whole(cells?))
-}
-
 /// An array is cells, or rows of them. Anything else is text.
-fn cells_of(value: &RawValue, size: Option<Shape>) -> Option<Result<Goal<Grid>, InputError>> {
+fn given(value: &RawValue) -> Given {
     let items = |value| serde_json::from_str::<Vec<&RawValue>>(RawValue::get(value)).ok();
-    let outer = items(value)?;
+    let Some(outer) = items(value) else { return Given::Text(text_of(value)) };
     let row_of = |row| match items(row) {
         Some(cells) => Some(cells.into_iter().map(text_of).collect()),
         // A row may also be a string of cells.
@@ -234,7 +225,7 @@ fn cells_of(value: &RawValue, size: Option<Shape>) -> Option<Result<Goal<Grid>, 
             .filter(|cells: &Vec<String>| cells.len() > 1),
     };
     let rows: Option<Vec<_>> = outer.iter().copied().map(row_of).collect();
-    Some(read_cells(&rows.unwrap_or_else(|| vec![outer.into_iter().map(text_of).collect()]), size))
+    Given::Cells(rows.unwrap_or_else(|| vec![outer.into_iter().map(text_of).collect()]))
 }
 
 impl Request {

@@ -4,7 +4,6 @@ use super::{Answer, Commentary, Outcome, Reply, ScrambleList, Status, Tag, Work}
 use crate::{
     api::Remedy,
     puzzle::{Goal, Puzzle},
-    text::whole,
 };
 
 impl Outcome {
@@ -163,7 +162,7 @@ impl Answer {
     fn take_scrambles(&mut self) -> Option<Box<ScrambleList>> {
         Some(Box::new(ScrambleList {
             boards: self.boards.take()?,
-            goal: whole(self.goal.clone()?).ok()?,
+            goal: self.goal.as_ref().and_then(|goal| goal.grid(goal.shape()?).ok())?,
             seed: self.seed?,
             moves: self.scrambles.take(),
             length: self.length,

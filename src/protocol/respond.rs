@@ -30,7 +30,7 @@ pub(super) async fn respond(mut job: Job, request: Request) -> Reply {
     (reply.puzzle, reply.metric) = task.puzzle().map(|it| (it.clone(), spelling.metric)).unzip();
     reply.work = stats.map(|stats| work(stats, task, &reply.outcome));
     // From here on, only what the reply really lists is charged.
-    if let Some(mut lease) = job.result.lease.get_mut().take() {
+    if let Some(mut lease) = job.result.lease.lock().take() {
         lease.shrink_to(reply.listed_bytes());
         reply.lease = Some(Arc::new(lease));
     }

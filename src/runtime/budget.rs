@@ -9,9 +9,7 @@ use std::{
     time::Duration,
 };
 
-use parking_lot::Mutex;
-
-use super::{Stopped, Turn, signal::Signal};
+use super::{Stopped, Turn, signal::Signal, sync::Mutex};
 
 /// How long a task waits for memory while no search is running that could give some back.
 const PATIENCE: Duration = Duration::from_secs(5);

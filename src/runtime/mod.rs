@@ -5,6 +5,7 @@ mod budget;
 mod ceiling;
 mod pool;
 mod signal;
+pub(crate) mod sync;
 mod turn;
 
 pub(crate) use arena::{Arena, HUGE_PAGE};
@@ -47,7 +48,7 @@ pub(crate) fn for_each_parallel<T: Send>(
     items: impl Iterator<Item = T> + Send,
     work: impl Fn(T) + Sync,
 ) {
-    let items = parking_lot::Mutex::new(items);
+    let items = sync::Mutex::new(items);
     let drain = || std::iter::from_fn(|| items.lock().next()).for_each(&work);
     std::thread::scope(|scope| {
         for _ in 1..threads {

@@ -18,10 +18,13 @@ use std::{
     time::Duration,
 };
 
-use parking_lot::{Mutex, MutexGuard};
 use web_time::Instant;
 
-use super::{Progress, Turn, signal::Alarm};
+use super::{
+    Progress, Turn,
+    signal::Alarm,
+    sync::{Mutex, MutexGuard},
+};
 
 const QUANTUM: Duration = Duration::from_millis(1);
 /// A started task gets a turn this often even behind older ones, so it notices a press for memory.

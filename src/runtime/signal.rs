@@ -8,8 +8,9 @@ use std::{
     task::Waker,
 };
 
-use parking_lot::{Condvar, Mutex};
 use web_time::Instant;
+
+use super::sync::{Condvar, Mutex};
 
 /// What tasks wait on.
 #[derive(Default)]
@@ -68,10 +69,8 @@ impl Alarm {
         let mut lock = self.lock.lock();
         // Without threads nobody could ring, and the caller goes round until the time has come.
         if self.rings() == seen && super::IS_HOSTED {
-            match until.map(|until| until.saturating_duration_since(Instant::now())) {
-                Some(time) => drop(self.rung.wait_for(&mut lock, time)),
-                None => self.rung.wait(&mut lock),
-            }
+            let patience = until.map(|until| until.saturating_duration_since(Instant::now()));
+            self.rung.wait(&mut lock, patience);
         }
     }
 

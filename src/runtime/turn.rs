@@ -12,10 +12,12 @@ use std::{
     time::Duration,
 };
 
-use parking_lot::{Mutex, MutexGuard};
 use web_time::Instant;
 
-use super::signal::{Alarm, Signal};
+use super::{
+    signal::{Alarm, Signal},
+    sync::{Mutex, MutexGuard},
+};
 
 /// Work that any number of threads can do at once.
 pub(crate) trait Divisible: Send + Sync {

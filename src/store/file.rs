@@ -10,11 +10,10 @@ use std::{
 };
 
 use memmap2::Mmap;
-use parking_lot::Mutex;
 use twox_hash::XxHash3_64;
 
 use super::{Fault, Header, StoreError, TableFile, header::HEADER_BYTES};
-use crate::runtime::{HUGE_PAGE, for_each_parallel};
+use crate::runtime::{HUGE_PAGE, for_each_parallel, sync::Mutex};
 
 /// The extension of a file that is still being written.
 pub(super) const PARTIAL: &str = "partial";

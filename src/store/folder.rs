@@ -2,7 +2,7 @@
 
 use std::{
     env,
-    fs::{self, DirBuilder, File},
+    fs::{self, DirBuilder},
     io,
     path::{Path, PathBuf},
     sync::{
@@ -228,7 +228,7 @@ impl Store {
     }
 
     /// Makes the folder, and waits for its lock.
-    fn lock(&self) -> io::Result<File> {
+    fn lock(&self) -> io::Result<lock::Lock> {
         let mut maker = DirBuilder::new();
         // The XDG specification asks this of the cache. A folder that a user names may be shared.
         #[cfg(unix)]

@@ -20,9 +20,19 @@ const ABANDONED: Duration = Duration::from_secs(60 * 60);
 /// The wait cannot block, or it could not be cancelled.
 const RETRY: Duration = Duration::from_millis(50);
 
+/// The lock, until this is dropped.
+pub(super) struct Lock(File);
+
+/// Closing the file would not do, if a child that was forked in the meantime has it open.
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
 /// Takes the lock, and removes what interrupted builds left behind. While another process holds
 /// it, `keep_waiting` is asked, with the number of times that it has been asked before.
-pub(super) fn lock(folder: &Path, keep_waiting: impl Fn(usize) -> bool) -> io::Result<File> {
+pub(super) fn lock(folder: &Path, keep_waiting: impl Fn(usize) -> bool) -> io::Result<Lock> {
     let lock = without_blocking().create(true).append(true).open(folder.join(".taquin-lock"))?;
     let mut attempts = 0;
     let is_held = loop {
@@ -38,7 +48,7 @@ pub(super) fn lock(folder: &Path, keep_waiting: impl Fn(usize) -> bool) -> io::R
     for path in partial_files(folder).filter(|path| is_held || age(path) > Some(ABANDONED)) {
         let _ = fs::remove_file(path);
     }
-    Ok(lock)
+    Ok(Lock(lock))
 }
 
 /// The tables that are being written, or that were when their builder died.

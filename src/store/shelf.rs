@@ -13,7 +13,6 @@ use std::{
     time::Duration,
 };
 
-use parking_lot::Mutex;
 use web_time::Instant;
 
 use super::{
@@ -25,7 +24,7 @@ use super::{
 use crate::{
     pdb::partial::Selection,
     puzzle::Shape,
-    runtime::{Lease, Purpose, Refusal, Shortage, Turn},
+    runtime::{Lease, Purpose, Refusal, Shortage, Turn, sync::Mutex},
 };
 
 /// A failure is repeated for this long, so that a batch does not retry it for every board.

@@ -229,7 +229,7 @@ fn ragged(number: usize, cells: usize, width: usize, line: Option<u64>) -> Input
 }
 
 /// Makes a board or a partial goal of cells that are already apart: in rows, or all in one list.
-pub(crate) fn read_cells(
+pub(super) fn read_cells(
     rows: &[Vec<String>],
     size: Option<Shape>,
 ) -> Result<Goal<Grid>, InputError> {
@@ -266,7 +266,7 @@ fn square_of(cells: usize) -> Result<Shape, InputError> {
 }
 
 /// A board or a partial goal, on which 16, or 9 on 3x3, may stand for the blank.
-fn board(shape: Shape, tiles: &[u32]) -> Result<Goal<Grid>, InputError> {
+pub(super) fn board(shape: Shape, tiles: &[u32]) -> Result<Goal<Grid>, InputError> {
     let top = shape.cells() as u32;
     if shape.width() == shape.height() && top >= 9 && !tiles.contains(&0) && tiles.contains(&top) {
         let tiles: Vec<u32> =
@@ -280,7 +280,7 @@ fn board(shape: Shape, tiles: &[u32]) -> Result<Goal<Grid>, InputError> {
 }
 
 /// The board that some cells are, unless they can only be a goal.
-pub(crate) fn whole(cells: Goal<Grid>) -> Result<Grid, InputError> {
+pub(super) fn whole(cells: Goal<Grid>) -> Result<Grid, InputError> {
     match cells {
         Goal::Board(grid) => Ok(grid),
         _ => Err(InputError::new("bad_cell", "\"?\" leaves a cell open, which only a goal can do")),

@@ -14,6 +14,7 @@ mod blocks;
 mod brackets;
 mod duration;
 mod error;
+mod given;
 mod goals;
 mod grids;
 mod item;
@@ -37,8 +38,8 @@ pub(crate) use duration::optional_duration;
 #[cfg(feature = "cli")]
 pub(crate) use duration::read_duration;
 pub use error::InputError;
+pub use given::{Given, read_numbers};
 pub use item::{Content, Item};
-pub(crate) use layout::{read_cells, whole};
 pub use letters::printable;
 #[cfg(feature = "cli")]
 pub(crate) use lines::refuse_binary;

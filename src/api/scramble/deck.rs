@@ -6,13 +6,11 @@ use std::{
     sync::Arc,
 };
 
-use parking_lot::Mutex;
-
 use super::Scrambles;
 use crate::{
     api::Error,
     puzzle::{Board, Grid, Move},
-    runtime::{Budget, Lease, Purpose, Refusal},
+    runtime::{Budget, Lease, Purpose, Refusal, sync::Mutex},
 };
 
 /// What a board takes in a hash set, at the moment when that is being doubled.

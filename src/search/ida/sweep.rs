@@ -16,7 +16,6 @@ use std::{
 };
 
 use crossbeam::utils::CachePadded;
-use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::{
     Trail,
@@ -25,7 +24,10 @@ use super::{
 use crate::{
     pdb::Automaton,
     puzzle::{MoveSet, Shape},
-    runtime::Divisible,
+    runtime::{
+        Divisible,
+        sync::{Condvar, Mutex, MutexGuard},
+    },
     search::{Counts, Pace},
 };
 
@@ -132,7 +134,7 @@ impl<State: Copy + Send> Sweep<State> {
             kernel,
             plan,
             front: front.into(),
-            changed: Condvar::new(),
+            changed: Condvar::default(),
             wanted: Default::default(),
         }
     }
@@ -234,9 +236,9 @@ impl<State: Copy + Send> Divisible for Sweep<State> {
             } else {
                 self.wanted.store(true, Relaxed);
                 front.askers += 1;
-                let waited = self.changed.wait_for(&mut front, PATIENCE);
+                let has_timed_out = self.changed.wait(&mut front, Some(PATIENCE));
                 front.askers -= 1;
-                if waited.timed_out() {
+                if has_timed_out {
                     return false;
                 }
             }

@@ -10,7 +10,6 @@ use std::{
     time::Duration,
 };
 
-use parking_lot::{Condvar, Mutex, MutexGuard, RwLock};
 use smallvec::SmallVec;
 
 use super::{
@@ -23,7 +22,14 @@ use super::{
     trail::Trail,
     weights::Model,
 };
-use crate::{puzzle::Move, runtime::Divisible, search::Counts};
+use crate::{
+    puzzle::Move,
+    runtime::{
+        Divisible,
+        sync::{Condvar, Mutex, MutexGuard, RwLock},
+    },
+    search::Counts,
+};
 
 /// The bytes of boards that are made in one turn, each with an allowance for scoring it: about a
 /// millisecond's worth.
@@ -73,12 +79,12 @@ impl Beam {
         let is_over = guide.measure(&root, 0) == REACHED;
         let furthest = (if is_over { REACHED } else { i32::MAX }, 0, root.trail);
         Ok(Beam {
-            guide: guide.into(),
+            guide: RwLock::new(guide),
             shards: shards.collect::<io::Result<_>>()?,
             layers,
             fuel: FUEL / (SCORING_BYTES + size_of_val(&ways[..]) as u64),
             front: Front { is_over, furthest, ..Front::default() }.into(),
-            changed: Condvar::new(),
+            changed: Condvar::default(),
         })
     }
 
@@ -158,7 +164,7 @@ impl Divisible for Beam {
         while !front.is_over && fuel > 0 {
             if front.taken < self.shards.len() {
                 fuel = fuel.saturating_sub(self.step(&mut front));
-            } else if self.changed.wait_for(&mut front, PATIENCE).timed_out() {
+            } else if self.changed.wait(&mut front, Some(PATIENCE)) {
                 break;
             }
         }

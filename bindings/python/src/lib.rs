@@ -1,0 +1,18 @@
+//! The native half of the Python package, on taquin's typed API. `taquin/_native.pyi` declares it,
+//! and the Python beside that gives it its public form.
+
+mod batch;
+mod errors;
+mod question;
+mod results;
+mod solver;
+mod waiting;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{question::Question, solver::Solver};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,165 @@
+//! The solver, and each of its calls.
+
+use std::{path::PathBuf, task::Poll};
+
+use bytesize::ByteSize;
+use numpy::{PyArray1, PyReadwriteArray1, PyReadwriteArray2};
+use pyo3::{exceptions::PyValueError, prelude::*, types::PySlice};
+use taquin::{
+    Config, Error,
+    api::{Distances, Scrambles},
+};
+
+use crate::{
+    batch::Rows,
+    errors::{exception, in_row},
+    question::Question,
+    results::{Review, Solution},
+    waiting::{self, Report, attend, time_to},
+};
+
+/// The distance of a board that cannot reach the goal.
+const UNSOLVABLE: i32 = -1;
+/// The cells of the scrambles that are handed to Python at a time.
+const PART: usize = 1 << 16;
+
+#[pyclass(frozen, module = "taquin._native")]
+pub struct Solver {
+    solver: Option<taquin::Solver>,
+    /// The process that has its threads.
+    #[pyo3(get)]
+    process: u32,
+}
+
+/// After a fork its threads are gone, and its locks may be held for ever.
+impl Drop for Solver {
+    fn drop(&mut self) {
+        if self.process != std::process::id() {
+            std::mem::forget(self.solver.take());
+        }
+    }
+}
+
+#[pymethods]
+impl Solver {
+    #[new]
+    fn new(
+        threads: Option<usize>,
+        memory: Option<&str>,
+        pdb_dir: Option<PathBuf>,
+    ) -> PyResult<Solver> {
+        let mut config = Config::default();
+        if let Some(memory) = memory {
+            let bytes = memory.parse::<ByteSize>().map_err(|_| {
+                PyValueError::new_err("memory is a number of bytes, or text such as '512MiB'")
+            });
+            config.memory = bytes?.0;
+        }
+        config.threads = threads.unwrap_or(Config::default_threads(config.memory));
+        config.pdb_dir = std::path::absolute(pdb_dir.unwrap_or(config.pdb_dir))?;
+        let solver = taquin::Solver::new(config).map_err(exception)?;
+        Ok(Solver { solver: Some(solver), process: std::process::id() })
+    }
+
+    fn solve<'py>(
+        &self,
+        py: Python<'py>,
+        question: &Question,
+        progress: Report<'py>,
+    ) -> PyResult<Solution> {
+        let (session, puzzle) = (self.solver().session(), question.puzzle()?);
+        let ticket = session.solve(puzzle.clone(), question.defaults.options);
+        let found = waiting::result(py, &progress, ticket)?.map_err(exception)?;
+        Ok(Solution::new(&found, &puzzle, question.defaults.spelling()))
+    }
+
+    fn check(&self, py: Python, question: &Question, moves: &str) -> PyResult<Review> {
+        let (session, puzzle) = (self.solver().session(), question.puzzle()?);
+        let spelling = question.defaults.spelling();
+        let moves = spelling.read_towards(&puzzle, moves).map_err(exception)?;
+        let ticket = session.check(puzzle.clone(), &moves, question.defaults.options);
+        Review::new(waiting::result(py, &None, ticket)?, (&puzzle, &moves), spelling)
+    }
+
+    /// Fills in the distance of each board, and its `best` moves if they are wanted.
+    fn label<'py>(
+        &self,
+        question: &Question,
+        boards: &Bound<'py, PyAny>,
+        mut distances: PyReadwriteArray1<i32>,
+        best: Option<PyReadwriteArray2<bool>>,
+        progress: Report<'py>,
+    ) -> PyResult<()> {
+        let (rows, distances) = (Rows::new(boards, question)?, distances.as_slice_mut()?);
+        let (session, options) = (self.solver().session(), question.defaults.options);
+        let threads = self.solver().usage().threads.max(1);
+        let mut keep = |row: usize, distance: Result<usize, Error>| {
+            distances[row] = match distance {
+                Err(Error::Unsolvable(_)) => UNSOLVABLE,
+                distance => distance? as i32,
+            };
+            Ok(())
+        };
+        let Some(mut best) = best else {
+            let proven = |found: taquin::Solution| match found.is_optimal() {
+                true => Ok(found.length()),
+                false => Err(Error::Unproven(Box::new(found))),
+            };
+            let ask = |puzzle| session.solve(puzzle, options);
+            return rows.label(threads, &progress, ask, |row, it| keep(row, it.and_then(proven)));
+        };
+        let (best, ask) = (best.as_slice_mut()?, |puzzle| session.hint(puzzle, options));
+        rows.label(threads, &progress, ask, |row, hint| {
+            for &step in hint.iter().flat_map(|hint| &hint.best) {
+                best[4 * row + step as usize] = true;
+            }
+            keep(row, hint.map(|hint| hint.distance))
+        })
+    }
+
+    /// Fills a flat array with the `tiles` of one scramble after another.
+    fn scramble<'py>(
+        &self,
+        question: &Question,
+        tiles: &Bound<'py, PyAny>,
+        seed: u64,
+        distance: Option<&str>,
+        progress: Report<'py>,
+    ) -> PyResult<()> {
+        let (py, goal) = (tiles.py(), question.grid()?);
+        let distance = distance.map(str::parse::<Distances>).transpose().map_err(exception)?;
+        let (cells, mut made) = (goal.shape().cells(), 0);
+        let count = tiles.len()? / cells;
+        let wanted = Scrambles { count, distance, ..Scrambles::new(goal, seed) };
+        let stream = self.solver().scramble_stream(wanted, question.defaults.options);
+        let mut stream = stream.map_err(exception)?;
+        while made < count {
+            let (mut part, start) = (Vec::new(), made * cells);
+            let ending = attend(py, &progress, |until| {
+                let ending = loop {
+                    match stream.next_within(time_to(until)) {
+                        Poll::Ready(Some(Ok(next))) => part.extend(next.board.tiles()),
+                        Poll::Ready(Some(Err(error))) => break Some(Err(error)),
+                        Poll::Ready(None) => break Some(Ok(())),
+                        Poll::Pending => break None,
+                    }
+                    made += 1;
+                    if part.len() >= PART || time_to(until).is_zero() {
+                        break Some(Ok(()));
+                    }
+                };
+                (ending, (made,))
+            })?;
+            let places = PySlice::new(py, start as isize, (made * cells) as isize, 1);
+            tiles.set_item(places, PyArray1::from_vec(py, part))?;
+            ending.map_err(|error| in_row(error, Some(made)))?;
+        }
+        Ok(())
+    }
+}
+
+impl Solver {
+    fn solver(&self) -> &taquin::Solver {
+        self.solver.as_ref().expect("only dropping takes it")
+    }
+}

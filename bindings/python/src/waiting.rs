@@ -1,0 +1,46 @@
+//! Waiting without the interpreter's lock, and coming back for Ctrl-C and to show progress.
+
+use std::time::{Duration, Instant};
+
+use pyo3::{call::PyCallArgs, prelude::*};
+use taquin::{Error, api::Ticket};
+
+/// The longest that Python goes without a look at its signals.
+pub const GLANCE: Duration = Duration::from_millis(20);
+
+/// What is told of progress, if anything is.
+pub type Report<'py> = Option<Bound<'py, PyAny>>;
+
+/// Calls `work` with a time at which to return, until it gives a result. Python has its turn in
+/// between, and `progress` is called with the arguments that `work` last gave.
+pub fn attend<'py, T: Send, Arguments: PyCallArgs<'py> + Send>(
+    py: Python<'py>,
+    progress: &Report<'py>,
+    mut work: impl FnMut(Instant) -> (Option<T>, Arguments) + Send,
+) -> PyResult<T> {
+    loop {
+        let (result, arguments) = py.detach(|| work(Instant::now() + GLANCE));
+        py.check_signals()?;
+        progress.as_ref().map(|progress| progress.call1(arguments)).transpose()?;
+        if let Some(result) = result {
+            return Ok(result);
+        }
+    }
+}
+
+/// The result of one ticket. Its progress is its bound, and the best length so far.
+pub fn result<'py, T: Send>(
+    py: Python<'py>,
+    progress: &Report<'py>,
+    ticket: Ticket<T>,
+) -> PyResult<Result<T, Error>> {
+    attend(py, progress, |_| {
+        let (is_ready, known) = (ticket.wait_for(GLANCE), ticket.progress());
+        (is_ready.then_some(()), (known.lower_bound, known.length))
+    })?;
+    Ok(ticket.wait())
+}
+
+pub fn time_to(then: Instant) -> Duration {
+    then.saturating_duration_since(Instant::now())
+}

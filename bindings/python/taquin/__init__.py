@@ -1,0 +1,39 @@
+"""Optimal solutions to the 15-puzzle and other sliding puzzles.
+
+>>> import taquin
+>>> taquin.solve("5 1 2 4/9 6 3 8/13 10 7 11/0 14 15 12").moves
+'UUURRDDRD'
+>>> taquin.distances(taquin.scramble(3, distance=30)).tolist()
+[30, 30, 30]
+
+The functions share one `Solver`, which starts with the first call.
+"""
+
+from ._boards import MOVES
+from ._errors import LimitError, UnsolvableError
+from ._native import VERSION as _VERSION
+from ._results import Review, Solution
+from ._solver import Solver
+from ._solver import unstarted as _unstarted
+
+__version__ = _VERSION
+__all__ = [
+    "MOVES",
+    "LimitError",
+    "Review",
+    "Solution",
+    "Solver",
+    "UnsolvableError",
+    "check",
+    "distances",
+    "hints",
+    "scramble",
+    "solve",
+]
+
+_shared = _unstarted()
+solve = _shared.solve
+distances = _shared.distances
+hints = _shared.hints
+scramble = _shared.scramble
+check = _shared.check

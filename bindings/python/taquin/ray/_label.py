@@ -1,0 +1,63 @@
+"""Distances as a step of a Ray Data pipeline."""
+
+import functools
+import re
+from typing import Any
+
+import pyarrow
+from ray.data import Dataset
+
+from .. import LimitError
+from .._boards import Board, Size, question
+from . import _worker
+
+
+def label(
+    dataset: Dataset,
+    column: str = "board",
+    *,
+    goal: Board | None = None,
+    size: Size = None,
+    metric: str = "single",
+    timeout: float | None = None,
+    rows_per_task: int = 10_000,
+    threads: int = 1,
+    memory: int | None = None,
+) -> Dataset:
+    """The dataset with the column "distance", which is what `taquin.distances` gives.
+
+    Args:
+        column: The boards, as tensors, lists or text.
+        goal, size, metric, timeout: See `taquin.Solver`.
+        rows_per_task: What Ray hands out, and repeats if a worker dies. The default suits 4x4.
+        threads: The CPUs for each worker.
+        memory: The bytes for each worker, which Ray then sets aside.
+    """
+    options = {"goal": goal, "size": size, "metric": metric, "timeout": timeout}
+    question(None, None, size, metric=metric, timeout=timeout)
+    return dataset.repartition(target_num_rows_per_block=rows_per_task).map_batches(
+        functools.partial(_with_distances, column=column, options=options),
+        batch_size=None,
+        batch_format="pyarrow",
+        **_worker.share(threads, memory),
+    )
+
+
+def _with_distances(table: pyarrow.Table, column: str, options: dict[str, Any]) -> pyarrow.Table:
+    if column not in table.column_names:
+        raise ValueError(f"the dataset has no column {column!r}, only {table.column_names}")
+    boards = table[column]
+    if isinstance(boards.type, pyarrow.FixedShapeTensorType):
+        # As lists, these would lose their shape.
+        boards = boards.combine_chunks().to_numpy_ndarray()
+    else:
+        boards = boards.to_pylist()
+    try:
+        distances = _worker.solver().distances(boards, **options)
+    except (ValueError, TypeError, LimitError) as error:
+        # A row's place in this block says nothing to the caller, so the board is shown instead.
+        if place := re.fullmatch(r"row (\d+): (.*)", str(error)):
+            error.args = (f"{place[2]}, for the board {boards[int(place[1])]!s:.200}",)
+        raise
+    kept = table.select([name for name in table.column_names if name != "distance"])
+    return kept.append_column("distance", pyarrow.array(distances))

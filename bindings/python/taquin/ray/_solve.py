@@ -1,0 +1,145 @@
+"""One board's proof, split among a cluster.
+
+A beam supplies a solution. Then each *round* asks whether there is one of the least length that is
+still possible. Every solution passes through one of the boards a few moves out, so a round is a task
+for each of those, with `at_most`. Each round is several times the last, and is split more finely.
+"""
+
+import dataclasses
+from collections.abc import Iterator
+from typing import Any
+
+import ray
+
+from .. import LimitError, Solution
+from .._boards import Board, Size, given, question
+from . import _worker
+
+# About how many times the nodes of the round before a round takes.
+_GROWTH = 7
+# A task takes a few million nodes to choose its tables, so it should have many more to search.
+_NODES_FOR_A_TASK = 40_000_000
+# Tasks differ widely in size, and this many keep a CPU from waiting for the last.
+_TASKS_FOR_A_CPU = 32
+# A wider beam may find a shorter solution, which saves a whole round. It gets this part of one.
+_BEAM_SHARE = 0.05
+_FIRST_EFFORT, _LAST_EFFORT = 5, 8
+# The first round is this far short of the beam's length. Those before it would be tiny.
+_FIRST_GAP = 10
+
+
+def solve(
+    board: Board,
+    notation: str = "blank",
+    *,
+    goal: Board | None = None,
+    size: Size = None,
+    threads: int = 1,
+    memory: int | None = None,
+) -> Solution:
+    """An optimal solution of one hard board of up to 25 cells, proven by the whole cluster.
+
+    Which optimal solution it is may differ from run to run.
+
+    Args:
+        board, notation, goal, size: See `taquin.solve`. The goal must be a whole one.
+        threads, memory: See `taquin.ray.label`.
+    """
+    asked = question(given(board), goal, size, notation=notation)
+    height, width = asked.shape()
+    if height * width > 25:
+        raise ValueError(f"proofs are for boards of up to 25 cells, not {width}x{height}")
+    task: Any = ray.remote(_attempt).options(**_worker.share(threads, memory))
+    start, options = tuple(asked.tiles()), {"goal": goal, "size": f"{width}x{height}"}
+
+    effort = _FIRST_EFFORT
+    beam: Solution = ray.get(task.remote(start, effort=effort, **options))
+    if "?" in beam.goal:
+        raise ValueError("a cluster needs a whole goal, with no open cells")
+    best, generated, coming = beam.indices, beam.generated, 0
+    # With nothing known to be coming, the first round is one task, which finds any shorter length.
+    bound = max(beam.lower_bound, len(best) - _FIRST_GAP)
+    while bound < len(best):
+        if effort < _LAST_EFFORT and 4 * beam.generated <= _BEAM_SHARE * coming:
+            effort += 1
+            beam = ray.get(task.remote(start, effort=effort, **options))
+            best, generated = beam.indices, generated + beam.generated
+            continue
+        most = _TASKS_FOR_A_CPU * ray.cluster_resources()["CPU"] / threads
+        paths = _split(start, width, min(coming / _NODES_FOR_A_TASK, most), bound)
+        tasks = {
+            task.remote(tiles, at_most=bound - len(path), **options): path
+            for tiles, path in paths.items()
+        }
+        found, nodes = _first_solution(tasks)
+        best, generated = found or best, generated + nodes
+        bound, coming = bound + 2, _GROWTH * nodes
+
+    return dataclasses.replace(
+        beam,
+        length=len(best),
+        moves=asked.write(best),
+        optimal=True,
+        lower_bound=len(best),
+        generated=generated,
+        indices=best,
+    )
+
+
+def _attempt(tiles: tuple[int, ...], **options: Any) -> Solution | int:
+    """A solution, or the nodes that it took to prove that there is none within `at_most`."""
+    try:
+        solution = _worker.solver().solve(tiles, **options)
+    except LimitError as error:
+        if error.reason != "length":
+            raise
+        return error.generated
+    if "at_most" in options and not solution.optimal:
+        message = "a worker has too little memory for the proof, or the board is too long for one"
+        raise LimitError(message, "memory")
+    return solution
+
+
+def _first_solution(tasks: dict[Any, list[int]]) -> tuple[list[int] | None, int]:
+    """The first solution that any task gives, after that task's path, and the nodes until then."""
+    waiting, nodes = list(tasks), 0
+    try:
+        while waiting:
+            [done], waiting = ray.wait(waiting)
+            result = ray.get(done)
+            if isinstance(result, Solution):
+                return tasks[done] + result.indices, nodes + result.generated
+            nodes += result
+        return None, nodes
+    finally:
+        for task in waiting:
+            ray.cancel(task)
+
+
+def _split(
+    start: tuple[int, ...], width: int, wanted: float, deepest: int
+) -> dict[tuple[int, ...], list[int]]:
+    """The nearest layer of boards that has as many as are wanted, each with a shortest path."""
+    layer: dict[tuple[int, ...], list[int]] = {start: []}
+    before: dict[tuple[int, ...], list[int]] = {}
+    for _ in range(deepest):
+        if len(layer) >= wanted:
+            break
+        onward = {
+            after: [*path, index]
+            for tiles, path in layer.items()
+            for index, after in _neighbours(tiles, width)
+            if after not in before
+        }
+        before, layer = layer, onward
+    return layer
+
+
+def _neighbours(tiles: tuple[int, ...], width: int) -> Iterator[tuple[int, tuple[int, ...]]]:
+    blank = tiles.index(0)
+    for index, cell in enumerate([blank + width, blank - 1, blank + 1, blank - width]):
+        is_in_line = cell % width == blank % width or cell // width == blank // width
+        if 0 <= cell < len(tiles) and is_in_line:
+            after = list(tiles)
+            after[blank], after[cell] = tiles[cell], 0
+            yield index, tuple(after)

@@ -1,0 +1,125 @@
+"""On two local nodes."""
+
+import os
+import pathlib
+import signal
+import threading
+import time
+
+import numpy as np
+import pyarrow
+import pytest
+import ray
+import two_nodes
+
+import taquin
+import taquin.ray
+from taquin.ray import _solve
+
+
+@pytest.fixture(scope="module", autouse=True)
+def cluster():
+    with two_nodes.running():
+        yield
+
+
+def labelled(dataset, **options):
+    rows = taquin.ray.label(dataset, **options).take_all()
+    return sorted((row["id"], row["distance"]) for row in rows)
+
+
+def test_the_examples_print_what_they_show(manual, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    manual(1)
+
+
+def test_boards_may_be_tensors_lists_or_text(census):
+    boards, distances, _ = census
+    for column in [
+        pyarrow.FixedShapeTensorArray.from_numpy_ndarray(boards),
+        ray.data.from_numpy(boards).take_batch(720, batch_format="pyarrow")["data"],
+        boards.tolist(),
+        ["/".join(" ".join(map(str, row)) for row in board) for board in boards],
+    ]:
+        dataset = ray.data.from_arrow(pyarrow.table({"id": range(720), "start": column}))
+        assert labelled(dataset, column="start", rows_per_task=300) == list(enumerate(distances))
+
+
+def test_a_bad_board_is_shown():
+    dataset = ray.data.from_items([{"board": "123405786"}, {"board": "113405786"}])
+    with pytest.raises(Exception, match="tile 1 appears twice.*113405786"):
+        labelled(dataset)
+    with pytest.raises(Exception, match="no column 'start'"):
+        labelled(dataset, column="start")
+
+
+def test_every_row_is_labelled_once_though_a_worker_is_killed(tmp_path):
+    boards = taquin.scramble(24_000, seed=2).reshape(-1, 16)
+    table = pyarrow.table({"id": range(len(boards)), "board": boards.tolist()})
+    ray.data.from_arrow(table).write_parquet(tmp_path / "in")
+    killed, stop = [], threading.Event()
+
+    def kill_a_worker_midway():
+        while not killed and not stop.is_set():
+            has_begun = any((tmp_path / "out").glob("*.parquet"))
+            for pid in searching_workers()[:1] if has_begun else []:
+                os.kill(pid, signal.SIGKILL)
+                killed.append(pid)
+            time.sleep(0.02)
+
+    killer = threading.Thread(target=kill_a_worker_midway)
+    killer.start()
+    try:
+        dataset = ray.data.read_parquet(tmp_path / "in")
+        taquin.ray.label(dataset, rows_per_task=2000).write_parquet(tmp_path / "out")
+    finally:
+        stop.set()
+        killer.join()
+    rows = ray.data.read_parquet(tmp_path / "out", columns=["id", "distance"]).take_all()
+    assert killed
+    assert sorted((row["id"], row["distance"]) for row in rows) == list(
+        enumerate(taquin.distances(boards))
+    )
+
+
+def searching_workers():
+    """This process's own descendants, whose search thread is running."""
+    found, parents = [], [os.getpid()]
+    for parent in parents:
+        try:
+            for thread in pathlib.Path(f"/proc/{parent}/task").iterdir():
+                parents += map(int, (thread / "children").read_text().split())
+                if "(search) R" in (thread / "stat").read_text() and parent != os.getpid():
+                    found.append(parent)
+        except OSError:
+            continue
+    return found
+
+
+def test_the_published_5x5_lengths(published, replayed):
+    boards, lengths = published("five10")
+    for row in [0, 1, 3]:
+        solution = taquin.ray.solve(boards[row])
+        assert (solution.length, solution.optimal) == (lengths[row], True)
+        assert replayed(solution) == [*range(1, 25), 0]
+
+
+@pytest.mark.parametrize("size, goal", [("4x4", "snail"), ("5x3", "first"), ("2x2", None)])
+def test_a_fine_split_loses_no_solution(size, goal, replayed, monkeypatch):
+    for name, value in [("_NODES_FOR_A_TASK", 1), ("_FIRST_EFFORT", 0), ("_TASKS_FOR_A_CPU", 4)]:
+        monkeypatch.setattr(_solve, name, value)
+    monkeypatch.setattr(_solve, "_BEAM_SHARE", 0)
+    for board in taquin.scramble(3, size, goal=goal, seed=1):
+        solution = taquin.ray.solve(board, "numbers", goal=goal)
+        assert solution.length == taquin.solve(board, goal=goal).length
+        assert replayed(solution) == [int(it) for it in solution.goal.replace("/", " ").split()]
+        assert taquin.check(board, solution.moves, "numbers", goal=goal).mistakes == []
+
+
+def test_what_cannot_be_proven_is_refused():
+    with pytest.raises(taquin.UnsolvableError):
+        taquin.ray.solve("213456780")
+    with pytest.raises(ValueError, match="25 cells"):
+        taquin.ray.solve(np.arange(36))
+    with pytest.raises(ValueError, match="whole goal"):
+        taquin.ray.solve("123405786", goal="123??????")
