@@ -76,7 +76,7 @@ def test_a_solution_shows_as_an_animation_and_can_be_pickled():
     ],
 )
 def test_check_takes_text_or_indices(moves, notation):
-    better = {"blank": "R", "tile": "L", "numbers": "1"}[notation]
+    better = {"blank": "R", "tile": "L", "numbers": "2"}[notation]
     assert taquin.check(NINE, moves, notation) == taquin.Review(True, 11, 9, 9, 9, 0, [5], [better])
 
 

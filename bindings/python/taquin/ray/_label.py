@@ -9,7 +9,7 @@ from ray.data import Dataset
 
 from .. import LimitError
 from .._boards import Board, Size, question
-from . import _worker
+from ._worker import Share, solver
 
 
 def label(
@@ -34,16 +34,18 @@ def label(
         memory: The bytes for each worker, which Ray then sets aside.
     """
     options = {"goal": goal, "size": size, "metric": metric, "timeout": timeout}
+    # This refuses a bad option now, and not on the cluster.
     question(None, None, size, metric=metric, timeout=timeout)
+    share = Share(threads, memory)
     return dataset.repartition(target_num_rows_per_block=rows_per_task).map_batches(
-        functools.partial(_with_distances, column=column, options=options),
+        functools.partial(_with_distances, column=column, options=options, share=share),
         batch_size=None,
         batch_format="pyarrow",
-        **_worker.share(threads, memory),
+        **share.resources(),
     )
 
 
-def _with_distances(table: pyarrow.Table, column: str, options: dict[str, Any]) -> pyarrow.Table:
+def _with_distances(table: pyarrow.Table, column: str, options: dict[str, Any], share: Share) -> pyarrow.Table:
     if column not in table.column_names:
         raise ValueError(f"the dataset has no column {column!r}, only {table.column_names}")
     boards = table[column]
@@ -53,7 +55,7 @@ def _with_distances(table: pyarrow.Table, column: str, options: dict[str, Any]) 
     else:
         boards = boards.to_pylist()
     try:
-        distances = _worker.solver().distances(boards, **options)
+        distances = solver(share).distances(boards, **options)
     except (ValueError, TypeError, LimitError) as error:
         # A row's place in this block says nothing to the caller, so the board is shown instead.
         if place := re.fullmatch(r"row (\d+): (.*)", str(error)):

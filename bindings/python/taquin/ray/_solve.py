@@ -13,7 +13,7 @@ import ray
 
 from .. import LimitError, Solution
 from .._boards import Board, Size, given, question
-from . import _worker
+from ._worker import Share, solver
 
 # About how many times the nodes of the round before a round takes.
 _GROWTH = 7
@@ -49,8 +49,9 @@ def solve(
     height, width = asked.shape()
     if height * width > 25:
         raise ValueError(f"proofs are for boards of up to 25 cells, not {width}x{height}")
-    task: Any = ray.remote(_attempt).options(**_worker.share(threads, memory))
-    start, options = tuple(asked.tiles()), {"goal": goal, "size": f"{width}x{height}"}
+    share, start = Share(threads, memory), tuple(asked.tiles())
+    task: Any = ray.remote(_attempt).options(**share.resources())
+    options = {"share": share, "goal": goal, "size": f"{width}x{height}"}
 
     effort = _FIRST_EFFORT
     beam: Solution = ray.get(task.remote(start, effort=effort, **options))
@@ -86,10 +87,10 @@ def solve(
     )
 
 
-def _attempt(tiles: tuple[int, ...], **options: Any) -> Solution | int:
+def _attempt(tiles: tuple[int, ...], share: Share, **options: Any) -> Solution | int:
     """A solution, or the nodes that it took to prove that there is none within `at_most`."""
     try:
-        solution = _worker.solver().solve(tiles, **options)
+        solution = solver(share).solve(tiles, **options)
     except LimitError as error:
         if error.reason != "length":
             raise

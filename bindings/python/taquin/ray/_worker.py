@@ -1,29 +1,29 @@
-"""A worker's own solver."""
+"""A worker's share of its machine, and the solver that fits it."""
 
 import functools
-import math
+from dataclasses import dataclass
 from typing import Any
-
-import ray
 
 from .. import Solver
 
 
-def share(threads: int, memory: int | None) -> dict[str, Any]:
-    """What to ask Ray for, for each task."""
-    if threads < 1:
-        raise ValueError("a worker needs at least one thread")
-    return {"num_cpus": threads} | ({} if memory is None else {"memory": memory})
+@dataclass(frozen=True)
+class Share:
+    """It goes with each task, since Ray Data adds guesses of its own to what a task is given."""
 
+    threads: int
+    memory: int | None
 
-def solver() -> Solver:
-    """The solver that fits what Ray has given the present task."""
-    context: Any = ray.get_runtime_context()
-    given = context.get_assigned_resources()
-    memory = given.get("memory")
-    return _solver(math.ceil(given.get("CPU", 1)), None if memory is None else int(memory))
+    def __post_init__(self) -> None:
+        if self.threads < 1:
+            raise ValueError("a worker needs at least one thread")
+
+    def resources(self) -> dict[str, Any]:
+        """What to ask Ray for."""
+        return {"num_cpus": self.threads} | ({"memory": self.memory} if self.memory else {})
 
 
 @functools.lru_cache(maxsize=1)
-def _solver(threads: int, memory: int | None) -> Solver:
-    return Solver(threads, memory)
+def solver(share: Share) -> Solver:
+    """The one solver of this worker."""
+    return Solver(share.threads, share.memory)
