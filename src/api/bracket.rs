@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     pdb::Partition,
-    puzzle::{Grid, Metric, Move, MoveSet, Puzzle, Shape, Slide},
+    puzzle::{Grid, Metric, Move, Puzzle, Shape, Slide},
     runtime::{Lease, Purpose},
     search::{
         Prover,
@@ -159,7 +159,7 @@ impl<'a> Bracket<'a> {
     /// Raises the bound for as long as the proof has nodes left.
     async fn prove(&mut self) -> Result<(), Reason> {
         while self.is_open()? {
-            match self.proof.first_solution(MoveSet::ALL, self.lower_bound).await? {
+            match self.proof.first_solution(self.job.first, self.lower_bound).await? {
                 Some(moves) => self.moves = moves,
                 None => self.lower_bound += 2,
             }

@@ -16,7 +16,7 @@ use std::{
 use super::{Error, Heuristic, Kernel, Options, result_room::ResultRoom};
 use crate::{
     pdb::Partition,
-    puzzle::{Board, BoardError, Grid, Puzzle},
+    puzzle::{Board, BoardError, Grid, MoveSet, Puzzle},
     runtime::{Budget, Lease, Purpose, Refusal::NotYet, Turn},
     search::{Engine, Position},
     store::{InUse, Recipe, Shelf, TableSet},
@@ -42,6 +42,8 @@ pub(crate) struct Job {
     pub(super) resources: Arc<Resources>,
     pub(super) turn: Turn,
     pub options: Options,
+    /// The first moves that a bracket's proof has to rule out.
+    pub(super) first: MoveSet,
     /// How many of this client's A* searches have grown large.
     pub(super) large_searches: Arc<AtomicUsize>,
     pub result: ResultRoom,

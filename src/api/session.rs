@@ -15,7 +15,7 @@ use super::{
     ticket::Outbox,
 };
 use crate::{
-    puzzle::{Grid, Move, Puzzle},
+    puzzle::{Grid, Move, MoveSet, Puzzle},
     runtime::{Client, Pool, sync::Mutex},
     search::Pace,
 };
@@ -40,6 +40,21 @@ impl Session {
     pub fn solve(&self, puzzle: impl Into<Puzzle<Grid>>, options: Options) -> Ticket<Solution> {
         let puzzle = puzzle.into();
         self.spawn(options, |job| async move { job.solve(&puzzle, Pace::Batched).await })
+    }
+
+    /// One part of a proof that is split by its opening moves: [`Session::solve`], for the board that
+    /// an opening has led to with its `last` move. Solutions that start by undoing that belong to
+    /// other parts, so the bound, and any claim to be optimal, hold only for the rest.
+    pub fn solve_onward(
+        &self,
+        puzzle: impl Into<Puzzle<Grid>>,
+        last: Move,
+        options: Options,
+    ) -> Ticket<Solution> {
+        let (puzzle, first) = (puzzle.into(), MoveSet::ALL.without(last.opposite()));
+        self.spawn(options, move |job| async move {
+            Job { first, ..job }.solve(&puzzle, Pace::Batched).await
+        })
     }
 
     pub fn solve_all(
@@ -143,6 +158,7 @@ impl Session {
                 resources,
                 turn,
                 options,
+                first: MoveSet::ALL,
                 large_searches,
                 result: ResultRoom::default(),
             }));

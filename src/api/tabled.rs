@@ -128,7 +128,7 @@ impl Job {
             // It is held only now, so that proofs that wait for beams cannot wait for each other.
             let _stack = self.stack().await?;
             let (began, before) = (Instant::now(), race.counts.generated);
-            match race.iterate(bracket.lower_bound as u8, iterations(last) - 1).await? {
+            match race.iterate(self.first, bracket.lower_bound as u8, iterations(last) - 1).await? {
                 Some(moves) => bracket.moves = moves,
                 None => bracket.lower_bound += 2,
             }

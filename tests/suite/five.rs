@@ -57,6 +57,29 @@ fn the_5x5_signature_and_answers_hold_on_any_kernel_and_threads() {
 }
 
 #[test]
+fn a_proof_in_parts_finds_the_same_length_and_does_not_go_back() {
+    with_tables();
+    let (session, board) = (solver().session(), deep(1).board());
+    let onward = |step, at_most| {
+        let options = Options { at_most: Some(at_most), ..Options::default() };
+        let after = reference::replay_grid(&board, &[step]);
+        [session.solve_onward(after.clone(), step, options), session.solve(after, options)]
+            .map(|ticket| ticket.wait().map(|it| (it.moves.len(), it.stats.counts.generated)))
+    };
+    let lengths = |step| onward(step, 75).map(|result| result.ok().map(|(length, _)| length));
+    let lengths: Vec<_> = board.moves().iter().map(lengths).collect();
+    assert!(lengths.contains(&[Some(75); 2]) && lengths.iter().all(|[part, whole]| part == whole));
+    let nodes = |step| {
+        onward(step, 73).map(|result| match result {
+            Err(Error::Limit(limit)) => limit.stats.unwrap().counts.generated,
+            other => panic!("{other:?}"),
+        })
+    };
+    let saved = board.moves().iter().map(nodes).map(|[part, whole]| whole as i64 - part as i64);
+    assert!(saved.sum::<i64>() > 0);
+}
+
+#[test]
 fn hints_and_scrambles_reach_as_far_as_the_tables_do() {
     with_tables();
     let length = |board: Grid| solver().solve(board, Options::default()).unwrap().moves.len();

@@ -107,7 +107,12 @@ impl Question {
 }
 
 fn moves(indices: &[usize]) -> Vec<Move> {
-    indices.iter().map(|index| Move::ALL[index % Move::ALL.len()]).collect()
+    indices.iter().copied().map(step).collect()
+}
+
+/// The move with this index in `taquin.MOVES`.
+pub fn step(index: usize) -> Move {
+    Move::ALL[index % Move::ALL.len()]
 }
 
 fn named<T: DeserializeOwned>(keyword: &str, name: &str) -> PyResult<T> {

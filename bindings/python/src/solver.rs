@@ -13,7 +13,7 @@ use taquin::{
 use crate::{
     batch::Rows,
     errors::{exception, in_row},
-    question::Question,
+    question::{Question, step},
     results::{Review, Solution},
     waiting::{self, Report, attend, time_to},
 };
@@ -66,9 +66,13 @@ impl Solver {
         py: Python<'py>,
         question: &Question,
         progress: Report<'py>,
+        last: Option<usize>,
     ) -> PyResult<Solution> {
         let (session, puzzle) = (self.solver().session(), question.puzzle()?);
-        let ticket = session.solve(puzzle.clone(), question.defaults.options);
+        let ticket = match last.map(step) {
+            Some(last) => session.solve_onward(puzzle.clone(), last, question.defaults.options),
+            None => session.solve(puzzle.clone(), question.defaults.options),
+        };
         let found = waiting::result(py, &progress, ticket)?.map_err(exception)?;
         Ok(Solution::new(&found, &puzzle, question.defaults.spelling()))
     }
@@ -110,8 +114,8 @@ impl Solver {
         };
         let (best, ask) = (best.as_slice_mut()?, |puzzle| session.hint(puzzle, options));
         rows.label(threads, &progress, ask, |row, hint| {
-            for &step in hint.iter().flat_map(|hint| &hint.best) {
-                best[4 * row + step as usize] = true;
+            for &nearer in hint.iter().flat_map(|hint| &hint.best) {
+                best[4 * row + nearer as usize] = true;
             }
             keep(row, hint.map(|hint| hint.distance))
         })

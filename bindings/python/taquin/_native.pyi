@@ -37,7 +37,10 @@ class Solver:
     @property
     def process(self) -> int: ...
     def solve(
-        self, question: Question, progress: Callable[[int | None, int | None], None] | None
+        self,
+        question: Question,
+        progress: Callable[[int | None, int | None], None] | None,
+        last: int | None,
     ) -> dict[str, Any]: ...
     def check(self, question: Question, moves: str) -> dict[str, Any]: ...
     def label(

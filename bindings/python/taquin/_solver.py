@@ -92,7 +92,7 @@ class Solver:
         options = {"metric": metric, "timeout": timeout, "effort": effort, "at_most": at_most}
         asked = question(given(board), goal, size, notation=notation, **options)
         with _progress.bounds(progress) as report:
-            return Solution(**self._started().solve(asked, report))
+            return Solution(**self._started().solve(asked, report, None))
 
     def distances(
         self,

@@ -98,7 +98,7 @@ def searching_workers():
 
 def test_the_published_5x5_lengths(published, replayed):
     boards, lengths = published("five10")
-    for row in [0, 1, 3]:
+    for row in [3, 8, 9]:
         solution = taquin.ray.solve(boards[row])
         assert (solution.length, solution.optimal) == (lengths[row], True)
         assert replayed(solution) == [*range(1, 25), 0]
@@ -106,7 +106,12 @@ def test_the_published_5x5_lengths(published, replayed):
 
 @pytest.mark.parametrize("size, goal", [("4x4", "snail"), ("5x3", "first"), ("2x2", None)])
 def test_a_fine_split_loses_no_solution(size, goal, replayed, monkeypatch):
-    for name, value in [("_NODES_FOR_A_TASK", 1), ("_FIRST_EFFORT", 0), ("_TASKS_FOR_A_CPU", 4)]:
+    for name, value in [
+        ("_NODES_FOR_A_TASK", 1),
+        ("_SET_UP_NODES", -9),
+        ("_FIRST_EFFORT", 0),
+        ("_TASKS_FOR_A_CPU", 4),
+    ]:
         monkeypatch.setattr(_solve, name, value)
     monkeypatch.setattr(_solve, "_BEAM_SHARE", 0)
     for board in taquin.scramble(3, size, goal=goal, seed=1):

@@ -102,9 +102,14 @@ impl<'a> Race<'a> {
         (self.nodes() / self.earlier.max(1)).clamp(2, GROWTH)
     }
 
-    /// Looks for a solution of `length` moves, with the pairs that are worth it if up to `more`
-    /// iterations follow. The board has no shorter one.
-    pub async fn iterate(&mut self, length: u8, more: usize) -> Result<Option<Vec<Move>>, Stopped> {
+    /// Looks for a solution of `length` moves that starts with one of `first`, with the pairs that are
+    /// worth it if up to `more` iterations follow. The board has no shorter one.
+    pub async fn iterate(
+        &mut self,
+        first: MoveSet,
+        length: u8,
+        more: usize,
+    ) -> Result<Option<Vec<Move>>, Stopped> {
         let affordable = self.growth().saturating_pow(more as u32) / SHARE;
         if self.nodes() >= TELLING {
             let deserving = self.runners.len().div_ceil(THINNING) as u64;
@@ -113,7 +118,7 @@ impl<'a> Race<'a> {
         self.earlier = self.nodes();
         for at in 0..self.runners.len() {
             let before = self.signature;
-            if let Some(moves) = self.search(at, MoveSet::ALL, length).await? {
+            if let Some(moves) = self.search(at, first, length).await? {
                 return Ok(Some(moves));
             }
             self.runners[at].nodes = self.signature - before;

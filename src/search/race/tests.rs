@@ -55,7 +55,7 @@ fn every_kernel_finds_a_plain_search_s_length_on_every_shape() {
                     let mut race = Race::new(&puzzle, divisions, tables.automaton(), kernel, &turn);
                     let mut bound = race.estimate + (race.estimate + round) % 2;
                     let moves = loop {
-                        match race.iterate(bound as u8, 3).await.unwrap() {
+                        match race.iterate(MoveSet::ALL, bound as u8, 3).await.unwrap() {
                             Some(moves) => break moves,
                             None => bound += 2,
                         }

@@ -45,7 +45,9 @@ def label(
     )
 
 
-def _with_distances(table: pyarrow.Table, column: str, options: dict[str, Any], share: Share) -> pyarrow.Table:
+def _with_distances(
+    table: pyarrow.Table, column: str, options: dict[str, Any], share: Share
+) -> pyarrow.Table:
     if column not in table.column_names:
         raise ValueError(f"the dataset has no column {column!r}, only {table.column_names}")
     boards = table[column]

@@ -1,8 +1,9 @@
 """One board's proof, split among a cluster.
 
-A beam supplies a solution. Then each *round* asks whether there is one of the least length that is
-still possible. Every solution passes through one of the boards a few moves out, so a round is a task
-for each of those, with `at_most`. Each round is several times the last, and is split more finely.
+A beam supplies a solution, and a *round* asks whether there is one within some shorter length. Every
+solution passes through one of the boards a few moves out, so a round is a task for each of those,
+with `at_most`. The last round is two moves short of the best solution. Those before it are four moves
+apart, and serve to tell how finely to split it and how wide a beam it is worth.
 """
 
 import dataclasses
@@ -16,16 +17,15 @@ from .._boards import Board, Size, given, question
 from ._worker import Share, solver
 
 # About how many times the nodes of the round before a round takes.
-_GROWTH = 7
-# A task takes a few million nodes to choose its tables, so it should have many more to search.
-_NODES_FOR_A_TASK = 40_000_000
+_GROWTH = 20
+# What any task takes for its beams and to choose its tables, and what makes that worth while.
+_SET_UP_NODES = 5_000_000
+_NODES_FOR_A_TASK = 75_000_000
 # Tasks differ widely in size, and this many keep a CPU from waiting for the last.
-_TASKS_FOR_A_CPU = 32
-# A wider beam may find a shorter solution, which saves a whole round. It gets this part of one.
+_TASKS_FOR_A_CPU = 16
+# A wider beam may find a shorter solution, which saves most of a round. It gets this part of one.
 _BEAM_SHARE = 0.05
-_FIRST_EFFORT, _LAST_EFFORT = 5, 8
-# The first round is this far short of the beam's length. Those before it would be tiny.
-_FIRST_GAP = 10
+_FIRST_EFFORT, _LAST_EFFORT = 5, 9
 
 
 def solve(
@@ -57,24 +57,28 @@ def solve(
     beam: Solution = ray.get(task.remote(start, effort=effort, **options))
     if "?" in beam.goal:
         raise ValueError("a cluster needs a whole goal, with no open cells")
-    best, generated, coming = beam.indices, beam.generated, 0
-    # With nothing known to be coming, the first round is one task, which finds any shorter length.
-    bound = max(beam.lower_bound, len(best) - _FIRST_GAP)
-    while bound < len(best):
+    best, least, generated, coming = beam.indices, beam.lower_bound, beam.generated, 0
+    while least < len(best):
         if effort < _LAST_EFFORT and 4 * beam.generated <= _BEAM_SHARE * coming:
             effort += 1
             beam = ray.get(task.remote(start, effort=effort, **options))
-            best, generated = beam.indices, generated + beam.generated
+            best, generated = min(best, beam.indices, key=len), generated + beam.generated
             continue
+        bound = least + (len(best) - 2 - least) % 4
         most = _TASKS_FOR_A_CPU * ray.cluster_resources()["CPU"] / threads
-        paths = _split(start, width, min(coming / _NODES_FOR_A_TASK, most), bound)
+        paths = _split(start, width, min(coming / _NODES_FOR_A_TASK, most), least)
         tasks = {
-            task.remote(tiles, at_most=bound - len(path), **options): path
+            task.remote(
+                tiles, last=path[-1] if path else None, at_most=bound - len(path), **options
+            ): path
             for tiles, path in paths.items()
         }
         found, nodes = _first_solution(tasks)
-        best, generated = found or best, generated + nodes
-        bound, coming = bound + 2, _GROWTH * nodes
+        generated += nodes
+        if found is None:
+            least, coming = bound + 2, _GROWTH * (nodes - _SET_UP_NODES * len(tasks))
+        else:
+            best, least = found, len(found) if start in paths else least
 
     return dataclasses.replace(
         beam,
@@ -87,10 +91,16 @@ def solve(
     )
 
 
-def _attempt(tiles: tuple[int, ...], share: Share, **options: Any) -> Solution | int:
-    """A solution, or the nodes that it took to prove that there is none within `at_most`."""
+def _attempt(
+    tiles: tuple[int, ...], share: Share, last: int | None = None, **options: Any
+) -> Solution | int:
+    """A solution, or the nodes that it took to prove that there is none within `at_most`.
+
+    That proof does not go back by the `last` move, since other tasks cover what lies that way.
+    """
     try:
-        solution = solver(share).solve(tiles, **options)
+        asked = question(given(tiles), **options)
+        solution = Solution(**solver(share)._started().solve(asked, None, last))
     except LimitError as error:
         if error.reason != "length":
             raise
