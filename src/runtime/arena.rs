@@ -4,38 +4,42 @@
 
 use std::{
     io,
-    marker::PhantomData,
     ops::{Deref, DerefMut},
 };
 
 use bytemuck::Pod;
+use memmap2::MmapMut;
 
 /// The size of a huge page.
 pub(crate) const HUGE_PAGE: usize = 2 << 20;
 
-/// A zeroed array in a mapping of its own, on huge pages where the system has them.
-pub(crate) struct Arena<T> {
-    #[cfg(not(target_family = "wasm"))]
-    memory: memmap2::MmapMut,
-    /// WebAssembly has no mappings, and gives no memory back in any case.
-    #[cfg(target_family = "wasm")]
-    memory: Box<[T]>,
-    items: PhantomData<T>,
+/// A zeroed array: usually in a mapping of its own, on huge pages where the system has them.
+pub(crate) struct Arena<T>(Memory<T>);
+
+enum Memory<T> {
+    Mapped(MmapMut),
+    Heap(Box<[T]>),
 }
 
 impl<T: Pod> Arena<T> {
     pub fn new(len: usize) -> io::Result<Arena<T>> {
-        #[cfg(target_family = "wasm")]
-        let memory =
-            bytemuck::try_zeroed_slice_box(len).map_err(|()| io::ErrorKind::OutOfMemory)?;
-        #[cfg(not(target_family = "wasm"))]
-        let memory = memmap2::MmapMut::map_anon(len * size_of::<T>())?;
+        // WebAssembly has no mappings, and gives no memory back in any case.
+        if !super::IS_HOSTED {
+            return Arena::on_heap(len);
+        }
+        let memory = MmapMut::map_anon(len * size_of::<T>())?;
         #[cfg(target_os = "linux")]
         if memory.len() >= HUGE_PAGE {
             // Only a hint: without huge pages, lookups are slower.
             let _ = memory.advise(memmap2::Advice::HugePage);
         }
-        Ok(Arena { memory, items: PhantomData })
+        Ok(Arena(Memory::Mapped(memory)))
+    }
+
+    /// For a small one that is soon dropped. Each unmapping interrupts all the other threads.
+    pub fn on_heap(len: usize) -> io::Result<Arena<T>> {
+        let items = bytemuck::try_zeroed_slice_box(len).map_err(|()| io::ErrorKind::OutOfMemory)?;
+        Ok(Arena(Memory::Heap(items)))
     }
 }
 
@@ -45,13 +49,19 @@ impl<T: Pod> Deref for Arena<T> {
 
     #[inline]
     fn deref(&self) -> &[T] {
-        bytemuck::cast_slice(&self.memory)
+        match &self.0 {
+            Memory::Mapped(bytes) => bytemuck::cast_slice(bytes),
+            Memory::Heap(items) => items,
+        }
     }
 }
 
 impl<T: Pod> DerefMut for Arena<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
-        bytemuck::cast_slice_mut(&mut self.memory)
+        match &mut self.0 {
+            Memory::Mapped(bytes) => bytemuck::cast_slice_mut(bytes),
+            Memory::Heap(items) => items,
+        }
     }
 }

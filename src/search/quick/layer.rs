@@ -93,6 +93,12 @@ impl Layout {
         }
     }
 
+    /// One of a shard's arrays. A narrow beam is over in milliseconds, and its arrays are few.
+    pub fn array<T: Pod>(self, len: usize) -> io::Result<Arena<T>> {
+        let is_small = self.shards == 1 && len * size_of::<T>() <= 256 << 10;
+        if is_small { Arena::on_heap(len) } else { Arena::new(len) }
+    }
+
     /// The memory that the whole beam takes.
     pub fn bytes(self) -> usize {
         let children = self.shards * self.outbox * size_of::<Child>();
@@ -103,8 +109,8 @@ impl Layout {
 
 impl Layer {
     pub fn new(layout: Layout, shard: usize) -> io::Result<Layer> {
-        let records = Arena::new(layout.width * layout.stride)?;
-        let outboxes = Arena::new(layout.shards * layout.outbox)?;
+        let records = layout.array(layout.width * layout.stride)?;
+        let outboxes = layout.array(layout.shards * layout.outbox)?;
         Ok(Layer { layout, shard, records, count: 0, outboxes, filled: [0; _] })
     }
 

@@ -45,8 +45,10 @@ pub(super) struct Report {
 
 impl Shard {
     pub fn new(layout: Layout, number: usize) -> io::Result<Shard> {
-        let (inbox, tags) = (Arena::new(layout.shards * layout.outbox)?, Arena::new(layout.tags)?);
-        let (history, views) = (History::new(number, layout.legs)?, bytemuck::zeroed_box());
+        let (inbox, tags) =
+            (layout.array(layout.shards * layout.outbox)?, layout.array(layout.tags)?);
+        let (history, views) =
+            (History::new(number, layout.array(layout.legs)?), bytemuck::zeroed_box());
         Ok(Shard { layout, number, inbox, tags, history, views })
     }
 

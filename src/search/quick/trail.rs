@@ -3,7 +3,7 @@
 //! Each node carries its last 32 to 63 moves. Nearly all nodes agree on those before, so they are
 //! kept once, as a tree of *legs*.
 
-use std::{collections::HashMap, io};
+use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -60,8 +60,8 @@ impl Trail {
 }
 
 impl History {
-    pub fn new(shard: usize, legs: usize) -> io::Result<History> {
-        Ok(History { shard, legs: Arena::new(legs)?, count: 0 })
+    pub fn new(shard: usize, legs: Arena<Leg>) -> History {
+        History { shard, legs, count: 0 }
     }
 
     /// Takes the older half of the trails of a level, if they are full. Returns whether there was room.
