@@ -81,7 +81,7 @@ def label() -> None:
 
     import taquin.ray
 
-    boards = taquin.scramble(400_000, seed=1).reshape(-1, 16)
+    boards = taquin.scramble(800_000, seed=1).reshape(-1, 16)
     with tempfile.TemporaryDirectory() as folder:
         pyarrow.parquet.write_table(
             pyarrow.table({"board": boards.tolist()}), f"{folder}/in.parquet"
@@ -92,7 +92,7 @@ def label() -> None:
             there = seconds(labelled.write_parquet, f"{folder}/out")
         here += seconds(taquin.distances, boards[1::2])
     print(
-        f"400,000 boards: {here:.1f} s here, {there:.1f} s on Ray, {here / there:.0%} of the rate"
+        f"800,000 boards: {here:.1f} s here, {there:.1f} s on Ray, {here / there:.0%} of the rate"
     )
 
 

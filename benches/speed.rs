@@ -134,12 +134,9 @@ fn row(name: &str, solver: &Solver, options: Options, tasks: Vec<Task>) -> Vec<A
     let rate = nodes as f64 / seconds;
     let kernel =
         if options.algorithm == Algorithm::Ida { usage.kernel.to_string() } else { "-".into() };
-    println!(
-        "{name:28} {kernel:8} {:7} {seconds:8.3} {nodes:11} {:9.1} {:7.1}",
-        usage.threads,
-        rate / 1e6,
-        1e9 / rate * usage.threads as f64
-    );
+    let each = 1e9 / rate * usage.threads as f64;
+    let rates = (nodes > 0).then(|| format!(" {nodes:11} {:9.1} {each:7.1}", rate / 1e6));
+    println!("{name:28} {kernel:8} {:7} {seconds:8.3}{}", usage.threads, rates.unwrap_or_default());
     answers
 }
 
