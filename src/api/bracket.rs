@@ -137,6 +137,10 @@ impl<'a> Bracket<'a> {
 
     /// Keeps a solution if it is the shortest yet, and returns whether the bracket is then closed.
     pub fn offer(&mut self, moves: Vec<Move>) -> bool {
+        // The bound says nothing of a solution whose first move the proof leaves out.
+        if moves.first().is_some_and(|&step| !self.job.first.contains(step)) {
+            self.lower_bound = self.lower_bound.min(moves.len());
+        }
         if moves.len() < self.moves.len() {
             self.moves = moves;
         }

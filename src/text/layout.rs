@@ -260,8 +260,9 @@ fn square_of(cells: usize) -> Result<Shape, InputError> {
     if side >= 3 && cells.abs_diff(side * side) <= 1 {
         return Ok(Shape::new(side, side)?);
     }
-    let message =
-        format!("a board on one line has 9, 16, 25 or another square number of cells, not {cells}");
+    let message = format!(
+        "a board on one line has 9, 16, 25 or a larger square number of cells, not {cells}"
+    );
     Err(InputError::new("wrong_count", message).with(Remedy::Size))
 }
 

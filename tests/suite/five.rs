@@ -80,6 +80,20 @@ fn a_proof_in_parts_finds_the_same_length_and_does_not_go_back() {
 }
 
 #[test]
+fn a_part_that_leaves_out_the_best_move_has_no_bound_above_its_length() {
+    let wanted =
+        Scrambles { count: 20, distance: Some(28.into()), ..Scrambles::new(usual_grid("5x5"), 1) };
+    for board in
+        solver().scramble(wanted, Options::default()).unwrap().into_iter().map(|it| it.board)
+    {
+        let best = solver().solve(board.clone(), Options::default()).unwrap().moves[0];
+        let session = solver().session();
+        let part = session.solve_onward(board, best.opposite(), effort(3)).wait().unwrap();
+        assert!(part.lower_bound <= part.length());
+    }
+}
+
+#[test]
 fn hints_and_scrambles_reach_as_far_as_the_tables_do() {
     with_tables();
     let length = |board: Grid| solver().solve(board, Options::default()).unwrap().moves.len();

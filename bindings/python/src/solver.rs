@@ -96,7 +96,7 @@ impl Solver {
     ) -> PyResult<()> {
         let (rows, distances) = (Rows::new(boards, question)?, distances.as_slice_mut()?);
         let (session, options) = (self.solver().session(), question.defaults.options);
-        let threads = self.solver().usage().threads.max(1);
+        let threads = self.solver().usage().threads;
         let mut keep = |row: usize, distance: Result<usize, Error>| {
             distances[row] = match distance {
                 Err(Error::Unsolvable(_)) => UNSOLVABLE,

@@ -1,5 +1,6 @@
 """Boards, batches and moves, from the forms that callers have to those that the library reads."""
 
+import math
 import operator
 from collections.abc import Sequence
 from typing import Any, TypeAlias
@@ -22,6 +23,8 @@ def given(board: Board, name: str = "a board") -> Given:
     """Text as it is, and anything else as rows of cells, or one row of them all."""
     if isinstance(board, str):
         return board
+    if getattr(board, "ndim", 0) > 2:
+        raise ValueError(f"{name} has one or two dimensions; take one row of a batch")
     cells = _listed(board)
     if cells is None:
         kind = type(board).__name__
@@ -42,34 +45,46 @@ def question(board: Given | None, goal: Board | None, size: Size, **options: Any
         size = f"{size}x{size}"
     elif not isinstance(size, str | None):
         raise TypeError("size is a square's side, or text with the width first, such as '4x3'")
-    return Question(board, None if goal is None else given(goal, "a goal"), size, **options)
+    asked = Question(board, None if goal is None else given(goal, "a goal"), size, **options)
+    if size is not None and asked.shape() != Question(None, None, size).shape():
+        height, width = asked.shape()
+        raise ValueError(f"the board is {width} wide and {height} high, but size is {size!r}")
+    return asked
 
 
 def batch(
     boards: Boards, goal: Board | None, size: Size, **options: Any
 ) -> tuple[NDArray[Any], Question]:
     """An array of integers with a board in each row, and a question that has their shape."""
-    if isinstance(boards, str):
-        raise TypeError("a batch is an array or a list of boards; for one board, use solve")
+    array = _as_array(boards)
+    if array.shape == (0,):
+        return array, question(None, goal, size, **options)
+    if array.dtype.kind not in "iu" and len(array) > 0:
+        array = _read_each(array, goal, size)
+    if array.ndim not in (2, 3):
+        raise ValueError(f"a batch is (n, cells) or (n, height, width), not {array.shape}")
+    if array.shape[1:] == (4,) and size is None and goal is None:
+        raise ValueError("these rows of 4 could be one board, which goes in a list, or need size=2")
+    # A board in order is never at fault, so any error here is about the shape.
+    model = np.arange(math.prod(array.shape[1:])).reshape(array.shape[1:])
+    return array, question(given(model), goal, size, **options)
+
+
+def _as_array(boards: Any) -> NDArray[Any]:
+    # NumPy would flatten each tensor of an Arrow column.
+    if getattr(getattr(boards, "type", None), "extension_name", None) == "arrow.fixed_shape_tensor":
+        whole = boards.combine_chunks() if hasattr(boards, "combine_chunks") else boards
+        boards = whole.to_numpy_ndarray()
+    elif hasattr(boards, "to_pylist"):
+        boards = boards.to_pylist()
     try:
         array = np.asarray(boards)
     except ValueError:
         array = np.fromiter(_listed(boards) or [], dtype=object)
     if array.ndim == 0:
-        raise TypeError(f"a batch is an array or a list of boards, not {type(boards).__name__}")
-    if len(array) == 0:
-        return array, question(None, goal, size, **options)
-    if array.dtype.kind not in "iu":
-        array = _read_each(array, goal, size)
-    if array.ndim not in (2, 3):
-        raise ValueError(f"a batch is (n, cells) or (n, height, width), not {array.shape}")
-    # A board in order is never at fault, so any error here is about the shape.
-    model = np.arange(array[0].size).reshape(array.shape[1:])
-    asked = question(given(model), goal, size, **options)
-    if size is not None and asked.shape() != question(None, None, size).shape():
-        height, width = asked.shape()
-        raise ValueError(f"the boards are {width} wide and {height} high, but size is {size!r}")
-    return array, asked
+        kind = type(boards).__name__
+        raise TypeError(f"a batch is an array or a list of boards, not {kind}; for one, use solve")
+    return array
 
 
 def _read_each(boards: NDArray[Any], goal: Board | None, size: Size) -> NDArray[np.uint16]:

@@ -5,6 +5,8 @@ from typing import Any, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
+__all__ = ["VERSION", "Question", "Solver"]
+
 _Given: TypeAlias = str | list[list[str]]
 _RowsDone: TypeAlias = Callable[[int], None] | None
 

@@ -22,7 +22,7 @@ class Solver:
     same settings.
 
     Args:
-        threads: Search threads; by default one for each core. With 0, it works on the caller's.
+        threads: Search threads; by default one for each core.
         memory: The most that it takes, tables included, in bytes or as text such as "512MiB". By
             default 1 GiB, or less to fit a container.
         pdb_dir: The folder of tables; by default that of the `taquin` command.
@@ -47,8 +47,8 @@ class Solver:
         memory: int | str | None = None,
         pdb_dir: str | os.PathLike[str] | None = None,
     ) -> None:
-        if threads is not None and threads < 0:
-            raise ValueError("threads cannot be negative")
+        if threads is not None and threads < 1:
+            raise ValueError("a solver needs at least one thread")
         folder = None if pdb_dir is None else os.path.abspath(os.path.expanduser(pdb_dir))
         self._settings = (threads, None if memory is None else str(memory), folder)
         self._started()

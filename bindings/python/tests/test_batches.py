@@ -1,6 +1,7 @@
 """Arrays in and out."""
 
 import numpy as np
+import pyarrow
 import pytest
 
 import taquin
@@ -8,7 +9,7 @@ import taquin
 EIGHTY = [0, 12, 9, 13, 15, 11, 10, 14, 3, 7, 2, 5, 4, 8, 6, 1]
 
 
-@pytest.mark.parametrize("threads", [0, 1, 3])
+@pytest.mark.parametrize("threads", [1, 3])
 def test_every_3x2_board_is_labelled_as_by_breadth_first_search(census, threads):
     boards, distances, best = (np.concatenate([it] * 20) for it in census)
     solver = taquin.Solver(threads)
@@ -47,9 +48,15 @@ def test_a_goal_gives_flat_boards_their_shape():
     assert taquin.distances([[[1, 2, 3], [4, 0, 5]]], goal=[1, 2, 3, 0, 4, 5]).tolist() == [1]
 
 
+def test_an_arrow_tensor_keeps_its_shape():
+    column = pyarrow.FixedShapeTensorArray.from_numpy_ndarray(taquin.scramble(3, "8x2", 8))
+    for boards in [column, pyarrow.chunked_array([column[:1], column[1:]])]:
+        assert taquin.distances(boards).tolist() == [8] * 3
+
+
 def test_no_boards_give_no_labels():
-    for boards in [[], np.empty((0, 4, 4), int)]:
-        assert [it.shape for it in taquin.hints(boards)] == [(0,), (0, 4)]
+    for boards, goal in [([], None), (np.empty((0, 3, 4), int), np.arange(12))]:
+        assert [it.shape for it in taquin.hints(boards, goal=goal)] == [(0,), (0, 4)]
 
 
 @pytest.mark.parametrize("tile", [9, 99, -2, 2**32 - 1, 2**32])
@@ -68,7 +75,7 @@ def test_a_bad_row_is_named(tile):
         (["123405786", None], {}, "row 1: a board is text"),
         (np.full((1, 9), 2**64 - 1, np.uint64), {}, "row 0: "),
         (EIGHTY, {}, r"not \(16,\)"),
-        (np.reshape(EIGHTY, (4, 4)), {}, "not 4"),
+        (np.reshape(EIGHTY, (4, 4)), {}, "could be one board"),
         (np.reshape(EIGHTY, (1, 2, 8)), {"size": "2x8"}, "8 wide and 2 high"),
         ([EIGHTY], {"goal": "123456780"}, "cells"),
         ("123405786", {}, "use solve"),

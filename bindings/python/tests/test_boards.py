@@ -98,6 +98,8 @@ def test_check_leaves_out_what_is_not_proven():
         (lambda: taquin.solve(None), TypeError, "a board is text"),
         (lambda: taquin.solve(NINE, goal="first"), taquin.UnsolvableError, "the goal last"),
         (lambda: taquin.solve(NINE, size=(4, 4)), TypeError, "width first"),
+        (lambda: taquin.solve([[1, 2, 3], [4, 0, 5]], size="2x3"), ValueError, "3 wide and 2 high"),
+        (lambda: taquin.solve(taquin.scramble(1)), ValueError, "one row of a batch"),
         (lambda: taquin.solve(NINE, "tiles"), ValueError, "notation: "),
         (lambda: taquin.solve(NINE, effort=10), ValueError, "from 0 to 9"),
         (lambda: taquin.solve(NINE, timeout=-1), ValueError, "seconds"),

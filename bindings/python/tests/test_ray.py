@@ -121,6 +121,13 @@ def test_a_fine_split_loses_no_solution(size, goal, replayed, monkeypatch):
         assert taquin.check(board, solution.moves, "numbers", goal=goal).mistakes == []
 
 
+def test_a_timeout_leaves_a_solution_that_is_not_called_optimal(replayed):
+    found = taquin.ray.solve([0, *range(24, 0, -1)], timeout=2, threads=np.int64(1))
+    assert not found.optimal and 112 <= found.lower_bound < found.length
+    assert replayed(found) == [*range(1, 25), 0]
+    assert taquin.ray.solve("123405786").moves == "RD"
+
+
 def test_what_cannot_be_proven_is_refused():
     with pytest.raises(taquin.UnsolvableError):
         taquin.ray.solve("213456780")

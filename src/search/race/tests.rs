@@ -9,7 +9,7 @@ use super::Race;
 use crate::{
     heuristic::Division,
     pdb::Partition,
-    puzzle::{Goal, Grid, Move, Puzzle, Symmetry},
+    puzzle::{Goal, Grid, Move, MoveSet, Puzzle, Symmetry},
     runtime::{Budget, Pool},
     search::Kernel,
     store::{Recipe, Shelf, Store},

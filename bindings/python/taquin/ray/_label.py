@@ -34,9 +34,15 @@ def label(
         memory: The bytes for each worker, which Ray then sets aside.
     """
     options = {"goal": goal, "size": size, "metric": metric, "timeout": timeout}
-    # This refuses a bad option now, and not on the cluster.
-    question(None, None, size, metric=metric, timeout=timeout)
-    share = Share(threads, memory)
+    # This refuses a bad option now, and not on the cluster. A goal's cells may need the boards' shape.
+    question(
+        None,
+        goal if isinstance(goal, str) and goal.isalpha() else None,
+        size,
+        metric=metric,
+        timeout=timeout,
+    )
+    share = Share.of(threads, memory)
     return dataset.repartition(target_num_rows_per_block=rows_per_task).map_batches(
         functools.partial(_with_distances, column=column, options=options, share=share),
         batch_size=None,
@@ -51,17 +57,12 @@ def _with_distances(
     if column not in table.column_names:
         raise ValueError(f"the dataset has no column {column!r}, only {table.column_names}")
     boards = table[column]
-    if isinstance(boards.type, pyarrow.FixedShapeTensorType):
-        # As lists, these would lose their shape.
-        boards = boards.combine_chunks().to_numpy_ndarray()
-    else:
-        boards = boards.to_pylist()
     try:
         distances = solver(share).distances(boards, **options)
     except (ValueError, TypeError, LimitError) as error:
         # A row's place in this block says nothing to the caller, so the board is shown instead.
         if place := re.fullmatch(r"row (\d+): (.*)", str(error)):
-            error.args = (f"{place[2]}, for the board {boards[int(place[1])]!s:.200}",)
+            error.args = (f"{place[2]}, for the board {boards[int(place[1])].as_py()!s:.200}",)
         raise
     kept = table.select([name for name in table.column_names if name != "distance"])
     return kept.append_column("distance", pyarrow.array(distances))

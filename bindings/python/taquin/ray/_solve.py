@@ -7,6 +7,8 @@ apart, and serve to tell how finely to split it and how wide a beam it is worth.
 """
 
 import dataclasses
+import math
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -34,6 +36,7 @@ def solve(
     *,
     goal: Board | None = None,
     size: Size = None,
+    timeout: float | None = None,
     threads: int = 1,
     memory: int | None = None,
 ) -> Solution:
@@ -43,13 +46,15 @@ def solve(
 
     Args:
         board, notation, goal, size: See `taquin.solve`. The goal must be a whole one.
+        timeout: The seconds after which to settle for the best so far, which is then not `optimal`.
         threads, memory: See `taquin.ray.label`.
     """
-    asked = question(given(board), goal, size, notation=notation)
+    asked = question(given(board), goal, size, notation=notation, timeout=timeout)
+    deadline = time.monotonic() + (math.inf if timeout is None else timeout)
     height, width = asked.shape()
     if height * width > 25:
         raise ValueError(f"proofs are for boards of up to 25 cells, not {width}x{height}")
-    share, start = Share(threads, memory), tuple(asked.tiles())
+    share, start = Share.of(threads, memory), tuple(asked.tiles())
     task: Any = ray.remote(_attempt).options(**share.resources())
     options = {"share": share, "goal": goal, "size": f"{width}x{height}"}
 
@@ -58,10 +63,10 @@ def solve(
     if "?" in beam.goal:
         raise ValueError("a cluster needs a whole goal, with no open cells")
     best, least, generated, coming = beam.indices, beam.lower_bound, beam.generated, 0
-    while least < len(best):
+    while least < len(best) and time.monotonic() < deadline:
         if effort < _LAST_EFFORT and 4 * beam.generated <= _BEAM_SHARE * coming:
             effort += 1
-            beam = ray.get(task.remote(start, effort=effort, **options))
+            beam = ray.get(task.remote(start, effort=effort, timeout=_left(deadline), **options))
             best, generated = min(best, beam.indices, key=len), generated + beam.generated
             continue
         bound = least + (len(best) - 2 - least) % 4
@@ -73,19 +78,19 @@ def solve(
             ): path
             for tiles, path in paths.items()
         }
-        found, nodes = _first_solution(tasks)
+        found, nodes = _first_solution(tasks, deadline)
         generated += nodes
-        if found is None:
-            least, coming = bound + 2, _GROWTH * (nodes - _SET_UP_NODES * len(tasks))
-        else:
+        if found is not None:
             best, least = found, len(found) if start in paths else least
+        elif not tasks:
+            least, coming = bound + 2, _GROWTH * (nodes - _SET_UP_NODES * len(paths))
 
     return dataclasses.replace(
         beam,
         length=len(best),
         moves=asked.write(best),
-        optimal=True,
-        lower_bound=len(best),
+        optimal=least >= len(best),
+        lower_bound=min(least, len(best)),
         generated=generated,
         indices=best,
     )
@@ -111,20 +116,26 @@ def _attempt(
     return solution
 
 
-def _first_solution(tasks: dict[Any, list[int]]) -> tuple[list[int] | None, int]:
-    """The first solution that any task gives, after that task's path, and the nodes until then."""
-    waiting, nodes = list(tasks), 0
+def _first_solution(tasks: dict[Any, list[int]], deadline: float) -> tuple[list[int] | None, int]:
+    """The first solution that any task gives, after that task's path, and the nodes until then.
+
+    Those that finish are taken out of `tasks`, and any that are left are cancelled.
+    """
+    nodes = 0
     try:
-        while waiting:
-            [done], waiting = ray.wait(waiting)
-            result = ray.get(done)
+        while tasks and (ready := ray.wait(list(tasks), timeout=_left(deadline))[0]):
+            path, result = tasks.pop(ready[0]), ray.get(ready[0])
             if isinstance(result, Solution):
-                return tasks[done] + result.indices, nodes + result.generated
+                return path + result.indices, nodes + result.generated
             nodes += result
         return None, nodes
     finally:
-        for task in waiting:
+        for task in tasks:
             ray.cancel(task)
+
+
+def _left(deadline: float) -> float | None:
+    return None if deadline == math.inf else max(deadline - time.monotonic(), 0)
 
 
 def _split(

@@ -14,9 +14,11 @@ class Share:
     threads: int
     memory: int | None
 
-    def __post_init__(self) -> None:
-        if self.threads < 1:
-            raise ValueError("a worker needs at least one thread")
+    @staticmethod
+    def of(threads: int, memory: int | None) -> "Share":
+        if threads < 1 or isinstance(memory, str):
+            raise ValueError("a worker has at least one thread, and memory is a number of bytes")
+        return Share(int(threads), None if memory is None else int(memory))
 
     def resources(self) -> dict[str, Any]:
         """What to ask Ray for."""
