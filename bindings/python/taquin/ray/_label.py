@@ -20,7 +20,7 @@ def label(
     size: Size = None,
     metric: str = "single",
     timeout: float | None = None,
-    rows_per_task: int = 10_000,
+    rows_per_task: int = 25_000,
     threads: int = 1,
     memory: int | None = None,
 ) -> Dataset:
