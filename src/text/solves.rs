@@ -76,8 +76,12 @@ impl Solves {
         if let Some(&(at, _)) = sure.or(likely) {
             return Ok(Some((board_before(at), after_board(line, board_before(at)))));
         }
-        let has_moves = |row: &Vec<&str>| row.len() > 1 && row.iter().any(|cell| is_moves(cell));
-        match rows().find(has_moves) {
+        // Left to the reader, a solve with a cell that is amiss could pass for a title.
+        let is_solve = |row: &Vec<&str>| {
+            row.len() > 1 && row.iter().any(|cell| is_moves(cell))
+                || row.windows(2).any(|two| !two[1].is_empty() && self.is_board(two[0]))
+        };
+        match rows().find(is_solve) {
             Some(row) => self.in_row(&row).or_else(|| scrambled(&row)).map(Some).ok_or_else(|| {
                 let message =
                     "a solve is a board or a scramble in one cell, and its moves in another";
@@ -98,8 +102,10 @@ impl Solves {
     /// The only board and the only moves among some cells. Any others are names, times and the like.
     fn in_row<'a>(&self, row: &[&'a str]) -> Option<(&'a str, &'a str)> {
         let [moves] = all(row, is_moves)?;
-        let [board] = all(row, |cell| self.is_board(cell))?;
-        Some((board, moves))
+        // Of a board's own rows between bars, one that is nine wide could pass for a board.
+        let is_wide = |cell: &str| words(cell).filter_map(|(_, it)| number(it)).nth(8).is_some();
+        let [board] = all(row, |cell| is_wide(cell) || self.is_board(cell))?;
+        self.is_board(board).then_some((board, moves))
     }
 }
 

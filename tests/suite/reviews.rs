@@ -71,6 +71,8 @@ fn a_file_of_solves_is_scored_however_it_was_saved() {
         assert_eq!(check(text, &["--size", "3x3"]).out, expected, "{text}");
     }
     assert_eq!(check("RD\nLRRD\n", &["123405786"]).out, expected);
+    let wide = usual_grid("9x9").to_string().replace('/', "|");
+    assert_eq!(check(&format!("{wide}|UD\n"), &[]).out, "finished 2 0 1:-\n");
     let mixed = check("123405786 RD\n123405786 RR\n113405786 RD\n123405786 R\n", &[]);
     assert_eq!((mixed.status, mixed.first_words()), (2, "finished error error unfinished".into()));
     for (bad, words) in [
@@ -79,6 +81,8 @@ fn a_file_of_solves_is_scored_however_it_was_saved() {
         ("U2|DNF", "move 2 is \"N\""),
         ("123405786 RX", "move 2 is \"X\""),
         ("U3 X|R D3", "a board or a scramble in one cell"),
+        ("123405786,skipped", "a board or a scramble in one cell"),
+        ("Zoë,123405786,放弃", "a board or a scramble in one cell"),
         ("Alice 123405786 RD", "\"Alice\""),
     ] {
         let ran = check(&format!("{bad}\nUUUL|RDDD\n"), &[]);

@@ -75,7 +75,7 @@ def test_every_row_is_labelled_once_though_a_worker_is_killed(tmp_path):
     finally:
         stop.set()
         killer.join()
-    rows = ray.data.read_parquet(tmp_path / "out", columns=["id", "distance"]).take_all()
+    rows = ray.data.read_parquet(tmp_path / "out").select_columns(["id", "distance"]).take_all()
     assert killed
     assert sorted((row["id"], row["distance"]) for row in rows) == list(
         enumerate(taquin.distances(boards))
