@@ -44,7 +44,8 @@ impl Session {
 
     /// One part of a proof that is split by its opening moves: [`Session::solve`], for the board that
     /// an opening has led to with its `last` move. Solutions that start by undoing that belong to
-    /// other parts, so the bound, and any claim to be optimal, hold only for the rest.
+    /// other parts. So the bound, and any claim to be optimal, hold only if no optimal solution starts
+    /// that way, as none does after an opening of an optimal solution.
     pub fn solve_onward(
         &self,
         puzzle: impl Into<Puzzle<Grid>>,

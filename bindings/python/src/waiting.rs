@@ -6,7 +6,7 @@ use pyo3::{call::PyCallArgs, prelude::*};
 use taquin::{Error, api::Ticket};
 
 /// The longest that Python goes without a look at its signals.
-pub const GLANCE: Duration = Duration::from_millis(20);
+const GLANCE: Duration = Duration::from_millis(20);
 
 /// What is told of progress, if anything is.
 pub type Report<'py> = Option<Bound<'py, PyAny>>;
@@ -34,8 +34,8 @@ pub fn result<'py, T: Send>(
     progress: &Report<'py>,
     ticket: Ticket<T>,
 ) -> PyResult<Result<T, Error>> {
-    attend(py, progress, |_| {
-        let (is_ready, known) = (ticket.wait_for(GLANCE), ticket.progress());
+    attend(py, progress, |until| {
+        let (is_ready, known) = (ticket.wait_for(time_to(until)), ticket.progress());
         (is_ready.then_some(()), (known.lower_bound, known.length))
     })?;
     Ok(ticket.wait())
