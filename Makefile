@@ -4,11 +4,12 @@ whole = $(if $(filter ~ ~/%,$(firstword $1)),$(HOME)$(subst ^~,,^$1),$(if $(filt
 override PREFIX := $(call whole,$(PREFIX))
 override DESTDIR := $(call whole,$(DESTDIR))
 CARGO ?= cargo
-BIN = $(or $(CARGO_TARGET_DIR),target)/release
+TARGET = $(or $(CARGO_TARGET_DIR),target)
+BIN = $(TARGET)/release
 # Rosetta Code's extra-credit board, one of the 17 that need 80 moves.
 BOARD ?= 0 12 9 13/15 11 10 14/3 7 2 5/4 8 6 1
 
-.PHONY: build pdb solve test bench python test-python bench-python weights install uninstall
+.PHONY: build pdb solve test bench python test-python bench-python web serve-web test-web bench-web weights install uninstall
 
 build:
 	$(CARGO) build --release --locked
@@ -44,6 +45,32 @@ test-python: python
 
 bench-python: python pdb
 	$(WITH_PYTHON) $(VENV)/bin/python benches/python.py $(PARTS)
+
+NPM = npm --prefix bindings/web
+
+bindings/web/node_modules: bindings/web/package-lock.json
+	$(NPM) ci --ignore-scripts --loglevel error
+	touch $@
+
+# The wasm-bindgen program must have the version of its crate.
+web: bindings/web/node_modules
+	rustup target add wasm32-unknown-unknown
+	$(CARGO) install --quiet --locked --debug --root $(TARGET)/tools --bin wasm-bindgen \
+		wasm-bindgen-cli@$$($(CARGO) pkgid wasm-bindgen | sed 's/.*@//')
+	$(CARGO) build --locked --package taquin-web --target wasm32-unknown-unknown --profile web
+	$(TARGET)/tools/bin/wasm-bindgen --target web --omit-default-module-path --remove-name-section \
+		--out-dir bindings/web/generated $(TARGET)/wasm32-unknown-unknown/web/taquin_web.wasm
+	$(NPM) run build
+
+serve-web: web
+	$(NPM) run serve
+
+# The package's answers are compared with the command's.
+test-web: web pdb
+	TAQUIN='$(abspath $(BIN))/taquin' TAQUIN_PDB_DIR='$(CURDIR)/pdb' $(NPM) test
+
+bench-web: web
+	$(NPM) run bench
 
 weights:
 	mkdir -p $(BIN)

@@ -1,0 +1,67 @@
+/** Boards, as the solver writes them: `1 2 3/4 0 5`. A move is where the blank goes. */
+
+export type Move = "U" | "D" | "L" | "R";
+
+export const OPPOSITE = { U: "D", D: "U", L: "R", R: "L" } as const;
+
+export class Board {
+  /** In a partial goal, an open cell is `NaN`. */
+  private constructor(
+    readonly width: number,
+    readonly tiles: readonly number[],
+  ) {}
+
+  static of(text: string): Board {
+    const rows = text.split("/").map((row) => row.split(" ").map(Number));
+    return new Board(rows.flat().length / rows.length, rows.flat());
+  }
+
+  get height(): number {
+    return this.tiles.length / this.width;
+  }
+
+  get size(): string {
+    return `${this.width}x${this.height}`;
+  }
+
+  get blank(): number {
+    return this.tiles.indexOf(0);
+  }
+
+  /** Whether the solver proves such a board by default. */
+  get isSmall(): boolean {
+    return this.tiles.length <= 16;
+  }
+
+  row(cell: number): number {
+    return Math.floor(cell / this.width);
+  }
+
+  column(cell: number): number {
+    return cell % this.width;
+  }
+
+  /** The cell of the tile that a move would slide, if there is one. */
+  source(move: Move): number | undefined {
+    const cell = this.blank + { U: -this.width, D: this.width, L: -1, R: 1 }[move];
+    return cell in this.tiles && this.movesTo(cell)[0] === move ? cell : undefined;
+  }
+
+  /** The moves that take the blank straight to a cell. Off its row and column, there are none. */
+  movesTo(cell: number): Move[] {
+    const down = this.row(cell) - this.row(this.blank);
+    const right = this.column(cell) - this.column(this.blank);
+    const move = down > 0 ? "D" : down < 0 ? "U" : right > 0 ? "R" : "L";
+    return down && right ? [] : Array<Move>(Math.abs(down + right)).fill(move);
+  }
+
+  /** The board with the blank and the tile in `cell` swapped. */
+  swapped(cell: number): Board {
+    return new Board(this.width, this.tiles.with(this.blank, this.tiles[cell]!).with(cell, 0));
+  }
+
+  toString(): string {
+    const separator = (cell: number): string => (this.column(cell) ? " " : cell ? "/" : "");
+    return this.tiles.map((tile, cell) => separator(cell) + (isNaN(tile) ? "?" : tile)).join("");
+  }
+}

@@ -1,0 +1,82 @@
+/**
+ * Drawing the board, the goal and a hint. Each cell keeps its element, so that a screen reader finds
+ * the tiles in reading order and the focus stays put. A tile that arrives glides in from its last cell.
+ */
+
+import { type Board, type Move } from "./board.js";
+import { byId, make, prefersStillness } from "./dom.js";
+import type { Game } from "./game.js";
+
+/** Where the tile goes, for each move of the blank. */
+const TILE_GOES = { U: ["down", "↓"], D: ["up", "↑"], L: ["right", "→"], R: ["left", "←"] };
+
+export function drawTiles(game: Game): void {
+  const [element, hint] = [byId("board"), byId("hint")];
+  let shown: Board | undefined;
+  /** The board on which a hint was asked for. */
+  let hinted: Board | undefined;
+
+  function draw(isNew: boolean): void {
+    const { board } = game.now;
+    if (isNew) {
+      layOut(element, board, () => make("button", { type: "button", class: "tile" }));
+      drawGoal(game.goal);
+      shown = undefined;
+    }
+    const cells = [...element.children] as HTMLElement[];
+    const move = hinted === board ? (game.route?.moves[0] as Move | undefined) : undefined;
+    const source = move && board.source(move);
+    const focus = Math.max(cells.indexOf(document.activeElement as HTMLElement), 0);
+    cells.forEach((cell, at) => {
+      const tile = board.tiles[at]!;
+      paint(cell, tile, game.goal);
+      cell.textContent = tile ? String(tile) : "";
+      cell.ariaLabel = `${tile || "Blank"}, row ${board.row(at) + 1}, column ${board.column(at) + 1}`;
+      cell.ariaDisabled = String(board.movesTo(at).length === 0);
+      cell.tabIndex = at === focus ? 0 : -1;
+      cell.classList.toggle("hinted", at === source);
+      delete cell.dataset.arrow;
+      if (shown && shown.tiles[at] !== tile) glide(cell, tile && cells[shown.tiles.indexOf(tile)]);
+    });
+    if (move && source !== undefined) {
+      const [direction, arrow] = TILE_GOES[move];
+      cells[board.blank]!.dataset.arrow = arrow;
+      byId("spoken").textContent = `Hint: slide ${board.tiles[source]} ${direction}.`;
+    }
+    shown = board;
+  }
+
+  game.watch(draw);
+  hint.onclick = () => {
+    hinted = game.now.board;
+    draw(false);
+  };
+}
+
+function layOut(element: HTMLElement, board: Board, cell: (tile: number) => HTMLElement): void {
+  element.style.setProperty("--width", String(board.width));
+  element.style.setProperty("--height", String(board.height));
+  element.replaceChildren(...board.tiles.map(cell));
+}
+
+/** A tile has the colour of the row where it belongs, as in the command's pictures. */
+function paint(cell: HTMLElement, tile: number, goal: Board): HTMLElement {
+  const home = goal.tiles.indexOf(tile);
+  cell.style.setProperty("--colour", home < 0 ? null : `var(--rows-${goal.row(home) % 4})`);
+  cell.classList.toggle("blank", tile === 0);
+  return cell;
+}
+
+function drawGoal(goal: Board): void {
+  const element = byId("goal-board");
+  const label = (tile: number): string => (tile && goal.width <= 6 ? String(tile) : "");
+  layOut(element, goal, (tile) => paint(make("div", { class: "tile" }, label(tile)), tile, goal));
+  element.ariaLabel = element.title = `The goal: ${String(goal).replaceAll("/", " / ")}`;
+}
+
+function glide(cell: HTMLElement, from: HTMLElement | 0 | undefined): void {
+  for (const animation of cell.getAnimations()) animation.cancel();
+  if (!from || prefersStillness()) return;
+  const translate = `${from.offsetLeft - cell.offsetLeft}px ${from.offsetTop - cell.offsetTop}px`;
+  cell.animate({ translate: [translate, "0 0"] }, { duration: 110, easing: "ease-out" });
+}

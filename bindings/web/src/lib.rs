@@ -1,0 +1,137 @@
+//! The solver as the npm package's worker sees it: JSON goes in, and JSON comes out.
+//!
+//! There are no threads, so a question is worked on a few milliseconds at a time. In between, the
+//! worker takes new questions and drops those that were aborted.
+
+mod comparison;
+mod reading;
+mod tracing;
+
+use std::{task::Poll, time::Duration};
+
+use serde_json::json;
+use taquin::{
+    Config, Error, Grid, Puzzle, Solver,
+    api::{Defaults, Progress, Session},
+    protocol::{Answer, Message, Pending, Reply, Request, Task},
+};
+use wasm_bindgen::prelude::*;
+
+/// A solver, with the light tables for the usual 4x4 goal built.
+#[wasm_bindgen]
+pub struct Engine(Solver);
+
+/// A question in flight. Freeing it stops its work.
+#[wasm_bindgen]
+pub struct Question {
+    session: Session,
+    work: Box<dyn Work>,
+}
+
+/// What answers a question before any search.
+type Refusal = Box<Reply>;
+
+/// What a question has yet to do.
+trait Work {
+    /// Works for about so long, and gives the answer if there is one by then.
+    fn advance(&mut self, session: &Session, patience: Duration) -> Poll<String>;
+    fn progress(&self) -> Option<Progress>;
+}
+
+#[wasm_bindgen]
+impl Engine {
+    /// An engine with a ceiling on `memory`, in bytes.
+    #[wasm_bindgen(constructor)]
+    pub fn new(memory: f64) -> Result<Engine, JsError> {
+        let explained = |error: Error| {
+            JsError::new(&Answer::from(Reply::from(error)).message.unwrap_or_default())
+        };
+        let config = Config { memory: memory as u64, ..Config::default() };
+        let solver = Solver::new(config).map_err(explained)?;
+        solver.solve(Defaults::default().goal_board()?, Default::default()).map_err(explained)?;
+        Ok(Engine(solver))
+    }
+
+    /// Starts on the `request` that one of the package's methods was given.
+    pub fn ask(&self, method: &str, request: &str) -> Question {
+        let session = self.0.session();
+        let work = match method {
+            "read" => reading::start(request),
+            "compare" => comparison::start(request),
+            "trace" => tracing::start(&session, request),
+            _ => read(&Defaults::default(), request)
+                .map(|request| Box::new(Some(session.submit(request))) as _),
+        };
+        Question { session, work: work.unwrap_or_else(|refusal| refusal) }
+    }
+}
+
+#[wasm_bindgen]
+impl Question {
+    /// Works on all questions in turn, and gives this one's answer as soon as it has one.
+    pub fn advance(&mut self, milliseconds: u32) -> Option<String> {
+        match self.work.advance(&self.session, Duration::from_millis(milliseconds.into())) {
+            Poll::Ready(answer) => Some(answer),
+            Poll::Pending => None,
+        }
+    }
+
+    /// How far the work has got.
+    pub fn progress(&self) -> String {
+        let Progress { lower_bound, length, generated, .. } =
+            self.work.progress().unwrap_or_default();
+        json!({"lower_bound": lower_bound, "length": length, "generated": generated}).to_string()
+    }
+}
+
+/// A question that needed no search.
+impl Work for Reply {
+    fn advance(&mut self, _: &Session, _: Duration) -> Poll<String> {
+        Poll::Ready(written(self.clone()))
+    }
+
+    fn progress(&self) -> Option<Progress> {
+        None
+    }
+}
+
+/// A request of the protocol, until it has been answered.
+impl Work for Option<Pending> {
+    fn advance(&mut self, _: &Session, patience: Duration) -> Poll<String> {
+        reply_within(self, patience).map(written)
+    }
+
+    fn progress(&self) -> Option<Progress> {
+        self.as_ref().map(|pending| pending.ticket.progress())
+    }
+}
+
+fn reply_within(pending: &mut Option<Pending>, patience: Duration) -> Poll<Reply> {
+    let answered = pending.take_if(|pending| pending.ticket.wait_for(patience));
+    answered.map_or(Poll::Pending, |pending| Poll::Ready(pending.wait()))
+}
+
+fn read(defaults: &Defaults, text: &str) -> Result<Request, Refusal> {
+    match defaults.read_line(text) {
+        Message::Request(request) => Ok(request),
+        Message::Mistake(tag, error) => Err(Reply::from(error).tagged(tag).into()),
+        _ => Err(bad_request("that op is only for the daemon")),
+    }
+}
+
+/// A request that is about one board and nothing more, with its puzzle.
+fn read_puzzle(defaults: &Defaults, text: &str) -> Result<(Puzzle<Grid>, Request), Refusal> {
+    let request = read(defaults, text)?;
+    match &request.task {
+        Task::Solve(puzzle) => Ok((puzzle.clone(), request)),
+        _ => Err(bad_request("this takes only a board and its goal")),
+    }
+}
+
+fn bad_request(message: impl ToString) -> Refusal {
+    Reply::error("bad_request", message).into()
+}
+
+fn written(reply: Reply) -> String {
+    serde_json::to_string(&Answer::from(reply)).expect("an answer is plain data")
+}
