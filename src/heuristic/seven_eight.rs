@@ -1,5 +1,4 @@
 //! The proof that a heuristic has the tables that the vector kernel is written for.
-#![cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "there is no vector kernel"))]
 
 use std::sync::Arc;
 

@@ -125,7 +125,6 @@ impl Sixes {
         self.shape
     }
 
-    #[cfg(target_arch = "x86_64")]
     pub fn divisions(&self) -> [&Division; 2] {
         [&self.divisions[0], &self.divisions[1]]
     }

@@ -148,7 +148,6 @@ impl Automaton {
     }
 
     /// The successor of state `s` by move `m` is at `4s + m`.
-    #[cfg(target_arch = "x86_64")]
     pub fn handles(&self, shape: Shape) -> &[Handle] {
         assert!(shape == self.shape && self.handles.len() < 4 * MOST_STATES);
         &self.handles

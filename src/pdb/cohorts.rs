@@ -110,7 +110,6 @@ impl Cohorts {
     }
 
     /// The words that [`Cohorts::small_number`] reads.
-    #[cfg(target_arch = "x86_64")]
     pub fn words(&self) -> &[u32; 2 << 16] {
         &self.words
     }

@@ -25,7 +25,6 @@ mod verify;
 mod walk;
 
 pub(crate) use automaton::{Automaton, Handle};
-#[cfg(target_arch = "x86_64")]
 pub(crate) use cohorts::{CELLS_IN_WORD, COHORT_SHIFT, HIGH_CELLS, LOW_CELLS};
 pub(crate) use cohorts::{Cohorts, Directory};
 pub(crate) use generate::{Effort, build_bytes, generate};

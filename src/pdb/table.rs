@@ -69,12 +69,10 @@ impl Table {
         &self.cohorts
     }
 
-    #[cfg(target_arch = "x86_64")]
     pub fn rows(&self) -> &[u8] {
         &self.rows
     }
 
-    #[cfg(target_arch = "x86_64")]
     pub fn row_bytes(&self) -> usize {
         self.row_bytes
     }

@@ -107,7 +107,8 @@ fn no_kernel_or_thread_count_changes_the_moves_or_the_node_signature() {
     boards.push(board(EIGHTY));
     let mut first = None;
     for kernel in kernels() {
-        for threads in [1, 2, 7] {
+        let mut alone = None;
+        for threads in [0, 1, 2, 7] {
             let solver = Solver::new(Config { kernel, threads, ..config() }).unwrap();
             let solutions: Vec<_> = boards
                 .iter()
@@ -120,9 +121,9 @@ fn no_kernel_or_thread_count_changes_the_moves_or_the_node_signature() {
             );
             let counts: Vec<_> = solutions.iter().map(|found| found.stats.counts).collect();
             let moves: Vec<_> = solutions.into_iter().map(|found| found.moves).collect();
-            let (first_moves, first_counts) = first.get_or_insert((moves.clone(), counts.clone()));
-            assert_eq!(&moves, first_moves);
-            assert!(threads > 1 || &counts == first_counts, "counts repeat on one thread");
+            assert_eq!(&moves, first.get_or_insert(moves.clone()));
+            let alone = alone.get_or_insert(counts.clone());
+            assert!(threads > 1 || &counts == alone, "counts repeat on one thread");
         }
     }
 }

@@ -10,18 +10,19 @@
 
 mod kernel;
 mod portable;
-#[cfg(target_arch = "x86_64")]
 mod simd;
+mod slice;
 mod sweep;
 mod trail;
 
 use std::sync::Arc;
 
 pub use kernel::Kernel;
-pub(super) use kernel::{Expander, MAX_BATCH, Node, Slice};
 pub(super) use portable::on as portable;
+pub(crate) use slice::Plan;
+pub(super) use slice::{Expander, Gait, Node, Slice};
+pub(crate) use sweep::AnySweep;
 pub(super) use sweep::Sweep;
-pub(crate) use sweep::{AnySweep, Plan};
 pub(super) use trail::Trail;
 
 use self::sweep::Findings;

@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::kernel::{Expander, Node, Slice, list_children};
+use super::slice::{Expander, Gait, Node, Slice};
 use crate::{heuristic::Stages, puzzle::Move};
 
 pub(in crate::search) fn on<H: Stages>(heuristic: Arc<H>) -> Expander<H::State> {
@@ -15,7 +15,7 @@ pub(in crate::search) fn on<H: Stages>(heuristic: Arc<H>) -> Expander<H::State> 
 
 fn run<H: Stages>(heuristic: &H, stack: &mut Vec<Node<H::State>>, slice: &mut Slice) {
     let (mut entries, mut children, mut probes) = (Vec::new(), Vec::new(), Vec::new());
-    while let Some(size) = slice.next_batch(stack.len()) {
+    while let Some(size) = slice.next_batch(stack.len(), Gait::NARROW) {
         let parents = &stack[stack.len() - size..];
         if probes.len() < 4 * size {
             entries.resize(4 * size + 4, 0);
@@ -42,6 +42,34 @@ fn run<H: Stages>(heuristic: &H, stack: &mut Vec<Node<H::State>>, slice: &mut Sl
         stack.truncate(stack.len() - size);
         batch.push(stack, slice);
     }
+}
+
+/// Writes `4 * parent + move` for each move in each parent's set, the alphabetically first last,
+/// and counts them. It may scribble on four entries more.
+#[inline(always)]
+fn list_children(sets: impl Iterator<Item = u8>, entries: &mut [u16]) -> usize {
+    /// For each set, its moves as four 16-bit fields, and their number.
+    const LISTS: [(u64, usize); 16] = {
+        let mut lists = [(0, 0); 16];
+        let mut at = 0;
+        while at < 64 {
+            let (set, step) = (at / 4, at % 4);
+            if set >> step & 1 == 1 {
+                lists[set] = (lists[set].0 << 16 | step as u64, lists[set].1 + 1);
+            }
+            at += 1;
+        }
+        lists
+    };
+    let (mut count, mut parent) = (0, 0);
+    for set in sets {
+        let (moves, length) = LISTS[usize::from(set & 15)];
+        let fields: [u16; 4] = std::array::from_fn(|at| ((moves + parent) >> (16 * at)) as u16);
+        entries[count..count + 4].copy_from_slice(&fields);
+        count += length;
+        parent += 0x0004_0004_0004_0004;
+    }
+    count
 }
 
 /// The children of a batch. Each pass is a function of its own, to have all the registers.

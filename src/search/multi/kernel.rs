@@ -18,13 +18,13 @@ use crate::{
     puzzle::Move,
     search::{
         Kernel,
-        ida::{Expander, MAX_BATCH, Node, Slice, Trail},
+        ida::{Expander, Gait, Node, Slice, Trail},
     },
 };
 
 /// Room for a batch's children, each at `4 * parent + number`. With a power of two, no index needs a
 /// check.
-const ROOM: usize = (4 * MAX_BATCH).next_power_of_two();
+const ROOM: usize = (4 * Gait::NARROW.most).next_power_of_two();
 
 /// The loop for a kernel. Either vector kernel only brings the instruction that shuffles.
 pub(super) fn expander(sieve: Sieve, kernel: Kernel) -> Expander<Pair> {
@@ -63,7 +63,7 @@ impl Batch {
 
     #[inline(always)]
     fn run<P: Pick>(&mut self, sieve: &Sieve, stack: &mut Vec<Node<Pair>>, slice: &mut Slice) {
-        while let Some(size) = slice.next_batch(stack.len()) {
+        while let Some(size) = slice.next_batch(stack.len(), Gait::NARROW) {
             slice.counts.expanded += size as u64;
             slice.counts.generated += 3 * size as u64;
             let first = stack.len() - size;

@@ -3,10 +3,10 @@
 use std::arch::x86_64::*;
 
 use super::{
-    SCRATCH, Scratch,
+    SCRATCH, Scratch, VectorKernel, Vectorised,
     lanes::{Lanes, operators},
 };
-use crate::search::ida::kernel::{Node, Slice, VectorKernel, Vectorised};
+use crate::search::ida::slice::{Node, Slice};
 
 /// The kernel, if this processor can run it.
 pub(in crate::search::ida) fn detect<T: Vectorised>() -> Option<VectorKernel<T>> {
@@ -58,13 +58,22 @@ impl Lanes for Vector {
     }
 
     #[inline(always)]
-    fn load_u16(values: &[u16]) -> Self {
-        Self(unsafe { _mm256_cvtepu16_epi32(_mm_loadu_si128(values[..8].as_ptr().cast())) })
+    fn load_u8(values: &[u8]) -> Self {
+        Self(unsafe { _mm256_cvtepu8_epi32(_mm_loadl_epi64(values[..8].as_ptr().cast())) })
     }
 
     #[inline(always)]
     fn store(self, values: &mut [u32]) {
         unsafe { _mm256_storeu_si256(values[..8].as_mut_ptr().cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn store_under(self, high: Self, values: &mut [u64]) {
+        let at = values[..8].as_mut_ptr().cast::<__m128i>();
+        unsafe {
+            _mm256_storeu2_m128i(at.add(2), at, _mm256_unpacklo_epi32(self.0, high.0));
+            _mm256_storeu2_m128i(at.add(3), at.add(1), _mm256_unpackhi_epi32(self.0, high.0));
+        }
     }
 
     #[inline(always)]
@@ -96,21 +105,4 @@ impl Lanes for Vector {
     fn permute(self, indices: Self) -> Self {
         Self(unsafe { _mm256_permutevar8x32_epi32(self.0, indices.0) })
     }
-
-    #[inline(always)]
-    fn packing(bits: u32) -> Self {
-        Self::splat(PACKINGS[bits as usize % 256])
-            >> (Self::load(&super::LANE_NUMBERS) << Self::splat(2))
-    }
 }
-
-/// For each byte, the numbers of its set bits, at four bits each.
-static PACKINGS: [u32; 256] = {
-    let mut packings = [0; 256];
-    let mut byte = 1usize;
-    while byte < 256 {
-        packings[byte] = packings[byte & (byte - 1)] << 4 | byte.trailing_zeros();
-        byte += 1;
-    }
-    packings
-};

@@ -3,10 +3,10 @@
 use std::arch::x86_64::*;
 
 use super::{
-    SCRATCH, Scratch,
-    lanes::{Lanes, operators},
+    SCRATCH, Scratch, VectorKernel, Vectorised,
+    lanes::{Lanes, lane_numbers, operators},
 };
-use crate::search::ida::kernel::{Node, Slice, VectorKernel, Vectorised};
+use crate::search::ida::slice::{Node, Slice};
 
 /// The kernel, if this processor can run it.
 pub(in crate::search::ida) fn detect<T: Vectorised>() -> Option<VectorKernel<T>> {
@@ -58,13 +58,23 @@ impl Lanes for Vector {
     }
 
     #[inline(always)]
-    fn load_u16(values: &[u16]) -> Self {
-        Self(unsafe { _mm512_cvtepu16_epi32(_mm256_loadu_si256(values[..16].as_ptr().cast())) })
+    fn load_u8(values: &[u8]) -> Self {
+        Self(unsafe { _mm512_cvtepu8_epi32(_mm_loadu_si128(values[..16].as_ptr().cast())) })
     }
 
     #[inline(always)]
     fn store(self, values: &mut [u32]) {
         unsafe { _mm512_storeu_si512(values[..16].as_mut_ptr().cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn store_under(self, high: Self, values: &mut [u64]) {
+        let (n, lanes) = (Self::splat, lane_numbers::<Self>());
+        for first in [0, 8] {
+            let indices = lanes >> n(1) | (lanes & n(1)) << n(4) | n(first as u32);
+            let at = values[first..first + 8].as_mut_ptr().cast();
+            unsafe { _mm512_storeu_si512(at, _mm512_permutex2var_epi32(self.0, indices.0, high.0)) }
+        }
     }
 
     #[inline(always)]
@@ -99,7 +109,7 @@ impl Lanes for Vector {
 
     #[inline(always)]
     fn packing(bits: u32) -> Self {
-        let numbers = Self::load(&super::LANE_NUMBERS).0;
+        let numbers = lane_numbers::<Self>().0;
         Self(unsafe { _mm512_mask_compress_epi32(numbers, bits as u16, numbers) })
     }
 }

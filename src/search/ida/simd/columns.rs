@@ -5,8 +5,14 @@ use std::ops::Range;
 use super::lanes::Lanes;
 use crate::{
     pdb::Handle,
-    search::ida::{Trail, kernel::Node},
+    search::ida::{
+        Trail,
+        slice::{Gait, Node},
+    },
 };
+
+/// Room for a batch's children. The odd multiple of 16 keeps columns out of each other's cache sets.
+pub(super) const CHILDREN: usize = 4 * Gait::WIDE.most + 48;
 
 // A node's two views come first. `NEAR` is the one that its last move was looked up in first.
 pub(super) const VIEW: usize = 4;

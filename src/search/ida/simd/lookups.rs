@@ -1,81 +1,95 @@
 //! The vector kernel's reads from the tables.
 //!
-//! Vectors do the arithmetic, and tight scalar loops touch memory. Gathers measured slower, and a
-//! tight loop has the most misses in flight at once. The reads are volatile to keep them from
-//! becoming gathers.
+//! Vectors work out the addresses, and a loop that does nothing else prefetches them, so that the
+//! most misses are in flight at once. Each byte is then read straight into its lane. Gathers
+//! measured slower, and reads are volatile to keep them from becoming gathers.
 
-use std::marker::PhantomData;
+use std::{array::from_fn, marker::PhantomData, ptr::with_exposed_provenance};
 
-use super::{CHILDREN, lanes::Lanes};
+use super::{
+    columns::CHILDREN,
+    lanes::{Lanes, lanes_of},
+};
 use crate::{pdb::Table, runtime::prefetch};
 
 /// A *place* is a byte's offset in its table, with the table's index from this bit up.
 pub(super) const INDEX_SHIFT: u32 = 29;
 
-/// For each of up to eight tables, what to add to a place to get its address.
-pub(super) struct Origins<'a>([*const u8; 8], PhantomData<&'a Table>);
+/// For each of up to eight tables, the halves of what to add to a place to get its address.
+pub(super) struct Origins<'a, V> {
+    low: V,
+    high: V,
+    tables: PhantomData<&'a Table>,
+}
 
-impl<'a> Origins<'a> {
+impl<'a, V: Lanes> Origins<'a, V> {
     #[inline(always)]
-    pub fn new(table: impl Fn(usize) -> &'a Table) -> Origins<'a> {
-        let origin = |index: usize| {
-            assert!(table(index).rows().len() <= 1 << INDEX_SHIFT);
-            table(index).rows().as_ptr().wrapping_sub(index << INDEX_SHIFT)
-        };
-        Origins(std::array::from_fn(origin), PhantomData)
+    pub fn new(table: impl Fn(usize) -> &'a Table) -> Self {
+        let origins: [u64; 8] = from_fn(|index| {
+            let rows = table(index).rows();
+            assert!(rows.len() <= 1 << INDEX_SHIFT);
+            (rows.as_ptr().expose_provenance() as u64).wrapping_sub((index as u64) << INDEX_SHIFT)
+        });
+        Origins {
+            low: lanes_of(|lane| origins[lane % 8] as u32),
+            high: lanes_of(|lane| (origins[lane % 8] >> 32) as u32),
+            tables: PhantomData,
+        }
     }
 }
 
 /// One lookup for each child of a batch.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-pub(in crate::search::ida) struct Lookups {
+pub(super) struct Lookups {
     /// The word that numbers the child's cohort. Until it is fetched, its index.
-    pub(super) words: [u32; CHILDREN],
+    pub words: [u32; CHILDREN],
     /// Where in that word the blank's cell is.
-    pub(super) cell_shifts: [u32; CHILDREN],
-    /// The place of the table or of the rank's row, and in the end that of the byte.
-    pub(super) places: [u32; CHILDREN],
-    addresses: [*const u8; CHILDREN],
-    /// The table's byte, and where in it the bit is.
-    bytes: [u32; CHILDREN],
+    pub cell_shifts: [u32; CHILDREN],
+    /// The place of the table, or of the rank's row.
+    pub places: [u32; CHILDREN],
+    /// The address of the table's byte, and where in that the bit is.
+    addresses: [u64; CHILDREN],
     bit_shifts: [u32; CHILDREN],
 
     // Only for larger shapes:
     /// The pattern's cells below its size, then their set's number, and then its first cohort.
-    pub(super) sets: [u32; CHILDREN],
+    pub sets: [u32; CHILDREN],
     /// The new rank. Until it is fetched, its index.
-    pub(super) ranks: [u32; CHILDREN],
+    pub ranks: [u32; CHILDREN],
 }
 
 impl Lookups {
-    /// Completes the places of the children at `row`, from those of their `rows` and their `cohorts`.
+    /// Finds the bits of the children at `row`, from the places of their `rows` and their `cohorts`.
     #[inline(always)]
-    pub(super) fn locate<V: Lanes>(&mut self, row: usize, rows: V, cohorts: V) {
-        (rows + (cohorts >> V::splat(3))).store(&mut self.places[row..]);
-        (cohorts & V::splat(7)).store(&mut self.bit_shifts[row..]);
+    pub fn locate<V: Lanes>(&mut self, origins: &Origins<V>, row: usize, rows: V, cohorts: V) {
+        let n = V::splat;
+        let (place, table) = (rows + (cohorts >> n(3)), rows >> n(INDEX_SHIFT));
+        let (low, high) = (origins.low.permute(table) + place, origins.high.permute(table));
+        let has_no_carry = low.max(place).equals(low);
+        low.store_under(V::select(has_no_carry, high, high + n(1)), &mut self.addresses[row..]);
+        (cohorts & n(7)).store(&mut self.bit_shifts[row..]);
     }
 
-    /// Reads the bytes of the first `count` places.
+    /// Starts to fetch the bits of the first `rows`.
+    #[inline(always)]
+    pub fn prefetch(&self, rows: usize) {
+        self.addresses[..rows].iter().for_each(|&address| prefetch(address as *const u8));
+    }
+
+    /// Reads those of the vector of children at `row`, into bit 0.
     ///
     /// # Safety
     ///
-    /// Each must be inside its table.
+    /// Each must have been located inside a table that is still there.
     #[inline(always)]
-    pub(super) unsafe fn read(&mut self, origins: &Origins, count: usize) {
-        for (address, &place) in self.addresses[..count].iter_mut().zip(&self.places) {
-            *address = origins.0[(place >> INDEX_SHIFT) as usize].wrapping_add(place as usize);
-            prefetch(*address);
+    pub unsafe fn bits<V: Lanes>(&self, row: usize) -> V {
+        let mut bytes = [0; 16];
+        for (byte, address) in bytes.iter_mut().zip(&self.addresses[row..][..V::WIDTH]) {
+            // SAFETY: the first read is of a reference, and the caller vouches for the second.
+            *byte =
+                unsafe { *with_exposed_provenance((&raw const *address).read_volatile() as usize) };
         }
-        for (byte, address) in self.bytes[..count].iter_mut().zip(&self.addresses) {
-            // SAFETY: the caller vouches for the place, and `origins` borrows the table.
-            *byte = unsafe { address.read_volatile() }.into();
-        }
-    }
-
-    /// The results for the vector of children at `row`, in bit 0.
-    #[inline(always)]
-    pub(super) fn bits<V: Lanes>(&self, row: usize) -> V {
-        V::load(&self.bytes[row..]) >> V::load(&self.bit_shifts[row..])
+        V::load_u8(&bytes) >> V::load(&self.bit_shifts[row..])
     }
 }

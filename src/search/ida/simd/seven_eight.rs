@@ -3,12 +3,10 @@
 //! The near view is the one in which the move runs along a row. Only in the far one does a rank change.
 
 use super::{
-    Rules,
     columns::*,
-    lanes::Lanes,
-    lanes_of,
+    lanes::{Lanes, lanes_of},
     lookups::{INDEX_SHIFT, Lookups, Origins},
-    phase_change,
+    rules::{Rules, phase_change},
 };
 use crate::{
     heuristic::{SevenEight, View},
@@ -33,7 +31,7 @@ const TOTAL_SHIFT: u32 = 24;
 /// Set in [`CONTROL`] if the lookup under way is in the 7-tile table.
 const SEVEN: u32 = 2;
 
-pub(in crate::search::ida) struct SevenEightRules<'a, V> {
+pub(super) struct SevenEightRules<'a, V> {
     /// For each move, [`SWAPPED`] if it is vertical.
     vertical: V,
     /// For each move, what it adds to the blank's cell in the near view and in the far one.
@@ -42,7 +40,7 @@ pub(in crate::search::ida) struct SevenEightRules<'a, V> {
     factorials: V,
     cohort_words: &'a [u32; 2 << 16],
     /// The 8-tile and 7-tile tables of the split by rows, and then those of the split by columns.
-    origins: Origins<'a>,
+    origins: Origins<'a, V>,
     row_bytes: [V; 2],
 }
 
@@ -156,28 +154,28 @@ impl<V: Lanes> Rules<V> for SevenEightRules<'_, V> {
     }
 
     #[inline(always)]
-    unsafe fn fetch(&self, lookups: &mut Lookups, count: usize) {
+    unsafe fn fetch(&self, lookups: &mut Lookups, rows: usize) {
         let n = V::splat;
-        for word in &mut lookups.words[..count] {
+        for word in &mut lookups.words[..rows] {
             // SAFETY: `slide` made the index from 17 bits.
             *word = unsafe { self.cohort_words.as_ptr().add(*word as usize).read_volatile() };
         }
-        for row in (0..count).step_by(V::WIDTH) {
+        for row in (0..rows).step_by(V::WIDTH) {
             let (word, shift) =
                 (V::load(&lookups.words[row..]), V::load(&lookups.cell_shifts[row..]));
             let cohort = (word >> n(COHORT_SHIFT)) + (word >> shift & n(3));
-            lookups.locate(row, V::load(&lookups.places[row..]), cohort);
+            lookups.locate(&self.origins, row, V::load(&lookups.places[row..]), cohort);
         }
-        // SAFETY: a node's rank and cohort follow from legal moves and from no table's bits, and
-        // `SevenEight` vouches for the tables' sizes.
-        unsafe { lookups.read(&self.origins, count) };
+        // These are inside the tables: a node's rank and cohort follow from legal moves and from no
+        // table's bits, and `SevenEight` vouches for the tables' sizes.
+        lookups.prefetch(rows);
     }
 
     #[inline(always)]
-    fn settle(&self, nodes: &mut [V; FIELDS], view: usize, lookups: &Lookups, row: usize) -> V {
+    fn settle(&self, nodes: &mut [V; FIELDS], view: usize, bits: V, _: &Lookups, _: usize) -> V {
         let n = V::splat;
         let (cells, shift) = (nodes[view + CELLS], nodes[CONTROL] & n(SEVEN) | n(PHASES_SHIFT));
-        let (flip, gain) = phase_change(cells >> shift & n(3), lookups.bits(row));
+        let (flip, gain) = phase_change(cells >> shift & n(3), bits);
         nodes[view + CELLS] = (cells ^ flip << shift) + (gain << n(TOTAL_SHIFT));
         nodes[view + CELLS] >> n(TOTAL_SHIFT)
     }

@@ -3,12 +3,10 @@
 //! The near view is the one with the higher sum, which is the likelier to rule a child out.
 
 use super::{
-    Rules,
     columns::*,
-    lanes::Lanes,
-    lanes_of,
+    lanes::{Lanes, lanes_of},
     lookups::{INDEX_SHIFT, Lookups, Origins},
-    phase_change,
+    rules::{Rules, phase_change},
 };
 use crate::{
     heuristic::{Planes, Sixes},
@@ -21,7 +19,7 @@ use crate::{
 const BITS: usize = 0;
 const PATTERNS: usize = 2;
 
-pub(in crate::search::ida) struct SixesRules<'a, V> {
+pub(super) struct SixesRules<'a, V> {
     shape: Shape,
     /// A bit for each cell.
     cells: V,
@@ -31,7 +29,7 @@ pub(in crate::search::ida) struct SixesRules<'a, V> {
     /// Each pattern's size, placed as in an index into the directory.
     sizes: V,
     row_bytes: V,
-    origins: Origins<'a>,
+    origins: Origins<'a, V>,
     directory: &'a Directory,
     reordered: &'a [u16],
 }
@@ -110,19 +108,19 @@ impl<V: Lanes> Rules<V> for SixesRules<'_, V> {
     }
 
     #[inline(always)]
-    unsafe fn fetch(&self, lookups: &mut Lookups, count: usize) {
+    unsafe fn fetch(&self, lookups: &mut Lookups, rows: usize) {
         let (n, Directory { low, high, records }) = (V::splat, self.directory);
-        for set in &mut lookups.sets[..count] {
+        for set in &mut lookups.sets[..rows] {
             // SAFETY: legal moves keep a pattern's set at its size, of at most six, and on the board.
             let first = unsafe { high.as_ptr().add((*set >> LOW_CELLS) as usize).read_volatile() };
             *set = first + u32::from(low[*set as usize % (1 << LOW_CELLS)]);
             prefetch(records.as_ptr().wrapping_add(*set as usize));
         }
-        for rank in &mut lookups.ranks[..count] {
+        for rank in &mut lookups.ranks[..rows] {
             // SAFETY: they keep its rank below 720, and both of its tile's places below 6.
             *rank = unsafe { self.reordered.as_ptr().add(*rank as usize).read_volatile() }.into();
         }
-        for (set, word) in lookups.sets[..count].iter_mut().zip(&mut lookups.words) {
+        for (set, word) in lookups.sets[..rows].iter_mut().zip(&mut lookups.words) {
             // SAFETY: the directory has a record for every set of a size that its tables have. The
             // blank's cell is below 25, so its word is one of the first three.
             unsafe {
@@ -131,26 +129,34 @@ impl<V: Lanes> Rules<V> for SixesRules<'_, V> {
                     (record.add(*word as usize).read_volatile(), record.add(3).read_volatile());
             }
         }
-        for row in (0..count).step_by(V::WIDTH) {
+        for row in (0..rows).step_by(V::WIDTH) {
             let (word, shift) =
                 (V::load(&lookups.words[row..]), V::load(&lookups.cell_shifts[row..]));
             let cohort = V::load(&lookups.sets[row..]) + (word >> shift & n(7));
             let (table, rank) = (V::load(&lookups.places[row..]), V::load(&lookups.ranks[row..]));
             lookups.locate(
+                &self.origins,
                 row,
                 table + rank * self.row_bytes.permute(table >> n(INDEX_SHIFT)),
                 cohort,
             );
         }
-        // SAFETY: a rank and a cohort follow from legal moves and from no table's bits, and each is
-        // one of its pattern's, whose table has a bit for them all.
-        unsafe { lookups.read(&self.origins, count) };
+        // These are inside the tables: a rank and a cohort follow from legal moves and from no
+        // table's bits, and each is one of its pattern's, whose table has a bit for them all.
+        lookups.prefetch(rows);
     }
 
     #[inline(always)]
-    fn settle(&self, nodes: &mut [V; FIELDS], view: usize, lookups: &Lookups, row: usize) -> V {
+    fn settle(
+        &self,
+        nodes: &mut [V; FIELDS],
+        view: usize,
+        bits: V,
+        lookups: &Lookups,
+        row: usize,
+    ) -> V {
         let (n, (word, shift)) = (V::splat, pattern(nodes, view));
-        let (flip, gain) = phase_change(word >> shift & n(3), lookups.bits(row));
+        let (flip, gain) = phase_change(word >> shift & n(3), bits);
         let change = (flip
             | (word >> shift & n(1023 << 2)) ^ V::load(&lookups.ranks[row..]) << n(2))
             << shift;
