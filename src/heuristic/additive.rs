@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     pdb::{self, Entry, Probe},
-    puzzle::{Board, Move},
+    puzzle::{Board, Move, Shape},
 };
 
 pub(crate) struct Additive {
@@ -65,6 +65,10 @@ impl Additive {
             homes.map(|home| split.labels[usize::from(split.cells[usize::from(home)])])
         });
         Additive { splits, labels }
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.splits.0[0].tables[0].pattern.shape
     }
 
     /// The view of a board in one split, with the values in `memo`.
@@ -166,6 +170,7 @@ impl Stages for Additive {
         let (label, gain) = match (stage, split.width) {
             (0, _) => (view.order >> slide.shift, 0),
             (_, 4) => jump(split, &mut view.order, slide, 4),
+            (_, 3) => jump(split, &mut view.order, slide, 3),
             (_, width) => jump(split, &mut view.order, slide, width),
         };
         let part = split.parts[label as usize % 16];

@@ -71,11 +71,28 @@ impl Geometry {
     /// Calls `visit(from, to)` for each slide of an occupied cell's tile into the blank's region.
     #[inline]
     pub fn for_each_slide(self, occupied: u32, blank: usize, mut visit: impl FnMut(usize, usize)) {
+        self.find_slide(occupied, blank, |from, to| {
+            visit(from, to);
+            None::<()>
+        });
+    }
+
+    /// The same, until a visit gives something. Slides along a row come first.
+    #[inline]
+    pub fn find_slide<T>(
+        self,
+        occupied: u32,
+        blank: usize,
+        mut visit: impl FnMut(usize, usize) -> Option<T>,
+    ) -> Option<T> {
         for (step, cells) in self.beside(self.region(occupied, blank)) {
             for from in ones(cells & occupied) {
-                visit(from, from.wrapping_add_signed(-step));
+                if let Some(found) = visit(from, from.wrapping_add_signed(-step)) {
+                    return Some(found);
+                }
             }
         }
+        None
     }
 
     /// The parity of any number of slides that leads from one set of cells to the other: each

@@ -10,6 +10,8 @@ use super::{
 
 /// No pattern of any supported shape is this far from home.
 const LONGEST_WALK: u8 = 120;
+/// A table of up to this size stays in the cache.
+const CACHED_BYTES: usize = 512 << 10;
 
 /// An entry with its tiles' order spelt out.
 #[derive(Clone, Copy, Default)]
@@ -32,16 +34,21 @@ impl Placement {
     /// Calls `visit` for each entry that is one move of a pattern tile away.
     #[inline]
     pub fn for_each_neighbour(self, table: &Table, mut visit: impl FnMut(Placement)) {
-        table.geometry.for_each_slide(self.occupied, self.blank.into(), |from, to| {
-            let occupied = self.occupied ^ (1 << from | 1 << to);
-            let order = match from.abs_diff(to) {
-                1 => self.order,
-                _ => self.order.moved(place(self.occupied, from), place(occupied, to)),
-            };
-            visit(Placement { occupied, blank: from as u8, order });
-        });
+        let (occupied, blank) = (self.occupied, self.blank.into());
+        table.geometry.for_each_slide(occupied, blank, |from, to| visit(self.slid(from, to)));
     }
 
+    #[inline]
+    fn slid(self, from: usize, to: usize) -> Placement {
+        let occupied = self.occupied ^ (1 << from | 1 << to);
+        let order = match from.abs_diff(to) {
+            1 => self.order,
+            _ => self.order.moved(place(self.occupied, from), place(occupied, to)),
+        };
+        Placement { occupied, blank: from as u8, order }
+    }
+
+    #[inline]
     fn is_home(self, table: &Table) -> bool {
         let home = Entry { occupied: table.pattern.cells, blank: table.pattern.blank, rank: 0 };
         (self.occupied, self.order.rank) == (home.occupied, home.rank)
@@ -58,41 +65,63 @@ struct Walk<'a> {
     neighbours: Vec<(Placement, Probe<'a>)>,
 }
 
+impl<'a> Walk<'a> {
+    fn new((table, entry): (&'a Table, Entry)) -> Walk<'a> {
+        let parity = table.geometry.parity(entry.occupied, table.pattern.cells);
+        let (placement, phase) = (Placement::new(table, entry), table.probe(entry).read() << 1);
+        Walk { table, placement, phase: phase | parity, steps: 0, neighbours: Vec::new() }
+    }
+
+    /// Counts a step, and gives the bit of the entries that it may go to.
+    fn downhill(&mut self) -> Option<u8> {
+        self.steps += 1;
+        (self.steps <= LONGEST_WALK).then_some(self.phase.wrapping_sub(self.steps) >> 1 & 1)
+    }
+
+    /// Goes all the way, and looks at no more neighbours than it must.
+    fn hurry_home(&mut self) -> Option<()> {
+        while !self.placement.is_home(self.table) {
+            let (downhill, Walk { table, placement, .. }) = (self.downhill()?, &mut *self);
+            let here = *placement;
+            *placement =
+                table.geometry.find_slide(here.occupied, here.blank.into(), |from, to| {
+                    Some(here.slid(from, to))
+                        .filter(|next| table.probe(next.entry()).read() == downhill)
+                })?;
+        }
+        Some(())
+    }
+}
+
 /// The values of some entries, or `None` if a walk goes astray, as only a damaged table allows.
 ///
-/// The walks advance in step, so that they wait for memory together.
+/// The walks in large tables advance in step, so that they wait for memory together.
 pub(crate) fn values<'a>(entries: impl Iterator<Item = (&'a Table, Entry)>) -> Option<Vec<u8>> {
-    let start = |(table, entry): (&'a Table, Entry)| Walk {
-        table,
-        placement: Placement::new(table, entry),
-        phase: table.probe(entry).read() << 1
-            | table.geometry.parity(entry.occupied, table.pattern.cells),
-        steps: 0,
-        neighbours: Vec::with_capacity(16),
-    };
-    let mut walks: Vec<Walk> = entries.map(start).collect();
-    for _ in 0..LONGEST_WALK {
-        let mut all_home = true;
+    let mut walks: Vec<Walk> = entries.map(Walk::new).collect();
+    for walk in &mut walks {
+        match walk.table.rows().len() {
+            ..=CACHED_BYTES => walk.hurry_home()?,
+            _ => walk.neighbours.reserve(16),
+        }
+    }
+    loop {
         for Walk { table, placement, neighbours, .. } in &mut walks {
             neighbours.clear();
             if !placement.is_home(table) {
-                all_home = false;
                 placement.for_each_neighbour(table, |next| {
                     neighbours.push((next, table.probe(next.entry())))
                 });
             }
         }
-        if all_home {
+        if walks.iter().all(|walk| walk.neighbours.is_empty()) {
             return Some(walks.iter().map(|walk| walk.steps).collect());
         }
         for walk in &walks {
             walk.neighbours.iter().for_each(|(_, probe)| probe.prefetch());
         }
         for walk in walks.iter_mut().filter(|walk| !walk.neighbours.is_empty()) {
-            walk.steps += 1;
-            let downhill = walk.phase.wrapping_sub(walk.steps) >> 1 & 1;
+            let downhill = walk.downhill()?;
             walk.placement = walk.neighbours.iter().find(|(_, probe)| probe.read() == downhill)?.0;
         }
     }
-    None
 }

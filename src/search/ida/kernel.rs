@@ -3,7 +3,7 @@
 use std::{fmt, sync::Arc};
 
 use super::{
-    portable,
+    plain, portable,
     simd::{VectorKernel, Vectorised},
     slice::Expander,
 };
@@ -45,10 +45,11 @@ impl Kernel {
         })
     }
 
-    /// This kernel on some tables, or the portable one if it cannot run on them or here.
+    /// This kernel on some tables, or a scalar one if it cannot run on them or here.
     pub(in crate::search) fn on(self, heuristic: Arc<Additive>) -> Expander<[View; 2]> {
         match self.detect().and_then(|run| Some((run, SevenEight::new(&heuristic)?))) {
             Some((run, tables)) => Arc::new(move |stack, slice| run(&tables, stack, slice)),
+            None if heuristic.shape().cells() <= plain::MOST_CELLS => plain::on(heuristic),
             None => portable::on(heuristic),
         }
     }

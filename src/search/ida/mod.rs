@@ -9,6 +9,7 @@
 //! One iteration is a *sweep*, which threads can share. This file drives the sweeps.
 
 mod kernel;
+mod plain;
 mod portable;
 mod simd;
 mod slice;
