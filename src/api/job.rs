@@ -5,7 +5,7 @@
 use std::{
     future::poll_fn,
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
-    pin::pin,
+    pin::{Pin, pin},
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering::SeqCst},
@@ -47,6 +47,8 @@ pub(crate) struct Job {
     /// How many of this client's A* searches have grown large.
     pub(super) large_searches: Arc<AtomicUsize>,
     pub result: ResultRoom,
+    /// One for its goal, if it is one of several that share tables which are in no file.
+    pub(super) engine: Option<Engine>,
 }
 
 /// One of a limited number of something. Whoever waits for one is told when it is given back.
@@ -67,6 +69,21 @@ impl Drop for Permit<'_> {
 }
 
 impl Job {
+    /// Another question in the same task, with its clock started.
+    #[cfg(feature = "cli")]
+    pub fn next(&self, options: Options, engine: &Option<Engine>) -> Job {
+        self.turn.set_timeout(options.timeout);
+        Job {
+            resources: self.resources.clone(),
+            turn: self.turn.clone(),
+            large_searches: self.large_searches.clone(),
+            result: ResultRoom::default(),
+            engine: engine.clone(),
+            options,
+            ..*self
+        }
+    }
+
     /// Runs `search` on the first of `recipes` that fits `beside` what the caller holds.
     ///
     /// The tables' files are looked at after every turn. If one has been written to, whatever the
@@ -125,23 +142,19 @@ impl Job {
         F: Future<Output = Result<T, Error>>,
     {
         let packed = puzzle.packed()?;
-        if !packed.board().can_reach(packed.goal()) {
-            return Err(Error::Unsolvable(Box::new(puzzle.clone())));
-        }
+        solvable(puzzle)?;
         let search = |engine: Engine| {
             let search = engine.position(packed.board()).map(|start| search(engine, start));
             async { search.ok_or(Error::Internal)?.await }
         };
-        self.with_engine(packed.goal(), 0, search).await
+        match &self.engine {
+            Some(engine) => search(engine.clone()).await,
+            None => self.with_engine(packed.goal(), 0, search).await,
+        }
     }
 
     /// The best tables for `goal` that fit, or the best `light` ones.
-    pub(super) async fn tables(
-        &self,
-        goal: Board,
-        light: bool,
-        beside: usize,
-    ) -> Result<InUse, Error> {
+    pub async fn tables(&self, goal: Board, light: bool, beside: usize) -> Result<InUse, Error> {
         self.first_fitting(recipes(goal, light), beside).await
     }
 
@@ -154,7 +167,7 @@ impl Job {
         Ok(self.resources.shelf.get(recipes, beside, &self.turn).await?)
     }
 
-    pub(super) fn engine_on(&self, tables: &TableSet, goal: Board) -> Engine {
+    pub fn engine_on(&self, tables: &TableSet, goal: Board) -> Engine {
         let parts = tables.additive().and_then(|it| Some((it.splits.clone()?, it.automaton())));
         let (splits, automaton) = parts.expect("these are the tables of a packed goal");
         Engine::additive(goal, splits, automaton.clone(), self.resources.kernel)
@@ -193,6 +206,16 @@ pub(crate) fn packed(puzzle: &Puzzle<Grid>, what: &str) -> Result<Puzzle, InputE
             format!("{what} takes boards of up to 16 cells, not {shape}"),
         ),
         _ => InputError::new("bad_goal", format!("{what} needs a whole goal, with no open cells")),
+    })
+}
+
+/// What `work` gives, or an error if it panics.
+pub(crate) fn contained<T>(
+    mut work: Pin<&mut impl Future<Output = T>>,
+) -> impl Future<Output = Result<T, Error>> {
+    poll_fn(move |context| {
+        let poll = catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(context).map(Ok)));
+        poll.unwrap_or(Poll::Ready(Err(Error::Internal)))
     })
 }
 

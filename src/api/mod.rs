@@ -30,7 +30,7 @@ pub use error::{Error, Limit, Reason};
 pub use hint::Hint;
 pub(crate) use job::Job;
 #[cfg(feature = "cli")]
-pub(crate) use job::packed;
+pub(crate) use job::{contained, packed};
 pub use options::{Algorithm, Options};
 pub use scramble::{Distances, Scramble, ScrambleStream, Scrambles};
 pub use session::Session;

@@ -1,16 +1,11 @@
 //! Questions in flight, from one client.
 
-use std::{
-    future::poll_fn,
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, Weak, atomic::AtomicUsize},
-    task::Poll,
-};
+use std::sync::{Arc, Weak, atomic::AtomicUsize};
 
 use super::{
     AllSolutions, Detour, Error, Hint, Options, Review, Scramble, Scrambles, Solution, Ticket,
     Trace,
-    job::{Job, Resources},
+    job::{Job, Resources, contained},
     result_room::{ResultRoom, Wanting},
     ticket::Outbox,
 };
@@ -162,12 +157,9 @@ impl Session {
                 first: MoveSet::ALL,
                 large_searches,
                 result: ResultRoom::default(),
+                engine: None,
             }));
-            let result = poll_fn(|context| {
-                let poll = catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(context)));
-                poll.unwrap_or(Poll::Ready(Err(Error::Internal)))
-            });
-            outbox.result = Some(result.await);
+            outbox.result = Some(contained(work.as_mut()).await.flatten());
             drop(work);
             drop(outbox);
         });

@@ -15,7 +15,7 @@ use crossbeam::channel::{Receiver, Sender, unbounded};
 use super::{Failure, failure::STOPPED, input::Messages};
 use crate::{
     api::{Reason, Session, Solver, Ticket},
-    protocol::{Answer, Message, Outcome, Pending, Reply, Request, Tag, Window},
+    protocol::{Answer, Chunk, Message, Outcome, Pending, Reply, Request, Tag, Window},
 };
 
 /// No more is asked while the questions in flight weigh this much.
@@ -43,6 +43,7 @@ pub(super) trait Sink {
 
 enum Slot {
     Local(Pending),
+    Chunk(Ticket<Vec<Reply>>),
     /// The next line from the daemon.
     Remote(Tag),
     Ready(Box<Reply>),
@@ -63,7 +64,13 @@ pub(super) fn run(
     let (asker, mut replies) = match &backend {
         Backend::Local(session, solver) => {
             let (session, least) = (session.clone(), 2 * solver.usage().threads);
-            let submit = move |request| Slot::Local(session.submit(request));
+            let submit = move |request: Request| match request.tiny_goal() {
+                Some(goal) => {
+                    let (chunk, ticket) = Chunk::new(&session, goal, request);
+                    (Slot::Chunk(ticket), Some(chunk))
+                }
+                None => (Slot::Local(session.submit(request)), None),
+            };
             (spawn(Box::new(move || ask(messages, least, &slots, &acknowledged, submit)))?, None)
         }
         Backend::Remote(stream) => {
@@ -72,7 +79,7 @@ pub(super) fn run(
                 ask(messages, 2, &slots, &acknowledged, |request| {
                     // If the daemon has gone, reading its reply says so, and it may have said why.
                     let _ = writer.write_all(request.to_line().unwrap_or_default().as_bytes());
-                    Slot::Remote(request.tag)
+                    (Slot::Remote(request.tag), None)
                 });
                 let _ = writer.shutdown(Shutdown::Write);
             }))?;
@@ -96,6 +103,16 @@ pub(super) fn run(
                 }
                 pending.wait()
             }
+            (Ok(Slot::Chunk(ticket)), _) => {
+                if !ticket.is_ready() {
+                    sink.idle()?;
+                }
+                let replies = ticket.wait()?;
+                let count = replies.len();
+                replies.into_iter().try_for_each(|reply| sink.reply(reply))?;
+                let _ = acknowledge.send(count);
+                continue;
+            }
             (Ok(Slot::Remote(tag)), Some(replies)) => {
                 if !replies.buffer().contains(&b'\n') {
                     sink.idle()?;
@@ -110,7 +127,7 @@ pub(super) fn run(
             }
         };
         sink.reply(reply)?;
-        let _ = acknowledge.send(());
+        let _ = acknowledge.send(1);
     }
 }
 
@@ -124,8 +141,9 @@ fn call_off(first: Pending, rest: Vec<Slot>, sink: &mut impl Sink) -> Result<(),
     }
     first.ticket.cancel();
     let replies = rest.into_iter().map_while(|slot| match slot {
-        Slot::Local(pending) => Some(pending.wait()),
-        Slot::Ready(reply) => Some(*reply),
+        Slot::Local(pending) => Some(vec![pending.wait()]),
+        Slot::Chunk(ticket) => ticket.wait().ok(),
+        Slot::Ready(reply) => Some(vec![*reply]),
         Slot::Remote(_) | Slot::Failed(_) => None,
     });
     let was_begun = |reply: &Reply| {
@@ -134,7 +152,7 @@ fn call_off(first: Pending, rest: Vec<Slot>, sink: &mut impl Sink) -> Result<(),
     };
     [first.wait()]
         .into_iter()
-        .chain(replies.take_while(was_begun))
+        .chain(replies.flatten().take_while(was_begun))
         .try_for_each(|it| sink.reply(it))?;
     Err(Failure { status: STOPPED, message: None })
 }
@@ -144,26 +162,33 @@ fn ask(
     messages: Messages,
     least: usize,
     slots: &Sender<Slot>,
-    acknowledged: &Receiver<()>,
-    mut submit: impl FnMut(Request) -> Slot,
+    acknowledged: &Receiver<usize>,
+    mut submit: impl FnMut(Request) -> (Slot, Option<Chunk>),
 ) {
-    let mut window = Window::new();
+    // The last slot may be a chunk that more can join.
+    let (mut window, mut chunk) = (Window::new(), None::<Chunk>);
     for message in messages {
         window.push((), message.as_ref().map_or(0, Message::weight));
-        let ready = |reply: Reply, tag| Slot::Ready(Box::new(reply.tagged(tag)));
-        let _ = slots.send(match message {
-            Ok(Message::Request(request)) => submit(request),
-            Ok(Message::Mistake(tag, error)) => ready(error.into(), tag),
-            Ok(Message::Status(tag) | Message::Watch(tag) | Message::Stop(tag)) => {
+        let ready = |reply: Reply, tag| Some((Slot::Ready(Box::new(reply.tagged(tag))), None));
+        let next = match (message, &chunk) {
+            (Ok(Message::Request(request)), Some(chunk)) => chunk.join(request).map(&mut submit),
+            (Ok(Message::Request(request)), None) => Some(submit(request)),
+            (Ok(Message::Mistake(tag, error)), _) => ready(error.into(), tag),
+            (Ok(Message::Status(tag) | Message::Watch(tag) | Message::Stop(tag)), _) => {
                 let why =
                     "status, watch and stop are commands of their own, or requests on the socket";
                 ready(Reply::error("bad_request", why), tag)
             }
-            Err(failure) => Slot::Failed(failure),
-        });
+            (Err(failure), _) => Some((Slot::Failed(failure), None)),
+        };
+        if let Some((slot, opened)) = next {
+            let _ = slots.send(slot);
+            chunk = opened;
+        }
         while !window.has_room(least, WINDOW_BYTES) {
-            if window.pop_if(|()| acknowledged.recv().is_ok()).is_none() {
-                return;
+            let Ok(count) = acknowledged.recv() else { return };
+            for _ in 0..count {
+                window.pop_if(|()| true);
             }
         }
     }

@@ -17,6 +17,8 @@ pub use detours::Detour;
 pub(crate) use detours::detours;
 pub(crate) use engine::{Engine, Position};
 pub use ida::Kernel;
+#[cfg(feature = "cli")]
+pub(crate) use ida::TINY;
 pub(crate) use ida::{Ida, LONGEST, Space};
 pub(crate) use meeting::Meeting;
 pub(crate) use multi::MultiSearch;

@@ -49,7 +49,7 @@ impl Kernel {
     pub(in crate::search) fn on(self, heuristic: Arc<Additive>) -> Expander<[View; 2]> {
         match self.detect().and_then(|run| Some((run, SevenEight::new(&heuristic)?))) {
             Some((run, tables)) => Arc::new(move |stack, slice| run(&tables, stack, slice)),
-            None if heuristic.shape().cells() <= plain::MOST_CELLS => plain::on(heuristic),
+            None if heuristic.shape().cells() <= plain::TINY => plain::on(heuristic),
             None => portable::on(heuristic),
         }
     }

@@ -19,6 +19,8 @@ mod trail;
 use std::sync::Arc;
 
 pub use kernel::Kernel;
+#[cfg(feature = "cli")]
+pub(crate) use plain::TINY;
 pub(super) use portable::on as portable;
 pub(crate) use slice::Plan;
 pub(super) use slice::{Expander, Gait, Node, Slice};

@@ -11,7 +11,7 @@ use super::{
 use crate::{heuristic::Stages, search::Pace};
 
 /// The most cells in such a shape.
-pub(super) const MOST_CELLS: usize = 9;
+pub(crate) const TINY: usize = 9;
 
 pub(super) fn on<H: Stages>(heuristic: Arc<H>) -> Expander<H::State> {
     Arc::new(move |stack, slice| {
