@@ -18,7 +18,7 @@ export interface CallOptions {
   onProgress?: (progress: Protocol.Progress) => void;
 }
 
-/** A bad request is answered with a refusal. A call rejects only if it is aborted or closed. */
+/** A bad request is answered with a refusal. A call rejects if it is aborted, or the solver closed. */
 export type Method<Request, Result> = (
   request: Request,
   options?: CallOptions,
@@ -114,11 +114,15 @@ export async function createSolver({ memory = 80 << 20 }: SolverOptions = {}): P
   };
 }
 
-/** As on the socket, a board alone is a request. Typed arrays are written as arrays. */
+/** As on the socket, a board alone is a request. */
 function written(request: unknown, fields: object): string {
   const isBoard = typeof request === "string" || Symbol.iterator in Object(request);
   const whole = { ...(isBoard ? { board: request } : (request as object)), ...fields };
-  return JSON.stringify(whole, (_, value: unknown) =>
-    ArrayBuffer.isView(value) ? Array.from(value as Uint8Array, Number) : value,
-  );
+  return JSON.stringify(whole, (_, value: unknown) => {
+    if (ArrayBuffer.isView(value)) return Array.from(value as Uint8Array);
+    if (typeof value === "bigint")
+      return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+    // JSON would make these `null`, which leaves an option out.
+    return typeof value === "number" && !Number.isFinite(value) ? String(value) : value;
+  });
 }

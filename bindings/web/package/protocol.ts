@@ -4,7 +4,10 @@
 export type Cell = number | string | null;
 
 /** Text in any usual form, such as `"1 2 3/4 0 5"`, or cells, flat or in rows. */
-export type Board = string | ArrayLike<Cell> | readonly ArrayLike<Cell>[];
+export type Board = string | Cells | readonly Cells[];
+
+/** An array or a typed array. */
+export type Cells = readonly Cell[] | ArrayBufferView;
 
 /** What `U` means: the blank goes up, or a tile does. `numbers` names the tiles that move. */
 export type Notation = "blank" | "tile" | "numbers";

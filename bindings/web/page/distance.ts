@@ -23,7 +23,9 @@ export function followDistance(game: Game, solver: Solver): void {
   }
 
   function showProgress({ lower_bound }: Partial<Progress>, canStop: boolean): void {
-    const bound = Math.max(lower_bound ?? 0, game.now.route?.bound ?? 0);
+    const { now } = game;
+    const bound = (now.bound = Math.max(lower_bound ?? 0, now.bound ?? 0, now.route?.bound ?? 0));
+    if (now.searched && !canStop) return;
     show("…", bound ? `searching: at least ${bound}` : "searching", canStop ? stop : undefined);
   }
 
@@ -36,7 +38,7 @@ export function followDistance(game: Game, solver: Solver): void {
     } else if (isOptimal(route)) {
       show(String(route.bound), `${route.bound === 1 ? "move" : "moves"} to go`);
     } else {
-      const offer = searched === "quickly" ? deepen : undefined;
+      const offer = searched === "fully" ? undefined : deepen;
       show(`${route.bound}–${route.moves.length}`, "moves to go", offer);
     }
     byId("spoken").textContent = (tile ? `Slid ${tile}. ` : "") + byId("distance").textContent;
@@ -60,9 +62,10 @@ export function followDistance(game: Game, solver: Solver): void {
     latest.abort();
     byId("played").textContent = `${game.played} played`;
     byId("distance").ariaBusy = String(!game.now.searched);
-    if (game.now.searched) return showResult();
-    if (isNew) showProgress({}, false);
-    search(game.goal.isSmall && !isHurried ? "fully" : "quickly");
+    if (game.now.searched) showResult();
+    else if (isNew) showProgress({}, false);
+    if (game.now.searched === "earlier") search("quickly");
+    else if (!game.now.searched) search(game.goal.isSmall && !isHurried ? "fully" : "quickly");
   }
 
   game.watch(update);
@@ -72,6 +75,7 @@ export function followDistance(game: Game, solver: Solver): void {
   };
   stop.onclick = () => {
     isHurried = true;
-    update(false);
+    if (game.now.route && game.now.searched) game.learn(game.now.searched, game.now.route);
+    else update(false);
   };
 }

@@ -14,8 +14,13 @@ export interface Position {
   move?: Move;
   tile?: number;
   route?: Route;
-  /** How hard the solver has looked. Until it has, a route is only the way back to the last one. */
-  searched?: "quickly" | "fully";
+  /**
+   * How hard the solver has looked. Until it has, a route is only the way back to the last one. A
+   * route with no proof that was found `earlier` has a bound that wears away with each move.
+   */
+  searched?: "earlier" | "quickly" | "fully";
+  /** What a search had proven when it was last heard from. */
+  bound?: number;
   /** Why there is no route. */
   obstacle?: string;
 }
@@ -62,6 +67,7 @@ export class Game {
       const cell = board.source(move);
       if (cell === undefined) break;
       const follows = route?.moves.startsWith(move);
+      const kept = searched && route && !isOptimal(route) ? "earlier" : searched;
       this.positions.push({
         board: board.swapped(cell),
         move,
@@ -70,7 +76,7 @@ export class Game {
           moves: follows ? route.moves.slice(1) : OPPOSITE[move] + route.moves,
           bound: Math.max(route.bound - 1, 0),
         },
-        searched: follows || obstacle ? searched : undefined,
+        searched: follows || obstacle ? kept : undefined,
         obstacle,
       });
     }
@@ -84,14 +90,19 @@ export class Game {
     this.changed();
   }
 
-  /** Takes in a search. The shorter route is kept, so that hints never go in circles. */
+  /**
+   * Takes in a search. The shorter route is kept, so that hints never go in circles, and one that is
+   * being followed gets only a better bound.
+   */
   learn(searched: Position["searched"], found: Route | string): void {
-    const known = this.now.route;
+    const { route: known, bound = 0 } = this.now;
     if (typeof found === "string") {
       this.now.obstacle = known ? undefined : found;
     } else {
-      const { moves } = known && known.moves.length < found.moves.length ? known : found;
-      this.now.route = { moves, bound: Math.max(found.bound, known?.bound ?? 0) };
+      const isFollowed = this.now.searched === "earlier" && searched === "quickly";
+      const isKept = known && (isFollowed || known.moves.length < found.moves.length);
+      const { moves } = isKept ? known : found;
+      this.now.route = { moves, bound: Math.max(found.bound, bound, known?.bound ?? 0) };
     }
     this.now.searched = searched;
     this.changed();

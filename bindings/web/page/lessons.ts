@@ -21,6 +21,7 @@ const LESSONS: [id: string, title: string, Lesson][] = [
 export function offerLessons(game: Game, solver: Solver): void {
   const [panel, dismiss, latest] = [byId("lesson"), byId("dismiss"), new Latest()];
   let opener: HTMLElement | undefined;
+  let subject = game.now;
 
   function show(button: string, ...[summary, ...details]: Findings): void {
     for (const image of panel.querySelectorAll("img")) URL.revokeObjectURL(image.src);
@@ -38,7 +39,8 @@ export function offerLessons(game: Game, solver: Solver): void {
 
   for (const [id, title, lesson] of LESSONS) {
     byId(id).onclick = () => {
-      opener = byId(id);
+      [opener, subject] = [byId(id), game.now];
+      byId("outdated").hidden = true;
       byId("lesson-title").textContent = title;
       show("Cancel", "Searching…");
       byId("lesson-title").focus();
@@ -49,5 +51,8 @@ export function offerLessons(game: Game, solver: Solver): void {
     close();
     opener?.focus();
   };
-  game.watch((isNew) => isNew && close());
+  game.watch((isNew) => {
+    if (isNew) close();
+    byId("outdated").hidden = subject === game.now;
+  });
 }

@@ -46,9 +46,9 @@ export function offerSetup(game: Game, solver: Solver): void {
   async function scramble(goal: string, size: string, signal: AbortSignal): Promise<Complaint> {
     const cells = size.split("x").reduce((product, side) => product * Number(side), 1);
     const distances = cells <= 6 ? [2, 4, 6] : cells <= 9 ? [8, 16, 24] : [12, 26, 40];
+    // A partial goal has no one board to be a distance from.
     const distance = distances[Number(valueOf("difficulty"))];
-    // A partial goal has no one board to start from.
-    const request = { goal: goal.includes("?") ? "last" : goal, size, distance };
+    const request = goal.includes("?") ? { size } : { size, goal, distance };
     const made = await solver.scramble(request, { signal });
     if (made.status !== "scrambled") return made.message;
     return begin(await solver.read({ text: made.boards[0]!, goal }, { signal }), signal);
@@ -72,19 +72,19 @@ export function offerSetup(game: Game, solver: Solver): void {
     return begin(answer, signal);
   }
 
-  /** Keeps the board if it can reach the goal. Otherwise the goal is scrambled. */
+  /** Keeps the board, unless that has another size, or is untouched and cannot reach the goal. */
   async function aimAt(goal: string, signal: AbortSignal): Promise<Complaint> {
     const { board } = game.now;
     const kept = await solver.read({ text: String(board), goal, size: board.size }, { signal });
-    if (kept.status === "unsolvable") {
+    if (kept.status === "unsolvable" && game.played === 0) {
       notify("That board could not reach this goal, so here is a new one.");
       return scramble(kept.goal, board.size, signal);
-    }
-    const alone = isMisfit(kept) && (await solver.read({ text: goal }, { signal }));
-    if (!alone || (alone.status !== "ok" && alone.status !== "unsolvable")) {
+    } else if (!isMisfit(kept)) {
       return begin(kept, signal);
     }
-    return scramble(alone.board, Board.of(alone.board).size, signal);
+    const alone = await solver.solve({ scramble: "", goal, effort: 0 }, { signal });
+    if (alone.status !== "solved") return alone.message;
+    return scramble(alone.goal, Board.of(alone.goal).size, signal);
   }
 
   async function followLink(signal: AbortSignal): Promise<Complaint> {
@@ -112,7 +112,7 @@ export function offerSetup(game: Game, solver: Solver): void {
   byId("paste").onsubmit = () => attempt("paste-error", paste);
   byId("paste-goal").onsubmit = () =>
     attempt("goal-error", (signal) => aimAt(valueOf("goal-text"), signal));
-  size.onchange = () => attempt("scramble-error", deal);
+  size.onchange = () => game.played === 0 && attempt("scramble-error", deal);
   goal.onchange = () => attempt("scramble-error", (signal) => aimAt(goal.value, signal));
   window.onhashchange = () => attempt("notice", followLink);
   attempt("notice", followLink);

@@ -3,7 +3,7 @@
  * the tiles in reading order and the focus stays put. A tile that arrives glides in from its last cell.
  */
 
-import { type Board, type Move } from "./board.js";
+import type { Board, Move } from "./board.js";
 import { byId, make, prefersStillness } from "./dom.js";
 import type { Game } from "./game.js";
 
@@ -29,15 +29,16 @@ export function drawTiles(game: Game): void {
     const focus = Math.max(cells.indexOf(document.activeElement as HTMLElement), 0);
     cells.forEach((cell, at) => {
       const tile = board.tiles[at]!;
-      paint(cell, tile, game.goal);
-      cell.textContent = tile ? String(tile) : "";
-      cell.ariaLabel = `${tile || "Blank"}, row ${board.row(at) + 1}, column ${board.column(at) + 1}`;
+      if (shown?.tiles[at] !== tile) {
+        paint(cell, tile, game.goal).textContent = tile ? String(tile) : "";
+        cell.ariaLabel = `${tile || "Blank"}, row ${board.row(at) + 1}, column ${board.column(at) + 1}`;
+      }
       cell.ariaDisabled = String(board.movesTo(at).length === 0);
       cell.tabIndex = at === focus ? 0 : -1;
       cell.classList.toggle("hinted", at === source);
       delete cell.dataset.arrow;
-      if (shown && shown.tiles[at] !== tile) glide(cell, tile && cells[shown.tiles.indexOf(tile)]);
     });
+    if (shown && shown !== board) glide(cells, shown, board);
     if (move && source !== undefined) {
       const [direction, arrow] = TILE_GOES[move];
       cells[board.blank]!.dataset.arrow = arrow;
@@ -74,9 +75,14 @@ function drawGoal(goal: Board): void {
   element.ariaLabel = element.title = `The goal: ${String(goal).replaceAll("/", " / ")}`;
 }
 
-function glide(cell: HTMLElement, from: HTMLElement | 0 | undefined): void {
-  for (const animation of cell.getAnimations()) animation.cancel();
-  if (!from || prefersStillness()) return;
-  const translate = `${from.offsetLeft - cell.offsetLeft}px ${from.offsetTop - cell.offsetTop}px`;
-  cell.animate({ translate: [translate, "0 0"] }, { duration: 110, easing: "ease-out" });
+/** Only a slide along one line is shown in motion. A jump over many moves is not. */
+function glide(cells: HTMLElement[], before: Board, after: Board): void {
+  const moved = after.tiles.flatMap((tile, at) => (tile === before.tiles[at] ? [] : [at]));
+  const isSlide = moved.length === before.movesTo(after.blank).length + 1 && !prefersStillness();
+  for (const animation of document.getAnimations()) animation.cancel();
+  for (const at of isSlide ? moved.filter((at) => at !== after.blank) : []) {
+    const [to, from] = [cells[at]!, cells[before.tiles.indexOf(after.tiles[at]!)]!];
+    const translate = `${from.offsetLeft - to.offsetLeft}px ${from.offsetTop - to.offsetTop}px`;
+    to.animate({ translate: [translate, "0 0"] }, { duration: 110, easing: "ease-out" });
+  }
 }

@@ -2,7 +2,7 @@
 
 /** `1 move`, `9 moves`. */
 export function counted(count: number, noun = "move"): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** One of the solver's messages, as a sentence. */

@@ -112,6 +112,8 @@ test("a board may be rows, a typed array, or the whole request", async () => {
     assert.equal((await solver.solve(request)).moves, "RD");
   }
   assert.equal((await solver.scramble()).boards.length, 1);
+  assert.equal((await solver.solve(BigInt64Array.from(cells, BigInt))).moves, "RD");
+  assert.match((await solver.solve({ board: cells, effort: NaN })).message, /^effort/);
   assert.equal((await solver.solve()).code, "bad_request");
 });
 

@@ -148,6 +148,8 @@ test("a goal is chosen or pasted, whole or in part", async (t) => {
   );
   await paste("goal", "1 1 2 3/? ? ? ?/? ? ? ?/? ? ? ?");
   await sees("goal-error", "twice");
+  await begins(() => paste("goal", "1 2/? ?/? ?"));
+  assert.equal((await board()).split("/").length, 3);
   await begins(() => paste("goal", "8 7 6\n5 4 3\n2 1 0"));
   assert.match(command(["solve", "--goal", "876543210", await board()]), /^16 /);
 });
@@ -158,6 +160,7 @@ test("hints lead to the goal, with a proof or without", async (t) => {
     await sees("distance", "moves to go");
     const length = Number((await page.textContent("#figure")).split("–").at(-1));
     for (let move = 0; move < length; move++) {
+      if (move === length - 2) await sees("distance", /^\s*2 moves to go/);
       await page.keyboard.press("h");
       const [, direction] = (await page.textContent("#spoken")).match(/^Hint: slide \d+ (\w+)/);
       await page.keyboard.press(`Arrow${direction[0].toUpperCase()}${direction.slice(1)}`);
@@ -198,8 +201,9 @@ test("a long search leaves the page alive, and can be stopped", async (t) => {
   await sees("distance", /at least \d+/);
   await page.keyboard.press("ArrowLeft");
   await sees("played", "1 played");
+  await sees("distance", /at least 7\d/);
   await press("Stop");
-  await sees("distance", /^\s*\d+–\d+ moves to go/);
+  await sees("distance", /^\s*7\d–\d+ moves to go/);
   await press("Compare heuristics");
   await press("Cancel");
   assert.ok(await page.locator("#lesson").isHidden());
@@ -212,6 +216,8 @@ test("a review names the moves that were lost", async (t) => {
   await sees("summary", "Solved in 4 moves. The fewest possible is 2, so you lost 2.");
   await sees("findings", "Move 1 slid 2, where 5 was better.");
   await sees("findings", "Moves 1 to 2 came back to where they began");
+  await press("Undo");
+  await sees("outdated", "earlier position");
 });
 
 test("the comparison and the graph are the command's pictures", async (t) => {
