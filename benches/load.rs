@@ -1,4 +1,5 @@
-//! The daemon under load: many mixed clients, one pipelined client, fairness, and idleness.
+//! The daemon under load, at its default ceiling: many clients with every kind of board, one
+//! pipelined client, fairness, and idleness.
 //!
 //! It reads `/proc`, so it runs on Linux. Without the reference boards it uses seeded ones.
 
@@ -7,18 +8,20 @@ mod support;
 use std::{
     fs::{self, File},
     io::{BufRead, BufReader, Write},
+    net::Shutdown,
     os::unix::net::UnixStream,
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{Child, Stdio},
-    thread::{scope, sleep},
+    sync::Arc,
+    thread::{scope, sleep, spawn},
     time::{Duration, Instant},
 };
 
-use rand::{RngExt, SeedableRng};
+use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 use support::*;
-use taquin::{Board, Notation, Puzzle};
+use taquin::{Grid, Notation, protocol::Answer};
 
 const CLIENTS: usize = 200;
 const REQUESTS: usize = 1000;
@@ -80,6 +83,43 @@ fn output(arguments: &[&str]) -> String {
     String::from_utf8(command(TAQUIN, arguments).output().unwrap().stdout).unwrap()
 }
 
+/// Requests, each with the length that the command gives when it has the machine to itself.
+struct Known {
+    fours: Vec<(Value, Value)>,
+    multi: Vec<(Value, Value)>,
+    /// Proofs on 5x5, which need its tables.
+    fives: Vec<(Value, Value)>,
+    large: Vec<(Value, Value)>,
+}
+
+impl Known {
+    fn new(random: &str, scratch: &Path) -> Known {
+        let solved = |boards: &str, more: Value| -> Vec<(Value, Value)> {
+            let request = |board: &str| {
+                let mut request = more.clone();
+                request["board"] = board.split('#').next().into();
+                request
+            };
+            let (requests, file) = (boards.lines().map(request), scratch.join("requests"));
+            fs::write(&file, requests.clone().map(|it| format!("{it}\n")).collect::<String>())
+                .unwrap();
+            let (_, lengths, _) = time(&mut command(TAQUIN, &["solve"]), &file);
+            assert_eq!(lengths.len(), boards.lines().count());
+            requests.zip(lengths.into_iter().map(Value::from)).collect()
+        };
+        let scrambles = |size, more: &[&str]| {
+            output(&[&["scramble", "--seed", "2", "--count", "8", "--size", size], more].concat())
+        };
+        let large = ["5x5", "7x7", "12x12"].map(|size| scrambles(size, &[])).concat();
+        Known {
+            fours: solved(random, json!({})),
+            multi: solved(random, json!({"metric": "multi"})),
+            fives: solved(&scrambles("5x5", &["--distance", "72"]), json!({})),
+            large: solved(&large, json!({"effort": 3})),
+        }
+    }
+}
+
 fn main() {
     let scratch = tempfile::tempdir().unwrap();
     let boards = |name: &str, scramble: &[&str]| {
@@ -96,31 +136,41 @@ fn main() {
         boards("random2000", &["--count", "2000"]),
         boards("stubborn", &["--count", "8", "--distance", "80"]),
     );
+    let known = Known::new(&fs::read_to_string(&random).unwrap(), scratch.path());
     let socket = scratch.path().join("socket");
     let process =
-        command(TAQUIN, &["serve", "--memory", "512MiB", "--socket", socket.to_str().unwrap()])
-            .spawn()
-            .unwrap();
+        command(TAQUIN, &["serve", "--socket", socket.to_str().unwrap()]).spawn().unwrap();
     let daemon = Daemon { process, socket };
     while !daemon.socket.exists() {
         sleep(Duration::from_millis(10));
     }
     let slow = fs::read_to_string(slow).unwrap();
-    mixed_load(&daemon, &random, &slow);
+    mixed_load(&daemon, &known, &slow);
     one_connection(&daemon, &random);
-    fairness(&daemon, &slow);
+    fairness(&daemon, "4x4 boards", [(); 4].map(|()| slow.clone()));
+    let multi = known.multi.iter().map(|(request, _)| format!("{request}\n")).collect::<String>();
+    let [five, large] =
+        ["5x5", "10x10"].map(|size| output(&["scramble", "--seed", "1", "--size", size]));
+    fairness(&daemon, "4x4, 5x5, multi-tile and 10x10", [slow.clone(), five, multi, large]);
+    let (peak, limit) = (daemon.status("VmHWM") >> 10, taquin::Config::default().memory >> 20);
+    println!("the peak of it all: {peak} MiB of {limit}");
+    assert!(peak <= limit);
     idleness(&daemon, &slow);
 }
 
 /// A request, with the field of its answer to check and the value to expect there.
-fn mixed_request(
-    id: usize,
-    known: &[(Board, u64)],
-    rng: &mut ChaCha8Rng,
-) -> (String, &'static str, Value) {
-    let (board, length) = known[rng.random_range(0..known.len())];
+fn mixed_request(id: usize, known: &Known, rng: &mut ChaCha8Rng) -> (String, &'static str, Value) {
+    let kind = match rng.random_range(0..1000) {
+        0 => &known.fives,
+        1..10 => &known.large,
+        10..200 => &known.multi,
+        _ => &known.fours,
+    };
+    let ((any, its_length), (four, length)) =
+        (kind.choose(rng).unwrap(), known.fours.choose(rng).unwrap());
+    let board = &four["board"];
     let (request, field, expected) = match rng.random_range(0..100) {
-        0..50 => (json!({"board": board}), "length", json!(length)),
+        0..50 => (any.clone(), "length", its_length.clone()),
         50..60 => (
             json!({"board": NINE, "heuristic": "manhattan", "algorithm": "astar"}),
             "length",
@@ -141,14 +191,7 @@ fn mixed_request(
     (format!("{{\"id\":{id},{}\n", &request.to_string()[1..]), field, expected)
 }
 
-fn mixed_load(daemon: &Daemon, random: &std::path::Path, slow: &str) {
-    let solved = output(&["solve", "--json", "--file", random.to_str().unwrap()]);
-    let read = |line| {
-        serde_json::from_str::<taquin::protocol::Answer>(line)
-            .ok()
-            .and_then(|answer| Some((Board::try_from(&answer.board?).ok()?, answer.length? as u64)))
-    };
-    let known: &Vec<(Board, u64)> = &solved.lines().map(|line| read(line).unwrap()).collect();
+fn mixed_load(daemon: &Daemon, known: &Known, slow: &str) {
     let (idle, began) = (daemon.footprint(), Instant::now());
     let client = |seed: usize| {
         let mut rng = ChaCha8Rng::seed_from_u64(seed as u64);
@@ -161,20 +204,18 @@ fn mixed_load(daemon: &Daemon, random: &std::path::Path, slow: &str) {
             scope.spawn(|| (&stream).write_all(text.as_bytes()).unwrap());
             let mut lines = BufReader::new(&stream).lines();
             for (id, (request, field, expected)) in requests.iter().enumerate() {
-                let answer: Value = serde_json::from_str(&lines.next().unwrap().unwrap()).unwrap();
+                let line = lines.next().unwrap().unwrap();
+                let answer: Value = serde_json::from_str(&line).unwrap();
                 assert!(
                     answer[field] == *expected
                         && (answer["id"] == id || !request.contains("\"id\"")),
                     "{request}{answer}"
                 );
-                if let (Some(board), Some(moves)) =
-                    (answer["board"].as_str(), answer["moves"].as_str())
-                {
-                    let board: Board = board.parse().unwrap();
-                    assert_eq!(
-                        board.replay(&Notation::Blank.read(board, moves).unwrap()),
-                        Ok(Puzzle::from(board).goal())
-                    );
+                if answer["moves"].is_string() {
+                    let Answer { board, goal, moves, .. } = serde_json::from_str(&line).unwrap();
+                    let board: Grid = board.unwrap();
+                    let end = board.replay(&Notation::Blank.read(&board, &moves.unwrap()).unwrap());
+                    assert_eq!(end.unwrap(), goal.unwrap().grid(board.shape()).unwrap());
                 }
             }
         });
@@ -187,13 +228,13 @@ fn mixed_load(daemon: &Daemon, random: &std::path::Path, slow: &str) {
     );
     sleep(Duration::from_secs(1));
     println!(
-        "  peak {} MiB of 512; before: {idle}; after: {}",
+        "  peak {} MiB; before: {idle}; after: {}",
         daemon.status("VmHWM") >> 10,
         daemon.footprint()
     );
 }
 
-fn one_connection(daemon: &Daemon, random: &std::path::Path) {
+fn one_connection(daemon: &Daemon, random: &Path) {
     let time = |arguments: &[&str]| {
         let began = Instant::now();
         assert!(
@@ -214,10 +255,14 @@ fn one_connection(daemon: &Daemon, random: &std::path::Path) {
     );
 }
 
-fn fairness(daemon: &Daemon, slow: &str) {
-    let _busy = [(); 4].map(|()| {
-        let mut stream = daemon.connect();
-        stream.write_all(slow.repeat(10).as_bytes()).map(|()| stream).unwrap()
+/// Times an easy board while a connection is busy with each of `loads`, and never without work.
+fn fairness(daemon: &Daemon, name: &str, loads: [String; 4]) {
+    let busy = loads.map(|load| {
+        let stream = Arc::new(daemon.connect());
+        let (writer, reader) = (stream.clone(), stream.clone());
+        spawn(move || while (&*writer).write_all(load.as_bytes()).is_ok() {});
+        spawn(move || std::io::copy(&mut &*reader, &mut std::io::sink()));
+        stream
     });
     let stream = daemon.connect();
     let mut lines = BufReader::new(&stream).lines();
@@ -230,8 +275,9 @@ fn fairness(daemon: &Daemon, slow: &str) {
     };
     let mut waits: Vec<Duration> = (0..1000).map(ask).collect();
     waits.sort();
+    busy.iter().for_each(|stream| stream.shutdown(Shutdown::Both).unwrap());
     println!(
-        "a 9-move board beside four busy connections: median {:.1?}, 99th percentile {:.1?}",
+        "a 9-move board beside four connections busy with {name}: median {:.1?}, 99th percentile {:.1?}",
         waits[500], waits[990]
     );
 }

@@ -25,7 +25,7 @@ pub struct Config {
     /// The ceiling on resident memory in bytes, tables included. By default 1 GiB, or seven eighths
     /// of a container's limit if that is less. It is lowered to fit a limit on address space.
     pub memory: u64,
-    /// Where the 4x4 tables are kept. By default, [`Store::default_folder`].
+    /// Where the stored tables are kept. By default, [`Store::default_folder`].
     pub pdb_dir: PathBuf,
     /// Whether to use only tables that are built in memory, even where stored ones would fit. No
     /// file is then touched. By default, only on WebAssembly.

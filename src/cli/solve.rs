@@ -11,7 +11,7 @@ pub(super) struct Solve {
     #[arg(long)]
     all: bool,
     /// List at most this many
-    #[arg(long, value_name = "N", requires = "all", default_value_t = 1000, value_parser = value_parser!(u16).range(..=MAX_COUNT as i64))]
+    #[arg(long, value_name = "N", requires = "all", default_value_t = Defaults::default().max_solutions as u16, value_parser = value_parser!(u16).range(..=MAX_COUNT as i64))]
     max_solutions: u16,
     #[command(flatten)]
     boards: Boards,

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     api::{Algorithm, Heuristic, Options},
-    picture::{Listing, Nodes, counted, trace_steps},
+    picture::{Listing, counted, trace_dot, trace_steps, trace_svg, trace_text},
 };
 
 #[derive(Args)]
@@ -72,15 +72,14 @@ impl Trace {
         let trace = self.machine.solver()?.trace(puzzle, self.steps.into(), options)?;
         let (notation, mut out) = (defaults.notation, io::stdout().lock());
         let steps = |listing| trace_steps(&trace, notation, listing);
-        let nodes = if defaults.compact { Nodes::Small } else { Nodes::Boards };
         let mut write = |text: String| out.write_all(text.as_bytes());
         match if self.json { Format::Json } else { self.format } {
             Format::Text if self.full => steps(Listing::Whole).try_for_each(|text| print(&text))?,
-            Format::Text => steps(Listing::Short).try_for_each(|text| print(&text))?,
+            Format::Text => print(&trace_text(&trace, notation))?,
             Format::Json => steps(Listing::Json).try_for_each(write)?,
             Format::Csv => steps(Listing::Csv).try_for_each(write)?,
-            Format::Dot => write(nodes.dot(&trace, notation))?,
-            Format::Svg => write(nodes.svg(&trace, notation))?,
+            Format::Dot => write(trace_dot(&trace, defaults.spelling()))?,
+            Format::Svg => write(trace_svg(&trace, defaults.spelling()))?,
         }
         if trace.solution.is_some() {
             return Ok(0);

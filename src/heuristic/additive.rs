@@ -8,7 +8,7 @@ use std::{hint::select_unpredictable, sync::Arc};
 
 use super::{
     Estimator, Memo, Splits, Stages,
-    split::{PATTERNS, Part, Slide, Split},
+    split::{PATTERNS, Part, Shift, Split},
 };
 use crate::{
     pdb::{self, Entry, Probe},
@@ -116,7 +116,7 @@ fn side(stage: usize, step: Move) -> usize {
 /// Takes the tile at one end of a window of `width` labels to the other end, and returns the
 /// tile and the change in its pattern's rank.
 #[inline(always)]
-fn jump(split: &Split, order: &mut u64, slide: &Slide, width: usize) -> (u64, i16) {
+fn jump(split: &Split, order: &mut u64, slide: &Shift, width: usize) -> (u64, i16) {
     let (last, mask) = (4 * (width - 1), (1 << (4 * width)) - 1);
     let window = *order >> slide.shift & mask;
     let (tile, passed) = select_unpredictable(

@@ -29,7 +29,7 @@ pub(crate) enum Part {
 /// A move from one cell of the blank, in a split's own cells.
 #[derive(Clone, Copy, Default)]
 #[repr(align(8))]
-pub(super) struct Slide {
+pub(super) struct Shift {
     /// The tile's cell, and so the blank's new one.
     pub from: u8,
     /// Both cells, one bit each.
@@ -54,7 +54,7 @@ pub(crate) struct Split {
     pub(super) sources: [u8; 16],
     /// What each move adds to the blank's cell.
     pub(super) steps: [isize; 4],
-    pub(super) slides: [[Slide; 4]; 16],
+    pub(super) slides: [[Shift; 4]; 16],
     /// The label of the tile whose goal is each cell.
     pub(super) labels: [u8; 16],
 
@@ -91,7 +91,7 @@ impl Split {
         let shape = symmetry.shape();
         let slide = |to: usize, step: Move| {
             let from = shape.neighbour(to, symmetry.direction(step))?;
-            Some(Slide {
+            Some(Shift {
                 from: from as u8,
                 cells: 1 << from | 1 << to,
                 shift: 4 * from.min(to) as u8,

@@ -33,7 +33,7 @@ const CHUNK: usize = 32;
 
 /// How a build is run and watched.
 #[derive(Clone, Copy)]
-pub(crate) struct Effort<'a> {
+pub(crate) struct Crew<'a> {
     pub threads: usize,
     /// Set to make the build give up with [`io::ErrorKind::Interrupted`].
     pub cancelled: &'a AtomicBool,
@@ -54,7 +54,7 @@ pub(crate) fn generate(
     pattern: Pattern,
     cohorts: &Cohorts,
     prefix: usize,
-    effort: Effort,
+    effort: Crew,
 ) -> io::Result<(Arena<u8>, Vec<u64>)> {
     let graph = Graph::new(pattern, cohorts);
     let (words, evens) = (graph.reorderings.words(), graph.sources[0].len());

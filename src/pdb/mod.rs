@@ -27,7 +27,7 @@ mod walk;
 pub(crate) use automaton::{Automaton, Handle};
 pub(crate) use cohorts::{CELLS_IN_WORD, COHORT_SHIFT, HIGH_CELLS, LOW_CELLS};
 pub(crate) use cohorts::{Cohorts, Directory};
-pub(crate) use generate::{Effort, build_bytes, generate};
+pub(crate) use generate::{Crew, build_bytes, generate};
 #[cfg(test)]
 pub(crate) use partition::{Cut, Files};
 pub(crate) use partition::{MANIFEST, Partition};

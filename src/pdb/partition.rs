@@ -2,7 +2,7 @@
 
 use super::{
     Pattern,
-    sixes::{SIXES, shifted},
+    sixes::{SIXES, lettered, shifted},
 };
 use crate::puzzle::{Shape, Symmetry};
 
@@ -90,12 +90,25 @@ impl Partition {
 
     /// The partition of a shape of 17 to 25 cells, or of its transpose.
     pub fn sixes(shape: Shape) -> Option<Partition> {
-        SIXES.into_iter().find(|it| it.shape == shape || it.shape == shape.transposed())
+        Partition::all_sixes().find(|it| it.shape == shape || it.shape == shape.transposed())
+    }
+
+    fn all_sixes() -> impl Iterator<Item = Partition> {
+        SIXES.into_iter().map(|(name, width, height, drawings)| Partition {
+            name,
+            shape: Shape::known(width, height),
+            cut: Cut::Sixes(drawings),
+            automaton_depth: 12,
+            files: Some(Files { tables: &[], manifest: MANIFEST }),
+        })
     }
 
     /// The partitions whose tables are stored.
     pub fn stored() -> impl Iterator<Item = Partition> {
-        LISTED.into_iter().chain(SIXES).filter(|partition| partition.files.is_some())
+        LISTED
+            .into_iter()
+            .chain(Partition::all_sixes())
+            .filter(|partition| partition.files.is_some())
     }
 
     /// The ways to turn a board of `shape` so that its goal's `blank` is where the tables have it.
@@ -150,12 +163,4 @@ impl Partition {
         let drawing = if let Cut::Drawn(drawing) = self.cut { drawing } else { "" };
         lettered(drawing.bytes().filter(u8::is_ascii_uppercase))
     }
-}
-
-/// The cells that have each letter from `A` on.
-pub(super) fn lettered(letters: impl Iterator<Item = u8> + Clone) -> impl Iterator<Item = u32> {
-    let cells_of = move |letter| {
-        letters.clone().enumerate().map(|(cell, found)| u32::from(found == letter) << cell).sum()
-    };
-    (b'A'..).map(cells_of).take_while(|&cells| cells != 0)
 }

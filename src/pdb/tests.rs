@@ -52,7 +52,7 @@ fn cohorts_of(pattern: Pattern) -> Arc<Cohorts> {
 }
 
 fn build(pattern: Pattern, threads: usize) -> (Vec<u8>, Vec<u64>) {
-    let effort = Effort { threads, cancelled: &false.into(), progress: &|_, _| {} };
+    let effort = Crew { threads, cancelled: &false.into(), progress: &|_, _| {} };
     let (image, histogram) = generate(pattern, &cohorts_of(pattern), 0, effort).unwrap();
     (image.to_vec(), histogram)
 }
@@ -158,7 +158,9 @@ fn any_number_of_threads_builds_the_same_bytes() {
 
 #[test]
 fn every_shape_numbers_each_of_its_cohorts_once() {
-    for shape in Shape::all().chain(sixes::SIXES.map(|it| it.shape)) {
+    for shape in
+        Shape::all().chain(sixes::SIXES.map(|(_, width, height, _)| Shape::known(width, height)))
+    {
         let sizes = Vec::from_iter(1..=if shape == Shape::FIFTEEN { 8 } else { 6 });
         let (cohorts, geometry) = (Cohorts::new(shape, &sizes), geometry::Geometry::new(shape));
         for tiles in sizes {

@@ -4,21 +4,11 @@ use super::{
     graph::{Graph, Node, Nodes, headings},
     svg::{ACCENT, FAINT, INK},
 };
-use crate::{api::Trace, puzzle::Move, text::Notation};
+use crate::{api::Trace, puzzle::Move, text::Spelling};
 
-/// The search graph in DOT, with boards as grids and the solution in colour.
-pub fn trace_dot(trace: &Trace, notation: Notation) -> String {
-    Nodes::Boards.dot(trace, notation)
-}
-
-impl Nodes {
-    /// The search graph in DOT, with the solution in colour.
-    pub fn dot(self, trace: &Trace, notation: Notation) -> String {
-        draw(trace, notation, self)
-    }
-}
-
-fn draw(trace: &Trace, notation: Notation, nodes: Nodes) -> String {
+/// The search graph in DOT, with the solution in colour. A compact spelling leaves out its boards.
+pub fn trace_dot(trace: &Trace, spelling: impl Into<Spelling>) -> String {
+    let (notation, nodes) = Nodes::of(spelling.into());
     let (graph, label) = (Graph::of(trace), headings(trace).join("\\l"));
     let (spacing, node, size) = match nodes {
         Nodes::Boards => ("", "shape=plain", 11),

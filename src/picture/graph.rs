@@ -6,15 +6,23 @@ use super::{counted, ends, guided};
 use crate::{
     api::{Fate, Step, Trace},
     puzzle::{Board, Move},
+    text::{Notation, Spelling},
 };
 
 /// How the nodes of a search graph are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Nodes {
+pub(super) enum Nodes {
     /// Each with its board.
     Boards,
     /// Each as its number and its g + h, so that a hundred or two fit a page.
     Small,
+}
+
+impl Nodes {
+    /// How a spelling has moves written, and nodes drawn.
+    pub fn of(spelling: Spelling) -> (Notation, Nodes) {
+        (spelling.notation, if spelling.compact { Nodes::Small } else { Nodes::Boards })
+    }
 }
 
 pub(super) struct Node {

@@ -17,7 +17,6 @@ mod tree;
 
 pub use chart::chart_svg;
 pub use dot::trace_dot;
-pub use graph::Nodes;
 pub use means::{Mean, Means};
 pub use replay::replay_svg;
 pub use steps::{Listing, trace_steps, trace_text};

@@ -4,7 +4,7 @@ use super::{
     graph::{Graph, Node, Nodes, headings},
     svg::{self, ACCENT, FAINT, INK, PALE},
 };
-use crate::{api::Trace, text::Notation};
+use crate::{api::Trace, text::Spelling};
 
 const CELL: usize = 20;
 const CAPTION: usize = 17;
@@ -13,19 +13,9 @@ const TOP: usize = 94;
 const LEGEND: &str = "Orange: the solution. Black: CLOSED. Grey: OPEN. Dashed: a repeat.";
 const TINT: &str = "#fde3cf";
 
-/// The search graph as SVG, with boards as grids and the solution in colour.
-pub fn trace_svg(trace: &Trace, notation: Notation) -> String {
-    Nodes::Boards.svg(trace, notation)
-}
-
-impl Nodes {
-    /// The search graph as SVG, with the solution in colour.
-    pub fn svg(self, trace: &Trace, notation: Notation) -> String {
-        draw(trace, notation, self)
-    }
-}
-
-fn draw(trace: &Trace, notation: Notation, nodes: Nodes) -> String {
+/// The search graph as SVG, with the solution in colour. A compact spelling leaves out its boards.
+pub fn trace_svg(trace: &Trace, spelling: impl Into<Spelling>) -> String {
+    let (notation, nodes) = Nodes::of(spelling.into());
     let (graph, shape) = (Graph::of(trace), trace.puzzle.board().shape());
     let whole = ((shape.width() * CELL).max(88) + 10, shape.height() * CELL + 2 * CAPTION + 2);
     let (size, gap, font, key) = match nodes {

@@ -29,7 +29,7 @@ pub enum BoardError {
     GoalShape { board: Shape, goal: Shape },
     #[error("a goal with open cells has at most 25 cells in all, and {0} has more")]
     PartialTooLarge(Shape),
-    #[error("this needs a whole goal, with no open cells")]
+    #[error("the goal must be whole here, with no open cells")]
     NotWhole,
 }
 

@@ -44,6 +44,30 @@ impl Goal {
 }
 
 impl Goal<Grid> {
+    /// The goal with these tiles in reading order, where `None` is an open cell. One open cell
+    /// leaves no choice, and makes a goal like any other.
+    pub fn with_open_cells(shape: Shape, cells: &[Option<u32>]) -> Result<Goal<Grid>, BoardError> {
+        let open = || (0..cells.len()).filter(|&cell| cells[cell].is_none());
+        let is_partial = open().nth(1).is_some();
+        if is_partial && shape.cells() > PartialGoal::MAX_CELLS {
+            return Err(BoardError::PartialTooLarge(shape));
+        }
+        let mut unplaced = (0..shape.cells() as u32).filter(|&tile| !cells.contains(&Some(tile)));
+        let tiles = cells.iter().map(|cell| cell.or_else(|| unplaced.next()).unwrap_or_default());
+        // No tile is missing from a goal that need not place them all.
+        let grid = Grid::new(shape, &tiles.collect::<Vec<_>>()).map_err(|error| match error {
+            BoardError::Duplicate { tile, .. } if is_partial => BoardError::PlacedTwice(tile),
+            BoardError::OutOfRange { tile, .. } if is_partial => {
+                BoardError::NoSuchTile(shape, tile)
+            }
+            error => error,
+        })?;
+        Ok(match is_partial {
+            true => Goal::Partial(PartialGoal::new(&grid, open().map(|cell| 1 << cell).sum())),
+            false => Goal::Board(grid),
+        })
+    }
+
     /// The standard goals and their names.
     pub const STANDARD: [(&str, Goal<Grid>); 3] =
         [("last", Goal::Last), ("first", Goal::First), ("snail", Goal::Snail)];

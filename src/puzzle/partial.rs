@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use super::{BoardError, Goal, Grid, Shape, ones};
+use super::{Grid, Shape, ones};
 
 /// A goal in which at least two cells may hold anything that it does not place, be that a tile or
-/// the blank. [`Goal::with_open_cells`] makes one.
+/// the blank. [`Goal::with_open_cells`](super::Goal::with_open_cells) makes one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct PartialGoal {
     shape: Shape,
@@ -13,32 +13,6 @@ pub struct PartialGoal {
     tiles: [u8; PartialGoal::MAX_CELLS],
     /// One bit a cell.
     open: u32,
-}
-
-impl Goal<Grid> {
-    /// The goal with these tiles in reading order, where `None` is an open cell. One open cell
-    /// leaves no choice, and makes a goal like any other.
-    pub fn with_open_cells(shape: Shape, cells: &[Option<u32>]) -> Result<Goal<Grid>, BoardError> {
-        let open = || (0..cells.len()).filter(|&cell| cells[cell].is_none());
-        let is_partial = open().nth(1).is_some();
-        if is_partial && shape.cells() > PartialGoal::MAX_CELLS {
-            return Err(BoardError::PartialTooLarge(shape));
-        }
-        let mut unplaced = (0..shape.cells() as u32).filter(|&tile| !cells.contains(&Some(tile)));
-        let tiles = cells.iter().map(|cell| cell.or_else(|| unplaced.next()).unwrap_or_default());
-        // No tile is missing from a goal that need not place them all.
-        let grid = Grid::new(shape, &tiles.collect::<Vec<_>>()).map_err(|error| match error {
-            BoardError::Duplicate { tile, .. } if is_partial => BoardError::PlacedTwice(tile),
-            BoardError::OutOfRange { tile, .. } if is_partial => {
-                BoardError::NoSuchTile(shape, tile)
-            }
-            error => error,
-        })?;
-        Ok(match is_partial {
-            true => Goal::Partial(PartialGoal::new(&grid, open().map(|cell| 1 << cell).sum())),
-            false => Goal::Board(grid),
-        })
-    }
 }
 
 impl PartialGoal {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    AStar, Kernel, Pace, astar,
+    AStar, Kernel, Pace, Position, astar,
     ida::{self, AnySweep, Expander, Plan, Space},
 };
 use crate::{
@@ -12,19 +12,6 @@ use crate::{
     puzzle::{Board, Move, Shape},
     runtime::Lease,
 };
-
-/// A board with its heuristic's memo.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Position {
-    pub board: Board,
-    pub(super) memo: Memo,
-}
-
-impl Position {
-    pub fn estimate(self) -> u8 {
-        self.memo.estimate()
-    }
-}
 
 #[derive(Clone)]
 pub(crate) struct Engine {

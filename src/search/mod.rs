@@ -7,6 +7,7 @@ mod ida;
 mod meeting;
 mod multi;
 mod partial;
+mod position;
 mod prover;
 pub(crate) mod quick;
 mod race;
@@ -15,7 +16,7 @@ pub(crate) use astar::{AStar, Ending, Summary};
 pub use astar::{Child, Fate, Step};
 pub use detours::Detour;
 pub(crate) use detours::detours;
-pub(crate) use engine::{Engine, Position};
+pub(crate) use engine::Engine;
 pub use ida::Kernel;
 #[cfg(feature = "cli")]
 pub(crate) use ida::TINY;
@@ -23,6 +24,7 @@ pub(crate) use ida::{Ida, LONGEST, Space};
 pub(crate) use meeting::Meeting;
 pub(crate) use multi::MultiSearch;
 pub(crate) use partial::PartialSearch;
+pub(crate) use position::Position;
 pub(crate) use prover::{Prover, Unproven, Variant};
 pub(crate) use race::Race;
 

@@ -3,11 +3,11 @@
 use std::sync::{Arc, Weak};
 
 use super::{
-    Store, StoreError, TableFile, catalog::Holds, file::Mapped, folder::charged, recipe::Setback,
+    Store, StoreError, TableFile, catalog::Holds, file::Mapped, folder::charged, setback::Setback,
 };
 use crate::{
     heuristic::Splits,
-    pdb::{Automaton, Cohorts, Effort, Partition, Pattern, Table, build_bytes, generate},
+    pdb::{Automaton, Cohorts, Crew, Partition, Pattern, Table, build_bytes, generate},
     puzzle::Shape,
     runtime::Lease,
 };
@@ -202,7 +202,7 @@ fn build(
 ) -> Option<Table> {
     let bytes = Table::bytes(pattern, cohorts.count(pattern.tiles()));
     let threads = threads.min(bytes.div_ceil(BYTES_FOR_A_THREAD));
-    let effort = Effort { threads, cancelled: &false.into(), progress: &|_, _| {} };
+    let effort = Crew { threads, cancelled: &false.into(), progress: &|_, _| {} };
     let (rows, _) = generate(pattern, &cohorts, 0, effort).ok()?;
     Table::new(pattern, cohorts, charged(rows, |rows| rows, lease))
 }

@@ -44,7 +44,8 @@ impl Mapped {
         let file = without_blocking().read(true).open(path).map_err(unreadable)?;
         let then = file.metadata().map_err(unreadable)?;
         // SAFETY: tables are published read-only and replaced by rename, so the bytes do not
-        // change. If someone overwrites one all the same, no index is derived from its bits.
+        // change. If someone overwrites one all the same, no unchecked index is made from its
+        // bits. An automaton is copied before it is used.
         let map = unsafe { Mmap::map(&file) }.map_err(unreadable)?;
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);

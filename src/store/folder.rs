@@ -21,7 +21,7 @@ use super::{
     lock,
 };
 use crate::{
-    pdb::{Automaton, Cohorts, Effort, Table, generate, multi, samples_hold},
+    pdb::{Automaton, Cohorts, Crew, Table, generate, multi, samples_hold},
     runtime::{Budget, Lease, Purpose},
 };
 
@@ -212,7 +212,7 @@ impl Store {
             file::publish(&self.path(file), image)
         };
         let progress = &|done, total| (self.observer)(Event::Progress(done, total));
-        let effort = Effort { threads: self.threads, cancelled: &self.cancelled, progress };
+        let effort = Crew { threads: self.threads, cancelled: &self.cancelled, progress };
         match file.0 {
             Holds::Table(_, pattern) => {
                 let cohorts = Cohorts::new(pattern.shape, &[pattern.tiles()]);

@@ -9,6 +9,7 @@ mod folder;
 mod header;
 mod lock;
 mod recipe;
+mod setback;
 mod shelf;
 #[cfg(test)]
 mod tests;

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::{
-    Fault, Store, StoreError, TableFile,
+    Store, TableFile,
     additive::{self, AdditiveSet, Parts, SHARED_BYTES},
     file::Mapped,
+    setback::Setback,
 };
 use crate::{
     pdb::{
@@ -62,15 +63,6 @@ pub(super) enum Plan {
     Additive(additive::Plan),
     Multi,
     Partial(Selection),
-}
-
-/// Why a set was not made.
-pub(super) enum Setback {
-    /// These files must be built first, and this is what showed it.
-    Faulty(Vec<(TableFile, Fault)>, StoreError),
-    Store(StoreError),
-    /// The system refused memory that the budget had granted.
-    NoMemory,
 }
 
 impl Recipe {
@@ -147,23 +139,5 @@ impl TableSet {
             TableSet::Multi(set) => set.mapped.is_intact(suspect),
             TableSet::Partial(_) => true,
         }
-    }
-}
-
-impl Setback {
-    /// If a file is faulty, looks at each of `files`, so that one repair is enough.
-    pub fn among(self, files: impl IntoIterator<Item = TableFile>, store: &Store) -> Setback {
-        let Setback::Store(error @ StoreError::Faulty { .. }) = self else { return self };
-        let fault = |file| Some(store.fault(file).transpose()?.map(|fault| (file, fault)));
-        match files.into_iter().filter_map(fault).collect() {
-            Ok(faulty) => Setback::Faulty(faulty, error),
-            Err(error) => Setback::Store(error),
-        }
-    }
-}
-
-impl From<StoreError> for Setback {
-    fn from(error: StoreError) -> Setback {
-        Setback::Store(error)
     }
 }

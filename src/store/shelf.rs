@@ -19,7 +19,8 @@ use super::{
     Event, Fault, Store, StoreError, TableFile,
     additive::Parts,
     folder::largest,
-    recipe::{LoadedTables, Plan, Recipe, Setback, TableSet},
+    recipe::{LoadedTables, Plan, Recipe, TableSet},
+    setback::Setback,
 };
 use crate::{
     pdb::partial::Selection,

@@ -2,7 +2,8 @@
 
 use super::{
     Content, InputError,
-    brackets::{self, Block, Frame, never_closed},
+    brackets::{self, Block, Frame},
+    error::never_closed,
     join::ends_with_slash,
     label::{Label, Role},
     row::{Row, TileSet},

@@ -2,6 +2,7 @@
 
 use super::{
     InputError,
+    error::never_closed,
     row::{Row, TileSet},
     tokens::Token,
 };
@@ -27,10 +28,6 @@ pub(super) enum Frame {
     Boxed,
     /// Brackets, which also show where it ends.
     Closed,
-}
-
-pub(super) fn never_closed() -> InputError {
-    InputError::new("unclosed", "a bracket has no partner, or a slash has no row after it")
 }
 
 /// Parts a line's tokens into blocks.

@@ -52,6 +52,10 @@ impl InputError {
     }
 }
 
+pub(super) fn never_closed() -> InputError {
+    InputError::new("unclosed", "a bracket has no partner, or a slash has no row after it")
+}
+
 impl From<BoardError> for InputError {
     fn from(error: BoardError) -> InputError {
         let code = match error {

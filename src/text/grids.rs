@@ -7,7 +7,8 @@
 use super::{
     InputError,
     blocks::{Body, Piece},
-    brackets::{Block, Frame, never_closed},
+    brackets::{Block, Frame},
+    error::never_closed,
     goals::Entry,
     label::{Label, Role},
     layout::{Layout, lone_number, usual_length},

@@ -120,8 +120,11 @@ impl Spelling {
     pub fn scramble(self, goal: &Grid, text: &str) -> Result<Grid, InputError> {
         let moves = self.read(goal, text).map_err(|error| {
             let other = self.others().find(|other| other.read(goal, text).is_ok());
-            InputError::new(error.code(), format!("the scramble's {error}"))
-                .with(other.map(|other| Remedy::ReadsIn(other.notation.name())))
+            match error.to_string().starts_with("move ") {
+                true => InputError::new(error.code(), format!("the scramble's {error}")),
+                false => error.about("the scramble"),
+            }
+            .with(other.map(|other| Remedy::ReadsIn(other.notation.name())))
         })?;
         Ok(goal.replay(&moves).expect("the moves that are read are legal"))
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{
-    InputError, Item, Lines,
+    Content, InputError, Item, Lines,
     blocks::{Blocks, Piece},
     goals::{Entry, Goals},
     grids::Grids,
@@ -69,7 +69,11 @@ impl Reader {
 
     /// The same reader, for lines that end with moves. With a `board`, they hold nothing else.
     pub fn of_solves(self, board: Option<&Grid>) -> Reader {
-        Reader { solves: Some(Solves::new(board, self.blocks.size())), ..self }
+        let size = self.blocks.size();
+        let is_board = move |text: &str| {
+            matches!(Reader::new(size).read_one(text).content, Ok(Content::Board(_)))
+        };
+        Reader { solves: Some(Solves::new(board, is_board)), ..self }
     }
 
     pub(super) fn ignoring_roles(self) -> Reader {

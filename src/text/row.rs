@@ -1,6 +1,6 @@
 //! A row of cells, and what each cell means.
 
-use super::{InputError, brackets::never_closed};
+use super::{InputError, error::never_closed};
 use crate::puzzle::Shape;
 
 const BLANKS: [&str; 12] = ["x", "b", "_", "__", ".", "-", "--", "-1", "*", "none", "null", "nan"];

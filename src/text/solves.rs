@@ -7,12 +7,12 @@
 use std::{borrow::Cow, collections::VecDeque};
 
 use super::{
-    Content, InputError, Reader,
+    InputError,
     moves::{self, is_move},
     row::{TileSet, number},
     scan::{Line, is_request, scan},
 };
-use crate::puzzle::{Grid, Shape};
+use crate::puzzle::Grid;
 
 /// What may stand between a board and its moves, the most binding first.
 const MARKS: [char; 5] = ['\t', '|', ';', ',', ':'];
@@ -23,14 +23,19 @@ const TRIES: usize = 4;
 pub(super) struct Solves {
     /// The board of every line, if the lines do not have their own.
     board: Option<String>,
-    size: Option<Shape>,
+    /// Whether some text reads as one board.
+    reads_as_board: Box<dyn Fn(&str) -> bool + Send + Sync>,
     /// The moves whose boards are still being read, each with its line.
     waiting: VecDeque<(u64, String)>,
 }
 
 impl Solves {
-    pub fn new(board: Option<&Grid>, size: Option<Shape>) -> Solves {
-        Solves { board: board.map(|grid| format!("{grid}")), size, waiting: VecDeque::new() }
+    pub fn new(
+        board: Option<&Grid>,
+        is_board: impl Fn(&str) -> bool + Send + Sync + 'static,
+    ) -> Solves {
+        let (board, waiting) = (board.map(Grid::to_string), VecDeque::new());
+        Solves { board, reads_as_board: Box::new(is_board), waiting }
     }
 
     /// Keeps the moves of line `number`, and returns the rest.
@@ -96,7 +101,7 @@ impl Solves {
     }
 
     fn is_board(&self, text: &str) -> bool {
-        matches!(Reader::new(self.size).read_one(text).content, Ok(Content::Board(_)))
+        (self.reads_as_board)(text)
     }
 
     /// The only board and the only moves among some cells. Any others are names, times and the like.

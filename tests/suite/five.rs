@@ -1,9 +1,9 @@
 //! Proofs on 17 to 25 cells, and giving up at a length.
 
-use std::{fs, sync::Once};
+use std::fs;
 
 use taquin::{
-    Algorithm, Config, Error, Grid, Heuristic, Options, Puzzle, Solver,
+    Algorithm, Error, Grid, Heuristic, Options,
     api::{Reason, Scrambles},
     protocol::{Status, Task},
     store::TableFile,
@@ -11,54 +11,14 @@ use taquin::{
 
 use crate::support::{program::*, *};
 
-/// Builds the tables of the usual goal, once.
-pub fn with_tables() {
-    static BUILT: Once = Once::new();
-    BUILT.call_once(|| _ = solver().store().build(&TableFile::of_set("5x5")).unwrap());
-}
-
-/// Scrambles at distance 76, which is too deep to prove without tables.
-const DEEP: [&str; 4] = [
-    "10 4 15 5 8/17 16 1 13 2/3 9 24 7 20/6 21 11 0 12/22 18 23 19 14",
-    "11 3 2 5 6/12 0 24 9 13/7 4 16 23 18/1 22 8 10 19/21 15 17 20 14",
-    "1 4 9 12 10/7 0 2 3 6/16 8 18 24 5/19 14 21 13 11/20 22 17 23 15",
-    "2 7 0 8 22/13 15 4 5 20/1 12 18 19 23/11 17 24 6 10/21 16 9 3 14",
-];
-
-fn deep(number: usize) -> Puzzle<Grid> {
-    DEEP[number].parse::<Grid>().unwrap().into()
-}
-
 /// A board that takes them minutes at least: the goal turned half round.
 pub fn endless() -> String {
     (0..25).map(|cell| format!("{} ", (25 - cell) % 25)).collect()
 }
 
 #[test]
-fn the_5x5_signature_and_answers_hold_on_any_kernel_and_threads() {
-    with_tables();
-    let mut runs = Vec::new();
-    for (kernel, threads) in kernels().into_iter().zip([2, 1, 3]) {
-        let solver = Solver::new(Config { kernel, threads, ..config() }).unwrap();
-        let solve = |number| {
-            let (puzzle, solution) = (deep(number), solver.solve(deep(number), Options::default()));
-            let solution = solution.unwrap();
-            assert!(solution.is_optimal() && solution.stats.heuristic == Heuristic::Pdb);
-            assert_eq!(reference::replay_grid(&puzzle.board(), &solution.moves), puzzle.goal());
-            (solution.stats.signature, solution.moves)
-        };
-        runs.push([0, 1, 2, 3].map(solve));
-    }
-    assert!(runs.iter().all(|run| *run == runs[0]));
-    assert_eq!(
-        runs[0].clone().map(|(signature, moves)| (moves.len(), signature)),
-        [(76, 1_753_254), (76, 10_867_696), (76, 8_389_725), (76, 7_184_720)]
-    );
-}
-
-#[test]
 fn a_proof_in_parts_finds_the_same_length_and_does_not_go_back() {
-    with_tables();
+    with_5x5_tables();
     let (session, board) = (solver().session(), deep(1).board());
     let onward = |step, at_most| {
         let options = Options { at_most: Some(at_most), ..Options::default() };
@@ -95,7 +55,7 @@ fn a_part_that_leaves_out_the_best_move_has_no_bound_above_its_length() {
 
 #[test]
 fn hints_and_scrambles_reach_as_far_as_the_tables_do() {
-    with_tables();
+    with_5x5_tables();
     let length = |board: Grid| solver().solve(board, Options::default()).unwrap().moves.len();
     let wanted = Scrambles { distance: Some(64.into()), ..Scrambles::new(usual_grid("5x5"), 1) };
     let board = solver().scramble(wanted, Options::default()).unwrap().remove(0).board;
@@ -162,7 +122,7 @@ fn the_manifest_lists_every_file_and_the_usual_5x5_ones_are_small() {
 
 #[test]
 fn a_proof_that_is_stopped_brackets_the_length() {
-    with_tables();
+    with_5x5_tables();
     let (session, puzzle) = (solver().session(), deep(0));
     let optimal = solver().solve(puzzle.clone(), Options::default()).unwrap().moves.len();
     for milliseconds in [0, 20, 100] {
@@ -185,7 +145,7 @@ fn a_proof_that_is_stopped_brackets_the_length() {
 
 #[test]
 fn at_most_gives_up_exactly_when_the_board_needs_more() {
-    with_tables();
+    with_5x5_tables();
     let astar = Options { algorithm: Algorithm::Astar, ..Options::default() };
     let shallow = usual_grid("8x8").wandered(30, &mut rng(1));
     for (puzzle, options) in [

@@ -27,7 +27,7 @@ fn squeezed(text: &str) -> String {
 #[test]
 fn every_example_prints_what_it_shows() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    crate::five::with_tables();
+    crate::support::with_5x5_tables();
     let scratch = tempfile::tempdir().unwrap();
     std::os::unix::fs::symlink(root.join("examples"), scratch.path().join("examples")).unwrap();
     let path = format!(

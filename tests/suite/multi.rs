@@ -3,10 +3,7 @@
 use rand::seq::IndexedRandom;
 use taquin::{Config, Grid, Metric, Shape, Solver, protocol::Task};
 
-use crate::{
-    solving::each_kernel,
-    support::{oracle::agrees, program::taquin, reference::*, *},
-};
+use crate::support::{oracle::agrees, program::taquin, reference::*, *};
 
 /// Holds the solver to a breadth-first search of some depth, from a goal of its own.
 fn agrees_with_breadth_first(shape: &str, depth: usize, seed: u64) {

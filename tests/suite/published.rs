@@ -12,7 +12,7 @@ use taquin::{
 };
 
 use crate::{
-    solving::{each_kernel, lengths},
+    solving::lengths,
     support::{
         program::taquin,
         reference::{census, distances, tiles_of},
@@ -125,7 +125,7 @@ fn the_5x5_lengths_are_bracketed_and_the_easiest_proven() {
         let found = solver().solve(board, effort(3)).unwrap();
         assert!((found.lower_bound..=found.moves.len()).contains(&optimal));
     }
-    crate::five::with_tables();
+    with_5x5_tables();
     let (boards, expected): (Vec<_>, Vec<_>) =
         known("boards/five10.txt").into_iter().take(4).unzip();
     let proven =

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use taquin::{
-    Board, Config, Error, Goal, Grid, Heuristic, Move, Options, Puzzle, Shape, Solver, api::Reason,
+    Board, Error, Goal, Grid, Heuristic, Move, Options, Puzzle, Shape, Solver, api::Reason,
     protocol::Task, puzzle::hardest_boards,
 };
 
@@ -11,10 +11,6 @@ use crate::support::{
     reference::{census, first_solution},
     *,
 };
-
-pub fn each_kernel() -> impl Iterator<Item = Solver> {
-    kernels().into_iter().map(|kernel| Solver::new(Config { kernel, ..config() }).unwrap())
-}
 
 pub fn lengths(solver: &Solver, puzzles: impl IntoIterator<Item = Puzzle<Grid>>) -> Vec<usize> {
     answers(solver, Options::default(), puzzles.into_iter().map(Task::Solve))
@@ -50,26 +46,6 @@ fn a_board_is_as_far_from_its_goal_as_the_goal_is_from_it() {
 }
 
 #[test]
-fn the_solution_is_the_alphabetically_first_for_any_goal() {
-    let mut rng = rng(3);
-    let mut cases = Vec::new();
-    for steps in (0..160).map(|case| case % 44) {
-        let goal = usual_goal("4x4").shuffled(&mut rng);
-        let start = goal.wandered(steps, &mut rng);
-        cases.push((puzzle(start, goal), first_solution(start, goal)));
-    }
-    for solver in each_kernel() {
-        for (puzzle, expected) in &cases {
-            assert_eq!(
-                &solver.solve(puzzle.clone(), Options::default()).unwrap().moves,
-                expected,
-                "{puzzle:?}"
-            );
-        }
-    }
-}
-
-#[test]
 fn mirror_image_boards_keep_their_first_solution() {
     // In both diagonals: the usual goal's blank is on one, and this other goal's on the other.
     for goal in [usual_goal("4x4"), board("1 2 3 0/4 5 6 7/8 9 10 11/12 13 14 15")] {
@@ -93,37 +69,6 @@ fn mirror_image_boards_keep_their_first_solution() {
                 assert_eq!(letter, first.letter());
                 board = board.after(first).unwrap();
             }
-        }
-    }
-}
-
-/// A change to the heuristic or the automaton changes this number. A change for speed must not.
-const NODE_SIGNATURE: u64 = 6_065_188;
-
-#[test]
-fn no_kernel_or_thread_count_changes_the_moves_or_the_node_signature() {
-    let mut rng = rng(4);
-    let mut boards: Vec<Board> = (0..100).map(|_| usual_goal("4x4").shuffled(&mut rng)).collect();
-    boards.push(board(EIGHTY));
-    let mut first = None;
-    for kernel in kernels() {
-        let mut alone = None;
-        for threads in [0, 1, 2, 7] {
-            let solver = Solver::new(Config { kernel, threads, ..config() }).unwrap();
-            let solutions: Vec<_> = boards
-                .iter()
-                .map(|&board| solver.solve(board, Options::default()).unwrap())
-                .collect();
-            assert_eq!(
-                solutions.iter().map(|found| found.stats.signature).sum::<u64>(),
-                NODE_SIGNATURE,
-                "{kernel} on {threads}"
-            );
-            let counts: Vec<_> = solutions.iter().map(|found| found.stats.counts).collect();
-            let moves: Vec<_> = solutions.into_iter().map(|found| found.moves).collect();
-            assert_eq!(&moves, first.get_or_insert(moves.clone()));
-            let alone = alone.get_or_insert(counts.clone());
-            assert!(threads > 1 || &counts == alone, "counts repeat on one thread");
         }
     }
 }

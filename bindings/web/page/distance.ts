@@ -63,7 +63,7 @@ export function followDistance(game: Game, solver: Solver): void {
     byId("played").textContent = `${game.played} played`;
     byId("distance").ariaBusy = String(!game.now.searched);
     if (game.now.searched) showResult();
-    else if (isNew) showProgress({}, false);
+    else if (!game.now.route) showProgress({}, !stop.hidden && !isNew && !isHurried);
     if (game.now.searched === "earlier") search("quickly");
     else if (!game.now.searched) search(game.goal.isSmall && !isHurried ? "fully" : "quickly");
   }

@@ -63,7 +63,7 @@ export class Game {
   play(moves: Iterable<string>): void {
     const before = this.now;
     for (const move of moves as Iterable<Move>) {
-      const { board, route, searched, obstacle } = this.now;
+      const { board, route, searched, bound, obstacle } = this.now;
       const cell = board.source(move);
       if (cell === undefined) break;
       const follows = route?.moves.startsWith(move);
@@ -77,6 +77,7 @@ export class Game {
           bound: Math.max(route.bound - 1, 0),
         },
         searched: follows || obstacle ? kept : undefined,
+        bound: bound && bound - 1,
         obstacle,
       });
     }

@@ -4,17 +4,16 @@ use std::{task::Poll, time::Duration};
 
 use serde_json::{Map, Value, json};
 use taquin::{
-    Algorithm, Heuristic, Notation, Options,
+    Algorithm, Heuristic, Options, Spelling,
     api::{Defaults, Progress, Session, Ticket, Trace},
-    picture::Nodes,
+    picture::trace_svg,
 };
 
 use crate::{Refusal, Work, bad_request, read_puzzle, written};
 
 struct Tracing {
     ticket: Option<Ticket<Trace>>,
-    nodes: Nodes,
-    notation: Notation,
+    spelling: Spelling,
 }
 
 pub fn start(session: &Session, request: &str) -> Result<Box<dyn Work>, Refusal> {
@@ -29,8 +28,7 @@ pub fn start(session: &Session, request: &str) -> Result<Box<dyn Work>, Refusal>
     let (puzzle, request) = read_puzzle(&defaults, &Value::Object(fields).to_string())?;
     Ok(Box::new(Tracing {
         ticket: Some(session.trace(puzzle, steps as usize, request.options)),
-        nodes: if request.compact { Nodes::Small } else { Nodes::Boards },
-        notation: request.notation,
+        spelling: request.spelling(),
     }))
 }
 
@@ -40,7 +38,7 @@ impl Work for Tracing {
             None => Poll::Pending,
             Some(Err(error)) => Poll::Ready(written(error.into())),
             Some(Ok(trace)) => {
-                let svg = self.nodes.svg(&trace, self.notation);
+                let svg = trace_svg(&trace, self.spelling);
                 let mut answer = json!({"status": "ok", "steps": trace.steps.len(), "svg": svg});
                 if let Some(moves) = trace.solution {
                     answer["length"] = moves.len().into();

@@ -12,7 +12,7 @@ use super::{
     numbering::{BLOCKS, ORDERS_OF_FEW, ORDERS_OF_MANY, Orders, SETS},
 };
 use crate::{
-    pdb::Effort,
+    pdb::Crew,
     puzzle::ones,
     runtime::{Arena, for_each_parallel},
 };
@@ -47,7 +47,7 @@ struct Maps {
 }
 
 /// Builds the table, after `prefix` spare bytes.
-pub(crate) fn generate(prefix: usize, effort: Effort) -> io::Result<Arena<u8>> {
+pub(crate) fn generate(prefix: usize, effort: Crew) -> io::Result<Arena<u8>> {
     let mut maps = Maps::default();
     let columns: [Vec<Column>; 4] = from_fn(|column| maps.columns(column));
     let mut image = Arena::<u8>::new(prefix + BYTES)?;

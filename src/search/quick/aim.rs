@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
-
 use super::{
-    layer::Node,
+    node::{Node, Row},
     potential::Potential,
     ranking::{Ranking, Slide, Ways},
     region::Region,
@@ -28,15 +26,6 @@ pub(super) enum Aim {
     Gather,
     /// The top row in place, without moving its first so many tiles.
     Row { locked: usize },
-}
-
-/// How far a node has got with the top row.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Row {
-    placed: u16,
-    /// The cell of the tile that comes next.
-    next: u16,
 }
 
 /// A ranking, with what an aim adds to it.

@@ -5,10 +5,11 @@ use std::{io, ops::Range};
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut, from_bytes, from_bytes_mut};
 
 use super::{
-    aim::{Guide, Row},
+    aim::Guide,
     heading::Way,
+    node::Node,
     ranking::Ways,
-    trail::{LEG, Leg, Trail},
+    trail::{LEG, Leg, MOST_SHARDS},
     view::View,
 };
 use crate::{
@@ -18,7 +19,6 @@ use crate::{
 
 /// A beam has a shard for each so many boards, up to a limit.
 const SHARD_WIDTH: usize = 1024;
-pub(super) const MOST_SHARDS: usize = 64;
 /// The most levels of one beam. It bounds the history, and keeps scores well inside 32 bits.
 pub(super) const MOST_LEVELS: usize = 8192;
 /// Nodes are expanded so many at a time, one direction after another, so that no branch depends on
@@ -38,20 +38,6 @@ pub(super) struct Layout {
     pub tags: usize,
     /// The most legs in a shard's history. A beam that has more ends there.
     pub legs: usize,
-}
-
-/// What is kept in front of a board.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Node {
-    pub trail: Trail,
-    pub score: i32,
-    pub hash: u32,
-    pub manhattan: i32,
-    pub blank: u16,
-    /// The moves that do not undo its last.
-    pub onward: u16,
-    pub row: Row,
 }
 
 /// A child that has been scored but not made.

@@ -11,6 +11,7 @@ mod heading;
 mod layer;
 #[doc(hidden)]
 pub mod lesson;
+mod node;
 mod patterns;
 mod place;
 mod plan;

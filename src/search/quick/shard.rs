@@ -9,8 +9,10 @@ use smallvec::SmallVec;
 
 use super::{
     aim::Guide,
-    layer::{BATCH, Child, Layer, Layout, MOST_SHARDS, Node, split, split_mut},
+    layer::{BATCH, Child, Layer, Layout, split, split_mut},
+    node::Node,
     trail::History,
+    trail::MOST_SHARDS,
     view::View,
 };
 use crate::{

@@ -7,9 +7,10 @@ use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::layer::MOST_SHARDS;
 use crate::{puzzle::Move, runtime::Arena};
 
+/// The most shards in a beam. A leg's number says which one holds it.
+pub(super) const MOST_SHARDS: usize = 64;
 /// The moves in a leg.
 pub(super) const LEG: usize = 32;
 

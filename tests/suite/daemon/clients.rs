@@ -92,7 +92,7 @@ fn a_wide_beam_holds_up_no_other_client_and_ends_with_its_connection() {
 
 #[test]
 fn a_long_5x5_proof_holds_up_no_4x4_client_and_ends_with_its_connection() {
-    crate::five::with_tables();
+    with_5x5_tables();
     let daemon = Daemon::start(&["--memory", "640MiB"]);
     let proving = daemon.busy_client(&crate::five::endless());
     eventually(|| daemon.status()["tables"]["shapes"] == serde_json::json!(["4x4", "5x5"]));

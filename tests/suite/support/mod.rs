@@ -1,6 +1,7 @@
 //! What the tests share: tables, solvers, seeded boards, and ways to run the programs.
 
 pub mod oracle;
+#[cfg(feature = "cli")]
 pub mod program;
 pub mod reference;
 
@@ -121,7 +122,10 @@ pub fn kernels() -> Vec<Kernel> {
     static NAMED: Once = Once::new();
     let available = Kernel::available();
     NAMED.call_once(|| {
-        for kernel in Kernel::ALL.into_iter().filter(|kernel| !available.contains(kernel)) {
+        let is_for_arm = |kernel| kernel == Kernel::Neon;
+        let is_native = |&kernel: &Kernel| is_for_arm(kernel) == cfg!(target_arch = "aarch64");
+        for kernel in Kernel::ALL.into_iter().filter(is_native).filter(|it| !available.contains(it))
+        {
             let _ =
                 writeln!(std::io::stderr(), "not tested: this processor lacks the {kernel} kernel");
         }
@@ -137,4 +141,26 @@ pub fn eventually(mut holds: impl FnMut() -> bool) {
         assert!(began.elapsed() < Duration::from_secs(180), "it never happened");
         std::thread::sleep(Duration::from_millis(2));
     }
+}
+
+pub fn each_kernel() -> impl Iterator<Item = Solver> {
+    kernels().into_iter().map(|kernel| Solver::new(Config { kernel, ..config() }).unwrap())
+}
+
+/// Builds the 5x5 tables of the usual goal, once.
+pub fn with_5x5_tables() {
+    static BUILT: Once = Once::new();
+    BUILT.call_once(|| _ = solver().store().build(&TableFile::of_set("5x5")).unwrap());
+}
+
+/// Scrambles at distance 76, which is too deep to prove without tables.
+pub const DEEP: [&str; 4] = [
+    "10 4 15 5 8/17 16 1 13 2/3 9 24 7 20/6 21 11 0 12/22 18 23 19 14",
+    "11 3 2 5 6/12 0 24 9 13/7 4 16 23 18/1 22 8 10 19/21 15 17 20 14",
+    "1 4 9 12 10/7 0 2 3 6/16 8 18 24 5/19 14 21 13 11/20 22 17 23 15",
+    "2 7 0 8 22/13 15 4 5 20/1 12 18 19 23/11 17 24 6 10/21 16 9 3 14",
+];
+
+pub fn deep(number: usize) -> Puzzle<Grid> {
+    DEEP[number].parse::<Grid>().unwrap().into()
 }

@@ -1,0 +1,86 @@
+//! What no kernel may change. These need no programs, so CI runs them for Arm too.
+
+#[allow(dead_code, reason = "it is the suite's, and these use a part")]
+#[path = "suite/support/mod.rs"]
+mod support;
+
+use support::{reference::first_solution, *};
+use taquin::{Board, Config, Heuristic, Options, Solver, api::Kernel};
+
+#[test]
+fn arm_has_a_vector_kernel() {
+    assert_eq!(Kernel::available().contains(&Kernel::Neon), cfg!(target_arch = "aarch64"));
+}
+
+#[test]
+fn the_solution_is_the_alphabetically_first_for_any_goal() {
+    let mut rng = rng(3);
+    let mut cases = Vec::new();
+    for steps in (0..160).map(|case| case % 44) {
+        let goal = usual_goal("4x4").shuffled(&mut rng);
+        let start = goal.wandered(steps, &mut rng);
+        cases.push((puzzle(start, goal), first_solution(start, goal)));
+    }
+    for solver in each_kernel() {
+        for (puzzle, expected) in &cases {
+            assert_eq!(
+                &solver.solve(puzzle.clone(), Options::default()).unwrap().moves,
+                expected,
+                "{puzzle:?}"
+            );
+        }
+    }
+}
+
+/// A change to the heuristic or the automaton changes this number. A change for speed must not.
+const NODE_SIGNATURE: u64 = 6_065_188;
+
+#[test]
+fn no_kernel_or_thread_count_changes_the_moves_or_the_node_signature() {
+    let mut rng = rng(4);
+    let mut boards: Vec<Board> = (0..100).map(|_| usual_goal("4x4").shuffled(&mut rng)).collect();
+    boards.push(board(EIGHTY));
+    let mut first = None;
+    for kernel in kernels() {
+        let mut alone = None;
+        for threads in [0, 1, 2, 7] {
+            let solver = Solver::new(Config { kernel, threads, ..config() }).unwrap();
+            let solutions: Vec<_> = boards
+                .iter()
+                .map(|&board| solver.solve(board, Options::default()).unwrap())
+                .collect();
+            assert_eq!(
+                solutions.iter().map(|found| found.stats.signature).sum::<u64>(),
+                NODE_SIGNATURE,
+                "{kernel} on {threads}"
+            );
+            let counts: Vec<_> = solutions.iter().map(|found| found.stats.counts).collect();
+            let moves: Vec<_> = solutions.into_iter().map(|found| found.moves).collect();
+            assert_eq!(&moves, first.get_or_insert(moves.clone()));
+            let alone = alone.get_or_insert(counts.clone());
+            assert!(threads > 1 || &counts == alone, "counts repeat on one thread");
+        }
+    }
+}
+
+#[test]
+fn the_5x5_signature_and_answers_hold_on_any_kernel_and_threads() {
+    with_5x5_tables();
+    let mut runs = Vec::new();
+    for (kernel, threads) in kernels().into_iter().zip([2, 1, 3]) {
+        let solver = Solver::new(Config { kernel, threads, ..config() }).unwrap();
+        let solve = |number| {
+            let (puzzle, solution) = (deep(number), solver.solve(deep(number), Options::default()));
+            let solution = solution.unwrap();
+            assert!(solution.is_optimal() && solution.stats.heuristic == Heuristic::Pdb);
+            assert_eq!(reference::replay_grid(&puzzle.board(), &solution.moves), puzzle.goal());
+            (solution.stats.signature, solution.moves)
+        };
+        runs.push([0, 1, 2, 3].map(solve));
+    }
+    assert!(runs.iter().all(|run| *run == runs[0]));
+    assert_eq!(
+        runs[0].clone().map(|(signature, moves)| (moves.len(), signature)),
+        [(76, 1_753_254), (76, 10_867_696), (76, 8_389_725), (76, 7_184_720)]
+    );
+}
