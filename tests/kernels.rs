@@ -5,7 +5,7 @@
 mod support;
 
 use support::{reference::first_solution, *};
-use taquin::{Board, Config, Heuristic, Options, Solver, api::Kernel};
+use taquin::{Board, Config, Heuristic, Options, Puzzle, Solver, api::Kernel};
 
 #[test]
 fn arm_has_a_vector_kernel() {
@@ -29,6 +29,33 @@ fn the_solution_is_the_alphabetically_first_for_any_goal() {
                 "{puzzle:?}"
             );
         }
+    }
+}
+
+#[test]
+fn any_solution_is_as_short_as_the_first_and_takes_vectors_fewer_nodes() {
+    let mut rng = rng(7);
+    let boards = (0..100).map(|_| usual_goal("4x4").shuffled(&mut rng));
+    let boards: Vec<Board> = boards.chain([board(EIGHTY), board("867254301")]).collect();
+    for solver in each_kernel() {
+        let (session, mut nodes) = (solver.session(), [0; 2]);
+        for &board in &boards {
+            let first = session.solve(board, Options::default()).wait().unwrap();
+            let any = session.solve_any(board, Options::default()).wait().unwrap();
+            assert_eq!(
+                reference::replay_grid(&board.into(), &any.moves),
+                Puzzle::from(board).goal().into()
+            );
+            assert_eq!(
+                (any.moves.len(), any.stats.signature),
+                (first.moves.len(), first.stats.signature)
+            );
+            if first.moves.len() < 80 {
+                nodes[0] += first.stats.counts.generated;
+                nodes[1] += any.stats.counts.generated;
+            }
+        }
+        assert!(nodes[1] < nodes[0] || solver.usage().kernel == Kernel::Portable, "{nodes:?}");
     }
 }
 

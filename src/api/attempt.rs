@@ -114,7 +114,7 @@ impl<'a> Attempt<'a> {
                     return Err(self.limit(Reason::Length));
                 }
                 Ending::Solved(moves) => return Ok(moves),
-                _ if self.pace == Pace::Batched => self.stats.handed_over = true,
+                _ if self.pace.is_batched() => self.stats.handed_over = true,
                 _ => return Err(self.limit(Reason::Memory)),
             }
         }

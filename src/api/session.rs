@@ -37,6 +37,13 @@ impl Session {
         self.spawn(options, |job| async move { job.solve(&puzzle, Pace::Batched).await })
     }
 
+    /// [`Session::solve`], for when only the length matters. It is faster, but which of the optimal
+    /// solutions it gives may differ from run to run.
+    pub fn solve_any(&self, puzzle: impl Into<Puzzle<Grid>>, options: Options) -> Ticket<Solution> {
+        let puzzle = puzzle.into();
+        self.spawn(options, |job| async move { job.solve(&puzzle, Pace::Hasty).await })
+    }
+
     /// One part of a proof that is split by its opening moves: [`Session::solve`], for the board that
     /// an opening has led to with its `last` move. Solutions that start by undoing that belong to
     /// other parts. So the bound, and any claim to be optimal, hold only if no optimal solution starts

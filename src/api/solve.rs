@@ -12,8 +12,8 @@ use crate::{
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Solution {
-    /// The moves, of one tile each. From IDA* alone and in the single-tile metric, they are the
-    /// alphabetically first of the optimal solutions.
+    /// The moves, of one tile each. From `solve` by IDA* alone and in the single-tile metric, they
+    /// are the alphabetically first of the optimal solutions.
     pub moves: Vec<Move>,
     /// How its length and its bound are counted.
     pub metric: Metric,
@@ -87,7 +87,7 @@ pub struct Trace {
 
 impl Job {
     pub async fn solve(&self, puzzle: &Puzzle<Grid>, pace: Pace) -> Result<Solution, Error> {
-        if pace != Pace::Batched {
+        if !pace.is_batched() {
             self.plain_only(puzzle, "a comparison")?;
         } else if self.is_variant(puzzle) {
             // These are boxed, so that the usual question stays small.

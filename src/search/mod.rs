@@ -33,10 +33,18 @@ pub(crate) use race::Race;
 pub(crate) enum Pace {
     /// As fast as it can.
     Batched,
+    /// The same, to whichever optimal solution comes first, and not to the alphabetically first.
+    Hasty,
     /// One node at a time on one thread, so that its counts are the textbook's.
     Textbook,
     /// The same, recording each step, and stopping after so many.
     Traced(usize),
+}
+
+impl Pace {
+    pub fn is_batched(self) -> bool {
+        matches!(self, Pace::Batched | Pace::Hasty)
+    }
 }
 
 /// How much work a search did. `docs/experiment.md` defines each count.

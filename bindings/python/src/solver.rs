@@ -109,7 +109,7 @@ impl Solver {
                 true => Ok(found.length()),
                 false => Err(Error::Unproven(Box::new(found))),
             };
-            let ask = |puzzle| session.solve(puzzle, options);
+            let ask = |puzzle| session.solve_any(puzzle, options);
             return rows.label(threads, &progress, ask, |row, it| keep(row, it.and_then(proven)));
         };
         let (best, ask) = (best.as_slice_mut()?, |puzzle| session.hint(puzzle, options));

@@ -190,7 +190,7 @@ impl<H: Estimator> Search<H> {
     /// Takes the next entries of the least f, with their g.
     fn pop_batch(&mut self, batch: &mut Vec<(Queued, u8)>) {
         // As in IDA*, batches grow with the search, so that an easy board wastes little.
-        let size = if self.pace == Pace::Batched {
+        let size = if self.pace.is_batched() {
             (self.summary.closed as usize / 64).clamp(1, BATCH)
         } else {
             1

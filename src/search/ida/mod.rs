@@ -142,7 +142,7 @@ impl<'a, S: Space> Ida<'a, S> {
         };
         let sweep = self.space.sweep(start, plan);
         let in_time = match self.pace {
-            Pace::Batched => self.turn.share(sweep.clone()).await,
+            Pace::Batched | Pace::Hasty => self.turn.share(sweep.clone()).await,
             Pace::Textbook | Pace::Traced(_) => self.turn.finish_alone(&*sweep).await,
         };
         let findings = sweep.findings();

@@ -8,7 +8,7 @@ use super::{
     portable,
     slice::{Expander, Node, Slice},
 };
-use crate::{heuristic::Stages, search::Pace};
+use crate::heuristic::Stages;
 
 /// The most cells in such a shape.
 pub(crate) const TINY: usize = 9;
@@ -16,7 +16,7 @@ pub(crate) const TINY: usize = 9;
 pub(super) fn on<H: Stages>(heuristic: Arc<H>) -> Expander<H::State> {
     Arc::new(move |stack, slice| {
         // The textbook counts every child of a node, and all solutions may be too many for a turn.
-        if slice.plan.pace != Pace::Batched || slice.plan.all.is_some() {
+        if !slice.plan.pace.is_batched() || slice.plan.all.is_some() {
             return portable::run(&*heuristic, stack, slice);
         }
         slice.peak_stack = stack.len();

@@ -97,7 +97,7 @@ impl Slice<'_> {
         self.peak_stack = self.peak_stack.max(stacked);
         let spent = self.spent + self.counts.generated;
         let width = match self.plan.pace {
-            Pace::Batched => {
+            Pace::Batched | Pace::Hasty => {
                 (spent / gait.share).clamp(gait.least as u64, gait.most as u64) as usize
             }
             Pace::Textbook | Pace::Traced(_) => 1,

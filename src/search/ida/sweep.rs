@@ -24,7 +24,7 @@ use crate::{
         Divisible,
         sync::{Condvar, Mutex, MutexGuard},
     },
-    search::Counts,
+    search::{Counts, Pace},
 };
 
 /// The fuel for one turn: about a millisecond's worth of nodes. Counting nodes and not time makes
@@ -153,7 +153,8 @@ impl<State: Copy + Send> Sweep<State> {
 
     /// The trail from which on no node matters.
     fn found(&self, front: &Front<State>) -> Option<Trail> {
-        front.findings.trails.first().copied().filter(|_| self.plan.all.is_none())
+        let first = front.findings.trails.first().filter(|_| self.plan.all.is_none())?;
+        Some(if self.plan.pace == Pace::Hasty { Trail::default() } else { *first })
     }
 }
 

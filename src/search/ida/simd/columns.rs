@@ -91,3 +91,11 @@ impl<const ROWS: usize> Columns<ROWS> {
         Trail(u64::from(self.0[TRAIL_HIGH][row]) << 32 | u64::from(self.0[TRAIL_LOW][row]))
     }
 }
+
+#[inline(always)]
+pub(super) fn permuted<V: Lanes>(mut nodes: [V; FIELDS], indices: V) -> [V; FIELDS] {
+    for field in &mut nodes {
+        *field = field.permute(indices);
+    }
+    nodes
+}

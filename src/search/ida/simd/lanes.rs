@@ -86,3 +86,9 @@ macro_rules! operators {
     )*};
 }
 pub(super) use operators;
+
+/// A bit for each of the first `count` lanes.
+#[inline(always)]
+pub(super) fn first_lanes<V: Lanes>(count: usize) -> u32 {
+    (1 << count.min(V::WIDTH)) - 1
+}

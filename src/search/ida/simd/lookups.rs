@@ -2,7 +2,7 @@
 //!
 //! Vectors work out the addresses, and a loop that does nothing else prefetches them, so that the
 //! most misses are in flight at once. Each byte is then read straight into its lane. Gathers
-//! measured slower, and reads are volatile to keep them from becoming gathers.
+//! measured slower, so reads of whole words are volatile to keep them from becoming gathers.
 
 use std::{array::from_fn, marker::PhantomData, ptr::with_exposed_provenance};
 
@@ -84,12 +84,12 @@ impl Lookups {
     /// Each must have been located inside a table that is still there.
     #[inline(always)]
     pub unsafe fn bits<V: Lanes>(&self, row: usize) -> V {
-        let mut bytes = [0; 16];
-        for (byte, address) in bytes.iter_mut().zip(&self.addresses[row..][..V::WIDTH]) {
-            // SAFETY: the first read is of a reference, and the caller vouches for the second.
-            *byte =
-                unsafe { *with_exposed_provenance((&raw const *address).read_volatile() as usize) };
+        // With its bounds check first, each read and its insertion are one instruction.
+        let (mut bytes, shifts) = ([0; 16], V::load(&self.bit_shifts[row..]));
+        for (byte, &address) in bytes.iter_mut().zip(&self.addresses[row..][..V::WIDTH]) {
+            // SAFETY: the caller vouches for the address.
+            *byte = unsafe { *with_exposed_provenance(address as usize) };
         }
-        V::load_u8(&bytes) >> V::load(&self.bit_shifts[row..])
+        V::load_u8(&bytes) >> shifts
     }
 }

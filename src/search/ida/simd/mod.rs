@@ -26,6 +26,7 @@ mod lanes;
 mod lookups;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 pub(super) mod neon;
+mod promise;
 mod rules;
 mod seven_eight;
 mod sixes;
@@ -34,14 +35,17 @@ use std::cell::RefCell;
 
 use self::{
     columns::*,
-    lanes::{Lanes, lane_numbers},
+    lanes::{Lanes, first_lanes, lane_numbers},
     lookups::Lookups,
     rules::Rules,
     seven_eight::SevenEightRules,
     sixes::SixesRules,
 };
 use super::slice::{Gait, MAX_STACK, Node, Slice};
-use crate::heuristic::{Planes, SevenEight, Sixes, View};
+use crate::{
+    heuristic::{Planes, SevenEight, Sixes, View},
+    search::Pace,
+};
 
 /// The kernel, before it is given its tables.
 pub(super) type VectorKernel<T> = fn(&T, &mut Vec<Node<<T as Vectorised>::State>>, &mut Slice);
@@ -110,6 +114,7 @@ fn run<V: Lanes, R: Rules<V>>(
 
     while let Some(batch) = slice.next_batch(top, Gait::WIDE) {
         top -= batch;
+        let bottom = top;
         let count = list_children::<V>(&stack.0[CONTROL][top..], batch, entries);
         slice.counts.expanded += batch as u64;
         slice.counts.generated += count as u64;
@@ -132,7 +137,8 @@ fn run<V: Lanes, R: Rules<V>>(
         for row in (0..rows).step_by(V::WIDTH) {
             // SAFETY: this is one of the vectors that were fetched.
             let (bits, mut child) = (unsafe { lookups.bits(row) }, children.load::<V>(row));
-            let estimate = rules.settle(&mut child, NEAR, bits, lookups, row);
+            rules.settle(&mut child, NEAR, bits, lookups, row);
+            let estimate = R::estimate(&child, NEAR);
             let within = lanes_within(&child, estimate, count - row);
             children.store(kept, &permuted(child, V::packing(within)));
             kept += within.count_ones() as usize;
@@ -155,7 +161,8 @@ fn run<V: Lanes, R: Rules<V>>(
         for row in (0..rows).step_by(V::WIDTH) {
             // SAFETY: this is one of the vectors that were fetched.
             let (bits, mut child) = (unsafe { lookups.bits(row) }, children.load::<V>(row));
-            let estimate = rules.settle(&mut child, FAR, bits, lookups, row);
+            rules.settle(&mut child, FAR, bits, lookups, row);
+            let estimate = R::estimate(&child, FAR);
             let within = lanes_within(&child, estimate, kept - row);
             let control = child[CONTROL];
             let handle = V::load(&successors[row..]);
@@ -168,6 +175,10 @@ fn run<V: Lanes, R: Rules<V>>(
             let open = within & !solved & !V::bits((handle & n(15)).equals(n(0)));
             stack.store(top, &permuted(child, V::packing(open)));
             top += open.count_ones() as usize;
+        }
+        // If they are no more than a batch, the next takes them all in any case.
+        if slice.plan.pace == Pace::Hasty && top - bottom > batch {
+            promise::raise::<V, R, _>(stack, bottom..top, children);
         }
     }
     nodes.clear();
@@ -187,11 +198,6 @@ fn list_children<V: Lanes>(controls: &[u32], parents: usize, entries: &mut [u32]
     }
     n(entries[count - 1]).store(&mut entries[count..]);
     count
-}
-
-#[inline(always)]
-fn first_lanes<V: Lanes>(count: usize) -> u32 {
-    (1 << count.min(V::WIDTH)) - 1
 }
 
 /// Starts children from copies of their parents: notes the move, and puts the near view first.
@@ -216,12 +222,4 @@ fn child<V: Lanes>(mut nodes: [V; FIELDS], step: V, swapped: V, bound: V) -> [V;
 fn lanes_within<V: Lanes>(nodes: &[V; FIELDS], estimate: V, count: usize) -> u32 {
     let beyond = (nodes[CONTROL] >> V::splat(LEFT_SHIFT)).less_than(estimate);
     !V::bits(beyond) & first_lanes::<V>(count)
-}
-
-#[inline(always)]
-fn permuted<V: Lanes>(mut nodes: [V; FIELDS], indices: V) -> [V; FIELDS] {
-    for field in &mut nodes {
-        *field = field.permute(indices);
-    }
-    nodes
 }

@@ -24,15 +24,9 @@ pub(super) trait Rules<V: Lanes> {
     /// The rows must be whole vectors. Since the last fetch, `slide` must have been called for each,
     /// on a node that legal moves lead to from a board of these rules' shape.
     unsafe fn fetch(&self, lookups: &mut Lookups, rows: usize);
-    /// Updates a view from the `bits` that were looked up, and returns its estimate.
-    fn settle(
-        &self,
-        nodes: &mut [V; FIELDS],
-        view: usize,
-        bits: V,
-        lookups: &Lookups,
-        row: usize,
-    ) -> V;
+    /// Updates a view from the `bits` that were looked up.
+    fn settle(&self, nodes: &mut [V; FIELDS], view: usize, bits: V, lookups: &Lookups, row: usize);
+    fn estimate(nodes: &[V; FIELDS], view: usize) -> V;
 }
 
 /// For a pattern that has moved, from its value modulo 4 and bit 1 of its new one: what flips the

@@ -172,12 +172,16 @@ impl<V: Lanes> Rules<V> for SevenEightRules<'_, V> {
     }
 
     #[inline(always)]
-    fn settle(&self, nodes: &mut [V; FIELDS], view: usize, bits: V, _: &Lookups, _: usize) -> V {
+    fn settle(&self, nodes: &mut [V; FIELDS], view: usize, bits: V, _: &Lookups, _: usize) {
         let n = V::splat;
         let (cells, shift) = (nodes[view + CELLS], nodes[CONTROL] & n(SEVEN) | n(PHASES_SHIFT));
         let (flip, gain) = phase_change(cells >> shift & n(3), bits);
         nodes[view + CELLS] = (cells ^ flip << shift) + (gain << n(TOTAL_SHIFT));
-        nodes[view + CELLS] >> n(TOTAL_SHIFT)
+    }
+
+    #[inline(always)]
+    fn estimate(nodes: &[V; FIELDS], view: usize) -> V {
+        nodes[view + CELLS] >> V::splat(TOTAL_SHIFT)
     }
 }
 

@@ -73,7 +73,7 @@ impl<V: Lanes> Rules<V> for SixesRules<'_, V> {
 
     #[inline(always)]
     fn swapped(&self, nodes: &[V; FIELDS], _: V) -> V {
-        let is_behind = total(nodes, NEAR).less_than(total(nodes, FAR));
+        let is_behind = Self::estimate(nodes, NEAR).less_than(Self::estimate(nodes, FAR));
         V::select(is_behind, is_second(nodes, FAR), is_second(nodes, NEAR))
     }
 
@@ -147,14 +147,7 @@ impl<V: Lanes> Rules<V> for SixesRules<'_, V> {
     }
 
     #[inline(always)]
-    fn settle(
-        &self,
-        nodes: &mut [V; FIELDS],
-        view: usize,
-        bits: V,
-        lookups: &Lookups,
-        row: usize,
-    ) -> V {
+    fn settle(&self, nodes: &mut [V; FIELDS], view: usize, bits: V, lookups: &Lookups, row: usize) {
         let (n, (word, shift)) = (V::splat, pattern(nodes, view));
         let (flip, gain) = phase_change(word >> shift & n(3), bits);
         let change = (flip
@@ -164,13 +157,12 @@ impl<V: Lanes> Rules<V> for SixesRules<'_, V> {
         nodes[view + PATTERNS] =
             (nodes[view + PATTERNS] ^ first) + (gain << n(Planes::TOTAL_SHIFT));
         nodes[view + PATTERNS + 1] = nodes[view + PATTERNS + 1] ^ change ^ first;
-        total(nodes, view)
     }
-}
 
-#[inline(always)]
-fn total<V: Lanes>(nodes: &[V; FIELDS], view: usize) -> V {
-    nodes[view + PATTERNS] >> V::splat(Planes::TOTAL_SHIFT)
+    #[inline(always)]
+    fn estimate(nodes: &[V; FIELDS], view: usize) -> V {
+        nodes[view + PATTERNS] >> V::splat(Planes::TOTAL_SHIFT)
+    }
 }
 
 #[inline(always)]
