@@ -71,10 +71,12 @@ impl Lookups {
         (cohorts & n(7)).store(&mut self.bit_shifts[row..]);
     }
 
-    /// Starts to fetch the bits of the first `rows`.
+    /// Starts to fetch the bits of the first `rows`, which are whole vectors.
     #[inline(always)]
     pub fn prefetch(&self, rows: usize) {
-        self.addresses[..rows].iter().for_each(|&address| prefetch(address as *const u8));
+        for addresses in self.addresses[..rows].as_chunks::<8>().0 {
+            addresses.iter().for_each(|&address| prefetch(address as *const u8));
+        }
     }
 
     /// Reads those of the vector of children at `row`, into bit 0.
