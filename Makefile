@@ -9,7 +9,7 @@ BIN = $(TARGET)/release
 # Rosetta Code's extra-credit board, one of the 17 that need 80 moves.
 BOARD ?= 0 12 9 13/15 11 10 14/3 7 2 5/4 8 6 1
 
-.PHONY: build pdb solve test bench python test-python bench-python web serve-web test-web bench-web weights install uninstall
+.PHONY: build pdb solve test bench python test-python bench-python bench-before web serve-web test-web bench-web weights install uninstall
 
 build:
 	$(CARGO) build --release --locked
@@ -45,6 +45,9 @@ test-python: python
 
 bench-python: python pdb
 	$(WITH_PYTHON) $(VENV)/bin/python benches/python.py $(PARTS)
+
+bench-before: python pdb
+	$(WITH_PYTHON) $(VENV)/bin/python benches/before.py '$(BEFORE)'
 
 NPM = npm --prefix bindings/web
 

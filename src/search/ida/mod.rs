@@ -5,6 +5,7 @@
 //! starts all their children's lookups, and then pushes the survivors. The stack stays in
 //! alphabetical order of paths, and a find cancels only the nodes after it. The answer is therefore
 //! the alphabetically first optimal solution, for any kernel, batch size or number of threads.
+//! Only [`Pace::Hasty`] gives up that order, and ends at the first find.
 //!
 //! One iteration is a *sweep*, which threads can share. This file drives the sweeps.
 
@@ -158,7 +159,7 @@ impl<'a, S: Space> Ida<'a, S> {
 }
 
 impl Ida<'_> {
-    /// The alphabetically first optimal solution.
+    /// The alphabetically first optimal solution, or any if the pace is hasty.
     pub async fn solve(&mut self, start: Position) -> Result<Vec<Move>, Stopped> {
         let moves = self.solve_from(start, 0, |_| true).await?;
         Ok(moves.expect("every bound is tried"))

@@ -3,7 +3,8 @@
 //! The unexpanded nodes wait in short *runs*, each in alphabetical order. A thread takes the runs
 //! that come first, merges them, runs a kernel on them for a short while, and puts back what is left
 //! as new runs. All threads thus stay near the front, where the first solution is, and between turns
-//! the runs are the whole search. Only whole runs change hands under the lock.
+//! the runs are the whole search. Only whole runs change hands under the lock. A hasty kernel leaves
+//! its runs out of order, which does no harm, since its first find cancels them all.
 
 use std::{
     cmp::Reverse,
