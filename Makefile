@@ -58,8 +58,8 @@ bindings/web/node_modules: bindings/web/package-lock.json
 # The wasm-bindgen program must have the version of its crate.
 web: bindings/web/node_modules
 	rustup target add wasm32-unknown-unknown
-	$(CARGO) install --quiet --locked --debug --root $(TARGET)/tools --bin wasm-bindgen \
-		wasm-bindgen-cli@$$($(CARGO) pkgid wasm-bindgen | sed 's/.*@//')
+	$(CARGO) install --quiet --locked --debug --config profile.dev.debug=false --root $(TARGET)/tools \
+		--bin wasm-bindgen wasm-bindgen-cli@$$($(CARGO) pkgid wasm-bindgen | sed 's/.*@//')
 	$(CARGO) build --locked --package taquin-web --target wasm32-unknown-unknown --profile web
 	$(TARGET)/tools/bin/wasm-bindgen --target web --omit-default-module-path --remove-name-section \
 		--out-dir bindings/web/generated $(TARGET)/wasm32-unknown-unknown/web/taquin_web.wasm
@@ -68,9 +68,10 @@ web: bindings/web/node_modules
 serve-web: web
 	$(NPM) run serve
 
-# The package's answers are compared with the command's.
-test-web: web pdb
-	TAQUIN='$(abspath $(BIN))/taquin' TAQUIN_PDB_DIR='$(CURDIR)/pdb' $(NPM) test
+# The package's answers are compared with the command's, on the build and the tables of `make test`.
+test-web: web
+	$(CARGO) test --locked --no-run
+	TAQUIN='$(abspath $(TARGET))/debug/taquin' TAQUIN_PDB_DIR='$(abspath $(TARGET))/tmp/pdb' $(NPM) test
 
 bench-web: web
 	$(NPM) run bench

@@ -35,6 +35,7 @@ impl Request {
 impl Chunk {
     /// Queues a chunk for a request that has this [`Request::tiny_goal`].
     pub fn new(session: &Session, goal: Board, first: Request) -> (Chunk, Ticket<Vec<Reply>>) {
+        let options = first.options;
         let chunk = Chunk { goal, requests: Arc::new(vec![first].into()) };
         let requests = chunk.requests.clone();
         let work = move |job: Job| async move {
@@ -51,7 +52,7 @@ impl Chunk {
             }
             Ok(replies)
         };
-        (chunk, session.spawn(Options::default(), work))
+        (chunk, session.spawn(options, work))
     }
 
     /// Adds a request, or gives it back.
