@@ -5,7 +5,7 @@
 mod support;
 
 use support::{reference::first_solution, *};
-use taquin::{Board, Config, Heuristic, Options, Puzzle, Solver, api::Kernel};
+use taquin::{Board, Config, Heuristic, Options, Solver, api::Kernel};
 
 #[test]
 fn arm_has_a_vector_kernel() {
@@ -44,7 +44,7 @@ fn any_solution_is_as_short_as_the_first_and_takes_vectors_fewer_nodes() {
             let any = session.solve_any(board, Options::default()).wait().unwrap();
             assert_eq!(
                 reference::replay_grid(&board.into(), &any.moves),
-                Puzzle::from(board).goal().into()
+                usual_grid(&board.shape().to_string())
             );
             assert_eq!(
                 (any.moves.len(), any.stats.signature),

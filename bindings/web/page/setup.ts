@@ -46,8 +46,8 @@ export function offerSetup(game: Game, solver: Solver): void {
   async function scramble(goal: string, size: string, signal: AbortSignal): Promise<Complaint> {
     const cells = size.split("x").reduce((product, side) => product * Number(side), 1);
     const distances = cells <= 6 ? [2, 4, 6] : cells <= 9 ? [8, 16, 24] : [12, 26, 40];
-    // A partial goal has no one board to be a distance from.
     const distance = distances[Number(valueOf("difficulty"))];
+    // A partial goal has no one board to be a distance from.
     const request = goal.includes("?") ? { size } : { size, goal, distance };
     const made = await solver.scramble(request, { signal });
     if (made.status !== "scrambled") return made.message;
