@@ -54,7 +54,7 @@ pub(crate) fn generate(
     pattern: Pattern,
     cohorts: &Cohorts,
     prefix: usize,
-    effort: Crew,
+    crew: Crew,
 ) -> io::Result<(Arena<u8>, Vec<u64>)> {
     let graph = Graph::new(pattern, cohorts);
     let (words, evens) = (graph.reorderings.words(), graph.sources[0].len());
@@ -83,14 +83,14 @@ pub(crate) fn generate(
         };
         let sets = settled.chunks_mut(CHUNK * words).zip(marks.chunks_mut(CHUNK * words));
         let chunks = sets.zip(sizes.chunks_mut(CHUNK).zip(graph.sources[depth % 2].chunks(CHUNK)));
-        for_each_parallel(effort.threads, chunks, |((settled, marks), (sizes, sources))| {
-            if !effort.cancelled.load(Relaxed) {
+        for_each_parallel(crew.threads, chunks, |((settled, marks), (sizes, sources))| {
+            if !crew.cancelled.load(Relaxed) {
                 round.advance(settled, marks, sizes, sources);
                 let more = count(sizes);
-                (effort.progress)(done.fetch_add(more, Relaxed) + more, total as u64);
+                (crew.progress)(done.fetch_add(more, Relaxed) + more, total as u64);
             }
         });
-        if effort.cancelled.load(Relaxed) {
+        if crew.cancelled.load(Relaxed) {
             return Err(io::ErrorKind::Interrupted.into());
         }
         histogram.push(count(sizes));
@@ -99,7 +99,7 @@ pub(crate) fn generate(
 
     drop(settled);
     let mut image = Arena::<u8>::new(prefix + Table::bytes(pattern, graph.slots.len()))?;
-    transpose(&graph.slots, &marks, &mut image[prefix..], effort.threads);
+    transpose(&graph.slots, &marks, &mut image[prefix..], crew.threads);
     Ok((image, histogram))
 }
 

@@ -25,8 +25,7 @@ mod verify;
 mod walk;
 
 pub(crate) use automaton::{Automaton, Handle};
-pub(crate) use cohorts::{CELLS_IN_WORD, COHORT_SHIFT, HIGH_CELLS, LOW_CELLS};
-pub(crate) use cohorts::{Cohorts, Directory};
+pub(crate) use cohorts::{CELLS_IN_WORD, COHORT_SHIFT, Cohorts, Directory, HIGH_CELLS, LOW_CELLS};
 pub(crate) use generate::{Crew, build_bytes, generate};
 #[cfg(test)]
 pub(crate) use partition::{Cut, Files};

@@ -52,8 +52,8 @@ fn cohorts_of(pattern: Pattern) -> Arc<Cohorts> {
 }
 
 fn build(pattern: Pattern, threads: usize) -> (Vec<u8>, Vec<u64>) {
-    let effort = Crew { threads, cancelled: &false.into(), progress: &|_, _| {} };
-    let (image, histogram) = generate(pattern, &cohorts_of(pattern), 0, effort).unwrap();
+    let crew = Crew { threads, cancelled: &false.into(), progress: &|_, _| {} };
+    let (image, histogram) = generate(pattern, &cohorts_of(pattern), 0, crew).unwrap();
     (image.to_vec(), histogram)
 }
 

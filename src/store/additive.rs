@@ -202,7 +202,7 @@ fn build(
 ) -> Option<Table> {
     let bytes = Table::bytes(pattern, cohorts.count(pattern.tiles()));
     let threads = threads.min(bytes.div_ceil(BYTES_FOR_A_THREAD));
-    let effort = Crew { threads, cancelled: &false.into(), progress: &|_, _| {} };
-    let (rows, _) = generate(pattern, &cohorts, 0, effort).ok()?;
+    let crew = Crew { threads, cancelled: &false.into(), progress: &|_, _| {} };
+    let (rows, _) = generate(pattern, &cohorts, 0, crew).ok()?;
     Table::new(pattern, cohorts, charged(rows, |rows| rows, lease))
 }

@@ -212,18 +212,18 @@ impl Store {
             file::publish(&self.path(file), image)
         };
         let progress = &|done, total| (self.observer)(Event::Progress(done, total));
-        let effort = Crew { threads: self.threads, cancelled: &self.cancelled, progress };
+        let crew = Crew { threads: self.threads, cancelled: &self.cancelled, progress };
         match file.0 {
             Holds::Table(_, pattern) => {
                 let cohorts = Cohorts::new(pattern.shape, &[pattern.tiles()]);
-                let (mut image, histogram) = generate(pattern, &cohorts, HEADER_BYTES, effort)?;
+                let (mut image, histogram) = generate(pattern, &cohorts, HEADER_BYTES, crew)?;
                 publish(&mut image, histogram)
             }
             Holds::Automaton(partition) => {
                 let body = Automaton::new(partition.shape, partition.automaton_depth).to_bytes();
                 publish(&mut [vec![0; HEADER_BYTES], body].concat(), Vec::new())
             }
-            Holds::Multi => publish(&mut multi::generate(HEADER_BYTES, effort)?, Vec::new()),
+            Holds::Multi => publish(&mut multi::generate(HEADER_BYTES, crew)?, Vec::new()),
         }
     }
 

@@ -21,8 +21,8 @@ export function offerLink(game: Game): void {
   ];
   let hasBegun = false;
 
-  function fragment(at = game.now): string {
-    const { board, goal } = game.request(at);
+  function fragment(): string {
+    const { board, goal } = game.request();
     const name = byId<HTMLSelectElement>("goal").value;
     const fields = `goal=${name === "pasted" ? goal : name}&board=${game.goal.size}:${board}`;
     return `#${fields.replaceAll(" ", ",")}`;
