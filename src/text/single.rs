@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::{Content, InputError, Reader, layout::whole, row::distinct_digits, scan::named_goal};
-use crate::puzzle::{Board, BoardError, Goal, Grid, Shape};
+use crate::puzzle::{Board, BoardError, Goal, Grid, PartialGoal, Shape};
 
 /// Reads text that holds exactly one board, in any form.
 pub fn read_grid(text: &str, size: Option<Shape>) -> Result<Grid, InputError> {
@@ -34,6 +34,12 @@ pub fn read_goal(text: &str, size: Option<Shape>) -> Result<Goal<Grid>, InputErr
     match text.trim() {
         name if distinct_digits(name) == 0 && name.is_ascii() && !name.contains('?') => {
             named_goal(name)
+        }
+        // The rows of so large a goal might be taken for small boards, and get their errors.
+        cells if cells.matches('?').count() > PartialGoal::MAX_CELLS => {
+            let most = PartialGoal::MAX_CELLS;
+            let message = format!("a goal with open cells has at most {most} cells in all");
+            read_board_or_partial(text, size).map_err(|_| InputError::new("too_large", message))
         }
         _ => read_board_or_partial(text, size).map_err(|error| error.about("the goal")),
     }

@@ -98,6 +98,16 @@ fn a_row_and_a_column_get_the_same_moves_from_smaller_tables() {
 }
 
 #[test]
+fn a_partial_goal_of_over_25_cells_is_refused_as_that() {
+    for (side, between) in (6..=17).flat_map(|side| [(side, "/"), (side, "\n")]) {
+        let first: Vec<_> = (1..=side).map(|tile| tile.to_string()).collect();
+        let rest = format!("{between}{}", vec!["?"; side].join(" ")).repeat(side - 1);
+        let error = (first.join(" ") + &rest).parse::<Goal<Grid>>().unwrap_err();
+        assert!(error.code() == "too_large" && error.to_string().contains("at most 25"), "{error}");
+    }
+}
+
+#[test]
 fn a_goal_too_large_to_prove_gets_what_was_found() {
     let shape = "5x5".parse::<Shape>().unwrap();
     let cells: Vec<_> = (1..=25).map(|tile| (tile <= 15).then_some(tile)).collect();
