@@ -12,6 +12,10 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use super::{Failure, failure::complain};
 use crate::text::{InputError, Item, Lines, Reader, refuse_binary};
 
+/// Lines that are read at a time. Boards that come together are searched together, and wake the
+/// other threads only once.
+const READ_AHEAD: usize = 256;
+
 /// A source that stays ended. A terminal would wait for another Ctrl-D, and the decoder reads again.
 struct Fused(Option<Arc<File>>);
 
@@ -70,6 +74,17 @@ impl Stream {
             && poll(&mut source, Some(&Timespec::default())) == Ok(0)
     }
 
+    /// Reads a line, and some more if they are already here.
+    fn advance_many(&mut self) -> Result<(), Failure> {
+        for _ in 0..READ_AHEAD {
+            self.advance()?;
+            if self.ending.is_some() || self.bytes.buffer().is_empty() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     fn advance(&mut self) -> Result<(), Failure> {
         if !self.is_paused && self.is_drained() {
             self.reader.pause();
@@ -122,7 +137,7 @@ impl Iterator for Stream {
                 return Some(Ok(item));
             } else if let Some(ending) = &mut self.ending {
                 return ending.take().map(Err);
-            } else if let Err(failure) = self.advance() {
+            } else if let Err(failure) = self.advance_many() {
                 // What had been read before the failure is still answered.
                 self.reader.pause();
                 self.ending = Some(Some(failure));

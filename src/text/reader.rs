@@ -1,6 +1,6 @@
 //! The one reader of boards: lines go in, and items come out as soon as they are sure.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, mem::take};
 
 use super::{
     Content, InputError, Item, Lines,
@@ -30,6 +30,15 @@ pub struct Reader {
     /// Whether a board that is labelled as a goal is a board like any other.
     ignores_roles: bool,
     solves: Option<Solves>,
+    /// Empty room for what one stage hands to the next.
+    spare: Spare,
+}
+
+#[derive(Default)]
+struct Spare {
+    lines: Vec<(u64, Line)>,
+    pieces: Vec<Piece>,
+    entries: Vec<Entry>,
 }
 
 enum Titles {
@@ -114,7 +123,7 @@ impl Reader {
             (Ok(text), Some(solves)) => solves.without_moves(self.line, text),
             (line, _) => line.map(Cow::Borrowed),
         };
-        let mut joined = Vec::new();
+        let mut joined = take(&mut self.spare.lines);
         let line = line.map_or_else(
             |error| Some(Line::Mistake(error)),
             |text| self.joiner.scan(&text, &mut joined),
@@ -211,22 +220,25 @@ impl Reader {
         self.take_entries(entries);
     }
 
-    fn take_lines(&mut self, lines: Vec<(u64, Line)>) {
-        let mut pieces = Vec::new();
-        lines.into_iter().for_each(|(number, line)| self.blocks.push(number, line, &mut pieces));
+    fn take_lines(&mut self, mut lines: Vec<(u64, Line)>) {
+        let mut pieces = take(&mut self.spare.pieces);
+        lines.drain(..).for_each(|(number, line)| self.blocks.push(number, line, &mut pieces));
+        self.spare.lines = lines;
         self.take_pieces(pieces);
     }
 
-    fn take_pieces(&mut self, pieces: Vec<Piece>) {
-        let mut entries = Vec::new();
-        pieces.into_iter().for_each(|piece| self.grids.push(piece, &mut entries));
+    fn take_pieces(&mut self, mut pieces: Vec<Piece>) {
+        let mut entries = take(&mut self.spare.entries);
+        pieces.drain(..).for_each(|piece| self.grids.push(piece, &mut entries));
+        self.spare.pieces = pieces;
         self.take_entries(entries);
     }
 
-    fn take_entries(&mut self, entries: Vec<Entry>) {
-        for mut entry in entries {
+    fn take_entries(&mut self, mut entries: Vec<Entry>) {
+        for mut entry in entries.drain(..) {
             entry.role = if self.ignores_roles { Role::None } else { entry.role };
             self.goals.push(entry);
         }
+        self.spare.entries = entries;
     }
 }
