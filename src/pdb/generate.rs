@@ -24,9 +24,12 @@ use super::{
     graph::{Graph, Source},
     rank::FACTORIALS,
     reorder::Groups,
-    table::row_bytes,
+    table::{kept_values, row_bytes},
 };
-use crate::runtime::{Arena, HUGE_PAGE, for_each_parallel};
+use crate::{
+    puzzle::ones,
+    runtime::{Arena, HUGE_PAGE, for_each_parallel},
+};
 
 /// Cohorts that a thread takes at a time.
 const CHUNK: usize = 32;
@@ -67,6 +70,7 @@ pub(crate) fn generate(
 
     let count = |sizes: &[u16]| sizes.iter().copied().map(u64::from).sum::<u64>();
     let mut histogram = vec![1];
+    let mut values = vec![0; kept_values(pattern, graph.slots.len())];
     let (done, total) = (AtomicU64::new(1), graph.slots.len() * FACTORIALS[pattern.tiles()]);
     // Each half needs one idle round to settle its last frontier.
     while !histogram.ends_with(&[0, 0]) {
@@ -94,13 +98,34 @@ pub(crate) fn generate(
             return Err(io::ErrorKind::Interrupted.into());
         }
         histogram.push(count(sizes));
+        note_frontiers(&graph, depth, (settled, marks), &mut values);
     }
     histogram.truncate(histogram.len() - 2);
 
     drop(settled);
     let mut image = Arena::<u8>::new(prefix + Table::bytes(pattern, graph.slots.len()))?;
-    transpose(&graph.slots, &marks, &mut image[prefix..], crew.threads);
+    let end = image.len() - values.len();
+    transpose(&graph.slots, &marks, &mut image[prefix..end], crew.threads);
+    image[end..].copy_from_slice(&values);
     Ok((image, histogram))
+}
+
+/// Writes `depth` among the `values`, if any are kept, for the frontiers in its half of the planes.
+fn note_frontiers(
+    graph: &Graph,
+    depth: usize,
+    (settled, marks): (&[u64], &[u64]),
+    values: &mut [u8],
+) {
+    let (words, ranks) = (graph.reorderings.words(), values.len() / graph.slots.len());
+    let first = depth % 2 * graph.sources[0].len();
+    for (values, slot) in values.chunks_mut(ranks.max(1)).zip(&graph.slots) {
+        let Some(start) = slot.checked_sub(first).map(|slot| slot * words) else { continue };
+        let planes = settled.iter().zip(marks).skip(start);
+        for (values, (settled, mark)) in values.chunks_mut(64).zip(planes) {
+            ones(mark & !settled).for_each(|rank| values[rank] = depth as u8);
+        }
+    }
 }
 
 /// The half of a plane that `depth` writes, and the half that it reads.

@@ -2,6 +2,15 @@
 
 use crate::puzzle::{Shape, ones};
 
+/// A set of slides: for each direction, 32 bits for the cell that the tile leaves.
+pub(super) type Slides = u128;
+
+/// The slides in every direction from some cells.
+#[inline]
+pub(super) fn slides_from(cells: u32) -> Slides {
+    Slides::from(cells) * (1 | 1 << 32 | 1 << 64 | 1 << 96)
+}
+
 /// A shape's geometry, for whole sets of cells at once.
 #[derive(Clone, Copy)]
 pub(super) struct Geometry {
@@ -68,31 +77,40 @@ impl Geometry {
         })
     }
 
-    /// Calls `visit(from, to)` for each slide of an occupied cell's tile into the blank's region.
+    /// The slides of an occupied cell's tile into the blank's region.
     #[inline]
-    pub fn for_each_slide(self, occupied: u32, blank: usize, mut visit: impl FnMut(usize, usize)) {
-        self.find_slide(occupied, blank, |from, to| {
-            visit(from, to);
-            None::<()>
-        });
+    pub fn slides(self, occupied: u32, blank: usize) -> Slides {
+        let beside = self.beside(self.region(occupied, blank));
+        beside.iter().rfold(0, |slides, (_, cells)| slides << 32 | Slides::from(cells & occupied))
     }
 
-    /// The same, until a visit gives something. Slides along a row come first.
+    /// The cells that the first of some slides goes from and to.
     #[inline]
-    pub fn find_slide<T>(
-        self,
-        occupied: u32,
-        blank: usize,
-        mut visit: impl FnMut(usize, usize) -> Option<T>,
-    ) -> Option<T> {
-        for (step, cells) in self.beside(self.region(occupied, blank)) {
-            for from in ones(cells & occupied) {
-                if let Some(found) = visit(from, from.wrapping_add_signed(-step)) {
-                    return Some(found);
-                }
-            }
+    pub fn ends(self, slides: Slides) -> (usize, usize) {
+        let first = slides.trailing_zeros() as usize;
+        (first % 32, (first % 32).wrapping_add_signed(-self.beside(0)[first / 32 % 4].0))
+    }
+
+    /// Calls `visit(from, to)` for each of [`Geometry::slides`].
+    #[inline]
+    pub fn for_each_slide(self, occupied: u32, blank: usize, mut visit: impl FnMut(usize, usize)) {
+        let mut slides = self.slides(occupied, blank);
+        while slides != 0 {
+            let (from, to) = self.ends(slides);
+            visit(from, to);
+            slides &= slides - 1;
         }
-        None
+    }
+
+    /// The slides that bring a tile nearer to `home`.
+    pub fn towards(self, home: usize) -> Slides {
+        let (row, column) = (home / self.width * self.width, home % self.width);
+        let (above, left) = ((1 << row) - 1, self.first_column * ((1 << column) - 1));
+        let below = self.all >> self.width >> row << row << self.width;
+        let right = self.all & !left & !(self.first_column << column);
+        [right, left, below, above]
+            .iter()
+            .rfold(0, |slides, &cells| slides << 32 | Slides::from(cells))
     }
 
     /// The parity of any number of slides that leads from one set of cells to the other: each

@@ -37,10 +37,16 @@ impl Order {
         Order { tiles, rank: rank as u16 }
     }
 
+    /// The tile at a place.
+    #[inline]
+    pub fn at(self, place: usize) -> usize {
+        (self.tiles >> (4 * place) & 15) as usize
+    }
+
     /// The order after the tile at place `from` has gone to place `to`.
     #[inline]
     pub fn moved(self, from: usize, to: usize) -> Order {
-        let at = |place: usize| (self.tiles >> (4 * place) & 15) as usize;
+        let at = |place| self.at(place);
         let gain = |places: std::ops::Range<usize>| -> i16 {
             places.map(|place| passing_term(at(from), at(place))).sum()
         };

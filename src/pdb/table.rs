@@ -3,12 +3,20 @@
 //! Moving a pattern tile changes the pattern's value `v` by exactly 1. So the table keeps only bit
 //! 1 of `v`: `v + 1` and `v - 1` differ in it, and a search that knows its parent's value learns the
 //! child's. The bits lie in one row for each rank, with one column for each cohort.
+//!
+//! A board of a tiny shape is solved in less time than it takes to [walk](super::walk) to its first
+//! values. So those tables also keep each entry's whole value, in a byte, after their rows.
 
 use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::{Cohorts, Pattern, geometry::Geometry, rank::FACTORIALS};
+use super::{
+    Cohorts, Pattern,
+    geometry::{Geometry, Slides},
+    rank::FACTORIALS,
+};
+use crate::puzzle::ones;
 
 /// Where a pattern's tiles and the blank stand.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -21,14 +29,23 @@ pub(crate) struct Entry {
 pub(crate) struct Table {
     pub pattern: Pattern,
     pub(super) geometry: Geometry,
+    /// For each tile, the slides towards its home.
+    pub(super) homeward: Vec<Slides>,
     cohorts: Arc<Cohorts>,
     row_bytes: usize,
     rows: Bytes,
+    /// For each cohort, a value for each rank, or none at all.
+    values: Bytes,
 }
 
 /// The length of a row of `cohorts` bits, padded to whole cache lines.
 pub(super) fn row_bytes(cohorts: usize) -> usize {
     cohorts.next_multiple_of(512) / 8
+}
+
+/// How many whole values a pattern's table keeps.
+pub(super) fn kept_values(pattern: Pattern, cohorts: usize) -> usize {
+    if pattern.shape.is_tiny() { FACTORIALS[pattern.tiles()] * cohorts } else { 0 }
 }
 
 impl Entry {
@@ -48,18 +65,20 @@ impl Entry {
 impl Table {
     /// The size of the pattern's table, which has so many cohorts.
     pub fn bytes(pattern: Pattern, cohorts: usize) -> usize {
-        FACTORIALS[pattern.tiles()] * row_bytes(cohorts)
+        FACTORIALS[pattern.tiles()] * row_bytes(cohorts) + kept_values(pattern, cohorts)
     }
 
     /// The table with these rows, if they are as long as they should be.
-    pub fn new(pattern: Pattern, cohorts: Arc<Cohorts>, rows: Bytes) -> Option<Table> {
+    pub fn new(pattern: Pattern, cohorts: Arc<Cohorts>, mut rows: Bytes) -> Option<Table> {
         let (geometry, count) = (Geometry::new(pattern.shape), cohorts.count(pattern.tiles()));
         let fits = cohorts.shape == pattern.shape && rows.len() == Table::bytes(pattern, count);
         (fits && count > 0).then(|| Table {
             pattern,
             geometry,
+            homeward: ones(pattern.cells).map(|home| geometry.towards(home)).collect(),
             cohorts,
             row_bytes: row_bytes(count),
+            values: rows.split_off(rows.len() - kept_values(pattern, count)),
             rows,
         })
     }
@@ -80,6 +99,13 @@ impl Table {
     #[inline]
     pub(super) fn cohort(&self, entry: Entry) -> usize {
         self.cohorts.number(entry.occupied, entry.blank.into())
+    }
+
+    /// An entry's whole value, if the table keeps those.
+    #[inline]
+    pub(super) fn value(&self, entry: Entry) -> Option<u8> {
+        let ranks = self.pattern.shape.is_tiny().then(|| FACTORIALS[self.pattern.tiles()])?;
+        Some(self.values[self.cohort(entry) * ranks + usize::from(entry.rank)])
     }
 
     /// Finds an entry's bit, without reading it.

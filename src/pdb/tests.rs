@@ -131,11 +131,9 @@ fn small_tables_equal_a_naive_search_entry_by_entry() {
             let entry = entry_of(&placing);
             assert_eq!(entry, Entry::new(&placing.0, placing.1));
             assert_eq!(table.probe(entry).read(), value >> 1 & 1, "{shape} {placing:?}");
-            assert_eq!(
-                values([(&table, entry)].into_iter()),
-                Some(vec![value]),
-                "{shape} {placing:?}"
-            );
+            let entries = [(&table, entry)].into_iter();
+            let found = [values(entries.clone()), walk::walk(entries)];
+            assert_eq!(found, [Some(vec![value]), Some(vec![value])], "{shape} {placing:?}");
             assert_eq!(*distinct.entry((table.cohort(entry), entry.rank)).or_insert(value), value);
         }
         let histogram = build(pattern, 1).1;

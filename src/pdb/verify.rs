@@ -3,7 +3,11 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{Entry, Table, rank::FACTORIALS, values, walk::Placement};
+use super::{
+    Entry, Table,
+    rank::FACTORIALS,
+    walk::{Placement, walk},
+};
 
 /// Whether each of `samples` random entries walks downhill to the goal, in a number of moves that
 /// agrees with its bit and is exactly 1 from each of its neighbours'.
@@ -16,7 +20,7 @@ pub(crate) fn samples_hold(table: &Table, samples: usize) -> bool {
         let entry = Entry { occupied, blank, rank };
         let mut entries = vec![entry];
         Placement::new(table, entry).for_each_neighbour(table, |next| entries.push(next.entry()));
-        values(entries.into_iter().map(|entry| (table, entry))).is_some_and(|values| {
+        walk(entries.into_iter().map(|entry| (table, entry))).is_some_and(|values| {
             values[0] >> 1 & 1 == table.probe(entry).read()
                 && values[1..].iter().all(|value| value.abs_diff(values[0]) == 1)
         })

@@ -5,13 +5,13 @@
 
 use super::{
     Entry, Probe, Table,
+    geometry::{Slides, slides_from},
     rank::{Order, place},
 };
+use crate::puzzle::ones;
 
 /// No pattern of any supported shape is this far from home.
 const LONGEST_WALK: u8 = 120;
-/// A table of up to this size stays in the cache.
-const CACHED_BYTES: usize = 512 << 10;
 
 /// An entry with its tiles' order spelt out.
 #[derive(Clone, Copy, Default)]
@@ -58,70 +58,88 @@ impl Placement {
 
 struct Walk<'a> {
     table: &'a Table,
-    placement: Placement,
+    here: Placement,
     /// The value at the start, modulo 4.
     phase: u8,
     steps: u8,
-    neighbours: Vec<(Placement, Probe<'a>)>,
+    /// The slides that would bring a tile nearer to its home, if the blank were there.
+    homeward: Slides,
+    /// The slides from here that have yet to be tried. Homeward ones are mostly downhill, so those
+    /// are tried first.
+    untried: Slides,
+    /// The one that is being tried: where it leads, the cell that its tile goes to, and its bit.
+    trial: (Placement, usize, Probe<'a>),
 }
 
 impl<'a> Walk<'a> {
     fn new((table, entry): (&'a Table, Entry)) -> Walk<'a> {
-        let parity = table.geometry.parity(entry.occupied, table.pattern.cells);
-        let (placement, phase) = (Placement::new(table, entry), table.probe(entry).read() << 1);
-        Walk { table, placement, phase: phase | parity, steps: 0, neighbours: Vec::new() }
+        let (here, probe) = (Placement::new(table, entry), table.probe(entry));
+        let phase = table.geometry.parity(entry.occupied, table.pattern.cells);
+        let (steps, homeward, untried) = Default::default();
+        probe.prefetch();
+        let mut walk =
+            Walk { table, here, phase, steps, homeward, untried, trial: (here, 0, probe) };
+        ones(here.occupied).for_each(|cell| walk.note_tile(cell));
+        walk
     }
 
-    /// Counts a step, and gives the bit of the entries that it may go to.
-    fn downhill(&mut self) -> Option<u8> {
-        self.steps += 1;
-        (self.steps <= LONGEST_WALK).then_some(self.phase.wrapping_sub(self.steps) >> 1 & 1)
+    /// Notes which ways are homeward for the tile in a cell.
+    #[inline]
+    fn note_tile(&mut self, cell: usize) {
+        let tile = self.here.order.at(place(self.here.occupied, cell));
+        let cells = slides_from(1 << cell);
+        self.homeward = self.homeward & !cells | self.table.homeward[tile] & cells;
     }
 
-    /// Goes all the way, and looks at no more neighbours than it must.
-    fn hurry_home(&mut self) -> Option<()> {
-        while !self.placement.is_home(self.table) {
-            let (downhill, Walk { table, placement, .. }) = (self.downhill()?, &mut *self);
-            let here = *placement;
-            *placement =
-                table.geometry.find_slide(here.occupied, here.blank.into(), |from, to| {
-                    Some(here.slid(from, to))
-                        .filter(|next| table.probe(next.entry()).read() == downhill)
-                })?;
+    /// Reads the bit that was asked for, and goes there if that is downhill.
+    #[inline]
+    fn settle(&mut self) {
+        let (next, to, probe) = self.trial;
+        if probe.read() == self.phase.wrapping_sub(self.steps + 1) >> 1 & 1 {
+            (self.here, self.steps) = (next, self.steps + 1);
+            self.note_tile(to);
+            self.untried = self.table.geometry.slides(next.occupied, next.blank.into());
         }
+    }
+
+    /// Asks for the bit after another slide. There is none if the walk has gone astray.
+    #[inline]
+    fn try_next(&mut self) -> Option<()> {
+        let likely = self.untried & self.homeward;
+        let among = if likely == 0 { self.untried } else { likely };
+        let slide = among & among.wrapping_neg();
+        (slide != 0 && self.steps < LONGEST_WALK).then_some(())?;
+        self.untried ^= slide;
+        let (from, to) = self.table.geometry.ends(slide);
+        let next = self.here.slid(from, to);
+        self.trial = (next, to, self.table.probe(next.entry()));
+        self.trial.2.prefetch();
         Some(())
     }
 }
 
 /// The values of some entries, or `None` if a walk goes astray, as only a damaged table allows.
-///
-/// The walks in large tables advance in step, so that they wait for memory together.
-pub(crate) fn values<'a>(entries: impl Iterator<Item = (&'a Table, Entry)>) -> Option<Vec<u8>> {
+pub(crate) fn values<'a>(
+    entries: impl Iterator<Item = (&'a Table, Entry)> + Clone,
+) -> Option<Vec<u8>> {
+    let kept = entries.clone().map(|(table, entry)| table.value(entry));
+    kept.collect::<Option<_>>().or_else(|| walk(entries))
+}
+
+/// The same, from the bits alone. The walks take turns, so that they wait for memory together.
+pub(super) fn walk<'a>(entries: impl Iterator<Item = (&'a Table, Entry)>) -> Option<Vec<u8>> {
     let mut walks: Vec<Walk> = entries.map(Walk::new).collect();
-    for walk in &mut walks {
-        match walk.table.rows().len() {
-            ..=CACHED_BYTES => walk.hurry_home()?,
-            _ => walk.neighbours.reserve(16),
-        }
+    for Walk { table, here, phase, untried, trial, .. } in &mut walks {
+        *phase |= trial.2.read() << 1;
+        *untried = table.geometry.slides(here.occupied, here.blank.into());
     }
+    let mut going: Vec<&mut Walk> = walks.iter_mut().collect();
     loop {
-        for Walk { table, placement, neighbours, .. } in &mut walks {
-            neighbours.clear();
-            if !placement.is_home(table) {
-                placement.for_each_neighbour(table, |next| {
-                    neighbours.push((next, table.probe(next.entry())))
-                });
-            }
-        }
-        if walks.iter().all(|walk| walk.neighbours.is_empty()) {
+        going.retain(|walk| !walk.here.is_home(walk.table));
+        if going.is_empty() {
             return Some(walks.iter().map(|walk| walk.steps).collect());
         }
-        for walk in &walks {
-            walk.neighbours.iter().for_each(|(_, probe)| probe.prefetch());
-        }
-        for walk in walks.iter_mut().filter(|walk| !walk.neighbours.is_empty()) {
-            let downhill = walk.downhill()?;
-            walk.placement = walk.neighbours.iter().find(|(_, probe)| probe.read() == downhill)?.0;
-        }
+        going.iter_mut().try_for_each(|walk| walk.try_next())?;
+        going.iter_mut().for_each(|walk| walk.settle());
     }
 }

@@ -48,6 +48,11 @@ impl Shape {
         self.cells() <= 16
     }
 
+    /// Whether its tables stay in the cache, and a board takes microseconds.
+    pub(crate) fn is_tiny(self) -> bool {
+        self.cells() <= 9
+    }
+
     /// A number of moves that is enough to solve any board by placing its tiles one by one.
     pub(crate) fn most_moves(self) -> usize {
         self.cells() * (4 * (self.width() + self.height()) + 16)
