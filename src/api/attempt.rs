@@ -1,100 +1,55 @@
 //! The searches that go into one result, and the running total of their work.
 
-use std::time::Duration;
-
 use web_time::Instant;
 
 use super::{
-    Algorithm, Counts, Error, Heuristic, Limit, Reason, Step,
+    Algorithm, Error, Limit, Reason, Stats, Step,
     job::{Job, Permit},
 };
 use crate::{
     puzzle::Move,
     runtime::{Purpose, Stopped},
-    search::{Ending, Engine, Ida, Pace, Position, Space, Summary},
+    search::{Ending, Engine, HeadStart, Ida, Pace, Position, Space, Summary},
 };
 
 /// Memory that is enough for A* on the 80-move boards. A client runs only as many large searches
 /// at once as would each get this much, so that they do not all run out together.
 const LARGE_SEARCH: usize = 320 << 20;
 
-/// The work that a search did.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct Stats {
-    /// The heuristic that gave the bounds.
-    pub heuristic: Heuristic,
-    /// Its value for the board.
-    pub estimate: usize,
-    /// Nodes generated and expanded.
-    pub counts: Counts,
-    /// Nodes that IDA* generated in iterations that found nothing. It is the same for every kernel
-    /// and number of threads, so it shows whether a change to the code has changed the search.
-    pub signature: u64,
-    /// For A*, the most states that OPEN and CLOSED each held.
-    pub peak_lists: Option<(u64, u64)>,
-    /// Whether A* ran out of memory, and IDA* went on from its bound.
-    pub handed_over: bool,
-    /// Whether solutions were looked for by beams, apart from the proof.
-    pub has_beams: bool,
-    /// Whether it went breadth first from both ends, with no heuristic.
-    pub is_breadth_first: bool,
-    /// The most memory that the search's own lists or stack took.
-    pub peak_bytes: u64,
-    /// The time taken, less that of loading tables.
-    pub elapsed: Duration,
-}
-
-impl Stats {
-    /// The effective branching factor: the `b` for which `b + b² + ... + b^depth` nodes is the
-    /// number generated.
-    pub fn branching_factor(&self, depth: usize) -> Option<f64> {
-        let nodes = |b: f64| (0..depth).fold(0.0, |sum, _| (sum + 1.0) * b);
-        let (mut low, mut high) = (0.0, 4.0);
-        for _ in 0..40 {
-            let middle = f64::midpoint(low, high);
-            *(if nodes(middle) < self.counts.generated as f64 { &mut low } else { &mut high }) =
-                middle;
-        }
-        (depth > 0).then_some((high * 1e4).round() / 1e4)
-    }
-}
-
 pub(super) struct Attempt<'a> {
     job: &'a Job,
     engine: &'a Engine,
     pace: Pace,
     pub ida: Ida<'a>,
+    /// The board that was asked about.
+    pub start: Position,
+    /// Its solution, if a convoy found that.
+    found: Option<Vec<Move>>,
     began: Instant,
     stats: Stats,
-    /// What is proven of the board that was asked about.
+    /// What is proven of it.
     lower_bound: u8,
 }
 
 impl<'a> Attempt<'a> {
-    pub fn new(job: &'a Job, engine: &'a Engine, start: Position, pace: Pace) -> Attempt<'a> {
-        let lower_bound = engine.with_parity(start.board, start.estimate());
-        job.report_bound(lower_bound);
-        Attempt {
-            job,
-            engine,
-            pace,
-            ida: Ida::new(engine, &job.turn, pace),
-            began: Instant::now(),
-            stats: Stats {
-                heuristic: job.options.heuristic,
-                estimate: start.estimate().into(),
-                ..Stats::default()
-            },
-            lower_bound,
-        }
+    pub fn new(job: &'a Job, engine: &'a Engine, head_start: HeadStart, pace: Pace) -> Attempt<'a> {
+        let HeadStart { start, bound, moves, counts, signature, peak_bytes, elapsed } = head_start;
+        job.report_bound(bound);
+        job.turn.report(|progress| progress.generated += counts.generated);
+        let mut ida = Ida::new(engine, &job.turn, pace);
+        (ida.counts, ida.signature, ida.peak_bytes) = (counts, signature, peak_bytes);
+        let (heuristic, estimate) = (job.options.heuristic, start.estimate().into());
+        let stats = Stats { heuristic, estimate, elapsed, ..Stats::default() };
+        let (began, lower_bound) = (Instant::now(), bound);
+        Attempt { job, engine, pace, ida, start, found: moves, began, stats, lower_bound }
     }
 
     pub fn stats(&self) -> Stats {
         let mut stats = self.stats;
         stats.counts += self.ida.counts;
         stats.peak_bytes = stats.peak_bytes.max(self.ida.peak_bytes as u64);
-        Stats { signature: self.ida.signature, elapsed: self.began.elapsed(), ..stats }
+        stats.elapsed += self.began.elapsed();
+        Stats { signature: self.ida.signature, ..stats }
     }
 
     pub fn limit(&self, reason: Reason) -> Error {
@@ -107,9 +62,11 @@ impl<'a> Attempt<'a> {
     }
 
     /// Solves the board that was asked about, by the algorithm that was asked for.
-    pub async fn solve(&mut self, start: Position) -> Result<Vec<Move>, Error> {
-        if self.job.options.algorithm == Algorithm::Astar {
-            match self.astar(start).await?.0 {
+    pub async fn solve(&mut self) -> Result<Vec<Move>, Error> {
+        if let Some(moves) = self.found.take() {
+            return Ok(self.engine.replayed(self.start, moves));
+        } else if self.job.options.algorithm == Algorithm::Astar {
+            match Box::pin(self.astar()).await?.0 {
                 _ if !self.job.options.allows(self.lower_bound.into()) => {
                     return Err(self.limit(Reason::Length));
                 }
@@ -124,12 +81,12 @@ impl<'a> Attempt<'a> {
             self.job.report_bound(bound);
             self.job.options.allows(bound.into())
         };
-        let moves = self.ida.solve_from(start, at_least, is_wanted).await;
+        let moves = self.ida.solve_from(self.start, at_least, is_wanted).await;
         self.unless_stopped(moves)?.ok_or_else(|| self.limit(Reason::Length))
     }
 
-    pub async fn astar(&mut self, start: Position) -> Result<(Ending, Vec<Step>), Error> {
-        let Job { resources, turn, large_searches, .. } = self.job;
+    pub async fn astar(&mut self) -> Result<(Ending, Vec<Step>), Error> {
+        let (Job { resources, turn, large_searches, .. }, start) = (self.job, self.start);
         let (budget, spare) = (&resources.budget, resources.budget.spare());
         let mut search = self.engine.astar(start, self.pace, budget.empty(Purpose::Elastic));
         let mut permit = None;

@@ -6,9 +6,8 @@ use web_time::Instant;
 
 use super::{
     Algorithm, Effort, Error, Heuristic, Limit, Options, Reason, Solution, Stats,
-    hint::first_moves,
     job::{Job, packed, solvable},
-    tabled::BEFORE_TABLES,
+    judge::first_moves,
 };
 use crate::{
     pdb::Partition,
@@ -20,6 +19,9 @@ use crate::{
     },
     text::InputError,
 };
+
+/// What is tried without tables, so that a shallow board builds none.
+pub(super) const BEFORE_TABLES: Effort = Effort::new(5).expect("it is a level");
 
 /// With a solution this near to the bound, a proof is worth more nodes than the beams take.
 const PROMISING_GAP: usize = 12;

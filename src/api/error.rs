@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Remedy, Scramble, Solution, Stats};
+use super::{Reason, Remedy, Scramble, Solution, Stats};
 use crate::{
-    named::named_enum,
     puzzle::{BoardError, Goal, Grid, Puzzle},
     runtime::{Shortage, Stopped},
-    search::Unproven,
     store::{StoreError, Unavailable},
     text::InputError,
 };
@@ -63,29 +61,6 @@ pub struct Limit {
     pub memory_needed: Option<u64>,
 }
 
-named_enum! {
-    /// What stopped a search.
-    #[derive(thiserror::Error)]
-    #[non_exhaustive]
-    pub enum Reason {
-        /// The time allowed ran out.
-        #[error("the time ran out")]
-        Timeout = "timeout",
-        /// It would have gone past the ceiling on memory.
-        #[error("there is not enough memory")]
-        Memory = "memory",
-        /// The work allowed was done: the [`Effort`](super::Effort), or the tries for a scramble.
-        #[error("the effort is used up")]
-        Effort = "effort",
-        /// More moves are needed than [`Options::at_most`](super::Options::at_most) allows.
-        #[error("no solution is short enough")]
-        Length = "length",
-        /// Its ticket was cancelled, or its session was dropped.
-        #[error("the search was cancelled")]
-        Cancelled = "cancelled",
-    }
-}
-
 impl Error {
     /// What might put it right.
     pub fn remedy(&self) -> Option<Remedy> {
@@ -134,37 +109,9 @@ impl From<Reason> for Error {
     }
 }
 
-impl From<Stopped> for Reason {
-    fn from(stopped: Stopped) -> Reason {
-        match stopped {
-            Stopped::Timeout => Reason::Timeout,
-            Stopped::Cancelled => Reason::Cancelled,
-        }
-    }
-}
-
 impl From<Stopped> for Error {
     fn from(stopped: Stopped) -> Error {
         Reason::from(stopped).into()
-    }
-}
-
-impl From<Unproven> for Reason {
-    fn from(unproven: Unproven) -> Reason {
-        match unproven {
-            Unproven::OutOfNodes => Reason::Effort,
-            Unproven::OutOfMemory => Reason::Memory,
-            Unproven::Stopped(stopped) => stopped.into(),
-        }
-    }
-}
-
-impl From<Shortage> for Reason {
-    fn from(shortage: Shortage) -> Reason {
-        match shortage {
-            Shortage::NoRoom => Reason::Memory,
-            Shortage::Stopped(stopped) => stopped.into(),
-        }
     }
 }
 

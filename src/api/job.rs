@@ -13,18 +13,19 @@ use std::{
     task::Poll,
 };
 
-use super::{Error, Heuristic, Kernel, Options, result_room::ResultRoom};
+use super::{Error, Heuristic, Kernel, Options, lineup::Place, result_room::ResultRoom};
 use crate::{
     pdb::Partition,
     puzzle::{Board, BoardError, Grid, MoveSet, Puzzle},
     runtime::{Budget, Lease, Purpose, Refusal::NotYet, Turn},
-    search::{Engine, Position},
+    search::{Engine, HeadStart},
     store::{InUse, Recipe, Shelf, TableSet},
     text::InputError,
 };
 
-/// What a search takes for its IDA* stack. Each thread's own charge includes one.
-const STACK_BYTES: usize = 320 << 10;
+/// What a search takes for its IDA* nodes and their stack, or for a convoy's. Each thread's own charge
+/// includes one.
+const STACK_BYTES: usize = 576 << 10;
 
 /// What a solver's jobs share.
 pub(super) struct Resources {
@@ -47,8 +48,10 @@ pub(crate) struct Job {
     /// How many of this client's A* searches have grown large.
     pub(super) large_searches: Arc<AtomicUsize>,
     pub result: ResultRoom,
-    /// One for its goal, if it is one of several that share tables which are in no file.
-    pub(super) engine: Option<Engine>,
+    /// Its place in its session's lineup, if it has one.
+    pub place: Option<Arc<Place>>,
+    /// The engine that a chunk's questions share. Its tables are in no file, so they cannot change.
+    pub engine: Option<Engine>,
 }
 
 /// One of a limited number of something. Whoever waits for one is told when it is given back.
@@ -69,19 +72,11 @@ impl Drop for Permit<'_> {
 }
 
 impl Job {
-    /// Another question in the same task, with its clock started.
+    /// Turns to another question in the same task, and starts its clock.
     #[cfg(feature = "cli")]
-    pub fn next(&self, options: Options, engine: &Option<Engine>) -> Job {
+    pub fn restart(&mut self, options: Options) {
+        self.options = options;
         self.turn.set_timeout(options.timeout);
-        Job {
-            resources: self.resources.clone(),
-            turn: self.turn.clone(),
-            large_searches: self.large_searches.clone(),
-            result: ResultRoom::default(),
-            engine: engine.clone(),
-            options,
-            ..*self
-        }
     }
 
     /// Runs `search` on the first of `recipes` that fits `beside` what the caller holds.
@@ -136,20 +131,28 @@ impl Job {
     pub(super) async fn with_start<T, F>(
         &self,
         puzzle: &Puzzle<Grid>,
-        search: impl Fn(Engine, Position) -> F,
+        search: impl Fn(Engine, HeadStart) -> F,
     ) -> Result<T, Error>
     where
         F: Future<Output = Result<T, Error>>,
     {
         let packed = puzzle.packed()?;
         solvable(puzzle)?;
-        let search = |engine: Engine| {
-            let search = engine.position(packed.board()).map(|start| search(engine, start));
-            async { search.ok_or(Error::Internal)?.await }
+        let (board, search) = (packed.board(), &search);
+        let search = move |engine: Engine| async move {
+            let none = || Some(HeadStart::none(&engine, engine.position(board)?));
+            let head_start = match &self.place {
+                Some(place) => {
+                    Box::pin(place.head_start(&engine, &self.turn, self.resources.threads)).await
+                }
+                None => None,
+            };
+            let head_start = head_start.or_else(none).ok_or(Error::Internal)?;
+            search(engine, head_start).await
         };
         match &self.engine {
             Some(engine) => search(engine.clone()).await,
-            None => self.with_engine(packed.goal(), 0, search).await,
+            None => Box::pin(self.with_engine(packed.goal(), 0, search)).await,
         }
     }
 
@@ -171,6 +174,15 @@ impl Job {
         let parts = tables.additive().and_then(|it| Some((it.splits.clone()?, it.automaton())));
         let (splits, automaton) = parts.expect("these are the tables of a packed goal");
         Engine::additive(goal, splits, automaton.clone(), self.resources.kernel)
+    }
+
+    /// Waits until the earlier results have their memory. It comes before any tables are taken.
+    pub async fn wait_in_line(&self) -> Result<(), Error> {
+        Ok(self.result.wait_in_line(&self.resources.budget, &self.turn).await?)
+    }
+
+    pub(super) async fn make_room_for_result(&self) -> Result<(), Error> {
+        Ok(self.result.take(&self.resources.budget, &self.turn).await?)
     }
 
     pub(super) async fn lease(&self, purpose: Purpose, bytes: usize) -> Result<Lease, Error> {

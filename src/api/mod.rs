@@ -11,8 +11,12 @@ mod defaults;
 mod error;
 mod hint;
 mod job;
+mod judge;
+mod lineup;
 mod options;
+mod reason;
 mod result_room;
+mod results;
 mod scramble;
 mod session;
 mod solve;
@@ -21,20 +25,18 @@ mod tabled;
 mod ticket;
 mod variant;
 
-pub use attempt::Stats;
-pub(crate) use check::most_reviewed;
-pub use check::{Mistake, Review};
 pub use config::Config;
 pub use defaults::Defaults;
-pub use error::{Error, Limit, Reason};
-pub use hint::Hint;
+pub use error::{Error, Limit};
 pub(crate) use job::Job;
 #[cfg(feature = "cli")]
 pub(crate) use job::{contained, packed};
+pub(crate) use judge::most_reviewed;
 pub use options::{Algorithm, Options};
-pub use scramble::{Distances, Scramble, ScrambleStream, Scrambles};
+pub use reason::Reason;
+pub use results::{AllSolutions, Hint, Mistake, Review, Scramble, Solution, Stats, Trace};
+pub use scramble::{Distances, ScrambleStream, Scrambles};
 pub use session::Session;
-pub use solve::{AllSolutions, Solution, Trace};
 pub use solver::{Solver, Usage};
 pub use ticket::Ticket;
 

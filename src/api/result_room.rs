@@ -5,8 +5,7 @@
 
 use std::sync::{Arc, Weak};
 
-use super::{Error, Job, Session};
-use crate::runtime::{Budget, Lease, Purpose, Shortage, sync::Mutex};
+use crate::runtime::{Budget, Lease, Purpose, Shortage, Stopped, Turn, sync::Mutex};
 
 /// The default is for a result that needs none.
 #[derive(Default)]
@@ -27,37 +26,38 @@ impl Drop for Wanting {
     }
 }
 
-impl Session {
-    /// The next place in line for so many bytes.
-    pub(crate) fn result_room(&self, bytes: usize) -> ResultRoom {
+impl ResultRoom {
+    /// The place in line for so many bytes that comes after the `last`.
+    pub(super) fn after(
+        last: &Mutex<Weak<Wanting>>,
+        bytes: usize,
+        budget: &Arc<Budget>,
+    ) -> ResultRoom {
         if bytes == 0 {
             return ResultRoom::default();
         }
-        let wanting = Arc::new(Wanting(self.resources.budget.clone()));
-        let earlier = std::mem::replace(&mut *self.last_wanting.lock(), Arc::downgrade(&wanting));
+        let wanting = Arc::new(Wanting(budget.clone()));
+        let earlier = std::mem::replace(&mut *last.lock(), Arc::downgrade(&wanting));
         ResultRoom { bytes, earlier, wanting: Some(wanting).into(), lease: None.into() }
     }
-}
 
-impl Job {
-    /// Waits until the earlier results have their memory. It comes before any tables are taken.
-    pub async fn wait_in_line(&self) -> Result<(), Error> {
-        let budget = &self.resources.budget;
+    /// Waits until the earlier results have their memory.
+    pub(super) async fn wait_in_line(&self, budget: &Budget, turn: &Turn) -> Result<(), Stopped> {
         loop {
             let seen = budget.changed.changes();
-            if self.result.earlier.strong_count() == 0 {
+            if self.earlier.strong_count() == 0 {
                 return Ok(());
             }
-            let change = budget.next_change(&self.turn, seen);
-            self.turn.off_the_clock(change).await.map_err(Shortage::Stopped)?;
+            turn.off_the_clock(budget.next_change(turn, seen)).await?;
         }
     }
 
-    pub(super) async fn make_room_for_result(&self) -> Result<(), Error> {
-        if self.result.wanting.lock().is_some() {
-            let lease = self.lease(Purpose::Client, self.result.bytes).await?;
-            *self.result.lease.lock() = Some(lease);
-            self.result.wanting.lock().take();
+    /// Takes the memory, if any is still wanted.
+    pub(super) async fn take(&self, budget: &Arc<Budget>, turn: &Turn) -> Result<(), Shortage> {
+        if self.wanting.lock().is_some() {
+            let lease = budget.wait_for(turn, || budget.lease(Purpose::Client, self.bytes)).await?;
+            *self.lease.lock() = Some(lease);
+            self.wanting.lock().take();
         }
         Ok(())
     }

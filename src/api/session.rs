@@ -6,6 +6,7 @@ use super::{
     AllSolutions, Detour, Error, Hint, Options, Review, Scramble, Scrambles, Solution, Ticket,
     Trace,
     job::{Job, Resources, contained},
+    lineup::Lineup,
     result_room::{ResultRoom, Wanting},
     ticket::Outbox,
 };
@@ -16,15 +17,17 @@ use crate::{
 };
 
 /// One client of a solver. Its questions run on all threads, taking turns with other sessions'.
-/// The caller decides how many to have in flight. Dropping it cancels those that are unfinished.
+/// The caller decides how many to have in flight, and 4x4 boards go fastest in hundreds. Dropping it
+/// cancels those that are unfinished.
 ///
 /// Each method queues the question that [`Solver`](super::Solver)'s method of that name answers.
 pub struct Session {
     pub(super) resources: Arc<Resources>,
     client: Client,
+    pub(crate) lineup: Arc<Lineup>,
     large_searches: Arc<AtomicUsize>,
     /// The latest result to have asked for memory.
-    pub(super) last_wanting: Mutex<Weak<Wanting>>,
+    last_wanting: Mutex<Weak<Wanting>>,
     on_answer: Option<Arc<dyn Fn() + Send + Sync>>,
     // Keeps the threads going for as long as there is a session.
     _pool: Arc<Pool>,
@@ -33,15 +36,13 @@ pub struct Session {
 #[expect(missing_docs, reason = "the solver's methods of the same names say it")]
 impl Session {
     pub fn solve(&self, puzzle: impl Into<Puzzle<Grid>>, options: Options) -> Ticket<Solution> {
-        let puzzle = puzzle.into();
-        self.spawn(options, |job| async move { job.solve(&puzzle, Pace::Batched).await })
+        self.solve_at(Pace::Batched, puzzle.into(), options)
     }
 
     /// [`Session::solve`], for when only the length matters. It is faster, but which of the optimal
     /// solutions it gives may differ from run to run.
     pub fn solve_any(&self, puzzle: impl Into<Puzzle<Grid>>, options: Options) -> Ticket<Solution> {
-        let puzzle = puzzle.into();
-        self.spawn(options, |job| async move { job.solve(&puzzle, Pace::Hasty).await })
+        self.solve_at(Pace::Hasty, puzzle.into(), options)
     }
 
     /// One part of a proof that is split by its opening moves: [`Session::solve`], for the board that
@@ -87,7 +88,8 @@ impl Session {
 
     pub fn hint(&self, puzzle: impl Into<Puzzle<Grid>>, options: Options) -> Ticket<Hint> {
         let puzzle = puzzle.into();
-        self.spawn(options, |job| async move { job.hint(&puzzle).await })
+        let place = self.lineup.join(&puzzle, options, Pace::Batched);
+        self.spawn(options, |job| async move { Job { place, ..job }.hint(&puzzle).await })
     }
 
     pub fn check(
@@ -117,10 +119,11 @@ impl Session {
 
 impl Session {
     pub(super) fn new(resources: Arc<Resources>, pool: Arc<Pool>) -> Session {
-        let (large_searches, last_wanting, on_answer) = Default::default();
+        let (lineup, large_searches, last_wanting, on_answer) = Default::default();
         Session {
             resources,
             client: pool.client(),
+            lineup,
             large_searches,
             last_wanting,
             on_answer,
@@ -138,6 +141,19 @@ impl Session {
     /// cancelled with them.
     pub fn cancel_all(&self) {
         self.client.cancel_all();
+    }
+
+    /// The next place in line for a result of so many bytes.
+    pub(crate) fn result_room(&self, bytes: usize) -> ResultRoom {
+        ResultRoom::after(&self.last_wanting, bytes, &self.resources.budget)
+    }
+
+    fn solve_at(&self, pace: Pace, puzzle: Puzzle<Grid>, options: Options) -> Ticket<Solution> {
+        let place = self.lineup.join(&puzzle, options, pace);
+        self.spawn(
+            options,
+            move |job| async move { Job { place, ..job }.solve(&puzzle, pace).await },
+        )
     }
 
     /// Queues any work. Its clock starts with its first turn, and a panic costs only its result.
@@ -164,6 +180,7 @@ impl Session {
                 first: MoveSet::ALL,
                 large_searches,
                 result: ResultRoom::default(),
+                place: None,
                 engine: None,
             }));
             outbox.result = Some(contained(work.as_mut()).await.flatten());

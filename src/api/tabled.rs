@@ -9,8 +9,8 @@ use web_time::Instant;
 use super::{
     Effort, Error, Heuristic, Reason,
     bracket::Bracket,
-    hint::first_moves,
     job::{Job, while_intact},
+    judge::first_moves,
 };
 use crate::{
     heuristic::Division,
@@ -20,8 +20,6 @@ use crate::{
     store::{InUse, Recipe},
 };
 
-/// What is tried without tables, so that a shallow board builds none.
-pub(super) const BEFORE_TABLES: Effort = Effort::new(5).expect("it is a level");
 /// The widest beams. Those of the next effort would take nearly as much memory as the 5x5 tables.
 const WIDEST: Effort = Effort::new(8).expect("it is a level");
 /// The beams get a node for each so many of the coming iteration's: at most a tenth of its time.

@@ -8,9 +8,8 @@ use web_time::Instant;
 use super::{
     Algorithm, Effort, Error, Heuristic, Limit, Options, Reason, Review, Solution, Stats,
     bracket::{Bracket, review_nodes},
-    check::{most_reviewed, review},
-    hint::first_moves,
     job::{Job, solvable},
+    judge::{first_moves, most_reviewed, review},
 };
 use crate::{
     heuristic::Partial,

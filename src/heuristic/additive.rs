@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     pdb::{self, Entry, Probe},
-    puzzle::{Board, Move, Shape},
+    puzzle::{Board, Move},
 };
 
 pub(crate) struct Additive {
@@ -67,8 +67,24 @@ impl Additive {
         Additive { splits, labels }
     }
 
-    pub fn shape(&self) -> Shape {
-        self.splits.0[0].tables[0].pattern.shape
+    /// The memos of some boards, which wait for memory together, or `None` if a table is damaged.
+    pub fn evaluate_all(&self, boards: &[Board]) -> Option<impl Iterator<Item = Memo> + use<>> {
+        let splits = &self.splits.0;
+        let views = boards.iter().flat_map(|&board| [(0, board), (1, board)]);
+        let entries = views.flat_map(|(side, board)| {
+            let (view, tables) = (self.view(side, board, Memo::default()), &splits[side].tables);
+            tables.iter().enumerate().map(move |(part, table)| (&**table, view.entry(part)))
+        });
+        let (values, parts) = (pdb::values(entries)?, splits[0].tables.len());
+        Some((0..boards.len()).map(move |board| {
+            let sides = [2 * board, 2 * board + 1].map(|side| &values[side * parts..][..parts]);
+            Memo {
+                bounds: sides
+                    .map(|it| it.iter().fold(0, |sum: u8, &value| sum.saturating_add(value))),
+                details: sides
+                    .map(|it| it.iter().rfold(0, |phases, value| phases << 2 | value & 3)),
+            }
+        }))
     }
 
     /// The view of a board in one split, with the values in `memo`.
@@ -132,19 +148,7 @@ fn jump(split: &Split, order: &mut u64, slide: &Shift, width: usize) -> (u64, i1
 
 impl Estimator for Additive {
     fn evaluate(&self, board: Board) -> Option<Memo> {
-        let splits = &self.splits.0;
-        let entries = splits.iter().enumerate().flat_map(|(side, split)| {
-            let view = self.view(side, board, Memo::default());
-            split.tables.iter().enumerate().map(move |(part, table)| (&**table, view.entry(part)))
-        });
-        let values = pdb::values(entries)?;
-        let sides = <[&[u8]; 2]>::from(values.split_at(splits[0].tables.len()));
-        Some(Memo {
-            bounds: sides
-                .map(|values| values.iter().fold(0, |sum: u8, &value| sum.saturating_add(value))),
-            details: sides
-                .map(|values| values.iter().rev().fold(0, |phases, value| phases << 2 | value & 3)),
-        })
+        self.evaluate_all(&[board])?.next()
     }
 
     #[inline]

@@ -10,7 +10,6 @@ use crate::{
     api::{Job, Options, Session, Ticket, contained},
     puzzle::Board,
     runtime::sync::Mutex,
-    search::TINY,
 };
 
 /// So many take well under a turn.
@@ -28,7 +27,7 @@ impl Request {
         let (Task::Solve(puzzle) | Task::Hint(puzzle)) = &self.task else { return None };
         let is_plain =
             Options { timeout: None, at_most: None, ..self.options } == Options::default();
-        (is_plain && puzzle.shape().cells() <= TINY).then(|| Some(puzzle.packed().ok()?.goal()))?
+        (is_plain && puzzle.shape().is_tiny()).then(|| Some(puzzle.packed().ok()?.goal()))?
     }
 }
 
@@ -38,17 +37,16 @@ impl Chunk {
         let options = first.options;
         let chunk = Chunk { goal, requests: Arc::new(vec![first].into()) };
         let requests = chunk.requests.clone();
-        let work = move |job: Job| async move {
+        let work = move |mut job: Job| async move {
             let requests = std::mem::take(&mut *requests.lock());
             // Without the tables, each request finds out why for itself.
             let tables = job.tables(goal, true, 0).await.ok();
-            let engine = tables.as_ref().map(|tables| job.engine_on(tables, goal));
+            job.engine = tables.as_ref().map(|tables| job.engine_on(tables, goal));
             let mut replies = Vec::with_capacity(requests.len());
-            for mut request in requests {
-                let (tag, job) =
-                    (std::mem::take(&mut request.tag), job.next(request.options, &engine));
-                let reply = contained(pin!(respond(job, request))).await;
-                replies.push(reply.unwrap_or_else(Reply::from).tagged(tag));
+            for request in requests {
+                job.restart(request.options);
+                let reply = contained(pin!(respond(&mut job, &request))).await;
+                replies.push(reply.unwrap_or_else(Reply::from).tagged(request.tag));
             }
             Ok(replies)
         };

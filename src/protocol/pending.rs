@@ -1,7 +1,10 @@
 //! Asking a session a request.
 
-use super::{Reply, Request, Tag, respond::respond};
-use crate::api::{Job, Session, Solver, Ticket};
+use super::{Reply, Request, Tag, Task, respond::respond};
+use crate::{
+    api::{Job, Session, Solver, Ticket},
+    search::Pace,
+};
 
 /// A reply to come.
 pub struct Pending {
@@ -23,9 +26,15 @@ impl Session {
     pub fn submit(&self, mut request: Request) -> Pending {
         let result = self.result_room(request.result_bytes());
         let (options, tag) = (request.options, std::mem::take(&mut request.tag));
+        let place = match &request.task {
+            Task::Solve(puzzle) | Task::Hint(puzzle) => {
+                self.lineup.join(puzzle, options, Pace::Batched)
+            }
+            _ => None,
+        };
         let work = move |mut job: Job| async move {
-            job.result = result;
-            Ok(respond(job, request).await)
+            (job.result, job.place) = (result, place);
+            Ok(respond(&mut job, &request).await)
         };
         Pending { ticket: self.spawn(options, work), tag }
     }

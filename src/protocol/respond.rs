@@ -11,9 +11,9 @@ use crate::{
 };
 
 /// Answers a request, all but for its tag.
-pub(super) async fn respond(mut job: Job, request: Request) -> Reply {
+pub(super) async fn respond(job: &mut Job, request: &Request) -> Reply {
     let (task, spelling) = (&request.task, request.spelling());
-    let (mut reply, stats) = match typed(&mut job, task, spelling).await {
+    let (mut reply, stats) = match typed(job, task, spelling).await {
         Ok(answered) => answered,
         Err(error) => {
             let stats = if let Error::Limit(limit) = &error { limit.stats } else { None };

@@ -1,10 +1,10 @@
 //! A heuristic for one goal, with the searches that run on it, behind one interface.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use super::{
     AStar, Kernel, Pace, Position, astar,
-    ida::{self, AnySweep, Expander, Plan, Space},
+    ida::{self, AnySweep, Convoy, Expander, Node, PlainSweep, Plan, Space},
 };
 use crate::{
     heuristic::{Additive, Classic, Estimator, Heuristic, Memo, Splits},
@@ -16,8 +16,13 @@ use crate::{
 #[derive(Clone)]
 pub(crate) struct Engine {
     pub goal: Board,
-    automaton: Option<Arc<Automaton>>,
-    searches: Arc<dyn Searches>,
+    parts: Arc<Parts>,
+}
+
+struct Parts {
+    searches: Box<dyn Searches>,
+    /// What it has on tables.
+    tabled: Option<(Arc<Additive>, Arc<Automaton>, Kernel)>,
 }
 
 /// Everything that is compiled once for each kind of heuristic.
@@ -31,6 +36,8 @@ trait Searches: Send + Sync {
 struct Compiled<H: Estimator> {
     heuristic: Arc<H>,
     kernel: Expander<H::State>,
+    /// Whether it is on the tables of a tiny shape.
+    is_tiny: bool,
 }
 
 impl Engine {
@@ -41,24 +48,38 @@ impl Engine {
         kernel: Kernel,
     ) -> Engine {
         let heuristic = Arc::new(Additive::new(splits, goal));
-        let searches = Arc::new(Compiled { kernel: kernel.on(heuristic.clone()), heuristic });
-        Engine { goal, automaton: Some(automaton), searches }
+        let tabled = Some((heuristic.clone(), automaton, kernel));
+        let (kernel, is_tiny) = (kernel.on(heuristic.clone()), goal.shape().is_tiny());
+        let searches = Box::new(Compiled { heuristic, kernel, is_tiny });
+        Engine { goal, parts: Arc::new(Parts { searches, tabled }) }
     }
 
     pub fn classic(goal: Board, heuristic: Heuristic) -> Engine {
         let heuristic = Arc::new(Classic::new(heuristic, goal));
-        let searches = Arc::new(Compiled { kernel: ida::portable(heuristic.clone()), heuristic });
-        Engine { goal, automaton: None, searches }
+        let kernel = ida::portable(heuristic.clone());
+        let searches = Box::new(Compiled { heuristic, kernel, is_tiny: false });
+        Engine { goal, parts: Arc::new(Parts { searches, tabled: None }) }
     }
 
     /// Looks a board up from nothing, or gives `None` if a table is damaged.
     pub fn position(&self, board: Board) -> Option<Position> {
-        Some(Position { board, memo: self.searches.evaluate(board)? })
+        Some(Position { board, memo: self.parts.searches.evaluate(board)? })
+    }
+
+    /// A way to search several boards at once, if its kernel and tables have one.
+    pub fn convoy(&self, pace: Pace) -> Option<Convoy<'_>> {
+        let (heuristic, _, kernel) = self.parts.tabled.as_ref()?;
+        Convoy::new(self, heuristic, *kernel, pace)
+    }
+
+    /// What tells its tables from any others, even from the same ones loaded again.
+    pub fn tables(&self) -> Weak<Splits> {
+        self.parts.tabled.as_ref().map(|(it, ..)| Arc::downgrade(&it.splits)).unwrap_or_default()
     }
 
     /// An A* search, which takes its memory from `lease`.
     pub fn astar(&self, start: Position, pace: Pace, lease: Lease) -> Box<dyn AStar> {
-        self.searches.astar(start, self.goal, pace, lease)
+        self.parts.searches.astar(start, self.goal, pace, lease)
     }
 
     /// The least length from `bound` up that a solution of `board` could have: every move takes
@@ -77,7 +98,7 @@ impl Space for Engine {
     }
 
     fn automaton(&self) -> Option<&Arc<Automaton>> {
-        self.automaton.as_ref()
+        self.parts.tabled.as_ref().map(|(_, automaton, _)| automaton)
     }
 
     fn estimate(&self, position: Position) -> u8 {
@@ -89,7 +110,7 @@ impl Space for Engine {
     }
 
     fn after(&self, start: Position, moves: &[Move]) -> Position {
-        self.searches.after(start, moves)
+        self.parts.searches.after(start, moves)
     }
 
     fn replayed(&self, start: Position, moves: Vec<Move>) -> Vec<Move> {
@@ -98,7 +119,7 @@ impl Space for Engine {
     }
 
     fn sweep(&self, start: Position, plan: Plan) -> Arc<dyn AnySweep> {
-        self.searches.sweep(start, plan)
+        self.parts.searches.sweep(start, plan)
     }
 }
 
@@ -118,12 +139,13 @@ impl<H: Estimator> Searches for Compiled<H> {
 
     fn sweep(&self, start: Position, plan: Plan) -> Arc<dyn AnySweep> {
         let state = self.heuristic.restore(start.board, start.memo);
-        Arc::new(ida::Sweep::new(
-            self.kernel.clone(),
-            (start.board.shape(), start.board.blank()),
-            state,
-            plan,
-        ))
+        let start = (start.board.shape(), start.board.blank());
+        // The textbook counts every child of a node, and all solutions may be too many for a turn.
+        if self.is_tiny && plan.pace.is_batched() && plan.all.is_none() {
+            let root = Node::root(state, start, &plan);
+            return Arc::new(PlainSweep::new(&*self.heuristic, root, &plan));
+        }
+        Arc::new(ida::Sweep::new(self.kernel.clone(), start, state, plan))
     }
 
     fn astar(&self, start: Position, goal: Board, pace: Pace, lease: Lease) -> Box<dyn AStar> {

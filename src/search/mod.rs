@@ -18,9 +18,7 @@ pub use detours::Detour;
 pub(crate) use detours::detours;
 pub(crate) use engine::Engine;
 pub use ida::Kernel;
-#[cfg(feature = "cli")]
-pub(crate) use ida::TINY;
-pub(crate) use ida::{Ida, LONGEST, Space};
+pub(crate) use ida::{HeadStart, Ida, LONGEST, Space};
 pub(crate) use meeting::Meeting;
 pub(crate) use multi::MultiSearch;
 pub(crate) use partial::PartialSearch;

@@ -51,6 +51,20 @@ fn a_ticket_shows_progress_and_can_be_cancelled_even_in_the_queue() {
 }
 
 #[test]
+fn boards_that_are_queued_together_each_keep_their_own_limits() {
+    let solver = Solver::new(Config { threads: 0, ..config() }).unwrap();
+    let (session, plain) = (solver.session(), Options::default());
+    let ask = |options| session.solve(board(ROSETTA), options);
+    let (leader, cancelled) = (ask(plain), ask(plain));
+    let late = ask(Options { timeout: Some(Duration::from_nanos(1)), ..plain });
+    let (short, last) = (ask(Options { at_most: Some(50), ..plain }), ask(plain));
+    cancelled.cancel();
+    assert_eq!([leader, last].map(|it| it.wait().unwrap().length()), [52; 2]);
+    let reasons = [cancelled, late, short].map(|ticket| limit(ticket.wait()).reason);
+    assert_eq!(reasons, [Reason::Cancelled, Reason::Timeout, Reason::Length]);
+}
+
+#[test]
 fn with_no_threads_and_no_files_the_answers_are_the_same() {
     let bare = Config {
         threads: 0,

@@ -3,11 +3,11 @@
 use std::{
     fs,
     io::{BufRead, BufReader},
-    os::unix::fs::{PermissionsExt, symlink},
+    os::unix::fs::{FileExt, PermissionsExt, symlink},
     path::PathBuf,
 };
 
-use taquin::store::TableFile;
+use taquin::{Config, Options, Solution, Solver, store::TableFile};
 use tempfile::TempDir;
 
 use crate::support::{program::*, *};
@@ -198,4 +198,26 @@ fn the_folder_is_the_option_then_the_variable_then_pdb_then_the_cache() {
     assert!(first_complaint(&["info"], "").contains(" pdb/4x4-8"));
     assert!(first_complaint(&["info"], "b").contains(" b/4x4-8"));
     assert!(first_complaint(&["info", "--pdb-dir", "a"], "b").contains(" a/4x4-8"));
+}
+
+#[test]
+fn boards_in_line_keep_nothing_that_was_found_on_a_table_that_had_changed() {
+    let (folder, mut rng) = (Folder::new(seven()), rng(5));
+    folder.put(&folder.good);
+    let config = Config { threads: 0, pdb_dir: folder.root.path().into(), ..config() };
+    let (solver, options) = (Solver::new(config).unwrap(), Options::default());
+    let boards: Vec<_> = (0..12).map(|_| usual_goal("4x4").shuffled(&mut rng)).collect();
+    let facts = |found: Solution| (found.moves, found.stats.counts);
+    let alone: Vec<_> =
+        boards.iter().map(|&it| facts(solver.solve(it, options).unwrap())).collect();
+
+    // So few bits that the first estimates are likely to be right, and the searches to be misled.
+    let file = fs::File::options().write(true).open(&folder.victim).unwrap();
+    for at in (4096..folder.good.len()).step_by(1009) {
+        file.write_all_at(&[folder.good[at] ^ 1], at as u64).unwrap();
+    }
+    let session = solver.session();
+    let tickets: Vec<_> = boards.iter().map(|&board| session.solve(board, options)).collect();
+    assert_eq!(Vec::from_iter(tickets.into_iter().map(|it| facts(it.wait().unwrap()))), alone);
+    folder.assert_good();
 }

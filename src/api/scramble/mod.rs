@@ -16,9 +16,9 @@ use rand_chacha::ChaCha8Rng;
 
 use self::deck::Deck;
 pub use self::{distances::Distances, stream::ScrambleStream};
-use super::{Error, job::Job};
+use super::{Error, Scramble, job::Job};
 use crate::{
-    puzzle::{Grid, Move, diameter},
+    puzzle::{Grid, diameter},
     text::InputError,
 };
 
@@ -36,17 +36,6 @@ pub struct Scrambles {
     pub distance: Option<Distances>,
     /// Whether to find the moves that set each one up.
     pub with_moves: bool,
-}
-
-/// A scrambled board.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Scramble {
-    /// The board.
-    pub board: Grid,
-    /// If they were asked for, moves that lead to it from the goal. They are the fewest, unless
-    /// it is a uniform board of more than 16 cells.
-    pub moves: Option<Vec<Move>>,
 }
 
 impl Scrambles {

@@ -3,8 +3,8 @@
 use std::{fmt, sync::Arc};
 
 use super::{
-    plain, portable,
-    simd::{VectorKernel, Vectorised},
+    portable,
+    simd::{self, VectorKernel, Vectorised},
     slice::Expander,
 };
 use crate::heuristic::{Additive, Planes, SevenEight, Sixes, View};
@@ -48,8 +48,7 @@ impl Kernel {
     /// This kernel on some tables, or a scalar one if it cannot run on them or here.
     pub(in crate::search) fn on(self, heuristic: Arc<Additive>) -> Expander<[View; 2]> {
         match self.detect().and_then(|run| Some((run, SevenEight::new(&heuristic)?))) {
-            Some((run, tables)) => Arc::new(move |stack, slice| run(&tables, stack, slice)),
-            None if heuristic.shape().cells() <= plain::TINY => plain::on(heuristic),
+            Some((run, tables)) => simd::on(run, Arc::new(tables)),
             None => portable::on(heuristic),
         }
     }
@@ -57,12 +56,12 @@ impl Kernel {
     /// The same on the tables of a larger shape.
     pub(in crate::search) fn on_sixes(self, heuristic: Arc<Sixes>) -> Expander<[Planes; 2]> {
         match self.detect() {
-            Some(run) => Arc::new(move |stack, slice| run(heuristic.as_ref(), stack, slice)),
+            Some(run) => simd::on(run, heuristic),
             None => portable::on(heuristic),
         }
     }
 
-    fn detect<T: Vectorised>(self) -> Option<VectorKernel<T>> {
+    pub(super) fn detect<T: Vectorised>(self) -> Option<VectorKernel<T>> {
         match self {
             #[cfg(target_arch = "x86_64")]
             Kernel::Avx2 => super::simd::avx2::detect(),

@@ -7,8 +7,10 @@
 //! the alphabetically first optimal solution, for any kernel, batch size or number of threads.
 //! Only [`Pace::Hasty`] gives up that order, and ends at the first find.
 //!
-//! One iteration is a *sweep*, which threads can share. This file drives the sweeps.
+//! One iteration is a *sweep*, which threads can share. This file drives the sweeps of
+//! one board, and [`convoy`] the short ones of several.
 
+mod convoy;
 mod kernel;
 mod plain;
 mod portable;
@@ -19,9 +21,9 @@ mod trail;
 
 use std::sync::Arc;
 
+pub(crate) use convoy::{Convoy, HeadStart};
 pub use kernel::Kernel;
-#[cfg(feature = "cli")]
-pub(crate) use plain::TINY;
+pub(super) use plain::PlainSweep;
 pub(super) use portable::on as portable;
 pub(crate) use slice::Plan;
 pub(super) use slice::{Expander, Gait, Node, Slice};
@@ -33,7 +35,7 @@ use self::sweep::Findings;
 use super::{Counts, Engine, Pace, Position, Prover, Unproven};
 use crate::{
     pdb::Automaton,
-    puzzle::{Move, MoveSet, Shape},
+    puzzle::{Board, Move, MoveSet, Shape},
     runtime::{Stopped, Turn},
 };
 
@@ -174,9 +176,7 @@ impl Ida<'_> {
         mut is_wanted: impl FnMut(u8) -> bool,
     ) -> Result<Option<Vec<Move>>, Stopped> {
         let mut bound = self.space.with_parity(start.board, start.estimate().max(at_least));
-        // A board that is its own mirror image has its solutions in pairs. Keep the earlier.
-        let twins = start.board.mirrored_moves(self.space.goal).unwrap_or(Move::ALL);
-        let first = Move::ALL.into_iter().filter(|&step| step <= twins[step as usize]).collect();
+        let first = openings(start.board, self.space.goal);
         while is_wanted(bound) {
             if let Some(moves) = self.first_solution(start, first, bound).await? {
                 return Ok(Some(moves));
@@ -217,6 +217,13 @@ impl Ida<'_> {
         solutions.truncate(most);
         Ok((count.unwrap_or_default(), solutions))
     }
+}
+
+/// The moves that a solution may begin with. A board that is its own mirror image has its solutions
+/// in pairs, and only the earlier of each is wanted.
+fn openings(board: Board, goal: Board) -> MoveSet {
+    let twins = board.mirrored_moves(goal).unwrap_or(Move::ALL);
+    Move::ALL.into_iter().filter(|&step| step <= twins[step as usize]).collect()
 }
 
 impl<S: Space> Prover for (&mut Ida<'_, S>, S::Position) {

@@ -1,48 +1,68 @@
-//! The kernel for shapes so small that their tables stay in the cache, and a sweep takes microseconds.
+//! Sweeps on shapes so small that their tables stay in the cache, and a sweep takes microseconds.
 //!
-//! Batches would have no wait to hide there, so it goes depth first, one child at a time.
+//! Batches would have no wait to hide there, and threads nothing to share. So it goes depth first, one
+//! child at a time, and is over as soon as it is made.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
-use super::{
-    portable,
-    slice::{Expander, Node, Slice},
-};
-use crate::heuristic::Stages;
+use super::{AnySweep, Node, Plan, Trail, sweep::Findings};
+use crate::{heuristic::Stages, runtime::Divisible, search::Counts};
 
-/// The most cells in such a shape.
-pub(crate) const TINY: usize = 9;
-
-pub(super) fn on<H: Stages>(heuristic: Arc<H>) -> Expander<H::State> {
-    Arc::new(move |stack, slice| {
-        // The textbook counts every child of a node, and all solutions may be too many for a turn.
-        if !slice.plan.pace.is_batched() || slice.plan.all.is_some() {
-            return portable::run(&*heuristic, stack, slice);
-        }
-        slice.peak_stack = stack.len();
-        stack.drain(..).rev().any(|node| descend(&*heuristic, &node, slice));
-    })
+/// A sweep for the first solution, which has ended.
+pub(in crate::search) struct PlainSweep {
+    counts: Counts,
+    find: Option<Trail>,
+    node_bytes: usize,
 }
 
-/// Notes the first solution that goes through `node`, and returns whether there is one.
-fn descend<H: Stages>(heuristic: &H, node: &Node<H::State>, slice: &mut Slice) -> bool {
-    slice.counts.expanded += u64::from(node.handle.moves().0 != 0);
-    node.handle.moves().iter().any(|step| {
-        slice.counts.generated += 1;
+impl PlainSweep {
+    pub fn new<H: Stages>(heuristic: &H, root: Option<Node<H::State>>, plan: &Plan) -> PlainSweep {
+        let mut counts = Counts::default();
+        let find = root.and_then(|root| descend(heuristic, &root, plan, &mut counts));
+        PlainSweep { counts, find, node_bytes: size_of::<Node<H::State>>() }
+    }
+}
+
+impl Divisible for PlainSweep {
+    fn work(&self, _: bool) -> bool {
+        true
+    }
+
+    fn generated(&self) -> u64 {
+        self.counts.generated
+    }
+}
+
+impl AnySweep for PlainSweep {
+    fn findings(&self) -> Findings {
+        let mut trails = BTreeSet::new();
+        trails.extend(self.find);
+        let (counts, solutions) = (self.counts, trails.len() as u64);
+        Findings { counts, solutions, peak_bytes: self.node_bytes, trails }
+    }
+}
+
+/// The first solution that goes through `node`.
+fn descend<H: Stages>(
+    heuristic: &H,
+    node: &Node<H::State>,
+    plan: &Plan,
+    counts: &mut Counts,
+) -> Option<Trail> {
+    counts.expanded += u64::from(node.handle.moves().0 != 0);
+    node.handle.moves().iter().find_map(|step| {
+        counts.generated += 1;
         let mut state = node.state;
         let is_within = |stage| {
             let probe = heuristic.begin(stage, &mut state, step);
             heuristic.finish(&mut state, probe) < node.left
         };
-        if !(0..H::STAGES).all(is_within) {
-            return false;
+        (0..H::STAGES).all(is_within).then_some(())?;
+        let (trail, left) = (node.trail.then(plan.bound - node.left, step), node.left - 1);
+        if left == 0 {
+            return heuristic.is_goal(&state).then_some(trail);
         }
-        let trail = node.trail.then(slice.plan.bound - node.left, step);
-        if node.left == 1 {
-            slice.finds.extend(heuristic.is_goal(&state).then_some(trail));
-            return !slice.finds.is_empty();
-        }
-        let handle = slice.plan.automaton().next(node.handle, step);
-        descend(heuristic, &Node { state, trail, handle, left: node.left - 1 }, slice)
+        let handle = plan.automaton().next(node.handle, step);
+        descend(heuristic, &Node { state, trail, handle, left }, plan, counts)
     })
 }

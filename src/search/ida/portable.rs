@@ -13,7 +13,7 @@ pub(in crate::search) fn on<H: Stages>(heuristic: Arc<H>) -> Expander<H::State> 
     Arc::new(move |stack, slice| run(&*heuristic, stack, slice))
 }
 
-pub(super) fn run<H: Stages>(heuristic: &H, stack: &mut Vec<Node<H::State>>, slice: &mut Slice) {
+fn run<H: Stages>(heuristic: &H, stack: &mut Vec<Node<H::State>>, slice: &mut Slice) {
     let (mut entries, mut children, mut probes) = (Vec::new(), Vec::new(), Vec::new());
     while let Some(size) = slice.next_batch(stack.len(), Gait::NARROW) {
         let parents = &stack[stack.len() - size..];

@@ -8,7 +8,7 @@ use std::sync::{
 use super::Trail;
 use crate::{
     pdb::{Automaton, Handle},
-    puzzle::MoveSet,
+    puzzle::{MoveSet, Shape},
     search::{Counts, Pace},
 };
 
@@ -61,6 +61,8 @@ impl Gait {
     pub const NARROW: Gait = Gait { share: 768, least: 32, most: 96, speed: 1 };
     /// For vectors, whose nodes cost less than waiting for memory does.
     pub const WIDE: Gait = Gait { share: 400, least: 64, most: 160, speed: 2 };
+    /// For those at a hasty pace, which goes deep sooner in small batches.
+    pub const EAGER: Gait = Gait { share: 800, least: 40, ..Gait::WIDE };
 }
 
 /// A board that is within the bound and has yet to be expanded. It allows at least one move.
@@ -73,26 +75,49 @@ pub(in crate::search) struct Node<State> {
     pub left: u8,
 }
 
+impl<State> Node<State> {
+    /// The first node of a sweep from a board of some shape and blank, unless it may make no move.
+    pub fn root(state: State, (shape, blank): (Shape, usize), plan: &Plan) -> Option<Self> {
+        let handle = plan.automaton().start(shape, blank).restricted(plan.first);
+        let root = Node { state, trail: Trail::default(), handle, left: plan.bound };
+        handle.moves().iter().next().map(|_| root)
+    }
+}
+
 /// One stretch of a kernel's work: when to stop, and what came of it.
 pub(in crate::search) struct Slice<'a> {
     pub plan: &'a Plan,
-    /// Nodes generated before this slice, by this search.
-    pub spent: u64,
+    /// Nodes generated before this slice, by which its batches grow.
+    spent: u64,
     /// When to stop: see [`Gait::speed`].
-    pub fuel: u64,
+    fuel: u64,
     /// This thread's share of the nodes that wait outside its stack.
-    pub waiting: usize,
+    waiting: usize,
     /// Another thread has run out of nodes.
-    pub wanted: &'a AtomicBool,
+    wanted: &'a AtomicBool,
     pub counts: Counts,
     pub peak_stack: usize,
     /// The trail of each solution found.
     pub finds: Vec<Trail>,
 }
 
-impl Slice<'_> {
+impl<'a> Slice<'a> {
+    /// The next slice of a sweep that has `done` so much.
+    pub(super) fn new(
+        plan: &'a Plan,
+        done: Counts,
+        fuel: u64,
+        waiting: usize,
+        wanted: &'a AtomicBool,
+    ) -> Slice<'a> {
+        // Any sweep may be the last, which a hasty pace ends soonest in small batches.
+        let spent = done.generated + if plan.pace == Pace::Hasty { 0 } else { plan.spent };
+        let (counts, peak_stack, finds) = Default::default();
+        Slice { plan, spent, fuel, waiting, wanted, counts, peak_stack, finds }
+    }
+
     /// How many of the `stacked` nodes to expand next, or `None` to stop.
-    #[inline]
+    #[inline(always)]
     pub fn next_batch(&mut self, stacked: usize, gait: Gait) -> Option<usize> {
         self.peak_stack = self.peak_stack.max(stacked);
         let spent = self.spent + self.counts.generated;

@@ -30,7 +30,7 @@ use crate::{
 
 /// The fuel for one turn: about a millisecond's worth of nodes. Counting nodes and not time makes
 /// the counts of a single thread repeat.
-const FUEL: u64 = 1 << 16;
+pub(super) const FUEL: u64 = 1 << 16;
 /// The most nodes that a thread takes when it has company. With more, the others would be left to
 /// work far behind the first solution.
 const SHARE: usize = 512;
@@ -69,6 +69,8 @@ struct Front<State> {
     /// and then the later run comes first, as on a stack.
     runs: BTreeMap<(Trail, Reverse<u64>), Vec<Node<State>>>,
     runs_made: u64,
+    /// Room for the next slice's stack.
+    spare: Vec<Node<State>>,
     /// The nodes in them all.
     waiting: usize,
     /// Threads that hold nodes.
@@ -84,17 +86,11 @@ impl<State: Copy + Send> Sweep<State> {
     /// A sweep from a board of some shape and blank, whose state for the kernel's heuristic is `state`.
     pub fn new(
         kernel: Expander<State>,
-        (shape, blank): (Shape, usize),
+        start: (Shape, usize),
         state: State,
         plan: Plan,
     ) -> Sweep<State> {
-        let root = Node {
-            state,
-            trail: Trail::default(),
-            handle: plan.automaton().start(shape, blank).restricted(plan.first),
-            left: plan.bound,
-        };
-        Sweep::from_roots(kernel, root.handle.moves().iter().next().map(|_| root), plan)
+        Sweep::from_roots(kernel, Node::root(state, start, &plan), plan)
     }
 
     /// A sweep from nodes whose trails all differ.
@@ -103,8 +99,8 @@ impl<State: Copy + Send> Sweep<State> {
         roots: impl IntoIterator<Item = Node<State>>,
         plan: Plan,
     ) -> Sweep<State> {
-        let (runs, runs_made, waiting, busy, askers, broken, findings) = Default::default();
-        let mut front = Front { runs, runs_made, waiting, busy, askers, broken, findings };
+        let (runs, runs_made, spare, waiting, busy, askers, broken, findings) = Default::default();
+        let mut front = Front { runs, runs_made, spare, waiting, busy, askers, broken, findings };
         front.put(roots.into_iter().map(|root| vec![root]));
         Sweep {
             kernel,
@@ -117,20 +113,12 @@ impl<State: Copy + Send> Sweep<State> {
 
     /// Takes about `count` nodes, runs the kernel on them, and returns how many it generated.
     fn run_slice(&self, front: &mut MutexGuard<Front<State>>, count: usize, fuel: u64) -> u64 {
-        let (taken, found) = (front.take(count), self.found(front));
-        let mut slice = Slice {
-            plan: &self.plan,
-            spent: self.plan.spent + front.findings.counts.generated,
-            fuel,
-            waiting: front.waiting.div_ceil(front.busy + 1),
-            peak_stack: 0,
-            wanted: &self.wanted,
-            counts: Counts::default(),
-            finds: Vec::new(),
-        };
+        let (taken, found) = (front.take(count), front.findings.cutoff(&self.plan));
+        let waiting = front.waiting.div_ceil(front.busy + 1);
+        let mut slice = Slice::new(&self.plan, front.findings.counts, fuel, waiting, &self.wanted);
+        let mut stack = std::mem::take(&mut front.spare);
         front.busy += 1;
         let left = MutexGuard::unlocked(front, || {
-            let mut stack = Vec::with_capacity(2 * count.max(RUN));
             taken.into_iter().rev().for_each(|run| stack.extend(run));
             stack.sort_by_key(|node| Reverse(node.trail));
             stack.retain(|node| found.is_none_or(|found| node.trail < found));
@@ -139,10 +127,12 @@ impl<State: Copy + Send> Sweep<State> {
             outcome.map(|()| stack.chunks(RUN).map(<[_]>::to_vec).collect::<Vec<_>>())
         });
         front.busy -= 1;
+        stack.clear();
+        front.spare = stack;
         front.broken |= left.is_err();
         front.put(left.unwrap_or_default());
         front.findings.add(&slice, size_of::<Node<State>>());
-        if let Some(found) = self.found(front) {
+        if let Some(found) = front.findings.cutoff(&self.plan) {
             let cancelled = front.runs.split_off(&(found, Reverse(u64::MAX)));
             front.waiting -= cancelled.values().map(Vec::len).sum::<usize>();
         }
@@ -150,12 +140,6 @@ impl<State: Copy + Send> Sweep<State> {
             self.changed.notify_all();
         }
         slice.counts.generated
-    }
-
-    /// The trail from which on no node matters.
-    fn found(&self, front: &Front<State>) -> Option<Trail> {
-        let first = front.findings.trails.first().filter(|_| self.plan.all.is_none())?;
-        Some(if self.plan.pace == Pace::Hasty { Trail::default() } else { *first })
     }
 }
 
@@ -182,7 +166,13 @@ impl<State> Front<State> {
 }
 
 impl Findings {
-    fn add(&mut self, slice: &Slice, node_bytes: usize) {
+    /// The trail from which on no node matters.
+    pub(super) fn cutoff(&self, plan: &Plan) -> Option<Trail> {
+        let first = self.trails.first().filter(|_| plan.all.is_none())?;
+        Some(if plan.pace == Pace::Hasty { Trail::default() } else { *first })
+    }
+
+    pub(super) fn add(&mut self, slice: &Slice, node_bytes: usize) {
         self.counts += slice.counts;
         self.peak_bytes = self.peak_bytes.max(slice.peak_stack * node_bytes);
         self.solutions += slice.finds.len() as u64;

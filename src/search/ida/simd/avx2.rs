@@ -3,28 +3,30 @@
 use std::arch::x86_64::*;
 
 use super::{
-    SCRATCH, Scratch, VectorKernel, Vectorised,
+    Stack, Stacks, VectorKernel, Vectorised,
     lanes::{Lanes, operators},
+    passes::{SCRATCH, Scratch},
 };
-use crate::search::ida::slice::{Node, Slice};
+use crate::search::ida::slice::Slice;
 
 /// The kernel, if this processor can run it.
 pub(in crate::search::ida) fn detect<T: Vectorised>() -> Option<VectorKernel<T>> {
     #[target_feature(enable = "avx2,bmi2,popcnt")]
     fn run<T: Vectorised>(
         tables: &T,
-        stack: &mut Vec<Node<T::State>>,
-        slice: &mut Slice,
+        nodes: &mut Stacks,
+        stacks: &mut [Stack],
+        slices: &mut [Slice],
         scratch: &mut Scratch,
     ) {
-        tables.run::<Vector>(stack, slice, scratch);
+        tables.run::<Vector>(nodes, stacks, slices, scratch);
     }
     let supported = is_x86_feature_detected!("avx2")
         && is_x86_feature_detected!("bmi2")
         && is_x86_feature_detected!("popcnt");
-    supported.then_some(|tables, stack, slice| {
+    supported.then_some(|tables, nodes, stacks, slices| {
         // SAFETY: the processor has the features that `run` is compiled for.
-        SCRATCH.with_borrow_mut(|scratch| unsafe { run(tables, stack, slice, scratch) });
+        SCRATCH.with_borrow_mut(|scratch| unsafe { run(tables, nodes, stacks, slices, scratch) });
     })
 }
 

@@ -1,7 +1,5 @@
 //! Nodes as columns of 32-bit fields, so that a vector holds one field of many nodes.
 
-use std::ops::Range;
-
 use super::lanes::Lanes;
 use crate::{
     pdb::Handle,
@@ -11,8 +9,12 @@ use crate::{
     },
 };
 
-/// Room for a batch's children. The odd multiple of 16 keeps columns out of each other's cache sets.
-pub(super) const CHILDREN: usize = 4 * Gait::WIDE.most + 48;
+/// The most stacks in a round.
+pub(in crate::search::ida) const MOST_STACKS: usize = 4;
+/// The most parents in one. A stack whose batch would be too many sits the round out.
+pub(super) const MOST_PARENTS: usize = 2 * Gait::WIDE.most;
+/// Room for their children. The odd multiple of 16 keeps columns out of each other's cache sets.
+pub(super) const CHILDREN: usize = 4 * MOST_PARENTS + 16 * MOST_STACKS + 80;
 
 // A node's two views come first. `NEAR` is the one that its last move was looked up in first.
 pub(super) const VIEW: usize = 4;
@@ -36,10 +38,16 @@ pub(super) fn is_second<V: Lanes>(nodes: &[V; FIELDS], view: usize) -> V {
     nodes[CONTROL] & V::splat(SWAPPED) ^ V::splat(if view == NEAR { 0 } else { SWAPPED })
 }
 
+/// One view, as the portable kernel keeps it.
+pub(in crate::search::ida) trait Packed: Copy {
+    fn pack(&self) -> [u32; VIEW];
+    fn unpack(fields: [u32; VIEW]) -> Self;
+}
+
 /// Room for `ROWS - 16` nodes. Whole vectors are read and written, so the last may overhang.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-pub(super) struct Columns<const ROWS: usize>(pub [[u32; ROWS]; FIELDS]);
+pub(in crate::search::ida) struct Columns<const ROWS: usize>(pub(super) [[u32; ROWS]; FIELDS]);
 
 impl<const ROWS: usize> Columns<ROWS> {
     #[inline(always)]
@@ -58,15 +66,20 @@ impl<const ROWS: usize> Columns<ROWS> {
     }
 
     #[inline(always)]
-    pub fn store_some<V: Lanes>(&mut self, row: usize, nodes: &[V; FIELDS], fields: Range<usize>) {
+    pub fn store_some<V: Lanes>(
+        &mut self,
+        row: usize,
+        nodes: &[V; FIELDS],
+        fields: impl Iterator<Item = usize>,
+    ) {
         assert!(row <= ROWS - V::WIDTH);
         for field in fields {
             nodes[field].store(&mut self.0[field][row..]);
         }
     }
 
-    pub fn set<T>(&mut self, row: usize, node: &Node<[T; 2]>, pack: impl Fn(&T) -> [u32; VIEW]) {
-        let fields = node.state.each_ref().map(pack);
+    pub fn set<T: Packed>(&mut self, row: usize, node: &Node<[T; 2]>) {
+        let fields = node.state.each_ref().map(T::pack);
         for (column, &field) in self.0.iter_mut().zip(fields.as_flattened()) {
             column[row] = field;
         }
@@ -75,8 +88,9 @@ impl<const ROWS: usize> Columns<ROWS> {
         self.0[TRAIL_LOW][row] = node.trail.0 as u32;
     }
 
-    pub fn get<T>(&self, row: usize, unpack: impl Fn([u32; VIEW]) -> T) -> Node<[T; 2]> {
-        let view = |first: usize| unpack(std::array::from_fn(|field| self.0[first + field][row]));
+    pub fn get<T: Packed>(&self, row: usize) -> Node<[T; 2]> {
+        let view =
+            |first: usize| T::unpack(std::array::from_fn(|field| self.0[first + field][row]));
         let control = self.0[CONTROL][row];
         let first = if control & SWAPPED == 0 { NEAR } else { FAR };
         Node {

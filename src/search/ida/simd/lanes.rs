@@ -1,6 +1,6 @@
 //! The vector operations that the kernel is written in.
 
-use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Range, Shl, Shr, Sub};
 
 /// A vector of 32-bit lanes. Arithmetic wraps, and a shift by 32 or more gives 0.
 ///
@@ -91,4 +91,10 @@ pub(super) use operators;
 #[inline(always)]
 pub(super) fn first_lanes<V: Lanes>(count: usize) -> u32 {
     (1 << count.min(V::WIDTH)) - 1
+}
+
+/// The first row of each vector that holds some of `rows`.
+#[inline(always)]
+pub(super) fn vectors<V: Lanes>(rows: &Range<usize>) -> impl Iterator<Item = usize> + use<V> {
+    rows.clone().step_by(V::WIDTH)
 }

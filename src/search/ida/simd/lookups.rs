@@ -38,7 +38,7 @@ impl<'a, V: Lanes> Origins<'a, V> {
     }
 }
 
-/// One lookup for each child of a batch.
+/// One lookup for each child of a round.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct Lookups {
@@ -48,9 +48,10 @@ pub(super) struct Lookups {
     pub cell_shifts: [u32; CHILDREN],
     /// The place of the table, or of the rank's row.
     pub places: [u32; CHILDREN],
-    /// The address of the table's byte, and where in that the bit is.
+    /// The address of the table's byte.
     addresses: [u64; CHILDREN],
-    bit_shifts: [u32; CHILDREN],
+    /// The table's bit, in bit 0. Until it is read, where in the byte it is.
+    pub bits: [u32; CHILDREN],
 
     // Only for larger shapes:
     /// The pattern's cells below its size, then their set's number, and then its first cohort.
@@ -68,7 +69,7 @@ impl Lookups {
         let (low, high) = (origins.low.permute(table) + place, origins.high.permute(table));
         let has_no_carry = low.max(place).equals(low);
         low.store_under(V::select(has_no_carry, high, high + n(1)), &mut self.addresses[row..]);
-        (cohorts & n(7)).store(&mut self.bit_shifts[row..]);
+        (cohorts & n(7)).store(&mut self.bits[row..]);
     }
 
     /// Starts to fetch the bits of the first `rows`, which are whole vectors.
@@ -79,19 +80,21 @@ impl Lookups {
         }
     }
 
-    /// Reads those of the vector of children at `row`, into bit 0.
+    /// Reads them.
     ///
     /// # Safety
     ///
     /// Each must have been located inside a table that is still there.
     #[inline(always)]
-    pub unsafe fn bits<V: Lanes>(&self, row: usize) -> V {
-        // With its bounds check first, each read and its insertion are one instruction.
-        let (mut bytes, shifts) = ([0; 16], V::load(&self.bit_shifts[row..]));
-        for (byte, &address) in bytes.iter_mut().zip(&self.addresses[row..][..V::WIDTH]) {
-            // SAFETY: the caller vouches for the address.
-            *byte = unsafe { *with_exposed_provenance(address as usize) };
+    pub unsafe fn read<V: Lanes>(&mut self, rows: usize) {
+        for row in (0..rows).step_by(V::WIDTH) {
+            // With its bounds check first, each read and its insertion are one instruction.
+            let (mut bytes, shifts) = ([0; 16], V::load(&self.bits[row..]));
+            for (byte, &address) in bytes.iter_mut().zip(&self.addresses[row..][..V::WIDTH]) {
+                // SAFETY: the caller vouches for the address.
+                *byte = unsafe { *with_exposed_provenance(address as usize) };
+            }
+            (V::load_u8(&bytes) >> shifts).store(&mut self.bits[row..]);
         }
-        V::load_u8(&bytes) >> shifts
     }
 }

@@ -3,14 +3,15 @@
 use std::arch::aarch64::*;
 
 use super::{
-    SCRATCH, VectorKernel, Vectorised,
+    VectorKernel, Vectorised,
     lanes::{Lanes, lane_numbers, operators},
+    passes::SCRATCH,
 };
 
 /// The kernel, if this processor can run it.
 pub(in crate::search::ida) fn detect<T: Vectorised>() -> Option<VectorKernel<T>> {
-    cfg!(target_feature = "neon").then_some(|tables, stack, slice| {
-        SCRATCH.with_borrow_mut(|scratch| tables.run::<Vector>(stack, slice, scratch));
+    cfg!(target_feature = "neon").then_some(|tables, nodes, stacks, slices| {
+        SCRATCH.with_borrow_mut(|scratch| tables.run::<Vector>(nodes, stacks, slices, scratch));
     })
 }
 

@@ -8,17 +8,18 @@ use std::ops::Range;
 use super::{
     columns::*,
     lanes::{Lanes, first_lanes},
+    passes::Scratch,
     rules::Rules,
+    stack::Stacks,
 };
 
 /// Of the nodes in `rows` at the top of the stack, moves those with low estimates above the others.
 #[inline(always)]
-pub(super) fn raise<V: Lanes, R: Rules<V>, const ROWS: usize>(
-    stack: &mut Columns<ROWS>,
+pub(super) fn raise<V: Lanes, R: Rules<V>>(
+    stack: &mut Stacks,
     rows: Range<usize>,
-    spare: &mut Columns<CHILDREN>,
+    Scratch { children: spare, entries: sums, .. }: &mut Scratch,
 ) {
-    let mut sums = [0; CHILDREN];
     for row in rows.clone().step_by(V::WIDTH) {
         let nodes = stack.load::<V>(row);
         (R::estimate(&nodes, NEAR) + R::estimate(&nodes, FAR)).store(&mut sums[row - rows.start..]);

@@ -5,27 +5,26 @@ use crate::puzzle::Shape;
 
 /// One kind of tables, for vectors of nodes. A `view` is [`NEAR`] or [`FAR`].
 pub(super) trait Rules<V: Lanes> {
-    /// One view, as the portable kernel keeps it.
-    type View;
+    /// The fields that a move may change in the near view.
+    const ALONG: &'static [usize];
+    /// Those that [`Rules::settle`] may change in either.
+    const SETTLED: &'static [usize];
 
     fn shape(&self) -> Shape;
-    fn pack(view: &Self::View) -> [u32; VIEW];
-    fn unpack(fields: [u32; VIEW]) -> Self::View;
-
     /// [`SWAPPED`] for the nodes that are to look at their second view first after a `step`.
     fn swapped(&self, nodes: &[V; FIELDS], step: V) -> V;
     /// Makes the children's move in one view, and notes what to look up for those at `row`.
     fn slide(&self, nodes: &mut [V; FIELDS], view: usize, lookups: &mut Lookups, row: usize);
     /// Finds the bytes that the first `rows` look up, and starts to fetch them. Afterwards,
-    /// [`Lookups::bits`] may read them for as long as these rules last.
+    /// [`Lookups::read`] may read them for as long as these rules last.
     ///
     /// # Safety
     ///
     /// The rows must be whole vectors. Since the last fetch, `slide` must have been called for each,
     /// on a node that legal moves lead to from a board of these rules' shape.
     unsafe fn fetch(&self, lookups: &mut Lookups, rows: usize);
-    /// Updates a view from the `bits` that were looked up.
-    fn settle(&self, nodes: &mut [V; FIELDS], view: usize, bits: V, lookups: &Lookups, row: usize);
+    /// Updates a view from the bits that were read.
+    fn settle(&self, nodes: &mut [V; FIELDS], view: usize, lookups: &Lookups, row: usize);
     fn estimate(nodes: &[V; FIELDS], view: usize) -> V;
 }
 

@@ -31,6 +31,32 @@ const TOTAL_SHIFT: u32 = 24;
 /// Set in [`CONTROL`] if the lookup under way is in the 7-tile table.
 const SEVEN: u32 = 2;
 
+impl Packed for View {
+    #[inline(always)]
+    fn pack(&self) -> [u32; VIEW] {
+        let values = u32::from(self.phases) << PHASES_SHIFT | u32::from(self.total) << TOTAL_SHIFT;
+        [
+            self.order as u32,
+            (self.order >> 32) as u32 | u32::from(self.blank) << BLANK_SHIFT,
+            u32::from(self.ranks[0]) | u32::from(self.ranks[1]) << SEVEN_RANK_SHIFT,
+            u32::from(self.occupied[0]) | values,
+        ]
+    }
+
+    #[inline(always)]
+    fn unpack([low, high, ranks, cells]: [u32; VIEW]) -> View {
+        let blank = (high >> BLANK_SHIFT) as u8;
+        View {
+            order: u64::from(high % (1 << BLANK_SHIFT)) << 32 | u64::from(low),
+            ranks: [ranks as u16, (ranks >> SEVEN_RANK_SHIFT) as u16, 0],
+            occupied: [cells as u16, !(cells as u16 | 1 << blank), 0],
+            blank,
+            phases: (cells >> PHASES_SHIFT) as u8,
+            total: (cells >> TOTAL_SHIFT) as u8,
+        }
+    }
+}
+
 pub(super) struct SevenEightRules<'a, V> {
     /// For each move, [`SWAPPED`] if it is vertical.
     vertical: V,
@@ -99,34 +125,11 @@ impl<'a, V: Lanes> SevenEightRules<'a, V> {
 }
 
 impl<V: Lanes> Rules<V> for SevenEightRules<'_, V> {
-    type View = View;
+    const ALONG: &'static [usize] = &[HIGH, CELLS];
+    const SETTLED: &'static [usize] = &[CELLS];
 
     fn shape(&self) -> Shape {
         Shape::FIFTEEN
-    }
-
-    #[inline(always)]
-    fn pack(view: &View) -> [u32; VIEW] {
-        let values = u32::from(view.phases) << PHASES_SHIFT | u32::from(view.total) << TOTAL_SHIFT;
-        [
-            view.order as u32,
-            (view.order >> 32) as u32 | u32::from(view.blank) << BLANK_SHIFT,
-            u32::from(view.ranks[0]) | u32::from(view.ranks[1]) << SEVEN_RANK_SHIFT,
-            u32::from(view.occupied[0]) | values,
-        ]
-    }
-
-    #[inline(always)]
-    fn unpack([low, high, ranks, cells]: [u32; VIEW]) -> View {
-        let blank = (high >> BLANK_SHIFT) as u8;
-        View {
-            order: u64::from(high % (1 << BLANK_SHIFT)) << 32 | u64::from(low),
-            ranks: [ranks as u16, (ranks >> SEVEN_RANK_SHIFT) as u16, 0],
-            occupied: [cells as u16, !(cells as u16 | 1 << blank), 0],
-            blank,
-            phases: (cells >> PHASES_SHIFT) as u8,
-            total: (cells >> TOTAL_SHIFT) as u8,
-        }
     }
 
     #[inline(always)]
@@ -172,10 +175,10 @@ impl<V: Lanes> Rules<V> for SevenEightRules<'_, V> {
     }
 
     #[inline(always)]
-    fn settle(&self, nodes: &mut [V; FIELDS], view: usize, bits: V, _: &Lookups, _: usize) {
+    fn settle(&self, nodes: &mut [V; FIELDS], view: usize, lookups: &Lookups, row: usize) {
         let n = V::splat;
         let (cells, shift) = (nodes[view + CELLS], nodes[CONTROL] & n(SEVEN) | n(PHASES_SHIFT));
-        let (flip, gain) = phase_change(cells >> shift & n(3), bits);
+        let (flip, gain) = phase_change(cells >> shift & n(3), V::load(&lookups.bits[row..]));
         nodes[view + CELLS] = (cells ^ flip << shift) + (gain << n(TOTAL_SHIFT));
     }
 

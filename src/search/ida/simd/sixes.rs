@@ -19,6 +19,19 @@ use crate::{
 const BITS: usize = 0;
 const PATTERNS: usize = 2;
 
+impl Packed for Planes {
+    #[inline(always)]
+    fn pack(&self) -> [u32; VIEW] {
+        let Planes { bits: [a, b], patterns: [c, d] } = *self;
+        [a, b, c, d]
+    }
+
+    #[inline(always)]
+    fn unpack([a, b, c, d]: [u32; VIEW]) -> Planes {
+        Planes { bits: [a, b], patterns: [c, d] }
+    }
+}
+
 pub(super) struct SixesRules<'a, V> {
     shape: Shape,
     /// A bit for each cell.
@@ -55,20 +68,11 @@ impl<'a, V: Lanes> SixesRules<'a, V> {
 }
 
 impl<V: Lanes> Rules<V> for SixesRules<'_, V> {
-    type View = Planes;
+    const ALONG: &'static [usize] = &[BITS, BITS + 1, PATTERNS, PATTERNS + 1];
+    const SETTLED: &'static [usize] = &[PATTERNS, PATTERNS + 1];
 
     fn shape(&self) -> Shape {
         self.shape
-    }
-
-    #[inline(always)]
-    fn pack(&Planes { bits: [a, b], patterns: [c, d] }: &Planes) -> [u32; VIEW] {
-        [a, b, c, d]
-    }
-
-    #[inline(always)]
-    fn unpack([a, b, c, d]: [u32; VIEW]) -> Planes {
-        Planes { bits: [a, b], patterns: [c, d] }
     }
 
     #[inline(always)]
@@ -147,9 +151,9 @@ impl<V: Lanes> Rules<V> for SixesRules<'_, V> {
     }
 
     #[inline(always)]
-    fn settle(&self, nodes: &mut [V; FIELDS], view: usize, bits: V, lookups: &Lookups, row: usize) {
+    fn settle(&self, nodes: &mut [V; FIELDS], view: usize, lookups: &Lookups, row: usize) {
         let (n, (word, shift)) = (V::splat, pattern(nodes, view));
-        let (flip, gain) = phase_change(word >> shift & n(3), bits);
+        let (flip, gain) = phase_change(word >> shift & n(3), V::load(&lookups.bits[row..]));
         let change = (flip
             | (word >> shift & n(1023 << 2)) ^ V::load(&lookups.ranks[row..]) << n(2))
             << shift;
