@@ -17,7 +17,8 @@
 //! are no files, light tables give the same answers more slowly. Make one [`Solver`] and keep it.
 //!
 //! The default feature `cli` brings the programs and the daemon. A library user can leave it out
-//! with `default-features = false`.
+//! with `default-features = false`. A program that calls `fork`, and makes a solver in the child, needs
+//! the feature `std-locks`.
 
 pub mod api;
 #[cfg(feature = "cli")]

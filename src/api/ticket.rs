@@ -8,6 +8,7 @@ use super::{Error, Progress, Reason};
 use crate::runtime::{
     TaskHandle,
     sync::{Condvar, Mutex},
+    time_until,
 };
 
 /// A result to come. Dropping it does not stop the work: [`Ticket::cancel`] does.
@@ -79,8 +80,12 @@ impl<T> Ticket<T> {
 
     fn wait_until(&self, limit: Option<Instant>) -> bool {
         if !self.task.drive(|| self.is_filled(), limit) {
-            let patience = limit.map(|limit| limit.saturating_duration_since(Instant::now()));
-            self.slot.filled.wait_while(&mut self.slot.result.lock(), patience, Option::is_none);
+            let is_empty = |result: &mut Option<_>| result.is_none();
+            self.slot.filled.wait_while_for(
+                &mut self.slot.result.lock(),
+                is_empty,
+                time_until(limit),
+            );
         }
         self.is_filled()
     }

@@ -52,7 +52,7 @@ impl Backlog {
     pub fn next_fates(&self, known: Fates, patience: Duration) -> Fates {
         let (state, changed) = &*self.0;
         let mut state = state.lock();
-        changed.wait_while(&mut state, Some(patience), |state| state.fates == known);
+        changed.wait_while_for(&mut state, |state| state.fates == known, patience);
         state.fates
     }
 
@@ -89,7 +89,7 @@ impl Backlog {
     fn take_some(&self) -> Vec<Box<[u8]>> {
         let (state, changed) = &*self.0;
         let (mut state, mut length) = (state.lock(), 0);
-        changed.wait_while(&mut state, None, |state| state.waiting.is_empty());
+        changed.wait_while(&mut state, |state| state.waiting.is_empty());
         let mut fits = |answer: &mut Box<[u8]>| {
             length += answer.len();
             length == answer.len() || length <= ATOMIC_BYTES
@@ -102,9 +102,8 @@ impl Write for Backlog {
     fn write(&mut self, answer: &[u8]) -> io::Result<usize> {
         let ((state, changed), bytes) = (&*self.0, answer.len() + OVERHEAD);
         let mut state = state.lock();
-        changed.wait_while(&mut state, None, |state| {
-            state.bytes > 0 && state.bytes + bytes > BACKLOG_BYTES
-        });
+        changed
+            .wait_while(&mut state, |state| state.bytes > 0 && state.bytes + bytes > BACKLOG_BYTES);
         state.waiting.push_back(answer.into());
         state.bytes += bytes;
         changed.notify_all();

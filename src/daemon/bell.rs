@@ -40,8 +40,9 @@ impl Bell {
     /// Passes a reply to every watcher. This waits for the server, but never for a watcher.
     pub fn broadcast(&self, reply: Reply) {
         let mut news = self.news.lock();
-        let is_full = |news: &News| news.lines.len() >= Bell::NEWS_BYTES && !self.grace_is_over();
-        self.news_taken.wait_while(&mut news, None, is_full);
+        let is_full =
+            |news: &mut News| news.lines.len() >= Bell::NEWS_BYTES && !self.grace_is_over();
+        self.news_taken.wait_while(&mut news, is_full);
         if !self.grace_is_over() {
             if news.lines.is_empty() {
                 self.ring();

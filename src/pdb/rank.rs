@@ -8,7 +8,7 @@
 //! A horizontal move changes no order. A vertical move takes one tile past a few others, and
 //! changes the rank by one [`passing_term`] for each.
 
-use std::sync::LazyLock;
+use crate::runtime::sync::Lazy;
 
 pub(super) const FACTORIALS: [usize; 9] = [1, 1, 2, 6, 24, 120, 720, 5040, 40320];
 
@@ -65,7 +65,7 @@ pub(crate) const SIX: usize = 6;
 
 /// The rank after the tile at place `from` has gone to place `to`, at `36 * rank + 6 * from + to`.
 /// An order of fewer tiles is one of six with the others last, so it serves those too.
-pub(crate) static REORDERED: LazyLock<Vec<u16>> = LazyLock::new(|| {
+pub(crate) static REORDERED: Lazy<Vec<u16>> = Lazy::new(|| {
     let moved =
         |at: usize| Order::unrank(SIX, at / (SIX * SIX)).moved(at / SIX % SIX, at % SIX).rank;
     (0..FACTORIALS[SIX] * SIX * SIX).map(moved).collect()

@@ -8,6 +8,10 @@ mod signal;
 pub(crate) mod sync;
 mod turn;
 
+use std::time::Duration;
+
+use web_time::Instant;
+
 pub(crate) use arena::{Arena, HUGE_PAGE};
 pub(crate) use budget::{Budget, Lease, Purpose, Refusal, Shortage};
 #[cfg(feature = "cli")]
@@ -19,6 +23,11 @@ pub(crate) use turn::{Divisible, Stopped, Turn};
 
 /// Whether this platform can start threads, and has files.
 pub(crate) const IS_HOSTED: bool = !cfg!(target_family = "wasm");
+
+/// The time from now to a `deadline`. With none, it is longer than any wait.
+pub(crate) fn time_until(deadline: Option<Instant>) -> Duration {
+    deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()))
+}
 
 /// Asks the processor to start loading the cache line at `address`, which need not be valid.
 #[inline(always)]

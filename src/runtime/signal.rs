@@ -69,8 +69,8 @@ impl Alarm {
         let mut lock = self.lock.lock();
         // Without threads nobody could ring, and the caller goes round until the time has come.
         if self.rings() == seen && super::IS_HOSTED {
-            let patience = until.map(|until| until.saturating_duration_since(Instant::now()));
-            self.rung.wait(&mut lock, patience);
+            let patience = super::time_until(until);
+            self.rung.wait_for(&mut lock, patience);
         }
     }
 

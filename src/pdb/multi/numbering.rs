@@ -10,13 +10,13 @@
 //! A *block* is a line, and the places that the few hold. Within it, the many have one of 720
 //! orders and the few one of 60, each given by where its three named tiles are among its own.
 
-use std::{array::from_fn, sync::LazyLock};
+use std::array::from_fn;
 
 use bytemuck::cast;
 use wide::i8x16;
 
 use super::{Pick, Shuffle};
-use crate::puzzle::ones;
+use crate::{puzzle::ones, runtime::sync::Lazy};
 
 /// The goal's places of o, o, b, c, d, x, y and z.
 pub(crate) const FOLLOWED: Shuffle = Shuffle([4, 8, 0, 9, 11, 12, 13, 14, 0, 0, 0, 0, 0, 0, 0, 0]);
@@ -77,7 +77,7 @@ pub(crate) fn few_among(places: Shuffle) -> Shuffle {
 
 impl Numbering {
     pub fn get() -> &'static Numbering {
-        static NUMBERING: LazyLock<Numbering> = LazyLock::new(|| {
+        static NUMBERING: Lazy<Numbering> = Lazy::new(|| {
             let sets: Vec<u16> = (0..1 << 15).filter(|set: &u16| set.count_ones() == 5).collect();
             let mut set_numbers = Box::new([0; _]);
             (0..).zip(&sets).for_each(|(number, &set)| set_numbers[usize::from(set)] = number);

@@ -1,9 +1,11 @@
 //! Permutations of a class's 15 places, which a processor applies in one instruction.
 
-use std::{array::from_fn, sync::LazyLock};
+use std::array::from_fn;
 
 use bytemuck::cast;
 use wide::u8x16;
+
+use crate::runtime::sync::Lazy;
 
 /// A place for each place. The last byte is spare.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
@@ -28,7 +30,7 @@ impl Pick for Plain {
 
 /// For a line and a crossing line, the old place of each tile after that step. A step is undone by
 /// that with the two lines exchanged.
-pub(crate) static STEPS: LazyLock<[[Shuffle; 4]; 4]> = LazyLock::new(|| {
+pub(crate) static STEPS: Lazy<[[Shuffle; 4]; 4]> = Lazy::new(|| {
     from_fn(|line| from_fn(|crossing| Shuffle::moving((line, crossing), |(a, b)| (b, a))))
 });
 

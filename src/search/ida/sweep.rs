@@ -203,7 +203,7 @@ impl<State: Copy + Send> Divisible for Sweep<State> {
             } else {
                 self.wanted.store(true, Relaxed);
                 front.askers += 1;
-                let has_timed_out = self.changed.wait(&mut front, Some(PATIENCE));
+                let has_timed_out = self.changed.wait_for(&mut front, PATIENCE).timed_out();
                 front.askers -= 1;
                 if has_timed_out {
                     return false;

@@ -1,11 +1,14 @@
 //! What the table says of a pair. It is looked up from each end towards the other, as it is and
 //! mirrored.
 
-use std::{array::from_fn, sync::LazyLock};
+use std::array::from_fn;
 
 use super::pair::{Pair, is_outer};
-use crate::pdb::multi::{
-    FOLLOWED, Numbering, Pick, Plain, STEPS, Shuffle, Table, few_among, flip, least_steps,
+use crate::{
+    pdb::multi::{
+        FOLLOWED, Numbering, Pick, Plain, STEPS, Shuffle, Table, few_among, flip, least_steps,
+    },
+    runtime::sync::Lazy,
 };
 
 /// With more steps left than this, no entry rules a pair out, and few are tight.
@@ -53,7 +56,7 @@ impl View {
     }
 }
 
-static RULES: LazyLock<Rules> = LazyLock::new(|| {
+static RULES: Lazy<Rules> = Lazy::new(|| {
     let view = |end: usize, mirrored: usize, number: usize| {
         let lines = [number % 4, number / 4 % 4];
         View::new(number >= 16, mirrored == 1, lines[end], lines[1 - end])

@@ -164,7 +164,7 @@ impl Divisible for Beam {
         while !front.is_over && fuel > 0 {
             if front.taken < self.shards.len() {
                 fuel = fuel.saturating_sub(self.step(&mut front));
-            } else if self.changed.wait(&mut front, Some(PATIENCE)) {
+            } else if self.changed.wait_for(&mut front, PATIENCE).timed_out() {
                 break;
             }
         }

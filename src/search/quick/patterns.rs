@@ -4,9 +4,10 @@
 //! other cost the most. A *square* is the coarse headings of two by two cells, which shows whether
 //! the blank could take them round together. Patterns that are mirror images share one weight.
 
-use std::{array::from_fn, sync::LazyLock};
+use std::array::from_fn;
 
 use super::heading::{Coarse, Fine, Offset, STEPS, turned};
+use crate::runtime::sync::Lazy;
 
 /// The cells that make a pair with one: its neighbours in the order of the moves, and theirs.
 pub(super) const NEAR: [Offset; 12] = {
@@ -45,7 +46,7 @@ pub(super) fn square_index(corners: [Coarse; 4]) -> usize {
 }
 
 /// Each pattern's weight's number, from 1, and how many weights there are.
-pub(super) static NUMBERS: LazyLock<(Patterns<u16>, usize)> = LazyLock::new(|| {
+pub(super) static NUMBERS: Lazy<(Patterns<u16>, usize)> = Lazy::new(|| {
     let (mut numbers, mut count) = (Patterns::<u16>::zeroed(), 0);
     let place_of = |offset| NEAR.iter().position(|&it| it == offset).expect("it is symmetric");
     for (place, offset) in NEAR.into_iter().enumerate() {

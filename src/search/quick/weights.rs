@@ -1,12 +1,13 @@
 //! The ranking's fitted weights. `make weights` fits them again, and writes `weights.json`.
 
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
+use once_cell::race::OnceBox;
 use serde::{Deserialize, Serialize};
 
 use super::patterns::Patterns;
-use crate::puzzle::Shape;
+use crate::{puzzle::Shape, runtime::sync::Lazy};
 
 /// The weights for boards of one thickness.
 #[derive(Clone, Serialize, Deserialize)]
@@ -46,17 +47,17 @@ pub struct Terms {
 /// Weights, with their patterns' costs laid out for lookups when they are first needed.
 pub(super) struct Model {
     pub weights: Weights,
-    costs: OnceLock<Patterns<i16>>,
+    costs: OnceBox<Patterns<i16>>,
 }
 
 impl Model {
     pub fn new(weights: Weights) -> Arc<Model> {
-        Arc::new(Model { weights, costs: OnceLock::new() })
+        Arc::new(Model { weights, costs: OnceBox::new() })
     }
 
     /// The fitted one for `shape`. Boards two and three cells thick each have their own.
     pub fn of(shape: Shape) -> Arc<Model> {
-        static FITTED: LazyLock<[Arc<Model>; 3]> = LazyLock::new(|| {
+        static FITTED: Lazy<[Arc<Model>; 3]> = Lazy::new(|| {
             let sets: [Weights; 3] =
                 serde_json::from_str(include_str!("weights.json")).expect("the weights are valid");
             sets.map(Model::new)
@@ -65,6 +66,6 @@ impl Model {
     }
 
     pub fn costs(&self) -> &Patterns<i16> {
-        self.costs.get_or_init(|| Patterns::weighted(&self.weights.patterns))
+        self.costs.get_or_init(|| Box::new(Patterns::weighted(&self.weights.patterns)))
     }
 }

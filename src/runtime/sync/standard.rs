@@ -1,12 +1,11 @@
-//! The standard library's locks, without poisoning, since a panic here costs only its own task.
+//! The standard library's locks, with the part of `parking_lot`'s interface that this crate uses.
 //!
-//! Those of `parking_lot` would do, but for `fork`. They queue sleeping threads in one table for the
-//! whole process, and a child's new threads get the very addresses of the dead ones that are in it.
+//! They ignore poisoning, since a panic here costs only its own task.
 
 use std::{
     ops::{Deref, DerefMut},
     sync::{
-        self, PoisonError,
+        self, PoisonError, WaitTimeoutResult,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
     time::Duration,
@@ -83,28 +82,33 @@ impl Condvar {
         }
     }
 
-    /// Sleeps until a notice, or for no reason, and returns whether its `patience` ran out first.
-    pub fn wait<T>(&self, guard: &mut MutexGuard<T>, patience: Option<Duration>) -> bool {
+    /// Sleeps until a notice or the `timeout`. It may also wake for no reason.
+    pub fn wait_for<T>(&self, guard: &mut MutexGuard<T>, timeout: Duration) -> WaitTimeoutResult {
         let held = guard.held.take().expect("the lock is held");
         self.waiters.fetch_add(1, Relaxed);
-        let waited = self.inner.wait_timeout(held, patience.unwrap_or(Duration::MAX));
+        let waited = self.inner.wait_timeout(held, timeout);
         self.waiters.fetch_sub(1, Relaxed);
         let (held, waited) = waited.unwrap_or_else(PoisonError::into_inner);
         guard.held = Some(held);
-        waited.timed_out()
+        waited
     }
 
-    /// Sleeps while `holds`, for up to `patience`.
-    pub fn wait_while<T>(
+    /// Sleeps for as long as `condition` holds.
+    #[cfg(feature = "cli")]
+    pub fn wait_while<T>(&self, guard: &mut MutexGuard<T>, condition: impl Fn(&mut T) -> bool) {
+        self.wait_while_for(guard, condition, Duration::MAX);
+    }
+
+    /// Sleeps for as long as `condition` holds, up to the `timeout`.
+    pub fn wait_while_for<T>(
         &self,
         guard: &mut MutexGuard<T>,
-        patience: Option<Duration>,
-        holds: impl Fn(&T) -> bool,
+        condition: impl Fn(&mut T) -> bool,
+        timeout: Duration,
     ) {
         let began = web_time::Instant::now();
-        let left = || patience.map(|patience| patience.saturating_sub(began.elapsed()));
-        while holds(guard) && left() != Some(Duration::ZERO) {
-            self.wait(guard, left());
+        while condition(guard) && began.elapsed() < timeout {
+            self.wait_for(guard, timeout.saturating_sub(began.elapsed()));
         }
     }
 }
