@@ -153,7 +153,11 @@ impl Plan {
                 let (table, mapped) = store.open_table(self.file(pattern), lease, made_of)?;
                 (table, Some(mapped))
             } else {
-                (build(pattern, cohorts, store.threads, lease).ok_or(Setback::NoMemory)?, None)
+                (
+                    build(pattern, cohorts, store.threads, lease)
+                        .ok_or(StoreError::MemoryRefused)?,
+                    None,
+                )
             };
             self.present.push(Arc::new(Loaded { table: Arc::new(table), mapped }));
             self.lacking.remove(0);

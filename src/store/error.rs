@@ -1,4 +1,4 @@
-//! What can go wrong with stored tables. Each message names the file.
+//! What can go wrong with stored tables.
 
 use std::{io, path::PathBuf};
 
@@ -37,6 +37,8 @@ pub enum StoreError {
     NoMemoryToBuild { path: PathBuf, fault: Fault, needed: u64 },
     #[error("there is too little memory to load {}", path.display())]
     NoMemoryToLoad { path: PathBuf, needed: u64 },
+    #[error("the system refused the memory for the tables")]
+    MemoryRefused,
     #[error("the build was cancelled")]
     Cancelled,
 }
@@ -46,12 +48,10 @@ impl StoreError {
     pub fn remedy(&self) -> Option<Remedy> {
         match self {
             StoreError::Faulty { .. } => Some(Remedy::Build),
-            StoreError::Read { source, .. } | StoreError::Build { source, .. } => {
-                (source.kind() != io::ErrorKind::OutOfMemory).then_some(Remedy::Folder)
-            }
+            StoreError::Read { .. } | StoreError::Build { .. } => Some(Remedy::Folder),
             StoreError::NoMemoryToBuild { needed, .. }
             | StoreError::NoMemoryToLoad { needed, .. } => Some(Remedy::Memory(Some(*needed))),
-            StoreError::Cancelled => None,
+            StoreError::MemoryRefused | StoreError::Cancelled => None,
         }
     }
 }

@@ -12,11 +12,8 @@ use std::{
 use memmap2::Mmap;
 use twox_hash::XxHash3_64;
 
-use super::{Fault, Header, StoreError, TableFile, header::HEADER_BYTES};
+use super::{Fault, Header, StoreError, TableFile, header::HEADER_BYTES, partial_file};
 use crate::runtime::{HUGE_PAGE, for_each_parallel, sync::Mutex};
-
-/// The extension of a file that is still being written.
-pub(super) const PARTIAL: &str = "partial";
 
 /// A file that has been mapped and has passed its checksum.
 pub(super) struct Mapped {
@@ -36,6 +33,7 @@ impl Mapped {
         let faulty = |fault| StoreError::Faulty { path: path.into(), fault };
         let unreadable = |source: io::Error| match source.kind() {
             ErrorKind::NotFound | ErrorKind::NotADirectory => faulty(Fault::Missing),
+            ErrorKind::OutOfMemory => StoreError::MemoryRefused,
             _ => StoreError::Read { path: path.into(), source },
         };
         if !fs::metadata(path).map_err(unreadable)?.is_file() {
@@ -124,8 +122,7 @@ pub(super) fn checksum(body: &[u8], threads: usize) -> u64 {
 
 /// Makes `path` a read-only file that holds `image`, all at once.
 pub(super) fn publish(path: &Path, image: &[u8]) -> io::Result<()> {
-    // Where there are no locks, two builders may be writing the same table.
-    let partial = path.with_extension(format!("{:016x}.{PARTIAL}", rand::random::<u64>()));
+    let partial = partial_file::new_name(path);
     let write = || {
         let mut options = File::options();
         #[cfg(unix)]

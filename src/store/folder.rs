@@ -18,7 +18,7 @@ use super::{
     catalog::Holds,
     file::{self, Mapped},
     header::HEADER_BYTES,
-    lock,
+    lock, partial_file,
 };
 use crate::{
     pdb::{Automaton, Cohorts, Crew, Table, generate, multi, samples_hold},
@@ -32,7 +32,7 @@ const SAMPLES: usize = 10_000;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Event<'a> {
-    /// Another process holds the lock on this folder.
+    /// Another build holds the lock that this folder needs.
     Waiting(&'a Path),
     /// This file has this fault, and is about to be built.
     Building(&'a Path, Fault),
@@ -111,7 +111,7 @@ impl Store {
 
     /// Builds whichever of `files` are missing or faulty, and returns how many that was.
     pub fn build(&self, files: &[TableFile]) -> Result<usize, StoreError> {
-        if lock::partial_files(&self.folder).next().is_some() {
+        if partial_file::list(&self.folder).next().is_some() {
             // Taking the lock clears them away. Good tables need no write access, so this may fail.
             let _ = self.lock();
         }
@@ -167,6 +167,7 @@ impl Store {
             let (path, bytes) = (self.path(file), file.body_bytes() as u64);
             let failed = |source: io::Error| match source.kind() {
                 io::ErrorKind::Interrupted => StoreError::Cancelled,
+                io::ErrorKind::OutOfMemory => StoreError::MemoryRefused,
                 _ => StoreError::Build { path: path.clone(), fault, bytes, source },
             };
             if lock.is_none() {

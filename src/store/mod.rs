@@ -8,6 +8,7 @@ mod file;
 mod folder;
 mod header;
 mod lock;
+mod partial_file;
 mod recipe;
 mod setback;
 mod shelf;

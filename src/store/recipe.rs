@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    Store, TableFile,
+    Store, StoreError, TableFile,
     additive::{self, AdditiveSet, Parts, SHARED_BYTES},
     file::Mapped,
     setback::Setback,
@@ -118,7 +118,7 @@ impl Plan {
                 let automaton = Arc::new(Automaton::new(shape, selection.automaton_depth()));
                 let build = |&subgoal| partial::Table::build(subgoal, store.threads).map(Arc::new);
                 let tables: Result<_, _> = subgoals.iter().map(build).collect();
-                let tables = tables.map_err(|_| Setback::NoMemory)?;
+                let tables = tables.map_err(|_| StoreError::MemoryRefused)?;
                 let bytes: usize = subgoals.into_iter().map(Subgoal::bytes).sum();
                 let _lease = lease.split_for_tables(SHARED_BYTES + bytes);
                 TableSet::Partial(PartialSet { selection, tables, automaton, _lease })

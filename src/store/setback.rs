@@ -6,8 +6,6 @@ pub(super) enum Setback {
     /// These files must be built first, and this is what showed it.
     Faulty(Vec<(TableFile, Fault)>, StoreError),
     Store(StoreError),
-    /// The system refused memory that the budget had granted.
-    NoMemory,
 }
 
 impl Setback {

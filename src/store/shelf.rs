@@ -249,7 +249,11 @@ impl Shelf {
         chore: Chore,
         lease: Lease,
     ) -> Result<Content, Unavailable> {
-        let (store, failed) = (&self.store, |error| Unavailable::Store(Arc::new(error)));
+        let store = &self.store;
+        let failed = |error| match error {
+            StoreError::MemoryRefused => Unavailable::Memory(Shortage::NoRoom),
+            error => Unavailable::Store(Arc::new(error)),
+        };
         let (plan, is_repaired) = match chore {
             Chore::Open { plan, is_repaired } => (plan, is_repaired),
             Chore::Repair(faulty) => {
@@ -258,7 +262,6 @@ impl Shelf {
         };
         let faulty = match plan.carry_out(store, lease) {
             Ok(set) => return Ok(Content::Ready(Arc::new(set))),
-            Err(Setback::NoMemory) => return Err(Unavailable::Memory(Shortage::NoRoom)),
             Err(Setback::Faulty(faulty, _)) if !is_repaired => faulty,
             Err(Setback::Faulty(_, error) | Setback::Store(error)) => return Err(failed(error)),
         };

@@ -7,13 +7,11 @@
 
 use std::{
     ptr::null_mut,
-    sync::{
-        OnceLock,
-        atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
-    },
+    sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
 };
 
 use libc::{SIGBUS, c_int, c_void, siginfo_t};
+use once_cell::race::OnceBox;
 
 /// A range is kept in these units, of which every page size is a multiple.
 const UNIT: usize = 4096;
@@ -24,15 +22,15 @@ struct Range {
     /// The start above the length, in one word so that they are read together. 0 if it is vacant.
     span: AtomicU64,
     faulted: AtomicBool,
-    next: OnceLock<Box<Range>>,
+    next: OnceBox<Range>,
 }
 
 static FIRST: Range = Range::vacant();
-static PREVIOUS: OnceLock<libc::sigaction> = OnceLock::new();
+static PREVIOUS: OnceBox<libc::sigaction> = OnceBox::new();
 
 impl Range {
     const fn vacant() -> Range {
-        Range { span: AtomicU64::new(0), faulted: AtomicBool::new(false), next: OnceLock::new() }
+        Range { span: AtomicU64::new(0), faulted: AtomicBool::new(false), next: OnceBox::new() }
     }
 }
 
@@ -67,20 +65,29 @@ impl Drop for Watched {
 
 /// Installs a SIGBUS handler, so that truncating a loaded table costs a reload and not the process.
 ///
-/// The programs call this at start. A library leaves its host's signals alone unless asked.
+/// The programs and the Python package call this. The library leaves its host's signals alone
+/// unless asked.
 pub fn survive_truncation() {
-    PREVIOUS.get_or_init(install);
+    // SAFETY: an all-zero `sigaction` is valid, and with no new action the call only reads.
+    let previous = unsafe {
+        let mut previous = std::mem::zeroed();
+        libc::sigaction(SIGBUS, std::ptr::null(), &mut previous);
+        previous
+    };
+    if PREVIOUS.set(Box::new(previous)).is_ok() {
+        install();
+    }
 }
 
-/// Installs the handler, and returns the one that was there.
-fn install() -> libc::sigaction {
+fn install() {
     // SAFETY: an all-zero `sigaction` is valid, and the handler is async-signal-safe.
     unsafe {
-        let (mut action, mut previous): (libc::sigaction, libc::sigaction) = std::mem::zeroed();
+        let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = on_bus_error as *const () as usize;
-        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESTART;
-        libc::sigaction(SIGBUS, &action, &mut previous);
-        previous
+        // With `SA_NODEFER`, an earlier handler that raises the signal again ends the process there
+        // and then, as Python's `faulthandler` means to.
+        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESTART | libc::SA_NODEFER;
+        libc::sigaction(SIGBUS, &action, null_mut());
     }
 }
 
@@ -99,7 +106,6 @@ extern "C" fn on_bus_error(signal: c_int, info: *mut siginfo_t, context: *mut c_
         match previous.sa_sigaction {
             libc::SIG_IGN if !is_fault => {}
             libc::SIG_DFL | libc::SIG_IGN => {
-                // The signal is blocked until this returns, and then ends the process.
                 libc::signal(SIGBUS, libc::SIG_DFL);
                 libc::raise(SIGBUS);
                 return;
@@ -120,8 +126,7 @@ extern "C" fn on_bus_error(signal: c_int, info: *mut siginfo_t, context: *mut c_
 
 /// Maps zeros over the table that `address` is in, and returns whether there is one.
 fn zero_table_at(address: usize) -> bool {
-    let mut ranges =
-        std::iter::successors(Some(&FIRST), |range| range.next.get().map(|next| &**next));
+    let mut ranges = std::iter::successors(Some(&FIRST), |range| range.next.get());
     ranges.any(|range| {
         let span = range.span.load(SeqCst);
         let [start, length] =

@@ -7,11 +7,31 @@ use crate::{
     tables::{Folder, seven},
 };
 
-/// As on Lustre without `flock`, and on a CIFS mount that cannot sync a folder.
+/// As on Lustre without `flock`, and on a CIFS mount that cannot sync a folder. Locks are taken by a
+/// direct system call, so it takes a filter to make them fail.
 const ODD_FILE_SYSTEM: &str = "
 #include <errno.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
-int flock(int file, int how) { errno = ENOSYS; return -1; }
+#include <sys/syscall.h>
+__attribute__((constructor)) static void refuse_locks(void) {
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_fcntl, 0, 3),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[1])),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, F_SETLK, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    struct sock_fprog filter = {sizeof steps / sizeof *steps, steps};
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter))
+        abort();
+}
 int fsync(int file) {
     struct stat about;
     fstat(file, &about);
@@ -46,7 +66,7 @@ fn tables_are_built_with_no_locks_and_no_syncing_of_folders() {
     let both = std::thread::scope(|scope| {
         [(); 2].map(|()| scope.spawn(build)).map(|it| it.join().unwrap())
     });
-    assert!(both.iter().all(|ran| ran.status == 0), "{both:?}");
+    assert!(both.iter().all(|ran| ran.status == 0 && !ran.err.contains("waiting")), "{both:?}");
     folder.assert_good();
 }
 

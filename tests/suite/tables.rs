@@ -5,8 +5,10 @@ use std::{
     io::{BufRead, BufReader},
     os::unix::fs::{FileExt, PermissionsExt, symlink},
     path::PathBuf,
+    time::{Duration, SystemTime},
 };
 
+use rustix::fs::{FlockOperation, fcntl_lock};
 use taquin::{Config, Options, Solution, Solver, store::TableFile};
 use tempfile::TempDir;
 
@@ -121,7 +123,7 @@ fn good_tables_load_with_no_lock_and_no_write() {
     let folder = Folder::new(seven());
     folder.put(&folder.good);
     let lock = fs::File::create(folder.root.path().join(".taquin-lock")).unwrap();
-    lock.lock().unwrap();
+    fcntl_lock(&lock, FlockOperation::LockExclusive).unwrap();
     let changed = || fs::metadata(folder.root.path()).unwrap().modified().unwrap();
     let before = changed();
     assert_eq!((folder.solve(&[]).first_words(), changed()), ("52".into(), before));
@@ -155,17 +157,42 @@ fn a_killed_build_leaves_nothing_that_the_next_does_not_mend() {
         let mut building =
             Running(command(TAQUIN_PDB, &["build", "--pdb-dir", folder.name()]).spawn().unwrap());
         BufReader::new(building.0.stderr.take().unwrap()).lines().next();
-        std::thread::sleep(std::time::Duration::from_millis(delay));
+        std::thread::sleep(Duration::from_millis(delay));
         drop(building);
         assert!(fs::read(&folder.victim).ok().is_none_or(|bytes| bytes == folder.good));
     }
-    // Killed in mid-write, first with the table missing and then with it in place.
-    for _ in 0..2 {
-        let _ = fs::remove_file(folder.victim.with_extension("partial"));
-        fs::write(folder.victim.with_extension("partial"), &folder.good[..5000]).unwrap();
-        assert_eq!(folder.generator(&["build"]).status, 0);
-        folder.assert_good();
-    }
+    // A limit on the size of files kills it in mid-write.
+    let _ = fs::remove_file(&folder.victim);
+    let arguments = ["build", "--pdb-dir", folder.name()];
+    finish(&mut after_shell("ulimit -c 0; ulimit -f 100", TAQUIN_PDB, &arguments), "");
+    assert!(folder.has_partial_file());
+    assert_eq!(folder.generator(&["build"]).status, 0);
+    folder.assert_good();
+}
+
+#[test]
+fn what_another_machine_is_writing_is_left_until_it_is_old() {
+    let folder = Folder::new(seven());
+    let partial = folder.victim.with_extension("elsewhere-0123456789abcdef.partial");
+    let file = fs::File::create(&partial).unwrap();
+    assert!(folder.generator(&["build"]).status == 0 && partial.exists());
+    file.set_modified(SystemTime::now() - Duration::from_secs(2 * 60 * 60)).unwrap();
+    assert_eq!(folder.generator(&["build"]).status, 0);
+    folder.assert_good();
+}
+
+#[test]
+fn two_solvers_of_one_process_build_each_table_once() {
+    let folder = Folder::new(seven());
+    let build = || {
+        let config = Config { pdb_dir: folder.root.path().into(), ..config() };
+        Solver::new(config).unwrap().store().build(&[seven()]).unwrap()
+    };
+    let built = std::thread::scope(|scope| {
+        [(); 2].map(|()| scope.spawn(build)).map(|build| build.join().unwrap())
+    });
+    assert_eq!(built.iter().sum::<usize>(), 1);
+    folder.assert_good();
 }
 
 #[test]

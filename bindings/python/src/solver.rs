@@ -57,6 +57,8 @@ impl Solver {
         }
         config.threads = threads.unwrap_or(Config::default_threads(config.memory));
         config.pdb_dir = std::path::absolute(pdb_dir.unwrap_or(config.pdb_dir))?;
+        #[cfg(unix)]
+        taquin::store::survive_truncation();
         let solver = taquin::Solver::new(config).map_err(exception)?;
         Ok(Solver { solver: Some(solver), process: std::process::id() })
     }
