@@ -20,10 +20,4 @@ extern "C" fn configure() {
     // constructor, the second option leaves the tables their huge pages, as `no_thp` does not.
     mimalloc::option_set(mi_option_purge_delay, 0);
     mimalloc::option_set(mi_option_allow_thp, 0);
-    // The C library's allocator is hardly used, but reserves 64 MiB for each thread that does.
-    #[cfg(target_env = "gnu")]
-    // SAFETY: no other thread exists yet.
-    unsafe {
-        libc::mallopt(libc::M_ARENA_MAX, 1);
-    }
 }

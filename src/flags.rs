@@ -3,7 +3,7 @@
 use crate::{
     protocol::Reply,
     remedy::Remedy,
-    runtime::{UNCHARGED_ADDRESSES, address_space},
+    runtime::{UNCHARGED_ADDRESSES, address_limit},
 };
 
 /// The same reply, with its remedy added to its message.
@@ -22,12 +22,11 @@ fn words(remedy: &Remedy) -> String {
         Remedy::ReadsIn(name) => format!("it can be read with --notation {name}"),
         Remedy::SolvesIn(name) => format!("these moves do solve the board with --notation {name}"),
         Remedy::Memory(None) => "raise --memory".into(),
-        Remedy::Memory(Some(needed)) => match address_space().filter(|&most| most < needed) {
-            Some(_) => format!(
-                "`ulimit -v` must be at least {}",
-                (needed + UNCHARGED_ADDRESSES).div_ceil(1 << 10)
-            ),
-            None => format!("--memory must be at least {}MiB", needed.div_ceil(1 << 20)),
+        Remedy::Memory(Some(needed)) => match needed.saturating_add(UNCHARGED_ADDRESSES) {
+            addresses if address_limit().is_some_and(|limit| limit < addresses) => {
+                format!("`ulimit -v` must be at least {}", addresses.div_ceil(1 << 10))
+            }
+            _ => format!("--memory must be at least {}MiB", needed.div_ceil(1 << 20)),
         },
         Remedy::Build => "run `taquin-pdb build` to make it again".into(),
         Remedy::Folder => "choose another folder with --pdb-dir".into(),

@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use super::Kernel;
 use crate::{
     pdb::Partition,
-    runtime::{IS_HOSTED, address_space, container_memory},
+    runtime::{IS_HOSTED, address_space, system_memory},
     store::{Event, Store, bytes_for_every_goal},
 };
 
@@ -23,14 +23,16 @@ pub struct Config {
     /// result. By default, [`Config::default_threads`].
     pub threads: usize,
     /// The ceiling on resident memory in bytes, tables included. By default 1 GiB, or seven eighths
-    /// of a container's limit if that is less. It is lowered to fit a limit on address space.
+    /// of the machine's memory or a container's limit if that is less. It is lowered to fit what is
+    /// left under a limit on address space.
     pub memory: u64,
     /// Where the stored tables are kept. By default, [`Store::default_folder`].
     pub pdb_dir: PathBuf,
     /// Whether to use only tables that are built in memory, even where stored ones would fit. No
     /// file is then touched. By default, only on WebAssembly.
     pub light_tables: bool,
-    /// The IDA* kernel, which changes only the speed. By default, [`Kernel::from_env`].
+    /// The IDA* kernel, which changes only the speed. By default, [`Kernel::from_env`]. If that
+    /// fails, so does [`Solver::new`](super::Solver::new).
     pub kernel: Kernel,
     /// Told when stored tables are built. By default, nobody is.
     pub on_build: Arc<dyn Fn(Event) + Send + Sync>,
@@ -38,7 +40,7 @@ pub struct Config {
 
 impl Default for Config {
     fn default() -> Config {
-        let memory = container_memory().map_or(u64::MAX, |limit| limit / 8 * 7).min(DEFAULT_MEMORY);
+        let memory = system_memory().map_or(u64::MAX, |limit| limit / 8 * 7).min(DEFAULT_MEMORY);
         Config {
             threads: Config::default_threads(memory),
             memory,

@@ -8,8 +8,9 @@ use super::{
 };
 use crate::{
     puzzle::{Board, Grid, Move, Puzzle, Shape},
-    runtime::{Budget, Lease, Pool, Purpose},
+    runtime::{Budget, Lease, Pool, Purpose, conserve_address_space},
     store::{LoadedTables, Shelf, Store},
+    text::InputError,
 };
 
 /// Answers questions about boards. It can be shared among threads, and they are served in turn.
@@ -46,6 +47,8 @@ pub struct Usage {
 impl Solver {
     /// Starts the threads. Tables are loaded, or built, when a question first needs them.
     pub fn new(config: Config) -> Result<Solver, Error> {
+        Kernel::from_env().map_err(|message| InputError::new("bad_option", message))?;
+        conserve_address_space();
         let in_reach = |bytes| usize::try_from(bytes).unwrap_or(usize::MAX);
         let (budget, fixed) = (Budget::new(in_reach(config.ceiling())), config.fixed_bytes());
         let _fixed = budget.lease(Purpose::Fixed, in_reach(fixed));

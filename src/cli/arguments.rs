@@ -20,7 +20,7 @@ pub struct Machine {
     /// Threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Ceiling on resident memory, tables included [default: 1GiB, or most of a container's limit]
+    /// Ceiling on resident memory, tables included [default: 1GiB, or less to fit the machine or container]
     #[arg(long, value_name = "SIZE")]
     memory: Option<ByteSize>,
     /// Folder of the tables [default: $TAQUIN_PDB_DIR, else ./pdb if it holds tables, else the cache folder]

@@ -118,5 +118,6 @@ pub fn parse<A: Parser>(version: String, arguments: Vec<OsString>) -> A {
 /// Sets the process up, runs a command, and turns its result into an exit status.
 pub fn run(command: impl FnOnce() -> Result<u8, Failure>) -> ExitCode {
     crate::store::survive_truncation();
+    crate::runtime::conserve_address_space();
     command().unwrap_or_else(Failure::report).into()
 }

@@ -15,8 +15,8 @@ use web_time::Instant;
 pub(crate) use arena::{Arena, HUGE_PAGE};
 pub(crate) use budget::{Budget, Lease, Purpose, Refusal, Shortage};
 #[cfg(feature = "cli")]
-pub(crate) use ceiling::UNCHARGED_ADDRESSES;
-pub(crate) use ceiling::{address_space, container_memory};
+pub(crate) use ceiling::{UNCHARGED_ADDRESSES, address_limit};
+pub(crate) use ceiling::{address_space, conserve_address_space, system_memory};
 pub(crate) use pool::{Client, Pool, TaskHandle};
 pub use turn::Progress;
 pub(crate) use turn::{Divisible, Stopped, Turn};

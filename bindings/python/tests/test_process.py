@@ -16,8 +16,10 @@ EIGHTY = [0, 12, 9, 13, 15, 11, 10, 14, 3, 7, 2, 5, 4, 8, 6, 1]
 pytestmark = pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork")
 
 
-def python(code):
-    command = [sys.executable, "-c", f"import os, signal, threading, numpy, taquin\n{code}"]
+def python(code, setup="true"):
+    """Runs code in a new interpreter, after some shell code such as a `ulimit`."""
+    code = f"import os, signal, threading, time, numpy, taquin\n{code}"
+    command = ["sh", "-c", f'{setup}; exec "$0" -c "$1"', sys.executable, code]
     return subprocess.run(command, capture_output=True, text=True, timeout=180, check=False)
 
 
@@ -89,3 +91,75 @@ def test_faulthandler_still_works(fault):
     code = f"import faulthandler; faulthandler.enable(); taquin.solve({EIGHTY})"
     ran = python(f"{code}; signal.raise_signal({fault})")
     assert ran.returncode == -fault and "most recent call first" in ran.stderr
+
+
+@pytest.mark.parametrize("before", ["", "import faulthandler; faulthandler.enable()"])
+def test_copying_over_a_loaded_table_costs_only_a_reload(before, tmp_path):
+    # `cp` first truncates the file that it copies over.
+    ran = python(f"""
+{before}
+solver = taquin.Solver(pdb_dir={str(tmp_path)!r})
+solver.solve({EIGHTY})
+table = {str(tmp_path / "4x4-7-blank0.v1.pdb")!r}
+os.chmod(table, 0o644)
+threading.Timer(0.1, os.truncate, [table, 0]).start()
+print(set(solver.distances([{EIGHTY}] * 30).tolist()))
+""")
+    assert ran.stdout == "{80}\n", ran.stderr
+
+
+def test_a_child_that_is_forked_during_the_first_search_does_not_hang():
+    # The first beam search computes some statics, which takes a few milliseconds.
+    ran = python("""
+board = taquin.scramble(1, size=6, seed=1)[0]
+first = threading.Thread(target=taquin.solve, args=[board], kwargs={"effort": 1})
+first.start()
+children, (release, released) = [], os.pipe()
+while first.is_alive() and len(children) < 100:
+    if child := os.fork():
+        children.append(child)
+        time.sleep(0.0005)
+    else:
+        os.close(released)
+        os.read(release, 1)
+        signal.alarm(60)
+        os._exit(taquin.solve(board, effort=1).length < 100)
+os.close(released)
+print({os.waitpid(child, 0)[1] for child in children})
+""")
+    assert ran.stdout == "{0}\n", ran.stderr
+
+
+def test_a_child_that_is_forked_during_a_build_does_not_keep_the_lock(tmp_path):
+    # The child outlives its parent, and then needs the lock itself.
+    ran = python(f"""
+solver = taquin.Solver(pdb_dir={str(tmp_path)!r})
+threading.Thread(target=solver.solve, args=[{EIGHTY}]).start()
+while not os.path.exists({str(tmp_path / ".taquin-lock")!r}):
+    time.sleep(0.01)
+time.sleep(0.1)
+if os.fork():
+    os.kill(os.getpid(), signal.SIGKILL)
+signal.alarm(120)
+print(solver.solve({EIGHTY}).length, flush=True)
+os._exit(0)
+""")
+    assert ran.stdout == "80\n", ran.stderr
+
+
+def test_a_mistyped_kernel_is_an_error():
+    ran = python("taquin.solve('123405786')", setup="export TAQUIN_KERNEL=axv2")
+    assert 'ValueError: TAQUIN_KERNEL is "axv2"' in ran.stderr
+
+
+@pytest.mark.parametrize("taken", [0, 700 << 20])
+def test_many_threads_fit_what_is_left_under_a_limit_on_address_space(taken):
+    # NumPy's own threads would take more of it on a machine with more cores.
+    ran = python(
+        f"""
+array = numpy.empty({taken}, numpy.uint8)
+print(set(taquin.Solver(threads=16).distances(taquin.scramble(200, distance=20)).tolist()))
+""",
+        setup="export OPENBLAS_NUM_THREADS=1; ulimit -v 1200000",
+    )
+    assert ran.stdout == "{20}\n", ran.stderr
