@@ -118,8 +118,10 @@ export async function createSolver({ memory = 80 << 20 }: SolverOptions = {}): P
 function written(request: unknown, fields: object): string {
   const isBoard = typeof request === "string" || Symbol.iterator in Object(request);
   const whole = { ...(isBoard ? { board: request } : (request as object)), ...fields };
-  return JSON.stringify(whole, (_, value: unknown) => {
-    if (ArrayBuffer.isView(value)) return Array.from(value as Uint8Array);
+  return JSON.stringify(whole, function (this: Record<string, unknown>, key, value: unknown) {
+    // `value` has been through any `toJSON`, which turns a Buffer into a plain object.
+    const original = this[key];
+    if (ArrayBuffer.isView(original)) return Array.from(original as Uint8Array);
     if (typeof value === "bigint")
       return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
     // JSON would make these `null`, which leaves an option out.

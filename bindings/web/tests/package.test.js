@@ -117,6 +117,17 @@ test("a board may be rows, a typed array, or the whole request", async () => {
   assert.equal((await solver.solve()).code, "bad_request");
 });
 
+test("a Buffer is a typed array, wherever cells or moves go", async () => {
+  const board = Buffer.of(1, 2, 3, 4, 0, 5, 7, 8, 6);
+  const rows = [0, 3, 6].map((start) => board.subarray(start, start + 3));
+  for (const request of [board, { board }, { board: rows }]) {
+    assert.equal((await solver.solve(request)).moves, "RD");
+  }
+  assert.equal((await solver.solve({ board: "123456780", goal: board })).moves, "UL");
+  const review = await solver.check({ board, moves: Buffer.of(5, 6), notation: "numbers" });
+  assert.equal(review.status, "finished");
+});
+
 test("what needs stored tables is refused, and 5x5 ends without its proof", async () => {
   const { status, message } = await solver.solve({ board: EASY, metric: "multi" });
   assert.deepEqual(
