@@ -12,7 +12,18 @@ export interface Thread {
 type Listener = (report: Report) => void;
 
 export function startThread(script: string, listen: Listener): Thread {
-  return typeof Worker === "undefined" ? inNode(script, listen) : inBrowser(script, listen);
+  return hasNodeThreads() ? inNode(script, listen) : inBrowser(script, listen);
+}
+
+/**
+ * Whether Node's worker threads can be started, as in Node, Deno and Bun. The last two also have a
+ * global `Worker`, but Deno's takes no classic script, and cannot let an idle process end.
+ */
+function hasNodeThreads(): boolean {
+  const host = globalThis.process as { getBuiltinModule?: unknown; type?: string } | undefined;
+  // Electron's pages and web workers may have Node's modules, but cannot start its threads.
+  const isInElectronPage = host?.type === "renderer" || host?.type === "worker";
+  return host?.getBuiltinModule !== undefined && !isInElectronPage;
 }
 
 function inNode(script: string, listen: Listener): Thread {

@@ -199,6 +199,33 @@ test("a solver that is not closed lets Node end", () => {
   assert.equal(runInFolder("unclosed.mjs", script), "UUURRDDRD\n");
 });
 
+test("Node's threads are used even where there is a global Worker, as in Deno", () => {
+  const script = `globalThis.Worker = class {
+      constructor() { throw new Error("Classic workers are not supported."); }
+    };
+    const solver = await (await import("taquin")).createSolver();
+    console.log((await solver.solve("${EASY}")).moves);`;
+  assert.equal(runInFolder("global-worker.mjs", script), "UUURRDDRD\n");
+});
+
+test("a page uses a web worker even where there is a global process", async (t) => {
+  const [browser, server] = [await launch(), await serve(folder)];
+  t.after(() => Promise.all([browser.close(), server.close()]));
+  const page = await browser.newPage();
+  await page.goto(server.url);
+  const moves = await page.evaluate(async (board) => {
+    const bundlerShim = { env: {} };
+    const electronRenderer = { type: "renderer", getBuiltinModule: () => ({}) };
+    const moves = [];
+    for (globalThis.process of [bundlerShim, electronRenderer]) {
+      const solver = await (await import("taquin")).createSolver();
+      moves.push((await solver.solve(board)).moves);
+    }
+    return moves;
+  }, EASY);
+  assert.deepEqual(moves, ["UUURRDDRD", "UUURRDDRD"]);
+});
+
 test("the manual's example prints what it says, and its types hold", () => {
   const example = readFileSync("../../docs/web.md", "utf8").match(/```js\n(.*?)```/s)[1];
   const said = [...example.matchAll(/console\.log\(.*\); \/\/ (.*)/g)].map((match) => match[1]);
