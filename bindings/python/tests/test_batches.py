@@ -1,6 +1,9 @@
 """Arrays in and out."""
 
+import tracemalloc
+
 import numpy as np
+import pandas as pd
 import pyarrow
 import pytest
 
@@ -43,6 +46,64 @@ def test_any_type_or_stride(census, change):
     assert np.array_equal(taquin.distances(change(boards), size="3x2"), distances)
 
 
+def masked(boards):
+    """The boards with each blank masked. A tile's number lies under the mask."""
+    return np.ma.array(np.maximum(boards, 1), mask=boards == 0)
+
+
+def arrow_tensors(boards):
+    """The boards as a column of tensors, in which masked cells are null."""
+    cells = pyarrow.FixedSizeListArray.from_arrays(pyarrow.array(boards.ravel()), 6)
+    tensor = pyarrow.fixed_shape_tensor(pyarrow.int64(), boards.shape[1:])
+    return pyarrow.ExtensionArray.from_storage(tensor, cells)
+
+
+def encoded(boards):
+    return [" ".join(map(str, board.flat)).encode() for board in boards]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "change",
+    [
+        masked,
+        lambda it: masked(it).astype(np.uint8),
+        lambda it: masked(it).astype(float),
+        lambda it: list(masked(it)),
+        lambda it: [list(board) for board in masked(it)],
+        lambda it: [list(board.ravel()) for board in masked(it)],
+        lambda it: np.where(it == 0, pd.NA, it).tolist(),
+        lambda it: pd.DataFrame(masked(it).reshape(-1, 6).tolist(), dtype="Int64"),
+        lambda it: pd.DataFrame(masked(it).reshape(-1, 6).tolist(), dtype="int8[pyarrow]"),
+        lambda it: pyarrow.array(masked(it).tolist()),
+        lambda it: arrow_tensors(masked(np.concatenate([it[-1:], it])))[1:],
+        encoded,
+        lambda it: it.astype("S"),
+        lambda it: np.array(encoded(it)),
+        lambda it: list(map(bytearray, encoded(it))),
+        lambda it: pd.Series(encoded(it)),
+        lambda it: pyarrow.array(encoded(it)),
+        lambda it: list(pyarrow.array(encoded(it))),
+    ],
+)
+def test_a_missing_cell_is_the_blank_and_bytes_are_text(census, change):
+    boards, distances, _ = census
+    assert np.array_equal(taquin.distances(change(boards), size="3x2"), distances)
+
+
+@pytest.mark.parametrize("wrap", [np.asarray, np.ma.asarray, pd.DataFrame])
+def test_an_array_of_integers_is_not_copied(wrap):
+    array = np.tile(np.int64([1, 2, 3, 4, 5, 6, 7, 8, 0]), (100_000, 1))
+    boards = wrap(array)
+    tracemalloc.start()
+    try:
+        taquin.distances(boards)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < array.nbytes / 5
+
+
 def test_a_goal_gives_flat_boards_their_shape():
     assert taquin.distances([[1, 2, 3, 4, 0, 5]], goal="1 2 3/0 4 5").tolist() == [1]
     assert taquin.distances([[[1, 2, 3], [4, 0, 5]]], goal=[1, 2, 3, 0, 4, 5]).tolist() == [1]
@@ -52,6 +113,7 @@ def test_an_arrow_tensor_keeps_its_shape():
     column = pyarrow.FixedShapeTensorArray.from_numpy_ndarray(taquin.scramble(3, "8x2", 8))
     for boards in [column, pyarrow.chunked_array([column[:1], column[1:]])]:
         assert taquin.distances(boards).tolist() == [8] * 3
+    assert taquin.solve(column[0]).length == 8
 
 
 def test_no_boards_give_no_labels():
@@ -79,6 +141,10 @@ def test_a_bad_row_is_named(tile):
         (np.reshape(EIGHTY, (1, 2, 8)), {"size": "2x8"}, "8 wide and 2 high"),
         ([EIGHTY], {"goal": "123456780"}, "cells"),
         ("123405786", {}, "use solve"),
+        (bytearray(b"123405786"), {}, "use solve"),
+        ([b"123405786", b"\xff"], {}, "row 1: .*UTF-8"),
+        (np.ma.array(["123405786"] * 2, mask=[False, True]), {}, "row 1: a board is text"),
+        (np.ma.masked_equal([range(9)], 5), {}, "row 0: .*5 is missing"),
     ],
 )
 def test_what_is_no_batch_is_refused(boards, options, words):

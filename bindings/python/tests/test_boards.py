@@ -2,9 +2,13 @@
 
 import doctest
 import pickle
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
+import pyarrow
 import pytest
 
 import taquin
@@ -44,6 +48,39 @@ def test_every_form_is_the_same_board(board, size):
     assert taquin.solve(board, size=size) == taquin.solve("1 2 3/4 0 5")
 
 
+@pytest.mark.parametrize(
+    "board",
+    [
+        [[1, 2, 3], [4, pd.NA, 5]],
+        pd.Series([1, 2, 3, 4, None, 5], dtype="Int8"),
+        pd.Series(["1", "2", "3", "4", None, "5"], dtype="string"),
+        pd.DataFrame([[1, 2, 3], [4, None, 5]], dtype="Int64"),
+        pd.DataFrame([[1, 2, 3], [4, None, 5]], dtype="int64[pyarrow]"),
+        np.ma.masked_equal([[1, 2, 3], [4, 99, 5]], 99),
+        list(np.ma.masked_equal([[1, 2, 3], [4, 99, 5]], 99)),
+        [1, 2, 3, 4, np.ma.masked, 5],
+        pyarrow.array([1, 2, 3, 4, None, 5]),
+        pyarrow.array([[1, 2, 3], [4, None, 5]]),
+        b"1 2 3/4 0 5",
+        bytearray(b"123405"),
+        np.array([b"1 2 3/4 0 5"])[0],
+        np.array([[1, 2, 3], [4, 0, 5]]).astype("S"),
+        pyarrow.array([b"1", b"2", b"3", b"4", None, b"5"]),
+        pyarrow.array([b"1 2 3/4 0 5"])[0],
+    ],
+)
+def test_a_missing_cell_is_the_blank_and_bytes_are_text(board):
+    assert taquin.solve(board, size="3x2") == taquin.solve("1 2 3/4 0 5")
+    assert taquin.solve("1 2 3/0 4 5", goal=board).moves == "R"
+
+
+def test_reading_a_board_imports_neither_pandas_nor_arrow():
+    script = """import sys, taquin
+taquin.distances([[[1, 2], [None, 3]]])
+assert not {"pandas", "pyarrow"} & set(sys.modules)"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_options_mean_what_the_command_s_do():
     assert taquin.solve(NINE, "tile").moves == "DDDLLUULU"
     assert taquin.solve(NINE, "numbers").moves == "13,9,5,1,2,3,7,11,12"
@@ -70,7 +107,11 @@ def test_a_solution_shows_as_an_animation_and_can_be_pickled():
     [
         ("U3 R L R2 D2 R D", "blank"),
         (list("UUURLRRDDRD"), "blank"),
+        (b"UUURLRRDDRD", "blank"),
+        (np.array(list("UUURLRRDDRD"), "S"), "blank"),
+        (b"13 9 5 1 1 1 2 3 7 11 12", "numbers"),
         ([3, 3, 3, 2, 1, 2, 2, 0, 0, 2, 0], "blank"),
+        (pd.Series([3, 3, 3, 2, 1, 2, 2, 0, 0, 2, 0], dtype="Int8"), "blank"),
         (np.array([3, 3, 3, 2, 1, 2, 2, 0, 0, 2, 0], np.int8), "tile"),
         ([13, 9, 5, 1, 1, 1, 2, 3, 7, 11, 12], "numbers"),
     ],
@@ -107,6 +148,12 @@ def test_check_leaves_out_what_is_not_proven():
         (lambda: taquin.solve(NINE, at_most=8), taquin.LimitError, "at least 9"),
         (lambda: taquin.solve(EIGHTY, timeout=0), taquin.LimitError, "time ran out"),
         (lambda: taquin.check(NINE, [3, 4]), ValueError, "move 2 is 4"),
+        (lambda: taquin.check(NINE, np.ma.masked_equal([3, 2], 2)), ValueError, "2 is missing"),
+        (lambda: taquin.check(NINE, pyarrow.array([3, None])), ValueError, "2 is missing"),
+        (lambda: taquin.check(NINE, ["U", pd.NA]), ValueError, "2 is missing"),
+        (lambda: taquin.solve(np.ma.masked_equal(range(9), 5)), ValueError, "5 is missing"),
+        (lambda: taquin.solve(bytes(range(9))), ValueError, "numpy.frombuffer"),
+        (lambda: taquin.solve(b"\xff"), ValueError, "UTF-8"),
         (lambda: taquin.check(NINE, "DDDLLUULU"), ValueError, "in the tile notation"),
         (lambda: taquin.Solver(memory="1MiB"), MemoryError, "allow "),
         (lambda: taquin.Solver(memory="plenty"), ValueError, "512MiB"),
