@@ -16,6 +16,9 @@ import taquin
 import taquin.ray
 from taquin.ray import _solve
 
+# The tiles in reverse. No test could wait for this board's proof.
+REVERSED = [0, *range(24, 0, -1)]
+
 
 @pytest.fixture(scope="module", autouse=True)
 def cluster():
@@ -43,6 +46,31 @@ def test_boards_may_be_tensors_lists_or_text(census):
     ]:
         dataset = ray.data.from_arrow(pyarrow.table({"id": range(720), "start": column}))
         assert labelled(dataset, column="start", rows_per_task=300) == list(enumerate(distances))
+
+
+@pytest.mark.parametrize("rows_per_task", [1, 100])
+@pytest.mark.parametrize("form", ["text", "bytes", "rows", "flat", "tensors"])
+def test_sizes_may_be_mixed_in_a_block(form, rows_per_task):
+    sizes = ["3x3", "4x4", "3x3", "5x5"] + ([] if form == "flat" else ["3x2", "2x3"])
+    boards = [taquin.scramble(1, size, 3 + row, seed=1)[0] for row, size in enumerate(sizes)]
+    convert = {
+        "text": lambda board: str(board.tolist()),
+        "bytes": lambda board: str(board.tolist()).encode(),
+        "rows": lambda board: board.tolist(),
+        "flat": lambda board: board.ravel().tolist(),
+        "tensors": lambda board: board,
+    }[form]
+    items = [{"id": row, "board": convert(board)} for row, board in enumerate(boards)]
+    dataset = ray.data.from_items(items, override_num_blocks=1)
+    expected = [(row, 3 + row) for row in range(len(sizes))]
+    assert labelled(dataset, rows_per_task=rows_per_task) == expected
+
+
+def test_a_board_that_is_not_proven_is_shown_among_other_sizes():
+    hard = " ".join(map(str, taquin.scramble(1, size=6, seed=1).flat))
+    items = [{"board": board} for board in ["123405786", "1 2/0 3", hard]]
+    with pytest.raises(Exception, match=f"not proven.*for the board {hard}"):
+        labelled(ray.data.from_items(items, override_num_blocks=1), timeout=1)
 
 
 def test_a_bad_board_is_shown():
@@ -122,7 +150,7 @@ def test_a_fine_split_loses_no_solution(size, goal, replayed, monkeypatch):
 
 
 def test_a_timeout_leaves_a_solution_that_is_not_called_optimal(replayed):
-    found = taquin.ray.solve([0, *range(24, 0, -1)], timeout=2, threads=np.int64(1))
+    found = taquin.ray.solve(REVERSED, timeout=2, threads=np.int64(1))
     assert not found.optimal and 112 <= found.lower_bound < found.length
     assert replayed(found) == [*range(1, 25), 0]
     assert taquin.ray.solve("123405786").moves == "RD"

@@ -2,13 +2,15 @@
 
 import functools
 import re
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow
 from ray.data import Dataset
 
 from .. import LimitError
-from .._boards import Board, Size, question
+from .._boards import Board, Size, grouped_by_shape, question
 from ._worker import Share, solver
 
 
@@ -27,7 +29,7 @@ def label(
     """The dataset with the column "distance", which is what `taquin.distances` gives.
 
     Args:
-        column: The boards, as tensors, lists or text.
+        column: The boards, as tensors, lists or text. Their sizes may differ.
         goal, size, metric, timeout: See `taquin.Solver`.
         rows_per_task: What Ray hands out, and repeats if a worker dies. The default suits 4x4.
         threads: The CPUs for each worker.
@@ -57,12 +59,17 @@ def _with_distances(
     if column not in table.column_names:
         raise ValueError(f"the dataset has no column {column!r}, only {table.column_names}")
     boards = table[column]
+    distances = np.empty(len(boards), np.int32)
+    # The rows of the block that an error's row number counts through: all, and later one group's.
+    rows: Sequence[int] = range(len(boards))
     try:
-        distances = solver(share).distances(boards, **options)
+        for group, rows in grouped_by_shape(boards, options["goal"], options["size"]):
+            distances[rows] = solver(share).distances(group, **options)
     except (ValueError, TypeError, LimitError) as error:
         # A row's place in this block says nothing to the caller, so the board is shown instead.
         if place := re.fullmatch(r"row (\d+): (.*)", str(error)):
-            error.args = (f"{place[2]}, for the board {boards[int(place[1])].as_py()!s:.200}",)
+            board = boards[rows[int(place[1])]].as_py()
+            error.args = (f"{place[2]}, for the board {board!s:.200}",)
         raise
     kept = table.select([name for name in table.column_names if name != "distance"])
     return kept.append_column("distance", pyarrow.array(distances))
