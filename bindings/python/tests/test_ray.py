@@ -14,7 +14,7 @@ import two_nodes
 
 import taquin
 import taquin.ray
-from taquin.ray import _solve
+from taquin.ray import _label, _solve
 
 # The tiles in reverse. No test could wait for this board's proof.
 REVERSED = [0, *range(24, 0, -1)]
@@ -71,6 +71,36 @@ def test_a_board_that_is_not_proven_is_shown_among_other_sizes():
     items = [{"board": board} for board in ["123405786", "1 2/0 3", hard]]
     with pytest.raises(Exception, match=f"not proven.*for the board {hard}"):
         labelled(ray.data.from_items(items, override_num_blocks=1), timeout=1)
+
+
+def test_a_later_step_does_not_merge_the_tasks(tmp_path, monkeypatch):
+    calls = tmp_path / "calls"
+    calls.mkdir()
+    with_distances = _label._with_distances
+
+    def noting_its_task(table, **options):
+        (calls / ray.get_runtime_context().get_task_id()).touch()
+        return with_distances(table, **options)
+
+    monkeypatch.setattr(_label, "_with_distances", noting_its_task)
+    dataset = ray.data.from_arrow(pyarrow.table({"board": ["123405786"] * 200}))
+    labels = taquin.ray.label(dataset, rows_per_task=10)
+    labels.write_parquet(tmp_path / "out", min_rows_per_file=100_000)
+    assert len(list(calls.iterdir())) == 20
+    assert len(list((tmp_path / "out").iterdir())) == 1
+
+
+@pytest.mark.parametrize("options", [{"threads": 2}, {"memory": 1 << 50}])
+def test_a_worker_that_fits_no_node_is_warned_of(options):
+    with pytest.warns(RuntimeWarning, match="no node") as warned:
+        taquin.ray.label(ray.data.range(1), **options)
+    assert warned.pop(RuntimeWarning).filename == __file__
+
+
+@pytest.mark.parametrize("options", [{"threads": 0}, {"memory": 0}, {"memory": "1GiB"}])
+def test_an_impossible_worker_is_refused(options):
+    with pytest.raises(ValueError, match="a worker has"):
+        taquin.ray.label(ray.data.range(1), **options)
 
 
 def test_a_bad_board_is_shown():

@@ -33,7 +33,11 @@ def label(
         goal, size, metric, timeout: See `taquin.Solver`.
         rows_per_task: What Ray hands out, and repeats if a worker dies. The default suits 4x4.
         threads: The CPUs for each worker.
-        memory: The bytes for each worker, which Ray then sets aside.
+        memory: The most bytes that a worker takes, which Ray then sets aside. By default a worker
+            has the ceiling of `taquin.Solver`, and Ray sets aside 256 MiB.
+
+    Warns:
+        RuntimeWarning: If no node can hold a worker. The dataset then waits for one that can.
     """
     options = {"goal": goal, "size": size, "metric": metric, "timeout": timeout}
     # This refuses a bad option now, and not on the cluster. A goal's cells may need the boards' shape.
@@ -45,6 +49,7 @@ def label(
         timeout=timeout,
     )
     share = Share.of(threads, memory)
+    share.warn_if_no_node_fits()
     return dataset.repartition(target_num_rows_per_block=rows_per_task).map_batches(
         functools.partial(_with_distances, column=column, options=options, share=share),
         batch_size=None,
