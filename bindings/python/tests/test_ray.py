@@ -1,10 +1,12 @@
 """On two local nodes."""
 
+import contextlib
 import os
 import pathlib
 import signal
 import threading
 import time
+from concurrent.futures import Future
 
 import numpy as np
 import pyarrow
@@ -186,10 +188,65 @@ def test_a_timeout_leaves_a_solution_that_is_not_called_optimal(replayed):
     assert taquin.ray.solve("123405786").moves == "RD"
 
 
+def solved_without_hanging(board, **options):
+    """What `taquin.ray.solve` returns. A call that hangs fails its test, and blocks no other."""
+    outcome = Future()
+
+    def call():
+        try:
+            outcome.set_result(taquin.ray.solve(board, **options))
+        except Exception as error:  # noqa: BLE001
+            outcome.set_exception(error)
+
+    threading.Thread(target=call, daemon=True).start()
+    return outcome.result(timeout=30)
+
+
+@contextlib.contextmanager
+def every_cpu_taken():
+    group = ray.util.placement_group([{"CPU": 1}] * 2)
+    try:
+        assert group.wait(60)
+        yield
+    finally:
+        ray.util.remove_placement_group(group)
+
+
+@pytest.mark.parametrize("timeout", [0, 1])
+def test_a_timeout_holds_on_a_busy_cluster(timeout, replayed):
+    with every_cpu_taken():
+        found = solved_without_hanging(REVERSED, timeout=timeout)
+    assert not found.optimal and replayed(found) == [*range(1, 25), 0]
+
+
+def test_a_timeout_holds_if_the_cluster_gets_busy_before_a_wider_beam(replayed, monkeypatch):
+    first_solution = _solve._first_solution
+    with contextlib.ExitStack() as stack:
+
+        def taking_every_cpu_afterwards(*arguments):
+            monkeypatch.setattr(_solve, "_first_solution", first_solution)
+            outcome = first_solution(*arguments)
+            stack.enter_context(every_cpu_taken())
+            return outcome
+
+        monkeypatch.setattr(_solve, "_first_solution", taking_every_cpu_afterwards)
+        # The next round then seems so large that a wider beam comes first.
+        monkeypatch.setattr(_solve, "_SET_UP_NODES", -(10**12))
+        monkeypatch.setattr(_solve, "_FIRST_EFFORT", 0)
+        found = solved_without_hanging("0 12 9 13/15 11 10 14/3 7 2 5/4 8 6 1", timeout=5)
+    assert not found.optimal and replayed(found) == [*range(1, 16), 0]
+
+
+def test_a_timeout_holds_if_no_node_fits(replayed):
+    with pytest.warns(RuntimeWarning, match="no node has 2 CPUs"):
+        found = solved_without_hanging(REVERSED, timeout=1, threads=2)
+    assert not found.optimal and replayed(found) == [*range(1, 25), 0]
+
+
 def test_what_cannot_be_proven_is_refused():
     with pytest.raises(taquin.UnsolvableError):
         taquin.ray.solve("213456780")
     with pytest.raises(ValueError, match="25 cells"):
         taquin.ray.solve(np.arange(36))
-    with pytest.raises(ValueError, match="whole goal"):
+    with pytest.raises(ValueError, match="whole"):
         taquin.ray.solve("123405786", goal="123??????")

@@ -4,17 +4,19 @@ A beam supplies a solution, and a *round* asks whether there is one within some 
 solution passes through one of the boards a few moves out, so a round is a task for each of those,
 with `at_most`. The last round is two moves short of the best solution. Those before it are four moves
 apart, and serve to tell how finely to split it and how wide a beam it is worth.
+
+The first beam runs on the driver, so a timeout leaves a solution even if no task ever starts.
 """
 
 import dataclasses
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import ray
 
-from .. import LimitError, Solution
+from .. import LimitError, Solution, Solver
 from .._boards import Board, Size, given, question
 from ._worker import Share, solver
 
@@ -28,6 +30,15 @@ _TASKS_FOR_A_CPU = 16
 # A wider beam may find a shorter solution, which saves most of a round. It gets this part of one.
 _BEAM_SHARE = 0.05
 _FIRST_EFFORT, _LAST_EFFORT = 5, 9
+
+
+@dataclasses.dataclass(frozen=True)
+class _Outcome:
+    """What some tasks came to. With no moves and no timeout, they proved that there are none."""
+
+    nodes: int
+    moves: list[int] | None = None
+    timed_out: bool = False
 
 
 def solve(
@@ -47,46 +58,55 @@ def solve(
     Args:
         board, notation, goal, size: See `taquin.solve`. The goal must be a whole one.
         timeout: The seconds after which to settle for the best so far, which is then not `optimal`.
+            They include waiting for workers. Only starting Ray itself can overrun them.
         threads, memory: See `taquin.ray.label`.
+
+    Warns:
+        RuntimeWarning: If no node can hold a worker. It then waits for one, until the timeout.
     """
     asked = question(given(board), goal, size, notation=notation, timeout=timeout)
     deadline = time.monotonic() + (math.inf if timeout is None else timeout)
     height, width = asked.shape()
     if height * width > 25:
         raise ValueError(f"proofs are for boards of up to 25 cells, not {width}x{height}")
+    size = f"{width}x{height}"
+    # A question with no board refuses a goal that has open cells.
+    question(None, goal, size)
     share, start = Share.of(threads, memory), tuple(asked.tiles())
     task: Any = ray.remote(_attempt).options(**share.resources())
-    options = {"share": share, "goal": goal, "size": f"{width}x{height}"}
+
+    def submit(tiles: tuple[int, ...], path: list[int], **options: Any) -> tuple[Any, list[int]]:
+        """A task for the board that a path leads to, with that path."""
+        last = path[-1] if path else None
+        return task.remote(tiles, share, last, goal=goal, size=size, **options), path
 
     effort = _FIRST_EFFORT
-    beam: Solution = ray.get(task.remote(start, effort=effort, **options))
-    if "?" in beam.goal:
-        raise ValueError("a cluster needs a whole goal, with no open cells")
-    best, least, generated, coming = beam.indices, beam.lower_bound, beam.generated, 0
+    first = Solver(1).solve(start, effort=effort, goal=goal, size=size, timeout=_left(deadline))
+    best, least, generated, coming = first.indices, first.lower_bound, first.generated, 0
+    beam_nodes = first.generated
+    if least < len(best) and time.monotonic() < deadline:
+        share.warn_if_no_node_fits()
     while least < len(best) and time.monotonic() < deadline:
-        if effort < _LAST_EFFORT and 4 * beam.generated <= _BEAM_SHARE * coming:
+        if effort < _LAST_EFFORT and 4 * beam_nodes <= _BEAM_SHARE * coming:
             effort += 1
-            beam = ray.get(task.remote(start, effort=effort, timeout=_left(deadline), **options))
-            best, generated = min(best, beam.indices, key=len), generated + beam.generated
+            beam = _first_solution([submit(start, [], effort=effort)], deadline)
+            best = best if beam.moves is None else min(best, beam.moves, key=len)
+            beam_nodes = beam.nodes
+            generated += beam.nodes
             continue
         bound = least + (len(best) - 2 - least) % 4
-        most = _TASKS_FOR_A_CPU * ray.cluster_resources()["CPU"] / threads
+        most = _TASKS_FOR_A_CPU * ray.cluster_resources().get("CPU", 0) / threads
         paths = _split(start, width, min(coming / _NODES_FOR_A_TASK, most), least)
-        tasks = {
-            task.remote(
-                tiles, last=path[-1] if path else None, at_most=bound - len(path), **options
-            ): path
-            for tiles, path in paths.items()
-        }
-        found, nodes = _first_solution(tasks, deadline)
-        generated += nodes
-        if found is not None:
-            best, least = found, len(found) if start in paths else least
-        elif not tasks:
-            least, coming = bound + 2, _GROWTH * (nodes - _SET_UP_NODES * len(paths))
+        tasks = (submit(tiles, path, at_most=bound - len(path)) for tiles, path in paths.items())
+        outcome = _first_solution(tasks, deadline)
+        generated += outcome.nodes
+        if outcome.moves is not None:
+            best, least = outcome.moves, len(outcome.moves) if start in paths else least
+        elif not outcome.timed_out:
+            least, coming = bound + 2, _GROWTH * (outcome.nodes - _SET_UP_NODES * len(paths))
 
     return dataclasses.replace(
-        beam,
+        first,
         length=len(best),
         moves=asked.write(best),
         optimal=least >= len(best),
@@ -97,7 +117,7 @@ def solve(
 
 
 def _attempt(
-    tiles: tuple[int, ...], share: Share, last: int | None = None, **options: Any
+    tiles: tuple[int, ...], share: Share, last: int | None, **options: Any
 ) -> Solution | int:
     """A solution, or the nodes that it took to prove that there is none within `at_most`.
 
@@ -116,21 +136,31 @@ def _attempt(
     return solution
 
 
-def _first_solution(tasks: dict[Any, list[int]], deadline: float) -> tuple[list[int] | None, int]:
-    """The first solution that any task gives, after that task's path, and the nodes until then.
+def _first_solution(tasks: Iterable[tuple[Any, list[int]]], deadline: float) -> _Outcome:
+    """The first solution that any task gives before the deadline, after that task's path.
 
-    Those that finish are taken out of `tasks`, and any that are left are cancelled.
+    This is the only place that waits for the cluster. Unfinished tasks are cancelled. If `tasks` is
+    a generator that submits them, none is submitted after the deadline.
     """
+    pending: dict[Any, list[int]] = {}
     nodes = 0
     try:
-        while tasks and (ready := ray.wait(list(tasks), timeout=_left(deadline))[0]):
-            path, result = tasks.pop(ready[0]), ray.get(ready[0])
-            if isinstance(result, Solution):
-                return path + result.indices, nodes + result.generated
-            nodes += result
-        return None, nodes
+        for task, path in tasks:
+            pending[task] = path
+            if time.monotonic() >= deadline:
+                return _Outcome(nodes, timed_out=True)
+        while pending:
+            if time.monotonic() >= deadline:
+                return _Outcome(nodes, timed_out=True)
+            ready, _ = ray.wait(list(pending), timeout=_left(deadline))
+            for task in ready:
+                path, result = pending.pop(task), ray.get(task)
+                if isinstance(result, Solution):
+                    return _Outcome(nodes + result.generated, path + result.indices)
+                nodes += result
+        return _Outcome(nodes)
     finally:
-        for task in tasks:
+        for task in pending:
             ray.cancel(task)
 
 
