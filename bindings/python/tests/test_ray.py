@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pathlib
+import re
 import signal
 import threading
 import time
@@ -75,21 +76,32 @@ def test_a_board_that_is_not_proven_is_shown_among_other_sizes():
         labelled(ray.data.from_items(items, override_num_blocks=1), timeout=1)
 
 
-def test_a_later_step_does_not_merge_the_tasks(tmp_path, monkeypatch):
-    calls = tmp_path / "calls"
-    calls.mkdir()
+@pytest.mark.parametrize("memory", [None, 1 << 30])
+@pytest.mark.parametrize("step", ["write", "select and write", "map"])
+def test_a_later_step_does_not_merge_the_tasks(step, memory, tmp_path, monkeypatch):
+    tasks = tmp_path / "tasks"
+    tasks.mkdir()
     with_distances = _label._with_distances
 
     def noting_its_task(table, **options):
-        (calls / ray.get_runtime_context().get_task_id()).touch()
+        (tasks / ray.get_runtime_context().get_task_id()).touch()
         return with_distances(table, **options)
 
     monkeypatch.setattr(_label, "_with_distances", noting_its_task)
     dataset = ray.data.from_arrow(pyarrow.table({"board": ["123405786"] * 200}))
-    labels = taquin.ray.label(dataset, rows_per_task=10)
-    labels.write_parquet(tmp_path / "out", min_rows_per_file=100_000)
-    assert len(list(calls.iterdir())) == 20
-    assert len(list((tmp_path / "out").iterdir())) == 1
+    labels = taquin.ray.label(dataset, rows_per_task=10, memory=memory)
+    if step == "map":
+        labels.map_batches(lambda batch: batch, batch_size=100_000, memory=memory).materialize()
+    else:
+        labels = labels if step == "write" else labels.select_columns(["distance"])
+        labels.write_parquet(tmp_path / "out", min_rows_per_file=100_000)
+    assert len(list(tasks.iterdir())) == 20
+
+
+def test_a_plain_write_is_fused_and_so_takes_no_cpu_away(tmp_path):
+    labels = taquin.ray.label(ray.data.from_items([{"board": "123405786"}]))
+    labels.write_parquet(tmp_path)
+    assert re.search(r"MapBatches\S*->Filter.*->Write", labels.stats())
 
 
 @pytest.mark.parametrize("options", [{"threads": 2}, {"memory": 1 << 50}])

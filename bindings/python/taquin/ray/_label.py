@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow
 from ray.data import Dataset
+from ray.data.expressions import col
 
 from .. import LimitError
 from .._boards import Board, Size, grouped_by_shape, question
@@ -33,8 +34,7 @@ def label(
         goal, size, metric, timeout: See `taquin.Solver`.
         rows_per_task: What Ray hands out, and repeats if a worker dies. The default suits 4x4.
         threads: The CPUs for each worker.
-        memory: The most bytes that a worker takes, which Ray then sets aside. By default a worker
-            has the ceiling of `taquin.Solver`, and Ray sets aside 256 MiB.
+        memory: The bytes for each worker, which Ray then sets aside.
 
     Warns:
         RuntimeWarning: If no node can hold a worker. The dataset then waits for one that can.
@@ -50,12 +50,16 @@ def label(
     )
     share = Share.of(threads, memory)
     share.warn_if_no_node_fits()
-    return dataset.repartition(target_num_rows_per_block=rows_per_task).map_batches(
+    labelled = dataset.repartition(target_num_rows_per_block=rows_per_task).map_batches(
         functools.partial(_with_distances, column=column, options=options, share=share),
         batch_size=None,
         batch_format="pyarrow",
         **share.resources(),
     )
+    # Ray would fuse this step with a later one that gathers rows, such as a write with
+    # `min_rows_per_file`, and merge its tasks. It never fuses a filter with such a step, so the
+    # last thing here is a filter that keeps every row.
+    return labelled.filter(expr=col("distance").is_not_null(), **share.resources())
 
 
 def _with_distances(

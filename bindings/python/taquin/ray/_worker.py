@@ -9,11 +9,6 @@ import ray
 
 from .. import Solver
 
-# What Ray sets aside for a worker by default: enough for the 4x4 tables and a search. The solver's
-# own default ceiling, 1 GiB, would leave CPUs idle on small nodes and fit none that has less. Nor is
-# it needed for each worker, since most of it goes to tables, which the workers of a node share.
-_DEFAULT_RESERVED_BYTES = 256 << 20
-
 
 @dataclass(frozen=True)
 class Share:
@@ -31,10 +26,10 @@ class Share:
     def resources(self) -> dict[str, Any]:
         """What to ask Ray for.
 
-        Ray Data fuses neighbouring steps that ask for the same resources, and the later step then
-        sets the size of the tasks. Asking for memory keeps `label` apart from ordinary steps.
+        Memory is left out by default, so that Ray Data can fuse `label` with a plain write. As a
+        step of its own, the write would have CPUs reserved for it, and leave them idle.
         """
-        return {"num_cpus": self.threads, "memory": self.memory or _DEFAULT_RESERVED_BYTES}
+        return {"num_cpus": self.threads} | ({"memory": self.memory} if self.memory else {})
 
     def warn_if_no_node_fits(self) -> None:
         """Warns the caller of `label` or `solve` that its tasks would wait for another node.
@@ -43,16 +38,17 @@ class Share:
         """
         # Unlike `ray.nodes`, this call starts Ray if the caller has not.
         ray.get_runtime_context()
-        memory = self.resources()["memory"]
         nodes = ray.nodes()  # type: ignore[no-untyped-call]
         totals = [node["Resources"] for node in nodes if node["Alive"]]
         if not any(
-            it.get("CPU", 0) >= self.threads and it.get("memory", 0) >= memory for it in totals
+            total.get("CPU", 0) >= self.threads and total.get("memory", 0) >= (self.memory or 0)
+            for total in totals
         ):
             cpus = "1 CPU" if self.threads == 1 else f"{self.threads} CPUs"
+            memory = f" and {self.memory / 2**20:.0f} MiB" if self.memory else ""
             message = (
-                f"no node has {cpus} and {memory / 2**20:.0f} MiB for a worker, so tasks will wait "
-                "until such a node joins; if the cluster cannot grow, lower threads or memory"
+                f"no node has {cpus}{memory} for a worker, so tasks will wait until such a node "
+                "joins; if the cluster cannot grow, lower threads or memory"
             )
             warnings.warn(message, RuntimeWarning, stacklevel=3)
 
