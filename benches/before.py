@@ -48,6 +48,9 @@ for name in ["hard80", "stubborn"]:
         compare(name, path)
 with tempfile.TemporaryDirectory() as folder:
     path = pathlib.Path(folder, "boards")
+    # Easy boards take so little search that handing them between threads shows.
+    np.savetxt(path, taquin.scramble(50_000, distance=20, seed=1).reshape(-1, 16), "%d")
+    compare("50000 of 20 moves", path)
     for size, count in [("3x3", 100_000), ("4x4", 20_000)]:
         uniform = taquin.scramble(count, size, seed=1).reshape(count, -1)
         np.savetxt(path, uniform, "%d")

@@ -68,8 +68,11 @@ impl Lineup {
             && place.as_ref().is_none_or(|place| kind(place) == kind(leader))
         {
             places.pop_front();
-            taken.extend(place.filter(|place| place.puzzle.is_solvable()));
+            taken.extend(place);
         }
+        // Checking parity takes longer than all the rest, and the thread that asks needs this lock.
+        drop(places);
+        taken.retain(|place| place.puzzle.is_solvable());
         taken
     }
 }

@@ -5,11 +5,15 @@
 //! the whole process, and a forked child inherits the entries of threads that it does not have.
 
 mod lazy;
+#[cfg(not(feature = "std-locks"))]
+mod spinning;
 #[cfg(feature = "std-locks")]
 mod standard;
 
 pub(crate) use lazy::Lazy;
 #[cfg(not(feature = "std-locks"))]
-pub(crate) use parking_lot::{Condvar, Mutex, MutexGuard, RwLock};
+pub(crate) use parking_lot::{Condvar, MutexGuard, RwLock};
+#[cfg(not(feature = "std-locks"))]
+pub(crate) use spinning::Mutex;
 #[cfg(feature = "std-locks")]
 pub(crate) use standard::{Condvar, Mutex, MutexGuard, RwLock};
