@@ -11,7 +11,8 @@ pub(crate) fn advised(reply: Reply) -> Reply {
     reply.advised(words)
 }
 
-fn words(remedy: &Remedy) -> String {
+/// A remedy, in terms of the programs' options.
+pub(crate) fn words(remedy: &Remedy) -> String {
     match *remedy {
         Remedy::Size => "boards are square unless --size WxH gives their shape".into(),
         Remedy::Header => "pass --header to skip it, or write it with spaces".into(),
@@ -28,6 +29,7 @@ fn words(remedy: &Remedy) -> String {
             }
             _ => format!("--memory must be at least {}MiB", needed.div_ceil(1 << 20)),
         },
+        Remedy::Timeout => "the proof would take very long, but a --timeout makes it go on".into(),
         Remedy::Build => "run `taquin-pdb build` to make it again".into(),
         Remedy::Folder => "choose another folder with --pdb-dir".into(),
     }

@@ -21,6 +21,8 @@ pub enum Remedy {
     SolvesIn(&'static str),
     /// Raise the ceiling on memory, to so many bytes if that is known.
     Memory(Option<u64>),
+    /// Give a timeout, up to which a proof goes on however long it is expected to take.
+    Timeout,
     /// Build the stored tables.
     Build,
     /// Keep the tables in another folder.
@@ -40,6 +42,9 @@ impl fmt::Display for Remedy {
             }
             Remedy::Memory(None) => write!(f, "allow more memory"),
             Remedy::Memory(Some(bytes)) => write!(f, "allow {}MiB", bytes.div_ceil(1 << 20)),
+            Remedy::Timeout => {
+                write!(f, "the proof would take very long, but a timeout makes it go on")
+            }
             Remedy::Build => write!(f, "build the tables again"),
             Remedy::Folder => write!(f, "choose another folder for the tables"),
         }

@@ -98,14 +98,19 @@ impl<'a> Attempt<'a> {
             }
             let pause = match () {
                 () if bytes > 0 && budget.is_pressed() => break Ok(Ending::OutOfMemory),
-                () if is_large && permit.is_none() => budget.next_change(turn, seen).await,
+                () if is_large && permit.is_none() => {
+                    budget.next_change(turn, seen).await.map_err(|stopped| match stopped {
+                        Stopped::Timeout => Reason::Memory,
+                        stopped => stopped.into(),
+                    })
+                }
                 () => match turn.pause().await.map(|()| search.advance()) {
                     Ok(Some(ending)) => break Ok(ending),
-                    going_on => going_on.map(drop),
+                    going_on => going_on.map(drop).map_err(Reason::from),
                 },
             };
-            if let Err(stopped) = pause {
-                break Err(stopped);
+            if let Err(reason) = pause {
+                break Err(reason);
             }
             let Summary { counts, lower_bound, .. } = *search.summary();
             let lower_bound = self.engine.with_parity(start.board, lower_bound);
@@ -124,7 +129,7 @@ impl<'a> Attempt<'a> {
             ..self.stats
         };
         self.lower_bound = self.engine.with_parity(start.board, lower_bound);
-        match self.unless_stopped(ending)? {
+        match ending.map_err(|reason| self.limit(reason))? {
             Ending::Solved(moves) => {
                 self.lower_bound = moves.len() as u8;
                 Ok((Ending::Solved(self.engine.replayed(start, moves)), steps))

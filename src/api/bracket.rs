@@ -97,23 +97,28 @@ impl Job {
                 .await
                 .map_err(Reason::from);
         }
-        let mut memory_needed = None;
-        if let (Err(Reason::Effort | Reason::Memory), Some(partition)) = (&ending, partition) {
+        let mut remedy = None;
+        let needs_tables = match ending {
+            Err(Reason::Effort) => true,
+            Err(Reason::Memory) => !self.turn.is_stopped(),
+            _ => false,
+        };
+        if let Some(partition) = partition.filter(|_| needs_tables) {
             ending = match self.close(&mut bracket, partition, are_wanted).await {
                 Err(Error::Limit(limit)) => {
-                    memory_needed = limit.memory_needed;
+                    remedy = limit.remedy();
                     Err(limit.reason)
                 }
                 closed => Ok(closed?),
             };
         }
         let solution = bracket.into_solution(ending.as_ref().err().copied())?;
-        Ok((Solution { memory_needed, ..solution }, ending.unwrap_or_default()))
+        Ok((Solution { remedy, ..solution }, ending.unwrap_or_default()))
     }
 }
 
 impl<'a> Bracket<'a> {
-    /// Places the tiles one by one. That and its wait for memory are off the clock, so a timeout
+    /// Places the tiles one by one. That is off the clock, so once there is memory for it, a timeout
     /// always leaves a solution.
     pub async fn new(job: &'a Job, puzzle: &'a Puzzle<Grid>) -> Result<Bracket<'a>, Error> {
         solvable(puzzle)?;
@@ -124,12 +129,10 @@ impl<'a> Bracket<'a> {
             let memory_needed = Some((budget.limit() + short) as u64);
             return Err(Limit { memory_needed, ..Limit::new(Reason::Memory) }.into());
         }
-        let placing = async {
-            job.make_room_for_result().await?;
-            let (lease, began) = (job.lease(Purpose::Client, own).await?, Instant::now());
-            Ok::<_, Error>((lease, began, Plan::placing(puzzle, &job.turn).carry_out().await?))
-        };
-        let (lease, began, moves) = job.turn.off_the_clock(placing).await?;
+        job.make_room_for_result().await?;
+        let lease = job.result.lease_in_order(budget, &job.turn, own).await?;
+        let began = Instant::now();
+        let moves = job.turn.off_the_clock(Plan::placing(puzzle, &job.turn).carry_out()).await?;
         let proof = Proof::new(puzzle, &job.turn);
         let (lower_bound, heuristic) = (proof.estimate(), Heuristic::LinearConflict);
         let stats = Stats { heuristic, estimate: lower_bound, has_beams: true, ..Stats::default() };
@@ -187,20 +190,25 @@ impl<'a> Bracket<'a> {
     pub async fn widen(&mut self, beside: usize) -> Result<(), Reason> {
         let Some(effort) = self.effort.next() else { return Ok(()) };
         let (turn, budget) = (&self.job.turn, &self.job.resources.budget);
-        let mut plans = Plans::new(self.puzzle, effort, turn);
-        if plans.bytes().saturating_add(beside + self.bytes()) > budget.most_for(Purpose::Client) {
-            return Err(Reason::Memory);
+        loop {
+            let mut plans = Plans::new(self.puzzle, effort, turn);
+            let bytes = plans.bytes();
+            if bytes.saturating_add(beside + self.bytes()) > budget.most_for(Purpose::Large) {
+                return Err(Reason::Memory);
+            }
+            let _lease = budget.wait_for_lease(turn, Purpose::Large, bytes).await?;
+            // Counts the beams as running work, so that those who wait for memory do not give up.
+            let _running = budget.empty(Purpose::Work);
+            let beams = plans.carry_out(|moves| self.offer(moves));
+            let ending = budget.unless_preempted(turn, (Purpose::Large, bytes), beams).await;
+            plans.counts().for_each(|counts| self.stats.counts += counts);
+            self.stats.peak_bytes = bytes as u64;
+            if let Some(ending) = ending {
+                ending?;
+                self.effort = effort;
+                return Ok(());
+            }
         }
-        // As a client's memory it leaves other searches their reserve. The empty lease tells those
-        // who wait that it will come back.
-        let lease = budget.wait_for(turn, || budget.lease(Purpose::Client, plans.bytes())).await?;
-        let _running = budget.empty(Purpose::Work);
-        let ending = plans.carry_out(|moves| self.offer(moves)).await;
-        plans.counts().for_each(|counts| self.stats.counts += counts);
-        self.stats.peak_bytes = lease.bytes() as u64;
-        ending?;
-        self.effort = effort;
-        Ok(())
     }
 
     /// The memory that it holds throughout, with its result's.
@@ -234,7 +242,7 @@ impl<'a> Bracket<'a> {
         }
         Ok(Solution {
             metric: Metric::Single,
-            memory_needed: None,
+            remedy: None,
             stats: self.stats(),
             lower_bound: self.lower_bound,
             moves: self.moves,

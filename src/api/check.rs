@@ -63,15 +63,28 @@ impl Job {
         let reason = match bracket.narrow(effort).await {
             Err(reason) => reason,
             Ok(()) if moves.len() > most_reviewed(shape) => Reason::Effort,
-            Ok(()) => {
-                match review_within(&mut Bracket::new(self, &rest).await?, effort, end, moves).await
-                {
-                    Ok(review) => return Ok(Review { stats: bracket.stats(), ..review }),
-                    Err(reason) => reason,
-                }
-            }
+            Ok(()) => match self.review_within(&rest, effort, moves).await {
+                Ok(review) => return Ok(Review { stats: bracket.stats(), ..review }),
+                Err(Error::Limit(limit)) => limit.reason,
+                Err(error) => return Err(error),
+            },
         };
         Err(Error::Unproven(Box::new(bracket.into_solution(Some(reason))?)))
+    }
+
+    /// Reviews `moves`, if the `rest` of the way after them, and every board before that, can be
+    /// proven with an `effort`.
+    async fn review_within(
+        &self,
+        rest: &Puzzle<Grid>,
+        effort: Effort,
+        moves: &[Move],
+    ) -> Result<Review, Error> {
+        let (mut bracket, end) = (Bracket::new(self, rest).await?, rest.board());
+        bracket.narrow(effort).await?;
+        bracket.proof.allowance = review_nodes(effort, end.shape());
+        let review = review(&mut bracket.proof, Metric::Single, &end, moves, bracket.moves.len());
+        Ok(review.await.map_err(Reason::from)?)
     }
 }
 
@@ -80,16 +93,4 @@ fn after(board: &Grid, moves: &[Move]) -> Result<Grid, InputError> {
         let message = format!("move {} would take the blank off the board", at + 1);
         InputError::new("illegal_move", message)
     })
-}
-
-/// Reviews `moves`, if the board at their `end` and all before it can be proven with an `effort`.
-async fn review_within(
-    rest: &mut Bracket<'_>,
-    effort: Effort,
-    end: &Grid,
-    moves: &[Move],
-) -> Result<Review, Reason> {
-    rest.narrow(effort).await?;
-    rest.proof.allowance = review_nodes(effort, end.shape());
-    Ok(review(&mut rest.proof, Metric::Single, end, moves, rest.moves.len()).await?)
 }

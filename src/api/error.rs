@@ -59,6 +59,8 @@ pub struct Limit {
     pub distance: Option<usize>,
     /// A ceiling on memory that would be enough, if one is known.
     pub memory_needed: Option<u64>,
+    /// Whether a proof was given up as too long, which one with a timeout is not.
+    pub(super) needs_timeout: bool,
 }
 
 impl Error {
@@ -69,13 +71,11 @@ impl Error {
             Error::Unsolvable(puzzle) => Some(goals_within_reach(puzzle))
                 .filter(|goals| !goals.is_empty() && puzzle.partial().is_none())
                 .map(Remedy::OtherGoals),
-            Error::Limit(limit) if limit.reason == Reason::Memory => {
-                Some(Remedy::Memory(limit.memory_needed))
-            }
+            Error::Limit(limit) => limit.remedy(),
             Error::Tables(error) => error.remedy(),
             Error::TooLittleMemory(needed) => Some(Remedy::Memory(Some(*needed))),
             Error::Unproven(solution) => solution.remedy(),
-            Error::Limit(_) | Error::Threads(_) | Error::Internal => None,
+            Error::Threads(_) | Error::Internal => None,
         }
     }
 }
@@ -83,7 +83,22 @@ impl Error {
 impl Limit {
     pub(crate) fn new(reason: Reason) -> Limit {
         let (lower_bound, stats, scrambles, distance, memory_needed) = Default::default();
-        Limit { reason, lower_bound, stats, scrambles, distance, memory_needed }
+        Limit {
+            reason,
+            lower_bound,
+            stats,
+            scrambles,
+            distance,
+            memory_needed,
+            needs_timeout: false,
+        }
+    }
+
+    pub(super) fn remedy(&self) -> Option<Remedy> {
+        match self.reason {
+            Reason::Memory => Some(Remedy::Memory(self.memory_needed)),
+            _ => self.needs_timeout.then_some(Remedy::Timeout),
+        }
     }
 
     fn message(&self) -> String {

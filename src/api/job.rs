@@ -45,6 +45,8 @@ pub(crate) struct Job {
     pub options: Options,
     /// The first moves that a bracket's proof has to rule out.
     pub(super) first: MoveSet,
+    /// The distance of the scramble that a board is solved for. A shorter solution needs no proof.
+    pub(super) shortest_wanted: usize,
     /// How many of this client's A* searches have grown large.
     pub(super) large_searches: Arc<AtomicUsize>,
     pub result: ResultRoom,
@@ -52,6 +54,15 @@ pub(crate) struct Job {
     pub place: Option<Arc<Place>>,
     /// The engine that a chunk's questions share. Its tables are in no file, so they cannot change.
     pub engine: Option<Engine>,
+}
+
+/// Why a search has to get its tables again.
+#[derive(PartialEq, Eq)]
+pub(super) enum TablesLost {
+    /// A file has been written to, so nothing that was found on it can be trusted.
+    Changed,
+    /// Another client needed their memory.
+    Preempted,
 }
 
 /// One of a limited number of something. Whoever waits for one is told when it is given back.
@@ -79,10 +90,8 @@ impl Job {
         self.turn.set_timeout(options.timeout);
     }
 
-    /// Runs `search` on the first of `recipes` that fits `beside` what the caller holds.
-    ///
-    /// The tables' files are looked at after every turn. If one has been written to, whatever the
-    /// search has done is thrown away, and it starts again on tables that pass their checksums.
+    /// Runs `search` on the first of `recipes` that fits `beside` what the caller holds. It starts
+    /// again whenever it loses its tables: see [`Job::while_tables_last`].
     pub(super) async fn with_tables<T, F>(
         &self,
         recipes: Option<impl Iterator<Item = Recipe> + Clone>,
@@ -97,14 +106,35 @@ impl Job {
                 Some(recipes) => Some(self.first_fitting(recipes, beside).await?),
                 None => None,
             };
-            self.make_room_for_result().await?;
-            let _stack = self.stack().await?;
-            if let Some(result) = while_intact(tables.as_ref(), search(tables.as_deref())).await {
+            let search = async {
+                self.make_room_for_result().await?;
+                let _stack = self.stack().await?;
+                search(tables.as_deref()).await
+            };
+            let Some(tables) = &tables else { return search.await };
+            if let Ok(result) = self.while_tables_last(tables, search).await {
                 return result;
             }
-            tables.into_iter().for_each(InUse::discard);
-            self.turn.set_timeout(self.options.timeout);
         }
+    }
+
+    /// The result of a `search` that uses `tables`, unless it loses them first.
+    ///
+    /// Their files are looked at after every turn. If one has been written to, the search is given
+    /// its whole time again, for when it has tables that pass their checksums.
+    pub(super) async fn while_tables_last<T>(
+        &self,
+        tables: &InUse,
+        search: impl Future<Output = Result<T, Error>>,
+    ) -> Result<Result<T, Error>, TablesLost> {
+        let (memory, search) = ((tables.purpose(), tables.bytes()), pin!(search));
+        let search = while_intact(tables, search);
+        let ending = self.resources.budget.unless_preempted(&self.turn, memory, search).await;
+        ending.ok_or(TablesLost::Preempted)?.ok_or_else(|| {
+            tables.discard();
+            self.turn.set_timeout(self.options.timeout);
+            TablesLost::Changed
+        })
     }
 
     /// The same, on an engine for `goal`.
@@ -185,9 +215,9 @@ impl Job {
         Ok(self.result.take(&self.resources.budget, &self.turn).await?)
     }
 
-    pub(super) async fn lease(&self, purpose: Purpose, bytes: usize) -> Result<Lease, Error> {
-        let budget = &self.resources.budget;
-        Ok(budget.wait_for(&self.turn, || budget.lease(purpose, bytes)).await?)
+    #[cfg(feature = "cli")]
+    pub async fn lease(&self, purpose: Purpose, bytes: usize) -> Result<Lease, Error> {
+        Ok(self.resources.budget.wait_for_lease(&self.turn, purpose, bytes).await?)
     }
 
     pub(super) async fn stack(&self) -> Result<(Option<Permit<'_>>, Lease), Error> {
@@ -232,18 +262,16 @@ pub(crate) fn contained<T>(
 }
 
 /// The result of `search`, or `None` once a table has changed, even if that made it fail.
-pub(super) async fn while_intact<T>(
-    tables: Option<&InUse>,
-    search: impl Future<Output = Result<T, Error>>,
-) -> Option<Result<T, Error>> {
-    let mut search = pin!(search);
-    poll_fn(|context| {
+fn while_intact<T>(
+    tables: &InUse,
+    mut search: Pin<&mut impl Future<Output = Result<T, Error>>>,
+) -> impl Future<Output = Option<Result<T, Error>>> {
+    poll_fn(move |context| {
         let outcome = catch_unwind(AssertUnwindSafe(|| search.as_mut().poll(context)));
         let has_failed = matches!(outcome, Err(_) | Ok(Poll::Ready(Err(Error::Internal))));
-        if tables.is_some_and(|tables| !tables.is_intact(has_failed)) {
+        if !tables.is_intact(has_failed) {
             return Poll::Ready(None);
         }
         outcome.unwrap_or_else(|panic| resume_unwind(panic)).map(Some)
     })
-    .await
 }

@@ -1,51 +1,57 @@
 //! Memory for a long result, which stays charged until its client has read it.
 //!
 //! A client reads its results in order. So they get their memory in that order too, or a later one
-//! could sit unread in the memory that an earlier one is waiting for.
+//! could sit unread in the memory that an earlier one is waiting for. A wait behind the client's own
+//! earlier questions is off the clock, as a wait for a thread is.
 
-use std::sync::{Arc, Weak};
+use std::{collections::BTreeMap, sync::Arc};
 
 use crate::runtime::{Budget, Lease, Purpose, Shortage, Stopped, Turn, sync::Mutex};
+
+/// A session's unfinished questions that have long results. Each has a number, which rises in the
+/// order of asking, and whether its result has its memory.
+pub(super) type Line = Mutex<BTreeMap<u64, bool>>;
 
 /// The default is for a result that needs none.
 #[derive(Default)]
 pub(crate) struct ResultRoom {
     pub(super) bytes: usize,
-    earlier: Weak<Wanting>,
-    wanting: Mutex<Option<Arc<Wanting>>>,
+    place: Option<PlaceInLine>,
     /// The memory, from when the tables are ready.
     pub lease: Mutex<Option<Lease>>,
 }
 
-/// It lives for as long as a result has yet to get its memory.
-pub(super) struct Wanting(Arc<Budget>);
+struct PlaceInLine {
+    line: Arc<Line>,
+    number: u64,
+    budget: Arc<Budget>,
+}
 
-impl Drop for Wanting {
+impl Drop for PlaceInLine {
     fn drop(&mut self) {
-        self.0.changed.notify();
+        self.line.lock().remove(&self.number);
+        self.budget.changed.notify();
     }
 }
 
 impl ResultRoom {
-    /// The place in line for so many bytes that comes after the `last`.
-    pub(super) fn after(
-        last: &Mutex<Weak<Wanting>>,
-        bytes: usize,
-        budget: &Arc<Budget>,
-    ) -> ResultRoom {
+    /// The next place in a `line`, for so many bytes.
+    pub(super) fn join(line: &Arc<Line>, bytes: usize, budget: &Arc<Budget>) -> ResultRoom {
         if bytes == 0 {
             return ResultRoom::default();
         }
-        let wanting = Arc::new(Wanting(budget.clone()));
-        let earlier = std::mem::replace(&mut *last.lock(), Arc::downgrade(&wanting));
-        ResultRoom { bytes, earlier, wanting: Some(wanting).into(), lease: None.into() }
+        let mut places = line.lock();
+        let number = places.last_key_value().map_or(0, |(last, _)| last + 1);
+        places.insert(number, false);
+        let place = PlaceInLine { line: line.clone(), number, budget: budget.clone() };
+        ResultRoom { bytes, place: Some(place), lease: None.into() }
     }
 
     /// Waits until the earlier results have their memory.
     pub(super) async fn wait_in_line(&self, budget: &Budget, turn: &Turn) -> Result<(), Stopped> {
         loop {
             let seen = budget.changed.changes();
-            if self.earlier.strong_count() == 0 {
+            if !self.is_behind(|has_memory| !has_memory) {
                 return Ok(());
             }
             turn.off_the_clock(budget.next_change(turn, seen)).await?;
@@ -54,11 +60,39 @@ impl ResultRoom {
 
     /// Takes the memory, if any is still wanted.
     pub(super) async fn take(&self, budget: &Arc<Budget>, turn: &Turn) -> Result<(), Shortage> {
-        if self.wanting.lock().is_some() {
-            let lease = budget.wait_for(turn, || budget.lease(Purpose::Client, self.bytes)).await?;
+        if let Some(place) = &self.place
+            && self.lease.lock().is_none()
+        {
+            let lease = self.lease_in_order(budget, turn, self.bytes).await?;
             *self.lease.lock() = Some(lease);
-            self.wanting.lock().take();
+            place.line.lock().insert(place.number, true);
+            budget.changed.notify();
         }
         Ok(())
+    }
+
+    /// Waits for a lease that the question cannot begin without. Its clock runs only once the
+    /// earlier questions in its line have finished.
+    pub(super) async fn lease_in_order(
+        &self,
+        budget: &Arc<Budget>,
+        turn: &Turn,
+        bytes: usize,
+    ) -> Result<Lease, Shortage> {
+        let while_behind = || match self.is_behind(|_| true) {
+            true => budget.lease_in_turn(turn, Purpose::Client, bytes).map(Some),
+            false => Ok(None),
+        };
+        match turn.off_the_clock(budget.wait_for(turn, while_behind)).await? {
+            Some(lease) => Ok(lease),
+            None => budget.wait_for_lease(turn, Purpose::Client, bytes).await,
+        }
+    }
+
+    /// Whether an earlier question is unfinished, and `counts` by whether it has its memory.
+    fn is_behind(&self, counts: impl Fn(bool) -> bool) -> bool {
+        self.place.as_ref().is_some_and(|place| {
+            place.line.lock().range(..place.number).any(|(_, &has_memory)| counts(has_memory))
+        })
     }
 }

@@ -20,14 +20,14 @@ pub struct Solution {
     pub reason: Option<Reason>,
     /// The work that it took.
     pub stats: Stats,
-    /// A ceiling on memory that would allow a proof, if that was the reason and one is known.
-    pub(super) memory_needed: Option<u64>,
+    /// What would allow a proof, if more is known of that than the reason says.
+    pub(super) remedy: Option<Remedy>,
 }
 
 impl Solution {
     pub(super) fn optimal(moves: Vec<Move>, stats: Stats) -> Solution {
         let (lower_bound, metric) = (moves.len(), Metric::Single);
-        Solution { lower_bound, moves, metric, reason: None, stats, memory_needed: None }
+        Solution { lower_bound, moves, metric, reason: None, stats, remedy: None }
     }
 
     /// How many moves it has, in its metric.
@@ -51,8 +51,10 @@ impl Solution {
         })
     }
 
-    pub(crate) fn remedy(&self) -> Option<Remedy> {
-        (self.reason == Some(Reason::Memory)).then_some(Remedy::Memory(self.memory_needed))
+    /// What might allow a proof, if there is none.
+    pub fn remedy(&self) -> Option<Remedy> {
+        let more_memory = (self.reason == Some(Reason::Memory)).then_some(Remedy::Memory(None));
+        self.remedy.clone().or(more_memory)
     }
 }
 

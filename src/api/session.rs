@@ -1,18 +1,18 @@
 //! Questions in flight, from one client.
 
-use std::sync::{Arc, Weak, atomic::AtomicUsize};
+use std::sync::{Arc, atomic::AtomicUsize};
 
 use super::{
     AllSolutions, Detour, Error, Hint, Options, Review, Scramble, Scrambles, Solution, Ticket,
     Trace,
     job::{Job, Resources, contained},
     lineup::Lineup,
-    result_room::{ResultRoom, Wanting},
+    result_room::{Line, ResultRoom},
     ticket::Outbox,
 };
 use crate::{
     puzzle::{Grid, Move, MoveSet, Puzzle},
-    runtime::{Client, Pool, sync::Mutex},
+    runtime::{Client, Pool},
     search::Pace,
 };
 
@@ -26,8 +26,7 @@ pub struct Session {
     client: Client,
     pub(crate) lineup: Arc<Lineup>,
     large_searches: Arc<AtomicUsize>,
-    /// The latest result to have asked for memory.
-    last_wanting: Mutex<Weak<Wanting>>,
+    long_results: Arc<Line>,
     on_answer: Option<Arc<dyn Fn() + Send + Sync>>,
     // Keeps the threads going for as long as there is a session.
     _pool: Arc<Pool>,
@@ -119,13 +118,13 @@ impl Session {
 
 impl Session {
     pub(super) fn new(resources: Arc<Resources>, pool: Arc<Pool>) -> Session {
-        let (lineup, large_searches, last_wanting, on_answer) = Default::default();
+        let (lineup, large_searches, long_results, on_answer) = Default::default();
         Session {
             resources,
             client: pool.client(),
             lineup,
             large_searches,
-            last_wanting,
+            long_results,
             on_answer,
             _pool: pool,
         }
@@ -145,7 +144,7 @@ impl Session {
 
     /// The next place in line for a result of so many bytes.
     pub(crate) fn result_room(&self, bytes: usize) -> ResultRoom {
-        ResultRoom::after(&self.last_wanting, bytes, &self.resources.budget)
+        ResultRoom::join(&self.long_results, bytes, &self.resources.budget)
     }
 
     fn solve_at(&self, pace: Pace, puzzle: Puzzle<Grid>, options: Options) -> Ticket<Solution> {
@@ -178,6 +177,7 @@ impl Session {
                 turn,
                 options,
                 first: MoveSet::ALL,
+                shortest_wanted: 0,
                 large_searches,
                 result: ResultRoom::default(),
                 place: None,

@@ -7,9 +7,9 @@
 use web_time::Instant;
 
 use super::{
-    Effort, Error, Heuristic, Reason,
+    Effort, Error, Heuristic, Limit, Reason,
     bracket::Bracket,
-    job::{Job, while_intact},
+    job::{Job, TablesLost},
     judge::first_moves,
 };
 use crate::{
@@ -26,6 +26,10 @@ const WIDEST: Effort = Effort::new(8).expect("it is a level");
 const NODES_FOR_ONE: u64 = 100;
 /// Smaller iterations are too short to tell the speed by.
 const TIMED: u64 = 1 << 22;
+/// Without a timeout, a proof that is expected to take more nodes is given up. They take a core days.
+const MOST_NODES: f64 = 1e13;
+/// A scramble's walk that is known to end too near gets no iteration of more nodes than this.
+const MOST_FOR_SHORT_WALK: u64 = 1 << 28;
 
 impl Job {
     /// Closes a bracket, and then gives its best first moves if they are wanted.
@@ -68,12 +72,11 @@ impl Job {
                 bracket.stats.signature = race.signature;
                 ending
             };
-            if let Some(result) = while_intact(Some(&tables), proof).await {
-                return result;
+            match self.while_tables_last(&tables, proof).await {
+                Ok(result) => return result,
+                Err(TablesLost::Changed) => bracket.lower_bound = lower_bound,
+                Err(TablesLost::Preempted) => self.turn.expect_end(None),
             }
-            tables.discard();
-            self.turn.set_timeout(self.options.timeout);
-            bracket.lower_bound = lower_bound;
         }
     }
 
@@ -109,7 +112,7 @@ impl Job {
             if has_room && bracket.effort.next().is_some_and(|next| next <= WIDEST && is_due(next))
             {
                 match bracket.widen(tables).await {
-                    Err(Reason::Memory) => has_room = false,
+                    Err(Reason::Memory) if !self.turn.is_stopped() => has_room = false,
                     widened => widened?,
                 }
                 continue;
@@ -120,9 +123,15 @@ impl Job {
             let iterations = |last: usize| (last - bracket.lower_bound) / 2 + 1;
             let last = bracket.moves.len() - 1;
             let wanted = iterations(self.options.at_most.unwrap_or(last).min(last));
-            let to_come =
-                (0..wanted as i32).map(|at| coming as f64 * (race.growth() as f64).powi(at));
-            self.turn.expect_end(seconds_a_node.map(|each: f64| each * to_come.sum::<f64>()));
+            let growth = race.growth() as f64;
+            let to_come: f64 = (0..wanted as i32).map(|at| coming as f64 * growth.powi(at)).sum();
+            // Until the widest beams are due, a shorter solution may yet save most of those nodes.
+            if to_come > MOST_NODES && is_due(WIDEST) && self.options.timeout.is_none() {
+                return Err(Limit { needs_timeout: true, ..Limit::new(Reason::Effort) }.into());
+            } else if bracket.moves.len() < self.shortest_wanted && coming > MOST_FOR_SHORT_WALK {
+                return Err(Reason::Effort.into());
+            }
+            self.turn.expect_end(seconds_a_node.map(|each: f64| each * to_come));
             // It is held only now, so that proofs that wait for beams cannot wait for each other.
             let _stack = self.stack().await?;
             let (began, before) = (Instant::now(), race.counts.generated);

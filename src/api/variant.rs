@@ -120,7 +120,8 @@ impl Job {
         {
             *stand_in = moves.to_vec();
         }
-        self.with_tables(Some(Selection::of(&goal).map(Recipe::Partial)), 0, |tables| {
+        let recipes = Selection::of(&goal).map(Recipe::Partial);
+        let findings = self.with_tables(Some(recipes), 0, |tables| {
             let search = || {
                 let TableSet::Partial(set) = tables? else { return None };
                 let heuristic = Partial::new(goal, set.selection, &set.tables)?;
@@ -135,8 +136,45 @@ impl Job {
                 }
                 self.ask(search, puzzle, question, stand_in.as_deref()).await
             }
-        })
-        .await
+        });
+        match (findings.await, stand_in) {
+            (Err(Error::Limit(limit)), Some(moves)) if limit.reason != Reason::Length => {
+                self.without_tables(puzzle, goal, question, moves, &limit)
+            }
+            (findings, _) => findings,
+        }
+    }
+
+    /// What is known of a partial goal whose tables a `limit` has kept away: the `moves` in hand, and
+    /// the Manhattan distance as a bound.
+    fn without_tables(
+        &self,
+        puzzle: &Puzzle<Grid>,
+        goal: PartialGoal,
+        question: Question,
+        moves: Vec<Move>,
+        limit: &Limit,
+    ) -> Result<Findings, Error> {
+        let lower_bound = goal.manhattan(&puzzle.board());
+        if !self.options.allows(lower_bound) {
+            return Err(
+                Limit { lower_bound: Some(lower_bound), ..Limit::new(Reason::Length) }.into()
+            );
+        } else if !puzzle.is_solved_by(&moves) {
+            return Err(Error::Internal);
+        }
+        let is_settled = matches!(question, Question::Solve) && moves.len() == lower_bound;
+        let limit = Some(limit).filter(|_| !is_settled);
+        let heuristic = Heuristic::Manhattan;
+        let solution = Solution {
+            moves,
+            metric: Metric::Single,
+            lower_bound,
+            reason: limit.map(|limit| limit.reason),
+            stats: Stats { heuristic, estimate: lower_bound, has_beams: true, ..Stats::default() },
+            remedy: limit.and_then(Limit::remedy),
+        };
+        Ok(Findings { solution, best: Vec::new(), review: None })
     }
 
     /// A quick solution to a board that meets a partial goal, as far as the first that does.
@@ -204,7 +242,7 @@ impl Job {
         let is_settled =
             matches!(question, Question::Solve) && metric.length(&moves) == lower_bound;
         let reason = reason.filter(|_| !is_settled);
-        let solution = Solution { moves, metric, lower_bound, reason, stats, memory_needed: None };
+        let solution = Solution { moves, metric, lower_bound, reason, stats, remedy: None };
         Ok(Findings { solution, best, review: reviewed })
     }
 

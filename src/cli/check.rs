@@ -11,6 +11,7 @@ use super::{
     Failure,
     arguments::Asking,
     input::{Boards, Messages},
+    line_room::LineRoom,
     one_board::OneBoard,
     output::Printer,
     stream::{decoded, unreadable},
@@ -18,7 +19,7 @@ use super::{
 use crate::{
     api::Defaults,
     protocol::{Message, Tag},
-    text::{InputError, MAX_MOVES_BYTES},
+    text::{InputError, MAX_MOVES_BYTES, into_text},
 };
 
 #[derive(Args)]
@@ -46,17 +47,17 @@ impl Check {
     pub fn run(self) -> Result<u8, Failure> {
         let printer = Printer::new(self.asking.json);
         let detours = self.detours || printer.is_friendly();
-        let messages = self.messages(Defaults { detours, ..self.asking.defaults()? })?;
-        Ok(printer
-            .with_progress(self.file.is_some())
-            .print_all(self.asking.place.backend()?, messages))
+        let defaults = Defaults { detours, ..self.asking.defaults()? };
+        let backend = self.asking.place.backend()?;
+        let messages = self.messages(defaults, backend.line_room())?;
+        Ok(printer.with_progress(self.file.is_some()).print_all(backend, messages))
     }
 
-    fn messages(&self, defaults: Defaults) -> Result<Messages, Failure> {
+    fn messages(&self, defaults: Defaults, room: LineRoom) -> Result<Messages, Failure> {
         let checking = Defaults { check: true, ..defaults.clone() };
         let solves = |board| Boards::of_solves(self.file.clone(), self.header, board);
         if !self.board.is_given() {
-            return solves(None).messages(checking);
+            return solves(None).messages(checking, room);
         }
         let task = match self.board.read(&defaults)? {
             Ok((_, Some(_))) if self.file.is_some() => {
@@ -64,7 +65,7 @@ impl Check {
             }
             Ok((puzzle, None)) if self.file.is_some() => {
                 return solves(Some(puzzle.board()))
-                    .messages(Defaults { goal: puzzle.target(), ..checking });
+                    .messages(Defaults { goal: puzzle.target(), ..checking }, room);
             }
             Ok((puzzle, moves)) => {
                 let moves = moves.filter(|moves| moves != "-").map_or_else(piped_moves, Ok)?;
@@ -89,7 +90,7 @@ fn piped_moves() -> Result<String, Failure> {
     }
     match text.len() {
         0 => Err(Failure::usage("give the moves to check after the board, or on standard input")),
-        1..=MAX_MOVES_BYTES => Ok(String::from_utf8_lossy(&text).into_owned()),
+        1..=MAX_MOVES_BYTES => Ok(into_text(text, MAX_MOVES_BYTES)?),
         _ => {
             Err(InputError::new("too_large", format!("the moves are over {MAX_MOVES_BYTES} bytes"))
                 .into())

@@ -13,6 +13,7 @@ use super::{
     Failure,
     backlog::{BACKLOG_BYTES, Backlog, Fates},
     input::Boards,
+    line_room::LineRoom,
     output::Printer,
     pipeline::{self, Backend, Sink, WINDOW_BYTES},
 };
@@ -50,8 +51,9 @@ impl Feed {
     ) -> Result<Feed, Failure> {
         let (asked, session) = (Arc::new(AtomicUsize::new(0)), Arc::new(solver.session()));
         let (counter, gate) = (asked.clone(), bell.clone());
-        let messages =
-            Boards::of_daemon().messages(defaults)?.take_while(move |_| !gate.is_stopping());
+        let messages = Boards::of_daemon()
+            .messages(defaults, LineRoom::default())?
+            .take_while(move |_| !gate.is_stopping());
         let messages = messages.map(move |message| {
             counter.fetch_add(message.is_ok().into(), SeqCst);
             message.map(|message| message.within(timeout))

@@ -13,6 +13,7 @@ use clap::Args;
 use super::{
     Failure,
     failure::complain,
+    line_room::LineRoom,
     stream::{Stream, note_pair, unreadable},
 };
 use crate::{
@@ -74,29 +75,31 @@ impl Boards {
             && io::stdin().is_terminal()
     }
 
-    pub fn messages(&self, defaults: Defaults) -> Result<Messages, Failure> {
+    pub fn messages(&self, defaults: Defaults, room: LineRoom) -> Result<Messages, Failure> {
         let reader = defaults.reader().in_pairs(self.pairs);
         let reader = if defaults.check { reader.of_solves(self.solved.as_ref()) } else { reader };
         let may_be_pair = !defaults.goal_is_given && !defaults.check;
-        let items: Box<dyn Iterator<Item = Result<Item, Failure>> + Send> = match &self.scramble {
+        let read = move |item| defaults.read_item(item);
+        let messages: Messages = match &self.scramble {
             Some(moves) => {
-                Box::new([Ok(Item::new(Ok(Content::Scramble(moves.clone()))))].into_iter())
+                Box::new([Ok(read(Item::new(Ok(Content::Scramble(moves.clone())))))].into_iter())
             }
             None if !self.boards.is_empty() => {
-                Box::new(read_arguments(&self.boards, reader, may_be_pair))
+                let items = read_arguments(&self.boards, reader, may_be_pair);
+                Box::new(items.map(move |item| item.map(&read)))
             }
             None => {
                 let lines = if self.has_short_lines { Lines::default() } else { Lines::long() };
-                Box::new(Stream::new(self.source()?, lines, reader, self.header, may_be_pair))
+                let mut stream =
+                    Stream::new(self.source()?, lines, room, reader, self.header, may_be_pair);
+                Box::new(std::iter::from_fn(move || stream.read_next(&read)))
             }
         };
         let mut skip = self.skip;
-        let skipped = move |item: &Result<Item, Failure>| {
-            item.is_ok() && skip.checked_sub(1).map(|fewer| skip = fewer).is_some()
+        let skipped = move |message: &Result<Message, Failure>| {
+            message.is_ok() && skip.checked_sub(1).map(|fewer| skip = fewer).is_some()
         };
-        Ok(Box::new(
-            items.skip_while(skipped).map(move |item| item.map(|item| defaults.read_item(item))),
-        ))
+        Ok(Box::new(messages.skip_while(skipped)))
     }
 
     /// The file, or standard input with no buffer in front of it.

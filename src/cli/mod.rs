@@ -8,6 +8,8 @@ mod control;
 mod failure;
 mod feed;
 mod input;
+mod interrupt;
+mod line_room;
 mod manual;
 mod one_board;
 mod output;
@@ -21,7 +23,6 @@ mod show;
 mod solve;
 mod stream;
 mod trace;
-mod vigil;
 mod wording;
 
 use std::{ffi::OsString, process::ExitCode};

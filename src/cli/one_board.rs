@@ -5,6 +5,7 @@ use clap::Args;
 use super::{
     Failure,
     input::{Boards, Messages, join},
+    line_room::LineRoom,
 };
 use crate::{
     api::Defaults,
@@ -45,7 +46,11 @@ impl OneBoard {
             }
             (None, Some(Message::Mistake(_, error))) => self.find_board(defaults, error),
             (None, Some(_)) => Err(InputError::new("bad_cell", "expected a board's tiles")),
-            (None, None) => return only_puzzle(Boards::default().messages(defaults.clone())?),
+            (None, None) => {
+                return only_puzzle(
+                    Boards::default().messages(defaults.clone(), LineRoom::default())?,
+                );
+            }
         };
         Ok(found.and_then(|(grid, count)| Ok((defaults.puzzle(grid)?, rest(count)))))
     }

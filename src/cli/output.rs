@@ -12,9 +12,9 @@ use super::{
     wording,
 };
 use crate::{
-    api::Ticket,
+    api::{Progress, Remedy},
     flags,
-    protocol::{Answer, Reply},
+    protocol::{Answer, Pending, Reply},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -99,16 +99,29 @@ impl Printer {
         self.status = self.status.max(status);
         let is_failure = status == ENVIRONMENT;
         let is_told = (self.style != Style::Plain || status == 0) && !is_failure;
-        let Some(message) = reply.message.as_ref().filter(|_| !is_told) else { return };
-        if !is_failure || self.last_failure.replace(message.clone()).as_ref() != Some(message) {
-            let complaint = || (self.complain)(format!("{}{message}", wording::place(reply)));
-            beneath(complaint);
+        if is_told || reply.message.is_none() {
+            return;
         }
+        let is_repeat = is_failure
+            && std::mem::replace(&mut self.last_failure, reply.message.clone()) == reply.message;
+        if !is_repeat {
+            self.explain(reply);
+        }
+    }
+
+    fn explain(&self, reply: &Reply) {
+        let message = reply.message.as_deref().unwrap_or_default();
+        beneath(|| (self.complain)(format!("{}{message}", wording::place(&reply.tag))));
     }
 
     /// Adds to the count that is shown on the terminal.
     pub fn count(&mut self, boards: usize) {
         self.tally.add(boards);
+    }
+
+    /// Shows how far the search for the next board has got.
+    pub fn follow(&mut self, progress: Progress) {
+        self.tally.follow(progress, "");
     }
 
     /// Whether it prints sentences for a person.
@@ -135,8 +148,13 @@ impl Printer {
 
 impl Sink for Printer {
     fn reply(&mut self, reply: Reply) -> Result<(), Failure> {
+        // A proof that was given up is no failure, but a line of output cannot say how to go on.
+        let is_given_up = self.style == Style::Plain && reply.remedy == Some(Remedy::Timeout);
         let mut reply = flags::advised(reply);
         self.note(&reply);
+        if is_given_up {
+            self.explain(&reply);
+        }
         self.count(reply.scrambles().map_or(1, |list| list.boards.len()));
         // The text is charged with the reply, until it has been written.
         let _lease = reply.lease.take();
@@ -155,7 +173,7 @@ impl Sink for Printer {
         Ok(self.out.flush()?)
     }
 
-    fn attend(&mut self, ticket: &Ticket<Reply>) -> bool {
-        self.tally.attend(ticket)
+    fn attend(&mut self, pending: &Pending) -> bool {
+        self.tally.attend(&pending.ticket, &wording::place(&pending.tag))
     }
 }

@@ -12,7 +12,7 @@ use std::{
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
 
-use super::{Failure, failure::STOPPED, input::Messages};
+use super::{Failure, failure::STOPPED, input::Messages, line_room::LineRoom};
 use crate::{
     api::{Reason, Session, Solver, Ticket},
     protocol::{Answer, Chunk, Message, Outcome, Pending, Reply, Request, Tag, Window},
@@ -20,6 +20,9 @@ use crate::{
 
 /// No more is asked while the questions in flight weigh this much.
 pub(super) const WINDOW_BYTES: usize = Window::<()>::bytes_of(1024);
+/// The moves to check that may be in flight, for each of the questions that the threads need to
+/// stay busy. Each takes a byte, which is charged to the solver only once its review has begun.
+const MOVES_FOR_A_QUESTION: usize = 1 << 19;
 /// With this many in flight, more replies are about to follow, and are collected together.
 const STREAMING: usize = 32;
 const COLLECTING: Duration = Duration::from_millis(1);
@@ -30,13 +33,23 @@ pub(super) enum Backend {
     Remote(UnixStream),
 }
 
+impl Backend {
+    /// Where the memory for long lines of input comes from.
+    pub fn line_room(&self) -> LineRoom {
+        match self {
+            Backend::Local(_, solver) => LineRoom::of(solver),
+            Backend::Remote(_) => LineRoom::default(),
+        }
+    }
+}
+
 /// Who takes the replies.
 pub(super) trait Sink {
     fn reply(&mut self, reply: Reply) -> Result<(), Failure>;
     /// No reply is ready just now.
     fn idle(&mut self) -> Result<(), Failure>;
     /// Sees a search to its end, if it cares to, and returns whether the user has called off the run.
-    fn attend(&mut self, _: &Ticket<Reply>) -> bool {
+    fn attend(&mut self, _: &Pending) -> bool {
         false
     }
 }
@@ -97,7 +110,7 @@ pub(super) fn run(
                     if ordered.len() >= STREAMING {
                         std::thread::sleep(COLLECTING);
                     }
-                    if sink.attend(&pending.ticket) {
+                    if sink.attend(&pending) {
                         return call_off(pending, ordered.try_iter().collect(), sink);
                     }
                 }
@@ -131,8 +144,14 @@ pub(super) fn run(
     }
 }
 
-/// Ends a run early, with what is known of the boards up to the first that had not been begun.
+/// Ends a run early, with what is known of the boards up to the last that had been begun.
 fn call_off(first: Pending, rest: Vec<Slot>, sink: &mut impl Sink) -> Result<(), Failure> {
+    let is_finished = |slot: &Slot| match slot {
+        Slot::Local(pending) => pending.ticket.is_ready(),
+        Slot::Chunk(ticket) => ticket.is_ready(),
+        _ => false,
+    };
+    let last_finished = rest.iter().rposition(is_finished);
     // The last go first, so that none is begun in the place of an earlier one.
     for slot in rest.iter().rev() {
         if let Slot::Local(pending) = slot {
@@ -150,10 +169,11 @@ fn call_off(first: Pending, rest: Vec<Slot>, sink: &mut impl Sink) -> Result<(),
         !matches!(reply.outcome, Outcome::Limit { reason: Reason::Cancelled, .. })
             || reply.work.as_ref().is_some_and(|work| work.generated > 0)
     };
-    [first.wait()]
-        .into_iter()
-        .chain(replies.flatten().take_while(was_begun))
-        .try_for_each(|it| sink.reply(it))?;
+    let replies = replies
+        .enumerate()
+        .take_while(|(at, replies)| Some(*at) <= last_finished || replies.iter().all(was_begun));
+    sink.reply(first.wait())?;
+    replies.flat_map(|(_, replies)| replies).try_for_each(|reply| sink.reply(reply))?;
     Err(Failure { status: STOPPED, message: None })
 }
 
@@ -167,7 +187,9 @@ fn ask(
 ) {
     // The last slot may be a chunk that more can join.
     let (mut window, mut chunk) = (Window::new(), None::<Chunk>);
+    let mut moves = Window::new();
     for message in messages {
+        moves.push((), message.as_ref().map_or(0, Message::moves_to_check));
         window.push((), message.as_ref().map_or(0, Message::weight));
         let ready = |reply: Reply, tag| Some((Slot::Ready(Box::new(reply.tagged(tag))), None));
         let next = match (message, &chunk) {
@@ -185,10 +207,13 @@ fn ask(
             let _ = slots.send(slot);
             chunk = opened;
         }
-        while !window.has_room(least, WINDOW_BYTES) {
+        while !window.has_room(least, WINDOW_BYTES)
+            || !moves.has_room(2, least * MOVES_FOR_A_QUESTION)
+        {
             let Ok(count) = acknowledged.recv() else { return };
             for _ in 0..count {
                 window.pop_if(|()| true);
+                moves.pop_if(|()| true);
             }
         }
     }

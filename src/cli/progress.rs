@@ -1,4 +1,4 @@
-//! Progress on a terminal: of a table build, a long batch and a long search.
+//! Progress of a table build, a long batch and a long search, on standard error.
 
 use std::{
     io::{self, IsTerminal},
@@ -8,7 +8,7 @@ use std::{
 
 use indicatif::{HumanCount, HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
 
-use super::{Failure, vigil};
+use super::{Failure, failure::complain, interrupt};
 use crate::{
     api::{Progress, Ticket},
     protocol::Reply,
@@ -18,6 +18,10 @@ use crate::{
 
 /// A batch or a search that takes longer than this is shown.
 const QUIET: Duration = Duration::from_secs(1);
+/// With no terminal, a search that is expected to take longer than this is mentioned once.
+const LONG: Duration = Duration::from_secs(60);
+/// How often a wait looks up, to show progress and to notice Ctrl-C.
+pub(super) const GLANCE: Duration = Duration::from_millis(50);
 
 /// The lines at the bottom of the terminal.
 static LINES: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -63,12 +67,24 @@ pub(super) struct Tally {
     began: Instant,
     count: u64,
     spinner: Option<ProgressBar>,
+    /// When the search that is being followed was first seen at work.
+    search_began: Option<Instant>,
+    /// Whether that search has been mentioned as a long one.
+    is_mentioned: bool,
 }
 
 impl Tally {
     pub fn new(shows_count: bool) -> Tally {
         let (has_terminal, began) = (io::stderr().is_terminal(), Instant::now());
-        Tally { has_terminal, shows_count, began, count: 0, spinner: None }
+        Tally {
+            has_terminal,
+            shows_count,
+            began,
+            count: 0,
+            spinner: None,
+            search_began: None,
+            is_mentioned: false,
+        }
     }
 
     pub fn add(&mut self, boards: usize) {
@@ -77,21 +93,39 @@ impl Tally {
             self.began = Instant::now();
         }
         self.count += boards as u64;
-        self.show(None);
+        self.end_search();
     }
 
-    /// See [`vigil::attend`].
-    pub fn attend<T>(&mut self, ticket: &Ticket<T>) -> bool {
-        let mut began = None;
-        let is_called_off = vigil::attend(ticket, |progress| {
-            let elapsed =
-                progress.lower_bound.map(|_| began.get_or_insert_with(Instant::now).elapsed());
-            self.show(
-                elapsed.filter(|&it| it > QUIET).map(|elapsed| search_line(progress, elapsed)),
-            );
+    /// Follows a search until it ends or is interrupted, and returns whether it was interrupted.
+    /// `place` says which line of the input it is for.
+    pub fn attend<T>(&mut self, ticket: &Ticket<T>, place: &str) -> bool {
+        let ((), is_interrupted) = interrupt::catch(|| {
+            while !ticket.wait_for(GLANCE) && !interrupt::has_come() {
+                self.follow(ticket.progress(), place);
+            }
         });
+        self.end_search();
+        is_interrupted
+    }
+
+    /// Shows how far the search that is being waited for has got.
+    pub fn follow(&mut self, progress: Progress, place: &str) {
+        let has_begun = progress.lower_bound.is_some() || progress.generated > 0;
+        let began = has_begun.then(|| self.search_began.get_or_insert_with(Instant::now));
+        let elapsed = began.map(|began| began.elapsed());
+        let Some(elapsed) = elapsed.filter(|&elapsed| elapsed > QUIET) else {
+            return self.show(None);
+        };
+        let is_long = elapsed.saturating_add(progress.time_left.unwrap_or_default()) > LONG;
+        if is_long && !self.has_terminal && !std::mem::replace(&mut self.is_mentioned, true) {
+            complain(format!("{place}a long search, after {}", search_line(progress, elapsed)));
+        }
+        self.show(Some(search_line(progress, elapsed)));
+    }
+
+    fn end_search(&mut self) {
+        (self.search_began, self.is_mentioned) = (None, false);
         self.show(None);
-        is_called_off
     }
 
     pub fn is_shown(&self) -> bool {
@@ -130,7 +164,10 @@ impl Drop for Tally {
 fn search_line(progress: Progress, elapsed: Duration) -> String {
     let mut line = format!("{:#}: ", HumanDuration(elapsed));
     line.extend(progress.length.map(|length| format!("best {length} moves, ")));
-    line += &format!("at least {} needed", progress.lower_bound.unwrap_or(0));
+    line += &match progress.lower_bound {
+        Some(bound) => format!("at least {bound} needed"),
+        None => format!("{} nodes", HumanCount(progress.generated)),
+    };
     line.extend(progress.time_left.map(|left| format!(", proof in about {}", HumanDuration(left))));
     line
 }

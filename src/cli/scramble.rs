@@ -1,19 +1,14 @@
 //! `taquin scramble`.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::SeqCst},
-    },
-    task::Poll,
-    time::Duration,
-};
+use std::{task::Poll, time::Duration};
 
 use clap::Args;
 use rustix::fs::{FileType, fstat};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::{Failure, arguments::Asking, output::Printer, pipeline::Sink, vigil::GLANCE, wording};
+use super::{
+    Failure, arguments::Asking, interrupt, output::Printer, pipeline::Sink, progress::GLANCE,
+    wording,
+};
 use crate::{
     api::{self, Distances, Error, Reason, ScrambleStream, Scrambles},
     protocol::{MAX_COUNT, Message, Reply, Tag, Task, scramble_bytes},
@@ -87,7 +82,7 @@ struct Run<'a> {
 impl Run<'_> {
     /// Prints each board as it comes, so that stopping the program loses none that is made.
     fn print_each(&mut self) -> Result<(), Failure> {
-        while let Some(next) = self.next(&AtomicBool::new(false))? {
+        while let Some(next) = self.next(|| false)? {
             match next {
                 Ok(api::Scramble { board, moves }) => {
                     let moves = moves.map(|moves| self.spelling.write(&self.wanted.goal, &moves));
@@ -101,37 +96,36 @@ impl Run<'_> {
 
     /// Prints one object at the end. A first signal ends the run early, with the boards so far.
     fn gather(&mut self, solver: &api::Solver) -> Result<(), Failure> {
-        let is_stopped = Arc::new(AtomicBool::new(false));
-        for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register(signal, is_stopped.clone())
-                .map_err(Failure::environment)?;
-        }
         // It is set aside first, so that the tables are chosen to fit beside it.
         let each = scramble_bytes(&self.wanted, self.spelling.notation);
         let lease = solver.budget().lease(Purpose::Fixed, each * self.wanted.count);
         let (mut made, mut error) = (Vec::new(), lease.is_err().then(|| Reason::Memory.into()));
-        while error.is_none()
-            && let Some(next) = self.next(&is_stopped)?
-        {
-            match next {
-                Ok(scramble) => made.push(scramble),
-                Err(last) => error = Some(last),
+        let (gathered, _) = interrupt::catch(|| {
+            while error.is_none()
+                && let Some(next) = self.next(interrupt::has_come)?
+            {
+                match next {
+                    Ok(scramble) => made.push(scramble),
+                    Err(last) => error = Some(last),
+                }
             }
-        }
+            Ok::<_, Failure>(())
+        });
+        gathered?;
         self.printer.reply(Reply::scrambled(&self.wanted, self.spelling, &made, error))
     }
 
     fn next(
         &mut self,
-        is_stopped: &AtomicBool,
+        is_stopped: fn() -> bool,
     ) -> Result<Option<Result<api::Scramble, Error>>, Failure> {
         let mut patience = Duration::ZERO;
-        while !is_stopped.load(SeqCst) {
+        while !is_stopped() {
             if let Poll::Ready(next) = self.stream.next_within(patience) {
                 self.printer.count(matches!(next, Some(Ok(_))).into());
                 return Ok(next);
             }
-            self.printer.count(0);
+            self.printer.follow(self.stream.progress());
             self.printer.idle()?;
             patience = GLANCE;
         }

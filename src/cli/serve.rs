@@ -24,6 +24,7 @@ use super::{
     arguments::{Conventions, Machine},
     failure::{ENVIRONMENT, complaint},
     feed::Feed,
+    interrupt::ECHO,
     progress,
 };
 use crate::{
@@ -36,8 +37,6 @@ use crate::{
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 /// How long a cancelled build gets to wind down. It may be in a write that cannot be interrupted.
 const CANCELLING: Duration = Duration::from_millis(700);
-/// The same signal again within this time is one request: `timeout` signals a process and its group.
-const ECHO: Duration = Duration::from_millis(200);
 
 #[derive(Args)]
 pub(super) struct Serve {

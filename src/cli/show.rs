@@ -17,6 +17,7 @@ use super::{
 };
 use crate::{
     api::{Effort, Options, Reason},
+    flags,
     picture::{board_text, replay_svg, strip_svg},
     puzzle::{Grid, Metric, Move, Puzzle},
     text::Spelling,
@@ -106,11 +107,14 @@ impl Show {
         let solver = self.machine.solver()?;
         let session = solver.session();
         let ticket = session.solve(puzzle.clone(), options);
-        if Tally::new(false).attend(&ticket) {
+        if Tally::new(false).attend(&ticket, "") {
             ticket.cancel();
         }
         let solution = ticket.wait()?;
-        solution.caveat().inspect(|caveat| complain(format!("this solution is {caveat}")));
+        if let Some(caveat) = solution.caveat() {
+            let advice = solution.remedy().map(|remedy| format!("; {}", flags::words(&remedy)));
+            complain(format!("this solution is {caveat}{}", advice.unwrap_or_default()));
+        }
         let is_stopped = solution.reason.is_some_and(|reason| reason != Reason::Effort);
         Ok((solution.moves, if is_stopped { STOPPED } else { 0 }))
     }

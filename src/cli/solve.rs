@@ -46,5 +46,7 @@ impl Hint {
 
 fn answer_all(boards: &Boards, asking: &Asking, defaults: Defaults) -> Result<u8, Failure> {
     let printer = Printer::new(asking.json).with_progress(!boards.is_interactive());
-    Ok(printer.print_all(asking.place.backend()?, boards.messages(defaults)?))
+    let backend = asking.place.backend()?;
+    let messages = boards.messages(defaults, backend.line_room())?;
+    Ok(printer.print_all(backend, messages))
 }

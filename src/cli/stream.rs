@@ -9,7 +9,7 @@ use std::{
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::{Failure, failure::complain};
+use super::{Failure, failure::complain, line_room::LineRoom};
 use crate::text::{InputError, Item, Lines, Reader, refuse_binary};
 
 /// Lines that are read at a time. Boards that come together are searched together, and wake the
@@ -35,6 +35,7 @@ pub(super) struct Stream {
     /// Whether enough has come at once to tell text from anything else.
     is_text: bool,
     lines: Lines,
+    room: LineRoom,
     reader: Reader,
     skip_line: bool,
     may_be_pair: bool,
@@ -47,6 +48,7 @@ impl Stream {
     pub fn new(
         source: File,
         lines: Lines,
+        room: LineRoom,
         reader: Reader,
         header: bool,
         may_be_pair: bool,
@@ -58,11 +60,33 @@ impl Stream {
             bytes: BufReader::with_capacity(64 << 10, Box::new(decoded)),
             is_text: false,
             lines,
+            room,
             reader,
             skip_line: header,
             may_be_pair,
             is_paused: false,
             ending: None,
+        }
+    }
+
+    /// What `read` makes of the next item, which it does in the memory that was taken for its line.
+    pub fn read_next<T>(&mut self, read: impl FnOnce(Item) -> T) -> Option<Result<T, Failure>> {
+        let next = self.next_item().map(|item| item.map(read));
+        self.room.release();
+        next
+    }
+
+    fn next_item(&mut self) -> Option<Result<Item, Failure>> {
+        loop {
+            if let Some(item) = self.reader.pop() {
+                return Some(Ok(item));
+            } else if let Some(ending) = &mut self.ending {
+                return ending.take().map(Err);
+            } else if let Err(failure) = self.advance_many() {
+                // What had been read before the failure is still answered.
+                self.reader.pause();
+                self.ending = Some(Some(failure));
+            }
         }
     }
 
@@ -107,6 +131,13 @@ impl Stream {
             if available == 0 { self.lines.finish() } else { self.lines.next_line(&mut bytes) };
         let used = available - bytes.len();
         self.bytes.consume(used);
+        let line = match line {
+            Some(line) => Some(line.and_then(|text| self.room.parse(text.len()).map(|()| text))),
+            None => self.room.hold(self.lines.begun_bytes()).err().map(|error| {
+                self.lines.refuse();
+                Err(error)
+            }),
+        };
         match line {
             Some(_) if std::mem::take(&mut self.skip_line) => self.reader.skip_line(),
             Some(line) => {
@@ -125,24 +156,6 @@ impl Stream {
         self.reader.finish()?;
         note_pair(&self.reader, self.may_be_pair);
         Ok(())
-    }
-}
-
-impl Iterator for Stream {
-    type Item = Result<Item, Failure>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            if let Some(item) = self.reader.pop() {
-                return Some(Ok(item));
-            } else if let Some(ending) = &mut self.ending {
-                return ending.take().map(Err);
-            } else if let Err(failure) = self.advance_many() {
-                // What had been read before the failure is still answered.
-                self.reader.pause();
-                self.ending = Some(Some(failure));
-            }
-        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::review;
 use crate::{
     picture::counted,
-    protocol::{Outcome, Reply, ScrambleList},
+    protocol::{Outcome, Reply, ScrambleList, Tag},
     puzzle::{Goal, Grid, Metric},
     text::printable,
 };
@@ -91,7 +91,7 @@ pub(super) fn friendly(reply: &Reply) -> String {
         None => sentences(&reply.outcome, &message).into_iter().chain(notes).collect(),
     };
     lines.splice(..0, reply.puzzle.as_ref().map(|puzzle| brief(&puzzle.board())));
-    format!("{}{}\n", place(reply), lines.join("\n  "))
+    format!("{}{}\n", place(&reply.tag), lines.join("\n  "))
 }
 
 /// A board, or only its shape if it would fill the screen.
@@ -136,7 +136,7 @@ fn sentences(outcome: &Outcome, message: &str) -> Vec<String> {
     }
 }
 
-/// `line 3: `, if the reply has a line.
-pub(super) fn place(reply: &Reply) -> String {
-    reply.tag.line.map(|line| format!("line {line}: ")).unwrap_or_default()
+/// `line 3: `, if the tag has a line.
+pub(super) fn place(tag: &Tag) -> String {
+    tag.line.map(|line| format!("line {line}: ")).unwrap_or_default()
 }

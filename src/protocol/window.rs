@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::Message;
+use super::{Message, Request, Task};
 
 /// What a small request and its reply take while they are in flight.
 const SMALL_BYTES: usize = 2 << 10;
@@ -22,6 +22,14 @@ impl Message {
             Message::Status(tag) | Message::Watch(tag) | Message::Stop(tag) => (tag, 0),
         };
         more.saturating_add(SMALL_BYTES + tag.id.as_ref().map_or(0, |id| id.get().len()))
+    }
+
+    /// How many moves it asks to have reviewed.
+    pub(crate) fn moves_to_check(&self) -> usize {
+        match self {
+            Message::Request(Request { task: Task::Check(_, moves), .. }) => moves.len(),
+            _ => 0,
+        }
     }
 }
 

@@ -49,6 +49,12 @@ impl PartialGoal {
         grid.shape() == self.shape && grid.tiles().enumerate().all(fits)
     }
 
+    /// The sum of the distances from home of the tiles that it places.
+    pub(crate) fn manhattan(&self, grid: &Grid) -> usize {
+        let tiles = grid.tiles().enumerate().filter(|&(_, tile)| tile != 0);
+        tiles.filter_map(|(cell, tile)| Some(self.shape.distance(cell, self.home(tile)?))).sum()
+    }
+
     pub(super) fn open_cells(&self) -> u32 {
         self.open
     }

@@ -4,8 +4,6 @@ use std::{fs, path::Path};
 
 /// Address space that no lease covers: the program's code, and what its allocator has reserved.
 pub(crate) const UNCHARGED_ADDRESSES: u64 = 96 << 20;
-/// The least of [`UNCHARGED_ADDRESSES`] that must still be free when a solver starts.
-const SPARE_ADDRESSES: u64 = 32 << 20;
 
 /// The limit on address space (`ulimit -v`), if there is one.
 pub(crate) fn address_limit() -> Option<u64> {
@@ -20,7 +18,7 @@ pub(crate) fn address_limit() -> Option<u64> {
 pub(crate) fn address_space() -> Option<u64> {
     let limit = address_limit()?;
     let mapped = field(Path::new("/proc/self/status"), "VmSize:").map_or(0, |kib| kib << 10);
-    Some(limit.saturating_sub(UNCHARGED_ADDRESSES.max(mapped + SPARE_ADDRESSES)))
+    Some(limit.saturating_sub(UNCHARGED_ADDRESSES.max(mapped)))
 }
 
 /// Under a limit on address space, has new threads share the arenas of the C library's allocator.

@@ -44,7 +44,6 @@ pub(crate) struct Client {
 /// A hold on one task, from outside.
 pub(crate) struct TaskHandle {
     shared: Arc<Shared>,
-    client: u64,
     turn: Turn,
 }
 
@@ -128,7 +127,7 @@ impl Client {
     where
         F: Future<Output = ()> + Send + 'static,
     {
-        let turn = Turn::new(self.shared.alarm.clone(), self.shared.threads > 0);
+        let turn = Turn::new(self.shared.alarm.clone(), self.shared.threads > 0, self.id);
         let future = Box::pin(task(turn.clone()));
         let mut state = self.shared.state.lock();
         state.tasks_made += 1;
@@ -136,7 +135,7 @@ impl Client {
         state.queues.entry(self.id).or_default().fresh.push_back(task);
         drop(state);
         self.shared.alarm.ring_one();
-        TaskHandle { shared: self.shared.clone(), client: self.id, turn }
+        TaskHandle { shared: self.shared.clone(), turn }
     }
 
     /// Has every task stop at its next pause, and any that is queued before they all have.
@@ -164,7 +163,7 @@ impl TaskHandle {
     pub fn cancel(&self) {
         let mut state = self.shared.state.lock();
         self.turn.cancel();
-        let Some(queue) = state.queues.get_mut(&self.client) else { return };
+        let Some(queue) = state.queues.get_mut(&self.turn.client()) else { return };
         let take = |tasks: &mut VecDeque<Task>| {
             tasks.remove(tasks.iter().position(|task| task.turn.is(&self.turn))?)
         };
@@ -352,7 +351,7 @@ mod tests {
         let (now, alarm) = (Instant::now(), Arc::<Alarm>::default());
         let mut queue = Queue::default();
         for (serial, last_turn) in [(1, now + LONGEST_NEGLECT), (2, now)] {
-            let turn = Turn::new(alarm.clone(), true);
+            let turn = Turn::new(alarm.clone(), true, 0);
             turn.notes().ends = Some(last_turn);
             turn.waker().wake();
             queue.pause(Task { serial, future: Box::pin(async {}), turn });

@@ -15,6 +15,7 @@ use std::{
 use web_time::Instant;
 
 use super::{
+    budget::Tenure,
     signal::{Alarm, Signal},
     sync::{Mutex, MutexGuard},
 };
@@ -59,6 +60,8 @@ struct Inner {
     alarm: Arc<Alarm>,
     /// Whether the task may start threads.
     has_threads: bool,
+    /// The pool's number for the client whose task it is.
+    client: u64,
 }
 
 /// What a task and the pool tell each other.
@@ -80,6 +83,7 @@ pub(super) struct Notes {
     pub offer: Option<Arc<dyn Divisible>>,
     /// An offer is waiting to be announced.
     pub offer_is_new: bool,
+    pub tenure: Tenure,
 }
 
 impl Notes {
@@ -100,8 +104,21 @@ impl Wake for Inner {
 }
 
 impl Turn {
-    pub(super) fn new(alarm: Arc<Alarm>, has_threads: bool) -> Turn {
-        Turn(Arc::new(Inner { notes: Mutex::default(), alarm, has_threads }))
+    pub(super) fn new(alarm: Arc<Alarm>, has_threads: bool, client: u64) -> Turn {
+        Turn(Arc::new(Inner { notes: Mutex::default(), alarm, has_threads, client }))
+    }
+
+    pub(super) fn client(&self) -> u64 {
+        self.0.client
+    }
+
+    pub(super) fn deadline(&self) -> Option<Instant> {
+        self.notes().deadline
+    }
+
+    /// Whether the task has run out of time, or been cancelled.
+    pub fn is_stopped(&self) -> bool {
+        self.notes().check(Instant::now()).is_err()
     }
 
     pub(super) fn notes(&self) -> MutexGuard<'_, Notes> {

@@ -88,8 +88,7 @@ impl<'a> Meeting<'a> {
         if bytes > self.lease.bytes() && self.lease.grow(bytes - self.lease.bytes()).is_err() {
             (self.layers, self.running) = Default::default();
             self.lease.shrink_to(0);
-            let lease = || self.budget.lease(Purpose::Client, bytes);
-            self.lease = self.budget.wait_for(self.turn, lease).await?;
+            self.lease = self.budget.wait_for_lease(self.turn, Purpose::Client, bytes).await?;
             return Ok(());
         }
         self.running.get_or_insert_with(|| self.budget.empty(Purpose::Work));

@@ -80,8 +80,14 @@ impl Recipe {
     pub(super) fn purpose(self) -> Purpose {
         match self {
             Recipe::Additive(partition, _) if partition.shape.is_packable() => Purpose::Work,
-            _ => Purpose::Client,
+            _ => Purpose::Large,
         }
+    }
+
+    /// About how long its tables take to get back, for each byte. Mapping and checking a file is some
+    /// hundred times as fast as building a table.
+    pub(super) fn reload_cost(self) -> u64 {
+        if self.label().is_stored { 1 } else { 100 }
     }
 
     pub(super) fn plan(self, loaded: &Parts) -> Plan {

@@ -139,17 +139,21 @@ impl Shelf {
         turn: &Turn,
     ) -> Result<InUse, Unavailable> {
         let budget = &self.store.budget;
-        let mut claim = self.claim(recipes.clone(), beside)?;
+        let next_claim = || async {
+            let claim = budget.wait_for(turn, || self.claim(recipes.clone(), beside, turn));
+            claim.await.map_err(Unavailable::Memory)?
+        };
+        let mut claim = next_claim().await?;
         loop {
             let mut seen = 0;
             let look = || {
                 seen = budget.changed.changes();
-                self.look(claim.recipe)
+                self.look(claim.recipe, turn)
             };
             let chore = match budget.wait_for(turn, look).await.map_err(Unavailable::Memory)? {
                 Step::Done(set) => return Ok(InUse { set: set?, claim }),
                 Step::GivenUp => {
-                    claim = self.claim(recipes.clone(), beside)?;
+                    claim = next_claim().await?;
                     continue;
                 }
                 Step::Wait => None,
@@ -175,12 +179,13 @@ impl Shelf {
         loaded
     }
 
-    /// Chooses a recipe, and claims its slot.
+    /// Chooses a recipe, and claims its slot, unless another request must have its memory first.
     fn claim(
         self: &Arc<Self>,
         recipes: impl Iterator<Item = Recipe>,
         beside: usize,
-    ) -> Result<Claim, Unavailable> {
+        turn: &Turn,
+    ) -> Result<Result<Claim, Unavailable>, Refusal> {
         let (budget, mut bytes, mut room) = (&self.store.budget, 0, 0);
         let mut state = self.state.lock();
         for recipe in recipes {
@@ -189,18 +194,19 @@ impl Shelf {
             let slot = &mut row.slots[slot_of(recipe)];
             bytes = *slot.bytes.get_or_insert_with(|| recipe.plan(&Parts::default()).bytes());
             if bytes.saturating_add(beside) <= room && !row.is_given_up {
+                budget.admit(turn, recipe.purpose(), bytes)?;
                 slot.claims += 1;
-                return Ok(Claim { shelf: self.clone(), recipe, bytes });
+                return Ok(Ok(Claim { shelf: self.clone(), recipe, bytes }));
             }
         }
-        Err(match room == budget.most_for(Purpose::Work) {
+        Ok(Err(match room == budget.most_for(Purpose::Work) {
             true => Unavailable::TooLarge(self.store.ceiling_for(bytes.saturating_add(beside))),
             // The reserve grows with the ceiling, so no figure would be sure to do.
             false => Unavailable::Memory(Shortage::NoRoom),
-        })
+        }))
     }
 
-    fn look(&self, recipe: Recipe) -> Result<Step, Refusal> {
+    fn look(&self, recipe: Recipe, turn: &Turn) -> Result<Step, Refusal> {
         let mut state = self.state.lock();
         let row = state.row(recipe);
         let chore = match &row.slots[slot_of(recipe)].content {
@@ -219,7 +225,7 @@ impl Shelf {
         // The budget may have other sets unloaded, so the lock is let go.
         let chores_before = row.chores;
         drop(state);
-        let lease = self.store.budget.lease(recipe.purpose(), chore.bytes())?;
+        let lease = self.store.budget.lease_in_turn(turn, recipe.purpose(), chore.bytes())?;
         let mut state = self.state.lock();
         let row = state.row(recipe);
         if row.chores != chores_before {
@@ -291,18 +297,22 @@ impl Shelf {
         self.store.budget.changed.notify();
     }
 
-    /// Unloads an idle set that was made under `only`, or under any: those that are built in memory
-    /// first, since they are small, and then the one that has been idle longest.
+    /// Unloads an idle set that was made under `only`, or under any: the one that has been idle
+    /// longest for what it would cost to get back.
     fn unload_one(&self, only: Option<Purpose>) -> bool {
         let mut state = self.state.lock();
+        let now = state.clock;
         let rows =
             state.rows.values_mut().filter(|row| only.is_none_or(|it| it == row.recipe.purpose()));
         let slots = rows.flat_map(|Row { slots, recipe, .. }| {
-            slots.iter_mut().map(|slot| (recipe.label().is_stored, slot))
+            slots.iter_mut().map(|slot| {
+                let idle = now - slot.last_used + 1;
+                (idle as f64 / recipe.reload_cost() as f64, slot)
+            })
         });
         let unloaded = slots
             .filter(|(_, slot)| slot.claims == 0 && matches!(slot.content, Content::Ready(_)))
-            .min_by_key(|(is_stored, slot)| (*is_stored, slot.last_used))
+            .max_by(|(one, _), (other, _)| one.total_cmp(other))
             .map(|(_, slot)| std::mem::take(&mut slot.content));
         drop(state);
         unloaded.is_some()
@@ -352,8 +362,13 @@ impl InUse {
         self.claim.bytes
     }
 
+    /// What the set's memory is leased for.
+    pub fn purpose(&self) -> Purpose {
+        self.claim.recipe.purpose()
+    }
+
     /// Takes the set off the shelf, since its files have changed. It will be loaded again.
-    pub fn discard(self) {
+    pub fn discard(&self) {
         let mut state = self.claim.shelf.state.lock();
         let content = &mut state.slot(self.claim.recipe).content;
         if matches!(content, Content::Ready(set) if Arc::ptr_eq(set, &self.set)) {

@@ -202,6 +202,7 @@ impl Blocks {
             || is_number && stack.rows.is_empty() && row.empty_after > 1)
             && !(row.len() == 1 && row.words == 0 && (cells.boxed || is_in_narrow_grid()));
         let may_be_whole = !cells.boxed
+            || row.len() > 2 * Shape::MAX_SIDE
             || row.has_every_tile()
                 && !TileSet::of(&stack.rows).is_apart_from(std::slice::from_ref(&row));
         let given = stack.given.or(self.label.size);

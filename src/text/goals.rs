@@ -170,6 +170,12 @@ impl Goals {
         }
     }
 
+    /// Whether an item that starts on this line has yet to be taken.
+    pub fn has_item_on(&self, line: u64) -> bool {
+        let held = self.held.iter().map(|entry| &entry.item);
+        self.ready.iter().chain(held).any(|item| item.line == line)
+    }
+
     /// Whether all the input was two boards that may have been meant as a start and its goal.
     pub fn looks_like_a_pair(&self) -> bool {
         !self.in_pairs && matches!(self.firsts[..], [Some(first), Some(second)] if first == second)

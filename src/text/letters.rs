@@ -4,6 +4,7 @@ use std::{borrow::Cow, fmt::Display};
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::MAX_LINE_BYTES;
 use crate::puzzle::Move;
 
 /// NFKC, less invisible characters, with one form for each separator.
@@ -19,7 +20,13 @@ pub(super) fn normalise(text: &str) -> Cow<'_, str> {
         '“' | '”' | '‘' | '’' => Some('"'),
         _ => Some(letter),
     };
-    text.nfkc().filter_map(plain).collect()
+    if text.len() <= MAX_LINE_BYTES {
+        return text.nfkc().filter_map(plain).collect();
+    }
+    // Longer text is only moves. NFKC would hold a whole run of accents, and spell out ligatures of
+    // up to 18 letters, so each character is taken alone and is not let grow.
+    let alone = |letter: char| letter.nfkc().take(letter.len_utf8());
+    text.chars().flat_map(alone).filter_map(plain).collect()
 }
 
 /// The direction that a letter, in either case, an arrow or a Chinese character names.

@@ -1,11 +1,15 @@
 //! Cutting a stream of bytes into lines of bounded length.
 
+use std::str::Utf8Chunk;
+
 use super::InputError;
 
 /// The longest line that is read, moves apart. A 64x64 board and its goal fit in it.
 pub const MAX_LINE_BYTES: usize = 64 << 10;
 /// The longest line of moves. Any solution fits in it, in any notation.
 pub const MAX_MOVES_BYTES: usize = 16 << 20;
+/// More text than this is passed on at once, and is counted against a ceiling on memory.
+pub(crate) const LONG_TEXT_BYTES: usize = 256 << 10;
 
 /// Splits bytes, as they arrive, at LF, CRLF or CR. A run of CRs is one, as Python's `csv` writes
 /// CR CR LF on Windows.
@@ -69,11 +73,28 @@ impl Lines {
         self.partial.capacity()
     }
 
-    /// A byte that is not UTF-8 becomes three, so the length is checked again.
-    fn take(&mut self) -> Result<String, InputError> {
-        let line = String::from_utf8_lossy(&std::mem::take(&mut self.partial)).into_owned();
-        if line.len() > self.most() { Err(too_long(self.most())) } else { Ok(line) }
+    /// The length of the line that has been begun.
+    #[cfg(feature = "cli")]
+    pub(crate) fn begun_bytes(&self) -> usize {
+        self.partial.len()
     }
+
+    fn take(&mut self) -> Result<String, InputError> {
+        into_text(std::mem::take(&mut self.partial), self.most())
+    }
+}
+
+/// Bytes as text of at `most` so many. Each run of them that is not UTF-8 becomes a replacement
+/// character, which takes three.
+pub(crate) fn into_text(bytes: Vec<u8>, most: usize) -> Result<String, InputError> {
+    String::from_utf8(bytes).or_else(|error| {
+        let chunks = error.as_bytes().utf8_chunks();
+        let length = |chunk: Utf8Chunk| chunk.valid().len() + 3 * chunk.invalid().len().min(1);
+        match chunks.map(length).sum::<usize>() {
+            length if length > most => Err(too_long(most)),
+            _ => Ok(String::from_utf8_lossy(error.as_bytes()).into()),
+        }
+    })
 }
 
 /// Refuses input that starts as no text does: thick with control characters.

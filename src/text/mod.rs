@@ -41,9 +41,9 @@ pub use error::InputError;
 pub use given::{Given, read_numbers};
 pub use item::{Content, Item};
 pub use letters::printable;
-#[cfg(feature = "cli")]
-pub(crate) use lines::refuse_binary;
 pub(crate) use lines::too_long;
+#[cfg(feature = "cli")]
+pub(crate) use lines::{LONG_TEXT_BYTES, into_text, refuse_binary};
 pub use lines::{Lines, MAX_LINE_BYTES, MAX_MOVES_BYTES};
 pub use moves::MAX_MOVES;
 #[cfg(feature = "cli")]

@@ -3,8 +3,6 @@
 //! Comments, numbering, and brackets and quotes that only group are passed over. Any other mark is
 //! an error, since it may change the moves, as a prime or a repeat does.
 
-use std::iter::repeat_n;
-
 use super::{
     InputError,
     letters::{direction, normalise},
@@ -28,11 +26,11 @@ pub(super) enum Written {
     Tile(u32),
 }
 
-#[derive(Default)]
-struct Lexer {
+struct Lexer<F> {
     are_tiles: bool,
-    /// Each move with how often it is made, and the sum and the limit of those.
-    written: Vec<(Written, u32)>,
+    /// What is given each move.
+    each: F,
+    /// How many moves there have been, and how many there may be.
     count: usize,
     most: usize,
     /// The quote that is open, and how many parentheses are.
@@ -51,13 +49,16 @@ pub(super) fn too_many(most: usize) -> InputError {
     InputError::new("too_large", format!("there are more than {most} moves"))
 }
 
-/// Reads at `most` so many directions, or else numbers of tiles.
+/// Gives `each` up to `most` directions, or else numbers of tiles, and returns how many there were.
 pub(super) fn read(
     text: &str,
     most: usize,
     are_tiles: bool,
-) -> Result<impl Iterator<Item = Written> + use<>, InputError> {
-    let (text, mut lexer) = (normalise(text), Lexer { are_tiles, most, ..Lexer::default() });
+    each: impl FnMut(Written),
+) -> Result<usize, InputError> {
+    let text = normalise(text);
+    let mut lexer =
+        Lexer { are_tiles, each, count: 0, most, quote: None, parentheses: 0, numbering: None };
     for line in text.split(['\n', '\r']) {
         let line =
             line.split('#').next().and_then(|line| line.split("//").next()).unwrap_or_default();
@@ -77,11 +78,11 @@ pub(super) fn read(
     match (lexer.quote, lexer.numbering) {
         (Some(quote), _) => Err(lexer.unreadable(quote)),
         (_, Some((number, before))) if before == lexer.count => Err(lexer.unreadable(number)),
-        _ => Ok(lexer.written.into_iter().flat_map(|(one, count)| repeat_n(one, count as usize))),
+        _ => Ok(lexer.count),
     }
 }
 
-impl Lexer {
+impl<F: FnMut(Written)> Lexer<F> {
     /// Takes one move or one mark off the front of `text`, and returns the rest.
     fn take<'a>(&mut self, before: char, text: &'a str) -> Result<&'a str, InputError> {
         let letter = text.chars().next().unwrap_or_default();
@@ -156,7 +157,7 @@ impl Lexer {
         if count > self.most - self.count {
             return Err(too_many(self.most));
         }
-        self.written.push((written, count as u32));
+        (0..count).for_each(|_| (self.each)(written));
         self.count += count;
         Ok(())
     }

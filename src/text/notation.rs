@@ -97,16 +97,21 @@ impl Spelling {
     pub fn read(self, board: impl Into<Grid>, text: &str) -> Result<Vec<Move>, InputError> {
         let (mut grid, mut moves) = (board.into(), Vec::new());
         let most = moves::most_read(grid.shape());
-        for written in moves::read(text, most, self.notation == Notation::Numbers)? {
+        // Text that cannot be read is the error, even after a move that cannot be played.
+        let mut played = Ok(());
+        moves::read(text, most, self.notation == Notation::Numbers, |written| {
+            if played.is_err() {
+                return;
+            }
             if let Err(why) = self.play(&mut grid, written, &mut moves) {
                 let is_begun = matches!(written, Written::Direction(_));
                 let number = self.metric.length(&moves) + usize::from(!is_begun);
-                return Err(InputError::new("illegal_move", format!("move {number} {why}")));
+                played = Err(InputError::new("illegal_move", format!("move {number} {why}")));
             } else if moves.len() > most {
-                return Err(moves::too_many(most));
+                played = Err(moves::too_many(most));
             }
-        }
-        Ok(moves)
+        })?;
+        played.map(|()| moves)
     }
 
     /// Reads moves that are meant to solve `puzzle`. If they cannot be played, but would solve it

@@ -9,6 +9,7 @@ use super::{
     grids::Grids,
     join::Joiner,
     label::{Label, Role, names_pairs},
+    lines::{LONG_TEXT_BYTES, MAX_LINE_BYTES},
     scan::Line,
     solves::Solves,
     title::{as_title, no_board},
@@ -30,6 +31,8 @@ pub struct Reader {
     /// Whether a board that is labelled as a goal is a board like any other.
     ignores_roles: bool,
     solves: Option<Solves>,
+    /// The bytes of moves and requests that have been read since an item was last taken.
+    kept_bytes: usize,
     /// Empty room for what one stage hands to the next.
     spare: Spare,
 }
@@ -80,7 +83,8 @@ impl Reader {
     pub fn of_solves(self, board: Option<&Grid>) -> Reader {
         let size = self.blocks.size();
         let is_board = move |text: &str| {
-            matches!(Reader::new(size).read_one(text).content, Ok(Content::Board(_)))
+            text.len() <= MAX_LINE_BYTES
+                && matches!(Reader::new(size).read_one(text).content, Ok(Content::Board(_)))
         };
         Reader { solves: Some(Solves::new(board, is_board)), ..self }
     }
@@ -119,6 +123,7 @@ impl Reader {
     /// Reads the next line, or notes that it could not be read.
     pub fn push(&mut self, line: Result<&str, InputError>) {
         self.line += 1;
+        let length = line.as_ref().map_or(0, |text| text.len());
         let line = match (line, &mut self.solves) {
             (Ok(text), Some(solves)) => solves.without_moves(self.line, text),
             (line, _) => line.map(Cow::Borrowed),
@@ -128,10 +133,31 @@ impl Reader {
             |error| Some(Line::Mistake(error)),
             |text| self.joiner.scan(&text, &mut joined),
         );
+        let is_kept = matches!(line, Some(Line::Moves(..) | Line::Request(_)))
+            || self.solves.as_ref().is_some_and(|solves| solves.has_moves_on(self.line));
         if let Some(line) = line.map(|line| self.unless_title(line)) {
             self.joiner.push(self.line, line, &mut joined);
         }
         self.take_lines(joined);
+        if is_kept {
+            self.keep(length);
+        }
+    }
+
+    /// Counts a line that is kept whole. With too much kept, nothing waits for the lines to come.
+    fn keep(&mut self, length: usize) {
+        self.kept_bytes += length;
+        if self.kept_bytes > LONG_TEXT_BYTES {
+            // A short request may still go on to the next line.
+            if length > MAX_LINE_BYTES || !self.joiner.is_open() {
+                self.flush();
+                self.solves
+                    .iter_mut()
+                    .for_each(|it| it.retain(|line| self.goals.has_item_on(line)));
+            }
+            self.goals.pause();
+            self.kept_bytes = 0;
+        }
     }
 
     /// Says that no more input has arrived, so that a program that waits for its answer gets it.
@@ -175,6 +201,7 @@ impl Reader {
     /// The next item that is complete.
     pub fn pop(&mut self) -> Option<Item> {
         let item = self.goals.ready.pop_front()?;
+        self.kept_bytes = 0;
         Some(Item { moves: self.solves.as_mut().and_then(|it| it.moves_on(item.line)), ..item })
     }
 

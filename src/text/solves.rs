@@ -19,6 +19,8 @@ const MARKS: [char; 5] = ['\t', '|', ';', ',', ':'];
 /// How many places are tried for the start of the moves. Only a label or a serial number makes the
 /// first a wrong one.
 const TRIES: usize = 4;
+/// The most cells in a row that is read as a spreadsheet's. Excel has 16,384 columns.
+const MOST_CELLS: usize = 1 << 15;
 
 pub(super) struct Solves {
     /// The board of every line, if the lines do not have their own.
@@ -66,10 +68,20 @@ impl Solves {
         self.waiting.pop_front_if(|(number, _)| *number == line).map(|(_, moves)| moves)
     }
 
+    /// Whether the moves of this line, which is the latest, are being kept.
+    pub fn has_moves_on(&self, line: u64) -> bool {
+        self.waiting.back().is_some_and(|&(number, _)| number == line)
+    }
+
+    /// Forgets the moves of every line that is not `wanted`.
+    pub fn retain(&mut self, is_wanted: impl Fn(u64) -> bool) {
+        self.waiting.retain(|&(line, _)| is_wanted(line));
+    }
+
     /// A line's board and its moves, unless it has none.
     fn split<'a>(&self, line: &'a str) -> Result<Option<(&'a str, &'a str)>, InputError> {
         let uncommented = line.split(" #").next().unwrap_or(line);
-        let rows = || MARKS[..4].iter().map(|&mark| cells(uncommented, mark));
+        let rows = || MARKS[..4].iter().filter_map(|&mark| cells(uncommented, mark));
         if let Some(solve) = rows().filter(|row| row.len() > 2).find_map(|row| self.in_row(&row)) {
             return Ok(Some(solve));
         }
@@ -127,17 +139,20 @@ fn all<'a, const N: usize>(row: &[&'a str], is_one: impl Fn(&str) -> bool) -> Op
 }
 
 fn is_moves(cell: &str) -> bool {
-    moves::read(cell, moves::MAX_MOVES, false).is_ok_and(|mut moves| moves.next().is_some())
+    moves::read(cell, moves::MAX_MOVES, false, drop).is_ok_and(|count| count > 0)
 }
 
-/// The cells between marks that are not in quotes, less their quotes.
-fn cells(line: &str, mark: char) -> Vec<&str> {
+/// The cells between marks that are not in quotes, less their quotes, unless they are too many for
+/// any spreadsheet's row.
+fn cells(line: &str, mark: char) -> Option<Vec<&str>> {
     let mut is_quoted = false;
     let parts = |letter| {
         is_quoted ^= letter == '"';
         letter == mark && !is_quoted
     };
-    line.split(parts).map(|cell| cell.trim().trim_matches('"')).collect()
+    let cells = line.split(parts).map(|cell| cell.trim().trim_matches('"'));
+    let cells: Vec<&str> = cells.take(MOST_CELLS + 1).collect();
+    (cells.len() <= MOST_CELLS).then_some(cells)
 }
 
 fn is_between(letter: char) -> bool {

@@ -1,6 +1,9 @@
 //! Proofs on 17 to 25 cells, and giving up at a length.
 
-use std::fs;
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+};
 
 use taquin::{
     Algorithm, Error, Grid, Heuristic, Options,
@@ -172,4 +175,44 @@ fn at_most_gives_up_exactly_when_the_board_needs_more() {
     let ran = taquin(&["solve", EIGHTY, "--at-most", "69"], "");
     assert_eq!((ran.status, ran.out.as_str()), (3, "limit 70\n"));
     assert_eq!(taquin(&["check", NINE, "UUURRDDRD", "--at-most", "1"], "").out, "finished 9 9\n");
+}
+
+#[test]
+fn a_hopeless_proof_is_given_up_unless_it_has_a_timeout() {
+    with_5x5_tables();
+    let patient = Options { timeout: Some(std::time::Duration::MAX), ..Options::default() };
+    let (session, board) = (solver().session(), endless().parse::<Grid>().unwrap());
+    let ticket = session.solve(board, patient);
+
+    let ran = taquin(&["solve", &endless(), "--json"], "");
+    let found = &ran.answers()[0];
+    assert_eq!((found.status, found.reason), (Status::Found, Some(Reason::Effort)));
+    assert!(found.message.as_ref().unwrap().ends_with("a --timeout makes it go on"));
+    assert_eq!((ran.status, ran.err.matches("a long search").count()), (0, 1));
+
+    let further = found.generated.unwrap() * 11 / 10;
+    eventually(|| ticket.is_ready() || ticket.progress().generated > further);
+    assert!(!ticket.is_ready());
+}
+
+#[test]
+fn a_distance_that_is_out_of_reach_ends_with_a_limit() {
+    with_5x5_tables();
+    let ran = taquin(&["scramble", "--size", "5x5", "--distance", "130", "--seed", "1"], "");
+    ran.complains(3, "no new board was found at distance 130");
+    assert_eq!(ran.out, "limit\n");
+}
+
+#[test]
+fn sigterm_keeps_the_solution_in_hand_and_the_answers_behind_it() {
+    with_5x5_tables();
+    let arguments = ["solve", "--threads", "2", "--timeout", "1h", &endless(), NINE, "123405786"];
+    let mut process = Running(command(TAQUIN, &arguments).spawn().unwrap());
+    let mut complaints = BufReader::new(process.0.stderr.take().unwrap()).lines();
+    assert!(complaints.next().unwrap().unwrap().contains("line 1: a long search"));
+    // `timeout` signals the process, and then its group.
+    process.signal(&format!("TERM {}", process.0.id()));
+    let out = std::io::read_to_string(process.0.stdout.take().unwrap()).unwrap();
+    assert!(out.starts_with("found ") && out.ends_with("\n9 UUURRDDRD\n2 RD\n"), "{out}");
+    assert_eq!(process.exit_status(), Some(3));
 }

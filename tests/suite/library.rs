@@ -100,7 +100,7 @@ fn idle_tables_make_room_and_a_timeout_bounds_the_wait_for_busy_ones() {
     let busy = [(); 400].map(|()| session.solve_all(board(EIGHTY), 0, Options::default()));
     eventually(|| busy[0].progress().generated > 0);
     let hurried = Options { timeout: Some(Duration::from_millis(20)), ..Options::default() };
-    assert_eq!(limit(tight.solve(narrow, hurried)).reason, Reason::Timeout);
+    assert_eq!(limit(tight.solve(narrow, hurried)).reason, Reason::Memory);
     assert_eq!(loaded(&tight), ["4x4 7-8"]);
 
     let patient = tight.session();

@@ -30,11 +30,10 @@ fn every_example_prints_what_it_shows() {
     crate::support::with_5x5_tables();
     let scratch = tempfile::tempdir().unwrap();
     std::os::unix::fs::symlink(root.join("examples"), scratch.path().join("examples")).unwrap();
-    let path = format!(
-        "{}:{}",
-        Path::new(TAQUIN).parent().unwrap().display(),
-        std::env::var("PATH").unwrap()
-    );
+    fs::create_dir(scratch.path().join("target")).unwrap();
+    let programs = Path::new(TAQUIN).parent().unwrap();
+    std::os::unix::fs::symlink(programs, scratch.path().join("target/release")).unwrap();
+    let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
     let shell = |daemon: &Daemon, code: &str| {
         let mut shell = command("sh", &["-c", &format!("exec 2>&1; {code}")]);
         finish(

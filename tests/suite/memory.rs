@@ -2,6 +2,8 @@
 
 use std::io::{BufRead, BufReader, Write};
 
+use taquin::{Move, api::Reason, protocol::Status};
+
 use crate::{
     support::{program::*, *},
     tables::{Folder, seven},
@@ -92,9 +94,6 @@ fn the_memory_that_is_advised_is_just_enough() {
         let arguments = ["build", "--threads", "2", "--pdb-dir", folder.name(), "--memory", memory];
         finish(&mut command(TAQUIN_PDB, &arguments), "")
     };
-    let missing = tempfile::tempdir().unwrap();
-    let arguments = ["build", "--threads", "2", "--memory", "100MiB", "--pdb-dir"];
-    finish(command(TAQUIN_PDB, &arguments).arg(missing.path()), "").complains(4, "at least 389MiB");
     let solve = |memory: &str| taquin(&["solve", NINE, "--threads", "2", "--memory", memory], "");
     for (run, too_little) in [(&build as &dyn Fn(&str) -> Ran, "80MiB"), (&solve, "28MiB")] {
         let refused = run(too_little).err;
@@ -109,6 +108,89 @@ fn the_memory_that_is_advised_is_just_enough() {
         assert_ne!(run(&format!("{}MiB", advised - 1)).status, 0);
         assert_eq!(run(&format!("{advised}MiB")).status, 0);
     }
+}
+
+#[test]
+fn the_manual_gives_the_least_memory_for_each_set_of_tables() {
+    with_5x5_tables();
+    with_multi_table();
+    let (page, empty) = (include_str!("../../docs/tables.md"), tempfile::tempdir().unwrap());
+    let usual_nodes = taquin(&["solve", "--json", ROSETTA], "").answers()[0].generated;
+    for (set, request) in [
+        ("7-8", format!("{{\"board\":\"{ROSETTA}\"}}")),
+        ("5x5", format!("{{\"board\":\"{}\"}}", DEEP[0])),
+        ("multi", format!("{{\"board\":\"{NINE}\",\"metric\":\"multi\"}}")),
+    ] {
+        let row = page.lines().find(|line| line.starts_with(&format!("| `{set}` |"))).unwrap();
+        is_least(stated_mib(row, "|"), |mib| {
+            let memory = format!("{mib}MiB");
+            let ran = taquin(&["solve", "--json", "--threads", "2", "--memory", &memory], &request);
+            // Light tables would also solve a 4x4 board, but with over twice the nodes.
+            ran.status == 0
+                && (set != "7-8" || ran.answers()[0].generated < usual_nodes.map(|it| 2 * it))
+        });
+        let arguments = ["build", set, "--threads", "2", "--memory", "28MiB", "--pdb-dir"];
+        finish(command(TAQUIN_PDB, &arguments).arg(empty.path()), "")
+            .complains(4, &format!("at least {}MiB", stated_mib(row, "MiB |")));
+    }
+}
+
+/// A line of `check --file` with a 64x64 board one move from the goal, and two million moves.
+fn long_solve(left: &str, right: &str) -> String {
+    let board = usual_grid("64x64").replay(&[Move::Left]).unwrap();
+    format!("{board}\t{}{right}\n", [left, right].concat().repeat(1_000_000))
+}
+
+#[test]
+fn long_lines_are_read_within_the_ceiling() {
+    let arguments = ["check", "--effort", "0", "--threads", "2", "--memory", "64MiB"];
+    let scramble = format!(
+        "{{\"size\":\"64x64\",\"scramble\":\"L\",\"moves\":\"{}R\"}}\n",
+        "LR".repeat(1_000_000)
+    );
+    for input in [
+        long_solve("L", "R").repeat(40),
+        long_solve("left ", "right ").repeat(3),
+        scramble.repeat(40),
+    ] {
+        let (lines, peak) = measured(&arguments, &input);
+        assert!(lines.iter().all(|line| line.starts_with("finished 2000001 1")), "{lines:?}");
+        assert!(peak < 64.0, "{peak}");
+    }
+}
+
+#[test]
+fn a_line_of_junk_stays_within_the_ceiling_and_costs_no_other_its_answer() {
+    let arguments = ["check", "--threads", "2", "--memory", "80MiB"];
+    for junk in [",".repeat(16_000_000), "1,".repeat(8_000_000), "\u{fdfa}".repeat(3_000_000)] {
+        let input = format!("123405786 RD\n123405786 R ?{junk}\n123405786 RD");
+        let (lines, peak) = measured(&arguments, &input);
+        assert!(
+            lines == ["finished 2 2", "error", "finished 2 2"] && peak < 80.0,
+            "{lines:?} {peak}"
+        );
+    }
+    let arguments = ["check", "--threads", "2", "--memory", "40MiB"];
+    let ran = taquin(&arguments, long_solve("left ", "right ") + "123405786 RD");
+    ran.complains(2, "line 1: there is not enough memory to read this line; raise --memory");
+    assert_eq!(ran.first_words(), "error finished");
+}
+
+#[test]
+fn too_little_memory_for_a_partial_goal_s_tables_leaves_the_solution_in_hand() {
+    let row = format!("1 2 3 4 5{}", "/? ? ? ? ?".repeat(4));
+    let ask = |command, board: &str, more: &[&str]| {
+        let options = ["--goal", &row, "--json", "--threads", "2", "--memory", "28MiB"];
+        taquin(&[&[command, board], more, &options].concat(), "").answers().remove(0)
+    };
+    let optimal = taquin(&["solve", DEEP[0], "--goal", &row], "").first_words().parse().unwrap();
+    for found in [ask("solve", DEEP[0], &[]), ask("hint", DEEP[0], &[])] {
+        assert_eq!((found.status, found.reason), (Status::Found, Some(Reason::Memory)));
+        assert!((found.lower_bound.unwrap()..=replayed_length(&found)).contains(&optimal));
+    }
+    assert_eq!(ask("check", DEEP[0], &["U"]).status, Status::Unfinished);
+    assert_eq!(ask("solve", DEEP[0], &["--at-most", "3"]).reason, Some(Reason::Length));
+    assert_eq!(ask("solve", &usual_grid("5x5").to_string(), &[]).status, Status::Solved);
 }
 
 #[test]
@@ -140,5 +222,8 @@ fn any_limit_on_address_space_that_leaves_room_will_do() {
         under(400_000, &[EIGHTY, "--algorithm", "astar", "--memory", "8GiB"]).first_words(),
         "80"
     );
-    under(100_000, &[NINE]).complains(2, "`ulimit -v` must be at least");
+    let refused = under(100_000, &[NINE, "--heuristic", "manhattan"]);
+    refused.complains(2, "`ulimit -v` must be at least");
+    let advised = refused.err.split_whitespace().last().unwrap().parse().unwrap();
+    assert_eq!(under(advised, &[NINE, "--heuristic", "manhattan"]).first_words(), "9");
 }

@@ -161,6 +161,12 @@ fn a_long_search_shows_what_it_knows_and_ctrl_c_prints_that() {
 }
 
 #[test]
+fn a_slow_scramble_shows_its_progress() {
+    let scramble = command(TAQUIN, &["scramble", "--size", "8x2", "--distance", "138"]);
+    assert_eq!(interrupted_at(scramble, "", Some(" nodes")).0, None);
+}
+
+#[test]
 fn one_ctrl_d_ends_the_input() {
     let typed = |keys: &str| on_terminal(command(TAQUIN, &["solve"]), keys);
     assert!(matches!(typed("\x04"), (Some(2), shown) if shown.contains("no board")));

@@ -1,13 +1,17 @@
 //! The solver, and each of its calls.
 
-use std::{path::PathBuf, task::Poll};
+use std::{ffi::CString, path::PathBuf, task::Poll};
 
 use bytesize::ByteSize;
 use numpy::{PyArray1, PyReadwriteArray1, PyReadwriteArray2};
-use pyo3::{exceptions::PyValueError, prelude::*, types::PySlice};
+use pyo3::{
+    exceptions::{PyRuntimeWarning, PyValueError},
+    prelude::*,
+    types::PySlice,
+};
 use taquin::{
     Config, Error,
-    api::{Distances, Scrambles},
+    api::{Distances, Remedy, Scrambles},
 };
 
 use crate::{
@@ -76,6 +80,10 @@ impl Solver {
             None => session.solve(puzzle.clone(), question.defaults.options),
         };
         let found = waiting::result(py, &progress, ticket)?.map_err(exception)?;
+        if let Some(remedy @ Remedy::Timeout) = found.remedy() {
+            let message = CString::new(remedy.to_string())?;
+            PyErr::warn(py, &py.get_type::<PyRuntimeWarning>(), &message, 2)?;
+        }
         Ok(Solution::new(&found, &puzzle, question.defaults.spelling()))
     }
 

@@ -24,7 +24,7 @@ class Solver:
     Args:
         threads: Search threads; by default one for each core.
         memory: The most that it takes, tables included, in bytes or as text such as "512MiB". By
-            default 1 GiB, or less to fit a container.
+            default 1 GiB, or less to fit the machine or a container.
         pdb_dir: The folder of tables; by default that of the `taquin` command.
 
     Its calls share these arguments:
@@ -88,6 +88,9 @@ class Solver:
         Raises:
             UnsolvableError: If no moves lead to the goal.
             LimitError: If the search was stopped with no solution, or by `at_most`.
+
+        Warns:
+            RuntimeWarning: If there is no timeout, and a proof that would take days is given up.
         """
         options = {"metric": metric, "timeout": timeout, "effort": effort, "at_most": at_most}
         asked = question(given(board), goal, size, notation=notation, **options)

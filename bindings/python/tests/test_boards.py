@@ -165,3 +165,9 @@ def test_errors_are_python_s_own_and_name_no_flag(call, kind, words):
         call()
     copy = pickle.loads(pickle.dumps(raised.value))
     assert "--" not in str(copy) and vars(copy) == vars(raised.value)
+
+
+def test_a_hopeless_proof_is_given_up_with_a_warning(replayed):
+    with pytest.warns(RuntimeWarning, match="a timeout makes it go on"):
+        found = taquin.solve([0, *range(24, 0, -1)])
+    assert not found.optimal and replayed(found) == [*range(1, 25), 0]

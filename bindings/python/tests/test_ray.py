@@ -262,3 +262,9 @@ def test_what_cannot_be_proven_is_refused():
         taquin.ray.solve(np.arange(36))
     with pytest.raises(ValueError, match="whole"):
         taquin.ray.solve("123405786", goal="123??????")
+
+
+def test_a_hopeless_proof_is_given_up_unless_it_has_a_timeout(monkeypatch):
+    monkeypatch.setattr(_solve, "_LAST_EFFORT", _solve._FIRST_EFFORT)
+    with pytest.warns(RuntimeWarning, match="a timeout makes it go on"):
+        assert not taquin.ray.solve([0, *range(24, 0, -1)]).optimal

@@ -29,6 +29,8 @@ const USUAL_SHORTFALL: usize = 10;
 const CLIMBING_STEPS: usize = 3000;
 /// Boards in a row that may turn out to have been given already.
 const REPEATS: usize = 20_000;
+/// Without a timeout, no more walks are tried for a board after so many nodes: some minutes' worth.
+const WALK_NODES: u64 = 10_000_000_000;
 
 /// Where the boards to solve come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -137,6 +139,10 @@ impl Draw<'_> {
         let (goal, mut misses, mut repeats) = (self.engine.goal, 0, 0);
         for _ in 0..source.tries(goal.shape()) {
             self.job.turn.pause().await?;
+            let has_node_limit = source == Source::Walks && self.job.options.timeout.is_none();
+            if has_node_limit && self.ida.signature > WALK_NODES {
+                break;
+            }
             let solution = match source {
                 Source::Walks => {
                     let end = goal.wandered(distance + misses.min(2000), &mut self.rng);

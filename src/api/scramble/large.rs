@@ -28,6 +28,7 @@ impl Job {
             return Ok(self.solve_draw(goal.shuffled(&mut rng), goal).await?.0);
         };
         self.resources.budget.wait_for(&self.turn, || deck.make_room(number, false)).await?;
+        self.shortest_wanted = distance;
         let (mut steps, mut unproven, effort) = (distance, 0, self.options.effort);
         for _ in 0..WALKS {
             // Most walks end too near, and a glance shows that.
@@ -56,6 +57,7 @@ impl Job {
     async fn solve_draw(&self, board: Grid, goal: &Grid) -> Result<(Vec<Move>, bool), Error> {
         let puzzle = Puzzle::between(board, goal.clone());
         let solution = self.solve(&puzzle, Pace::Batched).await?;
+        self.turn.expect_end(None);
         match solution.reason {
             None | Some(Reason::Effort) => Ok((solution.moves, solution.reason.is_none())),
             Some(reason) => Err(reason.into()),

@@ -6,7 +6,7 @@
 use std::{collections::VecDeque, ops::Range, sync::Arc, task::Poll, time::Duration};
 
 use super::{Deck, Scramble, Scrambles};
-use crate::api::{Error, Options, Session, Ticket};
+use crate::api::{Error, Options, Progress, Session, Ticket};
 
 /// The cells of the draws in flight for each thread, so that one that is slow does not leave the
 /// others idle. Boards that need no search are also made so many cells at a time.
@@ -57,6 +57,11 @@ impl ScrambleStream {
             }
         }
         Poll::Ready(self.ready.next().map(Ok))
+    }
+
+    /// How far the search for the next board has got.
+    pub fn progress(&self) -> Progress {
+        self.drawn.front().map(|(_, ticket)| ticket.progress()).unwrap_or_default()
     }
 
     fn draw_ahead(&mut self) {

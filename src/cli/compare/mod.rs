@@ -11,6 +11,7 @@ use super::{
     Failure,
     arguments::{Conventions, Machine},
     input::{Boards, Messages},
+    line_room::LineRoom,
     output::Printer,
     pipeline::Sink,
 };
@@ -66,8 +67,9 @@ enum Format {
 
 impl Compare {
     pub fn run(self) -> Result<u8, Failure> {
-        let messages = self.boards.messages(self.conventions.defaults(Options::default())?)?;
+        let defaults = self.conventions.defaults(Options::default())?;
         let solver = self.machine.solver()?;
+        let messages = self.boards.messages(defaults, LineRoom::of(&solver))?;
         let mut printer =
             Printer::new(self.json && !self.means).always_complaining().with_progress(self.means);
         let (mut panels, mut means) = (Vec::new(), Means::default());

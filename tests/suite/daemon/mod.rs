@@ -5,6 +5,7 @@ mod feed;
 mod lifecycle;
 mod protocol;
 mod resources;
+mod turns;
 
 use std::{
     io::{BufRead, BufReader, Write},
@@ -77,6 +78,12 @@ impl Daemon {
 
     fn status(&self) -> Value {
         self.connect().ask(r#"{"op":"status"}"#)
+    }
+
+    /// The sets of tables that are in memory, as `taquin status` lists them.
+    fn sets(&self) -> String {
+        let status = self.site.run(&["status"], "").out;
+        status.lines().find_map(|line| line.strip_prefix("tables")).unwrap().trim().into()
     }
 
     /// A client whose endless request has been started.

@@ -37,9 +37,20 @@ fn fill(daemon: &Daemon) -> (Vec<Client>, String) {
     }
 }
 
-fn sets(daemon: &Daemon) -> String {
-    let status = daemon.site.run(&["status"], "").out;
-    status.lines().find_map(|line| line.strip_prefix("tables")).unwrap().trim().into()
+#[test]
+fn the_manual_gives_the_least_memory_for_each_use() {
+    with_5x5_tables();
+    with_multi_table();
+    let start = |mib: u32| Daemon::start(&["--memory", &format!("{mib}MiB")]);
+    let page = include_str!("../../../docs/daemon.md");
+    assert_eq!(least_memory(), format!("{}MiB", stated_mib(page, "| Starting")));
+    is_least(stated_mib(page, "| The 7-8 tables"), |mib| start(mib).sets() == "4x4 7-8");
+    let multi = json!({"board": NINE, "metric": "multi"}).to_string();
+    for (row, request) in [("| Proofs on 5x5", DEEP[0]), ("| The multi-tile table", &multi)] {
+        is_least(stated_mib(page, row), |mib| {
+            start(mib).connect().ask(request)["status"] == "solved"
+        });
+    }
 }
 
 #[test]
@@ -125,17 +136,18 @@ fn astar_searches_share_the_memory_and_stay_under_the_ceiling() {
 fn status_names_the_tables_and_idle_ones_make_room() {
     for (memory, usual) in [(TIGHT, "4x4 7-8"), ("64MiB", "4x4 light")] {
         let daemon = Daemon::start(&["--memory", memory]);
-        assert_eq!(sets(&daemon), usual);
+        assert_eq!(daemon.sets(), usual);
         let mut client = daemon.connect();
         for shape in ["3x3", "8x2", "2x8", "5x3", "3x5", "7x2", "2x7"] {
             let request = json!({"scramble": "UL", "size": shape}).to_string();
             assert!(
-                client.ask(&request)["length"] == 2 && sets(&daemon).contains(shape),
+                client.ask(&request)["length"] == 2 && daemon.sets().contains(shape),
                 "{shape}"
             );
         }
-        assert!(!sets(&daemon).contains("3x3"));
-        assert!(client.ask(ROSETTA)["length"] == 52 && sets(&daemon).starts_with(usual));
+        // Stored tables are the first to go, and the light ones are not stored.
+        assert_eq!(daemon.sets().contains("3x3"), memory == TIGHT);
+        assert!(client.ask(ROSETTA)["length"] == 52 && daemon.sets().starts_with(usual));
         assert!(daemon.process.peak_mib() < memory.trim_end_matches("MiB").parse().unwrap());
     }
 }

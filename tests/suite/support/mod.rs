@@ -153,6 +153,26 @@ pub fn with_5x5_tables() {
     BUILT.call_once(|| _ = solver().store().build(&TableFile::of_set("5x5")).unwrap());
 }
 
+/// Builds the table of the multi-tile metric, once.
+pub fn with_multi_table() {
+    static BUILT: Once = Once::new();
+    BUILT.call_once(|| _ = solver().store().build(&TableFile::of_set("multi")).unwrap());
+}
+
+/// The first number of MiB that a page of the manual gives after some words.
+#[track_caller]
+pub fn stated_mib(page: &str, after: &str) -> u32 {
+    let page = page.replace('\n', " ");
+    let before_unit = page.split_once(after).unwrap().1.split_once(" MiB").unwrap().0;
+    before_unit.rsplit(' ').next().unwrap().parse().unwrap()
+}
+
+/// Asserts that so many MiB are enough for something, and that one fewer is not.
+#[track_caller]
+pub fn is_least(mib: u32, is_enough: impl Fn(u32) -> bool) {
+    assert_eq!([is_enough(mib - 1), is_enough(mib)], [false, true], "{mib} MiB");
+}
+
 /// Scrambles at distance 76, which is too deep to prove without tables.
 pub const DEEP: [&str; 4] = [
     "10 4 15 5 8/17 16 1 13 2/3 9 24 7 20/6 21 11 0 12/22 18 23 19 14",

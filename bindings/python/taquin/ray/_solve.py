@@ -11,6 +11,7 @@ The first beam runs on the driver, so a timeout leaves a solution even if no tas
 import dataclasses
 import math
 import time
+import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -30,6 +31,8 @@ _TASKS_FOR_A_CPU = 16
 # A wider beam may find a shorter solution, which saves most of a round. It gets this part of one.
 _BEAM_SHARE = 0.05
 _FIRST_EFFORT, _LAST_EFFORT = 5, 9
+# Without a timeout, a proof is given up if it is expected to take each CPU more nodes: some days.
+_MOST_NODES_FOR_A_CPU = 1e13
 
 
 @dataclasses.dataclass(frozen=True)
@@ -63,6 +66,7 @@ def solve(
 
     Warns:
         RuntimeWarning: If no node can hold a worker. It then waits for one, until the timeout.
+            Also if there is no timeout, and a proof that would take the cluster days is given up.
     """
     asked = question(given(board), goal, size, notation=notation, timeout=timeout)
     deadline = time.monotonic() + (math.inf if timeout is None else timeout)
@@ -95,7 +99,13 @@ def solve(
             generated += beam.nodes
             continue
         bound = least + (len(best) - 2 - least) % 4
-        most = _TASKS_FOR_A_CPU * ray.cluster_resources().get("CPU", 0) / threads
+        cpus = max(ray.cluster_resources().get("CPU", 0), 1)
+        expected = coming * _GROWTH ** ((len(best) - 2 - bound) // 4)
+        if timeout is None and effort == _LAST_EFFORT and expected > _MOST_NODES_FOR_A_CPU * cpus:
+            message = "the proof would take very long, but a timeout makes it go on"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
+            break
+        most = _TASKS_FOR_A_CPU * cpus / threads
         paths = _split(start, width, min(coming / _NODES_FOR_A_TASK, most), least)
         tasks = (submit(tiles, path, at_most=bound - len(path)) for tiles, path in paths.items())
         outcome = _first_solution(tasks, deadline)
@@ -124,7 +134,8 @@ def _attempt(
     That proof does not go back by the `last` move, since other tasks cover what lies that way.
     """
     try:
-        asked = question(given(tiles), **options)
+        # With a timeout, no part is given up as too long. The driver cancels it when time is up.
+        asked = question(given(tiles), timeout=math.inf, **options)
         solution = Solution(**solver(share)._started().solve(asked, None, last))
     except LimitError as error:
         if error.reason != "length":

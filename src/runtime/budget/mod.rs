@@ -2,13 +2,17 @@
 //!
 //! When a lease does not fit, room is made in two ways: tables that nobody is using are unloaded,
 //! and A* is pressed to give all its memory back and let IDA* finish. A task then waits for a
-//! change, and asks again.
+//! change, and asks again. If that goes on for long, [`queue`] gets it its turn.
+
+mod queue;
 
 use std::{
     sync::{Arc, OnceLock},
     time::Duration,
 };
 
+pub(super) use self::queue::Tenure;
+use self::queue::Waiter;
 use super::{Stopped, Turn, signal::Signal, sync::Mutex};
 
 /// How long a task waits for memory while no search is running that could give some back.
@@ -21,10 +25,11 @@ const HEADROOM_SHARE: usize = 64;
 pub(crate) enum Purpose {
     /// Never: the process itself, and its threads.
     Fixed,
-    /// When a client chooses: its buffers, its unread answers, and the beams and tables of its large
-    /// boards. These leave the reserve free.
+    /// When a client chooses: its buffers, its requests and its unread answers.
     Client,
-    /// When they are idle and the room is needed.
+    /// When a search ends or is preempted: beams, and any tables but the usual ones of up to 16 cells.
+    Large,
+    /// When they are idle and the room is needed: the usual tables of up to 16 cells.
     Tables,
     /// When a search or a build ends.
     Work,
@@ -33,6 +38,13 @@ pub(crate) enum Purpose {
 }
 
 const PURPOSES: usize = Purpose::Elastic as usize + 1;
+
+impl Purpose {
+    /// Whether it comes out of the clients' share, and so leaves the reserve free.
+    fn is_in_share(self) -> bool {
+        matches!(self, Purpose::Client | Purpose::Large)
+    }
+}
 
 pub(crate) struct Budget {
     limit: usize,
@@ -46,12 +58,14 @@ type Unloader = dyn Fn(Option<Purpose>) -> bool + Send + Sync;
 
 #[derive(Default)]
 struct Ledger {
+    limit: usize,
     taken: [usize; PURPOSES],
     /// How many leases there are of each purpose.
     leases: [usize; PURPOSES],
     /// What searches are sure of, whatever clients hold.
     reserve: Option<usize>,
     is_pressed: bool,
+    queue: Vec<Waiter>,
 }
 
 impl Ledger {
@@ -61,6 +75,21 @@ impl Ledger {
 
     fn of(&self, purpose: Purpose) -> usize {
         self.taken[purpose as usize]
+    }
+
+    /// The most that the clients' share can hold.
+    fn share(&self) -> usize {
+        (self.limit - self.of(Purpose::Fixed)).saturating_sub(self.reserve.unwrap_or(0))
+    }
+
+    fn free_in_share(&self) -> usize {
+        self.share().saturating_sub(self.of(Purpose::Client) + self.of(Purpose::Large))
+    }
+
+    /// What can be had for a purpose now, or as soon as A* has been pressed.
+    fn available(&self, purpose: Purpose) -> usize {
+        let free = self.limit - self.used() + self.of(Purpose::Elastic);
+        if purpose.is_in_share() { free.min(self.free_in_share()) } else { free }
     }
 }
 
@@ -82,8 +111,8 @@ pub(crate) enum Shortage {
 
 impl Budget {
     pub fn new(limit: usize) -> Arc<Budget> {
-        let (ledger, changed, unload_one) = Default::default();
-        Arc::new(Budget { limit, ledger, changed, unload_one })
+        let ledger = Mutex::new(Ledger { limit, ..Ledger::default() });
+        Arc::new(Budget { limit, ledger, changed: Signal::default(), unload_one: OnceLock::new() })
     }
 
     /// Sets how to unload some idle tables, of one purpose or of any. It returns whether there were any.
@@ -115,11 +144,10 @@ impl Budget {
 
     /// How much of that can be had for a purpose: by clients, or else whatever they hold.
     pub fn most_for(&self, purpose: Purpose) -> usize {
-        let room = self.room();
-        let reserve = self.ledger.lock().reserve;
-        match purpose {
-            Purpose::Client => room.saturating_sub(reserve.unwrap_or(0)),
-            _ => reserve.unwrap_or(room),
+        let ledger = self.ledger.lock();
+        match ledger.reserve {
+            Some(reserve) if !purpose.is_in_share() => reserve,
+            _ => ledger.share(),
         }
     }
 
@@ -131,7 +159,7 @@ impl Budget {
     /// What is left for A*.
     pub fn spare(&self) -> usize {
         let ledger = self.ledger.lock();
-        self.limit - (ledger.used() - ledger.of(Purpose::Elastic))
+        ledger.available(Purpose::Elastic)
     }
 
     /// Whether A* should give its memory back.
@@ -152,22 +180,39 @@ impl Budget {
         Ok(lease)
     }
 
-    /// Repeats `attempt` after each change, for as long as it is refused and there is hope.
+    /// Waits for a lease, in its turn.
+    pub async fn wait_for_lease(
+        self: &Arc<Self>,
+        turn: &Turn,
+        purpose: Purpose,
+        bytes: usize,
+    ) -> Result<Lease, Shortage> {
+        self.wait_for(turn, || self.lease_in_turn(turn, purpose, bytes)).await
+    }
+
+    /// Repeats `attempt` after each change, for as long as it is refused and there is hope. If the
+    /// task's time runs out meanwhile, it is the memory that was short.
     pub async fn wait_for<T>(
         &self,
         turn: &Turn,
         mut attempt: impl FnMut() -> Result<T, Refusal>,
     ) -> Result<T, Shortage> {
+        let mut queued = None;
         loop {
             let seen = self.changed.changes();
-            let is_busy = match attempt() {
+            let refusal = match attempt() {
                 Ok(granted) => return Ok(granted),
-                Err(Refusal::Never) => return Err(Shortage::NoRoom),
-                Err(Refusal::NotYet) => self.ledger.lock().leases[Purpose::Work as usize] > 0,
+                Err(refusal) => refusal,
             };
-            let changed = turn.wait(&self.changed, seen, (!is_busy).then_some(PATIENCE));
-            if !changed.await.map_err(Shortage::Stopped)? {
+            queued.get_or_insert_with(|| Queued { budget: self, turn });
+            if refusal == Refusal::Never {
                 return Err(Shortage::NoRoom);
+            }
+            let is_busy = self.ledger.lock().leases[Purpose::Work as usize] > 0;
+            match turn.wait(&self.changed, seen, (!is_busy).then_some(PATIENCE)).await {
+                Ok(true) => {}
+                Ok(false) | Err(Stopped::Timeout) => return Err(Shortage::NoRoom),
+                Err(stopped) => return Err(Shortage::Stopped(stopped)),
             }
         }
     }
@@ -181,15 +226,15 @@ impl Budget {
         loop {
             let mut ledger = self.ledger.lock();
             let (free, elastic) = (self.limit - ledger.used(), ledger.of(Purpose::Elastic));
-            let mut room = self.limit - ledger.of(Purpose::Fixed);
-            if purpose == Purpose::Client {
-                room = room.saturating_sub(ledger.reserve.unwrap_or(0));
-            }
+            let room = match purpose.is_in_share() {
+                true => ledger.share(),
+                false => self.limit - ledger.of(Purpose::Fixed),
+            };
             let fits = match purpose {
                 _ if bytes > room => return Err(Refusal::Never),
-                Purpose::Client if bytes + ledger.of(purpose) > room => {
+                _ if purpose.is_in_share() && bytes > ledger.free_in_share() => {
                     drop(ledger);
-                    self.unload(Some(purpose))?;
+                    self.unload(Some(Purpose::Large))?;
                     continue;
                 }
                 Purpose::Elastic => {
@@ -219,6 +264,18 @@ impl Budget {
     fn unload(&self, only: Option<Purpose>) -> Result<(), Refusal> {
         let has_unloaded = self.unload_one.get().is_some_and(|unload_one| unload_one(only));
         has_unloaded.then_some(()).ok_or(Refusal::NotYet)
+    }
+}
+
+/// Takes a task out of the queue when its wait for memory ends, however that happens.
+struct Queued<'a> {
+    budget: &'a Budget,
+    turn: &'a Turn,
+}
+
+impl Drop for Queued<'_> {
+    fn drop(&mut self) {
+        self.budget.leave_queue(self.turn);
     }
 }
 
@@ -258,9 +315,9 @@ impl Lease {
         self.budget.changed.notify();
     }
 
-    /// Makes a lease for tables of up to so many of these bytes. A client's stay a client's.
+    /// Makes a lease for tables of up to so many of these bytes. Those in the clients' share stay there.
     pub fn split_for_tables(&mut self, bytes: usize) -> Lease {
-        let purpose = if self.purpose == Purpose::Client { self.purpose } else { Purpose::Tables };
+        let purpose = if self.purpose.is_in_share() { self.purpose } else { Purpose::Tables };
         let mut part = self.budget.empty(purpose);
         part.bytes = bytes.min(self.bytes);
         self.bytes -= part.bytes;

@@ -1,0 +1,57 @@
+//! Ctrl-C and SIGTERM, which ask a running search for what it knows.
+//!
+//! At any other time they end the program as usual, and so does a second one.
+
+use std::{
+    sync::{
+        Arc, LazyLock,
+        atomic::{AtomicBool, Ordering::SeqCst},
+    },
+    thread,
+    time::Duration,
+};
+
+use signal_hook::{
+    consts::{SIGINT, SIGTERM},
+    flag,
+};
+
+/// Another signal within this time is the same request: `timeout` signals a process and its group.
+pub(super) const ECHO: Duration = Duration::from_millis(200);
+
+#[derive(Default)]
+struct Flags {
+    is_fatal: Arc<AtomicBool>,
+    has_come: Arc<AtomicBool>,
+}
+
+static SIGNALS: LazyLock<Flags> = LazyLock::new(|| {
+    let flags = Flags::default();
+    for signal in [SIGINT, SIGTERM] {
+        // If this fails, the signal is simply fatal.
+        let _ = flag::register(signal, flags.has_come.clone())
+            .and_then(|_| flag::register_conditional_default(signal, flags.is_fatal.clone()));
+    }
+    flags
+});
+
+/// Runs `work`, during which a signal does not end the program, and returns whether one has come.
+/// The work should ask [`has_come`] every so often.
+pub(super) fn catch<T>(work: impl FnOnce() -> T) -> (T, bool) {
+    SIGNALS.is_fatal.store(false, SeqCst);
+    let result = work();
+    // A signal that comes after this line is fatal, and one that came before it is seen below.
+    SIGNALS.is_fatal.store(!has_come(), SeqCst);
+    let has_come = has_come();
+    if has_come {
+        let _ = thread::Builder::new().spawn(|| {
+            thread::sleep(ECHO);
+            SIGNALS.is_fatal.store(true, SeqCst);
+        });
+    }
+    (result, has_come)
+}
+
+pub(super) fn has_come() -> bool {
+    SIGNALS.has_come.load(SeqCst)
+}
