@@ -26,9 +26,10 @@ const WIDEST: Effort = Effort::new(8).expect("it is a level");
 const NODES_FOR_ONE: u64 = 100;
 /// Smaller iterations are too short to tell the speed by.
 const TIMED: u64 = 1 << 22;
-/// Without a timeout, a proof that is expected to take more nodes is given up. They take a core days.
-const MOST_NODES: f64 = 1e13;
-/// A scramble's walk that is known to end too near gets no iteration of more nodes than this.
+/// Without a timeout, a proof that is expected to take more nodes is given up. That is days on one core.
+pub(super) const MOST_NODES: f64 = 1e13;
+/// A scramble's walk gets no iteration of more nodes than this once it has a solution that is
+/// shorter than the distance wanted.
 const MOST_FOR_SHORT_WALK: u64 = 1 << 28;
 
 impl Job {
@@ -42,13 +43,18 @@ impl Job {
         let (puzzle, lower_bound) = (bracket.puzzle, bracket.lower_bound);
         let blank = puzzle.goal().blank();
         let blank = partition.turnings(puzzle.shape(), blank)[0].cell(blank);
-        loop {
+        // After a preemption the race is run again from its small iterations, which choose its pair.
+        let mut proven = lower_bound;
+        let ending = loop {
             let (shelf, began) = (&self.resources.shelf, Instant::now());
             let tables = shelf
                 .get([Recipe::Additive(partition, blank)].into_iter(), bracket.bytes(), &self.turn)
                 .await;
             bracket.leave_out(began.elapsed());
-            let tables = tables?;
+            let tables = match tables {
+                Ok(tables) => tables,
+                Err(why) => break Err(why.into()),
+            };
             let proof = async {
                 let mut race = self.race(bracket, partition, &tables)?;
                 let ending = async {
@@ -73,11 +79,15 @@ impl Job {
                 ending
             };
             match self.while_tables_last(&tables, proof).await {
-                Ok(result) => return result,
-                Err(TablesLost::Changed) => bracket.lower_bound = lower_bound,
-                Err(TablesLost::Preempted) => self.turn.expect_end(None),
+                Ok(result) => break result,
+                Err(TablesLost::Changed) => proven = lower_bound,
+                Err(TablesLost::Preempted) => proven = proven.max(bracket.lower_bound),
             }
-        }
+            bracket.lower_bound = lower_bound;
+            self.turn.expect_end(None);
+        };
+        bracket.lower_bound = bracket.lower_bound.max(proven).min(bracket.moves.len());
+        ending
     }
 
     fn race(

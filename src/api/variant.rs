@@ -6,10 +6,11 @@
 use web_time::Instant;
 
 use super::{
-    Algorithm, Effort, Error, Heuristic, Limit, Options, Reason, Review, Solution, Stats,
+    Algorithm, Effort, Error, Heuristic, Limit, Options, Reason, Remedy, Review, Solution, Stats,
     bracket::{Bracket, review_nodes},
     job::{Job, solvable},
     judge::{first_moves, most_reviewed, review},
+    tabled::MOST_NODES,
 };
 use crate::{
     heuristic::Partial,
@@ -23,6 +24,9 @@ use crate::{
 /// The most effort for the solution that stands in if a proof is stopped. More would only shorten
 /// the way to a whole goal.
 const STAND_IN: Effort = Effort::new(3).expect("it is a level");
+
+/// Whether a proof is hopeless is judged once, when it has taken so many nodes.
+const TELLING_NODES: u64 = 1 << 27;
 
 #[derive(Clone, Copy)]
 pub(super) enum Question<'a> {
@@ -204,8 +208,15 @@ impl Job {
         let (mut search, began) = (search.ok_or(Error::Internal)?, Instant::now());
         let (metric, estimate) = (self.options.metric, search.estimate());
         let (mut lower_bound, mut optimal, mut best, mut reviewed) = (estimate, None, vec![], None);
+        let mut remedy = None;
         let work = async {
-            let moves = optimal.insert(self.deepen(&mut search, &mut lower_bound).await?);
+            let has_no_limit = self.options.timeout.is_none() && self.options.effort.is_none();
+            let in_hand = stand_in.filter(|_| has_no_limit).map(<[_]>::len);
+            let Some(moves) = self.deepen(&mut search, &mut lower_bound, in_hand).await? else {
+                remedy = Some(Remedy::Timeout);
+                return Err(Reason::Effort);
+            };
+            let moves = optimal.insert(moves);
             match question {
                 Question::Solve => {}
                 Question::Hint => {
@@ -218,7 +229,7 @@ impl Job {
                 Question::Check(moves, end) => {
                     moves.iter().for_each(|&step| search.slide(step));
                     let mut remaining = search.estimate();
-                    self.deepen(&mut search, &mut remaining).await?;
+                    self.deepen(&mut search, &mut remaining, None).await?;
                     reviewed = Some(review(&mut search, metric, end, moves, remaining).await?);
                 }
             }
@@ -242,24 +253,40 @@ impl Job {
         let is_settled =
             matches!(question, Question::Solve) && metric.length(&moves) == lower_bound;
         let reason = reason.filter(|_| !is_settled);
-        let solution = Solution { moves, metric, lower_bound, reason, stats, remedy: None };
+        let solution = Solution { moves, metric, lower_bound, reason, stats, remedy };
         Ok(Findings { solution, best, review: reviewed })
     }
 
-    /// Raises a proven `bound` until it is the length of a solution.
+    /// Raises a proven `bound` until it is the length of a solution. Given the length of one
+    /// `in_hand`, it gives up a proof that looks hopeless, with `None`.
     async fn deepen(
         &self,
         search: &mut impl Variant,
         bound: &mut usize,
-    ) -> Result<Vec<Move>, Reason> {
+        mut in_hand: Option<usize>,
+    ) -> Result<Option<Vec<Move>>, Reason> {
+        // The nodes that had been generated two bounds ago, and one bound ago.
+        let mut earlier = [0; 2];
         loop {
             self.turn.report(|progress| progress.lower_bound = Some(*bound));
             if !self.options.allows(*bound) {
                 return Err(Reason::Length);
             } else if let Some(moves) = search.first_solution(MoveSet::ALL, *bound).await? {
-                return Ok(moves);
+                return Ok(Some(moves));
             }
             *bound += 1;
+            let nodes = search.counts().generated;
+            if let Some(length) = in_hand.take_if(|_| nodes > TELLING_NODES) {
+                // The solution in hand is often far too long, so only a third of the gap is counted.
+                let gap = length.saturating_sub(*bound) / 3;
+                let moves =
+                    self.options.at_most.map_or(gap, |most| gap.min(most.saturating_sub(*bound)));
+                let growth_in_two = nodes as f64 / earlier[0].max(1) as f64;
+                if nodes as f64 * growth_in_two.powf(moves as f64 / 2.0) > MOST_NODES {
+                    return Ok(None);
+                }
+            }
+            earlier = [earlier[1], nodes];
         }
     }
 }

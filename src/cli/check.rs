@@ -68,7 +68,8 @@ impl Check {
                     .messages(Defaults { goal: puzzle.target(), ..checking }, room);
             }
             Ok((puzzle, moves)) => {
-                let moves = moves.filter(|moves| moves != "-").map_or_else(piped_moves, Ok)?;
+                let moves =
+                    moves.filter(|moves| moves != "-").map_or_else(|| piped_moves(room), Ok)?;
                 checking.task_for(puzzle, Some(&moves))
             }
             Err(error) => Err(error),
@@ -82,15 +83,18 @@ impl Check {
 }
 
 /// The moves on standard input. A large board has more than an argument can hold.
-fn piped_moves() -> Result<String, Failure> {
+fn piped_moves(mut room: LineRoom) -> Result<String, Failure> {
     let mut text = Vec::new();
     if !io::stdin().is_terminal() {
-        let most = MAX_MOVES_BYTES as u64 + 1;
+        let most = room.worth_reading(MAX_MOVES_BYTES) as u64 + 1;
         decoded(io::stdin()).take(most).read_to_end(&mut text).map_err(unreadable)?;
     }
     match text.len() {
         0 => Err(Failure::usage("give the moves to check after the board, or on standard input")),
-        1..=MAX_MOVES_BYTES => Ok(into_text(text, MAX_MOVES_BYTES)?),
+        length @ 1..=MAX_MOVES_BYTES => {
+            room.parse(length)?;
+            Ok(into_text(text, MAX_MOVES_BYTES)?)
+        }
         _ => {
             Err(InputError::new("too_large", format!("the moves are over {MAX_MOVES_BYTES} bytes"))
                 .into())

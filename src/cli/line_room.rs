@@ -40,6 +40,11 @@ impl LineRoom {
         self.take(length, COPIES * length)
     }
 
+    /// The most bytes that are worth reading of a text that may have `most`.
+    pub fn worth_reading(&self, most: usize) -> usize {
+        if self.session.is_some() { most.min(self.longest.max(LONG_TEXT_BYTES)) } else { most }
+    }
+
     pub fn release(&mut self) {
         self.leases.clear();
     }

@@ -1,11 +1,15 @@
 //! Printing answers, and keeping the exit status.
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::{
+    io::{self, BufWriter, IsTerminal, Write},
+    time::Duration,
+};
 
 use super::{
     Failure,
     failure::{ENVIRONMENT, complain, exit_status},
     input::Messages,
+    interrupt,
     pipeline::{self, Backend, Sink},
     progress::{Tally, beneath},
     screen::Screen,
@@ -173,7 +177,8 @@ impl Sink for Printer {
         Ok(self.out.flush()?)
     }
 
-    fn attend(&mut self, pending: &Pending) -> bool {
-        self.tally.attend(&pending.ticket, &wording::place(&pending.tag))
+    fn attend(&mut self, pending: &Pending, pause: Duration) -> bool {
+        let ((), is_interrupted) = interrupt::catch(|| std::thread::sleep(pause));
+        is_interrupted || self.tally.attend(&pending.ticket, &wording::place(&pending.tag))
     }
 }

@@ -48,8 +48,10 @@ pub(super) trait Sink {
     fn reply(&mut self, reply: Reply) -> Result<(), Failure>;
     /// No reply is ready just now.
     fn idle(&mut self) -> Result<(), Failure>;
-    /// Sees a search to its end, if it cares to, and returns whether the user has called off the run.
-    fn attend(&mut self, _: &Pending) -> bool {
+    /// Sleeps for a `pause`, and then sees a search to its end, if it cares to. Returns whether the
+    /// user has called off the run.
+    fn attend(&mut self, _: &Pending, pause: Duration) -> bool {
+        std::thread::sleep(pause);
         false
     }
 }
@@ -107,10 +109,9 @@ pub(super) fn run(
             (Ok(Slot::Local(pending)), _) => {
                 if !pending.ticket.is_ready() {
                     sink.idle()?;
-                    if ordered.len() >= STREAMING {
-                        std::thread::sleep(COLLECTING);
-                    }
-                    if sink.attend(&pending) {
+                    let pause =
+                        if ordered.len() >= STREAMING { COLLECTING } else { Duration::ZERO };
+                    if sink.attend(&pending, pause) {
                         return call_off(pending, ordered.try_iter().collect(), sink);
                     }
                 }

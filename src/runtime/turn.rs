@@ -15,7 +15,6 @@ use std::{
 use web_time::Instant;
 
 use super::{
-    budget::Tenure,
     signal::{Alarm, Signal},
     sync::{Mutex, MutexGuard},
 };
@@ -83,7 +82,8 @@ pub(super) struct Notes {
     pub offer: Option<Arc<dyn Divisible>>,
     /// An offer is waiting to be announced.
     pub offer_is_new: bool,
-    pub tenure: Tenure,
+    /// How many times the task has had to give its memory to another.
+    pub preemptions: u32,
 }
 
 impl Notes {

@@ -40,7 +40,7 @@ pub enum Event<'a> {
     Progress(u64, u64),
     /// The build of a file is over, for better or worse.
     Finished,
-    /// The stored tables would fit, but building them would not, so light ones are used.
+    /// The stored tables would fit, but cannot be built or mapped, so light ones are used.
     GivenUp(&'a StoreError),
 }
 

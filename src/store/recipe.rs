@@ -84,6 +84,11 @@ impl Recipe {
         }
     }
 
+    /// Whether tables that are built in memory can take the place of its stored ones.
+    pub(super) fn has_light_fallback(self) -> bool {
+        self.label().is_stored && self.purpose() == Purpose::Work
+    }
+
     /// About how long its tables take to get back, for each byte. Mapping and checking a file is some
     /// hundred times as fast as building a table.
     pub(super) fn reload_cost(self) -> u64 {

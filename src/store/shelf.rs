@@ -65,7 +65,7 @@ struct Row {
     is_busy: bool,
     /// How many chores have been started.
     chores: u64,
-    /// It has files to build, and the memory could never hold that.
+    /// It has files to build that the memory could never hold, or the system refused to map them.
     is_given_up: bool,
 }
 
@@ -268,19 +268,29 @@ impl Shelf {
         };
         let faulty = match plan.carry_out(store, lease) {
             Ok(set) => return Ok(Content::Ready(Arc::new(set))),
+            Err(Setback::Store(error @ StoreError::MemoryRefused))
+                if recipe.has_light_fallback() =>
+            {
+                self.give_up(recipe, &error);
+                return Ok(Content::Absent);
+            }
             Err(Setback::Faulty(faulty, _)) if !is_repaired => faulty,
             Err(Setback::Faulty(_, error) | Setback::Store(error)) => return Err(failed(error)),
         };
         let too_large = |(file, _): &(TableFile, Fault)| file.build_bytes() > store.budget.room();
         if let Some((file, fault)) = largest(&faulty).filter(too_large) {
-            // Only the tables of the reserve have light ones to fall back on.
-            if recipe.purpose() != Purpose::Work {
+            if !recipe.has_light_fallback() {
                 return Err(Unavailable::TooLarge(store.ceiling_for(file.build_bytes())));
             }
-            (store.observer)(Event::GivenUp(&store.no_memory_to_build(file, fault)));
-            self.state.lock().row(recipe).is_given_up = true;
+            self.give_up(recipe, &store.no_memory_to_build(file, fault));
         }
         Ok(Content::Faulty(faulty))
+    }
+
+    /// Leaves a recipe to the light tables from now on.
+    fn give_up(&self, recipe: Recipe, why: &StoreError) {
+        (self.store.observer)(Event::GivenUp(why));
+        self.state.lock().row(recipe).is_given_up = true;
     }
 
     fn finish(&self, recipe: Recipe, content: Result<Content, Unavailable>) {

@@ -161,6 +161,12 @@ impl Goals {
         self.release(is_waiting.into());
     }
 
+    /// Passes on all but a last board that the next entry could be the goal of.
+    pub fn hurry(&mut self) {
+        let is_waiting = self.held.back().is_some_and(|last| last.role > Role::None);
+        self.release(is_waiting.into());
+    }
+
     pub fn finish(&mut self) {
         self.release(0);
         if let Plan::Top(Stated(_, line), false) | Plan::GoalFirst(Some(Stated(_, line))) =

@@ -144,7 +144,8 @@ impl Reader {
         }
     }
 
-    /// Counts a line that is kept whole. With too much kept, nothing waits for the lines to come.
+    /// Counts a line that is kept whole. With too much kept, items no longer wait for later lines,
+    /// except for a labelled board that its goal may follow.
     fn keep(&mut self, length: usize) {
         self.kept_bytes += length;
         if self.kept_bytes > LONG_TEXT_BYTES {
@@ -155,7 +156,7 @@ impl Reader {
                     .iter_mut()
                     .for_each(|it| it.retain(|line| self.goals.has_item_on(line)));
             }
-            self.goals.pause();
+            self.goals.hurry();
             self.kept_bytes = 0;
         }
     }

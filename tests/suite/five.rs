@@ -196,6 +196,14 @@ fn a_hopeless_proof_is_given_up_unless_it_has_a_timeout() {
 }
 
 #[test]
+fn a_hopeless_proof_towards_a_partial_goal_is_given_up_too() {
+    let goal: String = (1..=22).map(|tile| format!("{tile} ")).chain(["? ? ?".into()]).collect();
+    let ran = taquin(&["solve", &endless(), "--goal", &goal], "");
+    ran.complains(0, "a --timeout makes it go on");
+    assert_eq!(ran.first_words(), "found");
+}
+
+#[test]
 fn a_distance_that_is_out_of_reach_ends_with_a_limit() {
     with_5x5_tables();
     let ran = taquin(&["scramble", "--size", "5x5", "--distance", "130", "--seed", "1"], "");
@@ -206,7 +214,7 @@ fn a_distance_that_is_out_of_reach_ends_with_a_limit() {
 #[test]
 fn sigterm_keeps_the_solution_in_hand_and_the_answers_behind_it() {
     with_5x5_tables();
-    let arguments = ["solve", "--threads", "2", "--timeout", "1h", &endless(), NINE, "123405786"];
+    let arguments = ["solve", "--threads", "2", "--timeout", "2min", &endless(), NINE, "123405786"];
     let mut process = Running(command(TAQUIN, &arguments).spawn().unwrap());
     let mut complaints = BufReader::new(process.0.stderr.take().unwrap()).lines();
     assert!(complaints.next().unwrap().unwrap().contains("line 1: a long search"));

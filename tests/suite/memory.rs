@@ -174,6 +174,15 @@ fn a_line_of_junk_stays_within_the_ceiling_and_costs_no_other_its_answer() {
     let ran = taquin(&arguments, long_solve("left ", "right ") + "123405786 RD");
     ran.complains(2, "line 1: there is not enough memory to read this line; raise --memory");
     assert_eq!(ran.first_words(), "error finished");
+    taquin(&[&arguments[..], &[NINE]].concat(), "up down ".repeat(1_000_000))
+        .complains(2, "not enough memory");
+}
+
+#[test]
+fn a_long_solve_still_gets_the_goal_that_follows_it() {
+    let (goal, moves) = (usual_grid("5x5").replay(&[Move::Left]).unwrap(), "LR".repeat(200_000));
+    let input = format!("alice: {} | {moves}L\ngoal: {goal}\n", usual_grid("5x5"));
+    assert_eq!(taquin(&["check"], input).out, "finished 400001 1\n");
 }
 
 #[test]

@@ -10,6 +10,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+
+# NumPy would import this on first use, and a child that is forked during an import can hang.
+import numpy.ma
 from numpy.typing import ArrayLike, NDArray
 
 from ._native import Question

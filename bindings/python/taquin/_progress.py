@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from tqdm import tqdm
+
 _QUIET_SECONDS = 1
 
 
@@ -12,8 +14,6 @@ def rows(is_wanted: bool, total: int) -> Iterator[Callable[[int], None] | None]:
     if not is_wanted:
         yield None
         return
-    from tqdm import tqdm
-
     with tqdm(total=total, unit=" boards", delay=_QUIET_SECONDS, miniters=0) as bar:
 
         def show(done: int) -> None:
@@ -28,8 +28,6 @@ def bounds(is_wanted: bool) -> Iterator[Callable[[int | None, int | None], None]
     if not is_wanted:
         yield None
         return
-    from tqdm import tqdm
-
     with tqdm(bar_format="{elapsed}: {desc}", delay=_QUIET_SECONDS, miniters=0) as bar:
 
         def show(least: int | None, best: int | None) -> None:

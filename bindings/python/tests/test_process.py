@@ -158,7 +158,10 @@ def test_many_threads_fit_what_is_left_under_a_limit_on_address_space(taken):
     ran = python(
         f"""
 array = numpy.empty({taken}, numpy.uint8)
-print(set(taquin.Solver(threads=16).distances(taquin.scramble(200, distance=20)).tolist()))
+solver, later = taquin.Solver(threads=16), taquin.Solver(threads=2)
+boards = solver.scramble(200, distance=20)
+# The second solver counts on room that the first has taken since.
+print({{*solver.distances(boards).tolist(), *later.distances(boards).tolist()}})
 """,
         setup="export OPENBLAS_NUM_THREADS=1; ulimit -v 1200000",
     )

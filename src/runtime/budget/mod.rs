@@ -11,8 +11,7 @@ use std::{
     time::Duration,
 };
 
-pub(super) use self::queue::Tenure;
-use self::queue::Waiter;
+use self::queue::{Holder, Waiter};
 use super::{Stopped, Turn, signal::Signal, sync::Mutex};
 
 /// How long a task waits for memory while no search is running that could give some back.
@@ -66,6 +65,7 @@ struct Ledger {
     reserve: Option<usize>,
     is_pressed: bool,
     queue: Vec<Waiter>,
+    holders: Vec<Holder>,
 }
 
 impl Ledger {

@@ -1,14 +1,15 @@
 //! Turns at memory, so that no request waits for ever while others keep theirs.
 //!
-//! A request that is refused joins a queue, and is *overdue* once it has waited for [`GRACE`], or for
+//! A request that is refused joins a queue, and is *overdue* once it has waited for its grace, or for
 //! half of the time that it has left. Then:
 //!
 //! 1. Nobody else starts on large tables or beams until it has its memory.
-//! 2. Other clients' searches are *preempted* until it fits. They drop their tables or beams, wait
-//!    for them again, and repeat the work that they were in the middle of.
+//! 2. Other clients' searches that have run for their grace are *preempted*, until it fits. They drop
+//!    their tables or beams, wait for them again, and repeat the work that they were in the middle of.
 //!
-//! A search that has been preempted preempts nobody, and next time it keeps its memory for twice as
-//! long. So two long searches that do not fit together cannot keep each other from finishing.
+//! A task's grace doubles each time that it is preempted, so two long searches that do not fit
+//! together take ever longer turns. A client's searches are never preempted for its own requests, so
+//! while one of them holds memory, its requests hold up no other client.
 
 use std::{future::poll_fn, pin::pin, sync::Arc, task::Poll, time::Duration};
 
@@ -17,7 +18,8 @@ use web_time::Instant;
 use super::{Budget, Lease, Ledger, Purpose, Refusal};
 use crate::runtime::{Turn, time_until};
 
-/// How long a request waits before it is overdue, and a search runs before it can be preempted.
+/// The grace of a task that has not been preempted: how long it waits before it is overdue, and how
+/// long it runs before it can be preempted.
 const GRACE: Duration = Duration::from_secs(1);
 /// A lease of up to this share of the ceiling is small. It goes past the queue if it fits, and is
 /// never preempted.
@@ -30,16 +32,12 @@ pub(super) struct Waiter {
     /// With 0, it only wants its turn to use tables that may be loaded already.
     bytes: usize,
     overdue_at: Instant,
-    may_preempt: bool,
 }
 
-/// What the queue knows of one task.
-#[derive(Clone, Copy, Default)]
-pub(in crate::runtime) struct Tenure {
-    /// The purpose of the large tables or beams that it is using.
-    holds: Option<Purpose>,
-    /// How long it had been using them when it was last preempted.
-    preempted_after: Option<Duration>,
+/// A task that is using large tables or beams.
+pub(super) struct Holder {
+    turn: Turn,
+    purpose: Purpose,
 }
 
 impl Budget {
@@ -67,21 +65,30 @@ impl Budget {
         work: impl Future<Output = T>,
     ) -> Option<T> {
         // Beams that run beside tables are preempted with those.
-        let Some(_holding) = self.is_large(bytes).then(|| Holding::new(turn, purpose)).flatten()
+        let Some(_holding) = self.is_large(bytes).then(|| self.hold(turn, purpose)).flatten()
         else {
             return Some(work.await);
         };
         let began = Instant::now();
-        let protected = turn.notes().tenure.preempted_after.map_or(GRACE, |before| 2 * before);
         let mut work = pin!(work);
         poll_fn(|context| match work.as_mut().poll(context) {
-            Poll::Pending if began.elapsed() > protected && self.is_needed(turn, purpose) => {
-                turn.notes().tenure.preempted_after = Some(began.elapsed());
+            Poll::Pending if began.elapsed() > grace(turn) && self.is_needed(purpose) => {
+                turn.notes().preemptions += 1;
                 Poll::Ready(None)
             }
             poll => poll.map(Some),
         })
         .await
+    }
+
+    /// Lists a task among the holders, unless it is there already.
+    fn hold<'a>(&'a self, turn: &'a Turn, purpose: Purpose) -> Option<Holding<'a>> {
+        let holders = &mut self.ledger.lock().holders;
+        if holders.iter().any(|holder| holder.turn.is(turn)) {
+            return None;
+        }
+        holders.push(Holder { turn: turn.clone(), purpose });
+        Some(Holding { budget: self, turn })
     }
 
     pub(super) fn leave_queue(&self, turn: &Turn) {
@@ -99,40 +106,29 @@ impl Budget {
         if !self.is_large(bytes) {
             return Ok(());
         }
-        let holds = turn.notes().tenure.holds;
         let ledger = self.ledger.lock();
-        let is_behind = ledger.most_overdue(purpose).is_some_and(|first| !first.turn.is(turn));
-        if is_behind && !ledger.holds_back(holds, purpose) { Err(Refusal::NotYet) } else { Ok(()) }
+        let first = ledger.most_overdue(purpose, Some(turn.client()));
+        let is_behind = first.is_some_and(|first| !first.turn.is(turn));
+        if is_behind && !ledger.is_exempt(turn, purpose) { Err(Refusal::NotYet) } else { Ok(()) }
     }
 
     fn join_queue(&self, turn: &Turn, purpose: Purpose, bytes: usize) {
-        let Tenure { holds, preempted_after } = turn.notes().tenure;
-        let overdue_at = Instant::now() + GRACE.min(time_until(turn.deadline()) / 2);
+        let overdue_at = Instant::now() + grace(turn).min(time_until(turn.deadline()) / 2);
         let mut ledger = self.ledger.lock();
         if let Some(waiter) = ledger.queue.iter_mut().find(|waiter| waiter.turn.is(turn)) {
             (waiter.purpose, waiter.bytes) = (purpose, bytes);
-        } else if !ledger.holds_back(holds, purpose) {
-            let may_preempt = preempted_after.is_none();
-            ledger.queue.push(Waiter {
-                turn: turn.clone(),
-                purpose,
-                bytes,
-                overdue_at,
-                may_preempt,
-            });
+        } else if !ledger.is_exempt(turn, purpose) {
+            ledger.queue.push(Waiter { turn: turn.clone(), purpose, bytes, overdue_at });
         }
     }
 
-    /// Whether another client's overdue request needs the memory that a task holds for `purpose`,
-    /// once all idle tables have been unloaded.
-    fn is_needed(&self, turn: &Turn, purpose: Purpose) -> bool {
+    /// Whether an overdue request needs the memory that other clients hold for `purpose`, once
+    /// all idle tables have been unloaded.
+    fn is_needed(&self, purpose: Purpose) -> bool {
         loop {
             let ledger = self.ledger.lock();
-            let is_short = ledger.most_overdue(purpose).is_some_and(|first| {
-                first.may_preempt
-                    && first.turn.client() != turn.client()
-                    && first.bytes > ledger.available(first.purpose)
-            });
+            let first = ledger.most_overdue(purpose, None);
+            let is_short = first.is_some_and(|first| first.bytes > ledger.available(first.purpose));
             let only = ledger.reserve.and(Some(purpose));
             drop(ledger);
             if !is_short || self.unload(only).is_err() {
@@ -147,15 +143,20 @@ impl Budget {
 }
 
 impl Ledger {
-    /// The first overdue request that memory for `purpose` could go to. One that would not fit even
-    /// if every search ended is passed over, since holding others up would not help it.
-    fn most_overdue(&self, purpose: Purpose) -> Option<&Waiter> {
+    /// The first overdue request that memory for `purpose` could go to.
+    ///
+    /// One that is too large even with every search ended is passed over. So is one whose own client
+    /// is among the holders, except when that client is the one that is `asking`.
+    fn most_overdue(&self, purpose: Purpose, asking: Option<u64>) -> Option<&Waiter> {
         let searches = [Purpose::Large, Purpose::Tables, Purpose::Work].into_iter();
         let held_by_searches: usize =
             searches.filter(|&other| self.compete(purpose, other)).map(|it| self.of(it)).sum();
+        let is_holder = |client| self.holders_against(purpose).any(|it| it.client() == client);
         let waiters = self.queue.iter().filter(|waiter| {
+            let client = waiter.turn.client();
             self.compete(purpose, waiter.purpose)
                 && waiter.bytes <= self.available(waiter.purpose) + held_by_searches
+                && (asking == Some(client) || !is_holder(client))
         });
         let first = waiters.min_by_key(|waiter| waiter.overdue_at);
         first.filter(|first| first.overdue_at <= Instant::now())
@@ -166,30 +167,30 @@ impl Ledger {
         self.reserve.is_none() || one.is_in_share() == other.is_in_share()
     }
 
-    /// Whether a task `holds` memory that those who wait for `purpose` could use. It then stays out of
-    /// the queue, since the request ahead of it might be waiting for it to finish.
-    fn holds_back(&self, holds: Option<Purpose>, purpose: Purpose) -> bool {
-        holds.is_some_and(|held| self.compete(held, purpose))
+    /// The tasks that hold memory which a request for `purpose` could use.
+    fn holders_against(&self, purpose: Purpose) -> impl Iterator<Item = &Turn> {
+        let holders = self.holders.iter().filter(move |it| self.compete(it.purpose, purpose));
+        holders.map(|holder| &holder.turn)
+    }
+
+    /// Whether a task goes past the queue, since those in it may be waiting for it to finish.
+    fn is_exempt(&self, turn: &Turn, purpose: Purpose) -> bool {
+        self.holders_against(purpose).any(|holder| holder.is(turn))
     }
 }
 
-/// Marks a task as using large tables or beams, until this is dropped.
-struct Holding<'a>(&'a Turn);
+fn grace(turn: &Turn) -> Duration {
+    GRACE * 2u32.saturating_pow(turn.notes().preemptions)
+}
 
-impl<'a> Holding<'a> {
-    /// Gives `None` if the task is marked already.
-    fn new(turn: &'a Turn, purpose: Purpose) -> Option<Holding<'a>> {
-        let holds = &mut turn.notes().tenure.holds;
-        if holds.is_some() {
-            return None;
-        }
-        *holds = Some(purpose);
-        Some(Holding(turn))
-    }
+/// Keeps a task among the holders, until this is dropped.
+struct Holding<'a> {
+    budget: &'a Budget,
+    turn: &'a Turn,
 }
 
 impl Drop for Holding<'_> {
     fn drop(&mut self) {
-        self.0.notes().tenure.holds = None;
+        self.budget.ledger.lock().holders.retain(|holder| !holder.turn.is(self.turn));
     }
 }

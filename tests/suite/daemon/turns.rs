@@ -55,6 +55,22 @@ fn a_long_proof_steps_aside_for_another_client_and_then_goes_on() {
 }
 
 #[test]
+fn a_client_that_waits_for_its_own_proof_holds_up_no_other() {
+    let daemon = cramped_daemon();
+    let _prover = daemon.busy_client(&[endless(), multi_request("1h")].join("\n"));
+    eventually(|| daemon.sets().contains("5x5"));
+    // By the time that these are answered, the first client's second request is long overdue.
+    let mut other = daemon.connect();
+    for _ in 0..2 {
+        assert_eq!(other.ask(&multi_request("1min"))["length"], 5);
+        assert_eq!(
+            other.ask(&json!({"board": DEEP[0], "timeout": "1min"}).to_string())["status"],
+            "solved"
+        );
+    }
+}
+
+#[test]
 fn a_stream_of_short_proofs_leaves_a_turn_for_other_tables() {
     let daemon = cramped_daemon();
     let mut prover = daemon.busy_client(&DEEP.repeat(3).join("\n"));
