@@ -109,25 +109,26 @@ print(set(solver.distances([{EIGHTY}] * 30).tolist()))
 
 
 def test_a_child_that_is_forked_during_the_first_search_does_not_hang():
-    # The first beam search computes some statics, which takes a few milliseconds.
+    # The first beam search computes some statics, which takes a millisecond or two. Each trial is a
+    # process that has yet to do that, and that forks a little later than the one before.
     ran = python("""
-board = taquin.scramble(1, size=6, seed=1)[0]
-first = threading.Thread(target=taquin.solve, args=[board], kwargs={"effort": 1})
-first.start()
-children, (release, released) = [], os.pipe()
-while first.is_alive() and len(children) < 100:
+def status_of(work, *arguments):
     if child := os.fork():
-        children.append(child)
-        time.sleep(0.0005)
-    else:
-        os.close(released)
-        os.read(release, 1)
-        signal.alarm(60)
-        os._exit(taquin.solve(board, effort=1).length < 100)
-os.close(released)
-print({os.waitpid(child, 0)[1] for child in children})
+        return os.waitpid(child, 0)[1]
+    signal.alarm(60)
+    os._exit(work(*arguments))
+
+def solve():
+    return not taquin.solve([0, *range(24, 0, -1)], effort=1).moves
+
+def trial(delay):
+    threading.Thread(target=solve).start()
+    time.sleep(delay)
+    return status_of(solve) != 0
+
+print(any(status_of(trial, step / 20_000) for step in range(100)))
 """)
-    assert ran.stdout == "{0}\n", ran.stderr
+    assert ran.stdout == "False\n", ran.stderr
 
 
 def test_a_child_that_is_forked_during_a_build_does_not_keep_the_lock(tmp_path):
