@@ -4,7 +4,7 @@
 //! the top that is not the first of several pairs is for all the boards. Any other goal is an
 //! error, and so is every board that it may have been meant for.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use super::{
     Content, InputError, Item,
@@ -176,10 +176,10 @@ impl Goals {
         }
     }
 
-    /// Whether an item that starts on this line has yet to be taken.
-    pub fn has_item_on(&self, line: u64) -> bool {
+    /// The first lines of the items that have yet to be taken.
+    pub fn pending_lines(&self) -> BTreeSet<u64> {
         let held = self.held.iter().map(|entry| &entry.item);
-        self.ready.iter().chain(held).any(|item| item.line == line)
+        self.ready.iter().chain(held).map(|item| item.line).collect()
     }
 
     /// Whether all the input was two boards that may have been meant as a start and its goal.

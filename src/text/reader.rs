@@ -152,9 +152,9 @@ impl Reader {
             // A short request may still go on to the next line.
             if length > MAX_LINE_BYTES || !self.joiner.is_open() {
                 self.flush();
-                self.solves
-                    .iter_mut()
-                    .for_each(|it| it.retain(|line| self.goals.has_item_on(line)));
+                if let Some(solves) = &mut self.solves {
+                    solves.retain(&self.goals.pending_lines());
+                }
             }
             self.goals.hurry();
             self.kept_bytes = 0;

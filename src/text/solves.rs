@@ -4,7 +4,10 @@
 //! titles, labels, serial numbers and goals mean what they always do. Of a spreadsheet's row, only
 //! the board's cell is left.
 
-use std::{borrow::Cow, collections::VecDeque};
+use std::{
+    borrow::Cow,
+    collections::{BTreeSet, VecDeque},
+};
 
 use super::{
     InputError,
@@ -74,8 +77,8 @@ impl Solves {
     }
 
     /// Forgets the moves of every line that is not `wanted`.
-    pub fn retain(&mut self, is_wanted: impl Fn(u64) -> bool) {
-        self.waiting.retain(|&(line, _)| is_wanted(line));
+    pub fn retain(&mut self, wanted: &BTreeSet<u64>) {
+        self.waiting.retain(|(line, _)| wanted.contains(line));
     }
 
     /// A line's board and its moves, unless it has none.
