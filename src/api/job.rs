@@ -57,11 +57,10 @@ pub(crate) struct Job {
 }
 
 /// Why a search has to get its tables again.
-#[derive(PartialEq, Eq)]
 pub(super) enum TablesLost {
     /// A file has been written to, so nothing that was found on it can be trusted.
     Changed,
-    /// Another client needed their memory.
+    /// Another client needed the tables' memory.
     Preempted,
 }
 
@@ -120,8 +119,8 @@ impl Job {
 
     /// The result of a `search` that uses `tables`, unless it loses them first.
     ///
-    /// Their files are looked at after every turn. If one has been written to, the search is given
-    /// its whole time again, for when it has tables that pass their checksums.
+    /// The tables' files are looked at after every turn. If one has been written to, the search is
+    /// given its whole time again, for when it has tables that pass their checksums.
     pub(super) async fn while_tables_last<T>(
         &self,
         tables: &InUse,
@@ -137,7 +136,7 @@ impl Job {
         })
     }
 
-    /// The same, on an engine for `goal`.
+    /// [`Job::with_tables`], on an engine for `goal`.
     pub(super) fn with_engine<T, F>(
         &self,
         goal: Board,
@@ -157,7 +156,7 @@ impl Job {
         })
     }
 
-    /// The same, for a search that starts from a board, which must be solvable.
+    /// [`Job::with_engine`], for a search that starts from a board, which must be solvable.
     pub(super) async fn with_start<T, F>(
         &self,
         puzzle: &Puzzle<Grid>,

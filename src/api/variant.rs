@@ -164,10 +164,8 @@ impl Job {
             return Err(
                 Limit { lower_bound: Some(lower_bound), ..Limit::new(Reason::Length) }.into()
             );
-        } else if !puzzle.is_solved_by(&moves) {
-            return Err(Error::Internal);
         }
-        let is_settled = matches!(question, Question::Solve) && moves.len() == lower_bound;
+        let is_settled = self.is_settled(puzzle, question, &moves, lower_bound)?;
         let limit = Some(limit).filter(|_| !is_settled);
         let heuristic = Heuristic::Manhattan;
         let solution = Solution {
@@ -247,14 +245,25 @@ impl Job {
             }
             _ => optimal.or(stand_in.map(<[_]>::to_vec)).ok_or(Error::Internal)?,
         };
-        if !puzzle.is_solved_by(&moves) {
-            return Err(Error::Internal);
-        }
-        let is_settled =
-            matches!(question, Question::Solve) && metric.length(&moves) == lower_bound;
+        let is_settled = self.is_settled(puzzle, question, &moves, lower_bound)?;
         let reason = reason.filter(|_| !is_settled);
         let solution = Solution { moves, metric, lower_bound, reason, stats, remedy };
         Ok(Findings { solution, best, review: reviewed })
+    }
+
+    /// Whether `moves` answer a question in full: it asks only for a solution, and they are as short
+    /// as a proven `lower_bound`. Moves that do not solve the puzzle are an error.
+    fn is_settled(
+        &self,
+        puzzle: &Puzzle<Grid>,
+        question: Question,
+        moves: &[Move],
+        lower_bound: usize,
+    ) -> Result<bool, Error> {
+        if !puzzle.is_solved_by(moves) {
+            return Err(Error::Internal);
+        }
+        Ok(matches!(question, Question::Solve) && self.options.metric.length(moves) == lower_bound)
     }
 
     /// Raises a proven `bound` until it is the length of a solution. Given the length of one

@@ -79,27 +79,29 @@ impl Boards {
         let reader = defaults.reader().in_pairs(self.pairs);
         let reader = if defaults.check { reader.of_solves(self.solved.as_ref()) } else { reader };
         let may_be_pair = !defaults.goal_is_given && !defaults.check;
-        let read = move |item| defaults.read_item(item);
-        let messages: Messages = match &self.scramble {
+        let mut skip = self.skip;
+        // An item that is skipped is not made into a message.
+        let mut read = move |item| {
+            let is_wanted = skip == 0;
+            skip = skip.saturating_sub(1);
+            is_wanted.then(|| defaults.read_item(item))
+        };
+        Ok(match &self.scramble {
             Some(moves) => {
-                Box::new([Ok(read(Item::new(Ok(Content::Scramble(moves.clone())))))].into_iter())
+                Box::new(read(Item::new(Ok(Content::Scramble(moves.clone())))).map(Ok).into_iter())
             }
             None if !self.boards.is_empty() => {
                 let items = read_arguments(&self.boards, reader, may_be_pair);
-                Box::new(items.map(move |item| item.map(&read)))
+                Box::new(items.filter_map(move |item| item.map(&mut read).transpose()))
             }
             None => {
                 let lines = if self.has_short_lines { Lines::default() } else { Lines::long() };
                 let mut stream =
                     Stream::new(self.source()?, lines, room, reader, self.header, may_be_pair);
-                Box::new(std::iter::from_fn(move || stream.read_next(&read)))
+                let messages = std::iter::from_fn(move || stream.read_next(&mut read));
+                Box::new(messages.filter_map(Result::transpose))
             }
-        };
-        let mut skip = self.skip;
-        let skipped = move |message: &Result<Message, Failure>| {
-            message.is_ok() && skip.checked_sub(1).map(|fewer| skip = fewer).is_some()
-        };
-        Ok(Box::new(messages.skip_while(skipped)))
+        })
     }
 
     /// The file, or standard input with no buffer in front of it.

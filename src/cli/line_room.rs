@@ -15,7 +15,8 @@ const COPIES: usize = 3;
 /// A line that is arriving gets its memory so many bytes at a time. Each time it waits for a thread.
 const STEP: usize = 1 << 20;
 
-/// The default has no ceiling to keep to, for a command whose searches run in the daemon.
+/// The memory of the line that is being read. A default `LineRoom` has no ceiling to keep to, for a
+/// command whose searches run in the daemon.
 #[derive(Default)]
 pub(super) struct LineRoom {
     session: Option<Session>,

@@ -69,7 +69,7 @@ pub(super) struct Tally {
     spinner: Option<ProgressBar>,
     /// When the search that is being followed was first seen at work.
     search_began: Option<Instant>,
-    /// Whether that search has been mentioned as a long one.
+    /// Whether the search that is being followed has been mentioned as a long one.
     is_mentioned: bool,
 }
 

@@ -24,7 +24,7 @@ impl Message {
         more.saturating_add(SMALL_BYTES + tag.id.as_ref().map_or(0, |id| id.get().len()))
     }
 
-    /// How many moves it asks to have reviewed.
+    /// How many moves the message asks to have reviewed.
     pub(crate) fn moves_to_check(&self) -> usize {
         match self {
             Message::Request(Request { task: Task::Check(_, moves), .. }) => moves.len(),

@@ -49,7 +49,7 @@ impl PartialGoal {
         grid.shape() == self.shape && grid.tiles().enumerate().all(fits)
     }
 
-    /// The sum of the distances from home of the tiles that it places.
+    /// The sum of the distances from home of the tiles that this goal places.
     pub(crate) fn manhattan(&self, grid: &Grid) -> usize {
         let tiles = grid.tiles().enumerate().filter(|&(_, tile)| tile != 0);
         tiles.filter_map(|(cell, tile)| Some(self.shape.distance(cell, self.home(tile)?))).sum()

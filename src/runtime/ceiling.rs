@@ -89,6 +89,7 @@ mod tests {
             ("sys/fs/cgroup/memory.max", "8000\n", 8000),
             ("sys/fs/cgroup/jobs/memory.max", "7000\n", 7000),
             ("sys/fs/cgroup/jobs/7/memory.high", "6000\n", 6000),
+            ("proc/self/cgroup", "0::/\n", 8000),
             ("proc/self/cgroup", "5:cpu:/jobs\n4:memory:/docker/unseen\n", 9216),
             ("sys/fs/cgroup/memory/memory.limit_in_bytes", "5000\n", 5000),
             ("sys/fs/cgroup/memory/memory.stat", "rss 1\nhierarchical_memory_limit 4000\n", 4000),

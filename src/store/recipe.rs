@@ -84,13 +84,13 @@ impl Recipe {
         }
     }
 
-    /// Whether tables that are built in memory can take the place of its stored ones.
+    /// Whether tables that are built in memory can take the place of the recipe's stored ones.
     pub(super) fn has_light_fallback(self) -> bool {
         self.label().is_stored && self.purpose() == Purpose::Work
     }
 
-    /// About how long its tables take to get back, for each byte. Mapping and checking a file is some
-    /// hundred times as fast as building a table.
+    /// About how long the recipe's tables take to get back, for each byte. Mapping and checking a file
+    /// is some hundred times as fast as building a table.
     pub(super) fn reload_cost(self) -> u64 {
         if self.label().is_stored { 1 } else { 100 }
     }

@@ -65,7 +65,8 @@ struct Row {
     is_busy: bool,
     /// How many chores have been started.
     chores: u64,
-    /// It has files to build that the memory could never hold, or the system refused to map them.
+    /// Whether light tables have taken the place of this row's stored ones, because the memory could
+    /// never hold the build of their files, or the system refused to map them.
     is_given_up: bool,
 }
 

@@ -201,6 +201,7 @@ impl Blocks {
         let stands_alone = (row.is_stray()
             || is_number && stack.rows.is_empty() && row.empty_after > 1)
             && !(row.len() == 1 && row.words == 0 && (cells.boxed || is_in_narrow_grid()));
+        // A boxed row that is far too wide for a grid is not kept to wait for more rows.
         let may_be_whole = !cells.boxed
             || row.len() > 2 * Shape::MAX_SIDE
             || row.has_every_tile()

@@ -168,6 +168,14 @@ fn a_killed_build_leaves_nothing_that_the_next_does_not_mend() {
     assert!(folder.has_partial_file());
     assert_eq!(folder.generator(&["build"]).status, 0);
     folder.assert_good();
+    // What such a build leaves is also removed when the table is in place.
+    fs::remove_file(&folder.victim).unwrap();
+    finish(&mut after_shell("ulimit -c 0; ulimit -f 100", TAQUIN_PDB, &arguments), "");
+    folder.put(&folder.good);
+    fs::set_permissions(&folder.victim, fs::Permissions::from_mode(0o444)).unwrap();
+    assert!(folder.has_partial_file());
+    assert_eq!(folder.generator(&["build"]).status, 0);
+    folder.assert_good();
 }
 
 #[test]

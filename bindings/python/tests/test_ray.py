@@ -267,4 +267,4 @@ def test_what_cannot_be_proven_is_refused():
 def test_a_hopeless_proof_is_given_up_unless_it_has_a_timeout(monkeypatch):
     monkeypatch.setattr(_solve, "_LAST_EFFORT", _solve._FIRST_EFFORT)
     with pytest.warns(RuntimeWarning, match="a timeout makes it go on"):
-        assert not taquin.ray.solve([0, *range(24, 0, -1)]).optimal
+        assert not taquin.ray.solve(REVERSED).optimal

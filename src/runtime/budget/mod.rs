@@ -39,7 +39,7 @@ pub(crate) enum Purpose {
 const PURPOSES: usize = Purpose::Elastic as usize + 1;
 
 impl Purpose {
-    /// Whether it comes out of the clients' share, and so leaves the reserve free.
+    /// Whether memory for this purpose comes out of the clients' share, and so leaves the reserve free.
     fn is_in_share(self) -> bool {
         matches!(self, Purpose::Client | Purpose::Large)
     }
@@ -158,8 +158,7 @@ impl Budget {
 
     /// What is left for A*.
     pub fn spare(&self) -> usize {
-        let ledger = self.ledger.lock();
-        ledger.available(Purpose::Elastic)
+        self.ledger.lock().available(Purpose::Elastic)
     }
 
     /// Whether A* should give its memory back.

@@ -29,7 +29,7 @@ const SMALL_SHARE: usize = 64;
 pub(super) struct Waiter {
     turn: Turn,
     purpose: Purpose,
-    /// With 0, it only wants its turn to use tables that may be loaded already.
+    /// What the task asks for, or 0 if it only wants its turn at tables that may be loaded already.
     bytes: usize,
     overdue_at: Instant,
 }

@@ -5,7 +5,7 @@
 
 use parking_lot::MutexGuard;
 
-/// As many as the standard library's mutex makes.
+/// How often a busy lock is tried before the thread sleeps: as often as the standard library's mutex.
 const SPINS: usize = 100;
 
 #[derive(Default)]

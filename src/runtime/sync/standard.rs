@@ -1,6 +1,6 @@
 //! The standard library's locks, with the part of `parking_lot`'s interface that this crate uses.
 //!
-//! They ignore poisoning, since a panic here costs only its own task.
+//! These locks ignore poisoning, since a panic here costs only its own task.
 
 use std::{
     ops::{Deref, DerefMut},
