@@ -82,7 +82,7 @@ bench-web: web
 weights:
 	mkdir -p $(BIN)
 	$(CARGO) run --release --locked --example fit-weights > $(BIN)/weights.json
-	mv $(BIN)/weights.json src/search/quick/weights.json
+	mv $(BIN)/weights.json src/search/beam/weights.json
 
 install: build
 	install -d '$(DESTDIR)$(PREFIX)/bin' '$(DESTDIR)$(PREFIX)/share/systemd/user'

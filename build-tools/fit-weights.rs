@@ -1,5 +1,5 @@
 //! Fits the weights by which beams rank boards, from seeded random boards alone, and prints them as
-//! `src/search/quick/weights.json`. `make weights` runs it.
+//! `src/search/beam/weights.json`. `make weights` runs it.
 //!
 //! The patterns are fitted so that, at each level of a beam, the board that led to the goal outranks
 //! random others: a softmax loss, descended by Adam. The few terms of the other beams are then tuned
@@ -11,7 +11,7 @@ use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 use taquin::{
     Goal, Grid, Puzzle, Shape,
-    lesson::{Features, Pupil, Terms, Weights},
+    training::{Features, Terms, Trainer, Weights},
 };
 
 /// Some shapes, and for how many steps boards of them are drawn.
@@ -76,7 +76,7 @@ fn batch<T: Send>(rng: &mut ChaCha8Rng, work: impl Fn(ChaCha8Rng) -> T + Sync) -
 fn fit_patterns((shapes, steps): Course) -> Weights {
     let rng = &mut ChaCha8Rng::seed_from_u64(1);
     // The five terms that are fitted come first.
-    let mut values = vec![0.0; 5 + Pupil::patterns()];
+    let mut values = vec![0.0; 5 + Trainer::patterns()];
     let whole: [i32; 8] = bytemuck::cast(WHOLE);
     values.iter_mut().zip(&whole[..5]).for_each(|(value, &term)| *value = term as f32);
     let weights = |values: &[f32]| Weights {
@@ -87,11 +87,11 @@ fn fit_patterns((shapes, steps): Course) -> Weights {
     };
     let mut moments = vec![(0.0, 0.0); values.len()];
     for step in 0..steps {
-        let pupil = Pupil::new(weights(&values));
+        let trainer = Trainer::new(weights(&values));
         let slopes = batch(rng, |mut rng| {
             let (puzzle, mut slopes) = (puzzle(shapes, &mut rng), vec![0.0; values.len()]);
             let learn = |boards: &[Features]| add_slopes(boards, &values, &mut slopes);
-            pupil.compare(&puzzle, SMALL_WIDTH, &mut rng, learn).expect("there is memory");
+            trainer.compare(&puzzle, SMALL_WIDTH, &mut rng, learn).expect("there is memory");
             // A long board would otherwise drown the short ones.
             let share = 50.0 / puzzle.shape().cells() as f32;
             slopes.into_iter().map(|slope| slope * share).collect::<Vec<_>>()
@@ -144,7 +144,7 @@ fn tune_terms(weights: Weights, (shapes, steps): Course) -> Weights {
             let puzzle = puzzle(shapes, &mut rng);
             let [more, less] = [1.0, -1.0].map(|sign| {
                 let tried = from_fn(|aim| from_fn(|at| values[aim][at] + sign * change[aim][at]));
-                Pupil::new(with(tried)).length(&puzzle, LARGE_WIDTH).expect("there is memory")
+                Trainer::new(with(tried)).length(&puzzle, LARGE_WIDTH).expect("there is memory")
                     as f32
             });
             (change, (less / more).ln().clamp(-0.05, 0.05))

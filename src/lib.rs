@@ -43,7 +43,7 @@ pub mod text;
 pub use api::{Algorithm, Config, Effort, Error, Heuristic, Options, Solution, Solver};
 pub use puzzle::{Board, Goal, Grid, Metric, Move, Puzzle, Shape};
 #[doc(hidden)]
-pub use search::quick::lesson;
+pub use search::beam::training;
 pub use text::{Notation, Spelling};
 
 /// Has the README's example compiled with the tests.

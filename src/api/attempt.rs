@@ -9,7 +9,7 @@ use super::{
 use crate::{
     puzzle::Move,
     runtime::{Purpose, Stopped},
-    search::{Ending, Engine, HeadStart, Ida, Pace, Position, Space, Summary},
+    search::{Ending, Engine, HeadStart, Ida, Position, SearchMode, Space, Summary},
 };
 
 /// Memory that is enough for A* on the 80-move boards. A client runs only as many large searches
@@ -19,7 +19,7 @@ const LARGE_SEARCH: usize = 320 << 20;
 pub(super) struct Attempt<'a> {
     job: &'a Job,
     engine: &'a Engine,
-    pace: Pace,
+    mode: SearchMode,
     pub ida: Ida<'a>,
     /// The board that was asked about.
     pub start: Position,
@@ -32,16 +32,21 @@ pub(super) struct Attempt<'a> {
 }
 
 impl<'a> Attempt<'a> {
-    pub fn new(job: &'a Job, engine: &'a Engine, head_start: HeadStart, pace: Pace) -> Attempt<'a> {
+    pub fn new(
+        job: &'a Job,
+        engine: &'a Engine,
+        head_start: HeadStart,
+        mode: SearchMode,
+    ) -> Attempt<'a> {
         let HeadStart { start, bound, moves, counts, signature, peak_bytes, elapsed } = head_start;
         job.report_bound(bound);
-        job.turn.report(|progress| progress.generated += counts.generated);
-        let mut ida = Ida::new(engine, &job.turn, pace);
+        job.context.report(|progress| progress.generated += counts.generated);
+        let mut ida = Ida::new(engine, &job.context, mode);
         (ida.counts, ida.signature, ida.peak_bytes) = (counts, signature, peak_bytes);
         let (heuristic, estimate) = (job.options.heuristic, start.estimate().into());
         let stats = Stats { heuristic, estimate, elapsed, ..Stats::default() };
         let (began, lower_bound) = (Instant::now(), bound);
-        Attempt { job, engine, pace, ida, start, found: moves, began, stats, lower_bound }
+        Attempt { job, engine, mode, ida, start, found: moves, began, stats, lower_bound }
     }
 
     pub fn stats(&self) -> Stats {
@@ -71,7 +76,7 @@ impl<'a> Attempt<'a> {
                     return Err(self.limit(Reason::Length));
                 }
                 Ending::Solved(moves) => return Ok(moves),
-                _ if self.pace.is_batched() => self.stats.handed_over = true,
+                _ if self.mode.is_batched() => self.stats.handed_over = true,
                 _ => return Err(self.limit(Reason::Memory)),
             }
         }
@@ -86,9 +91,9 @@ impl<'a> Attempt<'a> {
     }
 
     pub async fn astar(&mut self) -> Result<(Ending, Vec<Step>), Error> {
-        let (Job { resources, turn, large_searches, .. }, start) = (self.job, self.start);
+        let (Job { resources, context, large_searches, .. }, start) = (self.job, self.start);
         let (budget, spare) = (&resources.budget, resources.budget.spare());
-        let mut search = self.engine.astar(start, self.pace, budget.empty(Purpose::Elastic));
+        let mut search = self.engine.astar(start, self.mode, budget.empty(Purpose::Elastic));
         let mut permit = None;
         let ending = loop {
             let (seen, bytes) = (budget.changed.changes(), search.summary().peak_bytes);
@@ -99,12 +104,12 @@ impl<'a> Attempt<'a> {
             let pause = match () {
                 () if bytes > 0 && budget.is_pressed() => break Ok(Ending::OutOfMemory),
                 () if is_large && permit.is_none() => {
-                    budget.next_change(turn, seen).await.map_err(|stopped| match stopped {
+                    budget.next_change(context, seen).await.map_err(|stopped| match stopped {
                         Stopped::Timeout => Reason::Memory,
                         stopped => stopped.into(),
                     })
                 }
-                () => match turn.pause().await.map(|()| search.advance()) {
+                () => match context.pause().await.map(|()| search.advance()) {
                     Ok(Some(ending)) => break Ok(ending),
                     going_on => going_on.map(drop).map_err(Reason::from),
                 },
@@ -115,7 +120,7 @@ impl<'a> Attempt<'a> {
             let Summary { counts, lower_bound, .. } = *search.summary();
             let lower_bound = self.engine.with_parity(start.board, lower_bound);
             self.job.report_bound(lower_bound);
-            turn.report(|progress| progress.generated = counts.generated);
+            context.report(|progress| progress.generated = counts.generated);
             if !self.job.options.allows(lower_bound.into()) {
                 break Ok(Ending::OutOfSteps);
             }
@@ -141,6 +146,6 @@ impl<'a> Attempt<'a> {
 
 impl Job {
     fn report_bound(&self, bound: u8) {
-        self.turn.report(|progress| progress.lower_bound = Some(bound.into()));
+        self.context.report(|progress| progress.lower_bound = Some(bound.into()));
     }
 }

@@ -15,7 +15,7 @@ use crate::{
     runtime::{Lease, Purpose},
     search::{
         Prover,
-        quick::{Plan, Plans, Proof},
+        beam::{BeamRun, BeamRuns, LinearConflictIda},
     },
     text::InputError,
 };
@@ -31,7 +31,7 @@ const LEAST_NODES: u64 = 2000;
 pub(super) struct Bracket<'a> {
     job: &'a Job,
     pub puzzle: &'a Puzzle<Grid>,
-    pub proof: Proof<'a>,
+    pub proof: LinearConflictIda<'a>,
     /// The shortest solution so far.
     pub moves: Vec<Move>,
     pub lower_bound: usize,
@@ -100,7 +100,7 @@ impl Job {
         let mut remedy = None;
         let needs_tables = match ending {
             Err(Reason::Effort) => true,
-            Err(Reason::Memory) => !self.turn.is_stopped(),
+            Err(Reason::Memory) => !self.context.is_stopped(),
             _ => false,
         };
         if let Some(partition) = partition.filter(|_| needs_tables) {
@@ -130,10 +130,11 @@ impl<'a> Bracket<'a> {
             return Err(Limit { memory_needed, ..Limit::new(Reason::Memory) }.into());
         }
         job.make_room_for_result().await?;
-        let lease = job.result.lease_in_order(budget, &job.turn, own).await?;
+        let lease = job.result.lease_in_order(budget, &job.context, own).await?;
         let began = Instant::now();
-        let moves = job.turn.off_the_clock(Plan::placing(puzzle, &job.turn).carry_out()).await?;
-        let proof = Proof::new(puzzle, &job.turn);
+        let moves =
+            job.context.off_the_clock(BeamRun::placing(puzzle, &job.context).carry_out()).await?;
+        let proof = LinearConflictIda::new(puzzle, &job.context);
         let (lower_bound, heuristic) = (proof.estimate(), Heuristic::LinearConflict);
         let stats = Stats { heuristic, estimate: lower_bound, has_beams: true, ..Stats::default() };
         let effort = Effort::MIN;
@@ -178,7 +179,7 @@ impl<'a> Bracket<'a> {
 
     /// Reports the bracket, and returns whether there is more to prove.
     pub fn is_open(&self) -> Result<bool, Reason> {
-        self.job.turn.report(|progress| {
+        self.job.context.report(|progress| {
             (progress.lower_bound, progress.length) =
                 (Some(self.lower_bound), Some(self.moves.len()))
         });
@@ -189,18 +190,18 @@ impl<'a> Bracket<'a> {
     /// Runs the beams of the next effort, if there is one, `beside` so many bytes of tables.
     pub async fn widen(&mut self, beside: usize) -> Result<(), Reason> {
         let Some(effort) = self.effort.next() else { return Ok(()) };
-        let (turn, budget) = (&self.job.turn, &self.job.resources.budget);
+        let (context, budget) = (&self.job.context, &self.job.resources.budget);
         loop {
-            let mut plans = Plans::new(self.puzzle, effort, turn);
+            let mut plans = BeamRuns::new(self.puzzle, effort, context);
             let bytes = plans.bytes();
             if bytes.saturating_add(beside + self.bytes()) > budget.most_for(Purpose::Large) {
                 return Err(Reason::Memory);
             }
-            let _lease = budget.wait_for_lease(turn, Purpose::Large, bytes).await?;
+            let _lease = budget.wait_for_lease(context, Purpose::Large, bytes).await?;
             // Counts the beams as running work, so that those who wait for memory do not give up.
             let _running = budget.empty(Purpose::Work);
             let beams = plans.carry_out(|moves| self.offer(moves));
-            let ending = budget.unless_preempted(turn, (Purpose::Large, bytes), beams).await;
+            let ending = budget.unless_preempted(context, (Purpose::Large, bytes), beams).await;
             plans.counts().for_each(|counts| self.stats.counts += counts);
             self.stats.peak_bytes = bytes as u64;
             if let Some(ending) = ending {

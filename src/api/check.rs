@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     puzzle::{Grid, Metric, Move, Puzzle},
-    search::{Detour, Pace, Space, detours},
+    search::{Detour, SearchMode, Space, detours},
     text::InputError,
 };
 
@@ -29,7 +29,7 @@ impl Job {
             return Box::pin(job.bracketed_check(puzzle, moves, end)).await;
         }
         job.with_start(puzzle, |engine, head_start| async move {
-            let mut attempt = Attempt::new(job, &engine, head_start, Pace::Batched);
+            let mut attempt = Attempt::new(job, &engine, head_start, SearchMode::FirstSolution);
             let last = engine.after(attempt.start, moves);
             let remaining = attempt.ida.solve(last).await;
             let remaining = attempt.unless_stopped(remaining)?.len();
@@ -45,7 +45,7 @@ impl Job {
     pub async fn detours(&self, board: &Grid, moves: &[Move]) -> Result<Vec<Detour>, Error> {
         after(board, moves)?;
         let moves = &moves[..moves.len().min(most_reviewed(board.shape()))];
-        Ok(Box::pin(detours(board, moves, self.options.metric, &self.turn)).await?)
+        Ok(Box::pin(detours(board, moves, self.options.metric, &self.context)).await?)
     }
 
     async fn bracketed_check(

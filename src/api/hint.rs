@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     puzzle::{Grid, Metric, Puzzle, Slide},
-    search::Pace,
+    search::SearchMode,
 };
 
 impl Job {
@@ -23,7 +23,7 @@ impl Job {
             return if_proven(solution, best);
         }
         self.with_start(puzzle, |engine, head_start| async move {
-            let mut attempt = Attempt::new(self, &engine, head_start, Pace::Batched);
+            let mut attempt = Attempt::new(self, &engine, head_start, SearchMode::FirstSolution);
             let (moves, board) = (attempt.solve().await?, puzzle.board());
             let (mut prover, is_first) =
                 ((&mut attempt.ida, attempt.start), self.options.algorithm == Algorithm::Ida);

@@ -17,9 +17,9 @@ use super::{Error, Heuristic, Kernel, Options, lineup::Place, result_room::Resul
 use crate::{
     pdb::Partition,
     puzzle::{Board, BoardError, Grid, MoveSet, Puzzle},
-    runtime::{Budget, Lease, Purpose, Refusal::NotYet, Turn},
+    runtime::{Budget, Lease, Purpose, Refusal::NotYet, TaskContext},
     search::{Engine, HeadStart},
-    store::{InUse, Recipe, Shelf, TableSet},
+    store::{InUse, Recipe, TableCache, TableSet},
     text::InputError,
 };
 
@@ -29,7 +29,7 @@ const STACK_BYTES: usize = 576 << 10;
 
 /// What a solver's jobs share.
 pub(super) struct Resources {
-    pub shelf: Arc<Shelf>,
+    pub cache: Arc<TableCache>,
     pub budget: Arc<Budget>,
     pub kernel: Kernel,
     pub threads: usize,
@@ -41,7 +41,7 @@ pub(super) struct Resources {
 /// One question being answered.
 pub(crate) struct Job {
     pub(super) resources: Arc<Resources>,
-    pub(super) turn: Turn,
+    pub(super) context: TaskContext,
     pub options: Options,
     /// The first moves that a bracket's proof has to rule out.
     pub(super) first: MoveSet,
@@ -86,7 +86,7 @@ impl Job {
     #[cfg(feature = "cli")]
     pub fn restart(&mut self, options: Options) {
         self.options = options;
-        self.turn.set_timeout(options.timeout);
+        self.context.set_timeout(options.timeout);
     }
 
     /// Runs `search` on the first of `recipes` that fits `beside` what the caller holds. It starts
@@ -128,10 +128,10 @@ impl Job {
     ) -> Result<Result<T, Error>, TablesLost> {
         let (memory, search) = ((tables.purpose(), tables.bytes()), pin!(search));
         let search = while_intact(tables, search);
-        let ending = self.resources.budget.unless_preempted(&self.turn, memory, search).await;
+        let ending = self.resources.budget.unless_preempted(&self.context, memory, search).await;
         ending.ok_or(TablesLost::Preempted)?.ok_or_else(|| {
             tables.discard();
-            self.turn.set_timeout(self.options.timeout);
+            self.context.set_timeout(self.options.timeout);
             TablesLost::Changed
         })
     }
@@ -172,7 +172,7 @@ impl Job {
             let none = || Some(HeadStart::none(&engine, engine.position(board)?));
             let head_start = match &self.place {
                 Some(place) => {
-                    Box::pin(place.head_start(&engine, &self.turn, self.resources.threads)).await
+                    Box::pin(place.head_start(&engine, &self.context, self.resources.threads)).await
                 }
                 None => None,
             };
@@ -196,7 +196,7 @@ impl Job {
         beside: usize,
     ) -> Result<InUse, Error> {
         let beside = beside.saturating_add(self.resources.budget.unreserved(self.result.bytes));
-        Ok(self.resources.shelf.get(recipes, beside, &self.turn).await?)
+        Ok(self.resources.cache.get(recipes, beside, &self.context).await?)
     }
 
     pub fn engine_on(&self, tables: &TableSet, goal: Board) -> Engine {
@@ -207,16 +207,16 @@ impl Job {
 
     /// Waits until the earlier results have their memory. It comes before any tables are taken.
     pub async fn wait_in_line(&self) -> Result<(), Error> {
-        Ok(self.result.wait_in_line(&self.resources.budget, &self.turn).await?)
+        Ok(self.result.wait_in_line(&self.resources.budget, &self.context).await?)
     }
 
     pub(super) async fn make_room_for_result(&self) -> Result<(), Error> {
-        Ok(self.result.take(&self.resources.budget, &self.turn).await?)
+        Ok(self.result.take(&self.resources.budget, &self.context).await?)
     }
 
     #[cfg(feature = "cli")]
     pub async fn lease(&self, purpose: Purpose, bytes: usize) -> Result<Lease, Error> {
-        Ok(self.resources.budget.wait_for_lease(&self.turn, purpose, bytes).await?)
+        Ok(self.resources.budget.wait_for_lease(&self.context, purpose, bytes).await?)
     }
 
     pub(super) async fn stack(&self) -> Result<(Option<Permit<'_>>, Lease), Error> {
@@ -225,7 +225,7 @@ impl Job {
             Some(permit) => Ok((Some(permit), budget.empty(Purpose::Work))),
             None => Ok((None, budget.lease(Purpose::Work, STACK_BYTES).map_err(|_| NotYet)?)),
         };
-        Ok(budget.wait_for(&self.turn, take).await?)
+        Ok(budget.wait_for(&self.context, take).await?)
     }
 }
 
@@ -254,8 +254,8 @@ pub(crate) fn packed(puzzle: &Puzzle<Grid>, what: &str) -> Result<Puzzle, InputE
 pub(crate) fn contained<T>(
     mut work: Pin<&mut impl Future<Output = T>>,
 ) -> impl Future<Output = Result<T, Error>> {
-    poll_fn(move |context| {
-        let poll = catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(context).map(Ok)));
+    poll_fn(move |polling| {
+        let poll = catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(polling).map(Ok)));
         poll.unwrap_or(Poll::Ready(Err(Error::Internal)))
     })
 }
@@ -265,8 +265,8 @@ fn while_intact<T>(
     tables: &InUse,
     mut search: Pin<&mut impl Future<Output = Result<T, Error>>>,
 ) -> impl Future<Output = Option<Result<T, Error>>> {
-    poll_fn(move |context| {
-        let outcome = catch_unwind(AssertUnwindSafe(|| search.as_mut().poll(context)));
+    poll_fn(move |polling| {
+        let outcome = catch_unwind(AssertUnwindSafe(|| search.as_mut().poll(polling)));
         let has_failed = matches!(outcome, Err(_) | Ok(Poll::Ready(Err(Error::Internal))));
         if !tables.is_intact(has_failed) {
             return Poll::Ready(None);

@@ -15,8 +15,8 @@ use super::Options;
 use crate::{
     heuristic::Splits,
     puzzle::{Grid, Puzzle, Shape},
-    runtime::{Turn, sync::Mutex},
-    search::{Engine, HeadStart, Pace},
+    runtime::{TaskContext, sync::Mutex},
+    search::{Engine, HeadStart, SearchMode},
 };
 
 /// The most boards that a question leads. It is delayed by their searches, which for random boards
@@ -33,7 +33,7 @@ pub(crate) struct Lineup(Mutex<VecDeque<Weak<Place>>>);
 pub(crate) struct Place {
     lineup: Arc<Lineup>,
     puzzle: Puzzle,
-    pace: Pace,
+    mode: SearchMode,
     /// With the tables that it rests on.
     head_start: Mutex<Option<(HeadStart, Weak<Splits>)>>,
 }
@@ -44,14 +44,14 @@ impl Lineup {
         self: &Arc<Self>,
         puzzle: &Puzzle<Grid>,
         options: Options,
-        pace: Pace,
+        mode: SearchMode,
     ) -> Option<Arc<Place>> {
         let is_suited = puzzle.shape() == Shape::FIFTEEN
             && Options { timeout: None, ..options } == Options::default()
             && options.timeout.is_none_or(|timeout| timeout >= LEAST_TIMEOUT);
         let puzzle =
             is_suited.then(|| puzzle.packed())?.ok().filter(|it| it.board() != it.goal())?;
-        let place = Arc::new(Place { lineup: self.clone(), puzzle, pace, head_start: None.into() });
+        let place = Arc::new(Place { lineup: self.clone(), puzzle, mode, head_start: None.into() });
         let mut places = self.0.lock();
         while places.pop_front_if(|place| place.strong_count() == 0).is_some() {}
         places.push_back(Arc::downgrade(&place));
@@ -62,7 +62,7 @@ impl Lineup {
     fn take(&self, leader: &Place, threads: usize) -> Vec<Arc<Place>> {
         let (mut places, mut taken) = (self.0.lock(), Vec::new());
         let most = places.len().div_ceil(threads.max(1)).min(MOST_LED);
-        let kind = |place: &Place| (place.puzzle.goal(), place.pace);
+        let kind = |place: &Place| (place.puzzle.goal(), place.mode);
         while taken.len() < most
             && let Some(place) = places.front().map(Weak::upgrade)
             && place.as_ref().is_none_or(|place| kind(place) == kind(leader))
@@ -83,18 +83,18 @@ impl Place {
     pub(super) async fn head_start(
         &self,
         engine: &Engine,
-        turn: &Turn,
+        context: &TaskContext,
         threads: usize,
     ) -> Option<HeadStart> {
-        turn.pause().await.ok()?;
+        context.pause().await.ok()?;
         if self.head_start.lock().is_none() {
             let places = self.lineup.take(self, threads);
-            let convoy = engine.convoy(self.pace).filter(|_| places.len() > 1)?;
+            let convoy = engine.convoy(self.mode).filter(|_| places.len() > 1)?;
             let boards: Vec<_> = places.iter().map(|place| place.puzzle.board()).collect();
             let leave = |at: usize, head_start| {
                 *places[at].head_start.lock() = Some((head_start, engine.tables()));
             };
-            turn.off_the_clock(convoy.run(&boards, turn, leave)).await.ok()?;
+            context.off_the_clock(convoy.run(&boards, context, leave)).await.ok()?;
         }
         let (head_start, tables) = self.head_start.lock().take()?;
         tables.ptr_eq(&engine.tables()).then_some(head_start)
@@ -120,7 +120,7 @@ mod tests {
         let (lineup, options) = (Arc::<Lineup>::default(), Options::default());
         let mut join = |options| {
             let puzzle = Puzzle::between(goal.wandered(30, &mut rng).into(), goal.into());
-            lineup.join(&puzzle, options, Pace::Batched)
+            lineup.join(&puzzle, options, SearchMode::FirstSolution)
         };
         assert!(join(Options { at_most: Some(20), ..options }).is_none());
         assert!(join(Options { timeout: Some(LEAST_TIMEOUT / 2), ..options }).is_none());
@@ -130,7 +130,7 @@ mod tests {
             let ticket = session.spawn(options, move |job| async move {
                 let engine = job.engine_on(&*job.tables(goal, false, 0).await?, goal);
                 Ok(place
-                    .head_start(&engine, &job.turn, 1)
+                    .head_start(&engine, &job.context, 1)
                     .await
                     .is_some_and(|it| it.moves.is_some()))
             });

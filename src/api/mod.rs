@@ -44,5 +44,5 @@ pub use crate::{
     heuristic::Heuristic,
     remedy::Remedy,
     runtime::Progress,
-    search::{Child, Counts, Detour, Fate, Kernel, Step, quick::Effort},
+    search::{Child, Counts, Detour, Fate, Kernel, Step, beam::Effort},
 };

@@ -6,7 +6,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use crate::runtime::{Budget, Lease, Purpose, Shortage, Stopped, Turn, sync::Mutex};
+use crate::runtime::{Budget, Lease, Purpose, Shortage, Stopped, TaskContext, sync::Mutex};
 
 /// A session's unfinished questions that have long results. Each has a number, which rises in the
 /// order of asking, and whether its result has its memory.
@@ -48,22 +48,30 @@ impl ResultRoom {
     }
 
     /// Waits until the earlier results have their memory.
-    pub(super) async fn wait_in_line(&self, budget: &Budget, turn: &Turn) -> Result<(), Stopped> {
+    pub(super) async fn wait_in_line(
+        &self,
+        budget: &Budget,
+        context: &TaskContext,
+    ) -> Result<(), Stopped> {
         loop {
             let seen = budget.changed.changes();
             if !self.is_behind(|has_memory| !has_memory) {
                 return Ok(());
             }
-            turn.off_the_clock(budget.next_change(turn, seen)).await?;
+            context.off_the_clock(budget.next_change(context, seen)).await?;
         }
     }
 
     /// Takes the memory, if any is still wanted.
-    pub(super) async fn take(&self, budget: &Arc<Budget>, turn: &Turn) -> Result<(), Shortage> {
+    pub(super) async fn take(
+        &self,
+        budget: &Arc<Budget>,
+        context: &TaskContext,
+    ) -> Result<(), Shortage> {
         if let Some(place) = &self.place
             && self.lease.lock().is_none()
         {
-            let lease = self.lease_in_order(budget, turn, self.bytes).await?;
+            let lease = self.lease_in_order(budget, context, self.bytes).await?;
             *self.lease.lock() = Some(lease);
             place.line.lock().insert(place.number, true);
             budget.changed.notify();
@@ -76,16 +84,16 @@ impl ResultRoom {
     pub(super) async fn lease_in_order(
         &self,
         budget: &Arc<Budget>,
-        turn: &Turn,
+        context: &TaskContext,
         bytes: usize,
     ) -> Result<Lease, Shortage> {
         let while_behind = || match self.is_behind(|_| true) {
-            true => budget.lease_in_turn(turn, Purpose::Client, bytes).map(Some),
+            true => budget.lease_in_turn(context, Purpose::Client, bytes).map(Some),
             false => Ok(None),
         };
-        match turn.off_the_clock(budget.wait_for(turn, while_behind)).await? {
+        match context.off_the_clock(budget.wait_for(context, while_behind)).await? {
             Some(lease) => Ok(lease),
-            None => budget.wait_for_lease(turn, Purpose::Client, bytes).await,
+            None => budget.wait_for_lease(context, Purpose::Client, bytes).await,
         }
     }
 

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     puzzle::{Grid, Move, MoveSet, Puzzle},
     runtime::{Client, Pool},
-    search::Pace,
+    search::SearchMode,
 };
 
 /// One client of a solver. Its questions run on all threads, taking turns with other sessions'.
@@ -35,13 +35,13 @@ pub struct Session {
 #[expect(missing_docs, reason = "the solver's methods of the same names say it")]
 impl Session {
     pub fn solve(&self, puzzle: impl Into<Puzzle<Grid>>, options: Options) -> Ticket<Solution> {
-        self.solve_at(Pace::Batched, puzzle.into(), options)
+        self.solve_at(SearchMode::FirstSolution, puzzle.into(), options)
     }
 
     /// [`Session::solve`], for when only the length matters. It is faster, but which of the optimal
     /// solutions it gives may differ from run to run.
     pub fn solve_any(&self, puzzle: impl Into<Puzzle<Grid>>, options: Options) -> Ticket<Solution> {
-        self.solve_at(Pace::Hasty, puzzle.into(), options)
+        self.solve_at(SearchMode::AnySolution, puzzle.into(), options)
     }
 
     /// One part of a proof that is split by its opening moves: [`Session::solve`], for the board that
@@ -56,7 +56,7 @@ impl Session {
     ) -> Ticket<Solution> {
         let (puzzle, first) = (puzzle.into(), MoveSet::ALL.without(last.opposite()));
         self.spawn(options, move |job| async move {
-            Job { first, ..job }.solve(&puzzle, Pace::Batched).await
+            Job { first, ..job }.solve(&puzzle, SearchMode::FirstSolution).await
         })
     }
 
@@ -72,7 +72,7 @@ impl Session {
 
     pub fn measure(&self, puzzle: impl Into<Puzzle<Grid>>, options: Options) -> Ticket<Solution> {
         let puzzle = puzzle.into();
-        self.spawn(options, |job| async move { job.solve(&puzzle, Pace::Textbook).await })
+        self.spawn(options, |job| async move { job.solve(&puzzle, SearchMode::Textbook).await })
     }
 
     pub fn trace(
@@ -87,7 +87,7 @@ impl Session {
 
     pub fn hint(&self, puzzle: impl Into<Puzzle<Grid>>, options: Options) -> Ticket<Hint> {
         let puzzle = puzzle.into();
-        let place = self.lineup.join(&puzzle, options, Pace::Batched);
+        let place = self.lineup.join(&puzzle, options, SearchMode::FirstSolution);
         self.spawn(options, |job| async move { Job { place, ..job }.hint(&puzzle).await })
     }
 
@@ -147,11 +147,16 @@ impl Session {
         ResultRoom::join(&self.long_results, bytes, &self.resources.budget)
     }
 
-    fn solve_at(&self, pace: Pace, puzzle: Puzzle<Grid>, options: Options) -> Ticket<Solution> {
-        let place = self.lineup.join(&puzzle, options, pace);
+    fn solve_at(
+        &self,
+        mode: SearchMode,
+        puzzle: Puzzle<Grid>,
+        options: Options,
+    ) -> Ticket<Solution> {
+        let place = self.lineup.join(&puzzle, options, mode);
         self.spawn(
             options,
-            move |job| async move { Job { place, ..job }.solve(&puzzle, pace).await },
+            move |job| async move { Job { place, ..job }.solve(&puzzle, mode).await },
         )
     }
 
@@ -169,12 +174,12 @@ impl Session {
         let mut outbox =
             Outbox { slot: Arc::clone(&slot), on_result: self.on_answer.clone(), result: None };
         let (resources, large_searches) = (self.resources.clone(), self.large_searches.clone());
-        let task = self.client.spawn(|turn| async move {
-            turn.set_timeout(options.timeout);
+        let task = self.client.spawn(|context| async move {
+            context.set_timeout(options.timeout);
             // Boxed only now, so that a question is small while it waits.
             let mut work = Box::pin(work(Job {
                 resources,
-                turn,
+                context,
                 options,
                 first: MoveSet::ALL,
                 shortest_wanted: 0,

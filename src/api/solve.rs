@@ -5,12 +5,12 @@ use super::{
 };
 use crate::{
     puzzle::{Grid, Puzzle},
-    search::{Ending, Pace},
+    search::{Ending, SearchMode},
 };
 
 impl Job {
-    pub async fn solve(&self, puzzle: &Puzzle<Grid>, pace: Pace) -> Result<Solution, Error> {
-        if !pace.is_batched() {
+    pub async fn solve(&self, puzzle: &Puzzle<Grid>, mode: SearchMode) -> Result<Solution, Error> {
+        if !mode.is_batched() {
             self.plain_only(puzzle, "a comparison")?;
         } else if self.is_variant(puzzle) {
             // These are boxed, so that the usual question stays small.
@@ -19,7 +19,7 @@ impl Job {
             return Ok(Box::pin(self.bracket(puzzle, false)).await?.0);
         }
         self.with_start(puzzle, |engine, head_start| async move {
-            let mut attempt = Attempt::new(self, &engine, head_start, pace);
+            let mut attempt = Attempt::new(self, &engine, head_start, mode);
             Ok(Solution::optimal(attempt.solve().await?, attempt.stats()))
         })
         .await
@@ -32,7 +32,7 @@ impl Job {
     ) -> Result<AllSolutions, Error> {
         self.plain_only(puzzle, "listing all solutions")?;
         self.with_start(puzzle, |engine, head_start| async move {
-            let mut attempt = Attempt::new(self, &engine, head_start, Pace::Batched);
+            let mut attempt = Attempt::new(self, &engine, head_start, SearchMode::FirstSolution);
             let moves = attempt.solve().await?;
             let all = attempt.ida.all_solutions(attempt.start, moves.len() as u8, most).await;
             let (count, solutions) = attempt.unless_stopped(all)?;
@@ -45,7 +45,8 @@ impl Job {
         self.plain_only(puzzle, "a trace")?;
         self.with_start(puzzle, |engine, head_start| async move {
             let (puzzle, heuristic) = (puzzle.packed()?, self.options.heuristic);
-            let mut attempt = Attempt::new(self, &engine, head_start, Pace::Traced(most_steps));
+            let mut attempt =
+                Attempt::new(self, &engine, head_start, SearchMode::Traced(most_steps));
             match attempt.astar().await? {
                 (Ending::Solved(moves), steps) => {
                     Ok(Trace { puzzle, heuristic, steps, solution: Some(moves) })

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     puzzle::{Board, Grid, Move, Puzzle, Shape},
     runtime::{Budget, Lease, Pool, Purpose, conserve_address_space},
-    store::{LoadedTables, Shelf, Store},
+    store::{LoadedTables, Store, TableCache},
     text::InputError,
 };
 
@@ -54,10 +54,10 @@ impl Solver {
         let _fixed = budget.lease(Purpose::Fixed, in_reach(fixed));
         let _fixed = _fixed.map_err(|_| Error::TooLittleMemory(fixed))?;
         let Config { threads, pdb_dir, light_tables, kernel, on_build, .. } = config;
-        let shelf = Shelf::new(Store::new(pdb_dir, threads, budget.clone(), on_build));
+        let cache = TableCache::new(Store::new(pdb_dir, threads, budget.clone(), on_build));
         let pool = Pool::new(threads).map_err(|error| Error::Threads(error.into()))?;
         let resources =
-            Resources { shelf, budget, kernel, threads, light_tables, stacks: 0.into() };
+            Resources { cache, budget, kernel, threads, light_tables, stacks: 0.into() };
         Ok(Solver { resources: Arc::new(resources), pool: Arc::new(pool), _fixed })
     }
 
@@ -76,7 +76,7 @@ impl Solver {
 
     /// The folder of stored tables.
     pub fn store(&self) -> &Store {
-        &self.resources.shelf.store
+        &self.resources.cache.store
     }
 
     /// An optimal solution, or else the shortest that was found: see [`Solution::is_optimal`].
@@ -170,7 +170,7 @@ impl Solver {
 
     /// What the solver has and is doing just now.
     pub fn usage(&self) -> Usage {
-        let Resources { shelf, budget, kernel, threads, .. } = &*self.resources;
+        let Resources { cache, budget, kernel, threads, .. } = &*self.resources;
         let (running, waiting) = self.pool.load();
         Usage {
             kernel: *kernel,
@@ -179,7 +179,7 @@ impl Solver {
             memory_charged: budget.used() as u64,
             running,
             waiting,
-            tables: shelf.loaded(),
+            tables: cache.loaded(),
         }
     }
 

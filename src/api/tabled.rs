@@ -13,7 +13,7 @@ use super::{
     judge::first_moves,
 };
 use crate::{
-    heuristic::Division,
+    heuristic::OrientedPartition,
     pdb::Partition,
     puzzle::{Metric, Slide},
     search::{LONGEST, Race},
@@ -42,13 +42,17 @@ impl Job {
     ) -> Result<Vec<Slide>, Error> {
         let (puzzle, lower_bound) = (bracket.puzzle, bracket.lower_bound);
         let blank = puzzle.goal().blank();
-        let blank = partition.turnings(puzzle.shape(), blank)[0].cell(blank);
+        let blank = partition.symmetries(puzzle.shape(), blank)[0].cell(blank);
         // After a preemption the race is run again from its small iterations, which choose its pair.
         let mut proven = lower_bound;
         let ending = loop {
-            let (shelf, began) = (&self.resources.shelf, Instant::now());
-            let tables = shelf
-                .get([Recipe::Additive(partition, blank)].into_iter(), bracket.bytes(), &self.turn)
+            let (cache, began) = (&self.resources.cache, Instant::now());
+            let tables = cache
+                .get(
+                    [Recipe::Additive(partition, blank)].into_iter(),
+                    bracket.bytes(),
+                    &self.context,
+                )
                 .await;
             bracket.leave_out(began.elapsed());
             let tables = match tables {
@@ -84,7 +88,7 @@ impl Job {
                 Err(TablesLost::Preempted) => proven = proven.max(bracket.lower_bound),
             }
             bracket.lower_bound = lower_bound;
-            self.turn.expect_end(None);
+            self.context.expect_end(None);
         };
         bracket.lower_bound = bracket.lower_bound.max(proven).min(bracket.moves.len());
         ending
@@ -99,8 +103,8 @@ impl Job {
         let (puzzle, kernel) = (bracket.puzzle, self.resources.kernel);
         let tables = tables.additive().ok_or(Error::Internal)?;
         let divisions =
-            Division::all(puzzle, partition, &tables.tables()).ok_or(Error::Internal)?;
-        let race = Race::new(puzzle, divisions, tables.automaton(), kernel, &self.turn);
+            OrientedPartition::all(puzzle, partition, &tables.tables()).ok_or(Error::Internal)?;
+        let race = Race::new(puzzle, divisions, tables.automaton(), kernel, &self.context);
         (bracket.stats.heuristic, bracket.stats.estimate) = (Heuristic::Pdb, race.estimate);
         let least = race.estimate + (race.estimate + bracket.lower_bound) % 2;
         bracket.lower_bound = bracket.lower_bound.max(least);
@@ -122,7 +126,7 @@ impl Job {
             if has_room && bracket.effort.next().is_some_and(|next| next <= WIDEST && is_due(next))
             {
                 match bracket.widen(tables).await {
-                    Err(Reason::Memory) if !self.turn.is_stopped() => has_room = false,
+                    Err(Reason::Memory) if !self.context.is_stopped() => has_room = false,
                     widened => widened?,
                 }
                 continue;
@@ -141,7 +145,7 @@ impl Job {
             } else if bracket.moves.len() < self.shortest_wanted && coming > MOST_FOR_SHORT_WALK {
                 return Err(Reason::Effort.into());
             }
-            self.turn.expect_end(seconds_a_node.map(|each: f64| each * to_come));
+            self.context.expect_end(seconds_a_node.map(|each: f64| each * to_come));
             // It is held only now, so that proofs that wait for beams cannot wait for each other.
             let _stack = self.stack().await?;
             let (began, before) = (Instant::now(), race.counts.generated);

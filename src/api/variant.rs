@@ -16,7 +16,7 @@ use crate::{
     heuristic::Partial,
     pdb::partial::Selection,
     puzzle::{Grid, Metric, Move, MoveSet, PartialGoal, Puzzle, Shape, Slide},
-    search::{Meeting, MultiSearch, PartialSearch, Variant},
+    search::{BidirectionalBfs, MultiSearch, PartialSearch, Variant},
     store::{Recipe, TableSet},
     text::InputError,
 };
@@ -58,16 +58,16 @@ impl Job {
         if let Some(goal) = puzzle.partial() {
             return self.towards_partial(puzzle, goal, question).await;
         }
-        let (packed, Job { resources, turn, .. }) = (puzzle.packed()?, self);
+        let (packed, Job { resources, context, .. }) = (puzzle.packed()?, self);
         if puzzle.shape() != Shape::FIFTEEN {
             self.make_room_for_result().await?;
-            let search = Meeting::new(packed, &resources.budget, turn);
+            let search = BidirectionalBfs::new(packed, &resources.budget, context);
             return self.ask(Some(search), puzzle, question, None).await;
         }
         self.with_tables(Some([Recipe::Multi].into_iter()), 0, |tables| {
             let search = match tables {
                 Some(TableSet::Multi(set)) => {
-                    Some(MultiSearch::new(packed, set.table.clone(), resources.kernel, turn))
+                    Some(MultiSearch::new(packed, set.table.clone(), resources.kernel, context))
                 }
                 _ => None,
             };
@@ -89,7 +89,7 @@ impl Job {
             }
             () if is_partial => self.options.single_tiles_only(what),
             () if effort.is_some() => refusal("bad_request", "cannot be given an effort"),
-            () if shape.cells() <= Meeting::MAX_CELLS => Ok(()),
+            () if shape.cells() <= BidirectionalBfs::MAX_CELLS => Ok(()),
             () if shape != Shape::FIFTEEN => refusal(
                 "too_large",
                 &format!("is for 4x4 and boards of up to 12 cells, not {shape}"),
@@ -131,7 +131,7 @@ impl Job {
                 let heuristic = Partial::new(goal, set.selection, &set.tables)?;
                 let (start, automaton) =
                     (heuristic.evaluate(&puzzle.board())?, set.automaton.clone());
-                Some(PartialSearch::new((heuristic, start), automaton, allowance, &self.turn))
+                Some(PartialSearch::new((heuristic, start), automaton, allowance, &self.context))
             };
             let (mut search, mut stand_in) = (search(), stand_in.clone());
             async move {
@@ -277,7 +277,7 @@ impl Job {
         // The nodes that had been generated two bounds ago, and one bound ago.
         let mut earlier = [0; 2];
         loop {
-            self.turn.report(|progress| progress.lower_bound = Some(*bound));
+            self.context.report(|progress| progress.lower_bound = Some(*bound));
             if !self.options.allows(*bound) {
                 return Err(Reason::Length);
             } else if let Some(moves) = search.first_solution(MoveSet::ALL, *bound).await? {

@@ -23,13 +23,13 @@ const COLUMN: usize = 1;
 /// Those that can stay are the longest run already in order, which patience sorting finds. Counting
 /// conflicts pair by pair would overestimate: in `3 1 2`, only the 3 has to step aside.
 #[derive(Default)]
-pub(crate) struct Leavers {
+pub(crate) struct Conflicts {
     /// A bit for the least last place of an ordered run of each length.
     ends: u128,
     pub count: u8,
 }
 
-impl Leavers {
+impl Conflicts {
     /// Takes the line's next tile, which belongs at this place in it.
     #[inline]
     pub fn add(&mut self, place: u8) {
@@ -64,14 +64,14 @@ impl Classic {
             ROW => (usize::from(line) * width, 1, width),
             _ => (usize::from(line), width, height),
         };
-        let mut leavers = Leavers::default();
+        let mut conflicts = Conflicts::default();
         for tile in (0..length).map(|at| board.tile(first + at * stride)) {
             let home = self.homes[usize::from(tile)];
             if tile != 0 && home[kind] == line {
-                leavers.add(home[1 - kind]);
+                conflicts.add(home[1 - kind]);
             }
         }
-        2 * leavers.count
+        2 * conflicts.count
     }
 }
 

@@ -4,16 +4,16 @@ mod additive;
 mod classic;
 mod partial;
 mod seven_eight;
-mod sixes;
+mod six_tile;
 mod split;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use additive::{Additive, View};
-pub(crate) use classic::{Classic, Leavers};
+pub(crate) use classic::{Classic, Conflicts};
 pub(crate) use partial::{Partial, Placed};
 pub(crate) use seven_eight::SevenEight;
-pub(crate) use sixes::{Division, Planes, Sixes};
+pub(crate) use six_tile::{OrientedPartition, PartitionPair, Planes};
 pub(crate) use split::Splits;
 
 use crate::{

@@ -24,7 +24,7 @@ pub(crate) struct Partial {
 struct Lookup {
     table: Arc<Table>,
     /// How the board is turned for it, and so its cell for each of the board's.
-    turning: Symmetry,
+    symmetry: Symmetry,
     cells: [u8; 32],
     /// The labels of the table's tiles, in its order.
     labels: Vec<u8>,
@@ -47,10 +47,10 @@ impl Partial {
     /// The heuristic on the `tables` of a selection, unless one is lacking.
     pub fn new(goal: PartialGoal, selection: Selection, tables: &[Arc<Table>]) -> Option<Partial> {
         let shape = goal.shape();
-        let lookups = selection.lookups().into_iter().map(|(subgoal, turning)| {
+        let lookups = selection.lookups().into_iter().map(|(subgoal, symmetry)| {
             let table = tables.iter().find(|table| table.subgoal == subgoal)?.clone();
             let (mut cells, mut strides) = ([0; 32], [0; 32]);
-            (0..shape.cells()).for_each(|cell| cells[cell] = turning.cell(cell) as u8);
+            (0..shape.cells()).for_each(|cell| cells[cell] = symmetry.cell(cell) as u8);
             let label = |home| cells.iter().position(|&cell| usize::from(cell) == home);
             let labels = ones(subgoal.homes).map(|home| Some(label(home)? as u8));
             let labels: Vec<u8> = labels.collect::<Option<_>>()?;
@@ -58,7 +58,7 @@ impl Partial {
                 strides[usize::from(label)] = subgoal.stride(tile) as u32;
             }
             let summed = if subgoal.is_additive { u8::MAX } else { 0 };
-            Some(Lookup { table, turning, cells, labels, strides, summed })
+            Some(Lookup { table, symmetry, cells, labels, strides, summed })
         });
         let mut blank_distances = [0; 32];
         if let Some(home) = goal.home(0) {
@@ -104,7 +104,7 @@ impl Partial {
     pub fn openings(&self, state: &Placed) -> Vec<Vec<Move>> {
         let opening = |lookup: &Lookup| {
             let back =
-                |turned| Move::ALL.into_iter().find(|&it| lookup.turning.direction(it) == turned);
+                |turned| Move::ALL.into_iter().find(|&it| lookup.symmetry.direction(it) == turned);
             lookup.walk(state)?.into_iter().map(back).collect()
         };
         self.lookups.iter().filter(|lookup| lookup.summed == 0).filter_map(opening).collect()

@@ -76,8 +76,8 @@ impl Splits {
     /// The splits over the tables of [`Partition::patterns`].
     pub fn new(partition: Partition, blank: usize, tables: &[Arc<Table>]) -> Splits {
         let table = |pattern| tables.iter().find(|table| table.pattern == pattern).cloned();
-        let turnings = partition.turnings(partition.shape, blank);
-        Splits([turnings[0], turnings[1]].map(|symmetry| {
+        let symmetries = partition.symmetries(partition.shape, blank);
+        Splits([symmetries[0], symmetries[1]].map(|symmetry| {
             let patterns = partition.divisions(symmetry.shape(), symmetry.cell(blank)).remove(0);
             let tables: Option<_> = patterns.into_iter().map(table).collect();
             Split::new(symmetry, tables.expect("each pattern has its table"))

@@ -123,18 +123,18 @@ impl Automaton {
     /// The automaton for the transposed shape. It keeps one shortest path to every board, though
     /// not the alphabetically first.
     pub fn transposed(&self) -> Automaton {
-        let turn = Symmetry::new(self.shape, true, false, false);
+        let mirror = Symmetry::new(self.shape, true, false, false);
         let mut handles = self.handles.clone();
         for (at, handle) in self.handles.iter().enumerate() {
-            let moves: MoveSet = handle.moves().iter().map(|step| turn.direction(step)).collect();
+            let moves: MoveSet = handle.moves().iter().map(|step| mirror.direction(step)).collect();
             let place = match at {
-                _ if at < self.shape.cells() => turn.cell(at),
+                _ if at < self.shape.cells() => mirror.cell(at),
                 _ if at < 4 * start_states(self.shape) => at,
-                _ => at & !3 | turn.direction(Move::from_bits(at)) as usize,
+                _ => at & !3 | mirror.direction(Move::from_bits(at)) as usize,
             };
             handles[place] = Handle(handle.0 & !15 | u32::from(moves.0));
         }
-        Automaton { shape: turn.shape(), handles }
+        Automaton { shape: mirror.shape(), handles }
     }
 
     pub fn start(&self, shape: Shape, blank: usize) -> Handle {

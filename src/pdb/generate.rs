@@ -36,7 +36,7 @@ const CHUNK: usize = 32;
 
 /// How a build is run and watched.
 #[derive(Clone, Copy)]
-pub(crate) struct Crew<'a> {
+pub(crate) struct BuildContext<'a> {
     pub threads: usize,
     /// Set to make the build give up with [`io::ErrorKind::Interrupted`].
     pub cancelled: &'a AtomicBool,
@@ -57,7 +57,7 @@ pub(crate) fn generate(
     pattern: Pattern,
     cohorts: &Cohorts,
     prefix: usize,
-    crew: Crew,
+    build: BuildContext,
 ) -> io::Result<(Arena<u8>, Vec<u64>)> {
     let graph = Graph::new(pattern, cohorts);
     let (words, evens) = (graph.reorderings.words(), graph.sources[0].len());
@@ -87,14 +87,14 @@ pub(crate) fn generate(
         };
         let sets = settled.chunks_mut(CHUNK * words).zip(marks.chunks_mut(CHUNK * words));
         let chunks = sets.zip(sizes.chunks_mut(CHUNK).zip(graph.sources[depth % 2].chunks(CHUNK)));
-        for_each_parallel(crew.threads, chunks, |((settled, marks), (sizes, sources))| {
-            if !crew.cancelled.load(Relaxed) {
+        for_each_parallel(build.threads, chunks, |((settled, marks), (sizes, sources))| {
+            if !build.cancelled.load(Relaxed) {
                 round.advance(settled, marks, sizes, sources);
                 let more = count(sizes);
-                (crew.progress)(done.fetch_add(more, Relaxed) + more, total as u64);
+                (build.progress)(done.fetch_add(more, Relaxed) + more, total as u64);
             }
         });
-        if crew.cancelled.load(Relaxed) {
+        if build.cancelled.load(Relaxed) {
             return Err(io::ErrorKind::Interrupted.into());
         }
         histogram.push(count(sizes));
@@ -105,7 +105,7 @@ pub(crate) fn generate(
     drop(settled);
     let mut image = Arena::<u8>::new(prefix + Table::bytes(pattern, graph.slots.len()))?;
     let end = image.len() - values.len();
-    transpose(&graph.slots, &marks, &mut image[prefix..end], crew.threads);
+    transpose(&graph.slots, &marks, &mut image[prefix..end], build.threads);
     image[end..].copy_from_slice(&values);
     Ok((image, histogram))
 }

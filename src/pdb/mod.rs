@@ -17,7 +17,7 @@ mod partition;
 mod pattern;
 mod rank;
 mod reorder;
-mod sixes;
+mod six_tile;
 mod table;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -26,7 +26,7 @@ mod walk;
 
 pub(crate) use automaton::{Automaton, Handle};
 pub(crate) use cohorts::{CELLS_IN_WORD, COHORT_SHIFT, Cohorts, Directory, HIGH_CELLS, LOW_CELLS};
-pub(crate) use generate::{Crew, build_bytes, generate};
+pub(crate) use generate::{BuildContext, build_bytes, generate};
 #[cfg(test)]
 pub(crate) use partition::{Cut, Files};
 pub(crate) use partition::{MANIFEST, Partition};

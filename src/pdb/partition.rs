@@ -2,7 +2,7 @@
 
 use super::{
     Pattern,
-    sixes::{SIXES, lettered, shifted},
+    six_tile::{SIX_TILE_PARTITIONS, lettered, shifted},
 };
 use crate::puzzle::{Shape, Symmetry};
 
@@ -37,7 +37,7 @@ pub(crate) enum Cut {
     /// Runs of cells in reading order, from the last cell back.
     Runs,
     /// Several drawings for a larger shape, among which each search chooses.
-    Sixes(&'static [&'static str]),
+    PartitionPair(&'static [&'static str]),
 }
 
 /// How a partition's tables are stored.
@@ -94,10 +94,10 @@ impl Partition {
     }
 
     fn all_sixes() -> impl Iterator<Item = Partition> {
-        SIXES.into_iter().map(|(name, width, height, drawings)| Partition {
+        SIX_TILE_PARTITIONS.into_iter().map(|(name, width, height, drawings)| Partition {
             name,
             shape: Shape::known(width, height),
-            cut: Cut::Sixes(drawings),
+            cut: Cut::PartitionPair(drawings),
             automaton_depth: 12,
             files: Some(Files { tables: &[], manifest: MANIFEST }),
         })
@@ -113,7 +113,7 @@ impl Partition {
 
     /// The ways to turn a board of `shape` so that its goal's `blank` is where the tables have it.
     /// Each gives a view of the board with each of the [`Partition::divisions`].
-    pub fn turnings(self, shape: Shape, blank: usize) -> Vec<Symmetry> {
+    pub fn symmetries(self, shape: Shape, blank: usize) -> Vec<Symmetry> {
         if shape.is_packable() {
             return [false, true].map(|it| Symmetry::towards_origin(shape, blank, it)).into();
         }
@@ -132,7 +132,9 @@ impl Partition {
                 let runs = cells.chunks((cells.len() - 2).min(LONGEST_RUN));
                 vec![runs.map(|run| run.iter().map(|&cell| 1 << cell).sum()).collect()]
             }
-            Cut::Sixes(drawings) => drawings.iter().map(|it| shifted(it, shape, blank)).collect(),
+            Cut::PartitionPair(drawings) => {
+                drawings.iter().map(|it| shifted(it, shape, blank)).collect()
+            }
         };
         let patterns = |sets: Vec<u32>| sets.into_iter().map(|it| Pattern::new(shape, it, blank));
         divisions.into_iter().map(|sets| patterns(sets).collect()).collect()
@@ -142,8 +144,8 @@ impl Partition {
     pub fn patterns(self, blanks: impl IntoIterator<Item = usize>) -> Vec<Pattern> {
         let mut patterns = Vec::new();
         for blank in blanks {
-            for turning in self.turnings(self.shape, blank) {
-                for pattern in self.divisions(turning.shape(), turning.cell(blank)).concat() {
+            for symmetry in self.symmetries(self.shape, blank) {
+                for pattern in self.divisions(symmetry.shape(), symmetry.cell(blank)).concat() {
                     if !patterns.contains(&pattern) {
                         patterns.push(pattern);
                     }

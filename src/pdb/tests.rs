@@ -52,8 +52,8 @@ fn cohorts_of(pattern: Pattern) -> Arc<Cohorts> {
 }
 
 fn build(pattern: Pattern, threads: usize) -> (Vec<u8>, Vec<u64>) {
-    let crew = Crew { threads, cancelled: &false.into(), progress: &|_, _| {} };
-    let (image, histogram) = generate(pattern, &cohorts_of(pattern), 0, crew).unwrap();
+    let build = BuildContext { threads, cancelled: &false.into(), progress: &|_, _| {} };
+    let (image, histogram) = generate(pattern, &cohorts_of(pattern), 0, build).unwrap();
     (image.to_vec(), histogram)
 }
 
@@ -83,12 +83,12 @@ fn each_shape_of_17_to_25_cells_has_drawings_for_every_goal() {
     for shape in shapes.filter(|shape| (17..=25).contains(&shape.cells())) {
         let partition = Partition::sixes(shape).unwrap();
         for blank in 0..shape.cells() {
-            let turning = partition.turnings(shape, blank)[0];
-            let divisions = partition.divisions(turning.shape(), turning.cell(blank));
+            let symmetry = partition.symmetries(shape, blank)[0];
+            let divisions = partition.divisions(symmetry.shape(), symmetry.cell(blank));
             assert!(divisions.len() >= 2);
             for patterns in divisions {
                 let mut cells: Vec<_> = patterns.iter().flat_map(|one| ones(one.cells)).collect();
-                cells.push(turning.cell(blank));
+                cells.push(symmetry.cell(blank));
                 cells.sort_unstable();
                 assert!(cells.into_iter().eq(0..shape.cells()), "{partition:?}");
                 assert!(patterns.len() <= 4 && patterns.iter().all(|one| one.tiles() <= SIX));
@@ -156,9 +156,9 @@ fn any_number_of_threads_builds_the_same_bytes() {
 
 #[test]
 fn every_shape_numbers_each_of_its_cohorts_once() {
-    for shape in
-        Shape::all().chain(sixes::SIXES.map(|(_, width, height, _)| Shape::known(width, height)))
-    {
+    for shape in Shape::all().chain(
+        six_tile::SIX_TILE_PARTITIONS.map(|(_, width, height, _)| Shape::known(width, height)),
+    ) {
         let sizes = Vec::from_iter(1..=if shape == Shape::FIFTEEN { 8 } else { 6 });
         let (cohorts, geometry) = (Cohorts::new(shape, &sizes), geometry::Geometry::new(shape));
         for tiles in sizes {

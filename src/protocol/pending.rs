@@ -3,7 +3,7 @@
 use super::{Reply, Request, Tag, Task, respond::respond};
 use crate::{
     api::{Job, Session, Solver, Ticket},
-    search::Pace,
+    search::SearchMode,
 };
 
 /// A reply to come.
@@ -28,7 +28,7 @@ impl Session {
         let (options, tag) = (request.options, std::mem::take(&mut request.tag));
         let place = match &request.task {
             Task::Solve(puzzle) | Task::Hint(puzzle) => {
-                self.lineup.join(puzzle, options, Pace::Batched)
+                self.lineup.join(puzzle, options, SearchMode::FirstSolution)
             }
             _ => None,
         };

@@ -6,7 +6,7 @@ use super::{Commentary, Outcome, Reply, Request, Task, Work, WrittenDetour};
 use crate::{
     api::{Detour, Error, Job, Reason, Review, Solution, Stats},
     puzzle::{Grid, Metric, Move, Puzzle, Slide},
-    search::Pace,
+    search::SearchMode,
     text::Spelling,
 };
 
@@ -48,8 +48,12 @@ async fn typed(
     job.wait_in_line().await?;
     Ok(match task {
         Task::Solve(puzzle) | Task::Measure(puzzle) => {
-            let pace = if let Task::Measure(_) = task { Pace::Textbook } else { Pace::Batched };
-            solved(puzzle, &job.solve(puzzle, pace).await?, spelling)
+            let mode = if let Task::Measure(_) = task {
+                SearchMode::Textbook
+            } else {
+                SearchMode::FirstSolution
+            };
+            solved(puzzle, &job.solve(puzzle, mode).await?, spelling)
         }
         Task::SolveAll(puzzle, most) => {
             let all = job.solve_all(puzzle, *most).await?;

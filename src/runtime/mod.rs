@@ -6,7 +6,7 @@ mod ceiling;
 mod pool;
 mod signal;
 pub(crate) mod sync;
-mod turn;
+mod task;
 
 use std::time::Duration;
 
@@ -18,8 +18,8 @@ pub(crate) use budget::{Budget, Lease, Purpose, Refusal, Shortage};
 pub(crate) use ceiling::{UNCHARGED_ADDRESSES, address_limit};
 pub(crate) use ceiling::{address_space, conserve_address_space, system_memory};
 pub(crate) use pool::{Client, Pool, TaskHandle};
-pub use turn::Progress;
-pub(crate) use turn::{Divisible, Stopped, Turn};
+pub use task::Progress;
+pub(crate) use task::{ParallelWork, Stopped, TaskContext};
 
 /// Whether this platform can start threads, and has files.
 pub(crate) const IS_HOSTED: bool = !cfg!(target_family = "wasm");

@@ -21,7 +21,7 @@ use std::{
 use web_time::Instant;
 
 use super::{
-    Progress, Turn,
+    Progress, TaskContext,
     signal::Alarm,
     sync::{Mutex, MutexGuard},
 };
@@ -44,7 +44,7 @@ pub(crate) struct Client {
 /// A hold on one task, from outside.
 pub(crate) struct TaskHandle {
     shared: Arc<Shared>,
-    turn: Turn,
+    context: TaskContext,
 }
 
 struct Shared {
@@ -63,7 +63,7 @@ struct State {
     last_served: u64,
     tasks_made: u64,
     /// Tasks that may have work on offer, oldest offer first.
-    offers: VecDeque<Turn>,
+    offers: VecDeque<TaskContext>,
     /// Threads that are asleep or only helping.
     spare_threads: usize,
 }
@@ -82,7 +82,7 @@ struct Task {
     /// Its place in the queue, from 1. A task that is cancelled goes first, as 0.
     serial: u64,
     future: Pin<Box<dyn Future<Output = ()> + Send>>,
-    turn: Turn,
+    context: TaskContext,
 }
 
 impl Pool {
@@ -123,19 +123,19 @@ impl Drop for Pool {
 
 impl Client {
     /// Queues a task. If it panics, it is dropped and nothing else is harmed.
-    pub fn spawn<F>(&self, task: impl FnOnce(Turn) -> F) -> TaskHandle
+    pub fn spawn<F>(&self, task: impl FnOnce(TaskContext) -> F) -> TaskHandle
     where
         F: Future<Output = ()> + Send + 'static,
     {
-        let turn = Turn::new(self.shared.alarm.clone(), self.shared.threads > 0, self.id);
-        let future = Box::pin(task(turn.clone()));
+        let context = TaskContext::new(self.shared.alarm.clone(), self.shared.threads > 0, self.id);
+        let future = Box::pin(task(context.clone()));
         let mut state = self.shared.state.lock();
         state.tasks_made += 1;
-        let task = Task { serial: state.tasks_made, future, turn: turn.clone() };
+        let task = Task { serial: state.tasks_made, future, context: context.clone() };
         state.queues.entry(self.id).or_default().fresh.push_back(task);
         drop(state);
         self.shared.alarm.ring_one();
-        TaskHandle { shared: self.shared.clone(), turn }
+        TaskHandle { shared: self.shared.clone(), context }
     }
 
     /// Has every task stop at its next pause, and any that is queued before they all have.
@@ -162,10 +162,10 @@ impl TaskHandle {
     /// Has the task stop at its next pause. It jumps the queue to get there.
     pub fn cancel(&self) {
         let mut state = self.shared.state.lock();
-        self.turn.cancel();
-        let Some(queue) = state.queues.get_mut(&self.turn.client()) else { return };
+        self.context.cancel();
+        let Some(queue) = state.queues.get_mut(&self.context.client()) else { return };
         let take = |tasks: &mut VecDeque<Task>| {
-            tasks.remove(tasks.iter().position(|task| task.turn.is(&self.turn))?)
+            tasks.remove(tasks.iter().position(|task| task.context.is(&self.context))?)
         };
         if let Some(task) = take(&mut queue.paused).or_else(|| take(&mut queue.fresh)) {
             queue.pause(task);
@@ -173,7 +173,7 @@ impl TaskHandle {
     }
 
     pub fn progress(&self) -> Progress {
-        self.turn.progress()
+        self.context.progress()
     }
 
     /// Runs an inline pool on this thread, for one turn and then until `is_done` or `until`.
@@ -193,7 +193,7 @@ impl Queue {
     }
 
     fn pause(&mut self, mut task: Task) {
-        if task.turn.notes().is_cancelled {
+        if task.context.task_state().is_cancelled {
             task.serial = 0;
         }
         let place = self.paused.partition_point(|other| other.serial < task.serial);
@@ -202,19 +202,20 @@ impl Queue {
 
     fn next_task(&mut self, now: Instant, threads: usize) -> Option<Task> {
         let is_due = |task: &Task| {
-            let notes = task.turn.notes();
-            notes.is_awake || notes.wakes_at.is_some_and(|time| time <= now)
+            let task_state = task.context.task_state();
+            task_state.is_awake || task_state.wakes_at.is_some_and(|time| time <= now)
         };
         // The one that has been neglected longest goes first, and otherwise the oldest.
         let urgency = |task: &Task| {
-            let since = task.turn.notes().ends.filter(|&ends| now >= ends + LONGEST_NEGLECT);
+            let since =
+                task.context.task_state().ends.filter(|&ends| now >= ends + LONGEST_NEGLECT);
             (since.is_none(), since)
         };
         let due = self.paused.iter().enumerate().filter(|(_, task)| is_due(task));
         let task = match due.min_by_key(|(_, task)| urgency(task)).map(|(at, _)| at) {
             _ if self.is_cancelled => {
                 let task = self.paused.pop_front().or_else(|| self.fresh.pop_front())?;
-                task.turn.cancel();
+                task.context.cancel();
                 task
             }
             Some(at) => self.paused.remove(at)?,
@@ -236,7 +237,7 @@ impl State {
 
     fn earliest_waking(&self) -> Option<Instant> {
         let paused = self.queues.values().flat_map(|queue| &queue.paused);
-        paused.filter_map(|task| task.turn.notes().wakes_at).min()
+        paused.filter_map(|task| task.context.task_state().wakes_at).min()
     }
 }
 
@@ -269,12 +270,12 @@ impl Shared {
     /// Gives `task` one turn.
     fn run(&self, state: &mut MutexGuard<State>, client: u64, mut task: Task, until: Instant) {
         {
-            let mut notes = task.turn.notes();
-            (notes.ends, notes.has_company) = (Some(until), state.spare_threads > 0);
-            (notes.is_awake, notes.wakes_at) = (false, None);
+            let mut task_state = task.context.task_state();
+            (task_state.ends, task_state.has_company) = (Some(until), state.spare_threads > 0);
+            (task_state.is_awake, task_state.wakes_at) = (false, None);
         }
         let unfinished = MutexGuard::unlocked(state, || {
-            let waker = task.turn.waker();
+            let waker = task.context.waker();
             let poll = || task.future.as_mut().poll(&mut Context::from_waker(&waker));
             catch_unwind(AssertUnwindSafe(poll)).is_ok_and(|poll| poll.is_pending()).then_some(task)
         });
@@ -285,9 +286,11 @@ impl Shared {
         };
         queue.running -= 1;
         if let Some(task) = unfinished {
-            if std::mem::take(&mut task.turn.notes().offer_is_new) {
-                offers.retain(|turn| !turn.is(&task.turn) && turn.notes().offer.is_some());
-                offers.push_back(task.turn.clone());
+            if std::mem::take(&mut task.context.task_state().offer_is_new) {
+                offers.retain(|context| {
+                    !context.is(&task.context) && context.task_state().offer.is_some()
+                });
+                offers.push_back(task.context.clone());
                 self.alarm.ring_all();
             }
             queue.pause(task);
@@ -302,16 +305,16 @@ impl Shared {
     }
 
     fn help_or_sleep(&self, state: &mut MutexGuard<State>, rings: u64, limit: Option<Instant>) {
-        let Some(turn) = state.offers.pop_front() else {
+        let Some(context) = state.offers.pop_front() else {
             let until = state.earliest_waking().into_iter().chain(limit).min();
             return MutexGuard::unlocked(state, || self.alarm.sleep(rings, until));
         };
-        let Some(work) = turn.notes().offer.clone() else { return };
-        state.offers.push_back(turn.clone());
+        let Some(work) = context.task_state().offer.clone() else { return };
+        state.offers.push_back(context.clone());
         MutexGuard::unlocked(state, move || {
             // The work itself reports a helper's panic to the task that owns it.
             if catch_unwind(AssertUnwindSafe(|| work.work(false))).unwrap_or(true) {
-                turn.notes().offer.take_if(|offer| Arc::ptr_eq(offer, &work));
+                context.task_state().offer.take_if(|offer| Arc::ptr_eq(offer, &work));
             }
         });
     }
@@ -334,9 +337,9 @@ mod tests {
         let pool = Pool::new(1).unwrap();
         let (endless, other) = (pool.client(), pool.client());
         let (alive, dropped) = unbounded::<()>();
-        endless.spawn(|turn| async move {
+        endless.spawn(|context| async move {
             let _alive = alive;
-            while turn.pause().await.is_ok() {}
+            while context.pause().await.is_ok() {}
         });
         let (send, receive) = unbounded();
         other.spawn(|_| async { panic!("on purpose") });
@@ -351,10 +354,10 @@ mod tests {
         let (now, alarm) = (Instant::now(), Arc::<Alarm>::default());
         let mut queue = Queue::default();
         for (serial, last_turn) in [(1, now + LONGEST_NEGLECT), (2, now)] {
-            let turn = Turn::new(alarm.clone(), true, 0);
-            turn.notes().ends = Some(last_turn);
-            turn.waker().wake();
-            queue.pause(Task { serial, future: Box::pin(async {}), turn });
+            let context = TaskContext::new(alarm.clone(), true, 0);
+            context.task_state().ends = Some(last_turn);
+            context.waker().wake();
+            queue.pause(Task { serial, future: Box::pin(async {}), context });
         }
         assert_eq!(queue.next_task(now + LONGEST_NEGLECT, 2).unwrap().serial, 2);
     }

@@ -6,10 +6,10 @@
 
 use std::{cmp::Reverse, collections::HashMap, ops::RangeInclusive};
 
-use super::{Prover, Unproven, quick::Proof};
+use super::{Prover, Unproven, beam::LinearConflictIda};
 use crate::{
     puzzle::{Grid, Metric, Move, MoveSet, Puzzle, Slide},
-    runtime::{Stopped, Turn},
+    runtime::{Stopped, TaskContext},
 };
 
 /// The most tiles that a replacement slides, and the most moves that it replaces.
@@ -48,7 +48,7 @@ pub(crate) async fn detours(
     start: &Grid,
     moves: &[Move],
     metric: Metric,
-    turn: &Turn,
+    context: &TaskContext,
 ) -> Result<Vec<Detour>, Stopped> {
     let slides: Vec<Slide> = metric.slides(moves).collect();
     let mut boards = vec![start.clone()];
@@ -76,7 +76,7 @@ pub(crate) async fn detours(
         earlier[at].into_iter().for_each(|from| offer(&mut choices, from, at, &[]));
         let onward = &slides[at..slides.len().min(at + LONGEST_DETOUR)];
         let found = |count, better: &[Move]| offer(&mut choices, at, at + count, better);
-        match shortcuts(board, onward, NODES / boards.len() as u64, turn, found).await {
+        match shortcuts(board, onward, NODES / boards.len() as u64, context, found).await {
             Err(Unproven::Stopped(stopped)) => return Err(stopped),
             Ok(()) | Err(Unproven::OutOfNodes | Unproven::OutOfMemory) => {}
         }
@@ -108,10 +108,10 @@ async fn shortcuts(
     board: &Grid,
     slides: &[Slide],
     allowance: u64,
-    turn: &Turn,
+    context: &TaskContext,
     mut found: impl FnMut(usize, &[Move]),
 ) -> Result<(), Unproven> {
-    let mut proof = Proof::new(&Puzzle::between(board.clone(), board.clone()), turn);
+    let mut proof = LinearConflictIda::new(&Puzzle::between(board.clone(), board.clone()), context);
     proof.allowance = allowance;
     let mut shortest: Vec<Move> = Vec::new();
     for (count, slide) in (1..).zip(slides) {

@@ -3,8 +3,8 @@
 use std::sync::{Arc, Weak};
 
 use super::{
-    AStar, Kernel, Pace, Position, astar,
-    ida::{self, AnySweep, Convoy, Expander, Node, PlainSweep, Plan, Space},
+    AStar, Kernel, Position, SearchMode, astar,
+    ida::{self, AnyIteration, Convoy, DepthFirstIteration, Iteration, KernelFn, Node, Space},
 };
 use crate::{
     heuristic::{Additive, Classic, Estimator, Heuristic, Memo, Splits},
@@ -29,13 +29,14 @@ struct Parts {
 trait Searches: Send + Sync {
     fn evaluate(&self, board: Board) -> Option<Memo>;
     fn after(&self, start: Position, moves: &[Move]) -> Position;
-    fn sweep(&self, start: Position, plan: Plan) -> Arc<dyn AnySweep>;
-    fn astar(&self, start: Position, goal: Board, pace: Pace, lease: Lease) -> Box<dyn AStar>;
+    fn sweep(&self, start: Position, iteration: Iteration) -> Arc<dyn AnyIteration>;
+    fn astar(&self, start: Position, goal: Board, mode: SearchMode, lease: Lease)
+    -> Box<dyn AStar>;
 }
 
 struct Compiled<H: Estimator> {
     heuristic: Arc<H>,
-    kernel: Expander<H::State>,
+    kernel: KernelFn<H::State>,
     /// Whether it is on the tables of a tiny shape.
     is_tiny: bool,
 }
@@ -67,9 +68,9 @@ impl Engine {
     }
 
     /// A way to search several boards at once, if its kernel and tables have one.
-    pub fn convoy(&self, pace: Pace) -> Option<Convoy<'_>> {
+    pub fn convoy(&self, mode: SearchMode) -> Option<Convoy<'_>> {
         let (heuristic, _, kernel) = self.parts.tabled.as_ref()?;
-        Convoy::new(self, heuristic, *kernel, pace)
+        Convoy::new(self, heuristic, *kernel, mode)
     }
 
     /// What tells its tables from any others, even from the same ones loaded again.
@@ -78,8 +79,8 @@ impl Engine {
     }
 
     /// An A* search, which takes its memory from `lease`.
-    pub fn astar(&self, start: Position, pace: Pace, lease: Lease) -> Box<dyn AStar> {
-        self.parts.searches.astar(start, self.goal, pace, lease)
+    pub fn astar(&self, start: Position, mode: SearchMode, lease: Lease) -> Box<dyn AStar> {
+        self.parts.searches.astar(start, self.goal, mode, lease)
     }
 
     /// The least length from `bound` up that a solution of `board` could have: every move takes
@@ -118,8 +119,8 @@ impl Space for Engine {
         moves
     }
 
-    fn sweep(&self, start: Position, plan: Plan) -> Arc<dyn AnySweep> {
-        self.parts.searches.sweep(start, plan)
+    fn sweep(&self, start: Position, iteration: Iteration) -> Arc<dyn AnyIteration> {
+        self.parts.searches.sweep(start, iteration)
     }
 }
 
@@ -137,18 +138,24 @@ impl<H: Estimator> Searches for Compiled<H> {
         Position { board, memo: self.heuristic.memo(&state) }
     }
 
-    fn sweep(&self, start: Position, plan: Plan) -> Arc<dyn AnySweep> {
+    fn sweep(&self, start: Position, iteration: Iteration) -> Arc<dyn AnyIteration> {
         let state = self.heuristic.restore(start.board, start.memo);
         let start = (start.board.shape(), start.board.blank());
         // The textbook counts every child of a node, and all solutions may be too many for a turn.
-        if self.is_tiny && plan.pace.is_batched() && plan.all.is_none() {
-            let root = Node::root(state, start, &plan);
-            return Arc::new(PlainSweep::new(&*self.heuristic, root, &plan));
+        if self.is_tiny && iteration.mode.is_batched() && iteration.all.is_none() {
+            let root = Node::root(state, start, &iteration);
+            return Arc::new(DepthFirstIteration::new(&*self.heuristic, root, &iteration));
         }
-        Arc::new(ida::Sweep::new(self.kernel.clone(), start, state, plan))
+        Arc::new(ida::SharedIteration::new(self.kernel.clone(), start, state, iteration))
     }
 
-    fn astar(&self, start: Position, goal: Board, pace: Pace, lease: Lease) -> Box<dyn AStar> {
-        Box::new(astar::Search::new(self.heuristic.clone(), start, goal, pace, lease))
+    fn astar(
+        &self,
+        start: Position,
+        goal: Board,
+        mode: SearchMode,
+        lease: Lease,
+    ) -> Box<dyn AStar> {
+        Box::new(astar::Search::new(self.heuristic.clone(), start, goal, mode, lease))
     }
 }

@@ -1,25 +1,25 @@
 //! IDA*, A*, beams and breadth-first search, as values that run in short turns.
 
 mod astar;
+pub(crate) mod beam;
+mod bidirectional;
 mod detours;
 mod engine;
 mod ida;
-mod meeting;
 mod multi;
 mod partial;
 mod position;
 mod prover;
-pub(crate) mod quick;
 mod race;
 
 pub(crate) use astar::{AStar, Ending, Summary};
 pub use astar::{Child, Fate, Step};
+pub(crate) use bidirectional::BidirectionalBfs;
 pub use detours::Detour;
 pub(crate) use detours::detours;
 pub(crate) use engine::Engine;
 pub use ida::Kernel;
 pub(crate) use ida::{HeadStart, Ida, LONGEST, Space};
-pub(crate) use meeting::Meeting;
 pub(crate) use multi::MultiSearch;
 pub(crate) use partial::PartialSearch;
 pub(crate) use position::Position;
@@ -28,20 +28,20 @@ pub(crate) use race::Race;
 
 /// How a search goes about its work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Pace {
+pub(crate) enum SearchMode {
     /// As fast as it can.
-    Batched,
+    FirstSolution,
     /// The same, to whichever optimal solution comes first, and not to the alphabetically first.
-    Hasty,
+    AnySolution,
     /// One node at a time on one thread, so that its counts are the textbook's.
     Textbook,
     /// The same, recording each step, and stopping after so many.
     Traced(usize),
 }
 
-impl Pace {
+impl SearchMode {
     pub fn is_batched(self) -> bool {
-        matches!(self, Pace::Batched | Pace::Hasty)
+        matches!(self, SearchMode::FirstSolution | SearchMode::AnySolution)
     }
 }
 

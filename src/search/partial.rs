@@ -3,21 +3,21 @@
 use std::sync::Arc;
 
 use super::{
-    Counts, Ida, LONGEST, Pace, Prover, Space, Unproven, Variant,
-    ida::{self, AnySweep, Plan, Sweep},
+    Counts, Ida, LONGEST, Prover, SearchMode, Space, Unproven, Variant,
+    ida::{self, AnyIteration, Iteration, SharedIteration},
 };
 use crate::{
     heuristic::{Heuristic, Partial, Placed, Stages},
     pdb::Automaton,
     puzzle::{Move, MoveSet, Shape},
-    runtime::Turn,
+    runtime::TaskContext,
 };
 
 /// The nodes that are allowed for what is left after an opening.
 const SECOND_STAGE: u64 = 1 << 20;
 
 pub(crate) struct PartialSearch<'a> {
-    turn: &'a Turn,
+    context: &'a TaskContext,
     space: PartialSpace,
     position: Placed,
     counts: Counts,
@@ -35,10 +35,10 @@ impl<'a> PartialSearch<'a> {
         (heuristic, position): (Partial, Placed),
         automaton: Arc<Automaton>,
         allowance: u64,
-        turn: &'a Turn,
+        context: &'a TaskContext,
     ) -> PartialSearch<'a> {
         let space = PartialSpace { heuristic: Arc::new(heuristic), automaton };
-        PartialSearch { turn, space, position, counts: Counts::default(), allowance }
+        PartialSearch { context, space, position, counts: Counts::default(), allowance }
     }
 
     /// Shortens a solution, if a person's way is better: one table's tiles first, such as a row, and
@@ -76,12 +76,12 @@ impl Prover for PartialSearch<'_> {
         if has_other_parity || self.estimate() > length {
             return Ok(None);
         } else if let Some(moves) = heuristic.solution(&position) {
-            self.turn.pause().await?;
+            self.context.pause().await?;
             return Ok(Some(moves));
         } else if self.allowance == 0 || length > LONGEST.into() {
             return Err(Unproven::OutOfNodes);
         }
-        let mut ida = Ida::new(&self.space, self.turn, Pace::Batched);
+        let mut ida = Ida::new(&self.space, self.context, SearchMode::FirstSolution);
         let moves = ida.first_solution(position, first, length as u8).await;
         self.counts += ida.counts;
         self.allowance = self.allowance.saturating_sub(ida.signature);
@@ -134,8 +134,8 @@ impl Space for PartialSpace {
         moves
     }
 
-    fn sweep(&self, start: Placed, plan: Plan) -> Arc<dyn AnySweep> {
+    fn sweep(&self, start: Placed, iteration: Iteration) -> Arc<dyn AnyIteration> {
         let kernel = ida::portable(self.heuristic.clone());
-        Arc::new(Sweep::new(kernel, (self.shape(), start.blank.into()), start, plan))
+        Arc::new(SharedIteration::new(kernel, (self.shape(), start.blank.into()), start, iteration))
     }
 }

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     heuristic::Splits,
-    pdb::{Automaton, Cohorts, Crew, Partition, Pattern, Table, build_bytes, generate},
+    pdb::{Automaton, BuildContext, Cohorts, Partition, Pattern, Table, build_bytes, generate},
     puzzle::Shape,
     runtime::Lease,
 };
@@ -206,7 +206,7 @@ fn build(
 ) -> Option<Table> {
     let bytes = Table::bytes(pattern, cohorts.count(pattern.tiles()));
     let threads = threads.min(bytes.div_ceil(BYTES_FOR_A_THREAD));
-    let crew = Crew { threads, cancelled: &false.into(), progress: &|_, _| {} };
-    let (rows, _) = generate(pattern, &cohorts, 0, crew).ok()?;
+    let build = BuildContext { threads, cancelled: &false.into(), progress: &|_, _| {} };
+    let (rows, _) = generate(pattern, &cohorts, 0, build).ok()?;
     Table::new(pattern, cohorts, charged(rows, |rows| rows, lease))
 }

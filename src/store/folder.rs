@@ -21,7 +21,7 @@ use super::{
     lock, partial_file,
 };
 use crate::{
-    pdb::{Automaton, Cohorts, Crew, Table, generate, multi, samples_hold},
+    pdb::{Automaton, BuildContext, Cohorts, Table, generate, multi, samples_hold},
     runtime::{Budget, Lease, Purpose},
 };
 
@@ -213,18 +213,18 @@ impl Store {
             file::publish(&self.path(file), image)
         };
         let progress = &|done, total| (self.observer)(Event::Progress(done, total));
-        let crew = Crew { threads: self.threads, cancelled: &self.cancelled, progress };
+        let build = BuildContext { threads: self.threads, cancelled: &self.cancelled, progress };
         match file.0 {
             Holds::Table(_, pattern) => {
                 let cohorts = Cohorts::new(pattern.shape, &[pattern.tiles()]);
-                let (mut image, histogram) = generate(pattern, &cohorts, HEADER_BYTES, crew)?;
+                let (mut image, histogram) = generate(pattern, &cohorts, HEADER_BYTES, build)?;
                 publish(&mut image, histogram)
             }
             Holds::Automaton(partition) => {
                 let body = Automaton::new(partition.shape, partition.automaton_depth).to_bytes();
                 publish(&mut [vec![0; HEADER_BYTES], body].concat(), Vec::new())
             }
-            Holds::Multi => publish(&mut multi::generate(HEADER_BYTES, crew)?, Vec::new()),
+            Holds::Multi => publish(&mut multi::generate(HEADER_BYTES, build)?, Vec::new()),
         }
     }
 

@@ -2,6 +2,7 @@
 //! in memory now. `docs/tables.md` describes the files.
 
 mod additive;
+mod cache;
 mod catalog;
 mod error;
 mod file;
@@ -11,7 +12,6 @@ mod lock;
 mod partial_file;
 mod recipe;
 mod setback;
-mod shelf;
 #[cfg(test)]
 mod tests;
 #[cfg(unix)]
@@ -20,12 +20,12 @@ mod truncation;
 pub(crate) use additive::bytes_for_every_goal;
 #[cfg(test)]
 pub(crate) use additive::bytes_for_one_goal;
+pub(crate) use cache::{InUse, TableCache, Unavailable};
 pub use catalog::TableFile;
 pub use error::{Fault, StoreError};
 pub use folder::{Event, Store};
 pub use header::{FORMAT_VERSION, Header};
 pub use recipe::LoadedTables;
 pub(crate) use recipe::{Recipe, TableSet};
-pub(crate) use shelf::{InUse, Shelf, Unavailable};
 #[cfg(unix)]
 pub use truncation::survive_truncation;

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path, sync::Arc, time::Duration};
 
-use super::{Recipe, Shelf, Store, TableFile, bytes_for_one_goal};
+use super::{Recipe, Store, TableCache, TableFile, bytes_for_one_goal};
 use crate::{
     pdb::{Cut, Files, Partition},
     puzzle::Shape,
@@ -30,19 +30,20 @@ fn sets_are_built_on_first_need_and_unloaded_only_when_idle() {
     let rows = stored("rows", "CCCC CCBB BBBA AAAA", folder.path());
     let columns = stored("columns", "CCBA CCBA CBBA CBAA", folder.path());
     let budget = Budget::new(1 << 30);
-    let shelf = Shelf::new(Store::new(folder.path().into(), 2, budget.clone(), Arc::new(|_| {})));
+    let cache =
+        TableCache::new(Store::new(folder.path().into(), 2, budget.clone(), Arc::new(|_| {})));
     let pool = Pool::new(1).unwrap();
     let ask = |partition: Partition| {
-        let (shelf, client, (send, receive)) =
-            (shelf.clone(), pool.client(), std::sync::mpsc::channel());
-        client.spawn(|turn| async move {
+        let (cache, client, (send, receive)) =
+            (cache.clone(), pool.client(), std::sync::mpsc::channel());
+        client.spawn(|context| async move {
             let _ = send.send(
-                shelf.get([Recipe::Additive(partition, 0)].into_iter(), 0, &turn).await.unwrap(),
+                cache.get([Recipe::Additive(partition, 0)].into_iter(), 0, &context).await.unwrap(),
             );
         });
         (receive, client)
     };
-    let loaded = || shelf.loaded().into_iter().map(|set| set.name).collect::<Vec<_>>();
+    let loaded = || cache.loaded().into_iter().map(|set| set.name).collect::<Vec<_>>();
     let files = || {
         fs::read_dir(folder.path())
             .unwrap()

@@ -15,7 +15,7 @@ use crate::{
     api::{Error, Heuristic, Limit, Reason, job::Job},
     puzzle::{Board, Move, MoveSet, Shape, hardest_boards},
     runtime::Stopped,
-    search::{Engine, Ida, Pace, Position, Space},
+    search::{Engine, Ida, Position, SearchMode, Space},
 };
 
 /// Walks this short are often optimal, and reach boards that seldom lie on a longer solution.
@@ -104,14 +104,16 @@ impl Job {
         };
         if let Some((_, source)) = target {
             let make_room = || deck.make_room(number, source == Source::Hardest);
-            job.resources.budget.wait_for(&job.turn, make_room).await?;
+            job.resources.budget.wait_for(&job.context, make_room).await?;
         }
         let guide = &light.as_ref().map(|light| job.engine_on(light, goal));
         let beside = light.as_ref().map_or(0, |light| light.bytes())
             + job.resources.budget.unreserved(deck.bytes());
         let search = |engine: Engine| async move {
-            let (ida, rng) =
-                (Ida::new(&engine, &job.turn, Pace::Batched), wanted.generator(number));
+            let (ida, rng) = (
+                Ida::new(&engine, &job.context, SearchMode::FirstSolution),
+                wanted.generator(number),
+            );
             let guide = guide.as_ref().unwrap_or(&engine);
             let mut draw = Draw { job, deck, engine: &engine, guide, ida, rng };
             match target {
@@ -138,7 +140,7 @@ impl Draw<'_> {
     async fn at(&mut self, distance: usize, source: Source) -> Result<Vec<Move>, Error> {
         let (goal, mut misses, mut repeats) = (self.engine.goal, 0, 0);
         for _ in 0..source.tries(goal.shape()) {
-            self.job.turn.pause().await?;
+            self.job.context.pause().await?;
             let has_node_limit = source == Source::Walks && self.job.options.timeout.is_none();
             if has_node_limit && self.ida.signature > WALK_NODES {
                 break;
@@ -187,7 +189,7 @@ impl Draw<'_> {
             if board.can_reach(goal) {
                 best = std::cmp::max_by_key(best, position(guide, board)?, |it| it.estimate());
             }
-            self.job.turn.pause().await?;
+            self.job.context.pause().await?;
         }
         self.solve(best.board).await
     }

@@ -4,7 +4,7 @@ use super::Deck;
 use crate::{
     api::{Algorithm, Effort, Error, Limit, Reason, job::Job},
     puzzle::{Grid, Move, Puzzle},
-    search::Pace,
+    search::SearchMode,
 };
 
 /// The effort for the moves that set a uniform board up, unless the usual one is less.
@@ -27,7 +27,7 @@ impl Job {
             self.options.effort.get_or_insert(Effort::usual(goal.shape()).min(SETUP));
             return Ok(self.solve_draw(goal.shuffled(&mut rng), goal).await?.0);
         };
-        self.resources.budget.wait_for(&self.turn, || deck.make_room(number, false)).await?;
+        self.resources.budget.wait_for(&self.context, || deck.make_room(number, false)).await?;
         self.shortest_wanted = distance;
         let (mut steps, mut unproven, effort) = (distance, 0, self.options.effort);
         for _ in 0..WALKS {
@@ -56,8 +56,8 @@ impl Job {
     /// A solution that depends on no clock or memory, and whether it is optimal.
     async fn solve_draw(&self, board: Grid, goal: &Grid) -> Result<(Vec<Move>, bool), Error> {
         let puzzle = Puzzle::between(board, goal.clone());
-        let solution = self.solve(&puzzle, Pace::Batched).await?;
-        self.turn.expect_end(None);
+        let solution = self.solve(&puzzle, SearchMode::FirstSolution).await?;
+        self.context.expect_end(None);
         match solution.reason {
             None | Some(Reason::Effort) => Ok((solution.moves, solution.reason.is_none())),
             Some(reason) => Err(reason.into()),

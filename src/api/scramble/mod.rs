@@ -96,13 +96,13 @@ impl Job {
                 }
                 Err(error) => return Err(error),
             }
-            self.turn.report(|progress| progress.scrambles = made.len());
+            self.context.report(|progress| progress.scrambles = made.len());
         }
         Ok(made)
     }
 
     async fn deal(&mut self, deck: &Deck, number: usize) -> Result<Scramble, Error> {
-        self.turn.pause().await?;
+        self.context.pause().await?;
         let scramble = self.draw(deck, number).await?;
         deck.add(&scramble.board);
         Ok(scramble)

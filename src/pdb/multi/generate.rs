@@ -12,7 +12,7 @@ use super::{
     numbering::{BLOCKS, ORDERS_OF_FEW, ORDERS_OF_MANY, Orders, SETS},
 };
 use crate::{
-    pdb::Crew,
+    pdb::BuildContext,
     puzzle::ones,
     runtime::{Arena, for_each_parallel},
 };
@@ -47,7 +47,7 @@ struct Maps {
 }
 
 /// Builds the table, after `prefix` spare bytes.
-pub(crate) fn generate(prefix: usize, crew: Crew) -> io::Result<Arena<u8>> {
+pub(crate) fn generate(prefix: usize, build: BuildContext) -> io::Result<Arena<u8>> {
     let mut maps = Maps::default();
     let columns: [Vec<Column>; 4] = from_fn(|column| maps.columns(column));
     let mut image = Arena::<u8>::new(prefix + BYTES)?;
@@ -58,7 +58,7 @@ pub(crate) fn generate(prefix: usize, crew: Crew) -> io::Result<Arena<u8>> {
     let deepest = CUTS[CUTS.len() - 1];
     for depth in 0..=deepest {
         let ([older, old, new], [grew_before, _, grows]) = (&mut within, &mut grew);
-        for_each_parallel(crew.threads, new.chunks_mut(64).zip(old.chunks(64)), |(new, old)| {
+        for_each_parallel(build.threads, new.chunks_mut(64).zip(old.chunks(64)), |(new, old)| {
             new.copy_from_slice(old)
         });
         for index in seeds(depth) {
@@ -70,21 +70,21 @@ pub(crate) fn generate(prefix: usize, crew: Crew) -> io::Result<Arena<u8>> {
             let mut untaken: Vec<_> = new.iter_mut().map(Some).collect();
             let live = columns.iter().filter(|it| it.blocks.iter().any(|&at| grew_before[at]));
             let live = live.map(|it| (it, it.blocks.map(|at| untaken[at].take())));
-            for_each_parallel(crew.threads, live, |(column, targets)| {
-                let mut meeting = [0; _];
+            for_each_parallel(build.threads, live, |(column, targets)| {
+                let mut bidirectional = [0; _];
                 for (&at, map) in column.blocks.iter().zip(column.inward) {
                     if grew_before[at] {
-                        maps.add(&older[at], map, &mut meeting);
+                        maps.add(&older[at], map, &mut bidirectional);
                     }
                 }
                 for (target, map) in targets.into_iter().flatten().zip(column.outward) {
-                    maps.add(&meeting, map, target);
+                    maps.add(&bidirectional, map, target);
                 }
             });
         }
         let entries = image[prefix..].chunks_mut(BYTES / BLOCKS);
         let blocks = new.iter().zip(old.iter()).zip(grows.iter_mut().zip(entries));
-        for_each_parallel(crew.threads, blocks, |((new, old), (grows, entries))| {
+        for_each_parallel(build.threads, blocks, |((new, old), (grows, entries))| {
             *grows = new != old;
             if CUTS.contains(&depth) {
                 count(new, entries);
@@ -92,8 +92,8 @@ pub(crate) fn generate(prefix: usize, crew: Crew) -> io::Result<Arena<u8>> {
         });
         within.rotate_left(1);
         grew.rotate_left(1);
-        (crew.progress)(depth.into(), deepest.into());
-        if crew.cancelled.load(Relaxed) {
+        (build.progress)(depth.into(), deepest.into());
+        if build.cancelled.load(Relaxed) {
             return Err(io::ErrorKind::Interrupted.into());
         }
     }

@@ -47,11 +47,11 @@ impl Selection {
     /// the same table serves for a row and for a column.
     pub fn lookups(self) -> Vec<(Subgoal, Symmetry)> {
         let turned = |subgoal: Subgoal| {
-            let turnings = Symmetry::all(subgoal.shape).filter(|it| it.shape() == subgoal.shape);
-            let all = turnings.map(|turning| {
+            let symmetries = Symmetry::all(subgoal.shape).filter(|it| it.shape() == subgoal.shape);
+            let all = symmetries.map(|symmetry| {
                 let [homes, blanks] = [subgoal.homes, subgoal.blanks]
-                    .map(|cells| ones(cells).map(|cell| 1 << turning.cell(cell)).sum());
-                (Subgoal { homes, blanks, ..subgoal }, turning)
+                    .map(|cells| ones(cells).map(|cell| 1 << symmetry.cell(cell)).sum());
+                (Subgoal { homes, blanks, ..subgoal }, symmetry)
             });
             // An exact table's first walk is to be the first for the board as it stands.
             all.take(if self.is_exact() { 1 } else { 8 }).min_by_key(|&(subgoal, _)| subgoal)

@@ -12,7 +12,7 @@ use std::{
 };
 
 use self::queue::{Holder, Waiter};
-use super::{Stopped, Turn, signal::Signal, sync::Mutex};
+use super::{Stopped, TaskContext, signal::Signal, sync::Mutex};
 
 /// How long a task waits for memory while no search is running that could give some back.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -182,18 +182,18 @@ impl Budget {
     /// Waits for a lease, in its turn.
     pub async fn wait_for_lease(
         self: &Arc<Self>,
-        turn: &Turn,
+        context: &TaskContext,
         purpose: Purpose,
         bytes: usize,
     ) -> Result<Lease, Shortage> {
-        self.wait_for(turn, || self.lease_in_turn(turn, purpose, bytes)).await
+        self.wait_for(context, || self.lease_in_turn(context, purpose, bytes)).await
     }
 
     /// Repeats `attempt` after each change, for as long as it is refused and there is hope. If the
     /// task's time runs out meanwhile, it is the memory that was short.
     pub async fn wait_for<T>(
         &self,
-        turn: &Turn,
+        context: &TaskContext,
         mut attempt: impl FnMut() -> Result<T, Refusal>,
     ) -> Result<T, Shortage> {
         let mut queued = None;
@@ -203,12 +203,12 @@ impl Budget {
                 Ok(granted) => return Ok(granted),
                 Err(refusal) => refusal,
             };
-            queued.get_or_insert_with(|| Queued { budget: self, turn });
+            queued.get_or_insert_with(|| Queued { budget: self, context });
             if refusal == Refusal::Never {
                 return Err(Shortage::NoRoom);
             }
             let is_busy = self.ledger.lock().leases[Purpose::Work as usize] > 0;
-            match turn.wait(&self.changed, seen, (!is_busy).then_some(PATIENCE)).await {
+            match context.wait(&self.changed, seen, (!is_busy).then_some(PATIENCE)).await {
                 Ok(true) => {}
                 Ok(false) | Err(Stopped::Timeout) => return Err(Shortage::NoRoom),
                 Err(stopped) => return Err(Shortage::Stopped(stopped)),
@@ -217,8 +217,8 @@ impl Budget {
     }
 
     /// Waits for a change since the count was `seen`, however long that takes.
-    pub async fn next_change(&self, turn: &Turn, seen: u64) -> Result<(), Stopped> {
-        turn.wait(&self.changed, seen, None).await.map(drop)
+    pub async fn next_change(&self, context: &TaskContext, seen: u64) -> Result<(), Stopped> {
+        context.wait(&self.changed, seen, None).await.map(drop)
     }
 
     fn take(&self, purpose: Purpose, bytes: usize) -> Result<(), Refusal> {
@@ -269,12 +269,12 @@ impl Budget {
 /// Takes a task out of the queue when its wait for memory ends, however that happens.
 struct Queued<'a> {
     budget: &'a Budget,
-    turn: &'a Turn,
+    context: &'a TaskContext,
 }
 
 impl Drop for Queued<'_> {
     fn drop(&mut self) {
-        self.budget.leave_queue(self.turn);
+        self.budget.leave_queue(self.context);
     }
 }
 

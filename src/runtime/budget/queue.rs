@@ -16,7 +16,7 @@ use std::{future::poll_fn, pin::pin, sync::Arc, task::Poll, time::Duration};
 use web_time::Instant;
 
 use super::{Budget, Lease, Ledger, Purpose, Refusal};
-use crate::runtime::{Turn, time_until};
+use crate::runtime::{TaskContext, time_until};
 
 /// The grace of a task that has not been preempted: how long it waits before it is overdue, and how
 /// long it runs before it can be preempted.
@@ -27,7 +27,7 @@ const SMALL_SHARE: usize = 64;
 
 /// A task that is waiting for memory.
 pub(super) struct Waiter {
-    turn: Turn,
+    context: TaskContext,
     purpose: Purpose,
     /// What the task asks for, or 0 if it only wants its turn at tables that may be loaded already.
     bytes: usize,
@@ -36,7 +36,7 @@ pub(super) struct Waiter {
 
 /// A task that is using large tables or beams.
 pub(super) struct Holder {
-    turn: Turn,
+    context: TaskContext,
     purpose: Purpose,
 }
 
@@ -44,36 +44,43 @@ impl Budget {
     /// [`Budget::lease`], for an attempt of [`Budget::wait_for`] that keeps to the queue.
     pub fn lease_in_turn(
         self: &Arc<Self>,
-        turn: &Turn,
+        context: &TaskContext,
         purpose: Purpose,
         bytes: usize,
     ) -> Result<Lease, Refusal> {
-        let lease = self.check_turn(turn, purpose, bytes).and_then(|()| self.lease(purpose, bytes));
-        lease.inspect_err(|_| self.join_queue(turn, purpose, bytes))
+        let lease =
+            self.check_turn(context, purpose, bytes).and_then(|()| self.lease(purpose, bytes));
+        lease.inspect_err(|_| self.join_queue(context, purpose, bytes))
     }
 
     /// Whether a task may start to use tables of so many bytes, for an attempt of [`Budget::wait_for`].
-    pub fn admit(&self, turn: &Turn, purpose: Purpose, bytes: usize) -> Result<(), Refusal> {
-        self.check_turn(turn, purpose, bytes).inspect_err(|_| self.join_queue(turn, purpose, 0))
+    pub fn admit(
+        &self,
+        context: &TaskContext,
+        purpose: Purpose,
+        bytes: usize,
+    ) -> Result<(), Refusal> {
+        self.check_turn(context, purpose, bytes)
+            .inspect_err(|_| self.join_queue(context, purpose, 0))
     }
 
     /// The result of `work`, which uses so many bytes of tables or beams, or `None` if it is preempted.
     pub async fn unless_preempted<T>(
         &self,
-        turn: &Turn,
+        context: &TaskContext,
         (purpose, bytes): (Purpose, usize),
         work: impl Future<Output = T>,
     ) -> Option<T> {
         // Beams that run beside tables are preempted with those.
-        let Some(_holding) = self.is_large(bytes).then(|| self.hold(turn, purpose)).flatten()
+        let Some(_holding) = self.is_large(bytes).then(|| self.hold(context, purpose)).flatten()
         else {
             return Some(work.await);
         };
         let began = Instant::now();
         let mut work = pin!(work);
-        poll_fn(|context| match work.as_mut().poll(context) {
-            Poll::Pending if began.elapsed() > grace(turn) && self.is_needed(purpose) => {
-                turn.notes().preemptions += 1;
+        poll_fn(|polling| match work.as_mut().poll(polling) {
+            Poll::Pending if began.elapsed() > grace(context) && self.is_needed(purpose) => {
+                context.task_state().preemptions += 1;
                 Poll::Ready(None)
             }
             poll => poll.map(Some),
@@ -82,18 +89,18 @@ impl Budget {
     }
 
     /// Lists a task among the holders, unless it is there already.
-    fn hold<'a>(&'a self, turn: &'a Turn, purpose: Purpose) -> Option<Holding<'a>> {
+    fn hold<'a>(&'a self, context: &'a TaskContext, purpose: Purpose) -> Option<Holding<'a>> {
         let holders = &mut self.ledger.lock().holders;
-        if holders.iter().any(|holder| holder.turn.is(turn)) {
+        if holders.iter().any(|holder| holder.context.is(context)) {
             return None;
         }
-        holders.push(Holder { turn: turn.clone(), purpose });
-        Some(Holding { budget: self, turn })
+        holders.push(Holder { context: context.clone(), purpose });
+        Some(Holding { budget: self, context })
     }
 
-    pub(super) fn leave_queue(&self, turn: &Turn) {
+    pub(super) fn leave_queue(&self, context: &TaskContext) {
         let mut ledger = self.ledger.lock();
-        let place = ledger.queue.iter().position(|waiter| waiter.turn.is(turn));
+        let place = ledger.queue.iter().position(|waiter| waiter.context.is(context));
         let waiter = place.map(|place| ledger.queue.swap_remove(place));
         drop(ledger);
         if waiter.is_some() {
@@ -102,23 +109,28 @@ impl Budget {
     }
 
     /// Refuses a large request while another is overdue.
-    fn check_turn(&self, turn: &Turn, purpose: Purpose, bytes: usize) -> Result<(), Refusal> {
+    fn check_turn(
+        &self,
+        context: &TaskContext,
+        purpose: Purpose,
+        bytes: usize,
+    ) -> Result<(), Refusal> {
         if !self.is_large(bytes) {
             return Ok(());
         }
         let ledger = self.ledger.lock();
-        let first = ledger.most_overdue(purpose, Some(turn.client()));
-        let is_behind = first.is_some_and(|first| !first.turn.is(turn));
-        if is_behind && !ledger.is_exempt(turn, purpose) { Err(Refusal::NotYet) } else { Ok(()) }
+        let first = ledger.most_overdue(purpose, Some(context.client()));
+        let is_behind = first.is_some_and(|first| !first.context.is(context));
+        if is_behind && !ledger.is_exempt(context, purpose) { Err(Refusal::NotYet) } else { Ok(()) }
     }
 
-    fn join_queue(&self, turn: &Turn, purpose: Purpose, bytes: usize) {
-        let overdue_at = Instant::now() + grace(turn).min(time_until(turn.deadline()) / 2);
+    fn join_queue(&self, context: &TaskContext, purpose: Purpose, bytes: usize) {
+        let overdue_at = Instant::now() + grace(context).min(time_until(context.deadline()) / 2);
         let mut ledger = self.ledger.lock();
-        if let Some(waiter) = ledger.queue.iter_mut().find(|waiter| waiter.turn.is(turn)) {
+        if let Some(waiter) = ledger.queue.iter_mut().find(|waiter| waiter.context.is(context)) {
             (waiter.purpose, waiter.bytes) = (purpose, bytes);
-        } else if !ledger.is_exempt(turn, purpose) {
-            ledger.queue.push(Waiter { turn: turn.clone(), purpose, bytes, overdue_at });
+        } else if !ledger.is_exempt(context, purpose) {
+            ledger.queue.push(Waiter { context: context.clone(), purpose, bytes, overdue_at });
         }
     }
 
@@ -153,7 +165,7 @@ impl Ledger {
             searches.filter(|&other| self.compete(purpose, other)).map(|it| self.of(it)).sum();
         let is_holder = |client| self.holders_against(purpose).any(|it| it.client() == client);
         let waiters = self.queue.iter().filter(|waiter| {
-            let client = waiter.turn.client();
+            let client = waiter.context.client();
             self.compete(purpose, waiter.purpose)
                 && waiter.bytes <= self.available(waiter.purpose) + held_by_searches
                 && (asking == Some(client) || !is_holder(client))
@@ -168,29 +180,29 @@ impl Ledger {
     }
 
     /// The tasks that hold memory which a request for `purpose` could use.
-    fn holders_against(&self, purpose: Purpose) -> impl Iterator<Item = &Turn> {
+    fn holders_against(&self, purpose: Purpose) -> impl Iterator<Item = &TaskContext> {
         let holders = self.holders.iter().filter(move |it| self.compete(it.purpose, purpose));
-        holders.map(|holder| &holder.turn)
+        holders.map(|holder| &holder.context)
     }
 
     /// Whether a task goes past the queue, since those in it may be waiting for it to finish.
-    fn is_exempt(&self, turn: &Turn, purpose: Purpose) -> bool {
-        self.holders_against(purpose).any(|holder| holder.is(turn))
+    fn is_exempt(&self, context: &TaskContext, purpose: Purpose) -> bool {
+        self.holders_against(purpose).any(|holder| holder.is(context))
     }
 }
 
-fn grace(turn: &Turn) -> Duration {
-    GRACE * 2u32.saturating_pow(turn.notes().preemptions)
+fn grace(context: &TaskContext) -> Duration {
+    GRACE * 2u32.saturating_pow(context.task_state().preemptions)
 }
 
 /// Keeps a task among the holders, until this is dropped.
 struct Holding<'a> {
     budget: &'a Budget,
-    turn: &'a Turn,
+    context: &'a TaskContext,
 }
 
 impl Drop for Holding<'_> {
     fn drop(&mut self) {
-        self.budget.ledger.lock().holders.retain(|holder| !holder.turn.is(self.turn));
+        self.budget.ledger.lock().holders.retain(|holder| !holder.context.is(self.context));
     }
 }

@@ -18,7 +18,7 @@ use self::{
     recent::Recent,
     states::{Key, Record, States},
 };
-use super::{Counts, Pace, Position};
+use super::{Counts, Position, SearchMode};
 use crate::{
     heuristic::Estimator,
     puzzle::{Board, Move, MoveSet},
@@ -28,7 +28,7 @@ use crate::{
 /// Nodes expanded together, so that their lookups overlap.
 const BATCH: usize = 64;
 /// Nodes expanded in one turn: about a millisecond's worth.
-const FUEL: u64 = 2048;
+const NODES_PER_TURN: u64 = 2048;
 
 /// Why a search stopped.
 #[derive(Debug)]
@@ -64,7 +64,7 @@ pub(super) struct Search<H: Estimator> {
     heuristic: Arc<H>,
     start: Position,
     goal: Board,
-    pace: Pace,
+    mode: SearchMode,
     open: Open,
     states: States,
     recent: Recent<H::State>,
@@ -88,7 +88,7 @@ impl<H: Estimator> Search<H> {
         heuristic: Arc<H>,
         start: Position,
         goal: Board,
-        pace: Pace,
+        mode: SearchMode,
         lease: Lease,
     ) -> Search<H> {
         let summary = Summary { lower_bound: start.estimate(), ..Summary::default() };
@@ -97,7 +97,7 @@ impl<H: Estimator> Search<H> {
             heuristic,
             start,
             goal,
-            pace,
+            mode,
             open,
             states,
             recent: Recent::new(),
@@ -118,9 +118,9 @@ impl<H: Estimator> Search<H> {
         }
         let (mut batch, mut children, mut addresses) = (Vec::new(), Vec::new(), Vec::new());
         let mut probes = Vec::new();
-        let last = self.summary.counts.expanded + FUEL;
+        let last = self.summary.counts.expanded + NODES_PER_TURN;
         while self.summary.counts.expanded < last {
-            if self.pace == Pace::Traced(self.summary.steps.len()) {
+            if self.mode == SearchMode::Traced(self.summary.steps.len()) {
                 return Ok(Some(Ending::OutOfSteps));
             }
             self.pop_batch(&mut batch);
@@ -190,7 +190,7 @@ impl<H: Estimator> Search<H> {
     /// Takes the next entries of the least f, with their g.
     fn pop_batch(&mut self, batch: &mut Vec<(Queued, u8)>) {
         // As in IDA*, batches grow with the search, so that an easy board wastes little.
-        let size = if self.pace.is_batched() {
+        let size = if self.mode.is_batched() {
             (self.summary.closed as usize / 64).clamp(1, BATCH)
         } else {
             1
@@ -212,7 +212,7 @@ impl<H: Estimator> Search<H> {
         record.close();
         self.open_states -= 1;
         self.summary.closed += 1;
-        if let Pace::Traced(_) = self.pace {
+        if let SearchMode::Traced(_) = self.mode {
             self.summary.steps.push(Step {
                 board: position.board,
                 g,

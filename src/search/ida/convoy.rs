@@ -13,15 +13,15 @@ use std::{
 use web_time::Instant;
 
 use super::{
-    Kernel, LONGEST, Node, Plan, Slice, Space, openings,
+    Iteration, Kernel, LONGEST, Node, Space, TimeSlice, openings,
     simd::{Borrowed, MOST_STACKS, Stack, Stacks, VectorKernel},
-    sweep::{FUEL, Findings},
+    sweep::{IterationResult, NODES_PER_TURN},
 };
 use crate::{
     heuristic::{Additive, Estimator, SevenEight, View},
     puzzle::{Board, Move, MoveSet},
-    runtime::{Stopped, Turn},
-    search::{Counts, Engine, Pace, Position},
+    runtime::{Stopped, TaskContext},
+    search::{Counts, Engine, Position, SearchMode},
 };
 
 /// A board whose sweeps have taken so many nodes leaves, since its next is worth sharing out.
@@ -56,7 +56,7 @@ pub(crate) struct Convoy<'a> {
     heuristic: &'a Additive,
     tables: SevenEight,
     kernel: VectorKernel<SevenEight>,
-    pace: Pace,
+    mode: SearchMode,
 }
 
 /// A board in a convoy, and its sweep.
@@ -68,8 +68,8 @@ struct Member {
     moves: Vec<Move>,
     /// The work of the sweep that found them.
     last: Option<Counts>,
-    plan: Plan,
-    findings: Findings,
+    iteration: Iteration,
+    result: IterationResult,
 }
 
 impl<'a> Convoy<'a> {
@@ -78,10 +78,10 @@ impl<'a> Convoy<'a> {
         engine: &'a Engine,
         heuristic: &'a Additive,
         kernel: Kernel,
-        pace: Pace,
+        mode: SearchMode,
     ) -> Option<Convoy<'a>> {
         let (tables, kernel) = (SevenEight::new(heuristic)?, kernel.detect()?);
-        Some(Convoy { engine, heuristic, tables, kernel, pace })
+        Some(Convoy { engine, heuristic, tables, kernel, mode })
     }
 
     /// Searches `boards` that are solvable and not solved, and tells `leave` of each, by its place, as
@@ -89,7 +89,7 @@ impl<'a> Convoy<'a> {
     pub async fn run(
         &self,
         boards: &[Board],
-        turn: &Turn,
+        context: &TaskContext,
         mut leave: impl FnMut(usize, HeadStart),
     ) -> Result<(), Stopped> {
         let memos = self.heuristic.evaluate_all(boards).into_iter().flatten();
@@ -103,7 +103,7 @@ impl<'a> Convoy<'a> {
             members.push(self.enter(board, nodes, &mut stacks[part]));
         }
         while !members.is_empty() {
-            turn.pause().await?;
+            context.pause().await?;
             self.run_slices(&mut members, nodes, &mut stacks);
             for at in (0..members.len()).rev() {
                 if self.goes_on(&mut members[at], nodes, &mut stacks[at]) {
@@ -128,23 +128,36 @@ impl<'a> Convoy<'a> {
         stack: &mut Stack,
     ) -> Member {
         let head = HeadStart::none(self.engine, start);
-        let plan = Plan {
+        let iteration = Iteration {
             automaton: self.engine.automaton().map(Arc::clone),
             first: openings(start.board, self.engine.goal),
             bound: head.bound,
             all: None,
-            pace: self.pace,
+            mode: self.mode,
             spent: 0,
         };
-        self.begin_sweep(start, &plan, nodes, stack);
-        Member { number, head, moves: Vec::new(), last: None, plan, findings: Findings::default() }
+        self.begin_sweep(start, &iteration, nodes, stack);
+        Member {
+            number,
+            head,
+            moves: Vec::new(),
+            last: None,
+            iteration,
+            result: IterationResult::default(),
+        }
     }
 
-    fn begin_sweep(&self, from: Position, plan: &Plan, nodes: &mut Stacks, stack: &mut Stack) {
+    fn begin_sweep(
+        &self,
+        from: Position,
+        iteration: &Iteration,
+        nodes: &mut Stacks,
+        stack: &mut Stack,
+    ) {
         let Position { board, memo } = from;
         let state = self.heuristic.restore(board, memo);
         stack.clear();
-        if let Some(root) = Node::root(state, (board.shape(), board.blank()), plan) {
+        if let Some(root) = Node::root(state, (board.shape(), board.blank()), iteration) {
             stack.push(nodes, &root);
         }
     }
@@ -152,54 +165,57 @@ impl<'a> Convoy<'a> {
     /// Runs the kernel until some member needs seeing to.
     fn run_slices(&self, members: &mut [Member], nodes: &mut Stacks, stacks: &mut [Stack]) {
         let (began, wanted) = (Instant::now(), AtomicBool::new(false));
-        let fuel = FUEL / members.len() as u64;
+        let node_budget = NODES_PER_TURN / members.len() as u64;
         let (mut slices, tallies): (Vec<_>, Vec<_>) = members
             .iter_mut()
-            .map(|Member { plan, findings, head, .. }| {
-                (Slice::new(plan, findings.counts, fuel, 0, &wanted), (findings, &mut head.elapsed))
+            .map(|Member { iteration, result, head, .. }| {
+                (
+                    TimeSlice::new(iteration, result.counts, node_budget, 0, &wanted),
+                    (result, &mut head.elapsed),
+                )
             })
             .unzip();
         (self.kernel)(&self.tables, nodes, stacks, &mut slices);
         let generated = slices.iter().map(|slice| slice.counts.generated as u32).sum::<u32>();
         let time = began.elapsed();
-        for (slice, (findings, elapsed)) in slices.iter().zip(tallies) {
-            findings.add(slice, size_of::<Node<[View; 2]>>());
+        for (slice, (result, elapsed)) in slices.iter().zip(tallies) {
+            result.add(slice, size_of::<Node<[View; 2]>>());
             *elapsed += time * slice.counts.generated as u32 / generated.max(1);
         }
     }
 
     /// Begins a member's next sweep if its last has ended, and returns whether it stays.
     fn goes_on(&self, member: &mut Member, nodes: &mut Stacks, stack: &mut Stack) -> bool {
-        let Member { head, moves, last, plan, findings, .. } = member;
-        if let Some(cutoff) = findings.cutoff(plan) {
+        let Member { head, moves, last, iteration, result, .. } = member;
+        if let Some(cutoff) = result.cutoff(iteration) {
             stack.cut(nodes, cutoff);
         }
         if !stack.rows.is_empty() {
             // One that outgrows its part of the rows leaves, and does this sweep again alone.
-            return stack.room(self.pace) > 0;
+            return stack.room(self.mode) > 0;
         }
-        let findings = std::mem::take(findings);
-        plan.spent += findings.counts.generated;
-        head.peak_bytes = head.peak_bytes.max(findings.peak_bytes);
-        match findings.trails.first() {
-            Some(trail) => {
-                last.get_or_insert(findings.counts);
-                moves.extend(trail.moves(plan.bound));
-                (plan.first, plan.bound) = (MoveSet::ALL, head.bound - moves.len() as u8);
+        let result = std::mem::take(result);
+        iteration.spent += result.counts.generated;
+        head.peak_bytes = head.peak_bytes.max(result.peak_bytes);
+        match result.prefixes.first() {
+            Some(prefix) => {
+                last.get_or_insert(result.counts);
+                moves.extend(prefix.moves(iteration.bound));
+                (iteration.first, iteration.bound) = (MoveSet::ALL, head.bound - moves.len() as u8);
             }
             None if moves.is_empty() && head.bound < LONGEST => {
-                head.counts += findings.counts;
-                head.signature += findings.counts.generated;
-                (head.bound, plan.bound) = (head.bound + 2, head.bound + 2);
+                head.counts += result.counts;
+                head.signature += result.counts.generated;
+                (head.bound, iteration.bound) = (head.bound + 2, head.bound + 2);
             }
             None => return false,
         }
-        if plan.bound == 0 {
+        if iteration.bound == 0 {
             head.counts += last.unwrap_or_default();
             head.moves = Some(std::mem::take(moves));
             return false;
         }
-        self.begin_sweep(self.engine.after(head.start, moves), plan, nodes, stack);
-        !moves.is_empty() || plan.spent < LONG_SEARCH
+        self.begin_sweep(self.engine.after(head.start, moves), iteration, nodes, stack);
+        !moves.is_empty() || iteration.spent < LONG_SEARCH
     }
 }

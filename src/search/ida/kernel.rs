@@ -5,9 +5,9 @@ use std::{fmt, sync::Arc};
 use super::{
     portable,
     simd::{self, VectorKernel, Vectorised},
-    slice::Expander,
+    slice::KernelFn,
 };
-use crate::heuristic::{Additive, Planes, SevenEight, Sixes, View};
+use crate::heuristic::{Additive, PartitionPair, Planes, SevenEight, View};
 
 /// The inner loop of IDA* on the stored tables. All of them give the same answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,8 +28,9 @@ impl Kernel {
 
     /// The kernels that this processor can run, the best last.
     pub fn available() -> Vec<Kernel> {
-        let runs =
-            |&kernel: &Kernel| kernel == Kernel::Portable || kernel.detect::<Sixes>().is_some();
+        let runs = |&kernel: &Kernel| {
+            kernel == Kernel::Portable || kernel.detect::<PartitionPair>().is_some()
+        };
         Kernel::ALL.into_iter().filter(runs).collect()
     }
 
@@ -46,7 +47,7 @@ impl Kernel {
     }
 
     /// This kernel on some tables, or a scalar one if it cannot run on them or here.
-    pub(in crate::search) fn on(self, heuristic: Arc<Additive>) -> Expander<[View; 2]> {
+    pub(in crate::search) fn on(self, heuristic: Arc<Additive>) -> KernelFn<[View; 2]> {
         match self.detect().and_then(|run| Some((run, SevenEight::new(&heuristic)?))) {
             Some((run, tables)) => simd::on(run, Arc::new(tables)),
             None => portable::on(heuristic),
@@ -54,7 +55,10 @@ impl Kernel {
     }
 
     /// The same on the tables of a larger shape.
-    pub(in crate::search) fn on_sixes(self, heuristic: Arc<Sixes>) -> Expander<[Planes; 2]> {
+    pub(in crate::search) fn on_partition_pair(
+        self,
+        heuristic: Arc<PartitionPair>,
+    ) -> KernelFn<[Planes; 2]> {
         match self.detect() {
             Some(run) => simd::on(run, heuristic),
             None => portable::on(heuristic),

@@ -5,7 +5,7 @@
 //! starts all their children's lookups, and then pushes the survivors. The stack stays in
 //! alphabetical order of paths, and a find cancels only the nodes after it. The answer is therefore
 //! the alphabetically first optimal solution, for any kernel, batch size or number of threads.
-//! Only [`Pace::Hasty`] gives up that order, and ends at the first find.
+//! Only [`SearchMode::AnySolution`] gives up that order, and ends at the first find.
 //!
 //! One iteration is a *sweep*, which threads can share. This file drives the sweeps of
 //! one board, and [`convoy`] the short ones of several.
@@ -14,29 +14,29 @@ mod convoy;
 mod kernel;
 mod plain;
 mod portable;
+mod prefix;
 mod simd;
 mod slice;
 mod sweep;
-mod trail;
 
 use std::sync::Arc;
 
 pub(crate) use convoy::{Convoy, HeadStart};
 pub use kernel::Kernel;
-pub(super) use plain::PlainSweep;
+pub(super) use plain::DepthFirstIteration;
 pub(super) use portable::on as portable;
-pub(crate) use slice::Plan;
-pub(super) use slice::{Expander, Gait, Node, Slice};
-pub(crate) use sweep::AnySweep;
-pub(super) use sweep::Sweep;
-pub(super) use trail::Trail;
+pub(super) use prefix::PathPrefix;
+pub(crate) use slice::Iteration;
+pub(super) use slice::{BatchSizes, KernelFn, Node, TimeSlice};
+pub(crate) use sweep::AnyIteration;
+pub(super) use sweep::SharedIteration;
 
-use self::sweep::Findings;
-use super::{Counts, Engine, Pace, Position, Prover, Unproven};
+use self::sweep::IterationResult;
+use super::{Counts, Engine, Position, Prover, SearchMode, Unproven};
 use crate::{
     pdb::Automaton,
     puzzle::{Board, Move, MoveSet, Shape},
-    runtime::{Stopped, Turn},
+    runtime::{Stopped, TaskContext},
 };
 
 /// The highest bound. No board of 16 cells reaches it unless a table is damaged: 8x2 needs 140.
@@ -60,14 +60,14 @@ pub(crate) trait Space {
     ///
     /// If it does not reach the goal, as only a damaged table or a fault in the search allows.
     fn replayed(&self, start: Self::Position, moves: Vec<Move>) -> Vec<Move>;
-    fn sweep(&self, start: Self::Position, plan: Plan) -> Arc<dyn AnySweep>;
+    fn sweep(&self, start: Self::Position, iteration: Iteration) -> Arc<dyn AnyIteration>;
 }
 
 /// IDA* in one space, with a running count of its work.
 pub(crate) struct Ida<'a, S = Engine> {
     space: &'a S,
-    turn: &'a Turn,
-    pace: Pace,
+    context: &'a TaskContext,
+    mode: SearchMode,
     /// The automaton that only refuses to undo a move, once it has been needed.
     plain: Option<Arc<Automaton>>,
     pub counts: Counts,
@@ -77,11 +77,11 @@ pub(crate) struct Ida<'a, S = Engine> {
 }
 
 impl<'a, S: Space> Ida<'a, S> {
-    pub fn new(space: &'a S, turn: &'a Turn, pace: Pace) -> Ida<'a, S> {
+    pub fn new(space: &'a S, context: &'a TaskContext, mode: SearchMode) -> Ida<'a, S> {
         Ida {
             space,
-            turn,
-            pace,
+            context,
+            mode,
             plain: None,
             counts: Counts::default(),
             peak_bytes: 0,
@@ -96,29 +96,29 @@ impl<'a, S: Space> Ida<'a, S> {
         first: MoveSet,
         length: u8,
     ) -> Result<Option<Vec<Move>>, Stopped> {
-        let Some(trail) = self.first_trail(start, first, length).await? else { return Ok(None) };
-        let mut moves = trail.moves(length);
+        let Some(prefix) = self.first_prefix(start, first, length).await? else { return Ok(None) };
+        let mut moves = prefix.moves(length);
         // A trail holds only so many moves. The rest is a far smaller search, and is not counted.
         let counts = self.counts;
         while moves.len() < length.into() {
             let (position, left) = (self.space.after(start, &moves), length - moves.len() as u8);
-            let trail = self.first_trail(position, MoveSet::ALL, left).await?;
-            moves.extend(trail.expect("a trail leads to the goal").moves(left));
+            let prefix = self.first_prefix(position, MoveSet::ALL, left).await?;
+            moves.extend(prefix.expect("a trail leads to the goal").moves(left));
         }
         self.counts = counts;
         Ok(Some(self.space.replayed(start, moves)))
     }
 
-    async fn first_trail(
+    async fn first_prefix(
         &mut self,
         start: S::Position,
         first: MoveSet,
         length: u8,
-    ) -> Result<Option<Trail>, Stopped> {
+    ) -> Result<Option<PathPrefix>, Stopped> {
         if length == 0 || self.space.estimate(start) > length {
-            return Ok(self.space.is_goal(start).then(Trail::default));
+            return Ok(self.space.is_goal(start).then(PathPrefix::default));
         }
-        Ok(self.sweep(start, first, length, None).await?.trails.first().copied())
+        Ok(self.sweep(start, first, length, None).await?.prefixes.first().copied())
     }
 
     /// One sweep: for the first solution, or to count them `all` and keep so many trails.
@@ -128,35 +128,39 @@ impl<'a, S: Space> Ida<'a, S> {
         first: MoveSet,
         bound: u8,
         all: Option<usize>,
-    ) -> Result<Findings, Stopped> {
-        self.turn.pause().await?;
+    ) -> Result<IterationResult, Stopped> {
+        self.context.pause().await?;
         let plain = || Arc::new(Automaton::new(self.space.shape(), 2));
         let automaton = match self.space.automaton() {
             Some(automaton) if all.is_none() => automaton.clone(),
             _ => self.plain.get_or_insert_with(plain).clone(),
         };
-        let plan = Plan {
+        let iteration = Iteration {
             automaton: Some(automaton),
             first,
             bound,
             all,
-            pace: self.pace,
+            mode: self.mode,
             spent: self.counts.generated,
         };
-        let sweep = self.space.sweep(start, plan);
-        let in_time = match self.pace {
-            Pace::Batched | Pace::Hasty => self.turn.share(sweep.clone()).await,
-            Pace::Textbook | Pace::Traced(_) => self.turn.finish_alone(&*sweep).await,
+        let sweep = self.space.sweep(start, iteration);
+        let in_time = match self.mode {
+            SearchMode::FirstSolution | SearchMode::AnySolution => {
+                self.context.share(sweep.clone()).await
+            }
+            SearchMode::Textbook | SearchMode::Traced(_) => {
+                self.context.finish_alone(&*sweep).await
+            }
         };
-        let findings = sweep.findings();
-        self.counts += findings.counts;
-        self.turn.report(|progress| progress.generated += findings.counts.generated);
-        self.peak_bytes = self.peak_bytes.max(findings.peak_bytes);
+        let result = sweep.result();
+        self.counts += result.counts;
+        self.context.report(|progress| progress.generated += result.counts.generated);
+        self.peak_bytes = self.peak_bytes.max(result.peak_bytes);
         in_time?;
-        if findings.solutions == 0 {
-            self.signature += findings.counts.generated;
+        if result.solutions == 0 {
+            self.signature += result.counts.generated;
         }
-        Ok(findings)
+        Ok(result)
     }
 }
 
@@ -207,11 +211,15 @@ impl Ida<'_> {
                 continue;
             }
             let position = self.space.after(start, &moves);
-            let findings =
+            let result =
                 self.sweep(position, MoveSet::ALL, left, Some(most - solutions.len())).await?;
-            count.get_or_insert(findings.solutions);
+            count.get_or_insert(result.solutions);
             beginnings.extend(
-                findings.trails.iter().rev().map(|trail| [&moves[..], &trail.moves(left)].concat()),
+                result
+                    .prefixes
+                    .iter()
+                    .rev()
+                    .map(|prefix| [&moves[..], &prefix.moves(left)].concat()),
             );
         }
         solutions.truncate(most);

@@ -5,25 +5,29 @@
 
 use std::collections::BTreeSet;
 
-use super::{AnySweep, Node, Plan, Trail, sweep::Findings};
-use crate::{heuristic::Stages, runtime::Divisible, search::Counts};
+use super::{AnyIteration, Iteration, Node, PathPrefix, sweep::IterationResult};
+use crate::{heuristic::Stages, runtime::ParallelWork, search::Counts};
 
 /// A sweep for the first solution, which has ended.
-pub(in crate::search) struct PlainSweep {
+pub(in crate::search) struct DepthFirstIteration {
     counts: Counts,
-    find: Option<Trail>,
+    find: Option<PathPrefix>,
     node_bytes: usize,
 }
 
-impl PlainSweep {
-    pub fn new<H: Stages>(heuristic: &H, root: Option<Node<H::State>>, plan: &Plan) -> PlainSweep {
+impl DepthFirstIteration {
+    pub fn new<H: Stages>(
+        heuristic: &H,
+        root: Option<Node<H::State>>,
+        iteration: &Iteration,
+    ) -> DepthFirstIteration {
         let mut counts = Counts::default();
-        let find = root.and_then(|root| descend(heuristic, &root, plan, &mut counts));
-        PlainSweep { counts, find, node_bytes: size_of::<Node<H::State>>() }
+        let find = root.and_then(|root| descend(heuristic, &root, iteration, &mut counts));
+        DepthFirstIteration { counts, find, node_bytes: size_of::<Node<H::State>>() }
     }
 }
 
-impl Divisible for PlainSweep {
+impl ParallelWork for DepthFirstIteration {
     fn work(&self, _: bool) -> bool {
         true
     }
@@ -33,12 +37,12 @@ impl Divisible for PlainSweep {
     }
 }
 
-impl AnySweep for PlainSweep {
-    fn findings(&self) -> Findings {
-        let mut trails = BTreeSet::new();
-        trails.extend(self.find);
-        let (counts, solutions) = (self.counts, trails.len() as u64);
-        Findings { counts, solutions, peak_bytes: self.node_bytes, trails }
+impl AnyIteration for DepthFirstIteration {
+    fn result(&self) -> IterationResult {
+        let mut prefixes = BTreeSet::new();
+        prefixes.extend(self.find);
+        let (counts, solutions) = (self.counts, prefixes.len() as u64);
+        IterationResult { counts, solutions, peak_bytes: self.node_bytes, prefixes }
     }
 }
 
@@ -46,9 +50,9 @@ impl AnySweep for PlainSweep {
 fn descend<H: Stages>(
     heuristic: &H,
     node: &Node<H::State>,
-    plan: &Plan,
+    iteration: &Iteration,
     counts: &mut Counts,
-) -> Option<Trail> {
+) -> Option<PathPrefix> {
     counts.expanded += u64::from(node.handle.moves().0 != 0);
     node.handle.moves().iter().find_map(|step| {
         counts.generated += 1;
@@ -58,11 +62,11 @@ fn descend<H: Stages>(
             heuristic.finish(&mut state, probe) < node.left
         };
         (0..H::STAGES).all(is_within).then_some(())?;
-        let (trail, left) = (node.trail.then(plan.bound - node.left, step), node.left - 1);
+        let (prefix, left) = (node.prefix.then(iteration.bound - node.left, step), node.left - 1);
         if left == 0 {
-            return heuristic.is_goal(&state).then_some(trail);
+            return heuristic.is_goal(&state).then_some(prefix);
         }
-        let handle = plan.automaton().next(node.handle, step);
-        descend(heuristic, &Node { state, trail, handle, left }, plan, counts)
+        let handle = iteration.automaton().next(node.handle, step);
+        descend(heuristic, &Node { state, prefix, handle, left }, iteration, counts)
     })
 }

@@ -6,16 +6,16 @@
 
 use std::sync::Arc;
 
-use super::slice::{Expander, Gait, Node, Slice};
+use super::slice::{BatchSizes, KernelFn, Node, TimeSlice};
 use crate::{heuristic::Stages, puzzle::Move};
 
-pub(in crate::search) fn on<H: Stages>(heuristic: Arc<H>) -> Expander<H::State> {
+pub(in crate::search) fn on<H: Stages>(heuristic: Arc<H>) -> KernelFn<H::State> {
     Arc::new(move |stack, slice| run(&*heuristic, stack, slice))
 }
 
-fn run<H: Stages>(heuristic: &H, stack: &mut Vec<Node<H::State>>, slice: &mut Slice) {
+fn run<H: Stages>(heuristic: &H, stack: &mut Vec<Node<H::State>>, slice: &mut TimeSlice) {
     let (mut entries, mut children, mut probes) = (Vec::new(), Vec::new(), Vec::new());
-    while let Some(size) = slice.next_batch(stack.len(), Gait::NARROW) {
+    while let Some(size) = slice.next_batch(stack.len(), BatchSizes::NARROW) {
         let parents = &stack[stack.len() - size..];
         if probes.len() < 4 * size {
             entries.resize(4 * size + 4, 0);
@@ -145,14 +145,15 @@ impl<'a, 'b, H: Stages> Batch<'a, 'b, H> {
     }
 
     #[inline(never)]
-    fn push(self, stack: &mut Vec<Node<H::State>>, slice: &mut Slice) {
-        let (automaton, bound, first) = (slice.plan.automaton(), slice.plan.bound, stack.len());
+    fn push(self, stack: &mut Vec<Node<H::State>>, slice: &mut TimeSlice) {
+        let (automaton, bound, first) =
+            (slice.iteration.automaton(), slice.iteration.bound, stack.len());
         // SAFETY: the entries are the batch's own.
         stack.extend(self.entries.iter().map(|&entry| *unsafe { unpack(entry, self.children) }.0));
         let mut all_open = true;
         for (child, &entry) in stack[first..].iter_mut().zip(&*self.entries) {
             let step = Move::from_bits(entry.into());
-            child.trail = child.trail.then(bound - child.left, step);
+            child.prefix = child.prefix.then(bound - child.left, step);
             child.handle = automaton.next(child.handle, step);
             child.left -= 1;
             all_open &= child.left != 0 && child.handle.moves().0 != 0;
@@ -163,7 +164,7 @@ impl<'a, 'b, H: Stages> Batch<'a, 'b, H> {
             {
                 slice.finds.extend(
                     (child.left == 0 && self.heuristic.is_goal(&child.state))
-                        .then_some(child.trail),
+                        .then_some(child.prefix),
                 );
             }
         }

@@ -16,21 +16,21 @@ use std::{
 use crossbeam::utils::CachePadded;
 
 use super::{
-    Trail,
-    slice::{Expander, MAX_STACK, Node, Plan, Slice},
+    PathPrefix,
+    slice::{Iteration, KernelFn, MAX_STACK, Node, TimeSlice},
 };
 use crate::{
     puzzle::Shape,
     runtime::{
-        Divisible,
+        ParallelWork,
         sync::{Condvar, Mutex, MutexGuard},
     },
-    search::{Counts, Pace},
+    search::{Counts, SearchMode},
 };
 
 /// The fuel for one turn: about a millisecond's worth of nodes. Counting nodes and not time makes
 /// the counts of a single thread repeat.
-pub(super) const FUEL: u64 = 1 << 16;
+pub(super) const NODES_PER_TURN: u64 = 1 << 16;
 /// The most nodes that a thread takes when it has company. With more, the others would be left to
 /// work far behind the first solution.
 const SHARE: usize = 512;
@@ -41,23 +41,23 @@ const PATIENCE: Duration = Duration::from_millis(1);
 
 /// What a sweep has found.
 #[derive(Default)]
-pub(crate) struct Findings {
+pub(crate) struct IterationResult {
     pub counts: Counts,
     pub solutions: u64,
     /// The most memory that one stack has needed.
     pub peak_bytes: usize,
     /// The earliest trails that lead to the goal.
-    pub trails: BTreeSet<Trail>,
+    pub prefixes: BTreeSet<PathPrefix>,
 }
 
 /// A sweep on any heuristic.
-pub(crate) trait AnySweep: Divisible {
-    fn findings(&self) -> Findings;
+pub(crate) trait AnyIteration: ParallelWork {
+    fn result(&self) -> IterationResult;
 }
 
-pub(in crate::search) struct Sweep<State> {
-    kernel: Expander<State>,
-    plan: Plan,
+pub(in crate::search) struct SharedIteration<State> {
+    kernel: KernelFn<State>,
+    iteration: Iteration,
     front: Mutex<Front<State>>,
     changed: Condvar,
     /// Some thread is waiting for nodes.
@@ -67,7 +67,7 @@ pub(in crate::search) struct Sweep<State> {
 struct Front<State> {
     /// Each has its first node last, and is filed under that node's trail. Trails tie on long paths,
     /// and then the later run comes first, as on a stack.
-    runs: BTreeMap<(Trail, Reverse<u64>), Vec<Node<State>>>,
+    runs: BTreeMap<(PathPrefix, Reverse<u64>), Vec<Node<State>>>,
     runs_made: u64,
     /// Room for the next slice's stack.
     spare: Vec<Node<State>>,
@@ -79,32 +79,32 @@ struct Front<State> {
     askers: usize,
     /// A thread panicked and lost its nodes, so the sweep proves nothing.
     broken: bool,
-    findings: Findings,
+    result: IterationResult,
 }
 
-impl<State: Copy + Send> Sweep<State> {
+impl<State: Copy + Send> SharedIteration<State> {
     /// A sweep from a board of some shape and blank, whose state for the kernel's heuristic is `state`.
     pub fn new(
-        kernel: Expander<State>,
+        kernel: KernelFn<State>,
         start: (Shape, usize),
         state: State,
-        plan: Plan,
-    ) -> Sweep<State> {
-        Sweep::from_roots(kernel, Node::root(state, start, &plan), plan)
+        iteration: Iteration,
+    ) -> SharedIteration<State> {
+        SharedIteration::from_roots(kernel, Node::root(state, start, &iteration), iteration)
     }
 
     /// A sweep from nodes whose trails all differ.
     pub fn from_roots(
-        kernel: Expander<State>,
+        kernel: KernelFn<State>,
         roots: impl IntoIterator<Item = Node<State>>,
-        plan: Plan,
-    ) -> Sweep<State> {
-        let (runs, runs_made, spare, waiting, busy, askers, broken, findings) = Default::default();
-        let mut front = Front { runs, runs_made, spare, waiting, busy, askers, broken, findings };
+        iteration: Iteration,
+    ) -> SharedIteration<State> {
+        let (runs, runs_made, spare, waiting, busy, askers, broken, result) = Default::default();
+        let mut front = Front { runs, runs_made, spare, waiting, busy, askers, broken, result };
         front.put(roots.into_iter().map(|root| vec![root]));
-        Sweep {
+        SharedIteration {
             kernel,
-            plan,
+            iteration,
             front: front.into(),
             changed: Condvar::default(),
             wanted: Default::default(),
@@ -112,16 +112,27 @@ impl<State: Copy + Send> Sweep<State> {
     }
 
     /// Takes about `count` nodes, runs the kernel on them, and returns how many it generated.
-    fn run_slice(&self, front: &mut MutexGuard<Front<State>>, count: usize, fuel: u64) -> u64 {
-        let (taken, found) = (front.take(count), front.findings.cutoff(&self.plan));
+    fn run_slice(
+        &self,
+        front: &mut MutexGuard<Front<State>>,
+        count: usize,
+        node_budget: u64,
+    ) -> u64 {
+        let (taken, found) = (front.take(count), front.result.cutoff(&self.iteration));
         let waiting = front.waiting.div_ceil(front.busy + 1);
-        let mut slice = Slice::new(&self.plan, front.findings.counts, fuel, waiting, &self.wanted);
+        let mut slice = TimeSlice::new(
+            &self.iteration,
+            front.result.counts,
+            node_budget,
+            waiting,
+            &self.wanted,
+        );
         let mut stack = std::mem::take(&mut front.spare);
         front.busy += 1;
         let left = MutexGuard::unlocked(front, || {
             taken.into_iter().rev().for_each(|run| stack.extend(run));
-            stack.sort_by_key(|node| Reverse(node.trail));
-            stack.retain(|node| found.is_none_or(|found| node.trail < found));
+            stack.sort_by_key(|node| Reverse(node.prefix));
+            stack.retain(|node| found.is_none_or(|found| node.prefix < found));
             let run = || (self.kernel)(&mut stack, &mut slice);
             let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run));
             outcome.map(|()| stack.chunks(RUN).map(<[_]>::to_vec).collect::<Vec<_>>())
@@ -131,8 +142,8 @@ impl<State: Copy + Send> Sweep<State> {
         front.spare = stack;
         front.broken |= left.is_err();
         front.put(left.unwrap_or_default());
-        front.findings.add(&slice, size_of::<Node<State>>());
-        if let Some(found) = front.findings.cutoff(&self.plan) {
+        front.result.add(&slice, size_of::<Node<State>>());
+        if let Some(found) = front.result.cutoff(&self.iteration) {
             let cancelled = front.runs.split_off(&(found, Reverse(u64::MAX)));
             front.waiting -= cancelled.values().map(Vec::len).sum::<usize>();
         }
@@ -160,38 +171,38 @@ impl<State> Front<State> {
     fn put(&mut self, runs: impl IntoIterator<Item = Vec<Node<State>>>) {
         for run in runs {
             (self.runs_made, self.waiting) = (self.runs_made + 1, self.waiting + run.len());
-            self.runs.insert((run[run.len() - 1].trail, Reverse(self.runs_made)), run);
+            self.runs.insert((run[run.len() - 1].prefix, Reverse(self.runs_made)), run);
         }
     }
 }
 
-impl Findings {
+impl IterationResult {
     /// The trail from which on no node matters.
-    pub(super) fn cutoff(&self, plan: &Plan) -> Option<Trail> {
-        let first = self.trails.first().filter(|_| plan.all.is_none())?;
-        Some(if plan.pace == Pace::Hasty { Trail::default() } else { *first })
+    pub(super) fn cutoff(&self, iteration: &Iteration) -> Option<PathPrefix> {
+        let first = self.prefixes.first().filter(|_| iteration.all.is_none())?;
+        Some(if iteration.mode == SearchMode::AnySolution { PathPrefix::default() } else { *first })
     }
 
-    pub(super) fn add(&mut self, slice: &Slice, node_bytes: usize) {
+    pub(super) fn add(&mut self, slice: &TimeSlice, node_bytes: usize) {
         self.counts += slice.counts;
         self.peak_bytes = self.peak_bytes.max(slice.peak_stack * node_bytes);
         self.solutions += slice.finds.len() as u64;
-        self.trails.extend(&slice.finds);
-        while self.trails.len() > slice.plan.all.unwrap_or(1) {
-            self.trails.pop_last();
+        self.prefixes.extend(&slice.finds);
+        while self.prefixes.len() > slice.iteration.all.unwrap_or(1) {
+            self.prefixes.pop_last();
         }
     }
 }
 
-impl<State: Copy + Send> Divisible for Sweep<State> {
+impl<State: Copy + Send> ParallelWork for SharedIteration<State> {
     fn work(&self, alone: bool) -> bool {
         let mut front = self.front.lock();
-        let mut fuel = FUEL;
+        let mut node_budget = NODES_PER_TURN;
         loop {
             let waiting = front.waiting;
             if front.broken || waiting == 0 && front.busy == 0 {
                 return true;
-            } else if fuel == 0 {
+            } else if node_budget == 0 {
                 return false;
             } else if waiting > 0 {
                 let share = match (alone, front.askers) {
@@ -199,7 +210,8 @@ impl<State: Copy + Send> Divisible for Sweep<State> {
                     (false, askers) => waiting.div_ceil(askers + 1).min(SHARE),
                 };
                 let share = share.min(MAX_STACK / 2 - RUN);
-                fuel = fuel.saturating_sub(self.run_slice(&mut front, share, fuel));
+                node_budget =
+                    node_budget.saturating_sub(self.run_slice(&mut front, share, node_budget));
             } else {
                 self.wanted.store(true, Relaxed);
                 front.askers += 1;
@@ -213,14 +225,14 @@ impl<State: Copy + Send> Divisible for Sweep<State> {
     }
 
     fn generated(&self) -> u64 {
-        self.front.lock().findings.counts.generated
+        self.front.lock().result.counts.generated
     }
 }
 
-impl<State: Copy + Send> AnySweep for Sweep<State> {
-    fn findings(&self) -> Findings {
+impl<State: Copy + Send> AnyIteration for SharedIteration<State> {
+    fn result(&self) -> IterationResult {
         let mut front = self.front.lock();
         assert!(!front.broken, "a search thread panicked");
-        std::mem::take(&mut front.findings)
+        std::mem::take(&mut front.result)
     }
 }

@@ -18,16 +18,16 @@ use crate::{
     puzzle::Move,
     search::{
         Kernel,
-        ida::{Expander, Gait, Node, Slice, Trail},
+        ida::{BatchSizes, KernelFn, Node, PathPrefix, TimeSlice},
     },
 };
 
 /// Room for a batch's children, each at `4 * parent + number`. With a power of two, no index needs a
 /// check.
-const ROOM: usize = (4 * Gait::NARROW.most).next_power_of_two();
+const ROOM: usize = (4 * BatchSizes::NARROW.most).next_power_of_two();
 
 /// The loop for a kernel. Either vector kernel only brings the instruction that shuffles.
-pub(super) fn expander(sieve: Sieve, kernel: Kernel) -> Expander<Pair> {
+pub(super) fn expander(sieve: Sieve, kernel: Kernel) -> KernelFn<Pair> {
     thread_local!(static BATCH: RefCell<Box<Batch>> = RefCell::new(Batch::new()));
     let run = match kernel {
         #[cfg(target_arch = "x86_64")]
@@ -40,7 +40,7 @@ pub(super) fn expander(sieve: Sieve, kernel: Kernel) -> Expander<Pair> {
 type Children = [Candidate; ROOM];
 
 struct Batch {
-    parents: [Trail; ROOM / 4],
+    parents: [PathPrefix; ROOM / 4],
     children: Children,
     /// The children that are not ruled out.
     alive: List,
@@ -53,7 +53,7 @@ struct Batch {
 impl Batch {
     fn new() -> Box<Batch> {
         Box::new(Batch {
-            parents: [Trail::default(); _],
+            parents: [PathPrefix::default(); _],
             children: [Candidate::default(); _],
             alive: List::EMPTY,
             looking: [List::EMPTY; _],
@@ -62,8 +62,8 @@ impl Batch {
     }
 
     #[inline(always)]
-    fn run<P: Pick>(&mut self, sieve: &Sieve, stack: &mut Vec<Node<Pair>>, slice: &mut Slice) {
-        while let Some(size) = slice.next_batch(stack.len(), Gait::NARROW) {
+    fn run<P: Pick>(&mut self, sieve: &Sieve, stack: &mut Vec<Node<Pair>>, slice: &mut TimeSlice) {
+        while let Some(size) = slice.next_batch(stack.len(), BatchSizes::NARROW) {
             slice.counts.expanded += size as u64;
             slice.counts.generated += 3 * size as u64;
             let first = stack.len() - size;
@@ -72,11 +72,11 @@ impl Batch {
             self.sift::<P>(sieve);
             for at in self.alive.iter() {
                 let Candidate { pair: state, left, .. } = self.children[at];
-                let depth = slice.plan.bound - left - 1;
-                let trail = self.parents[at / 4].then(depth, Move::from_bits(at % 4));
+                let depth = slice.iteration.bound - left - 1;
+                let prefix = self.parents[at / 4].then(depth, Move::from_bits(at % 4));
                 match left {
-                    0 => slice.finds.extend(state.is_joined().then_some(trail)),
-                    _ => stack.push(Node { state, trail, handle: Handle::default(), left }),
+                    0 => slice.finds.extend(state.is_joined().then_some(prefix)),
+                    _ => stack.push(Node { state, prefix, handle: Handle::default(), left }),
                 }
             }
         }
@@ -85,9 +85,9 @@ impl Batch {
     #[inline(always)]
     fn expand<P: Pick>(&mut self, parents: &[Node<Pair>]) {
         let (steps, mut alive, mut near) = (&*STEPS, self.alive.refill(), self.looking[0].refill());
-        for (at, (parent, trail)) in parents.iter().zip(&mut self.parents).enumerate() {
+        for (at, (parent, prefix)) in parents.iter().zip(&mut self.parents).enumerate() {
             let (pair, left) = (parent.state, parent.left - 1);
-            *trail = parent.trail;
+            *prefix = parent.prefix;
             for number in [3, 2, 1] {
                 let child = Candidate::new(pair.child::<P>(steps, number), left);
                 let at = 4 * at + usize::from(number);
@@ -191,7 +191,7 @@ mod x86 {
     use super::*;
     use crate::pdb::multi::Shuffle;
 
-    type Run = fn(&mut Batch, &Sieve, &mut Vec<Node<Pair>>, &mut Slice);
+    type Run = fn(&mut Batch, &Sieve, &mut Vec<Node<Pair>>, &mut TimeSlice);
 
     struct Vector;
 
@@ -205,7 +205,12 @@ mod x86 {
 
     pub fn detect() -> Option<Run> {
         #[target_feature(enable = "avx2,bmi2")]
-        fn run(batch: &mut Batch, sieve: &Sieve, stack: &mut Vec<Node<Pair>>, slice: &mut Slice) {
+        fn run(
+            batch: &mut Batch,
+            sieve: &Sieve,
+            stack: &mut Vec<Node<Pair>>,
+            slice: &mut TimeSlice,
+        ) {
             batch.run::<Vector>(sieve, stack, slice);
         }
         let supported = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2");

@@ -13,8 +13,8 @@ use std::sync::Arc;
 
 use self::{pair::Pair, sieve::Sieve};
 use super::{
-    Counts, Kernel, Pace, Prover, Unproven, Variant,
-    ida::{AnySweep, Expander, Node, Plan, Sweep, Trail},
+    Counts, Kernel, Prover, SearchMode, Unproven, Variant,
+    ida::{AnyIteration, Iteration, KernelFn, Node, PathPrefix, SharedIteration},
 };
 use crate::{
     heuristic::Heuristic,
@@ -23,16 +23,16 @@ use crate::{
         multi::{Plain, STEPS, Table},
     },
     puzzle::{Board, Move, MoveSet, Puzzle},
-    runtime::Turn,
+    runtime::TaskContext,
 };
 
 /// The most moves that any board needs (Norskog 2010).
 const LONGEST: usize = 43;
 
 pub(crate) struct MultiSearch<'a> {
-    turn: &'a Turn,
+    context: &'a TaskContext,
     sieve: Sieve,
-    kernel: Expander<Pair>,
+    kernel: KernelFn<Pair>,
     board: Board,
     goal: Board,
     /// The pairs of the present board, by whether its first move is in a column, and its last.
@@ -41,10 +41,15 @@ pub(crate) struct MultiSearch<'a> {
 }
 
 impl<'a> MultiSearch<'a> {
-    pub fn new(puzzle: Puzzle, table: Table, kernel: Kernel, turn: &'a Turn) -> MultiSearch<'a> {
+    pub fn new(
+        puzzle: Puzzle,
+        table: Table,
+        kernel: Kernel,
+        context: &'a TaskContext,
+    ) -> MultiSearch<'a> {
         let (sieve, board, goal) = (Sieve::new(table), puzzle.board(), puzzle.goal());
         let (kernel, roots) = (kernel::expander(sieve.clone(), kernel), Pair::roots(board, goal));
-        MultiSearch { turn, sieve, kernel, board, goal, roots, counts: Counts::default() }
+        MultiSearch { context, sieve, kernel, board, goal, roots, counts: Counts::default() }
     }
 
     /// The roots of solutions of so many steps, unless the table rules them out.
@@ -59,29 +64,34 @@ impl<'a> MultiSearch<'a> {
         &mut self,
         pairs: [Option<Pair>; 2],
         steps: u8,
-    ) -> Result<Option<Trail>, Unproven> {
-        let numbered = (0..).map(|at| Trail::default().then(0, Move::from_bits(at))).zip(pairs);
-        let mut numbered = numbered.filter_map(|(trail, pair)| Some((trail, pair?)));
+    ) -> Result<Option<PathPrefix>, Unproven> {
+        let numbered =
+            (0..).map(|at| PathPrefix::default().then(0, Move::from_bits(at))).zip(pairs);
+        let mut numbered = numbered.filter_map(|(prefix, pair)| Some((prefix, pair?)));
         if steps == 0 || pairs.iter().all(Option::is_none) {
-            return Ok(numbered.find(|(_, pair)| pair.is_joined()).map(|(trail, _)| trail));
+            return Ok(numbered.find(|(_, pair)| pair.is_joined()).map(|(prefix, _)| prefix));
         }
-        self.turn.pause().await?;
-        let node = |(trail, state)| Node { state, trail, handle: Handle::default(), left: steps };
-        let plan = Plan {
+        self.context.pause().await?;
+        let node = |(prefix, state)| Node { state, prefix, handle: Handle::default(), left: steps };
+        let iteration = Iteration {
             automaton: None,
             first: MoveSet::ALL,
             bound: steps + 1,
             all: None,
-            pace: Pace::Batched,
+            mode: SearchMode::FirstSolution,
             spent: self.counts.generated,
         };
-        let sweep = Arc::new(Sweep::from_roots(self.kernel.clone(), numbered.map(node), plan));
-        let in_time = self.turn.share(sweep.clone()).await;
-        let findings = sweep.findings();
-        self.counts += findings.counts;
-        self.turn.report(|progress| progress.generated += findings.counts.generated);
+        let sweep = Arc::new(SharedIteration::from_roots(
+            self.kernel.clone(),
+            numbered.map(node),
+            iteration,
+        ));
+        let in_time = self.context.share(sweep.clone()).await;
+        let result = sweep.result();
+        self.counts += result.counts;
+        self.context.report(|progress| progress.generated += result.counts.generated);
         in_time?;
-        Ok(findings.trails.first().copied())
+        Ok(result.prefixes.first().copied())
     }
 }
 
@@ -103,11 +113,11 @@ impl Prover for MultiSearch<'_> {
         let (mut pairs, mut path, mut starts_in_column) = (self.roots(steps), Vec::new(), None);
         // A trail holds only so many steps. The rest is a far smaller search.
         while path.len() < length {
-            let Some(trail) = self.sweep(pairs, steps).await? else {
+            let Some(prefix) = self.sweep(pairs, steps).await? else {
                 assert!(path.is_empty(), "a trail leads to the goal");
                 return Ok(None);
             };
-            let choices = trail.moves(steps + 1);
+            let choices = prefix.moves(steps + 1);
             starts_in_column.get_or_insert(choices[0] as usize == 1);
             let mut pair = pairs[choices[0] as usize];
             path.extend(pair.filter(|_| path.is_empty()));

@@ -10,14 +10,14 @@ mod tests;
 use std::{cmp::Reverse, sync::Arc};
 
 use super::{
-    Counts, Ida, Kernel, Pace, Prover, Space, Unproven,
-    ida::{AnySweep, Expander, Plan, Sweep},
+    Counts, Ida, Kernel, Prover, SearchMode, Space, Unproven,
+    ida::{AnyIteration, Iteration, KernelFn, SharedIteration},
 };
 use crate::{
-    heuristic::{Division, Planes, Sixes, Stages},
+    heuristic::{OrientedPartition, PartitionPair, Planes, Stages},
     pdb::Automaton,
     puzzle::{Grid, Move, MoveSet, Puzzle, Shape},
-    runtime::{Stopped, Turn},
+    runtime::{Stopped, TaskContext},
 };
 
 /// The most times the nodes of the one before that an iteration is expected to have.
@@ -33,8 +33,8 @@ const FIRST_NODES: u64 = 1 << 22;
 
 /// Two divisions, as a space to search.
 struct Pair {
-    heuristic: Arc<Sixes>,
-    kernel: Expander<[Planes; 2]>,
+    heuristic: Arc<PartitionPair>,
+    kernel: KernelFn<[Planes; 2]>,
     automaton: Arc<Automaton>,
 }
 
@@ -53,7 +53,7 @@ struct Runner {
 
 /// As a [`Prover`], it searches with the pair that is leading.
 pub(crate) struct Race<'a> {
-    turn: &'a Turn,
+    context: &'a TaskContext,
     /// The cheapest is first.
     runners: Vec<Runner>,
     /// The nodes of the cheapest pair in the iteration before the last.
@@ -69,19 +69,20 @@ impl<'a> Race<'a> {
     /// There must be at least two divisions, and the automaton may be for the transposed shape.
     pub fn new(
         puzzle: &Puzzle<Grid>,
-        mut divisions: Vec<Arc<Division>>,
+        mut divisions: Vec<Arc<OrientedPartition>>,
         automaton: &Arc<Automaton>,
         kernel: Kernel,
-        turn: &'a Turn,
+        context: &'a TaskContext,
     ) -> Race<'a> {
         let (shape, blank) = (puzzle.shape(), puzzle.board().blank());
         let is_upright = shape == divisions[0].tables[0].pattern.shape;
         let automaton =
             if is_upright { automaton.clone() } else { Arc::new(automaton.transposed()) };
         divisions.sort_by_key(|division| Reverse(division.start.total()));
-        let runner = |both: [&Arc<Division>; 2]| {
-            let heuristic = Arc::new(Sixes::new(both.map(Arc::clone)));
-            let (kernel, automaton) = (kernel.on_sixes(heuristic.clone()), automaton.clone());
+        let runner = |both: [&Arc<OrientedPartition>; 2]| {
+            let heuristic = Arc::new(PartitionPair::new(both.map(Arc::clone)));
+            let (kernel, automaton) =
+                (kernel.on_partition_pair(heuristic.clone()), automaton.clone());
             let position = Position { blank, planes: both.map(|it| it.start) };
             Runner { pair: Pair { heuristic, kernel, automaton }, position, nodes: 0 }
         };
@@ -89,7 +90,7 @@ impl<'a> Race<'a> {
             (0..divisions.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
         let runners = places.map(|places| runner(places.map(|at| &divisions[at]))).collect();
         let estimate = divisions[0].start.total().into();
-        Race { turn, runners, earlier: 0, estimate, counts: Counts::default(), signature: 0 }
+        Race { context, runners, earlier: 0, estimate, counts: Counts::default(), signature: 0 }
     }
 
     /// The nodes that the leading pair's last iteration took.
@@ -139,7 +140,7 @@ impl<'a> Race<'a> {
         length: u8,
     ) -> Result<Option<Vec<Move>>, Stopped> {
         let Runner { pair, position, .. } = &self.runners[at];
-        let mut ida = Ida::new(pair, self.turn, Pace::Batched);
+        let mut ida = Ida::new(pair, self.context, SearchMode::FirstSolution);
         ida.counts = self.counts;
         let found = ida.first_solution(*position, first, length).await;
         (self.counts, self.signature) = (ida.counts, self.signature + ida.signature);
@@ -199,7 +200,12 @@ impl Space for Pair {
         moves
     }
 
-    fn sweep(&self, start: Position, plan: Plan) -> Arc<dyn AnySweep> {
-        Arc::new(Sweep::new(self.kernel.clone(), (self.shape(), start.blank), start.planes, plan))
+    fn sweep(&self, start: Position, iteration: Iteration) -> Arc<dyn AnyIteration> {
+        Arc::new(SharedIteration::new(
+            self.kernel.clone(),
+            (self.shape(), start.blank),
+            start.planes,
+            iteration,
+        ))
     }
 }

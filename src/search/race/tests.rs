@@ -7,12 +7,12 @@ use rand_chacha::ChaCha8Rng;
 
 use super::Race;
 use crate::{
-    heuristic::Division,
+    heuristic::OrientedPartition,
     pdb::Partition,
     puzzle::{Goal, Grid, Move, MoveSet, Puzzle, Symmetry},
     runtime::{Budget, Pool},
     search::Kernel,
-    store::{Recipe, Shelf, Store},
+    store::{Recipe, Store, TableCache},
 };
 
 /// Whether the goal is within so many moves, by IDA* with Manhattan distance.
@@ -33,16 +33,16 @@ fn is_within(board: &mut Grid, homes: &[usize], left: usize, last: Option<Move>)
 fn every_kernel_finds_a_plain_search_s_length_on_every_shape() {
     // The folder that the other tests keep their tables in.
     let folder = std::env::current_exe().unwrap().ancestors().nth(3).unwrap().join("tmp/pdb");
-    let shelf = Shelf::new(Store::new(folder, 2, Budget::new(1 << 30), Arc::new(|_| {})));
+    let cache = TableCache::new(Store::new(folder, 2, Budget::new(1 << 30), Arc::new(|_| {})));
     let (pool, (done, finished)) = (Pool::new(2).unwrap(), channel());
     let client = pool.client();
-    client.spawn(|turn| async move {
+    client.spawn(|context| async move {
         let mut rng = ChaCha8Rng::seed_from_u64(1);
         for partition in Partition::stored().filter(|it| !it.shape.is_packable()) {
             let goal = Goal::<Grid>::Last.grid(partition.shape).unwrap().shuffled(&mut rng);
-            let blank = partition.turnings(partition.shape, goal.blank())[0].cell(goal.blank());
+            let blank = partition.symmetries(partition.shape, goal.blank())[0].cell(goal.blank());
             let recipe = [Recipe::Additive(partition, blank)].into_iter();
-            let in_use = shelf.get(recipe, 0, &turn).await.unwrap();
+            let in_use = cache.get(recipe, 0, &context).await.unwrap();
             let tables = in_use.additive().unwrap();
             for round in 0..24 {
                 let goal = turned(&goal, round % 8);
@@ -51,8 +51,10 @@ fn every_kernel_finds_a_plain_search_s_length_on_every_shape() {
                 let optimal = (0..).find(|&left| is_within(&mut board, &goal.homes(), left, None));
                 let mut signatures = Vec::new();
                 for kernel in Kernel::available() {
-                    let divisions = Division::all(&puzzle, partition, &tables.tables()).unwrap();
-                    let mut race = Race::new(&puzzle, divisions, tables.automaton(), kernel, &turn);
+                    let divisions =
+                        OrientedPartition::all(&puzzle, partition, &tables.tables()).unwrap();
+                    let mut race =
+                        Race::new(&puzzle, divisions, tables.automaton(), kernel, &context);
                     let mut bound = race.estimate + (race.estimate + round) % 2;
                     let moves = loop {
                         match race.iterate(MoveSet::ALL, bound as u8, 3).await.unwrap() {

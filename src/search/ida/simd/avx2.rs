@@ -7,7 +7,7 @@ use super::{
     lanes::{Lanes, operators},
     passes::{SCRATCH, Scratch},
 };
-use crate::search::ida::slice::Slice;
+use crate::search::ida::slice::TimeSlice;
 
 /// The kernel, if this processor can run it.
 pub(in crate::search::ida) fn detect<T: Vectorised>() -> Option<VectorKernel<T>> {
@@ -16,7 +16,7 @@ pub(in crate::search::ida) fn detect<T: Vectorised>() -> Option<VectorKernel<T>>
         tables: &T,
         nodes: &mut Stacks,
         stacks: &mut [Stack],
-        slices: &mut [Slice],
+        slices: &mut [TimeSlice],
         scratch: &mut Scratch,
     ) {
         tables.run::<Vector>(nodes, stacks, slices, scratch);

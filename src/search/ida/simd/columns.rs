@@ -4,15 +4,15 @@ use super::lanes::Lanes;
 use crate::{
     pdb::Handle,
     search::ida::{
-        Trail,
-        slice::{Gait, Node},
+        PathPrefix,
+        slice::{BatchSizes, Node},
     },
 };
 
 /// The most stacks in a round.
 pub(in crate::search::ida) const MOST_STACKS: usize = 4;
 /// The most parents in one. A stack whose batch would be too many sits the round out.
-pub(super) const MOST_PARENTS: usize = 2 * Gait::WIDE.most;
+pub(super) const MOST_PARENTS: usize = 2 * BatchSizes::WIDE.most;
 /// Room for their children. The odd multiple of 16 keeps columns out of each other's cache sets.
 pub(super) const CHILDREN: usize = 4 * MOST_PARENTS + 16 * MOST_STACKS + 80;
 
@@ -84,8 +84,8 @@ impl<const ROWS: usize> Columns<ROWS> {
             column[row] = field;
         }
         self.0[CONTROL][row] = node.handle.0 | u32::from(node.left) << LEFT_SHIFT;
-        self.0[TRAIL_HIGH][row] = (node.trail.0 >> 32) as u32;
-        self.0[TRAIL_LOW][row] = node.trail.0 as u32;
+        self.0[TRAIL_HIGH][row] = (node.prefix.0 >> 32) as u32;
+        self.0[TRAIL_LOW][row] = node.prefix.0 as u32;
     }
 
     pub fn get<T: Packed>(&self, row: usize) -> Node<[T; 2]> {
@@ -95,14 +95,14 @@ impl<const ROWS: usize> Columns<ROWS> {
         let first = if control & SWAPPED == 0 { NEAR } else { FAR };
         Node {
             state: [view(first), view(NEAR + FAR - first)],
-            trail: self.trail(row),
+            prefix: self.prefix(row),
             handle: Handle(control & (SWAPPED - 1)),
             left: (control >> LEFT_SHIFT) as u8,
         }
     }
 
-    pub fn trail(&self, row: usize) -> Trail {
-        Trail(u64::from(self.0[TRAIL_HIGH][row]) << 32 | u64::from(self.0[TRAIL_LOW][row]))
+    pub fn prefix(&self, row: usize) -> PathPrefix {
+        PathPrefix(u64::from(self.0[TRAIL_HIGH][row]) << 32 | u64::from(self.0[TRAIL_LOW][row]))
     }
 }
 

@@ -15,14 +15,14 @@ pub(super) mod avx512;
 mod columns;
 mod lanes;
 mod lookups;
+mod move_ordering;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 pub(super) mod neon;
 mod passes;
-mod promise;
 mod round;
 mod rules;
 mod seven_eight;
-mod sixes;
+mod six_tile;
 mod stack;
 
 use std::sync::Arc;
@@ -32,20 +32,21 @@ pub(super) use self::{
     stack::{Borrowed, Stack, Stacks},
 };
 use self::{
-    columns::Packed, lanes::Lanes, passes::Scratch, seven_eight::SevenEightRules, sixes::SixesRules,
+    columns::Packed, lanes::Lanes, passes::Scratch, seven_eight::SevenEightRules,
+    six_tile::PartitionPairRules,
 };
-use super::slice::{Expander, Slice};
-use crate::heuristic::{Planes, SevenEight, Sixes, View};
+use super::slice::{KernelFn, TimeSlice};
+use crate::heuristic::{PartitionPair, Planes, SevenEight, View};
 
 /// The kernel, before it is given its tables. Each stack has a slice, and all have one automaton.
-pub(super) type VectorKernel<T> = fn(&T, &mut Stacks, &mut [Stack], &mut [Slice]);
+pub(super) type VectorKernel<T> = fn(&T, &mut Stacks, &mut [Stack], &mut [TimeSlice]);
 
 /// Tables that the vector kernel can read.
 pub(super) trait Vectorised: Send + Sync + 'static {
     type View: Packed;
 
     /// Compiles the kernel for one kind of vector.
-    fn run<V: Lanes>(&self, _: &mut Stacks, _: &mut [Stack], _: &mut [Slice], _: &mut Scratch);
+    fn run<V: Lanes>(&self, _: &mut Stacks, _: &mut [Stack], _: &mut [TimeSlice], _: &mut Scratch);
 }
 
 macro_rules! vectorised {
@@ -58,7 +59,7 @@ macro_rules! vectorised {
                 &self,
                 nodes: &mut Stacks,
                 stacks: &mut [Stack],
-                slices: &mut [Slice],
+                slices: &mut [TimeSlice],
                 scratch: &mut Scratch,
             ) {
                 round::run(&$rules::<V>::new(self), nodes, stacks, slices, scratch);
@@ -67,10 +68,10 @@ macro_rules! vectorised {
     };
 }
 vectorised!(SevenEight, View, SevenEightRules);
-vectorised!(Sixes, Planes, SixesRules);
+vectorised!(PartitionPair, Planes, PartitionPairRules);
 
 /// The kernel as a sweep takes it.
-pub(super) fn on<T: Vectorised>(run: VectorKernel<T>, tables: Arc<T>) -> Expander<[T::View; 2]> {
+pub(super) fn on<T: Vectorised>(run: VectorKernel<T>, tables: Arc<T>) -> KernelFn<[T::View; 2]> {
     Arc::new(move |nodes, slice| {
         let (mut room, mut stack) = (Borrowed::take(), [Stack::new(0, 1)]);
         let columns = room.nodes();

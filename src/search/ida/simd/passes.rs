@@ -13,7 +13,7 @@ use super::{
     rules::Rules,
     stack::{Stack, Stacks},
 };
-use crate::{puzzle::ones, search::ida::Trail};
+use crate::{puzzle::ones, search::ida::PathPrefix};
 
 /// A row for each child of a round.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
@@ -155,7 +155,7 @@ impl Scratch {
         rows: &Range<usize>,
         nodes: &mut Stacks,
         stack: &mut Stack,
-        finds: &mut Vec<Trail>,
+        finds: &mut Vec<PathPrefix>,
     ) {
         let Scratch { children, successors, alive, .. } = self;
         let (n, mut top, mut any_solved) = (V::splat, stack.rows.end, 0);
@@ -172,7 +172,7 @@ impl Scratch {
         }
         stack.rows.end = top;
         for row in vectors::<V>(rows).take_while(|_| any_solved != 0) {
-            finds.extend(ones(alive[row / V::WIDTH]).map(|lane| children.trail(row + lane)));
+            finds.extend(ones(alive[row / V::WIDTH]).map(|lane| children.prefix(row + lane)));
         }
     }
 }

@@ -10,14 +10,14 @@ use std::ops::Range;
 use super::{
     columns::*,
     lanes::Lanes,
+    move_ordering,
     passes::Scratch,
-    promise,
     rules::Rules,
     stack::{Stack, Stacks},
 };
 use crate::search::{
-    Pace,
-    ida::slice::{Gait, Slice},
+    SearchMode,
+    ida::slice::{BatchSizes, TimeSlice},
 };
 
 /// The rows of one stack's part in a round.
@@ -33,20 +33,21 @@ pub(super) fn run<V: Lanes, R: Rules<V>>(
     rules: &R,
     nodes: &mut Stacks,
     stacks: &mut [Stack],
-    slices: &mut [Slice],
+    slices: &mut [TimeSlice],
     scratch: &mut Scratch,
 ) {
-    let automaton = slices[0].plan.automaton();
-    assert!(slices.iter().all(|slice| std::ptr::eq(slice.plan.automaton(), automaton)));
+    let automaton = slices[0].iteration.automaton();
+    assert!(slices.iter().all(|slice| std::ptr::eq(slice.iteration.automaton(), automaton)));
     let handles = automaton.handles(rules.shape());
     let mut batches: [Batch; MOST_STACKS] = Default::default();
     let batches = &mut batches[..stacks.len()];
     loop {
         let (mut room, mut is_over) = (MOST_PARENTS, false);
         for ((stack, slice), batch) in stacks.iter().zip(&mut *slices).zip(&mut *batches) {
-            let pace = slice.plan.pace;
-            let gait = if pace == Pace::Hasty { Gait::EAGER } else { Gait::WIDE };
-            let size = slice.next_batch(stack.rows.len(), gait).unwrap_or(0).min(stack.room(pace));
+            let mode = slice.iteration.mode;
+            let sizes =
+                if mode == SearchMode::AnySolution { BatchSizes::EAGER } else { BatchSizes::WIDE };
+            let size = slice.next_batch(stack.rows.len(), sizes).unwrap_or(0).min(stack.room(mode));
             is_over |= size == 0;
             let size = if size <= room { size } else { 0 };
             (batch.parents, room) = (stack.rows.end - size..stack.rows.end, room - size);
@@ -69,7 +70,7 @@ pub(super) fn run<V: Lanes, R: Rules<V>>(
         let mut rows = 0;
         for (slice, batch) in slices.iter().zip(&mut *batches) {
             batch.children =
-                scratch.complete(rules, nodes, &batch.children, (rows, slice.plan.bound));
+                scratch.complete(rules, nodes, &batch.children, (rows, slice.iteration.bound));
             rows = batch.children.end;
         }
         scratch.slide_far(rules, rows);
@@ -88,8 +89,8 @@ pub(super) fn run<V: Lanes, R: Rules<V>>(
         }
         for ((stack, slice), Batch { parents, .. }) in stacks.iter().zip(&*slices).zip(&*batches) {
             // If no more were pushed than a batch holds, the next takes them all in any case.
-            if slice.plan.pace == Pace::Hasty && stack.rows.end > parents.end {
-                promise::raise::<V, R>(nodes, parents.start..stack.rows.end, scratch);
+            if slice.iteration.mode == SearchMode::AnySolution && stack.rows.end > parents.end {
+                move_ordering::raise::<V, R>(nodes, parents.start..stack.rows.end, scratch);
             }
         }
     }

@@ -4,10 +4,10 @@ use std::{cell::Cell, ops::Range};
 
 use super::columns::{Columns, Packed};
 use crate::search::{
-    Pace,
+    SearchMode,
     ida::{
-        Trail,
-        slice::{Gait, MAX_STACK, Node},
+        PathPrefix,
+        slice::{BatchSizes, MAX_STACK, Node},
     },
 };
 
@@ -64,16 +64,16 @@ impl Stack {
     }
 
     /// Drops the nodes that come at or after `cutoff`, which are the lowest.
-    pub fn cut(&mut self, nodes: &Stacks, cutoff: Trail) {
-        let kept = self.rows.clone().find(|&row| nodes.trail(row) < cutoff);
+    pub fn cut(&mut self, nodes: &Stacks, cutoff: PathPrefix) {
+        let kept = self.rows.clone().find(|&row| nodes.prefix(row) < cutoff);
         self.rows.start = kept.unwrap_or(self.rows.end);
     }
 
     /// The largest batch whose children are sure to fit. If the pace is not hasty, none may be cut
     /// short, since that would change the counts.
     #[inline(always)]
-    pub fn room(&self, pace: Pace) -> usize {
+    pub fn room(&self, mode: SearchMode) -> usize {
         let room = (self.part.end - self.rows.end) / 3;
-        if pace == Pace::Hasty || room >= Gait::WIDE.most { room } else { 0 }
+        if mode == SearchMode::AnySolution || room >= BatchSizes::WIDE.most { room } else { 0 }
     }
 }

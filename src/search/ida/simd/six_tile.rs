@@ -9,7 +9,7 @@ use super::{
     rules::{Rules, phase_change},
 };
 use crate::{
-    heuristic::{Planes, Sixes},
+    heuristic::{PartitionPair, Planes},
     pdb::{CELLS_IN_WORD, Directory, HIGH_CELLS, LOW_CELLS, REORDERED, SIX},
     puzzle::Shape,
     runtime::prefetch,
@@ -32,7 +32,7 @@ impl Packed for Planes {
     }
 }
 
-pub(super) struct SixesRules<'a, V> {
+pub(super) struct PartitionPairRules<'a, V> {
     shape: Shape,
     /// A bit for each cell.
     cells: V,
@@ -47,12 +47,12 @@ pub(super) struct SixesRules<'a, V> {
     reordered: &'a [u16],
 }
 
-impl<'a, V: Lanes> SixesRules<'a, V> {
+impl<'a, V: Lanes> PartitionPairRules<'a, V> {
     #[inline(always)]
-    pub fn new(heuristic: &'a Sixes) -> Self {
+    pub fn new(heuristic: &'a PartitionPair) -> Self {
         let (shape, divisions) = (heuristic.shape(), heuristic.divisions());
         let table = |lane: usize| &*divisions[lane / 4 % 2].tables[lane % 4];
-        SixesRules {
+        PartitionPairRules {
             shape,
             cells: V::splat((1 << shape.cells()) - 1),
             steps: lanes_of(|lane| divisions[lane / 4 % 2].steps[lane % 4] as u32),
@@ -67,7 +67,7 @@ impl<'a, V: Lanes> SixesRules<'a, V> {
     }
 }
 
-impl<V: Lanes> Rules<V> for SixesRules<'_, V> {
+impl<V: Lanes> Rules<V> for PartitionPairRules<'_, V> {
     const ALONG: &'static [usize] = &[BITS, BITS + 1, PATTERNS, PATTERNS + 1];
     const SETTLED: &'static [usize] = &[PATTERNS, PATTERNS + 1];
 

@@ -7,12 +7,12 @@ use rand::{Rng, RngExt};
 pub use super::weights::{Terms, Weights};
 use super::{
     aim::Aim,
-    beam::Beam,
     heading::{Coarse, Fine, Way},
     patterns::{CORNERS, NEAR, NUMBERS, pair_index, square_index},
-    plan::Plan,
+    plan::BeamRun,
     ranking::{Ways, step_factors},
     region::Region,
+    search::Beam,
     weights::Model,
 };
 use crate::{
@@ -36,17 +36,17 @@ pub struct Features {
 }
 
 /// A solver with weights that are being tried.
-pub struct Pupil(Arc<Model>);
+pub struct Trainer(Arc<Model>);
 
-impl Pupil {
+impl Trainer {
     /// How many weights there are for patterns.
     pub fn patterns() -> usize {
         NUMBERS.1
     }
 
     /// One with these weights.
-    pub fn new(weights: Weights) -> Pupil {
-        Pupil(Model::new(weights))
+    pub fn new(weights: Weights) -> Trainer {
+        Trainer(Model::new(weights))
     }
 
     /// The length of its solution of a puzzle, by beams of one width.
@@ -54,8 +54,8 @@ impl Pupil {
         let (pool, length) = (Pool::new(0).ok()?, Arc::new(OnceLock::new()));
         let (puzzle, beams, result) = (puzzle.clone(), (width, self.0.clone()), length.clone());
         let client = pool.client();
-        let task = client.spawn(|turn| async move {
-            let moves = Plan::new(&puzzle, Some(beams), &turn).carry_out().await;
+        let task = client.spawn(|context| async move {
+            let moves = BeamRun::new(&puzzle, Some(beams), &context).carry_out().await;
             let _ = result.set(moves.ok().map(|moves| moves.len()));
         });
         task.drive(|| length.get().is_some(), None);

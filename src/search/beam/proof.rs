@@ -5,21 +5,21 @@
 
 use super::region::Region;
 use crate::{
-    heuristic::Leavers,
+    heuristic::Conflicts,
     puzzle::{Grid, Move, MoveSet, Puzzle, Shape},
-    runtime::Turn,
+    runtime::TaskContext,
     search::{Counts, Prover, Unproven},
 };
 
 /// The nodes between pauses.
-const FUEL: u64 = 1 << 13;
+const NODES_PER_TURN: u64 = 1 << 13;
 /// A row and a column.
 type Place = [u8; 2];
 /// It is in no line.
 const NO_HOME: Place = [u8::MAX; 2];
 
-pub(crate) struct Proof<'a> {
-    turn: &'a Turn,
+pub(crate) struct LinearConflictIda<'a> {
+    context: &'a TaskContext,
     shape: Shape,
     /// Each cell's place, and the moves from it.
     sites: Vec<(Place, MoveSet)>,
@@ -27,7 +27,7 @@ pub(crate) struct Proof<'a> {
     homes: Vec<Place>,
     blank: usize,
     /// How many tiles must leave each row, and each column.
-    leavers: [Vec<u8>; 2],
+    conflicts: [Vec<u8>; 2],
     estimate: usize,
     /// How many more nodes it may generate.
     pub allowance: u64,
@@ -42,27 +42,27 @@ struct Played {
     line: (usize, usize, u8),
 }
 
-impl<'a> Proof<'a> {
+impl<'a> LinearConflictIda<'a> {
     /// The puzzle must be solvable.
-    pub fn new(puzzle: &Puzzle<Grid>, turn: &'a Turn) -> Proof<'a> {
+    pub fn new(puzzle: &Puzzle<Grid>, context: &'a TaskContext) -> LinearConflictIda<'a> {
         let (region, shape) = (Region::new(puzzle), puzzle.shape());
         let place = |cell| <[usize; 2]>::from(shape.place(cell)).map(|at| at as u8);
         let home = |cell| if cell == region.blank() { NO_HOME } else { place(region.home(cell)) };
-        let mut proof = Proof {
-            turn,
+        let mut proof = LinearConflictIda {
+            context,
             shape,
             sites: (0..shape.cells()).map(|cell| (place(cell), shape.moves(cell))).collect(),
             homes: (0..shape.cells()).map(home).collect(),
             blank: region.blank(),
-            leavers: Default::default(),
+            conflicts: Default::default(),
             estimate: region.manhattan(),
             allowance: 0,
             counts: Counts::default(),
         };
-        proof.leavers = [(0, shape.height()), (1, shape.width())]
-            .map(|(kind, lines)| (0..lines).map(|line| proof.leavers_of(kind, line)).collect());
+        proof.conflicts = [(0, shape.height()), (1, shape.width())]
+            .map(|(kind, lines)| (0..lines).map(|line| proof.conflicts_of(kind, line)).collect());
         proof.estimate +=
-            proof.leavers.iter().flatten().map(|&it| 2 * usize::from(it)).sum::<usize>();
+            proof.conflicts.iter().flatten().map(|&it| 2 * usize::from(it)).sum::<usize>();
         proof
     }
 
@@ -71,13 +71,13 @@ impl<'a> Proof<'a> {
         self.estimate
     }
 
-    /// Goes on for up to `fuel` nodes. If the search ends, returns whether that was at the goal.
+    /// Goes on for up to `node_budget` nodes. If the search ends, returns whether that was at the goal.
     fn descend(
         &mut self,
         path: &mut Vec<(Played, MoveSet)>,
         untried: &mut MoveSet,
         length: usize,
-        mut fuel: u64,
+        mut node_budget: u64,
     ) -> Option<bool> {
         while self.estimate > 0 {
             let Some(step) = untried.iter().next() else {
@@ -86,7 +86,7 @@ impl<'a> Proof<'a> {
                 *untried = others;
                 continue;
             };
-            fuel = fuel.checked_sub(1)?;
+            node_budget = node_budget.checked_sub(1)?;
             self.counts.generated += 1;
             *untried = untried.without(step);
             let played = self.play(step);
@@ -108,40 +108,40 @@ impl<'a> Proof<'a> {
         let kind = usize::from(!step.is_vertical());
         let line = self.homes[from][kind];
         let [before, after] = [from, to].map(|cell| self.sites[cell].0[kind].abs_diff(line));
-        let (line, leavers) = (line.into(), self.leavers[kind][usize::from(line)]);
-        let played = Played { step, estimate: self.estimate, line: (kind, line, leavers) };
+        let (line, conflicts) = (line.into(), self.conflicts[kind][usize::from(line)]);
+        let played = Played { step, estimate: self.estimate, line: (kind, line, conflicts) };
         self.homes.swap(from, to);
         (self.blank, self.estimate) =
             (from, self.estimate + usize::from(after) - usize::from(before));
-        if after == 0 || before == 0 && leavers > 0 {
-            let now = self.leavers_of(kind, line);
-            self.estimate = self.estimate + 2 * usize::from(now) - 2 * usize::from(leavers);
-            self.leavers[kind][line] = now;
+        if after == 0 || before == 0 && conflicts > 0 {
+            let now = self.conflicts_of(kind, line);
+            self.estimate = self.estimate + 2 * usize::from(now) - 2 * usize::from(conflicts);
+            self.conflicts[kind][line] = now;
         }
         played
     }
 
     #[inline]
-    fn undo(&mut self, Played { step, estimate, line: (kind, line, leavers) }: Played) {
+    fn undo(&mut self, Played { step, estimate, line: (kind, line, conflicts) }: Played) {
         let back = self.blank.wrapping_add_signed(-self.shape.step(step));
         self.homes.swap(self.blank, back);
-        (self.blank, self.estimate, self.leavers[kind][line]) = (back, estimate, leavers);
+        (self.blank, self.estimate, self.conflicts[kind][line]) = (back, estimate, conflicts);
     }
 
-    fn leavers_of(&self, kind: usize, line: usize) -> u8 {
-        let (width, mut leavers) = (self.shape.width(), Leavers::default());
+    fn conflicts_of(&self, kind: usize, line: usize) -> u8 {
+        let (width, mut conflicts) = (self.shape.width(), Conflicts::default());
         let (first, stride, length) =
             [(line * width, 1, width), (line, width, self.shape.height())][kind];
         for home in (0..length).map(|at| self.homes[first + at * stride]) {
             if usize::from(home[kind]) == line {
-                leavers.add(home[1 - kind]);
+                conflicts.add(home[1 - kind]);
             }
         }
-        leavers.count
+        conflicts.count
     }
 }
 
-impl Prover for Proof<'_> {
+impl Prover for LinearConflictIda<'_> {
     fn slide(&mut self, step: Move) {
         self.play(step);
     }
@@ -155,13 +155,14 @@ impl Prover for Proof<'_> {
         let mut path = Vec::new();
         let mut untried = MoveSet(first.0 & self.sites[self.blank].1.0);
         let ending = loop {
-            if let Err(stopped) = self.turn.pause().await {
+            if let Err(stopped) = self.context.pause().await {
                 break Err(Unproven::Stopped(stopped));
             }
             let before = self.counts.generated;
-            let is_found = self.descend(&mut path, &mut untried, length, FUEL.min(self.allowance));
+            let is_found =
+                self.descend(&mut path, &mut untried, length, NODES_PER_TURN.min(self.allowance));
             self.allowance -= self.counts.generated - before;
-            self.turn.report(|progress| progress.generated += self.counts.generated - before);
+            self.context.report(|progress| progress.generated += self.counts.generated - before);
             match is_found {
                 Some(is_found) => break Ok(is_found),
                 None if self.allowance == 0 => break Err(Unproven::OutOfNodes),

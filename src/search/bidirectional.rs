@@ -9,18 +9,18 @@ use super::{Counts, Prover, Unproven, Variant};
 use crate::{
     heuristic::Heuristic,
     puzzle::{Board, Metric, Move, MoveSet, Puzzle, Slide},
-    runtime::{Arena, Budget, Lease, Purpose, Turn},
+    runtime::{Arena, Budget, Lease, Purpose, TaskContext},
 };
 
 /// The slots that are gone through between pauses.
-const FUEL: usize = 1 << 12;
+const NODES_PER_TURN: usize = 1 << 12;
 /// A mapping takes whole pages.
 const PAGE: usize = 4 << 10;
 const START: usize = 0;
 const GOAL: usize = 1;
 
-pub(crate) struct Meeting<'a> {
-    turn: &'a Turn,
+pub(crate) struct BidirectionalBfs<'a> {
+    context: &'a TaskContext,
     budget: &'a Arc<Budget>,
     boards: [Board; 2],
     /// For each of those, the boards at each distance from it.
@@ -69,14 +69,18 @@ fn neighbours(board: Board) -> impl Iterator<Item = (Slide, Board)> {
     Metric::Multi.choices(board.shape(), board.blank()).map(after)
 }
 
-impl<'a> Meeting<'a> {
+impl<'a> BidirectionalBfs<'a> {
     /// The most cells. A random board of 12 takes some megabytes, and one of 14 would take gigabytes.
     pub const MAX_CELLS: usize = 12;
 
-    pub fn new(puzzle: Puzzle, budget: &'a Arc<Budget>, turn: &'a Turn) -> Meeting<'a> {
+    pub fn new(
+        puzzle: Puzzle,
+        budget: &'a Arc<Budget>,
+        context: &'a TaskContext,
+    ) -> BidirectionalBfs<'a> {
         let (boards, lease) = ([puzzle.board(), puzzle.goal()], budget.empty(Purpose::Client));
         let (layers, running, counts) = Default::default();
-        Meeting { turn, budget, boards, layers, lease, running, counts }
+        BidirectionalBfs { context, budget, boards, layers, lease, running, counts }
     }
 
     /// Adds a layer to one end. Where memory is short it gives up all that it has and waits for
@@ -88,7 +92,7 @@ impl<'a> Meeting<'a> {
         if bytes > self.lease.bytes() && self.lease.grow(bytes - self.lease.bytes()).is_err() {
             (self.layers, self.running) = Default::default();
             self.lease.shrink_to(0);
-            self.lease = self.budget.wait_for_lease(self.turn, Purpose::Client, bytes).await?;
+            self.lease = self.budget.wait_for_lease(self.context, Purpose::Client, bytes).await?;
             return Ok(());
         }
         self.running.get_or_insert_with(|| self.budget.empty(Purpose::Work));
@@ -98,8 +102,8 @@ impl<'a> Meeting<'a> {
         if recent.is_empty() {
             next.insert(self.boards[end], 3);
         }
-        for slots in recent.last().into_iter().flat_map(|last| last.slots.chunks(FUEL)) {
-            self.turn.pause().await?;
+        for slots in recent.last().into_iter().flat_map(|last| last.slots.chunks(NODES_PER_TURN)) {
+            self.context.pause().await?;
             for &slot in slots.iter().filter(|&&slot| slot != 0) {
                 self.counts.expanded += 1;
                 for (slide, child) in neighbours(Board::from_packed(shape, slot >> 2)) {
@@ -128,7 +132,7 @@ impl<'a> Meeting<'a> {
     }
 }
 
-impl Prover for Meeting<'_> {
+impl Prover for BidirectionalBfs<'_> {
     fn slide(&mut self, step: Move) {
         self.boards[START] = self.boards[START].slide(step);
         self.layers[START].clear();
@@ -144,8 +148,8 @@ impl Prover for Meeting<'_> {
             self.grow(end).await?;
         }
         let [near, far] = [START, GOAL].map(|end| &self.layers[end][distances[end]]);
-        for slots in near.slots.chunks(FUEL) {
-            self.turn.pause().await?;
+        for slots in near.slots.chunks(NODES_PER_TURN) {
+            self.context.pause().await?;
             let packed = slots.iter().filter(|&&slot| slot != 0).map(|slot| slot >> 2);
             let mut boards =
                 packed.map(|packed| Board::from_packed(self.boards[0].shape(), packed));
@@ -163,7 +167,7 @@ impl Prover for Meeting<'_> {
     }
 }
 
-impl Variant for Meeting<'_> {
+impl Variant for BidirectionalBfs<'_> {
     const HEURISTIC: Heuristic = Heuristic::None;
 
     fn estimate(&self) -> usize {

@@ -7,7 +7,7 @@ use crate::puzzle::Shape;
 
 /// Each shape's name, width, height and drawings.
 #[rustfmt::skip]
-pub(super) const SIXES: [(&str, u8, u8, &[&str]); 10] = [
+pub(super) const SIX_TILE_PARTITIONS: [(&str, u8, u8, &[&str]); 10] = [
     ("5x5", 5, 5, &[
         ".ABBB AABBB AAACC DDDCC DDDCC",
         ".AABB AABBB AABCC DDDCC DDDCC",

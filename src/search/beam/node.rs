@@ -2,13 +2,13 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::trail::Trail;
+use super::trail::RecentMoves;
 
 /// What is kept in front of a board.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Node {
-    pub trail: Trail,
+    pub trail: RecentMoves,
     pub score: i32,
     pub hash: u32,
     pub manhattan: i32,

@@ -4,9 +4,9 @@ use rand_chacha::ChaCha8Rng;
 use super::{
     aim::{Aim, Guide},
     layer::{Layer, Layout, shard_of},
-    lesson::{Lister, Pupil},
     ranking::Ways,
     region::Region,
+    training::{Lister, Trainer},
     weights::{Model, Terms, Weights},
 };
 use crate::puzzle::{Goal, Grid, Move, Puzzle, Shape};
@@ -54,7 +54,7 @@ fn a_child_s_score_is_what_its_whole_board_adds_up_to() {
 fn the_fitted_weights_fit_their_patterns_and_cannot_overflow() {
     for shape in ["2x9", "3x9", "9x9"].map(shape) {
         let patterns = &Model::of(shape).weights.patterns;
-        assert_eq!(patterns.len(), Pupil::patterns());
+        assert_eq!(patterns.len(), Trainer::patterns());
         // A move adds or takes away 46 pairs and 12 squares, in 16 bits.
         assert!(patterns.iter().all(|weight| weight.abs() <= i16::MAX / 58), "{shape}");
     }

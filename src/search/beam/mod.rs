@@ -5,12 +5,9 @@
 //! nodes and never by the clock, so an [`Effort`] gives one answer on any machine.
 
 mod aim;
-mod beam;
 mod effort;
 mod heading;
 mod layer;
-#[doc(hidden)]
-pub mod lesson;
 mod node;
 mod patterns;
 mod place;
@@ -19,13 +16,16 @@ mod potential;
 mod proof;
 mod ranking;
 mod region;
+mod search;
 mod shard;
 #[cfg(test)]
 mod tests;
 mod trail;
+#[doc(hidden)]
+pub mod training;
 mod view;
 mod weights;
 
 pub use effort::Effort;
-pub(crate) use plan::{Plan, Plans};
-pub(crate) use proof::Proof;
+pub(crate) use plan::{BeamRun, BeamRuns};
+pub(crate) use proof::LinearConflictIda;

@@ -6,10 +6,10 @@
 
 use std::sync::Arc;
 
-use super::{Effort, aim::Aim, beam::Beam, layer::Layout, region::Region, weights::Model};
+use super::{Effort, aim::Aim, layer::Layout, region::Region, search::Beam, weights::Model};
 use crate::{
     puzzle::{Grid, Move, Puzzle},
-    runtime::{Shortage, Turn},
+    runtime::{Shortage, TaskContext},
     search::Counts,
 };
 
@@ -20,28 +20,30 @@ const FEW: usize = 100;
 const SHALLOW: usize = 400;
 
 /// The plans of one effort above 0.
-pub(crate) struct Plans<'a>(Vec<Plan<'a>>);
+pub(crate) struct BeamRuns<'a>(Vec<BeamRun<'a>>);
 
-pub(crate) struct Plan<'a> {
-    turn: &'a Turn,
+pub(crate) struct BeamRun<'a> {
+    context: &'a TaskContext,
     region: Region,
     /// The beams' width and their weights, if there are to be any.
     beams: Option<(usize, Arc<Model>)>,
     counts: Counts,
 }
 
-impl<'a> Plans<'a> {
+impl<'a> BeamRuns<'a> {
     /// The puzzle must be solvable.
-    pub fn new(puzzle: &Puzzle<Grid>, effort: Effort, turn: &'a Turn) -> Plans<'a> {
+    pub fn new(puzzle: &Puzzle<Grid>, effort: Effort, context: &'a TaskContext) -> BeamRuns<'a> {
         let ends = 1 + usize::from(effort.goes_both_ways());
         let beams = Some((effort.width() / ends, Model::of(puzzle.shape())));
         let puzzles = [puzzle.clone(), puzzle.reversed()];
-        Plans(puzzles[..ends].iter().map(|it| Plan::new(it, beams.clone(), turn)).collect())
+        BeamRuns(
+            puzzles[..ends].iter().map(|it| BeamRun::new(it, beams.clone(), context)).collect(),
+        )
     }
 
     /// The most memory that their beams take, one at a time.
     pub fn bytes(&self) -> usize {
-        let Plan { beams, region, .. } = &self.0[0];
+        let BeamRun { beams, region, .. } = &self.0[0];
         beams.as_ref().map_or(0, |&(width, _)| Layout::new(region.shape, width).bytes())
     }
 
@@ -67,18 +69,18 @@ impl<'a> Plans<'a> {
     }
 }
 
-impl<'a> Plan<'a> {
+impl<'a> BeamRun<'a> {
     /// The plan of effort 0, with no beams. The puzzle must be solvable.
-    pub fn placing(puzzle: &Puzzle<Grid>, turn: &'a Turn) -> Plan<'a> {
-        Plan::new(puzzle, None, turn)
+    pub fn placing(puzzle: &Puzzle<Grid>, context: &'a TaskContext) -> BeamRun<'a> {
+        BeamRun::new(puzzle, None, context)
     }
 
     pub(super) fn new(
         puzzle: &Puzzle<Grid>,
         beams: Option<(usize, Arc<Model>)>,
-        turn: &'a Turn,
-    ) -> Plan<'a> {
-        Plan { turn, region: Region::new(puzzle), beams, counts: Counts::default() }
+        context: &'a TaskContext,
+    ) -> BeamRun<'a> {
+        BeamRun { context, region: Region::new(puzzle), beams, counts: Counts::default() }
     }
 
     pub async fn carry_out(&mut self) -> Result<Vec<Move>, Shortage> {
@@ -97,7 +99,7 @@ impl<'a> Plan<'a> {
             self.region.turn();
             let mut locked = 0;
             while locked < self.region.shape.width() && !self.reach(Aim::Row { locked }).await? {
-                self.turn.pause().await.map_err(Shortage::Stopped)?;
+                self.context.pause().await.map_err(Shortage::Stopped)?;
                 locked = self.region.place_next();
             }
             self.region.drop_row();
@@ -114,13 +116,13 @@ impl<'a> Plan<'a> {
     /// Plays the moves of a beam, and returns whether they reach its aim.
     async fn reach(&mut self, aim: Aim) -> Result<bool, Shortage> {
         let Some((width, model)) = self.beams.clone() else { return Ok(false) };
-        self.turn.pause().await.map_err(Shortage::Stopped)?;
+        self.context.pause().await.map_err(Shortage::Stopped)?;
         let beam =
             Arc::new(Beam::new(&self.region, aim, width, model).map_err(|_| Shortage::NoRoom)?);
-        let in_time = self.turn.share(beam.clone()).await;
+        let in_time = self.context.share(beam.clone()).await;
         let counts = beam.counts();
         self.counts += counts;
-        self.turn.report(|progress| progress.generated += counts.generated);
+        self.context.report(|progress| progress.generated += counts.generated);
         in_time.map_err(Shortage::Stopped)?;
         let (moves, is_reached) = beam.outcome();
         self.region.play(moves);

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// One drawing's patterns, on the board turned one way.
-pub(crate) struct Division {
+pub(crate) struct OrientedPartition {
     /// The shape of the puzzle, which may be the tables' transposed.
     shape: Shape,
     /// With fewer than four patterns, the last is repeated.
@@ -46,38 +46,42 @@ impl Planes {
 }
 
 /// Two divisions of one puzzle. The vector kernel reads their tables without checking bounds.
-pub(crate) struct Sixes {
+pub(crate) struct PartitionPair {
     shape: Shape,
-    divisions: [Arc<Division>; 2],
+    divisions: [Arc<OrientedPartition>; 2],
     reordered: &'static [u16],
 }
 
-impl Division {
+impl OrientedPartition {
     /// Every division of a puzzle, or `None` if a table is damaged.
     pub fn all(
         puzzle: &Puzzle<Grid>,
         partition: Partition,
         tables: &[Arc<Table>],
-    ) -> Option<Vec<Arc<Division>>> {
+    ) -> Option<Vec<Arc<OrientedPartition>>> {
         let (blank, mut divisions) = (puzzle.goal().blank(), Vec::new());
-        for turning in partition.turnings(puzzle.shape(), blank) {
-            for patterns in partition.divisions(turning.shape(), turning.cell(blank)) {
+        for symmetry in partition.symmetries(puzzle.shape(), blank) {
+            for patterns in partition.divisions(symmetry.shape(), symmetry.cell(blank)) {
                 let table = |pattern| tables.iter().find(|table| table.pattern == pattern).cloned();
                 let tables: Vec<_> = patterns.into_iter().map(table).collect::<Option<_>>()?;
-                divisions.push(Arc::new(Division::new(puzzle, turning, &tables)?));
+                divisions.push(Arc::new(OrientedPartition::new(puzzle, symmetry, &tables)?));
             }
         }
         Some(divisions)
     }
 
-    fn new(puzzle: &Puzzle<Grid>, turning: Symmetry, tables: &[Arc<Table>]) -> Option<Division> {
+    fn new(
+        puzzle: &Puzzle<Grid>,
+        symmetry: Symmetry,
+        tables: &[Arc<Table>],
+    ) -> Option<OrientedPartition> {
         let (board, goal) = (puzzle.board(), puzzle.goal());
         // Where the tile that belongs in each cell is, both after the turning.
         let (places, mut cells) = (board.homes(), [0; 32]);
         for (home, tile) in goal.tiles().enumerate() {
-            cells[turning.cell(home)] = turning.cell(places[tile]);
+            cells[symmetry.cell(home)] = symmetry.cell(places[tile]);
         }
-        let blank = turning.cell(board.blank());
+        let blank = symmetry.cell(board.blank());
         let entry = |table: &Table| {
             Entry::new(
                 &ones(table.pattern.cells).map(|home| cells[home]).collect::<Vec<_>>(),
@@ -97,18 +101,18 @@ impl Division {
             let both = u32::from(entry.rank) << 2 | u32::from(value & 3);
             start.patterns[number as usize / 2] |= both << (number % 2 * Planes::PATTERN_BITS);
         }
-        Some(Division {
+        Some(OrientedPartition {
             shape: puzzle.shape(),
             tables: from_fn(|number| tables[number.min(tables.len() - 1)].clone()),
-            steps: Move::ALL.map(|step| turning.shape().step(turning.direction(step))),
+            steps: Move::ALL.map(|step| symmetry.shape().step(symmetry.direction(step))),
             start,
         })
     }
 }
 
-impl Sixes {
+impl PartitionPair {
     /// Both divisions must be of one puzzle.
-    pub fn new(divisions: [Arc<Division>; 2]) -> Sixes {
+    pub fn new(divisions: [Arc<OrientedPartition>; 2]) -> PartitionPair {
         let shape = divisions[0].shape;
         assert_eq!(shape, divisions[1].shape);
         let cohorts = divisions[0].tables[0].cohorts();
@@ -118,14 +122,14 @@ impl Sixes {
         assert!(
             divisions.iter().all(|it| it.tables.iter().all(fits)) && cohorts.directory().is_some()
         );
-        Sixes { shape, divisions, reordered: &REORDERED }
+        PartitionPair { shape, divisions, reordered: &REORDERED }
     }
 
     pub fn shape(&self) -> Shape {
         self.shape
     }
 
-    pub fn divisions(&self) -> [&Division; 2] {
+    pub fn divisions(&self) -> [&OrientedPartition; 2] {
         [&self.divisions[0], &self.divisions[1]]
     }
 
@@ -135,7 +139,7 @@ impl Sixes {
     }
 }
 
-impl Stages for Sixes {
+impl Stages for PartitionPair {
     type State = [Planes; 2];
     /// With the division and the pattern that it is for.
     type Probe<'a> = (Probe<'a>, u8, u8);

@@ -19,13 +19,13 @@ use super::{
     ranking::Ways,
     region::Region,
     shard::{Report, Shard},
-    trail::Trail,
+    trail::RecentMoves,
     weights::Model,
 };
 use crate::{
     puzzle::Move,
     runtime::{
-        Divisible,
+        ParallelWork,
         sync::{Condvar, Mutex, MutexGuard, RwLock},
     },
     search::Counts,
@@ -33,7 +33,7 @@ use crate::{
 
 /// The bytes of boards that are made in one turn, each with an allowance for scoring it: about a
 /// millisecond's worth.
-const FUEL: u64 = 16 << 20;
+const NODES_PER_TURN: u64 = 16 << 20;
 const SCORING_BYTES: u64 = 2 << 10;
 /// How long a thread waits for the others to finish a level.
 const PATIENCE: Duration = Duration::from_millis(1);
@@ -44,7 +44,7 @@ pub(super) struct Beam {
     /// Each shard's layers for the even levels, and for the odd ones.
     layers: [Vec<RwLock<Layer>>; 2],
     /// The nodes that are made in one turn.
-    fuel: u64,
+    node_budget: u64,
     front: Mutex<Front>,
     changed: Condvar,
 }
@@ -57,7 +57,7 @@ struct Front {
     taken: usize,
     reports: Vec<Report>,
     /// The node that has got furthest: its measure, its level and its trail.
-    furthest: (i32, usize, Trail),
+    furthest: (i32, usize, RecentMoves),
     counts: Counts,
     is_over: bool,
     /// A thread panicked.
@@ -82,7 +82,7 @@ impl Beam {
             guide: RwLock::new(guide),
             shards: shards.collect::<io::Result<_>>()?,
             layers,
-            fuel: FUEL / (SCORING_BYTES + size_of_val(&ways[..]) as u64),
+            node_budget: NODES_PER_TURN / (SCORING_BYTES + size_of_val(&ways[..]) as u64),
             front: Front { is_over, furthest, ..Front::default() }.into(),
             changed: Condvar::default(),
         })
@@ -158,12 +158,12 @@ impl Beam {
     }
 }
 
-impl Divisible for Beam {
+impl ParallelWork for Beam {
     fn work(&self, _: bool) -> bool {
-        let (mut front, mut fuel) = (self.front.lock(), self.fuel);
-        while !front.is_over && fuel > 0 {
+        let (mut front, mut node_budget) = (self.front.lock(), self.node_budget);
+        while !front.is_over && node_budget > 0 {
             if front.taken < self.shards.len() {
-                fuel = fuel.saturating_sub(self.step(&mut front));
+                node_budget = node_budget.saturating_sub(self.step(&mut front));
             } else if self.changed.wait_for(&mut front, PATIENCE).timed_out() {
                 break;
             }

@@ -1,6 +1,6 @@
 //! A task's side of the pool: how it takes turns.
 //!
-//! A task is a future that computes. It calls [`Turn::pause`] about every millisecond, which is
+//! A task is a future that computes. It calls [`TaskContext::pause`] about every millisecond, which is
 //! where it is stopped, dropped or made to wait for others. A task that waits for anything else
 //! leaves its waker there, and gets no turn until that is woken.
 
@@ -20,7 +20,7 @@ use super::{
 };
 
 /// Work that any number of threads can do at once.
-pub(crate) trait Divisible: Send + Sync {
+pub(crate) trait ParallelWork: Send + Sync {
     /// Works for about a millisecond. Returns whether the work is finished.
     fn work(&self, alone: bool) -> bool;
     /// The nodes that it has generated so far.
@@ -52,10 +52,10 @@ pub struct Progress {
 
 /// A task's handle on the pool that runs it.
 #[derive(Clone)]
-pub(crate) struct Turn(Arc<Inner>);
+pub(crate) struct TaskContext(Arc<Inner>);
 
 struct Inner {
-    notes: Mutex<Notes>,
+    task_state: Mutex<TaskState>,
     alarm: Arc<Alarm>,
     /// Whether the task may start threads.
     has_threads: bool,
@@ -65,7 +65,7 @@ struct Inner {
 
 /// What a task and the pool tell each other.
 #[derive(Default)]
-pub(super) struct Notes {
+pub(super) struct TaskState {
     deadline: Option<Instant>,
     pub is_cancelled: bool,
     progress: Progress,
@@ -79,14 +79,14 @@ pub(super) struct Notes {
     /// If it is not woken first, it wants one then.
     pub wakes_at: Option<Instant>,
     /// Work that idle threads may help with.
-    pub offer: Option<Arc<dyn Divisible>>,
+    pub offer: Option<Arc<dyn ParallelWork>>,
     /// An offer is waiting to be announced.
     pub offer_is_new: bool,
     /// How many times the task has had to give its memory to another.
     pub preemptions: u32,
 }
 
-impl Notes {
+impl TaskState {
     fn check(&self, now: Instant) -> Result<(), Stopped> {
         match self.deadline {
             _ if self.is_cancelled => Err(Stopped::Cancelled),
@@ -98,14 +98,14 @@ impl Notes {
 
 impl Wake for Inner {
     fn wake(self: Arc<Self>) {
-        self.notes.lock().is_awake = true;
+        self.task_state.lock().is_awake = true;
         self.alarm.ring_one();
     }
 }
 
-impl Turn {
-    pub(super) fn new(alarm: Arc<Alarm>, has_threads: bool, client: u64) -> Turn {
-        Turn(Arc::new(Inner { notes: Mutex::default(), alarm, has_threads, client }))
+impl TaskContext {
+    pub(super) fn new(alarm: Arc<Alarm>, has_threads: bool, client: u64) -> TaskContext {
+        TaskContext(Arc::new(Inner { task_state: Mutex::default(), alarm, has_threads, client }))
     }
 
     pub(super) fn client(&self) -> u64 {
@@ -113,60 +113,61 @@ impl Turn {
     }
 
     pub(super) fn deadline(&self) -> Option<Instant> {
-        self.notes().deadline
+        self.task_state().deadline
     }
 
     /// Whether the task has run out of time, or been cancelled.
     pub fn is_stopped(&self) -> bool {
-        self.notes().check(Instant::now()).is_err()
+        self.task_state().check(Instant::now()).is_err()
     }
 
-    pub(super) fn notes(&self) -> MutexGuard<'_, Notes> {
-        self.0.notes.lock()
+    pub(super) fn task_state(&self) -> MutexGuard<'_, TaskState> {
+        self.0.task_state.lock()
     }
 
     pub(super) fn waker(&self) -> Waker {
         self.0.clone().into()
     }
 
-    pub(super) fn is(&self, other: &Turn) -> bool {
+    pub(super) fn is(&self, other: &TaskContext) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
     pub(super) fn cancel(&self) {
-        self.notes().is_cancelled = true;
+        self.task_state().is_cancelled = true;
         self.waker().wake();
     }
 
     pub(super) fn progress(&self) -> Progress {
-        let notes = self.notes();
-        let (mut progress, offer) = (notes.progress, notes.offer.clone());
+        let task_state = self.task_state();
+        let (mut progress, offer) = (task_state.progress, task_state.offer.clone());
         progress.time_left =
-            notes.expected_end.and_then(|end| end.checked_duration_since(Instant::now()));
-        drop(notes);
+            task_state.expected_end.and_then(|end| end.checked_duration_since(Instant::now()));
+        drop(task_state);
         progress.generated += offer.map_or(0, |work| work.generated());
         progress
     }
 
     /// Tells whoever waits for the task how far it has got.
     pub fn report(&self, change: impl FnOnce(&mut Progress)) {
-        change(&mut self.notes().progress);
+        change(&mut self.task_state().progress);
     }
 
     /// Tells them in about how many seconds it will be done.
     pub fn expect_end(&self, seconds: Option<f64>) {
         let time = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        self.notes().expected_end = time.and_then(|time| Instant::now().checked_add(time));
+        self.task_state().expected_end = time.and_then(|time| Instant::now().checked_add(time));
     }
 
     /// Starts the task's clock.
     pub fn set_timeout(&self, timeout: Option<Duration>) {
-        self.notes().deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        self.task_state().deadline =
+            timeout.and_then(|timeout| Instant::now().checked_add(timeout));
     }
 
     /// Awaits something with the task's clock stopped.
     pub async fn off_the_clock<T>(&self, waiting: impl Future<Output = T>) -> T {
-        let deadline = self.notes().deadline.take();
+        let deadline = self.task_state().deadline.take();
         let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         let result = waiting.await;
         self.set_timeout(left);
@@ -177,8 +178,8 @@ impl Turn {
     pub async fn pause(&self) -> Result<(), Stopped> {
         let now = Instant::now();
         let ends = {
-            let notes = self.notes();
-            notes.check(now).map(|()| notes.ends)?
+            let task_state = self.task_state();
+            task_state.check(now).map(|()| task_state.ends)?
         };
         if ends.is_some_and(|ends| now >= ends) {
             self.give_way().await;
@@ -195,14 +196,14 @@ impl Turn {
         patience: Option<Duration>,
     ) -> Result<bool, Stopped> {
         let until = patience.map(|patience| Instant::now() + patience);
-        poll_fn(|context| {
-            let (has_changed, now) = (signal.has_changed(seen, context.waker()), Instant::now());
-            let mut notes = self.notes();
-            notes.check(now)?;
+        poll_fn(|polling| {
+            let (has_changed, now) = (signal.has_changed(seen, polling.waker()), Instant::now());
+            let mut task_state = self.task_state();
+            task_state.check(now)?;
             if has_changed || until.is_some_and(|until| now >= until) {
                 return Poll::Ready(Ok(has_changed));
             }
-            notes.wakes_at = notes.deadline.into_iter().chain(until).min();
+            task_state.wakes_at = task_state.deadline.into_iter().chain(until).min();
             Poll::Pending
         })
         .await
@@ -218,7 +219,7 @@ impl Turn {
     }
 
     /// Does `work` to its end, on one thread at a time.
-    pub async fn finish_alone(&self, work: &dyn Divisible) -> Result<(), Stopped> {
+    pub async fn finish_alone(&self, work: &dyn ParallelWork) -> Result<(), Stopped> {
         while !work.work(true) {
             self.pause().await?;
         }
@@ -226,14 +227,14 @@ impl Turn {
     }
 
     /// Does `work` to its end, with the help of any idle threads.
-    pub async fn share(&self, work: Arc<dyn Divisible>) -> Result<(), Stopped> {
+    pub async fn share(&self, work: Arc<dyn ParallelWork>) -> Result<(), Stopped> {
         // Most work is over before another thread could wake up.
         if !work.work(true) {
             let _offer = Offer::new(self, work.clone());
             self.give_way().await;
             loop {
                 self.pause().await?;
-                let alone = !self.notes().has_company;
+                let alone = !self.task_state().has_company;
                 if work.work(alone) {
                     break;
                 }
@@ -249,27 +250,27 @@ impl Turn {
             if std::mem::replace(&mut given, true) {
                 return Poll::Ready(());
             }
-            self.notes().is_awake = true;
+            self.task_state().is_awake = true;
             Poll::Pending
         })
     }
 }
 
 /// Withdraws an offer when the task finishes with it, is stopped or is dropped.
-struct Offer<'a>(&'a Turn);
+struct Offer<'a>(&'a TaskContext);
 
 impl<'a> Offer<'a> {
-    fn new(turn: &'a Turn, work: Arc<dyn Divisible>) -> Offer<'a> {
-        let mut notes = turn.notes();
-        (notes.offer, notes.offer_is_new) = (Some(work), true);
-        Offer(turn)
+    fn new(context: &'a TaskContext, work: Arc<dyn ParallelWork>) -> Offer<'a> {
+        let mut task_state = context.task_state();
+        (task_state.offer, task_state.offer_is_new) = (Some(work), true);
+        Offer(context)
     }
 }
 
 impl Drop for Offer<'_> {
     fn drop(&mut self) {
         // Dropping the work can wake this very task, so the notes are unlocked first.
-        let work = self.0.notes().offer.take();
+        let work = self.0.task_state().offer.take();
         drop(work);
     }
 }

@@ -17,7 +17,7 @@ pub(super) const LEG: usize = 32;
 /// A node's last moves, the latest lowest, and the leg before them.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C, packed(4))]
-pub(super) struct Trail {
+pub(super) struct RecentMoves {
     moves: u128,
     leg: u32,
 }
@@ -37,10 +37,10 @@ pub(super) struct History {
     count: usize,
 }
 
-impl Trail {
+impl RecentMoves {
     #[inline]
-    pub fn then(self, step: Move) -> Trail {
-        Trail { moves: self.moves << 2 | step as u128, ..self }
+    pub fn then(self, step: Move) -> RecentMoves {
+        RecentMoves { moves: self.moves << 2 | step as u128, ..self }
     }
 
     /// All the moves to a node of this `level`.
@@ -69,7 +69,7 @@ impl History {
     pub fn record<'a>(
         &mut self,
         level: usize,
-        trails: impl Iterator<Item = &'a mut Trail>,
+        trails: impl Iterator<Item = &'a mut RecentMoves>,
     ) -> bool {
         if level <= LEG || !level.is_multiple_of(LEG) {
             return true;

@@ -25,7 +25,7 @@ use super::{
 use crate::{
     pdb::partial::Selection,
     puzzle::Shape,
-    runtime::{Lease, Purpose, Refusal, Shortage, Turn, sync::Mutex},
+    runtime::{Lease, Purpose, Refusal, Shortage, TaskContext, sync::Mutex},
 };
 
 /// A failure is repeated for this long, so that a batch does not retry it for every board.
@@ -42,7 +42,7 @@ pub(crate) enum Unavailable {
     Panic,
 }
 
-pub(crate) struct Shelf {
+pub(crate) struct TableCache {
     pub store: Store,
     state: Mutex<State>,
 }
@@ -99,7 +99,7 @@ pub(crate) struct InUse {
 
 /// Keeps whatever is in a slot from being unloaded.
 struct Claim {
-    shelf: Arc<Shelf>,
+    cache: Arc<TableCache>,
     recipe: Recipe,
     /// The memory that the slot's set needs.
     bytes: usize,
@@ -121,15 +121,15 @@ enum Chore {
     Repair(Vec<(TableFile, Fault)>),
 }
 
-impl Shelf {
-    pub fn new(store: Store) -> Arc<Shelf> {
-        let shelf = Arc::new(Shelf { store, state: Mutex::default() });
-        let weak = Arc::downgrade(&shelf);
-        shelf
+impl TableCache {
+    pub fn new(store: Store) -> Arc<TableCache> {
+        let cache = Arc::new(TableCache { store, state: Mutex::default() });
+        let weak = Arc::downgrade(&cache);
+        cache
             .store
             .budget
             .on_shortage(move |only| weak.upgrade().is_some_and(|it| it.unload_one(only)));
-        shelf
+        cache
     }
 
     /// The set of the first of `recipes` that fits in the memory `beside` what the caller holds.
@@ -137,11 +137,11 @@ impl Shelf {
         self: &Arc<Self>,
         recipes: impl Iterator<Item = Recipe> + Clone,
         beside: usize,
-        turn: &Turn,
+        context: &TaskContext,
     ) -> Result<InUse, Unavailable> {
         let budget = &self.store.budget;
         let next_claim = || async {
-            let claim = budget.wait_for(turn, || self.claim(recipes.clone(), beside, turn));
+            let claim = budget.wait_for(context, || self.claim(recipes.clone(), beside, context));
             claim.await.map_err(Unavailable::Memory)?
         };
         let mut claim = next_claim().await?;
@@ -149,9 +149,9 @@ impl Shelf {
             let mut seen = 0;
             let look = || {
                 seen = budget.changed.changes();
-                self.look(claim.recipe, turn)
+                self.look(claim.recipe, context)
             };
-            let chore = match budget.wait_for(turn, look).await.map_err(Unavailable::Memory)? {
+            let chore = match budget.wait_for(context, look).await.map_err(Unavailable::Memory)? {
                 Step::Done(set) => return Ok(InUse { set: set?, claim }),
                 Step::GivenUp => {
                     claim = next_claim().await?;
@@ -162,11 +162,11 @@ impl Shelf {
             };
             let waiting = async {
                 if let Some((chore, lease)) = chore {
-                    self.start(claim.recipe, chore, lease, turn);
+                    self.start(claim.recipe, chore, lease, context);
                 }
-                budget.next_change(turn, seen).await.map_err(Shortage::Stopped)
+                budget.next_change(context, seen).await.map_err(Shortage::Stopped)
             };
-            turn.off_the_clock(waiting).await.map_err(Unavailable::Memory)?;
+            context.off_the_clock(waiting).await.map_err(Unavailable::Memory)?;
         }
     }
 
@@ -185,7 +185,7 @@ impl Shelf {
         self: &Arc<Self>,
         recipes: impl Iterator<Item = Recipe>,
         beside: usize,
-        turn: &Turn,
+        context: &TaskContext,
     ) -> Result<Result<Claim, Unavailable>, Refusal> {
         let (budget, mut bytes, mut room) = (&self.store.budget, 0, 0);
         let mut state = self.state.lock();
@@ -195,9 +195,9 @@ impl Shelf {
             let slot = &mut row.slots[slot_of(recipe)];
             bytes = *slot.bytes.get_or_insert_with(|| recipe.plan(&Parts::default()).bytes());
             if bytes.saturating_add(beside) <= room && !row.is_given_up {
-                budget.admit(turn, recipe.purpose(), bytes)?;
+                budget.admit(context, recipe.purpose(), bytes)?;
                 slot.claims += 1;
-                return Ok(Ok(Claim { shelf: self.clone(), recipe, bytes }));
+                return Ok(Ok(Claim { cache: self.clone(), recipe, bytes }));
             }
         }
         Ok(Err(match room == budget.most_for(Purpose::Work) {
@@ -207,7 +207,7 @@ impl Shelf {
         }))
     }
 
-    fn look(&self, recipe: Recipe, turn: &Turn) -> Result<Step, Refusal> {
+    fn look(&self, recipe: Recipe, context: &TaskContext) -> Result<Step, Refusal> {
         let mut state = self.state.lock();
         let row = state.row(recipe);
         let chore = match &row.slots[slot_of(recipe)].content {
@@ -226,7 +226,7 @@ impl Shelf {
         // The budget may have other sets unloaded, so the lock is let go.
         let chores_before = row.chores;
         drop(state);
-        let lease = self.store.budget.lease_in_turn(turn, recipe.purpose(), chore.bytes())?;
+        let lease = self.store.budget.lease_in_turn(context, recipe.purpose(), chore.bytes())?;
         let mut state = self.state.lock();
         let row = state.row(recipe);
         if row.chores != chores_before {
@@ -237,15 +237,15 @@ impl Shelf {
         Ok(Step::Start(chore, lease))
     }
 
-    fn start(self: &Arc<Self>, recipe: Recipe, chore: Chore, lease: Lease, turn: &Turn) {
-        let shelf = self.clone();
+    fn start(self: &Arc<Self>, recipe: Recipe, chore: Chore, lease: Lease, context: &TaskContext) {
+        let cache = self.clone();
         let work = move || {
             // Whatever the lease is for, this tells those who wait for memory that there is hope.
-            let _running = shelf.store.budget.empty(Purpose::Work);
-            let content = catch_unwind(AssertUnwindSafe(|| shelf.carry_out(recipe, chore, lease)));
-            shelf.finish(recipe, content.unwrap_or(Err(Unavailable::Panic)));
+            let _running = cache.store.budget.empty(Purpose::Work);
+            let content = catch_unwind(AssertUnwindSafe(|| cache.carry_out(recipe, chore, lease)));
+            cache.finish(recipe, content.unwrap_or(Err(Unavailable::Panic)));
         };
-        if let Err(error) = turn.detach("tables", work) {
+        if let Err(error) = context.detach("tables", work) {
             self.finish(recipe, Err(Unavailable::Thread(error.into())));
         }
     }
@@ -380,7 +380,7 @@ impl InUse {
 
     /// Takes the set off the shelf, since its files have changed. It will be loaded again.
     pub fn discard(&self) {
-        let mut state = self.claim.shelf.state.lock();
+        let mut state = self.claim.cache.state.lock();
         let content = &mut state.slot(self.claim.recipe).content;
         if matches!(content, Content::Ready(set) if Arc::ptr_eq(set, &self.set)) {
             *content = Content::Absent;
@@ -398,11 +398,11 @@ impl Deref for InUse {
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        let mut state = self.shelf.state.lock();
+        let mut state = self.cache.state.lock();
         state.clock += 1;
         let (now, slot) = (state.clock, state.slot(self.recipe));
         (slot.claims, slot.last_used) = (slot.claims - 1, now);
         drop(state);
-        self.shelf.store.budget.changed.notify();
+        self.cache.store.budget.changed.notify();
     }
 }
