@@ -17,7 +17,7 @@ use crate::{
         Prover,
         beam::{BeamRun, BeamRuns, LinearConflictIda},
     },
-    text::InputError,
+    text::{ErrorCode, InputError},
 };
 
 /// What is tried without tables, so that a shallow board builds none.
@@ -68,8 +68,7 @@ impl Job {
     pub(super) fn plain_only(&self, puzzle: &Puzzle<Grid>, what: &str) -> Result<(), InputError> {
         packed(puzzle, what)?;
         self.options.single_tiles_only(what)?;
-        let refusal =
-            || InputError::new("bad_request", format!("{what} cannot be given an effort"));
+        let refusal = || ErrorCode::BadRequest.error(format!("{what} cannot be given an effort"));
         self.options.effort.map_or(Ok(()), |_| Err(refusal()))
     }
 

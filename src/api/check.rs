@@ -11,7 +11,7 @@ use super::{
 use crate::{
     puzzle::{Grid, Metric, Move, Puzzle},
     search::{Detour, SearchMode, Space, detours},
-    text::InputError,
+    text::{ErrorCode, InputError},
 };
 
 impl Job {
@@ -91,6 +91,6 @@ impl Job {
 fn after(board: &Grid, moves: &[Move]) -> Result<Grid, InputError> {
     board.replay(moves).map_err(|at| {
         let message = format!("move {} would take the blank off the board", at + 1);
-        InputError::new("illegal_move", message)
+        ErrorCode::IllegalMove.error(message)
     })
 }

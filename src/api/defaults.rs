@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Options, Remedy};
 use crate::{
     puzzle::{Goal, Grid, Puzzle, Shape},
-    text::{InputError, Notation, Reader, Spelling},
+    text::{ErrorCode, InputError, Notation, Reader, Spelling},
 };
 
 /// What a question means where it does not say.
@@ -79,7 +79,7 @@ impl Defaults {
         let start = standard.find(|grid| partial.is_met_by(grid)).ok_or_else(|| {
             let message =
                 "a scramble starts from a whole goal, and this is no part of a standard one";
-            InputError::new("bad_goal", message)
+            ErrorCode::BadGoal.error(message)
         });
         self.spelling().scramble(&start?, moves)
     }
@@ -100,7 +100,7 @@ impl Defaults {
             None => Ok(Cow::Borrowed(self)),
             Some(goal) if self.goal_is_given && !goal.agrees_with(&self.goal) => {
                 let message = "the goal in the text is not the goal that was asked for";
-                Err(InputError::new("goal_mismatch", message).with(Remedy::Goal))
+                Err(ErrorCode::GoalMismatch.error(message).with(Remedy::Goal))
             }
             // A scramble takes its shape from a goal that has one.
             Some(goal) if goal.shape().is_some() => {

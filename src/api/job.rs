@@ -20,7 +20,7 @@ use crate::{
     runtime::{Budget, Lease, Purpose, Refusal::NotYet, TaskContext},
     search::{Engine, HeadStart},
     store::{InUse, Recipe, TableCache, TableSet},
-    text::InputError,
+    text::{ErrorCode, InputError},
 };
 
 /// What a search takes for its IDA* nodes and their stack, or for a convoy's. Each thread's own charge
@@ -242,11 +242,10 @@ pub(super) fn solvable(puzzle: &Puzzle<Grid>) -> Result<(), Error> {
 /// The puzzle on packed boards, or else the error for a question called `what` that needs them.
 pub(crate) fn packed(puzzle: &Puzzle<Grid>, what: &str) -> Result<Puzzle, InputError> {
     puzzle.packed().map_err(|error| match error {
-        BoardError::NotPackable(shape) => InputError::new(
-            "too_large",
-            format!("{what} takes boards of up to 16 cells, not {shape}"),
-        ),
-        _ => InputError::new("bad_goal", format!("{what} needs a whole goal, with no open cells")),
+        BoardError::NotPackable(shape) => {
+            ErrorCode::TooLarge.error(format!("{what} takes boards of up to 16 cells, not {shape}"))
+        }
+        _ => ErrorCode::BadGoal.error(format!("{what} needs a whole goal, with no open cells")),
     })
 }
 

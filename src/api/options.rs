@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Effort, Heuristic};
-use crate::{named::named_enum, puzzle::Metric, text::InputError};
+use crate::{named::named_enum, puzzle::Metric, text::ErrorCode, text::InputError};
 
 /// How one question is to be answered.
 ///
@@ -44,7 +44,7 @@ impl Options {
         let refusal = || format!("{what} is only for the single-tile metric");
         (self.metric == Metric::Single)
             .then_some(())
-            .ok_or_else(|| InputError::new("bad_request", refusal()))
+            .ok_or_else(|| ErrorCode::BadRequest.error(refusal()))
     }
 
     /// Whether a board that needs so many moves is still wanted.

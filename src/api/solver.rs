@@ -10,7 +10,7 @@ use crate::{
     puzzle::{Board, Grid, Move, Puzzle, Shape},
     runtime::{Budget, Lease, Pool, Purpose, conserve_address_space},
     store::{LoadedTables, Store, TableCache},
-    text::InputError,
+    text::ErrorCode,
 };
 
 /// Answers questions about boards. It can be shared among threads, and they are served in turn.
@@ -47,7 +47,7 @@ pub struct Usage {
 impl Solver {
     /// Starts the threads. Tables are loaded, or built, when a question first needs them.
     pub fn new(config: Config) -> Result<Solver, Error> {
-        Kernel::from_env().map_err(|message| InputError::new("bad_option", message))?;
+        Kernel::from_env().map_err(|message| ErrorCode::BadOption.error(message))?;
         conserve_address_space();
         let in_reach = |bytes| usize::try_from(bytes).unwrap_or(usize::MAX);
         let (budget, fixed) = (Budget::new(in_reach(config.ceiling())), config.fixed_bytes());

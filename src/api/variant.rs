@@ -18,7 +18,7 @@ use crate::{
     puzzle::{Grid, Metric, Move, MoveSet, PartialGoal, Puzzle, Shape, Slide},
     search::{BidirectionalBfs, MultiSearch, PartialSearch, Variant},
     store::{Recipe, TableSet},
-    text::InputError,
+    text::{ErrorCode, InputError},
 };
 
 /// The most effort for the solution that stands in if a proof is stopped. More would only shorten
@@ -81,21 +81,23 @@ impl Job {
         let Options { algorithm, heuristic, effort, .. } = self.options;
         let (shape, is_partial) = (puzzle.shape(), puzzle.partial().is_some());
         let what = if is_partial { "a partial goal" } else { "the multi-tile metric" };
-        let refusal = |code, why: &str| Err(InputError::new(code, format!("{what} {why}")));
+        let refusal = |code: ErrorCode, why: &str| Err(code.error(format!("{what} {why}")));
         match () {
-            () if algorithm != Algorithm::Ida => refusal("bad_request", "cannot be given to A*"),
+            () if algorithm != Algorithm::Ida => {
+                refusal(ErrorCode::BadRequest, "cannot be given to A*")
+            }
             () if heuristic != Heuristic::Pdb => {
-                refusal("bad_request", "has no choice of heuristic")
+                refusal(ErrorCode::BadRequest, "has no choice of heuristic")
             }
             () if is_partial => self.options.single_tiles_only(what),
-            () if effort.is_some() => refusal("bad_request", "cannot be given an effort"),
+            () if effort.is_some() => refusal(ErrorCode::BadRequest, "cannot be given an effort"),
             () if shape.cells() <= BidirectionalBfs::MAX_CELLS => Ok(()),
             () if shape != Shape::FIFTEEN => refusal(
-                "too_large",
+                ErrorCode::TooLarge,
                 &format!("is for 4x4 and boards of up to 12 cells, not {shape}"),
             ),
             () if self.resources.light_tables => {
-                refusal("bad_request", "needs a stored table on 4x4")
+                refusal(ErrorCode::BadRequest, "needs a stored table on 4x4")
             }
             () => Ok(()),
         }

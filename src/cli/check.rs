@@ -19,7 +19,7 @@ use super::{
 use crate::{
     api::Defaults,
     protocol::{Message, Tag},
-    text::{InputError, MAX_MOVES_BYTES, into_text},
+    text::{ErrorCode, MAX_MOVES_BYTES, into_text},
 };
 
 #[derive(Args)]
@@ -95,9 +95,8 @@ fn piped_moves(mut room: LineRoom) -> Result<String, Failure> {
             room.parse(length)?;
             Ok(into_text(text, MAX_MOVES_BYTES)?)
         }
-        _ => {
-            Err(InputError::new("too_large", format!("the moves are over {MAX_MOVES_BYTES} bytes"))
-                .into())
-        }
+        _ => Err(ErrorCode::TooLarge
+            .error(format!("the moves are over {MAX_MOVES_BYTES} bytes"))
+            .into()),
     }
 }

@@ -19,7 +19,7 @@ use super::{
 use crate::{
     daemon::{Address, Report},
     protocol::{Answer, Outcome, Reply},
-    text::printable,
+    text::{ErrorCode, printable},
 };
 
 #[derive(Args)]
@@ -65,7 +65,7 @@ impl Control {
                 printer.idle()?;
             }
             let reply = read_reply(&mut replies)?;
-            if matches!(&reply.outcome, Outcome::Failed { code } if code == "stopping") {
+            if matches!(&reply.outcome, Outcome::Failed { code } if *code == ErrorCode::Stopping) {
                 return printer.idle();
             }
             printer.reply(reply)?;

@@ -10,7 +10,7 @@ use crate::{
     api::{Error, Reason},
     flags,
     protocol::{Outcome, Reply, Status},
-    text::{InputError, printable},
+    text::{ErrorCode, InputError, printable},
 };
 
 /// The exit status for a search that was stopped.
@@ -27,7 +27,8 @@ pub(super) fn exit_status(outcome: &Outcome) -> u8 {
         (Status::Unsolvable | Status::Unfinished, _) => 1,
         (Status::Limit | Status::Found, _) => STOPPED,
         (_, Outcome::Failed { code })
-            if ["tables", "internal", "busy", "stopping"].contains(&&**code) =>
+            if [ErrorCode::Tables, ErrorCode::Internal, ErrorCode::Busy, ErrorCode::Stopping]
+                .contains(code) =>
         {
             ENVIRONMENT
         }

@@ -20,7 +20,7 @@ use crate::{
     api::Defaults,
     protocol::Message,
     puzzle::Grid,
-    text::{Content, InputError, Item, Lines, Reader, is_cell, is_move},
+    text::{Content, ErrorCode, Item, Lines, Reader, is_cell, is_move},
 };
 
 /// Questions in input order. A failure is about the input as a whole, and comes last.
@@ -133,7 +133,7 @@ fn read_arguments(
         only.line = 0;
         if only.content.is_err() && Path::new(&text).is_file() {
             let message = format!("{text} is not a board; to read the file, use --file");
-            only.content = Err(InputError::new("bad_cell", message));
+            only.content = Err(ErrorCode::BadCell.error(message));
         }
     }
     items.into_iter().map(Ok).chain(ending.err().map(|error| Err(error.into())))

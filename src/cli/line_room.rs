@@ -6,7 +6,7 @@
 use crate::{
     api::{Job, Options, Remedy, Session, Solver},
     runtime::{Lease, Purpose},
-    text::{InputError, LONG_TEXT_BYTES},
+    text::{ErrorCode, InputError, LONG_TEXT_BYTES},
 };
 
 /// How many times its length a whole line takes while it is parsed: as text, as the moves that are
@@ -56,7 +56,8 @@ impl LineRoom {
             return Ok(());
         };
         let refusal = || {
-            InputError::new("line_too_long", "there is not enough memory to read this line")
+            ErrorCode::LineTooLong
+                .error("there is not enough memory to read this line")
                 .with(Remedy::Memory(None))
         };
         let more = bytes.saturating_sub(self.leases.iter().map(Lease::bytes).sum());

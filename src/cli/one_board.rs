@@ -11,7 +11,7 @@ use crate::{
     api::Defaults,
     protocol::{Message, Request, Task},
     puzzle::{Grid, Puzzle, Shape},
-    text::{InputError, is_move, read_grid},
+    text::{ErrorCode, InputError, is_move, read_grid},
 };
 
 /// A puzzle, and the moves that followed its board.
@@ -45,7 +45,7 @@ impl OneBoard {
                 return Ok(Ok((puzzle, rest(1))));
             }
             (None, Some(Message::Mistake(_, error))) => self.find_board(defaults, error),
-            (None, Some(_)) => Err(InputError::new("bad_cell", "expected a board's tiles")),
+            (None, Some(_)) => Err(ErrorCode::BadCell.error("expected a board's tiles")),
             (None, None) => {
                 return only_puzzle(
                     Boards::default().messages(defaults.clone(), LineRoom::default())?,

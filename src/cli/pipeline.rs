@@ -16,6 +16,7 @@ use super::{Failure, failure::STOPPED, input::Messages, line_room::LineRoom};
 use crate::{
     api::{Reason, Session, Solver, Ticket},
     protocol::{Answer, Chunk, Message, Outcome, Pending, Reply, Request, Tag, Window},
+    text::ErrorCode,
 };
 
 /// No more is asked while the questions in flight weigh this much.
@@ -200,7 +201,7 @@ fn ask(
             (Ok(Message::Status(tag) | Message::Watch(tag) | Message::Stop(tag)), _) => {
                 let why =
                     "status, watch and stop are commands of their own, or requests on the socket";
-                ready(Reply::error("bad_request", why), tag)
+                ready(Reply::error(ErrorCode::BadRequest, why), tag)
             }
             (Err(failure), _) => Some((Slot::Failed(failure), None)),
         };

@@ -14,6 +14,7 @@ use crate::{
     protocol::Reply,
     runtime::sync::Mutex,
     store::Event,
+    text::ErrorCode,
 };
 
 /// A batch or a search that takes longer than this is shown.
@@ -50,7 +51,8 @@ pub(super) fn builds(say: impl Fn(String) + Send + Sync) -> impl Fn(Event) + Sen
             bar.lock().get_or_insert_with(new).set_position(done);
         }
         Event::GivenUp(why) => {
-            let reply = Reply::error("tables", format!("the light tables are used, since {why}"));
+            let reply =
+                Reply::error(ErrorCode::Tables, format!("the light tables are used, since {why}"));
             Failure::from(Reply { remedy: why.remedy(), ..reply })
                 .message
                 .into_iter()

@@ -32,6 +32,7 @@ use crate::{
     daemon::{Address, Bell, Log, Server, Shares, turn_all_away},
     protocol::Reply,
     runtime::Purpose,
+    text::ErrorCode,
 };
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -66,7 +67,7 @@ impl Serve {
         let Failure { status, message } =
             self.serve(&mut inherited, &log).err().unwrap_or(Failure::QUIET);
         if let (Some(unserved), Some(message)) = (inherited, &message) {
-            let code = if status == ENVIRONMENT { "tables" } else { "internal" };
+            let code = if status == ENVIRONMENT { ErrorCode::Tables } else { ErrorCode::Internal };
             let _ = turn_all_away(
                 &unserved,
                 Reply::error(code, format!("the daemon cannot start: {message}")),

@@ -14,6 +14,7 @@ use crate::{
     flags,
     protocol::{Answer, Message, Reply, Status, Tag},
     runtime::{Budget, Lease, Purpose},
+    text::ErrorCode,
 };
 
 pub(super) struct Context {
@@ -76,9 +77,9 @@ pub(super) fn write_line(reply: Reply, output: &mut Vec<u8>) {
 
 /// The reply to whatever a stopping daemon will not get to.
 pub(crate) fn stopping() -> Reply {
-    Reply::error("stopping", "the daemon is stopping")
+    Reply::error(ErrorCode::Stopping, "the daemon is stopping")
 }
 
 pub(super) fn busy(why: &str) -> Reply {
-    Reply::error("busy", format!("{why}; try again later"))
+    Reply::error(ErrorCode::Busy, format!("{why}; try again later"))
 }

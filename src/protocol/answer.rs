@@ -10,7 +10,7 @@ use crate::{
     api::{Heuristic, Reason},
     named::named_enum,
     puzzle::{Board, Goal, Grid, Metric},
-    text::Notation,
+    text::{ErrorCode, Notation},
 };
 
 named_enum! {
@@ -57,7 +57,7 @@ pub struct Answer {
     /// In a review with no `optimal`, the length of the shortest solution known.
     pub upper_bound: Option<usize>,
     /// The kind of error.
-    pub code: Option<Cow<'static, str>>,
+    pub code: Option<ErrorCode>,
     /// The board.
     pub board: Option<Grid>,
     /// The goal: a board, or a partial one.

@@ -12,7 +12,7 @@ use super::{Message, Request, Tag, Task, answer::any_value};
 use crate::{
     api::{Defaults, Distances, Options, Scrambles},
     puzzle::Shape,
-    text::{Given, InputError, MAX_LINE_BYTES, Spelling, too_long},
+    text::{ErrorCode, Given, InputError, MAX_LINE_BYTES, Spelling, too_long},
 };
 
 /// The most scrambles or listed solutions that a request can ask for.
@@ -60,7 +60,7 @@ impl LongFields<'_> {
 }
 
 fn bad_request(message: impl AsRef<str>) -> InputError {
-    InputError::new("bad_request", message)
+    ErrorCode::BadRequest.error(message)
 }
 
 /// What is wrong with a field's value. Where that is within the value would only mislead.
@@ -167,7 +167,7 @@ impl<'a> Fields<'a> {
     fn count(&mut self, name: &str, otherwise: usize) -> Result<usize, InputError> {
         match self.take(name)?.unwrap_or(otherwise) {
             count @ ..=MAX_COUNT => Ok(count),
-            _ => Err(InputError::new("too_large", format!("{name} is at most {MAX_COUNT}"))),
+            _ => Err(ErrorCode::TooLarge.error(format!("{name} is at most {MAX_COUNT}"))),
         }
     }
 

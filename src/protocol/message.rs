@@ -8,7 +8,7 @@ use super::{Request, Tag, Task};
 use crate::{
     api::Defaults,
     puzzle::{Grid, Puzzle},
-    text::{Content, InputError, Item, is_request},
+    text::{Content, ErrorCode, InputError, Item, is_request},
 };
 
 /// What a line asks for.
@@ -73,7 +73,7 @@ impl Defaults {
     pub fn task_for(&self, puzzle: Puzzle<Grid>, moves: Option<&str>) -> Result<Task, InputError> {
         Ok(match moves {
             None if self.check && !puzzle.is_solved_by(&[]) => {
-                return Err(InputError::new("bad_move", "there are no moves after the board"));
+                return Err(ErrorCode::BadMove.error("there are no moves after the board"));
             }
             _ if self.check => {
                 let moves = self.spelling().read_towards(&puzzle, moves.unwrap_or_default())?;

@@ -9,7 +9,7 @@ use crate::{
     api::{Error, Heuristic, Reason, Remedy, Scramble, Scrambles},
     puzzle::{Grid, Metric, Puzzle},
     runtime::Lease,
-    text::{InputError, Notation, Spelling},
+    text::{ErrorCode, InputError, Notation, Spelling},
 };
 
 /// The reply to a [`Request`](super::Request).
@@ -76,7 +76,7 @@ pub enum Outcome {
     /// The daemon has done as it was told.
     Done,
     /// Something was wrong.
-    Failed { code: Cow<'static, str> },
+    Failed { code: ErrorCode },
 }
 
 /// What can be said of some moves with no goal in view.
@@ -150,8 +150,8 @@ impl Reply {
     }
 
     /// An error.
-    pub fn error(code: &'static str, message: impl ToString) -> Reply {
-        let failed = Reply::new(Outcome::Failed { code: code.into() });
+    pub fn error(code: ErrorCode, message: impl ToString) -> Reply {
+        let failed = Reply::new(Outcome::Failed { code });
         Reply { message: Some(message.to_string()), ..failed }
     }
 
@@ -231,7 +231,7 @@ impl From<InputError> for Reply {
 
 impl From<Error> for Reply {
     fn from(error: Error) -> Reply {
-        let failed = |code: &'static str| Outcome::Failed { code: code.into() };
+        let failed = |code: ErrorCode| Outcome::Failed { code };
         let outcome = match &error {
             Error::Input(error) => failed(error.code()),
             Error::Unsolvable(_) => Outcome::Unsolvable,
@@ -242,9 +242,9 @@ impl From<Error> for Reply {
                 let reason = solution.reason.unwrap_or(Reason::Effort);
                 Outcome::Limit { reason, lower_bound: Some(solution.lower_bound), made: None }
             }
-            Error::Tables(_) => failed("tables"),
-            Error::TooLittleMemory(_) => failed("bad_option"),
-            Error::Threads(_) | Error::Internal => failed("internal"),
+            Error::Tables(_) => failed(ErrorCode::Tables),
+            Error::TooLittleMemory(_) => failed(ErrorCode::BadOption),
+            Error::Threads(_) | Error::Internal => failed(ErrorCode::Internal),
         };
         Reply { message: Some(error.to_string()), remedy: error.remedy(), ..Reply::new(outcome) }
     }

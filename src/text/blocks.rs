@@ -1,7 +1,7 @@
 //! Stage 3: lines become blocks of rows that each look like one board, under their labels.
 
 use super::{
-    Content, InputError,
+    Content, ErrorCode, InputError,
     brackets::{self, Block, Frame},
     error::never_closed,
     join::ends_with_slash,
@@ -86,7 +86,7 @@ impl Blocks {
                 return self.announce(Label { role, ..Label::default() }, None, out);
             }
             Line::Heading(label) => {
-                let lacking = InputError::new("no_board", "there is no board under this label");
+                let lacking = ErrorCode::NoBoard.error("there is no board under this label");
                 let is_owed =
                     matches!(label.role, Role::Start | Role::Goal) || label.size.is_some();
                 let unused =

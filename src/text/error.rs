@@ -1,38 +1,89 @@
 //! A mistake in what a user wrote.
 
 use super::printable;
-use crate::{puzzle::BoardError, remedy::Remedy};
+use crate::{named::named_enum, puzzle::BoardError, remedy::Remedy};
 
 /// Longer messages are cut: they can only come from quoting a long line.
 const LONGEST_MESSAGE: usize = 400;
 
-/// A mistake in the input.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
-pub struct InputError {
-    code: &'static str,
-    message: String,
-    remedy: Option<Remedy>,
+named_enum! {
+    /// The kind of an error, as the field `code` of an answer gives it.
+    #[non_exhaustive]
+    pub enum ErrorCode {
+        /// A tile appears twice.
+        DuplicateTile = "duplicate_tile",
+        /// A tile's number is too large for the board.
+        BadTile = "bad_tile",
+        /// A cell holds neither a number nor a blank.
+        BadCell = "bad_cell",
+        /// The number of cells fits no shape.
+        WrongCount = "wrong_count",
+        /// The rows of a board differ in length.
+        RaggedRows = "ragged_rows",
+        /// A bracket or a slash leaves a board unfinished.
+        Unclosed = "unclosed",
+        /// The size cannot be read, or is not supported.
+        BadSize = "bad_size",
+        /// The input holds no board.
+        NoBoard = "no_board",
+        /// The text has two readings.
+        Ambiguous = "ambiguous",
+        /// The goal is unknown, or is in the wrong place.
+        BadGoal = "bad_goal",
+        /// The goal has another shape, or is not the one that was asked for.
+        GoalMismatch = "goal_mismatch",
+        /// A move cannot be read.
+        BadMove = "bad_move",
+        /// A move cannot be played.
+        IllegalMove = "illegal_move",
+        /// The request is malformed, or its options do not go together.
+        BadRequest = "bad_request",
+        /// The solver cannot start as it is configured.
+        BadOption = "bad_option",
+        /// A board, a count or a distance is past a limit.
+        TooLarge = "too_large",
+        /// A line is past the limit on its length.
+        LineTooLong = "line_too_long",
+        /// The daemon has no room for the connection or the line.
+        Busy = "busy",
+        /// The daemon is stopping.
+        Stopping = "stopping",
+        /// The tables could not be loaded.
+        Tables = "tables",
+        /// The fault is in taquin itself.
+        Internal = "internal",
+    }
 }
 
-impl InputError {
-    /// An error whose message is safe to show on a terminal, whatever it quotes.
-    pub fn new(code: &'static str, message: impl AsRef<str>) -> InputError {
+impl ErrorCode {
+    /// An error of this kind. Its message is made safe to show on a terminal, whatever it quotes.
+    pub fn error(self, message: impl AsRef<str>) -> InputError {
         let message = message.as_ref();
         let message = match message.char_indices().nth(LONGEST_MESSAGE) {
             Some((cut, _)) => printable(&message[..cut]) + "…",
             None => printable(message),
         };
-        InputError { code, message, remedy: None }
+        InputError { code: self, message, remedy: None }
     }
+}
 
-    /// What a line gets if reading it panics.
+/// A mistake in the input.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct InputError {
+    code: ErrorCode,
+    message: String,
+    remedy: Option<Remedy>,
+}
+
+impl InputError {
+    /// The error that a line gets if reading it panics.
     pub(crate) fn internal() -> InputError {
-        InputError::new("internal", "this line could not be read; please report it")
+        ErrorCode::Internal.error("this line could not be read; please report it")
     }
 
-    /// The kind of mistake, such as `duplicate_tile`. `docs/protocol.md` lists them.
-    pub fn code(&self) -> &'static str {
+    /// The kind of mistake.
+    pub fn code(&self) -> ErrorCode {
         self.code
     }
 
@@ -53,7 +104,7 @@ impl InputError {
 }
 
 pub(super) fn never_closed() -> InputError {
-    InputError::new("unclosed", "a bracket has no partner, or a slash has no row after it")
+    ErrorCode::Unclosed.error("a bracket has no partner, or a slash has no row after it")
 }
 
 impl From<BoardError> for InputError {
@@ -61,14 +112,14 @@ impl From<BoardError> for InputError {
         let code = match error {
             BoardError::BadSize
             | BoardError::UnsupportedShape { .. }
-            | BoardError::NotPackable(_) => "bad_size",
-            BoardError::WrongCount { .. } => "wrong_count",
-            BoardError::OutOfRange { .. } | BoardError::NoSuchTile(..) => "bad_tile",
-            BoardError::Duplicate { .. } | BoardError::PlacedTwice(_) => "duplicate_tile",
-            BoardError::GoalShape { .. } => "goal_mismatch",
-            BoardError::PartialTooLarge(_) => "too_large",
-            BoardError::NotWhole => "bad_goal",
+            | BoardError::NotPackable(_) => ErrorCode::BadSize,
+            BoardError::WrongCount { .. } => ErrorCode::WrongCount,
+            BoardError::OutOfRange { .. } | BoardError::NoSuchTile(..) => ErrorCode::BadTile,
+            BoardError::Duplicate { .. } | BoardError::PlacedTwice(_) => ErrorCode::DuplicateTile,
+            BoardError::GoalShape { .. } => ErrorCode::GoalMismatch,
+            BoardError::PartialTooLarge(_) => ErrorCode::TooLarge,
+            BoardError::NotWhole => ErrorCode::BadGoal,
         };
-        InputError::new(code, error.to_string())
+        code.error(error.to_string())
     }
 }

@@ -7,7 +7,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use super::{
-    Content, InputError, Item,
+    Content, ErrorCode, InputError, Item,
     label::{Label, Role},
     layout::whole,
 };
@@ -90,13 +90,11 @@ impl Entry {
 
     fn into_goal(self) -> Stated {
         let goal = match (self.item.goal, self.item.content) {
-            _ if self.role == Role::Unclear => Err(InputError::new(
-                "ambiguous",
-                "its label may or may not name it as a goal; make that just \"goal\"",
-            )),
+            _ if self.role == Role::Unclear => Err(ErrorCode::Ambiguous
+                .error("its label may or may not name it as a goal; make that just \"goal\"")),
             (Some(named), _) => Ok(named),
             (_, Ok(Content::Board(grid))) => Ok(Goal::Board(grid)),
-            (_, Ok(_)) => Err(InputError::new("bad_goal", "it is not a board")),
+            (_, Ok(_)) => Err(ErrorCode::BadGoal.error("it is not a board")),
             (_, Err(error)) => Err(error),
         };
         Stated(goal, self.item.line)
@@ -147,11 +145,11 @@ impl Goals {
         // The errors may be pieces of one board, and then the pairs would have slipped by one.
         if std::mem::replace(&mut self.is_after_error, code.is_some())
             && self.in_pairs
-            && code == Some("unclosed")
+            && code == Some(ErrorCode::Unclosed)
         {
             let message =
                 format!("the pairs cannot be told apart after the broken board on line {line}");
-            self.plan = Plan::Lost(InputError::new("ambiguous", message));
+            self.plan = Plan::Lost(ErrorCode::Ambiguous.error(message));
         }
     }
 
@@ -269,12 +267,9 @@ impl Goals {
         {
             let error = match &self.plan {
                 Plan::Lost(error) => Some(error.clone()),
-                Plan::StartFirst | Plan::GoalFirst(_) if entry.is_labelled() => {
-                    Some(InputError::new(
-                        "bad_goal",
-                        "the boards come in pairs, but this one has no goal",
-                    ))
-                }
+                Plan::StartFirst | Plan::GoalFirst(_) if entry.is_labelled() => Some(
+                    ErrorCode::BadGoal.error("the boards come in pairs, but this one has no goal"),
+                ),
                 _ => None,
             };
             entry.item.content =
@@ -305,5 +300,5 @@ fn misplaced(line: u64) -> InputError {
     let message = format!(
         "the goal on line {line} has no board of its own; put it above all the boards, or beside one that is labelled as a start"
     );
-    InputError::new("bad_goal", message)
+    ErrorCode::BadGoal.error(message)
 }

@@ -5,7 +5,7 @@
 //! wrapped. They are read as one, and the first part is never answered alone.
 
 use super::{
-    InputError,
+    ErrorCode, InputError,
     blocks::{Body, Piece},
     brackets::{Block, Frame},
     error::never_closed,
@@ -116,7 +116,7 @@ impl Grids {
                     "{},{},{},... could be a board or a header as pandas writes it",
                     header.tiles[0], header.tiles[1], header.tiles[2]
                 );
-                held.block.fault = Some(InputError::new("ambiguous", message).with(Remedy::Header));
+                held.block.fault = Some(ErrorCode::Ambiguous.error(message).with(Remedy::Header));
             }
             _ => {}
         }
@@ -226,6 +226,6 @@ impl Held {
 }
 
 fn is_unclosed(block: &Block) -> bool {
-    block.fault.as_ref().is_some_and(|fault| fault.code() == "unclosed")
+    block.fault.as_ref().is_some_and(|fault| fault.code() == ErrorCode::Unclosed)
         || block.rows.iter().any(|row| row.is_unclosed)
 }

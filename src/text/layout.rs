@@ -1,7 +1,7 @@
 //! From rows of cells to a board: its shape, its blank and its serial number.
 
 use super::{
-    InputError,
+    ErrorCode, InputError,
     brackets::{Block, Frame},
     letters::normalise,
     row::{self, OPEN, Row, TileSet, looks_packed},
@@ -36,14 +36,14 @@ impl Layout {
             }
             (_, Frame::Plain(None), _) => {
                 read_rows(rows, usual, usual).map_err(|error| match error.code() {
-                    "wrong_count"
+                    ErrorCode::WrongCount
                         if rows.len() == usual + 1
                             && rows[0].counts_up()
                             && !TileSet::of(&rows[..1]).is_apart_from(&rows[1..]) =>
                     {
                         error.with(Remedy::Header)
                     }
-                    "wrong_count" => error.with(Remedy::Size),
+                    ErrorCode::WrongCount => error.with(Remedy::Size),
                     _ => error,
                 })
             }
@@ -62,7 +62,7 @@ impl Layout {
             // A tile that no board has marks a row of a grid that is too large.
             let is_beyond = row.placed().any(|tile| tile as usize > Shape::MAX_CELLS);
             let refusal = Shape::new(row.len(), row.len()).err().filter(|_| is_beyond);
-            refusal.filter(|_| error.code() == "wrong_count").map_or(error, Into::into)
+            refusal.filter(|_| error.code() == ErrorCode::WrongCount).map_or(error, Into::into)
         })?;
         if !row.starts_with_number && row.len() == shape.cells() + 1 {
             return Ok((board(shape, &row.tiles)?, None));
@@ -103,7 +103,7 @@ impl Layout {
         let serial = rows[0].tiles.remove(0);
         let (board, _) =
             read_rows(&rows, width, rows.len()).map_err(|error| match error.code() {
-                "ragged_rows" => error,
+                ErrorCode::RaggedRows => error,
                 _ if self.numbered == Some(true) => error,
                 _ => ragged(1, width + 1, width, None),
             })?;
@@ -124,7 +124,7 @@ impl Layout {
             let in_front = !numbered && row.empty_before > self.margin.unwrap_or(0);
             if in_front && row.empty_after > 0 && self.margin.is_none() {
                 let message = "the blank could be the empty cell at either end; write it as 0";
-                return Err(InputError::new("ambiguous", message));
+                return Err(ErrorCode::Ambiguous.error(message));
             } else if in_front {
                 tiles.insert(0, 0);
             } else if row.empty_after > 0 {
@@ -145,7 +145,7 @@ impl Layout {
                     shape.cells(),
                     tiles.len()
                 );
-                return Err(InputError::new("wrong_count", message));
+                return Err(ErrorCode::WrongCount.error(message));
             }
             (Some(false), _) | (None, false) => (board(shape, tiles)?, None),
             (None, true) => {
@@ -157,7 +157,7 @@ impl Layout {
                             tiles.len(),
                             tiles[0]
                         );
-                        return Err(InputError::new("ambiguous", message));
+                        return Err(ErrorCode::Ambiguous.error(message));
                     }
                     (Err(_), _) => (board(shape, tiles)?, None),
                 }
@@ -177,7 +177,7 @@ pub(super) fn lone_number(number: u32) -> InputError {
     let message = format!(
         "{number} alone is no board; packed digits are one for each cell, and a leading 0 may have been lost"
     );
-    InputError::new("wrong_count", message)
+    ErrorCode::WrongCount.error(message)
 }
 
 /// The median length of some rows, which one bad row does not change.
@@ -218,14 +218,14 @@ pub(super) fn read_rows(rows: &[Row], width: usize, height: usize) -> Reading {
             1 => format!("one row of {width} is no board"),
             found => format!("the grid has {found} rows of {width}, not {height}"),
         };
-        return Err(InputError::new("wrong_count", message));
+        return Err(ErrorCode::WrongCount.error(message));
     }
     Ok((board(Shape::new(width, height)?, &tiles)?, None))
 }
 
 fn ragged(number: usize, cells: usize, width: usize, line: Option<u64>) -> InputError {
     let place = line.map(|line| format!(" (line {line})")).unwrap_or_default();
-    InputError::new("ragged_rows", format!("row {number}{place} has {cells} cells, not {width}"))
+    ErrorCode::RaggedRows.error(format!("row {number}{place} has {cells} cells, not {width}"))
 }
 
 /// Makes a board or a partial goal of cells that are already apart: in rows, or all in one list.
@@ -263,7 +263,7 @@ fn square_of(cells: usize) -> Result<Shape, InputError> {
     let message = format!(
         "a board on one line has 9, 16, 25 or a larger square number of cells, not {cells}"
     );
-    Err(InputError::new("wrong_count", message).with(Remedy::Size))
+    Err(ErrorCode::WrongCount.error(message).with(Remedy::Size))
 }
 
 /// A board or a partial goal, on which 16, or 9 on 3x3, may stand for the blank.
@@ -284,6 +284,6 @@ pub(super) fn board(shape: Shape, tiles: &[u32]) -> Result<Goal<Grid>, InputErro
 pub(super) fn whole(cells: Goal<Grid>) -> Result<Grid, InputError> {
     match cells {
         Goal::Board(grid) => Ok(grid),
-        _ => Err(InputError::new("bad_cell", "\"?\" leaves a cell open, which only a goal can do")),
+        _ => Err(ErrorCode::BadCell.error("\"?\" leaves a cell open, which only a goal can do")),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::str::Utf8Chunk;
 
-use super::InputError;
+use super::{ErrorCode, InputError};
 
 /// The longest line that is read, moves apart. A 64x64 board and its goal fit in it.
 pub const MAX_LINE_BYTES: usize = 64 << 10;
@@ -103,14 +103,12 @@ pub(crate) fn refuse_binary(start: &[u8]) -> Result<(), InputError> {
     let start = &start[..start.len().min(8 << 10)];
     let is_odd = |&&byte: &&u8| byte < b' ' && !b"\t\n\r\x0c\x1b".contains(&byte);
     match start.iter().filter(is_odd).count() {
-        odd if odd >= 8.max(start.len() / 64) => Err(InputError::new(
-            "no_board",
-            "the input is not text; save it as plain text or CSV, in UTF-8",
-        )),
+        odd if odd >= 8.max(start.len() / 64) => Err(ErrorCode::NoBoard
+            .error("the input is not text; save it as plain text or CSV, in UTF-8")),
         _ => Ok(()),
     }
 }
 
 pub(crate) fn too_long(most: usize) -> InputError {
-    InputError::new("line_too_long", format!("the line is longer than {most} bytes"))
+    ErrorCode::LineTooLong.error(format!("the line is longer than {most} bytes"))
 }

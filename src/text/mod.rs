@@ -37,7 +37,7 @@ mod tokens;
 pub(crate) use duration::optional_duration;
 #[cfg(feature = "cli")]
 pub(crate) use duration::read_duration;
-pub use error::InputError;
+pub use error::{ErrorCode, InputError};
 pub use given::{Given, read_numbers};
 pub use item::{Content, Item};
 pub use letters::printable;

@@ -4,7 +4,7 @@
 //! an error, since it may change the moves, as a prime or a repeat does.
 
 use super::{
-    InputError,
+    ErrorCode, InputError,
     letters::{direction, normalise},
 };
 use crate::puzzle::{Move, Shape};
@@ -46,7 +46,7 @@ pub(super) fn most_read(shape: Shape) -> usize {
 }
 
 pub(super) fn too_many(most: usize) -> InputError {
-    InputError::new("too_large", format!("there are more than {most} moves"))
+    ErrorCode::TooLarge.error(format!("there are more than {most} moves"))
 }
 
 /// Gives `each` up to `most` directions, or else numbers of tiles, and returns how many there were.
@@ -64,10 +64,8 @@ pub(super) fn read(
             line.split('#').next().and_then(|line| line.split("//").next()).unwrap_or_default();
         let words = || line.split_whitespace().enumerate();
         if words().nth(2).is_some() && words().all(|(at, word)| (word == "→") == (at % 2 == 1)) {
-            return Err(InputError::new(
-                "ambiguous",
-                "→ could be a move, or only stand between moves; use commas",
-            ));
+            return Err(ErrorCode::Ambiguous
+                .error("→ could be a move, or only stand between moves; use commas"));
         }
         let mut rest = line;
         while !rest.is_empty() {
@@ -169,10 +167,8 @@ impl<F: FnMut(Written)> Lexer<F> {
             "U, D, L, R, a word for one or an arrow"
         };
         let number = self.count + 1;
-        InputError::new(
-            "bad_move",
-            format!("move {number} is \"{found:.20}\", which is not {expected}"),
-        )
+        ErrorCode::BadMove
+            .error(format!("move {number} is \"{found:.20}\", which is not {expected}"))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The ways to write moves.
 
 use super::{
-    InputError,
+    ErrorCode, InputError,
     moves::{self, Written},
 };
 use crate::{
@@ -106,7 +106,7 @@ impl Spelling {
             if let Err(why) = self.play(&mut grid, written, &mut moves) {
                 let is_begun = matches!(written, Written::Direction(_));
                 let number = self.metric.length(&moves) + usize::from(!is_begun);
-                played = Err(InputError::new("illegal_move", format!("move {number} {why}")));
+                played = Err(ErrorCode::IllegalMove.error(format!("move {number} {why}")));
             } else if moves.len() > most {
                 played = Err(moves::too_many(most));
             }
@@ -126,7 +126,7 @@ impl Spelling {
         let moves = self.read(goal, text).map_err(|error| {
             let other = self.others().find(|other| other.read(goal, text).is_ok());
             match error.to_string().starts_with("move ") {
-                true => InputError::new(error.code(), format!("the scramble's {error}")),
+                true => error.code().error(format!("the scramble's {error}")),
                 false => error.about("the scramble"),
             }
             .with(other.map(|other| Remedy::ReadsIn(other.notation.name())))

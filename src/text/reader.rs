@@ -3,7 +3,7 @@
 use std::{borrow::Cow, mem::take};
 
 use super::{
-    Content, InputError, Item, Lines,
+    Content, ErrorCode, InputError, Item, Lines,
     blocks::{Blocks, Piece},
     goals::{Entry, Goals},
     grids::Grids,
@@ -101,7 +101,7 @@ impl Reader {
         let count = items.size_hint().0;
         let item = items.find(|item| count == 1 || item.content.is_err()).unwrap_or_else(|| {
             let message = format!("expected one board, but found {count}");
-            Item::new(Err(InputError::new("wrong_count", message)))
+            Item::new(Err(ErrorCode::WrongCount.error(message)))
         });
         Item { line: 0, goal: item.goal.filter(|_| count == 1), ..item }
     }
@@ -186,7 +186,7 @@ impl Reader {
                 let message = format!(
                     "line {line}: {count} is neither the boards' side nor their number, which is {items}"
                 );
-                Err(InputError::new("wrong_count", message))
+                Err(ErrorCode::WrongCount.error(message))
             }
             _ => Ok(()),
         }
@@ -218,7 +218,7 @@ impl Reader {
                 match as_title(cells, &self.blocks.packed_lengths()) {
                     Some(_) if names_pairs(&cells.text) == Some(false) => {
                         let message = "in columns, each start must come before its goal";
-                        return Line::NamedGoal(Err(InputError::new("bad_goal", message)));
+                        return Line::NamedGoal(Err(ErrorCode::BadGoal.error(message)));
                     }
                     Some(error) => {
                         self.goals.in_pairs |= names_pairs(&cells.text).is_some();

@@ -1,6 +1,6 @@
 //! A row of cells, and what each cell means.
 
-use super::{InputError, error::never_closed};
+use super::{ErrorCode, InputError, error::never_closed};
 use crate::puzzle::Shape;
 
 const BLANKS: [&str; 12] = ["x", "b", "_", "__", ".", "-", "--", "-1", "*", "none", "null", "nan"];
@@ -171,7 +171,7 @@ impl Row {
 }
 
 pub(super) fn bad_cell(word: &str) -> InputError {
-    InputError::new("bad_cell", format!("\"{word:.40}\" is neither a tile nor the blank"))
+    ErrorCode::BadCell.error(format!("\"{word:.40}\" is neither a tile nor the blank"))
 }
 
 /// Whether `text` is one tile or one blank.

@@ -1,7 +1,7 @@
 //! Stage 1: what one line is, going by that line alone.
 
 use super::{
-    InputError,
+    ErrorCode, InputError,
     label::{Label, Role},
     letters::normalise,
     lines::{MAX_LINE_BYTES, too_long},
@@ -82,7 +82,7 @@ pub(super) fn scan(line: &str, is_inside: bool) -> Line {
     let label_numbers = name.map_or(0, count_numbers);
     if label_numbers >= 4 || label_numbers == 3 && name.is_some_and(|it| it.contains([':', '='])) {
         let message = "there are numbers before the = or :, where only a label can stand; put one board on a line";
-        return Line::Mistake(InputError::new("ambiguous", message));
+        return Line::Mistake(ErrorCode::Ambiguous.error(message));
     }
     let label = name.map(label).or(shape.map(|_| Label::default()));
     let label = label.map(|label| Label { size: label.size.or(shape), ..label });
@@ -111,10 +111,8 @@ fn after_label(label: Label, rest: &str) -> Option<Line> {
 pub(super) fn named_goal(name: &str) -> Result<Goal<Grid>, InputError> {
     let known = Goal::STANDARD.into_iter().find(|(known, _)| name.eq_ignore_ascii_case(known));
     known.map(|(_, goal)| goal).ok_or_else(|| {
-        InputError::new(
-            "bad_goal",
-            format!("the goal is last, first, snail or a board, not \"{name}\""),
-        )
+        ErrorCode::BadGoal
+            .error(format!("the goal is last, first, snail or a board, not \"{name}\""))
     })
 }
 

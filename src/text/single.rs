@@ -2,7 +2,9 @@
 
 use std::str::FromStr;
 
-use super::{Content, InputError, Reader, layout::whole, row::distinct_digits, scan::named_goal};
+use super::{
+    Content, ErrorCode, InputError, Reader, layout::whole, row::distinct_digits, scan::named_goal,
+};
 use crate::puzzle::{Board, BoardError, Goal, Grid, PartialGoal, Shape};
 
 /// Reads text that holds exactly one board, in any form.
@@ -15,7 +17,7 @@ fn read_board_or_partial(text: &str, size: Option<Shape>) -> Result<Goal<Grid>, 
     let cells = match (item.goal, item.content) {
         (Some(partial @ Goal::Partial(_)), _) => partial,
         (_, Ok(Content::Board(grid))) => Goal::Board(grid),
-        (_, Ok(_)) => return Err(InputError::new("bad_cell", "expected a board's tiles")),
+        (_, Ok(_)) => return Err(ErrorCode::BadCell.error("expected a board's tiles")),
         (_, Err(error)) => return Err(error),
     };
     match item.serial.and(cells.shape()) {
@@ -39,7 +41,7 @@ pub fn read_goal(text: &str, size: Option<Shape>) -> Result<Goal<Grid>, InputErr
         cells if cells.matches('?').count() > PartialGoal::MAX_CELLS => {
             let most = PartialGoal::MAX_CELLS;
             let message = format!("a goal with open cells has at most {most} cells in all");
-            read_board_or_partial(text, size).map_err(|_| InputError::new("too_large", message))
+            read_board_or_partial(text, size).map_err(|_| ErrorCode::TooLarge.error(message))
         }
         _ => read_board_or_partial(text, size).map_err(|error| error.about("the goal")),
     }

@@ -10,7 +10,7 @@ use std::{
 };
 
 use super::{
-    InputError,
+    ErrorCode, InputError,
     moves::{self, is_move},
     row::{TileSet, number},
     scan::{Line, is_request, scan},
@@ -105,11 +105,11 @@ impl Solves {
             Some(row) => self.in_row(&row).or_else(|| scrambled(&row)).map(Some).ok_or_else(|| {
                 let message =
                     "a solve is a board or a scramble in one cell, and its moves in another";
-                InputError::new("ambiguous", message)
+                ErrorCode::Ambiguous.error(message)
             }),
             None if matches!(scan(line, false), Line::Moves(..)) => {
                 let message = "put a tab, |, ; or a comma between a scramble and its solution";
-                Err(InputError::new("ambiguous", message))
+                Err(ErrorCode::Ambiguous.error(message))
             }
             None => Ok(None),
         }

@@ -5,7 +5,7 @@
 //! top and those after it from the bottom, and any that could be the one is an error.
 
 use super::{
-    InputError,
+    ErrorCode, InputError,
     brackets::{Block, Frame},
     layout::{read_rows, usual_length},
     row::Row,
@@ -180,7 +180,7 @@ impl Run {
             block.fault = (first < last_doubtful).then(|| {
                 let (from, to) = (middle[0].line, middle[middle.len() - 1].line);
                 let message = format!("a grid in lines {from} to {to} has lost or gained a row; put empty lines between them");
-                InputError::new("ambiguous", message)
+                ErrorCode::Ambiguous.error(message)
             });
             block
         });

@@ -2,7 +2,7 @@
 //! gets an error and is never dropped.
 
 use super::{
-    InputError,
+    ErrorCode, InputError,
     label::Role,
     row::{Row, looks_packed},
     scan::Cells,
@@ -41,5 +41,5 @@ pub(super) fn as_title(cells: &Cells, packed_lengths: &[usize]) -> Option<InputE
 }
 
 pub(super) fn no_board() -> InputError {
-    InputError::new("no_board", "there is no board in the input")
+    ErrorCode::NoBoard.error("there is no board in the input")
 }

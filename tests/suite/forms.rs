@@ -288,7 +288,7 @@ proptest! {
             prop_assert!(!error.to_string().contains(char::is_control));
         }
         if let taquin::protocol::Message::Mistake(_, error) = Defaults::default().read_line(&text) {
-            prop_assert_ne!(error.code(), "internal");
+            prop_assert_ne!(error.code().name(), "internal");
         }
         for notation in Notation::ALL {
             if let Ok(moves) = notation.read(board(NINE), &text) {

@@ -14,6 +14,7 @@ use taquin::{
     Config, Error, Grid, Puzzle, Solver,
     api::{Defaults, Progress, Session},
     protocol::{Answer, Message, Pending, Reply, Request, Task},
+    text::ErrorCode,
 };
 use wasm_bindgen::prelude::*;
 
@@ -129,7 +130,7 @@ fn read_puzzle(defaults: &Defaults, text: &str) -> Result<(Puzzle<Grid>, Request
 }
 
 fn bad_request(message: impl ToString) -> Refusal {
-    Reply::error("bad_request", message).into()
+    Reply::error(ErrorCode::BadRequest, message).into()
 }
 
 fn written(reply: Reply) -> String {

@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::text::InputError;
+use crate::text::{ErrorCode, InputError};
 
 /// The distances from `least` to `most`, both included. It is written `30` or `20-29`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +47,7 @@ impl FromStr for Distances {
         let (least, most) = text.split_once(['-', '–']).unwrap_or((text, text));
         let range = || Distances::new(least.trim().parse().ok()?, most.trim().parse().ok()?);
         range().ok_or_else(|| {
-            InputError::new("bad_request", "a distance is a whole number, or a range such as 20-29")
+            ErrorCode::BadRequest.error("a distance is a whole number, or a range such as 20-29")
         })
     }
 }

@@ -19,7 +19,7 @@ pub use self::{distances::Distances, stream::ScrambleStream};
 use super::{Error, Scramble, job::Job};
 use crate::{
     puzzle::{Grid, diameter},
-    text::InputError,
+    text::{ErrorCode, InputError},
 };
 
 /// Which scrambles to make.
@@ -58,10 +58,8 @@ impl Scrambles {
     fn check(&self) -> Result<(), InputError> {
         let (most, shape) = (diameter(&self.goal), self.goal.shape());
         match self.distance {
-            Some(distances) if distances.most() > most => Err(InputError::new(
-                "too_large",
-                format!("no {shape} board is more than {most} moves from this goal"),
-            )),
+            Some(distances) if distances.most() > most => Err(ErrorCode::TooLarge
+                .error(format!("no {shape} board is more than {most} moves from this goal"))),
             _ => Ok(()),
         }
     }

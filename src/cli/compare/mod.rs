@@ -20,6 +20,7 @@ use crate::{
     flags,
     picture::{Means, chart_svg},
     protocol::{Message, Reply, Request, Tag, Task},
+    text::ErrorCode,
 };
 
 /// The most boards in one chart.
@@ -165,7 +166,7 @@ impl Compare {
             | Message::Status(tag)
             | Message::Watch(tag)
             | Message::Stop(tag) => {
-                return only(Reply::error("bad_request", "compare takes only boards"), tag);
+                return only(Reply::error(ErrorCode::BadRequest, "compare takes only boards"), tag);
             }
         };
         let what = "a comparison";
