@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     puzzle::Move,
-    runtime::{Purpose, Stopped},
+    runtime::Purpose,
     search::{Ending, Engine, HeadStart, Ida, Position, SearchMode, Space, Summary},
 };
 
@@ -62,7 +62,7 @@ impl<'a> Attempt<'a> {
         Limit { lower_bound, stats, ..Limit::new(reason) }.into()
     }
 
-    pub fn unless_stopped<T>(&self, result: Result<T, Stopped>) -> Result<T, Error> {
+    pub fn unless_stopped<T>(&self, result: Result<T, Reason>) -> Result<T, Error> {
         result.map_err(|stopped| self.limit(stopped.into()))
     }
 
@@ -105,13 +105,13 @@ impl<'a> Attempt<'a> {
                 () if bytes > 0 && budget.is_pressed() => break Ok(Ending::OutOfMemory),
                 () if is_large && permit.is_none() => {
                     budget.next_change(context, seen).await.map_err(|stopped| match stopped {
-                        Stopped::Timeout => Reason::Memory,
+                        Reason::Timeout => Reason::Memory,
                         stopped => stopped.into(),
                     })
                 }
                 () => match context.pause().await.map(|()| search.advance()) {
                     Ok(Some(ending)) => break Ok(ending),
-                    going_on => going_on.map(drop).map_err(Reason::from),
+                    going_on => going_on.map(drop),
                 },
             };
             if let Err(reason) = pause {

@@ -92,9 +92,7 @@ impl Job {
         if are_wanted && ending.is_ok() {
             bracket.proof.allowance = review_nodes(effort, shape);
             let (board, Bracket { proof, moves, .. }) = (puzzle.board(), &mut bracket);
-            ending = first_moves(proof, Metric::Single, &board, moves, false)
-                .await
-                .map_err(Reason::from);
+            ending = first_moves(proof, Metric::Single, &board, moves, false).await;
         }
         let mut remedy = None;
         let needs_tables = match ending {

@@ -84,7 +84,7 @@ impl Job {
         bracket.narrow(effort).await?;
         bracket.proof.allowance = review_nodes(effort, end.shape());
         let review = review(&mut bracket.proof, Metric::Single, &end, moves, bracket.moves.len());
-        Ok(review.await.map_err(Reason::from)?)
+        Ok(review.await?)
     }
 }
 

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::{Reason, Remedy, Scramble, Solution, Stats};
 use crate::{
     puzzle::{BoardError, Goal, Grid, Puzzle},
-    runtime::{Shortage, Stopped},
     store::{StoreError, Unavailable},
     text::InputError,
 };
@@ -121,18 +120,6 @@ impl From<Limit> for Error {
 impl From<Reason> for Error {
     fn from(reason: Reason) -> Error {
         Limit::new(reason).into()
-    }
-}
-
-impl From<Stopped> for Error {
-    fn from(stopped: Stopped) -> Error {
-        Reason::from(stopped).into()
-    }
-}
-
-impl From<Shortage> for Error {
-    fn from(shortage: Shortage) -> Error {
-        Reason::from(shortage).into()
     }
 }
 

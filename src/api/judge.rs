@@ -3,7 +3,8 @@
 use super::{Mistake, Review, Stats};
 use crate::{
     puzzle::{Grid, Metric, Move, MoveSet, Shape, Slide},
-    search::{Prover, Unproven},
+    runtime::Reason,
+    search::Prover,
 };
 
 /// The most moves that are gone through one by one, since each mistake holds a board.
@@ -19,7 +20,7 @@ pub(super) async fn first_moves(
     board: &Grid,
     solution: &[Move],
     is_first: bool,
-) -> Result<Vec<Slide>, Unproven> {
+) -> Result<Vec<Slide>, Reason> {
     let Some(known) = metric.slides(solution).next() else { return Ok(Vec::new()) };
     let (mut best, left) = (Vec::new(), metric.length(solution) - 1);
     for slide in metric.choices(board.shape(), board.blank()) {
@@ -47,7 +48,7 @@ pub(super) async fn review(
     end: &Grid,
     moves: &[Move],
     remaining: usize,
-) -> Result<Review, Unproven> {
+) -> Result<Review, Reason> {
     let (mut board, mut distance, mut mistakes) = (end.clone(), remaining, Vec::new());
     let slides: Vec<Slide> = metric.slides(moves).collect();
     for (index, slide) in slides.into_iter().enumerate().rev() {

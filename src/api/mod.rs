@@ -14,7 +14,6 @@ mod job;
 mod judge;
 mod lineup;
 mod options;
-mod reason;
 mod result_room;
 mod results;
 mod scramble;
@@ -33,7 +32,6 @@ pub(crate) use job::Job;
 pub(crate) use job::{contained, packed};
 pub(crate) use judge::most_reviewed;
 pub use options::{Algorithm, Options};
-pub use reason::Reason;
 pub use results::{AllSolutions, Hint, Mistake, Review, Scramble, Solution, Stats, Trace};
 pub use scramble::{Distances, ScrambleStream, Scrambles};
 pub use session::Session;
@@ -43,6 +41,6 @@ pub use ticket::Ticket;
 pub use crate::{
     heuristic::Heuristic,
     remedy::Remedy,
-    runtime::Progress,
+    runtime::{Progress, Reason},
     search::{Child, Counts, Detour, Fate, Kernel, Step, beam::Effort},
 };

@@ -6,7 +6,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use crate::runtime::{Budget, Lease, Purpose, Shortage, Stopped, TaskContext, sync::Mutex};
+use crate::runtime::{Budget, Lease, Purpose, Reason, TaskContext, sync::Mutex};
 
 /// A session's unfinished questions that have long results. Each has a number, which rises in the
 /// order of asking, and whether its result has its memory.
@@ -52,7 +52,7 @@ impl ResultRoom {
         &self,
         budget: &Budget,
         context: &TaskContext,
-    ) -> Result<(), Stopped> {
+    ) -> Result<(), Reason> {
         loop {
             let seen = budget.changed.changes();
             if !self.is_behind(|has_memory| !has_memory) {
@@ -67,7 +67,7 @@ impl ResultRoom {
         &self,
         budget: &Arc<Budget>,
         context: &TaskContext,
-    ) -> Result<(), Shortage> {
+    ) -> Result<(), Reason> {
         if let Some(place) = &self.place
             && self.lease.lock().is_none()
         {
@@ -86,7 +86,7 @@ impl ResultRoom {
         budget: &Arc<Budget>,
         context: &TaskContext,
         bytes: usize,
-    ) -> Result<Lease, Shortage> {
+    ) -> Result<Lease, Reason> {
         let while_behind = || match self.is_behind(|_| true) {
             true => budget.lease_in_turn(context, Purpose::Client, bytes).map(Some),
             false => Ok(None),

@@ -74,8 +74,7 @@ impl Job {
                         &bracket.moves,
                         false,
                     )
-                    .await
-                    .map_err(Reason::from)?)
+                    .await?)
                 };
                 let ending = ending.await;
                 bracket.stats.counts += race.counts;

@@ -15,6 +15,7 @@ use std::{
 use web_time::Instant;
 
 use super::{
+    Reason,
     signal::{Alarm, Signal},
     sync::{Mutex, MutexGuard},
 };
@@ -25,13 +26,6 @@ pub(crate) trait ParallelWork: Send + Sync {
     fn work(&self, alone: bool) -> bool;
     /// The nodes that it has generated so far.
     fn generated(&self) -> u64;
-}
-
-/// Why a task should give up, and say what it has found so far.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Stopped {
-    Timeout,
-    Cancelled,
 }
 
 /// How far a question has got.
@@ -87,10 +81,10 @@ pub(super) struct TaskState {
 }
 
 impl TaskState {
-    fn check(&self, now: Instant) -> Result<(), Stopped> {
+    fn check(&self, now: Instant) -> Result<(), Reason> {
         match self.deadline {
-            _ if self.is_cancelled => Err(Stopped::Cancelled),
-            Some(deadline) if now >= deadline => Err(Stopped::Timeout),
+            _ if self.is_cancelled => Err(Reason::Cancelled),
+            Some(deadline) if now >= deadline => Err(Reason::Timeout),
             _ => Ok(()),
         }
     }
@@ -175,7 +169,7 @@ impl TaskContext {
     }
 
     /// Lets others run if this turn is used up.
-    pub async fn pause(&self) -> Result<(), Stopped> {
+    pub async fn pause(&self) -> Result<(), Reason> {
         let now = Instant::now();
         let ends = {
             let task_state = self.task_state();
@@ -194,7 +188,7 @@ impl TaskContext {
         signal: &Signal,
         seen: u64,
         patience: Option<Duration>,
-    ) -> Result<bool, Stopped> {
+    ) -> Result<bool, Reason> {
         let until = patience.map(|patience| Instant::now() + patience);
         poll_fn(|polling| {
             let (has_changed, now) = (signal.has_changed(seen, polling.waker()), Instant::now());
@@ -219,7 +213,7 @@ impl TaskContext {
     }
 
     /// Does `work` to its end, on one thread at a time.
-    pub async fn finish_alone(&self, work: &dyn ParallelWork) -> Result<(), Stopped> {
+    pub async fn finish_alone(&self, work: &dyn ParallelWork) -> Result<(), Reason> {
         while !work.work(true) {
             self.pause().await?;
         }
@@ -227,7 +221,7 @@ impl TaskContext {
     }
 
     /// Does `work` to its end, with the help of any idle threads.
-    pub async fn share(&self, work: Arc<dyn ParallelWork>) -> Result<(), Stopped> {
+    pub async fn share(&self, work: Arc<dyn ParallelWork>) -> Result<(), Reason> {
         // Most work is over before another thread could wake up.
         if !work.work(true) {
             let _offer = Offer::new(self, work.clone());

@@ -5,11 +5,11 @@
 
 use std::sync::Arc;
 
-use super::{Counts, Prover, Unproven, Variant};
+use super::{Counts, Prover, Variant};
 use crate::{
     heuristic::Heuristic,
     puzzle::{Board, Metric, Move, MoveSet, Puzzle, Slide},
-    runtime::{Arena, Budget, Lease, Purpose, TaskContext},
+    runtime::{Arena, Budget, Lease, Purpose, Reason, TaskContext},
 };
 
 /// The slots that are gone through between pauses.
@@ -85,7 +85,7 @@ impl<'a> BidirectionalBfs<'a> {
 
     /// Adds a layer to one end. Where memory is short it gives up all that it has and waits for
     /// enough to get this far again, so that two searches never wait for each other.
-    async fn grow(&mut self, end: usize) -> Result<(), Unproven> {
+    async fn grow(&mut self, end: usize) -> Result<(), Reason> {
         let slots = self.layers[end].last().map_or(1, |last| last.onward) * 3 / 2 + 1;
         let all = self.layers.iter().flatten().map(|layer| layer.slots.len()).chain([slots]);
         let bytes: usize = all.map(|slots| (slots * size_of::<u64>()).next_multiple_of(PAGE)).sum();
@@ -96,7 +96,7 @@ impl<'a> BidirectionalBfs<'a> {
             return Ok(());
         }
         self.running.get_or_insert_with(|| self.budget.empty(Purpose::Work));
-        let slots = Arena::new(slots).map_err(|_| Unproven::OutOfMemory)?;
+        let slots = Arena::new(slots).map_err(|_| Reason::Memory)?;
         let (mut next, layers) = (Layer { slots, onward: 0 }, &mut self.layers[end]);
         let (shape, recent) = (self.boards[end].shape(), &layers[layers.len().saturating_sub(2)..]);
         if recent.is_empty() {
@@ -142,7 +142,7 @@ impl Prover for BidirectionalBfs<'_> {
         &mut self,
         _: MoveSet,
         length: usize,
-    ) -> Result<Option<Vec<Move>>, Unproven> {
+    ) -> Result<Option<Vec<Move>>, Reason> {
         let distances = [length / 2, length.div_ceil(2)];
         while let Some(end) = (0..2).find(|&end| self.layers[end].len() <= distances[end]) {
             self.grow(end).await?;

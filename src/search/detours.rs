@@ -6,10 +6,10 @@
 
 use std::{cmp::Reverse, collections::HashMap, ops::RangeInclusive};
 
-use super::{Prover, Unproven, beam::LinearConflictIda};
+use super::{Prover, beam::LinearConflictIda};
 use crate::{
     puzzle::{Grid, Metric, Move, MoveSet, Puzzle, Slide},
-    runtime::{Stopped, TaskContext},
+    runtime::{Reason, TaskContext},
 };
 
 /// The most tiles that a replacement slides, and the most moves that it replaces.
@@ -49,7 +49,7 @@ pub(crate) async fn detours(
     moves: &[Move],
     metric: Metric,
     context: &TaskContext,
-) -> Result<Vec<Detour>, Stopped> {
+) -> Result<Vec<Detour>, Reason> {
     let slides: Vec<Slide> = metric.slides(moves).collect();
     let mut boards = vec![start.clone()];
     for slide in &slides {
@@ -77,8 +77,8 @@ pub(crate) async fn detours(
         let onward = &slides[at..slides.len().min(at + LONGEST_DETOUR)];
         let found = |count, better: &[Move]| offer(&mut choices, at, at + count, better);
         match shortcuts(board, onward, NODES / boards.len() as u64, context, found).await {
-            Err(Unproven::Stopped(stopped)) => return Err(stopped),
-            Ok(()) | Err(Unproven::OutOfNodes | Unproven::OutOfMemory) => {}
+            Ok(()) | Err(Reason::Effort) => {}
+            Err(reason) => return Err(reason),
         }
     }
 
@@ -110,7 +110,7 @@ async fn shortcuts(
     allowance: u64,
     context: &TaskContext,
     mut found: impl FnMut(usize, &[Move]),
-) -> Result<(), Unproven> {
+) -> Result<(), Reason> {
     let mut proof = LinearConflictIda::new(&Puzzle::between(board.clone(), board.clone()), context);
     proof.allowance = allowance;
     let mut shortest: Vec<Move> = Vec::new();

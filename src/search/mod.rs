@@ -23,7 +23,7 @@ pub(crate) use ida::{HeadStart, Ida, LONGEST, Space};
 pub(crate) use multi::MultiSearch;
 pub(crate) use partial::PartialSearch;
 pub(crate) use position::Position;
-pub(crate) use prover::{Prover, Unproven, Variant};
+pub(crate) use prover::{Prover, Variant};
 pub(crate) use race::Race;
 
 /// How a search goes about its work.

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::{
-    Counts, Ida, LONGEST, Prover, SearchMode, Space, Unproven, Variant,
+    Counts, Ida, LONGEST, Prover, SearchMode, Space, Variant,
     ida::{self, AnyIteration, Iteration, SharedIteration},
 };
 use crate::{
     heuristic::{Heuristic, Partial, Placed, Stages},
     pdb::Automaton,
     puzzle::{Move, MoveSet, Shape},
-    runtime::TaskContext,
+    runtime::{Reason, TaskContext},
 };
 
 /// The nodes that are allowed for what is left after an opening.
@@ -70,7 +70,7 @@ impl Prover for PartialSearch<'_> {
         &mut self,
         first: MoveSet,
         length: usize,
-    ) -> Result<Option<Vec<Move>>, Unproven> {
+    ) -> Result<Option<Vec<Move>>, Reason> {
         let (heuristic, position) = (&self.space.heuristic, self.position);
         let has_other_parity = heuristic.parity(&position) == Some(1 - (length % 2) as u8);
         if has_other_parity || self.estimate() > length {
@@ -79,7 +79,7 @@ impl Prover for PartialSearch<'_> {
             self.context.pause().await?;
             return Ok(Some(moves));
         } else if self.allowance == 0 || length > LONGEST.into() {
-            return Err(Unproven::OutOfNodes);
+            return Err(Reason::Effort);
         }
         let mut ida = Ida::new(&self.space, self.context, SearchMode::FirstSolution);
         let moves = ida.first_solution(position, first, length as u8).await;

@@ -4,7 +4,7 @@ use super::Counts;
 use crate::{
     heuristic::Heuristic,
     puzzle::{Move, MoveSet},
-    runtime::{Shortage, Stopped},
+    runtime::Reason,
 };
 
 /// A search that stands on a board, and can tell whether that has a solution of some length.
@@ -20,7 +20,7 @@ pub(crate) trait Prover {
         &mut self,
         first: MoveSet,
         length: usize,
-    ) -> Result<Option<Vec<Move>>, Unproven>;
+    ) -> Result<Option<Vec<Move>>, Reason>;
 
     /// Whether a move always changes the distance from the goal, and so its parity.
     fn has_parity(&self) -> bool {
@@ -36,27 +36,4 @@ pub(crate) trait Variant: Prover {
     /// No solution of the present board is shorter than this.
     fn estimate(&self) -> usize;
     fn counts(&self) -> Counts;
-}
-
-/// Why a [`Prover`] left a question open.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Unproven {
-    OutOfNodes,
-    OutOfMemory,
-    Stopped(Stopped),
-}
-
-impl From<Stopped> for Unproven {
-    fn from(stopped: Stopped) -> Unproven {
-        Unproven::Stopped(stopped)
-    }
-}
-
-impl From<Shortage> for Unproven {
-    fn from(shortage: Shortage) -> Unproven {
-        match shortage {
-            Shortage::NoRoom => Unproven::OutOfMemory,
-            Shortage::Stopped(stopped) => stopped.into(),
-        }
-    }
 }

@@ -25,7 +25,7 @@ use super::{
 use crate::{
     pdb::partial::Selection,
     puzzle::Shape,
-    runtime::{Lease, Purpose, Refusal, Shortage, TaskContext, sync::Mutex},
+    runtime::{Lease, Purpose, Reason, Refusal, TaskContext, sync::Mutex},
 };
 
 /// A failure is repeated for this long, so that a batch does not retry it for every board.
@@ -36,7 +36,7 @@ const FAILURE_LASTS: Duration = Duration::from_secs(10);
 pub(crate) enum Unavailable {
     /// They need a ceiling of so many bytes.
     TooLarge(u64),
-    Memory(Shortage),
+    Memory(Reason),
     Store(Arc<StoreError>),
     Thread(Arc<io::Error>),
     Panic,
@@ -164,7 +164,7 @@ impl TableCache {
                 if let Some((chore, lease)) = chore {
                     self.start(claim.recipe, chore, lease, context);
                 }
-                budget.next_change(context, seen).await.map_err(Shortage::Stopped)
+                budget.next_change(context, seen).await
             };
             context.off_the_clock(waiting).await.map_err(Unavailable::Memory)?;
         }
@@ -203,7 +203,7 @@ impl TableCache {
         Ok(Err(match room == budget.most_for(Purpose::Work) {
             true => Unavailable::TooLarge(self.store.ceiling_for(bytes.saturating_add(beside))),
             // The reserve grows with the ceiling, so no figure would be sure to do.
-            false => Unavailable::Memory(Shortage::NoRoom),
+            false => Unavailable::Memory(Reason::Memory),
         }))
     }
 
@@ -258,7 +258,7 @@ impl TableCache {
     ) -> Result<Content, Unavailable> {
         let store = &self.store;
         let failed = |error| match error {
-            StoreError::MemoryRefused => Unavailable::Memory(Shortage::NoRoom),
+            StoreError::MemoryRefused => Unavailable::Memory(Reason::Memory),
             error => Unavailable::Store(Arc::new(error)),
         };
         let (plan, is_repaired) = match chore {

@@ -5,7 +5,7 @@
 //! top and those after it from the bottom, and any that could be the one is an error.
 
 use super::{
-    ErrorCode, InputError,
+    ErrorCode,
     brackets::{Block, Frame},
     layout::{read_rows, usual_length},
     row::Row,

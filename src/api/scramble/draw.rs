@@ -14,7 +14,6 @@ use super::{Deck, Scramble};
 use crate::{
     api::{Error, Heuristic, Limit, Reason, job::Job},
     puzzle::{Board, Move, MoveSet, Shape, hardest_boards},
-    runtime::Stopped,
     search::{Engine, Ida, Position, SearchMode, Space},
 };
 
@@ -227,7 +226,7 @@ impl Draw<'_> {
         position: Position,
         first: MoveSet,
         length: usize,
-    ) -> Result<Option<Vec<Move>>, Stopped> {
+    ) -> Result<Option<Vec<Move>>, Reason> {
         if let Some(known) = self.deck.recall(position.board, length) {
             return Ok(known);
         }

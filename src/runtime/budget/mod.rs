@@ -12,7 +12,7 @@ use std::{
 };
 
 use self::queue::{Holder, Waiter};
-use super::{Stopped, TaskContext, signal::Signal, sync::Mutex};
+use super::{Reason, TaskContext, signal::Signal, sync::Mutex};
 
 /// How long a task waits for memory while no search is running that could give some back.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -102,13 +102,6 @@ pub(crate) enum Refusal {
     Never,
 }
 
-/// Why a wait for memory ended without any.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shortage {
-    NoRoom,
-    Stopped(Stopped),
-}
-
 impl Budget {
     pub fn new(limit: usize) -> Arc<Budget> {
         let ledger = Mutex::new(Ledger { limit, ..Ledger::default() });
@@ -185,7 +178,7 @@ impl Budget {
         context: &TaskContext,
         purpose: Purpose,
         bytes: usize,
-    ) -> Result<Lease, Shortage> {
+    ) -> Result<Lease, Reason> {
         self.wait_for(context, || self.lease_in_turn(context, purpose, bytes)).await
     }
 
@@ -195,7 +188,7 @@ impl Budget {
         &self,
         context: &TaskContext,
         mut attempt: impl FnMut() -> Result<T, Refusal>,
-    ) -> Result<T, Shortage> {
+    ) -> Result<T, Reason> {
         let mut queued = None;
         loop {
             let seen = self.changed.changes();
@@ -205,19 +198,19 @@ impl Budget {
             };
             queued.get_or_insert_with(|| Queued { budget: self, context });
             if refusal == Refusal::Never {
-                return Err(Shortage::NoRoom);
+                return Err(Reason::Memory);
             }
             let is_busy = self.ledger.lock().leases[Purpose::Work as usize] > 0;
             match context.wait(&self.changed, seen, (!is_busy).then_some(PATIENCE)).await {
                 Ok(true) => {}
-                Ok(false) | Err(Stopped::Timeout) => return Err(Shortage::NoRoom),
-                Err(stopped) => return Err(Shortage::Stopped(stopped)),
+                Ok(false) | Err(Reason::Timeout) => return Err(Reason::Memory),
+                Err(stopped) => return Err(stopped),
             }
         }
     }
 
     /// Waits for a change since the count was `seen`, however long that takes.
-    pub async fn next_change(&self, context: &TaskContext, seen: u64) -> Result<(), Stopped> {
+    pub async fn next_change(&self, context: &TaskContext, seen: u64) -> Result<(), Reason> {
         context.wait(&self.changed, seen, None).await.map(drop)
     }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::{Effort, aim::Aim, layer::Layout, region::Region, search::Beam, weights::Model};
 use crate::{
     puzzle::{Grid, Move, Puzzle},
-    runtime::{Shortage, TaskContext},
+    runtime::{Reason, TaskContext},
     search::Counts,
 };
 
@@ -51,7 +51,7 @@ impl<'a> BeamRuns<'a> {
     pub async fn carry_out(
         &mut self,
         mut offer: impl FnMut(Vec<Move>) -> bool,
-    ) -> Result<(), Shortage> {
+    ) -> Result<(), Reason> {
         for (end, plan) in self.0.iter_mut().enumerate() {
             if !plan.is_small() && plan.region.manhattan() < SHALLOW {
                 plan.reach(Aim::Whole).await?;
@@ -83,7 +83,7 @@ impl<'a> BeamRun<'a> {
         BeamRun { context, region: Region::new(puzzle), beams, counts: Counts::default() }
     }
 
-    pub async fn carry_out(&mut self) -> Result<Vec<Move>, Shortage> {
+    pub async fn carry_out(&mut self) -> Result<Vec<Move>, Reason> {
         let mut distance = usize::MAX;
         while !self.is_small() && self.region.manhattan() < distance {
             distance = self.region.manhattan();
@@ -99,7 +99,7 @@ impl<'a> BeamRun<'a> {
             self.region.turn();
             let mut locked = 0;
             while locked < self.region.shape.width() && !self.reach(Aim::Row { locked }).await? {
-                self.context.pause().await.map_err(Shortage::Stopped)?;
+                self.context.pause().await?;
                 locked = self.region.place_next();
             }
             self.region.drop_row();
@@ -114,16 +114,16 @@ impl<'a> BeamRun<'a> {
     }
 
     /// Plays the moves of a beam, and returns whether they reach its aim.
-    async fn reach(&mut self, aim: Aim) -> Result<bool, Shortage> {
+    async fn reach(&mut self, aim: Aim) -> Result<bool, Reason> {
         let Some((width, model)) = self.beams.clone() else { return Ok(false) };
-        self.context.pause().await.map_err(Shortage::Stopped)?;
+        self.context.pause().await?;
         let beam =
-            Arc::new(Beam::new(&self.region, aim, width, model).map_err(|_| Shortage::NoRoom)?);
+            Arc::new(Beam::new(&self.region, aim, width, model).map_err(|_| Reason::Memory)?);
         let in_time = self.context.share(beam.clone()).await;
         let counts = beam.counts();
         self.counts += counts;
         self.context.report(|progress| progress.generated += counts.generated);
-        in_time.map_err(Shortage::Stopped)?;
+        in_time?;
         let (moves, is_reached) = beam.outcome();
         self.region.play(moves);
         Ok(is_reached)

@@ -7,8 +7,8 @@ use super::region::Region;
 use crate::{
     heuristic::Conflicts,
     puzzle::{Grid, Move, MoveSet, Puzzle, Shape},
-    runtime::TaskContext,
-    search::{Counts, Prover, Unproven},
+    runtime::{Reason, TaskContext},
+    search::{Counts, Prover},
 };
 
 /// The nodes between pauses.
@@ -150,13 +150,13 @@ impl Prover for LinearConflictIda<'_> {
         &mut self,
         first: MoveSet,
         length: usize,
-    ) -> Result<Option<Vec<Move>>, Unproven> {
+    ) -> Result<Option<Vec<Move>>, Reason> {
         // Each move of the path, with the moves that are still to be tried in its place.
         let mut path = Vec::new();
         let mut untried = MoveSet(first.0 & self.sites[self.blank].1.0);
         let ending = loop {
             if let Err(stopped) = self.context.pause().await {
-                break Err(Unproven::Stopped(stopped));
+                break Err(stopped);
             }
             let before = self.counts.generated;
             let is_found =
@@ -165,7 +165,7 @@ impl Prover for LinearConflictIda<'_> {
             self.context.report(|progress| progress.generated += self.counts.generated - before);
             match is_found {
                 Some(is_found) => break Ok(is_found),
-                None if self.allowance == 0 => break Err(Unproven::OutOfNodes),
+                None if self.allowance == 0 => break Err(Reason::Effort),
                 None => {}
             }
         };

@@ -20,7 +20,7 @@ use super::{
 use crate::{
     heuristic::{Additive, Estimator, SevenEight, View},
     puzzle::{Board, Move, MoveSet},
-    runtime::{Stopped, TaskContext},
+    runtime::{Reason, TaskContext},
     search::{Counts, Engine, Position, SearchMode},
 };
 
@@ -91,7 +91,7 @@ impl<'a> Convoy<'a> {
         boards: &[Board],
         context: &TaskContext,
         mut leave: impl FnMut(usize, HeadStart),
-    ) -> Result<(), Stopped> {
+    ) -> Result<(), Reason> {
         let memos = self.heuristic.evaluate_all(boards).into_iter().flatten();
         let starts = boards.iter().zip(memos).map(|(&board, memo)| Position { board, memo });
         let mut waiting = starts.enumerate();

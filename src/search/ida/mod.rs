@@ -32,11 +32,11 @@ pub(crate) use sweep::AnyIteration;
 pub(super) use sweep::SharedIteration;
 
 use self::sweep::IterationResult;
-use super::{Counts, Engine, Position, Prover, SearchMode, Unproven};
+use super::{Counts, Engine, Position, Prover, SearchMode};
 use crate::{
     pdb::Automaton,
     puzzle::{Board, Move, MoveSet, Shape},
-    runtime::{Stopped, TaskContext},
+    runtime::{Reason, TaskContext},
 };
 
 /// The highest bound. No board of 16 cells reaches it unless a table is damaged: 8x2 needs 140.
@@ -95,7 +95,7 @@ impl<'a, S: Space> Ida<'a, S> {
         start: S::Position,
         first: MoveSet,
         length: u8,
-    ) -> Result<Option<Vec<Move>>, Stopped> {
+    ) -> Result<Option<Vec<Move>>, Reason> {
         let Some(prefix) = self.first_prefix(start, first, length).await? else { return Ok(None) };
         let mut moves = prefix.moves(length);
         // A trail holds only so many moves. The rest is a far smaller search, and is not counted.
@@ -114,7 +114,7 @@ impl<'a, S: Space> Ida<'a, S> {
         start: S::Position,
         first: MoveSet,
         length: u8,
-    ) -> Result<Option<PathPrefix>, Stopped> {
+    ) -> Result<Option<PathPrefix>, Reason> {
         if length == 0 || self.space.estimate(start) > length {
             return Ok(self.space.is_goal(start).then(PathPrefix::default));
         }
@@ -128,7 +128,7 @@ impl<'a, S: Space> Ida<'a, S> {
         first: MoveSet,
         bound: u8,
         all: Option<usize>,
-    ) -> Result<IterationResult, Stopped> {
+    ) -> Result<IterationResult, Reason> {
         self.context.pause().await?;
         let plain = || Arc::new(Automaton::new(self.space.shape(), 2));
         let automaton = match self.space.automaton() {
@@ -166,7 +166,7 @@ impl<'a, S: Space> Ida<'a, S> {
 
 impl Ida<'_> {
     /// The alphabetically first optimal solution, or any if the pace is hasty.
-    pub async fn solve(&mut self, start: Position) -> Result<Vec<Move>, Stopped> {
+    pub async fn solve(&mut self, start: Position) -> Result<Vec<Move>, Reason> {
         let moves = self.solve_from(start, 0, |_| true).await?;
         Ok(moves.expect("every bound is tried"))
     }
@@ -178,7 +178,7 @@ impl Ida<'_> {
         start: Position,
         at_least: u8,
         mut is_wanted: impl FnMut(u8) -> bool,
-    ) -> Result<Option<Vec<Move>>, Stopped> {
+    ) -> Result<Option<Vec<Move>>, Reason> {
         let mut bound = self.space.with_parity(start.board, start.estimate().max(at_least));
         let first = openings(start.board, self.space.goal);
         while is_wanted(bound) {
@@ -197,7 +197,7 @@ impl Ida<'_> {
         start: Position,
         length: u8,
         most: usize,
-    ) -> Result<(u64, Vec<Vec<Move>>), Stopped> {
+    ) -> Result<(u64, Vec<Vec<Move>>), Reason> {
         let (mut count, mut solutions) = (None, Vec::new());
         // Beginnings that have yet to be completed, the alphabetically first on top.
         let mut beginnings = vec![Vec::new()];
@@ -243,7 +243,7 @@ impl<S: Space> Prover for (&mut Ida<'_, S>, S::Position) {
         &mut self,
         first: MoveSet,
         length: usize,
-    ) -> Result<Option<Vec<Move>>, Unproven> {
-        self.0.first_solution(self.1, first, length as u8).await.map_err(Unproven::Stopped)
+    ) -> Result<Option<Vec<Move>>, Reason> {
+        self.0.first_solution(self.1, first, length as u8).await
     }
 }

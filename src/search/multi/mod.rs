@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use self::{pair::Pair, sieve::Sieve};
 use super::{
-    Counts, Kernel, Prover, SearchMode, Unproven, Variant,
+    Counts, Kernel, Prover, SearchMode, Variant,
     ida::{AnyIteration, Iteration, KernelFn, Node, PathPrefix, SharedIteration},
 };
 use crate::{
@@ -23,7 +23,7 @@ use crate::{
         multi::{Plain, STEPS, Table},
     },
     puzzle::{Board, Move, MoveSet, Puzzle},
-    runtime::TaskContext,
+    runtime::{Reason, TaskContext},
 };
 
 /// The most moves that any board needs (Norskog 2010).
@@ -64,7 +64,7 @@ impl<'a> MultiSearch<'a> {
         &mut self,
         pairs: [Option<Pair>; 2],
         steps: u8,
-    ) -> Result<Option<PathPrefix>, Unproven> {
+    ) -> Result<Option<PathPrefix>, Reason> {
         let numbered =
             (0..).map(|at| PathPrefix::default().then(0, Move::from_bits(at))).zip(pairs);
         let mut numbered = numbered.filter_map(|(prefix, pair)| Some((prefix, pair?)));
@@ -105,7 +105,7 @@ impl Prover for MultiSearch<'_> {
         &mut self,
         _: MoveSet,
         length: usize,
-    ) -> Result<Option<Vec<Move>>, Unproven> {
+    ) -> Result<Option<Vec<Move>>, Reason> {
         assert!(length <= LONGEST, "no solution within {LONGEST} moves");
         let Some(mut steps) = (length as u8).checked_sub(1) else {
             return Ok((self.board == self.goal).then(Vec::new));

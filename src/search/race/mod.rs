@@ -10,14 +10,14 @@ mod tests;
 use std::{cmp::Reverse, sync::Arc};
 
 use super::{
-    Counts, Ida, Kernel, Prover, SearchMode, Space, Unproven,
+    Counts, Ida, Kernel, Prover, SearchMode, Space,
     ida::{AnyIteration, Iteration, KernelFn, SharedIteration},
 };
 use crate::{
     heuristic::{OrientedPartition, PartitionPair, Planes, Stages},
     pdb::Automaton,
     puzzle::{Grid, Move, MoveSet, Puzzle, Shape},
-    runtime::{Stopped, TaskContext},
+    runtime::{Reason, TaskContext},
 };
 
 /// The most times the nodes of the one before that an iteration is expected to have.
@@ -110,7 +110,7 @@ impl<'a> Race<'a> {
         first: MoveSet,
         length: u8,
         more: usize,
-    ) -> Result<Option<Vec<Move>>, Stopped> {
+    ) -> Result<Option<Vec<Move>>, Reason> {
         let affordable = self.growth().saturating_pow(more as u32) / SHARE;
         if self.nodes() >= TELLING {
             let deserving = self.runners.len().div_ceil(THINNING) as u64;
@@ -138,7 +138,7 @@ impl<'a> Race<'a> {
         at: usize,
         first: MoveSet,
         length: u8,
-    ) -> Result<Option<Vec<Move>>, Stopped> {
+    ) -> Result<Option<Vec<Move>>, Reason> {
         let Runner { pair, position, .. } = &self.runners[at];
         let mut ida = Ida::new(pair, self.context, SearchMode::FirstSolution);
         ida.counts = self.counts;
@@ -159,8 +159,8 @@ impl Prover for Race<'_> {
         &mut self,
         first: MoveSet,
         length: usize,
-    ) -> Result<Option<Vec<Move>>, Unproven> {
-        self.search(0, first, length as u8).await.map_err(Unproven::Stopped)
+    ) -> Result<Option<Vec<Move>>, Reason> {
+        self.search(0, first, length as u8).await
     }
 }
 
