@@ -89,7 +89,7 @@ fn main() -> Outcome {
 
 /// The multi-tile metric and partial goals, each after one board that has its tables built.
 fn variants(solver: &Solver, random: &[Board]) -> Outcome {
-    let warm_row = |name: &str, options, puzzles: Vec<Puzzle<Grid>>| -> Outcome {
+    let warm_row = |name: &str, options, puzzles: Vec<Puzzle>| -> Outcome {
         solver.solve(puzzles[0].clone(), options)?;
         row(name, solver, options, puzzles.into_iter().map(Task::Solve).collect());
         Ok(())

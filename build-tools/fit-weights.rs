@@ -54,7 +54,7 @@ fn main() {
 }
 
 /// A uniform board or the end of a walk, most often with the goal's blank in a corner.
-fn puzzle(shapes: &[&str], rng: &mut ChaCha8Rng) -> Puzzle<Grid> {
+fn puzzle(shapes: &[&str], rng: &mut ChaCha8Rng) -> Puzzle {
     let shape: Shape = shapes.choose(rng).and_then(|it| it.parse().ok()).expect("these are shapes");
     let usual = Goal::<Grid>::Last.grid(shape).expect("standard goals fit every shape");
     let goal = if rng.random_ratio(1, 8) { usual.shuffled(rng) } else { usual };

@@ -5,7 +5,7 @@
 mod support;
 
 use support::{reference::first_solution, *};
-use taquin::{Board, Config, Error, Heuristic, Options, Solution, Solver, api::Kernel};
+use taquin::{Board, Config, Error, Goal, Heuristic, Options, Solution, Solver, api::Kernel};
 
 #[test]
 fn arm_has_a_vector_kernel() {
@@ -97,7 +97,7 @@ fn boards_that_are_queued_together_get_the_moves_and_counts_that_they_get_alone(
                     continue;
                 };
                 let end = reference::replay_grid(&puzzles[at].board(), &any.moves);
-                assert_eq!((any.moves.len(), end), (moves.len(), puzzles[at].goal()));
+                assert_eq!((any.moves.len(), Goal::Board(end)), (moves.len(), puzzles[at].goal()));
             }
         }
     }
@@ -144,7 +144,8 @@ fn the_5x5_signature_and_answers_hold_on_any_kernel_and_threads() {
             let (puzzle, solution) = (deep(number), solver.solve(deep(number), Options::default()));
             let solution = solution.unwrap();
             assert!(solution.is_optimal() && solution.stats.heuristic == Heuristic::Pdb);
-            assert_eq!(reference::replay_grid(&puzzle.board(), &solution.moves), puzzle.goal());
+            let end = reference::replay_grid(&puzzle.board(), &solution.moves);
+            assert_eq!(Goal::Board(end), puzzle.goal());
             (solution.stats.signature, solution.moves)
         };
         runs.push([0, 1, 2, 3].map(solve));

@@ -11,11 +11,11 @@ use super::{
 };
 use crate::{
     pdb::Partition,
-    puzzle::{Grid, Metric, Move, Puzzle, Shape, Slide},
+    puzzle::{Metric, Move, Puzzle, Shape, Slide},
     runtime::{Lease, Purpose},
     search::{
-        Prover,
-        beam::{BeamRun, BeamRuns, LinearConflictIda},
+        LinearConflictIda, Prover,
+        beam::{BeamRun, BeamRuns},
     },
     text::{ErrorCode, InputError},
 };
@@ -30,7 +30,7 @@ const LEAST_NODES: u64 = 2000;
 
 pub(super) struct Bracket<'a> {
     job: &'a Job,
-    pub puzzle: &'a Puzzle<Grid>,
+    pub puzzle: &'a Puzzle,
     pub proof: LinearConflictIda<'a>,
     /// The shortest solution so far.
     pub moves: Vec<Move>,
@@ -59,13 +59,13 @@ fn own_bytes(shape: Shape) -> usize {
 
 impl Job {
     /// Whether a puzzle is bracketed, and does not go straight to its proof.
-    pub(super) fn brackets(&self, puzzle: &Puzzle<Grid>) -> bool {
+    pub(super) fn brackets(&self, puzzle: &Puzzle) -> bool {
         self.options.effort.is_some() || !puzzle.shape().is_packable()
     }
 
     /// Refuses what the question called `what` cannot take, since it is only for packed boards and
     /// single tiles, and always goes on to its proof.
-    pub(super) fn plain_only(&self, puzzle: &Puzzle<Grid>, what: &str) -> Result<(), InputError> {
+    pub(super) fn plain_only(&self, puzzle: &Puzzle, what: &str) -> Result<(), InputError> {
         packed(puzzle, what)?;
         self.options.single_tiles_only(what)?;
         let refusal = || ErrorCode::BadRequest.error(format!("{what} cannot be given an effort"));
@@ -76,7 +76,7 @@ impl Job {
     /// wanted, those too.
     pub(super) async fn bracket(
         &self,
-        puzzle: &Puzzle<Grid>,
+        puzzle: &Puzzle,
         are_wanted: bool,
     ) -> Result<(Solution, Vec<Slide>), Error> {
         if self.options.algorithm == Algorithm::Astar {
@@ -117,7 +117,7 @@ impl Job {
 impl<'a> Bracket<'a> {
     /// Places the tiles one by one. That is off the clock, so once there is memory for it, a timeout
     /// always leaves a solution.
-    pub async fn new(job: &'a Job, puzzle: &'a Puzzle<Grid>) -> Result<Bracket<'a>, Error> {
+    pub async fn new(job: &'a Job, puzzle: &'a Puzzle) -> Result<Bracket<'a>, Error> {
         solvable(puzzle)?;
         let (budget, own) = (&job.resources.budget, own_bytes(puzzle.shape()));
         if let Some(short @ 1..) =
@@ -235,7 +235,7 @@ impl<'a> Bracket<'a> {
     pub fn into_solution(self, reason: Option<Reason>) -> Result<Solution, Error> {
         if reason == Some(Reason::Length) {
             return Err(self.limit(Reason::Length));
-        } else if self.puzzle.board().replay(&self.moves) != Ok(self.puzzle.goal()) {
+        } else if self.puzzle.board().replay(&self.moves) != Ok(self.puzzle.completed_goal()) {
             return Err(Error::Internal);
         }
         Ok(Solution {

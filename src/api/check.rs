@@ -15,7 +15,7 @@ use crate::{
 };
 
 impl Job {
-    pub async fn check(&mut self, puzzle: &Puzzle<Grid>, moves: &[Move]) -> Result<Review, Error> {
+    pub async fn check(&mut self, puzzle: &Puzzle, moves: &[Move]) -> Result<Review, Error> {
         self.options.at_most = None;
         let (job, end) = (&*self, &after(&puzzle.board(), moves)?);
         if job.is_variant(puzzle) {
@@ -50,16 +50,16 @@ impl Job {
 
     async fn bracketed_check(
         &self,
-        puzzle: &Puzzle<Grid>,
+        puzzle: &Puzzle,
         moves: &[Move],
         end: &Grid,
     ) -> Result<Review, Error> {
         let (shape, mut bracket) = (puzzle.shape(), Bracket::new(self, puzzle).await?);
         let effort = self.options.effort.unwrap_or(Effort::usual(shape));
-        if *end == puzzle.goal() {
+        if *end == puzzle.completed_goal() {
             bracket.offer(moves.to_vec());
         }
-        let rest = Puzzle::between(end.clone(), puzzle.goal());
+        let rest = Puzzle::between(end.clone(), puzzle.completed_goal());
         let reason = match bracket.narrow(effort).await {
             Err(reason) => reason,
             Ok(()) if moves.len() > most_reviewed(shape) => Reason::Effort,
@@ -76,7 +76,7 @@ impl Job {
     /// proven with an `effort`.
     async fn review_within(
         &self,
-        rest: &Puzzle<Grid>,
+        rest: &Puzzle,
         effort: Effort,
         moves: &[Move],
     ) -> Result<Review, Error> {

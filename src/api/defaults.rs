@@ -22,7 +22,7 @@ pub struct Defaults {
     /// How many of them to list.
     pub max_solutions: usize,
     /// The goal.
-    pub goal: Goal<Grid>,
+    pub goal: Goal,
     /// Whether that was asked for, so that another goal in the text is an error.
     pub goal_is_given: bool,
     /// The shape of boards that do not show theirs.
@@ -85,7 +85,7 @@ impl Defaults {
     }
 
     /// The task of taking `grid` to the goal.
-    pub fn puzzle(&self, grid: Grid) -> Result<Puzzle<Grid>, InputError> {
+    pub fn puzzle(&self, grid: Grid) -> Result<Puzzle, InputError> {
         Ok(Puzzle::on_grid(grid, &self.goal)?)
     }
 
@@ -95,7 +95,7 @@ impl Defaults {
     }
 
     /// These defaults, for an item whose text gives `goal`.
-    pub fn with_goal(&self, goal: Option<Goal<Grid>>) -> Result<Cow<'_, Defaults>, InputError> {
+    pub fn with_goal(&self, goal: Option<Goal>) -> Result<Cow<'_, Defaults>, InputError> {
         match goal {
             None => Ok(Cow::Borrowed(self)),
             Some(goal) if self.goal_is_given && !goal.agrees_with(&self.goal) => {

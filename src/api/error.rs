@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Reason, Remedy, Scramble, Solution, Stats};
 use crate::{
-    puzzle::{BoardError, Goal, Grid, Puzzle},
+    puzzle::{BoardError, Goal, Puzzle},
     store::{StoreError, Unavailable},
     text::InputError,
 };
@@ -19,7 +19,7 @@ pub enum Error {
     Input(#[from] InputError),
     /// No moves lead from the board to the goal.
     #[error("{}", why_unsolvable(.0))]
-    Unsolvable(Box<Puzzle<Grid>>),
+    Unsolvable(Box<Puzzle>),
     /// The search was stopped.
     #[error(transparent)]
     Limit(#[from] Box<Limit>),
@@ -150,13 +150,13 @@ impl From<BoardError> for Error {
 }
 
 /// The names of the standard goals that a puzzle's board can reach.
-fn goals_within_reach(puzzle: &Puzzle<Grid>) -> Vec<&'static str> {
+fn goals_within_reach(puzzle: &Puzzle) -> Vec<&'static str> {
     let reaches =
-        |goal: &Goal<Grid>| Puzzle::on_grid(puzzle.board(), goal).is_ok_and(|it| it.is_solvable());
+        |goal: &Goal| Puzzle::on_grid(puzzle.board(), goal).is_ok_and(|it| it.is_solvable());
     Goal::STANDARD.into_iter().filter(|(_, goal)| reaches(goal)).map(|(name, _)| name).collect()
 }
 
-fn why_unsolvable(puzzle: &Puzzle<Grid>) -> String {
+fn why_unsolvable(puzzle: &Puzzle) -> String {
     if let Some(goal) = puzzle.partial() {
         return format!("no moves lead from the board to any that meets the goal {goal}");
     }
@@ -164,6 +164,6 @@ fn why_unsolvable(puzzle: &Puzzle<Grid>) -> String {
         [] => "; it can reach no standard goal, so two tiles may have been swapped",
         _ => "",
     };
-    let goal = puzzle.target();
+    let goal = puzzle.goal();
     format!("the board and the goal {goal} have opposite parity, which no move changes{guess}")
 }

@@ -5,12 +5,12 @@ use super::{
     variant::Question,
 };
 use crate::{
-    puzzle::{Grid, Metric, Puzzle, Slide},
+    puzzle::{Metric, Puzzle, Slide},
     search::SearchMode,
 };
 
 impl Job {
-    pub async fn hint(&self, puzzle: &Puzzle<Grid>) -> Result<Hint, Error> {
+    pub async fn hint(&self, puzzle: &Puzzle) -> Result<Hint, Error> {
         let if_proven = |solution: Solution, best: Vec<Slide>| match solution.reason {
             None => Ok(Hint::new(solution.length(), &best, solution.stats)),
             Some(_) => Err(Error::Unproven(Box::new(solution))),

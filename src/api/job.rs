@@ -16,7 +16,7 @@ use std::{
 use super::{Error, Heuristic, Kernel, Options, lineup::Place, result_room::ResultRoom};
 use crate::{
     pdb::Partition,
-    puzzle::{Board, BoardError, Grid, MoveSet, Puzzle},
+    puzzle::{Board, BoardError, MoveSet, Puzzle},
     runtime::{Budget, Lease, Purpose, Refusal::NotYet, TaskContext},
     search::{Engine, HeadStart},
     store::{InUse, Recipe, TableCache, TableSet},
@@ -159,7 +159,7 @@ impl Job {
     /// [`Job::with_engine`], for a search that starts from a board, which must be solvable.
     pub(super) async fn with_start<T, F>(
         &self,
-        puzzle: &Puzzle<Grid>,
+        puzzle: &Puzzle,
         search: impl Fn(Engine, HeadStart) -> F,
     ) -> Result<T, Error>
     where
@@ -235,12 +235,12 @@ fn recipes(goal: Board, light: bool) -> impl Iterator<Item = Recipe> + Clone {
     partitions.map(move |partition| Recipe::Additive(partition, goal.blank()))
 }
 
-pub(super) fn solvable(puzzle: &Puzzle<Grid>) -> Result<(), Error> {
+pub(super) fn solvable(puzzle: &Puzzle) -> Result<(), Error> {
     if puzzle.is_solvable() { Ok(()) } else { Err(Error::Unsolvable(Box::new(puzzle.clone()))) }
 }
 
 /// The puzzle on packed boards, or else the error for a question called `what` that needs them.
-pub(crate) fn packed(puzzle: &Puzzle<Grid>, what: &str) -> Result<Puzzle, InputError> {
+pub(crate) fn packed(puzzle: &Puzzle, what: &str) -> Result<Puzzle<Board>, InputError> {
     puzzle.packed().map_err(|error| match error {
         BoardError::NotPackable(shape) => {
             ErrorCode::TooLarge.error(format!("{what} takes boards of up to 16 cells, not {shape}"))

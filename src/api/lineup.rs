@@ -14,7 +14,7 @@ use std::{
 use super::Options;
 use crate::{
     heuristic::Splits,
-    puzzle::{Grid, Puzzle, Shape},
+    puzzle::{Board, Puzzle, Shape},
     runtime::{TaskContext, sync::Mutex},
     search::{Engine, HeadStart, SearchMode},
 };
@@ -32,7 +32,7 @@ pub(crate) struct Lineup(Mutex<VecDeque<Weak<Place>>>);
 /// A question's place in line, for as long as the question lasts.
 pub(crate) struct Place {
     lineup: Arc<Lineup>,
-    puzzle: Puzzle,
+    puzzle: Puzzle<Board>,
     mode: SearchMode,
     /// With the tables that it rests on.
     head_start: Mutex<Option<(HeadStart, Weak<Splits>)>>,
@@ -42,7 +42,7 @@ impl Lineup {
     /// A place for a question that begins by solving `puzzle`, if a convoy can do that for it.
     pub fn join(
         self: &Arc<Self>,
-        puzzle: &Puzzle<Grid>,
+        puzzle: &Puzzle,
         options: Options,
         mode: SearchMode,
     ) -> Option<Arc<Place>> {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Counts, Heuristic, Reason, Remedy, Step};
-use crate::puzzle::{Grid, Metric, Move, Puzzle, Slide};
+use crate::puzzle::{Board, Grid, Metric, Move, Puzzle, Slide};
 
 /// A solution. Up to 16 cells it is always optimal, unless an [`Effort`](super::Effort) was given.
 #[derive(Clone, Debug)]
@@ -75,7 +75,7 @@ pub struct AllSolutions {
 #[non_exhaustive]
 pub struct Trace {
     /// The board and the goal.
-    pub puzzle: Puzzle,
+    pub puzzle: Puzzle<Board>,
     /// The heuristic that gave each h.
     pub heuristic: Heuristic,
     /// The steps. If the search got there, the last one chooses the goal.

@@ -34,13 +34,13 @@ pub struct Session {
 
 #[expect(missing_docs, reason = "the solver's methods of the same names say it")]
 impl Session {
-    pub fn solve(&self, puzzle: impl Into<Puzzle<Grid>>, options: Options) -> Ticket<Solution> {
+    pub fn solve(&self, puzzle: impl Into<Puzzle>, options: Options) -> Ticket<Solution> {
         self.solve_at(SearchMode::FirstSolution, puzzle.into(), options)
     }
 
     /// [`Session::solve`], for when only the length matters. It is faster, but which of the optimal
     /// solutions it gives may differ from run to run.
-    pub fn solve_any(&self, puzzle: impl Into<Puzzle<Grid>>, options: Options) -> Ticket<Solution> {
+    pub fn solve_any(&self, puzzle: impl Into<Puzzle>, options: Options) -> Ticket<Solution> {
         self.solve_at(SearchMode::AnySolution, puzzle.into(), options)
     }
 
@@ -50,7 +50,7 @@ impl Session {
     /// that way, as none does after an opening of an optimal solution.
     pub fn solve_onward(
         &self,
-        puzzle: impl Into<Puzzle<Grid>>,
+        puzzle: impl Into<Puzzle>,
         last: Move,
         options: Options,
     ) -> Ticket<Solution> {
@@ -62,7 +62,7 @@ impl Session {
 
     pub fn solve_all(
         &self,
-        puzzle: impl Into<Puzzle<Grid>>,
+        puzzle: impl Into<Puzzle>,
         most: usize,
         options: Options,
     ) -> Ticket<AllSolutions> {
@@ -70,14 +70,14 @@ impl Session {
         self.spawn(options, move |job| async move { job.solve_all(&puzzle, most).await })
     }
 
-    pub fn measure(&self, puzzle: impl Into<Puzzle<Grid>>, options: Options) -> Ticket<Solution> {
+    pub fn measure(&self, puzzle: impl Into<Puzzle>, options: Options) -> Ticket<Solution> {
         let puzzle = puzzle.into();
         self.spawn(options, |job| async move { job.solve(&puzzle, SearchMode::Textbook).await })
     }
 
     pub fn trace(
         &self,
-        puzzle: impl Into<Puzzle<Grid>>,
+        puzzle: impl Into<Puzzle>,
         most_steps: usize,
         options: Options,
     ) -> Ticket<Trace> {
@@ -85,7 +85,7 @@ impl Session {
         self.spawn(options, move |job| async move { job.trace(&puzzle, most_steps).await })
     }
 
-    pub fn hint(&self, puzzle: impl Into<Puzzle<Grid>>, options: Options) -> Ticket<Hint> {
+    pub fn hint(&self, puzzle: impl Into<Puzzle>, options: Options) -> Ticket<Hint> {
         let puzzle = puzzle.into();
         let place = self.lineup.join(&puzzle, options, SearchMode::FirstSolution);
         self.spawn(options, |job| async move { Job { place, ..job }.hint(&puzzle).await })
@@ -93,7 +93,7 @@ impl Session {
 
     pub fn check(
         &self,
-        puzzle: impl Into<Puzzle<Grid>>,
+        puzzle: impl Into<Puzzle>,
         moves: &[Move],
         options: Options,
     ) -> Ticket<Review> {
@@ -147,12 +147,7 @@ impl Session {
         ResultRoom::join(&self.long_results, bytes, &self.resources.budget)
     }
 
-    fn solve_at(
-        &self,
-        mode: SearchMode,
-        puzzle: Puzzle<Grid>,
-        options: Options,
-    ) -> Ticket<Solution> {
+    fn solve_at(&self, mode: SearchMode, puzzle: Puzzle, options: Options) -> Ticket<Solution> {
         let place = self.lineup.join(&puzzle, options, mode);
         self.spawn(
             options,

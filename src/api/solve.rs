@@ -4,12 +4,12 @@ use super::{
     AllSolutions, Error, Reason, Solution, Trace, attempt::Attempt, job::Job, variant::Question,
 };
 use crate::{
-    puzzle::{Grid, Puzzle},
+    puzzle::Puzzle,
     search::{Ending, SearchMode},
 };
 
 impl Job {
-    pub async fn solve(&self, puzzle: &Puzzle<Grid>, mode: SearchMode) -> Result<Solution, Error> {
+    pub async fn solve(&self, puzzle: &Puzzle, mode: SearchMode) -> Result<Solution, Error> {
         if !mode.is_batched() {
             self.plain_only(puzzle, "a comparison")?;
         } else if self.is_variant(puzzle) {
@@ -25,11 +25,7 @@ impl Job {
         .await
     }
 
-    pub async fn solve_all(
-        &self,
-        puzzle: &Puzzle<Grid>,
-        most: usize,
-    ) -> Result<AllSolutions, Error> {
+    pub async fn solve_all(&self, puzzle: &Puzzle, most: usize) -> Result<AllSolutions, Error> {
         self.plain_only(puzzle, "listing all solutions")?;
         self.with_start(puzzle, |engine, head_start| async move {
             let mut attempt = Attempt::new(self, &engine, head_start, SearchMode::FirstSolution);
@@ -41,7 +37,7 @@ impl Job {
         .await
     }
 
-    pub async fn trace(&self, puzzle: &Puzzle<Grid>, most_steps: usize) -> Result<Trace, Error> {
+    pub async fn trace(&self, puzzle: &Puzzle, most_steps: usize) -> Result<Trace, Error> {
         self.plain_only(puzzle, "a trace")?;
         self.with_start(puzzle, |engine, head_start| async move {
             let (puzzle, heuristic) = (puzzle.packed()?, self.options.heuristic);

@@ -80,18 +80,14 @@ impl Solver {
     }
 
     /// An optimal solution, or else the shortest that was found: see [`Solution::is_optimal`].
-    pub fn solve(
-        &self,
-        puzzle: impl Into<Puzzle<Grid>>,
-        options: Options,
-    ) -> Result<Solution, Error> {
+    pub fn solve(&self, puzzle: impl Into<Puzzle>, options: Options) -> Result<Solution, Error> {
         self.ask(|session| session.solve(puzzle, options))
     }
 
     /// The number of optimal solutions, and the first `most` of them.
     pub fn solve_all(
         &self,
-        puzzle: impl Into<Puzzle<Grid>>,
+        puzzle: impl Into<Puzzle>,
         most: usize,
         options: Options,
     ) -> Result<AllSolutions, Error> {
@@ -100,18 +96,14 @@ impl Solver {
 
     /// An optimal solution found one node at a time, so that the counts are the textbook's. If A*
     /// runs out of memory, that is the result.
-    pub fn measure(
-        &self,
-        puzzle: impl Into<Puzzle<Grid>>,
-        options: Options,
-    ) -> Result<Solution, Error> {
+    pub fn measure(&self, puzzle: impl Into<Puzzle>, options: Options) -> Result<Solution, Error> {
         self.ask(|session| session.measure(puzzle, options))
     }
 
     /// The first steps of A*, up to `most_steps`.
     pub fn trace(
         &self,
-        puzzle: impl Into<Puzzle<Grid>>,
+        puzzle: impl Into<Puzzle>,
         most_steps: usize,
         options: Options,
     ) -> Result<Trace, Error> {
@@ -120,7 +112,7 @@ impl Solver {
 
     /// The distance from the goal, and every move that shortens it. Without a proof of those, the
     /// result is [`Error::Unproven`], which holds a whole solution.
-    pub fn hint(&self, puzzle: impl Into<Puzzle<Grid>>, options: Options) -> Result<Hint, Error> {
+    pub fn hint(&self, puzzle: impl Into<Puzzle>, options: Options) -> Result<Hint, Error> {
         self.ask(|session| session.hint(puzzle, options))
     }
 
@@ -128,7 +120,7 @@ impl Solver {
     /// works to a fixed effort, and if that proves too little the result is [`Error::Unproven`].
     pub fn check(
         &self,
-        puzzle: impl Into<Puzzle<Grid>>,
+        puzzle: impl Into<Puzzle>,
         moves: &[Move],
         options: Options,
     ) -> Result<Review, Error> {

@@ -41,7 +41,7 @@ impl Job {
         are_wanted: bool,
     ) -> Result<Vec<Slide>, Error> {
         let (puzzle, lower_bound) = (bracket.puzzle, bracket.lower_bound);
-        let blank = puzzle.goal().blank();
+        let blank = puzzle.completed_goal().blank();
         let blank = partition.symmetries(puzzle.shape(), blank)[0].cell(blank);
         // After a preemption the race is run again from its small iterations, which choose its pair.
         let mut proven = lower_bound;

@@ -44,13 +44,13 @@ pub(super) struct Findings {
 }
 
 impl Job {
-    pub(super) fn is_variant(&self, puzzle: &Puzzle<Grid>) -> bool {
+    pub(super) fn is_variant(&self, puzzle: &Puzzle) -> bool {
         self.options.metric == Metric::Multi || puzzle.partial().is_some()
     }
 
     pub(super) async fn variant(
         &self,
-        puzzle: &Puzzle<Grid>,
+        puzzle: &Puzzle,
         question: Question<'_>,
     ) -> Result<Findings, Error> {
         self.refuse_the_rest(puzzle)?;
@@ -77,7 +77,7 @@ impl Job {
     }
 
     /// Refuses the shapes and the options that these searches cannot take.
-    fn refuse_the_rest(&self, puzzle: &Puzzle<Grid>) -> Result<(), InputError> {
+    fn refuse_the_rest(&self, puzzle: &Puzzle) -> Result<(), InputError> {
         let Options { algorithm, heuristic, effort, .. } = self.options;
         let (shape, is_partial) = (puzzle.shape(), puzzle.partial().is_some());
         let what = if is_partial { "a partial goal" } else { "the multi-tile metric" };
@@ -105,7 +105,7 @@ impl Job {
 
     async fn towards_partial(
         &self,
-        puzzle: &Puzzle<Grid>,
+        puzzle: &Puzzle,
         goal: PartialGoal,
         question: Question<'_>,
     ) -> Result<Findings, Error> {
@@ -155,7 +155,7 @@ impl Job {
     /// the Manhattan distance as a bound.
     fn without_tables(
         &self,
-        puzzle: &Puzzle<Grid>,
+        puzzle: &Puzzle,
         goal: PartialGoal,
         question: Question,
         moves: Vec<Move>,
@@ -182,8 +182,8 @@ impl Job {
     }
 
     /// A quick solution to a board that meets a partial goal, as far as the first that does.
-    async fn stand_in(&self, puzzle: &Puzzle<Grid>, effort: Effort) -> Result<Vec<Move>, Error> {
-        let whole = Puzzle::between(puzzle.board(), puzzle.goal());
+    async fn stand_in(&self, puzzle: &Puzzle, effort: Effort) -> Result<Vec<Move>, Error> {
+        let whole = Puzzle::between(puzzle.board(), puzzle.completed_goal());
         let (mut bracket, mut shortest) = (Bracket::new(self, &whole).await?, None::<Vec<Move>>);
         loop {
             let mut board = puzzle.board();
@@ -201,7 +201,7 @@ impl Job {
     async fn ask<V: Variant>(
         &self,
         search: Option<V>,
-        puzzle: &Puzzle<Grid>,
+        puzzle: &Puzzle,
         question: Question<'_>,
         stand_in: Option<&[Move]>,
     ) -> Result<Findings, Error> {
@@ -257,7 +257,7 @@ impl Job {
     /// as a proven `lower_bound`. Moves that do not solve the puzzle are an error.
     fn is_settled(
         &self,
-        puzzle: &Puzzle<Grid>,
+        puzzle: &Puzzle,
         question: Question,
         moves: &[Move],
         lower_bound: usize,

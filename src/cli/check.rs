@@ -65,7 +65,7 @@ impl Check {
             }
             Ok((puzzle, None)) if self.file.is_some() => {
                 return solves(Some(puzzle.board()))
-                    .messages(Defaults { goal: puzzle.target(), ..checking }, room);
+                    .messages(Defaults { goal: puzzle.goal(), ..checking }, room);
             }
             Ok((puzzle, moves)) => {
                 let moves =

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// A puzzle, and the moves that followed its board.
-type Found = Result<(Puzzle<Grid>, Option<String>), InputError>;
+type Found = Result<(Puzzle, Option<String>), InputError>;
 
 #[derive(Args)]
 #[command(next_help_heading = "Input")]

@@ -99,11 +99,7 @@ impl Show {
     }
 
     /// The moves to replay, and the exit status.
-    fn solution(
-        &self,
-        puzzle: &Puzzle<Grid>,
-        options: Options,
-    ) -> Result<(Vec<Move>, u8), Failure> {
+    fn solution(&self, puzzle: &Puzzle, options: Options) -> Result<(Vec<Move>, u8), Failure> {
         let solver = self.machine.solver()?;
         let session = solver.session();
         let ticket = session.solve(puzzle.clone(), options);
@@ -119,9 +115,9 @@ impl Show {
         Ok((solution.moves, if is_stopped { STOPPED } else { 0 }))
     }
 
-    fn play(&self, puzzle: &Puzzle<Grid>, moves: &[Move], spelling: Spelling) -> io::Result<()> {
+    fn play(&self, puzzle: &Puzzle, moves: &[Move], spelling: Spelling) -> io::Result<()> {
         let (mut out, mut board) = (io::stdout().lock(), puzzle.board());
-        let (screen, goal) = (Screen::of(&out), puzzle.target());
+        let (screen, goal) = (Screen::of(&out), puzzle.goal());
         // With colour, each cell takes one more column.
         let width = board_text(&board, None).find('\n').unwrap_or(0) + board.shape().width();
         let animate = screen.columns.is_some_and(|columns| width <= columns)

@@ -73,12 +73,14 @@ pub(super) fn friendly(reply: &Reply) -> String {
         return scrambles(list) + &stopped.unwrap_or_default();
     }
     let mut notes = Vec::new();
-    notes.extend(reply.puzzle.as_ref().map(|puzzle| match (puzzle.partial(), puzzle.goal()) {
-        (Some(partial), _) => format!("goal {partial}"),
-        (_, goal) => match Goal::name_of(&goal) {
-            Some(name) if goal.shape().is_packable() => format!("goal {name} ({goal})"),
-            name => format!("goal {}", name.map_or_else(|| brief(&goal), String::from)),
-        },
+    notes.extend(reply.puzzle.as_ref().map(|puzzle| {
+        match (puzzle.partial(), puzzle.completed_goal()) {
+            (Some(partial), _) => format!("goal {partial}"),
+            (_, goal) => match Goal::name_of(&goal) {
+                Some(name) if goal.shape().is_packable() => format!("goal {name} ({goal})"),
+                name => format!("goal {}", name.map_or_else(|| brief(&goal), String::from)),
+            },
+        }
     }));
     notes.extend((reply.metric == Some(Metric::Multi)).then(|| "multi-tile metric".into()));
     notes.extend(reply.notation.map(|notation| notation.meaning().into()));

@@ -205,6 +205,10 @@ impl Stages for Additive {
         view.total
     }
 
+    fn estimate(&self, [rows, columns]: &[View; 2]) -> u8 {
+        rows.total.max(columns.total)
+    }
+
     #[inline]
     fn is_goal(&self, _: &[View; 2]) -> bool {
         true

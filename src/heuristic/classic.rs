@@ -126,6 +126,10 @@ impl Stages for Classic {
         estimate
     }
 
+    fn estimate(&self, &(_, estimate): &(Board, u8)) -> u8 {
+        estimate
+    }
+
     #[inline]
     fn is_goal(&self, &(board, _): &(Board, u8)) -> bool {
         board == self.goal

@@ -58,6 +58,8 @@ pub(crate) trait Stages: Send + Sync + 'static {
     /// Returns this stage's bound.
     fn finish(&self, state: &mut Self::State, probe: Self::Probe<'_>) -> u8;
 
+    /// The largest of the stages' bounds.
+    fn estimate(&self, state: &Self::State) -> u8;
     /// Whether a state whose estimate is 0 is the goal.
     fn is_goal(&self, state: &Self::State) -> bool;
 

@@ -109,15 +109,6 @@ impl Partial {
         };
         self.lookups.iter().filter(|lookup| lookup.summed == 0).filter_map(opening).collect()
     }
-
-    #[inline(always)]
-    pub fn estimate(&self, state: &Placed) -> u8 {
-        let (mut sum, mut most) = (0u8, self.blank_distances[usize::from(state.blank % 32)]);
-        for (lookup, distance) in self.lookups.iter().zip(state.distances) {
-            (sum, most) = (sum.saturating_add(distance & lookup.summed), most.max(distance));
-        }
-        most.max(sum)
-    }
 }
 
 impl Lookup {
@@ -162,6 +153,15 @@ impl Stages for Partial {
             *distance = lookup.table.distance(placement as usize, blank, *distance);
         }
         self.estimate(state)
+    }
+
+    #[inline(always)]
+    fn estimate(&self, state: &Placed) -> u8 {
+        let (mut sum, mut most) = (0u8, self.blank_distances[usize::from(state.blank % 32)]);
+        for (lookup, distance) in self.lookups.iter().zip(state.distances) {
+            (sum, most) = (sum.saturating_add(distance & lookup.summed), most.max(distance));
+        }
+        most.max(sum)
     }
 
     fn is_goal(&self, state: &Placed) -> bool {

@@ -9,7 +9,7 @@ use std::{array::from_fn, sync::Arc};
 use super::Stages;
 use crate::{
     pdb::{self, Directory, Entry, Partition, Probe, REORDERED, SIX, Table, place},
-    puzzle::{Grid, Move, Puzzle, Shape, Symmetry, ones},
+    puzzle::{Move, Puzzle, Shape, Symmetry, ones},
 };
 
 /// One drawing's patterns, on the board turned one way.
@@ -55,11 +55,11 @@ pub(crate) struct PartitionPair {
 impl OrientedPartition {
     /// Every division of a puzzle, or `None` if a table is damaged.
     pub fn all(
-        puzzle: &Puzzle<Grid>,
+        puzzle: &Puzzle,
         partition: Partition,
         tables: &[Arc<Table>],
     ) -> Option<Vec<Arc<OrientedPartition>>> {
-        let (blank, mut divisions) = (puzzle.goal().blank(), Vec::new());
+        let (blank, mut divisions) = (puzzle.completed_goal().blank(), Vec::new());
         for symmetry in partition.symmetries(puzzle.shape(), blank) {
             for patterns in partition.divisions(symmetry.shape(), symmetry.cell(blank)) {
                 let table = |pattern| tables.iter().find(|table| table.pattern == pattern).cloned();
@@ -71,11 +71,11 @@ impl OrientedPartition {
     }
 
     fn new(
-        puzzle: &Puzzle<Grid>,
+        puzzle: &Puzzle,
         symmetry: Symmetry,
         tables: &[Arc<Table>],
     ) -> Option<OrientedPartition> {
-        let (board, goal) = (puzzle.board(), puzzle.goal());
+        let (board, goal) = (puzzle.board(), puzzle.completed_goal());
         // Where the tile that belongs in each cell is, both after the turning.
         let (places, mut cells) = (board.homes(), [0; 32]);
         for (home, tile) in goal.tiles().enumerate() {
@@ -186,6 +186,10 @@ impl Stages for PartitionPair {
         let change = 2u32.wrapping_sub(new.wrapping_sub(old) & 3);
         planes.patterns[0] = planes.patterns[0].wrapping_add(change << Planes::TOTAL_SHIFT);
         planes.total()
+    }
+
+    fn estimate(&self, [first, second]: &[Planes; 2]) -> u8 {
+        first.total().max(second.total())
     }
 
     fn is_goal(&self, _: &[Planes; 2]) -> bool {

@@ -106,7 +106,7 @@ fn every_heuristic_holds_on_every_board_of_the_small_shapes() {
 
 #[test]
 fn the_known_traps_are_avoided() {
-    let estimate = |rule, board: &str, goal: Goal| {
+    let estimate = |rule, board: &str, goal: Goal<Board>| {
         let board: Board = board.parse().unwrap();
         Classic::new(rule, goal.board(board.shape()).unwrap()).evaluate(board).unwrap().estimate()
     };

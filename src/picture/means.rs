@@ -71,8 +71,9 @@ impl Means {
         *self.boards.entry(length).or_default() += 1;
         for row in rows {
             let (Some(puzzle), Some(work)) = (&row.puzzle, &row.work) else { continue };
-            let (first, has_others) = self.goal.get_or_insert_with(|| (puzzle.goal(), false));
-            *has_others |= *first != puzzle.goal();
+            let (first, has_others) =
+                self.goal.get_or_insert_with(|| (puzzle.completed_goal(), false));
+            *has_others |= *first != puzzle.completed_goal();
             let algorithm =
                 if work.peak_open.is_some() { Algorithm::Astar } else { Algorithm::Ida };
             let known = self.series.iter().position(|&it| it == (algorithm, work.heuristic));

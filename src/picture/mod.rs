@@ -26,17 +26,18 @@ pub use tree::trace_svg;
 
 use crate::{
     api::{Algorithm, Heuristic},
-    puzzle::{Goal, Grid, Puzzle},
+    puzzle::{Goal, Puzzle},
 };
 
 /// `from 1 2/0 3` and `to 1 2/3 0`. Boards of over 25 cells are too long to spell out.
-fn ends(puzzle: &Puzzle<Grid>) -> [String; 2] {
+fn ends(puzzle: &Puzzle) -> [String; 2] {
     match puzzle.shape() {
         shape if shape.cells() <= 25 => {
-            [format!("from {}", puzzle.board()), format!("to {}", puzzle.target())]
+            [format!("from {}", puzzle.board()), format!("to {}", puzzle.goal())]
         }
         shape => {
-            let goal = Goal::name_of(&puzzle.goal()).map(|name| format!("the goal {name}"));
+            let goal =
+                Goal::name_of(&puzzle.completed_goal()).map(|name| format!("the goal {name}"));
             [
                 format!("from a {shape} board"),
                 format!("to {}", goal.as_deref().unwrap_or("another")),

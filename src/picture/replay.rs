@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{counted, ends, svg};
-use crate::puzzle::{Grid, Metric, Move, Puzzle};
+use crate::puzzle::{Metric, Move, Puzzle};
 
 const CELL: usize = 64;
 const MARGIN: usize = 10;
@@ -13,12 +13,7 @@ const REST: usize = 6;
 
 /// Draws the board and plays `moves` on it, over and over, one each `delay`. It stops short at a
 /// move that is illegal. The tiles of a multi-tile move slide together.
-pub fn replay_svg(
-    puzzle: &Puzzle<Grid>,
-    moves: &[Move],
-    metric: Metric,
-    delay: Duration,
-) -> String {
+pub fn replay_svg(puzzle: &Puzzle, moves: &[Move], metric: Metric, delay: Duration) -> String {
     let (start, shape, colours) = (puzzle.board(), puzzle.shape(), svg::tile_colours(puzzle));
     let corner = |cell: usize| {
         let (row, column) = shape.place(cell);

@@ -16,7 +16,7 @@ const TOP: usize = 66;
 
 /// Draws the board, and then the board after each of the legal `moves`, with the tiles that slid
 /// outlined.
-pub fn strip_svg(puzzle: &Puzzle<Grid>, moves: &[Move], spelling: Spelling) -> String {
+pub fn strip_svg(puzzle: &Puzzle, moves: &[Move], spelling: Spelling) -> String {
     let (shape, colours, metric) = (puzzle.shape(), svg::tile_colours(puzzle), spelling.metric);
     let size = (shape.width() * CELL, shape.height() * CELL);
     // A caption may be wider than a narrow board.

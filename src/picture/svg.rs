@@ -11,13 +11,13 @@ pub(super) const RULE: &str = "#d9dee3";
 pub(super) const PALE: &str = "#e4e7eb";
 
 /// The colour of each tile: that of the row where it belongs, or a pale one if that is anywhere.
-pub(super) fn tile_colours(puzzle: &Puzzle<Grid>) -> Vec<&'static str> {
+pub(super) fn tile_colours(puzzle: &Puzzle) -> Vec<&'static str> {
     const ROWS: [&str; 4] = ["#f6b8a2", "#f7dc94", "#b5dfb0", "#a9cdee"];
     let colour = |home: usize| match puzzle.partial() {
         Some(goal) if goal.tile(home).is_none() => PALE,
         _ => ROWS[puzzle.shape().place(home).0 % ROWS.len()],
     };
-    puzzle.goal().homes().into_iter().map(colour).collect()
+    puzzle.completed_goal().homes().into_iter().map(colour).collect()
 }
 
 /// A board's tiles at `side` pixels each, with the attributes that `style` gives each tile's square.

@@ -4,7 +4,7 @@ use crate::puzzle::{Goal, Grid};
 
 /// Draws a board, one row a line. Given a goal, it colours the tiles by whether they are in place,
 /// and those that a partial goal does not place are grey.
-pub fn board_text(board: &Grid, colour_against: Option<&Goal<Grid>>) -> String {
+pub fn board_text(board: &Grid, colour_against: Option<&Goal>) -> String {
     let whole = colour_against.and_then(|goal| goal.grid(board.shape()).ok());
     let (mut text, width) =
         (String::new(), 1 + (board.shape().cells() - 1).to_string().len().max(2));

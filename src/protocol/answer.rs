@@ -61,7 +61,7 @@ pub struct Answer {
     /// The board.
     pub board: Option<Grid>,
     /// The goal: a board, or a partial one.
-    pub goal: Option<Goal<Grid>>,
+    pub goal: Option<Goal>,
     /// The length of the solution; in a review, that of the moves given.
     pub length: Option<usize>,
     /// A solution.
@@ -163,4 +163,4 @@ macro_rules! as_text {
         }
     )*};
 }
-as_text!(Board, Grid, Goal<Grid>);
+as_text!(Board, Grid, Goal);

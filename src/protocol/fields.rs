@@ -248,7 +248,7 @@ impl Request {
             Task::Measure(_) => return None,
         };
         if let Some(puzzle) = self.task.puzzle() {
-            (fields["board"], fields["goal"]) = (json!(puzzle.board()), json!(puzzle.target()));
+            (fields["board"], fields["goal"]) = (json!(puzzle.board()), json!(puzzle.goal()));
         }
         (fields["notation"], fields["compact"]) = (json!(self.notation), json!(self.compact));
         fields.as_object_mut()?.append(json!(self.options).as_object_mut()?);

@@ -30,7 +30,7 @@ impl From<Reply> for Answer {
     fn from(reply: Reply) -> Answer {
         let Reply { tag, puzzle, outcome, notation, metric, commentary, work, message, .. } =
             reply.advised(Remedy::to_string);
-        let (board, goal) = puzzle.map(|puzzle| (puzzle.board(), puzzle.target())).unzip();
+        let (board, goal) = puzzle.map(|puzzle| (puzzle.board(), puzzle.goal())).unzip();
         let (Tag { id, line }, status) = (tag, outcome.status());
         let mut answer = Answer {
             id,

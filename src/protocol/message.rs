@@ -7,7 +7,7 @@ use serde_json::value::to_raw_value;
 use super::{Request, Tag, Task};
 use crate::{
     api::Defaults,
-    puzzle::{Grid, Puzzle},
+    puzzle::Puzzle,
     text::{Content, ErrorCode, InputError, Item, is_request},
 };
 
@@ -70,7 +70,7 @@ impl Defaults {
     }
 
     /// What a board asks for, with the `moves` that came with it.
-    pub fn task_for(&self, puzzle: Puzzle<Grid>, moves: Option<&str>) -> Result<Task, InputError> {
+    pub fn task_for(&self, puzzle: Puzzle, moves: Option<&str>) -> Result<Task, InputError> {
         Ok(match moves {
             None if self.check && !puzzle.is_solved_by(&[]) => {
                 return Err(ErrorCode::BadMove.error("there are no moves after the board"));

@@ -19,7 +19,7 @@ pub struct Reply {
     /// What ties it to its request.
     pub tag: Tag,
     /// The board and the goal, if it is about a board that could be read.
-    pub puzzle: Option<Puzzle<Grid>>,
+    pub puzzle: Option<Puzzle>,
     /// What came of the request.
     pub outcome: Outcome,
     /// How its moves are written, if it can have any.

@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 
 use crate::{
     api::{Options, Scrambles, most_reviewed},
-    puzzle::{Grid, Move, Puzzle, Shape},
+    puzzle::{Move, Puzzle, Shape},
     text::{Notation, Spelling},
 };
 
@@ -46,22 +46,22 @@ pub struct Tag {
 #[non_exhaustive]
 pub enum Task {
     /// See [`Solver::solve`](crate::Solver::solve).
-    Solve(Puzzle<Grid>),
+    Solve(Puzzle),
     /// See [`Solver::solve_all`](crate::Solver::solve_all).
-    SolveAll(Puzzle<Grid>, usize),
+    SolveAll(Puzzle, usize),
     /// See [`Solver::measure`](crate::Solver::measure).
-    Measure(Puzzle<Grid>),
+    Measure(Puzzle),
     /// See [`Solver::hint`](crate::Solver::hint).
-    Hint(Puzzle<Grid>),
+    Hint(Puzzle),
     /// See [`Solver::check`](crate::Solver::check).
-    Check(Puzzle<Grid>, Vec<Move>),
+    Check(Puzzle, Vec<Move>),
     /// See [`Solver::scramble`](crate::Solver::scramble).
     Scramble(Scrambles),
 }
 
 impl Task {
     /// The board and goal that it is about. Scrambles have none.
-    pub fn puzzle(&self) -> Option<&Puzzle<Grid>> {
+    pub fn puzzle(&self) -> Option<&Puzzle> {
         match self {
             Task::Solve(puzzle)
             | Task::SolveAll(puzzle, _)

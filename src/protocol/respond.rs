@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Commentary, Outcome, Reply, Request, Task, Work, WrittenDetour};
 use crate::{
     api::{Detour, Error, Job, Reason, Review, Solution, Stats},
-    puzzle::{Grid, Metric, Move, Puzzle, Slide},
+    puzzle::{Metric, Move, Puzzle, Slide},
     search::SearchMode,
     text::Spelling,
 };
@@ -43,7 +43,7 @@ async fn typed(
     task: &Task,
     spelling: Spelling,
 ) -> Result<(Reply, Option<Stats>), Error> {
-    let write = |puzzle: &Puzzle<Grid>, moves: &[Move]| spelling.write(puzzle.board(), moves);
+    let write = |puzzle: &Puzzle, moves: &[Move]| spelling.write(puzzle.board(), moves);
     let with_moves = |outcome| Reply { notation: Some(spelling.notation), ..Reply::new(outcome) };
     job.wait_in_line().await?;
     Ok(match task {
@@ -110,11 +110,7 @@ async fn typed(
     })
 }
 
-fn solved(
-    puzzle: &Puzzle<Grid>,
-    solution: &Solution,
-    spelling: Spelling,
-) -> (Reply, Option<Stats>) {
+fn solved(puzzle: &Puzzle, solution: &Solution, spelling: Spelling) -> (Reply, Option<Stats>) {
     let (length, moves) = (solution.length(), spelling.write(puzzle.board(), &solution.moves));
     let outcome = match solution.reason {
         None => Outcome::Solved { length, moves },
@@ -127,7 +123,7 @@ fn solved(
 
 fn reviewed(
     review: Result<Review, Error>,
-    puzzle: &Puzzle<Grid>,
+    puzzle: &Puzzle,
     moves: &[Move],
     spelling: Spelling,
 ) -> Result<(Outcome, Stats), Error> {

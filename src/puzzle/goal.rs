@@ -6,7 +6,7 @@ use super::{Board, BoardError, Grid, Move, PartialGoal, Shape};
 
 /// A goal: one of the three standard ones, which fit any shape, any board, or a part of one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Goal<B = Board> {
+pub enum Goal<B = Grid> {
     /// The tiles in order, then the blank.
     #[default]
     Last,
@@ -36,17 +36,17 @@ impl<B: Clone + Into<Grid>> Goal<B> {
     }
 }
 
-impl Goal {
+impl Goal<Board> {
     /// The goal for boards of `shape`.
     pub fn board(self, shape: Shape) -> Result<Board, BoardError> {
         Board::try_from(&self.grid(shape)?)
     }
 }
 
-impl Goal<Grid> {
+impl Goal {
     /// The goal with these tiles in reading order, where `None` is an open cell. One open cell
     /// leaves no choice, and makes a goal like any other.
-    pub fn with_open_cells(shape: Shape, cells: &[Option<u32>]) -> Result<Goal<Grid>, BoardError> {
+    pub fn with_open_cells(shape: Shape, cells: &[Option<u32>]) -> Result<Goal, BoardError> {
         let open = || (0..cells.len()).filter(|&cell| cells[cell].is_none());
         let is_partial = open().nth(1).is_some();
         if is_partial && shape.cells() > PartialGoal::MAX_CELLS {
@@ -69,7 +69,7 @@ impl Goal<Grid> {
     }
 
     /// The standard goals and their names.
-    pub const STANDARD: [(&str, Goal<Grid>); 3] =
+    pub const STANDARD: [(&str, Goal); 3] =
         [("last", Goal::Last), ("first", Goal::First), ("snail", Goal::Snail)];
 
     /// The goal's own shape. The standard ones have none.
@@ -82,7 +82,7 @@ impl Goal<Grid> {
     }
 
     /// Whether two goals are the same, for the shape of whichever is a board.
-    pub(crate) fn agrees_with(&self, other: &Goal<Grid>) -> bool {
+    pub(crate) fn agrees_with(&self, other: &Goal) -> bool {
         match (self, other) {
             (Goal::Board(grid), goal) | (goal, Goal::Board(grid)) => {
                 goal.grid(grid.shape()).as_ref() == Ok(grid)
@@ -93,13 +93,13 @@ impl Goal<Grid> {
 
     /// The name of the standard goal that `grid` is, if it is one.
     pub fn name_of(grid: &Grid) -> Option<&'static str> {
-        let is_it = |(_, goal): &(_, Goal<Grid>)| goal.grid(grid.shape()).as_ref() == Ok(grid);
+        let is_it = |(_, goal): &(_, Goal)| goal.grid(grid.shape()).as_ref() == Ok(grid);
         Goal::STANDARD.into_iter().find(is_it).map(|(name, _)| name)
     }
 }
 
 /// Writes a standard goal's name, or the cells of any other.
-impl fmt::Display for Goal<Grid> {
+impl fmt::Display for Goal {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Goal::Board(grid) => grid.fmt(f),
@@ -127,7 +127,7 @@ fn snail(shape: Shape) -> Grid {
 
 /// A board and a goal of the same shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Puzzle<B = Board> {
+pub struct Puzzle<B = Grid> {
     board: B,
     goal: B,
     /// The cells in which `goal` only completes a partial one, at one bit each.
@@ -140,27 +140,27 @@ impl<B: Clone + Into<Grid>> Puzzle<B> {
         self.board.clone()
     }
 
-    /// The goal. For a [partial](Puzzle::partial) one, it is one of the boards that meet it.
-    pub fn goal(&self) -> B {
-        self.goal.clone()
-    }
-
     /// Whether the board can reach the goal.
     pub fn is_solvable(&self) -> bool {
-        self.board().into().can_reach(&self.goal().into())
+        self.board().into().can_reach(&self.goal.clone().into())
+    }
+}
+
+impl Puzzle<Board> {
+    /// The task of taking `board` to `goal`.
+    pub fn new(board: Board, goal: Goal<Board>) -> Result<Puzzle<Board>, BoardError> {
+        Ok(Puzzle { board, goal: goal.board(board.shape())?, open: 0 })
+    }
+
+    /// The goal.
+    pub fn goal(&self) -> Board {
+        self.goal
     }
 }
 
 impl Puzzle {
-    /// The task of taking `board` to `goal`.
-    pub fn new(board: Board, goal: Goal) -> Result<Puzzle, BoardError> {
-        Ok(Puzzle { board, goal: goal.board(board.shape())?, open: 0 })
-    }
-}
-
-impl Puzzle<Grid> {
     /// The task of taking `grid` to `goal`.
-    pub fn on_grid(grid: Grid, goal: &Goal<Grid>) -> Result<Puzzle<Grid>, BoardError> {
+    pub fn on_grid(grid: Grid, goal: &Goal) -> Result<Puzzle, BoardError> {
         let Goal::Partial(partial) = goal else {
             return Ok(Puzzle { goal: goal.grid(grid.shape())?, board: grid, open: 0 });
         };
@@ -176,8 +176,13 @@ impl Puzzle<Grid> {
     }
 
     /// The goal, whether it is a board or a partial one.
-    pub fn target(&self) -> Goal<Grid> {
-        self.partial().map_or_else(|| Goal::Board(self.goal()), Goal::Partial)
+    pub fn goal(&self) -> Goal {
+        self.partial().map_or_else(|| Goal::Board(self.goal.clone()), Goal::Partial)
+    }
+
+    /// The goal as a board. A partial goal is completed to one that the start can reach.
+    pub(crate) fn completed_goal(&self) -> Grid {
+        self.goal.clone()
     }
 
     /// Whether `grid` meets the goal.
@@ -191,7 +196,7 @@ impl Puzzle<Grid> {
     }
 
     /// The task of taking `board` to exactly `goal`, which has its shape.
-    pub(crate) fn between(board: Grid, goal: Grid) -> Puzzle<Grid> {
+    pub(crate) fn between(board: Grid, goal: Grid) -> Puzzle {
         Puzzle { board, goal, open: 0 }
     }
 
@@ -201,40 +206,40 @@ impl Puzzle<Grid> {
     }
 
     /// The task of taking the goal to the board.
-    pub(crate) fn reversed(&self) -> Puzzle<Grid> {
-        Puzzle::between(self.goal(), self.board())
+    pub(crate) fn reversed(&self) -> Puzzle {
+        Puzzle::between(self.goal.clone(), self.board())
     }
 
     /// The same puzzle on boards, if it has at most 16 cells and a whole goal.
-    pub fn packed(&self) -> Result<Puzzle, BoardError> {
+    pub fn packed(&self) -> Result<Puzzle<Board>, BoardError> {
         let (board, goal) = ((&self.board).try_into()?, (&self.goal).try_into()?);
         (self.open == 0).then_some(Puzzle { board, goal, open: 0 }).ok_or(BoardError::NotWhole)
     }
 }
 
 /// The board with the usual goal, [`Goal::Last`].
-impl From<Board> for Puzzle {
-    fn from(board: Board) -> Puzzle {
+impl From<Board> for Puzzle<Board> {
+    fn from(board: Board) -> Puzzle<Board> {
         Puzzle::new(board, Goal::Last).expect("standard goals fit every shape")
     }
 }
 
 /// The grid with the usual goal.
-impl From<Grid> for Puzzle<Grid> {
-    fn from(grid: Grid) -> Puzzle<Grid> {
+impl From<Grid> for Puzzle {
+    fn from(grid: Grid) -> Puzzle {
         Puzzle::on_grid(grid, &Goal::Last).expect("standard goals fit every shape")
     }
 }
 
 /// The board with the usual goal.
-impl From<Board> for Puzzle<Grid> {
-    fn from(board: Board) -> Puzzle<Grid> {
+impl From<Board> for Puzzle {
+    fn from(board: Board) -> Puzzle {
         Grid::from(board).into()
     }
 }
 
-impl From<Puzzle> for Puzzle<Grid> {
-    fn from(puzzle: Puzzle) -> Puzzle<Grid> {
+impl From<Puzzle<Board>> for Puzzle {
+    fn from(puzzle: Puzzle<Board>) -> Puzzle {
         Puzzle::between(puzzle.board.into(), puzzle.goal.into())
     }
 }

@@ -74,7 +74,7 @@ impl<'a> BidirectionalBfs<'a> {
     pub const MAX_CELLS: usize = 12;
 
     pub fn new(
-        puzzle: Puzzle,
+        puzzle: Puzzle<Board>,
         budget: &'a Arc<Budget>,
         context: &'a TaskContext,
     ) -> BidirectionalBfs<'a> {

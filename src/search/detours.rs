@@ -6,7 +6,7 @@
 
 use std::{cmp::Reverse, collections::HashMap, ops::RangeInclusive};
 
-use super::{Prover, beam::LinearConflictIda};
+use super::{LinearConflictIda, Prover};
 use crate::{
     puzzle::{Grid, Metric, Move, MoveSet, Puzzle, Slide},
     runtime::{Reason, TaskContext},

@@ -11,7 +11,7 @@ use super::{
     stack::{Cut, Stack},
     tokens::{OPENING, tokens},
 };
-use crate::puzzle::{Goal, Grid, Shape};
+use crate::puzzle::{Goal, Shape};
 
 /// A block, or anything else that the input holds.
 pub(super) struct Piece {
@@ -27,7 +27,7 @@ pub(super) enum Body {
     Number(u32),
     /// A list that the last block was in is never closed.
     Unclosed,
-    NamedGoal(Result<Goal<Grid>, InputError>),
+    NamedGoal(Result<Goal, InputError>),
     Other(Result<Content, InputError>),
 }
 

@@ -27,11 +27,7 @@ impl Given {
     }
 
     /// Reads the goal of a `board`. If that shows its shape, it gives it to the goal.
-    pub fn goal(
-        &self,
-        board: Option<&Given>,
-        size: Option<Shape>,
-    ) -> Result<Goal<Grid>, InputError> {
+    pub fn goal(&self, board: Option<&Given>, size: Option<Shape>) -> Result<Goal, InputError> {
         let size = board.and_then(|board| Some(board.board(size).ok()?.shape())).or(size);
         match self {
             Given::Text(text) => read_goal(text, size),

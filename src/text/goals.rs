@@ -11,7 +11,7 @@ use super::{
     label::{Label, Role},
     layout::whole,
 };
-use crate::puzzle::{Goal, Grid, Shape};
+use crate::puzzle::{Goal, Shape};
 
 /// The first boards are held back, where that delays nothing, in case a goal comes after them all.
 const FIRST_BOARDS: u64 = 256;
@@ -27,7 +27,7 @@ pub(super) struct Entry {
 
 /// A goal, or why it could not be read, and its line.
 #[derive(Clone)]
-struct Stated(Result<Goal<Grid>, InputError>, u64);
+struct Stated(Result<Goal, InputError>, u64);
 
 #[derive(Default)]
 enum Plan {
@@ -48,7 +48,7 @@ pub(super) struct Goals {
     /// Whether boards with no labels are a start, its goal, a start, and so on.
     pub in_pairs: bool,
     /// The goal of boards for which the text has none.
-    pub usual: Goal<Grid>,
+    pub usual: Goal,
     plan: Plan,
     /// Boards whose goal may yet come.
     held: VecDeque<Entry>,
@@ -68,7 +68,7 @@ impl Entry {
     }
 
     /// A partial goal is in the item's `goal`, and is an error in a board's place.
-    pub fn of_cells(line: u64, label: Label, cells: Result<Goal<Grid>, InputError>) -> Entry {
+    pub fn of_cells(line: u64, label: Label, cells: Result<Goal, InputError>) -> Entry {
         let partial = cells.as_ref().ok().filter(|it| matches!(it, Goal::Partial(_))).cloned();
         let mut entry = Entry::new(line, label, cells.and_then(whole).map(Content::Board));
         entry.item.goal = partial;
@@ -76,7 +76,7 @@ impl Entry {
     }
 
     /// The name is in the item's `goal`.
-    pub fn named_goal(line: u64, goal: Result<Goal<Grid>, InputError>) -> Entry {
+    pub fn named_goal(line: u64, goal: Result<Goal, InputError>) -> Entry {
         let error = goal.clone().err().unwrap_or_else(|| misplaced(line));
         let mut entry =
             Entry::new(line, Label { role: Role::Goal, ..Label::default() }, Err(error));

@@ -14,7 +14,7 @@ pub struct Item {
     /// What it is.
     pub content: Result<Content, InputError>,
     /// The goal that the text gives it, if any.
-    pub goal: Option<Goal<Grid>>,
+    pub goal: Option<Goal>,
     /// In a file of solves, the moves that are written after it.
     pub moves: Option<String>,
 }

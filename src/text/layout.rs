@@ -22,7 +22,7 @@ pub(super) struct Layout {
 }
 
 /// A board, or a partial goal, and its serial number.
-pub(super) type Reading = Result<(Goal<Grid>, Option<u32>), InputError>;
+pub(super) type Reading = Result<(Goal, Option<u32>), InputError>;
 
 impl Layout {
     /// Reads a block, which must have the shape that the text has `given` it, if any.
@@ -229,10 +229,7 @@ fn ragged(number: usize, cells: usize, width: usize, line: Option<u64>) -> Input
 }
 
 /// Makes a board or a partial goal of cells that are already apart: in rows, or all in one list.
-pub(super) fn read_cells(
-    rows: &[Vec<String>],
-    size: Option<Shape>,
-) -> Result<Goal<Grid>, InputError> {
+pub(super) fn read_cells(rows: &[Vec<String>], size: Option<Shape>) -> Result<Goal, InputError> {
     let shape = match (rows, size) {
         ([], _) => return Err(no_board()),
         ([_], Some(size)) => size,
@@ -267,7 +264,7 @@ fn square_of(cells: usize) -> Result<Shape, InputError> {
 }
 
 /// A board or a partial goal, on which 16, or 9 on 3x3, may stand for the blank.
-pub(super) fn board(shape: Shape, tiles: &[u32]) -> Result<Goal<Grid>, InputError> {
+pub(super) fn board(shape: Shape, tiles: &[u32]) -> Result<Goal, InputError> {
     let top = shape.cells() as u32;
     if shape.width() == shape.height() && top >= 9 && !tiles.contains(&0) && tiles.contains(&top) {
         let tiles: Vec<u32> =
@@ -281,7 +278,7 @@ pub(super) fn board(shape: Shape, tiles: &[u32]) -> Result<Goal<Grid>, InputErro
 }
 
 /// The board that some cells are, unless they can only be a goal.
-pub(super) fn whole(cells: Goal<Grid>) -> Result<Grid, InputError> {
+pub(super) fn whole(cells: Goal) -> Result<Grid, InputError> {
     match cells {
         Goal::Board(grid) => Ok(grid),
         _ => Err(ErrorCode::BadCell.error("\"?\" leaves a cell open, which only a goal can do")),

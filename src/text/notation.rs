@@ -116,7 +116,7 @@ impl Spelling {
 
     /// Reads moves that are meant to solve `puzzle`. If they cannot be played, but would solve it
     /// in another notation, the error's remedy says so.
-    pub fn read_towards(self, puzzle: &Puzzle<Grid>, text: &str) -> Result<Vec<Move>, InputError> {
+    pub fn read_towards(self, puzzle: &Puzzle, text: &str) -> Result<Vec<Move>, InputError> {
         self.read(puzzle.board(), text)
             .map_err(|error| error.with(self.solved_otherwise(puzzle, text)))
     }
@@ -135,7 +135,7 @@ impl Spelling {
     }
 
     /// The advice to use another notation, if `text` solves `puzzle` in one.
-    pub(crate) fn solved_otherwise(self, puzzle: &Puzzle<Grid>, text: &str) -> Option<Remedy> {
+    pub(crate) fn solved_otherwise(self, puzzle: &Puzzle, text: &str) -> Option<Remedy> {
         let solves = |moves: Vec<Move>| puzzle.is_solved_by(&moves);
         let other =
             self.others().find(|other| other.read(puzzle.board(), text).is_ok_and(solves))?;

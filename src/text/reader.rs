@@ -74,7 +74,7 @@ impl Reader {
     }
 
     /// The same reader, told the goal of boards for which the text has none.
-    pub fn towards(mut self, goal: Goal<Grid>) -> Reader {
+    pub fn towards(mut self, goal: Goal) -> Reader {
         self.goals.usual = goal;
         self
     }

@@ -9,7 +9,7 @@ use super::{
     row::{self, is_blank, looks_packed},
     tokens::{BRACKETS, OPENING},
 };
-use crate::puzzle::{Goal, Grid, Shape};
+use crate::puzzle::{Goal, Shape};
 
 pub(super) enum Line {
     /// It ends a grid.
@@ -27,7 +27,7 @@ pub(super) enum Line {
     /// A scramble.
     Moves(Label, String),
     /// Such as `Goal: first`.
-    NamedGoal(Result<Goal<Grid>, InputError>),
+    NamedGoal(Result<Goal, InputError>),
     Request(String),
     Mistake(InputError),
 }
@@ -108,7 +108,7 @@ fn after_label(label: Label, rest: &str) -> Option<Line> {
     })
 }
 
-pub(super) fn named_goal(name: &str) -> Result<Goal<Grid>, InputError> {
+pub(super) fn named_goal(name: &str) -> Result<Goal, InputError> {
     let known = Goal::STANDARD.into_iter().find(|(known, _)| name.eq_ignore_ascii_case(known));
     known.map(|(_, goal)| goal).ok_or_else(|| {
         ErrorCode::BadGoal

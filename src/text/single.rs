@@ -12,7 +12,7 @@ pub fn read_grid(text: &str, size: Option<Shape>) -> Result<Grid, InputError> {
     whole(read_board_or_partial(text, size)?)
 }
 
-fn read_board_or_partial(text: &str, size: Option<Shape>) -> Result<Goal<Grid>, InputError> {
+fn read_board_or_partial(text: &str, size: Option<Shape>) -> Result<Goal, InputError> {
     let item = Reader::new(size).ignoring_roles().read_one(text);
     let cells = match (item.goal, item.content) {
         (Some(partial @ Goal::Partial(_)), _) => partial,
@@ -32,7 +32,7 @@ pub fn read_board(text: &str, size: Option<Shape>) -> Result<Board, InputError> 
 }
 
 /// Reads `last`, `first`, `snail` or a board, in which `?` leaves a cell open.
-pub fn read_goal(text: &str, size: Option<Shape>) -> Result<Goal<Grid>, InputError> {
+pub fn read_goal(text: &str, size: Option<Shape>) -> Result<Goal, InputError> {
     match text.trim() {
         name if distinct_digits(name) == 0 && name.is_ascii() && !name.contains('?') => {
             named_goal(name)
@@ -47,11 +47,11 @@ pub fn read_goal(text: &str, size: Option<Shape>) -> Result<Goal<Grid>, InputErr
     }
 }
 
-impl FromStr for Goal<Grid> {
+impl FromStr for Goal {
     type Err = InputError;
 
     /// See [`read_goal`].
-    fn from_str(text: &str) -> Result<Goal<Grid>, InputError> {
+    fn from_str(text: &str) -> Result<Goal, InputError> {
         read_goal(text, None)
     }
 }

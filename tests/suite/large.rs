@@ -8,11 +8,11 @@ use taquin::{
 
 use crate::support::{program::*, *};
 
-fn solves(puzzle: &Puzzle<Grid>, moves: &[Move]) -> bool {
-    reference::replay_grid(&puzzle.board(), moves) == puzzle.goal()
+fn solves(puzzle: &Puzzle, moves: &[Move]) -> bool {
+    Goal::Board(reference::replay_grid(&puzzle.board(), moves)) == puzzle.goal()
 }
 
-fn random(shape: &str, seed: u64) -> Puzzle<Grid> {
+fn random(shape: &str, seed: u64) -> Puzzle {
     usual_grid(shape).shuffled(&mut rng(seed)).into()
 }
 

@@ -102,7 +102,7 @@ fn a_partial_goal_of_over_25_cells_is_refused_as_that() {
     for (side, between) in (6..=17).flat_map(|side| [(side, "/"), (side, "\n")]) {
         let first: Vec<_> = (1..=side).map(|tile| tile.to_string()).collect();
         let rest = format!("{between}{}", vec!["?"; side].join(" ")).repeat(side - 1);
-        let error = (first.join(" ") + &rest).parse::<Goal<Grid>>().unwrap_err();
+        let error = (first.join(" ") + &rest).parse::<Goal>().unwrap_err();
         assert!(
             error.code().name() == "too_large" && error.to_string().contains("at most 25"),
             "{error}"

@@ -70,7 +70,8 @@ fn there_is_a_scramble_at_every_distance() {
             ..Scrambles::new(goal, distance as u64)
         })
     };
-    let standard = |goal: Goal, shape: &str| goal.board(shape.parse::<Shape>().unwrap()).unwrap();
+    let standard =
+        |goal: Goal<Board>, shape: &str| goal.board(shape.parse::<Shape>().unwrap()).unwrap();
     let others = [
         (standard(Goal::First, "4x4"), 79),
         (board("4 9 2 0/3 5 7 8/1 6 10 11/12 13 15 14"), 76),

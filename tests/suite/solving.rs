@@ -12,7 +12,7 @@ use crate::support::{
     *,
 };
 
-pub fn lengths(solver: &Solver, puzzles: impl IntoIterator<Item = Puzzle<Grid>>) -> Vec<usize> {
+pub fn lengths(solver: &Solver, puzzles: impl IntoIterator<Item = Puzzle>) -> Vec<usize> {
     answers(solver, Options::default(), puzzles.into_iter().map(Task::Solve))
         .iter()
         .map(replayed_length)
@@ -106,7 +106,8 @@ fn every_shape_agrees_with_plain_ida_star() {
 
 #[test]
 fn the_standard_goals_are_as_people_draw_them() {
-    let drawn = |goal: Goal, shape: &str| goal.board(shape.parse().unwrap()).unwrap().to_string();
+    let drawn =
+        |goal: Goal<Board>, shape: &str| goal.board(shape.parse().unwrap()).unwrap().to_string();
     assert_eq!(drawn(Goal::Snail, "3x3"), "1 2 3/8 0 4/7 6 5");
     assert_eq!(drawn(Goal::Snail, "4x4"), "1 2 3 4/12 13 14 5/11 0 15 6/10 9 8 7");
     assert_eq!(drawn(Goal::Snail, "2x3"), "1 2/0 3/5 4");

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, ops::Range, time::Instant};
 use numpy::{PyArrayMethods, PyReadonlyArray2};
 use pyo3::{prelude::*, types::PySlice};
 use taquin::{
-    Error, Grid, Puzzle, Shape,
+    Error, Puzzle, Shape,
     api::{Defaults, Ticket},
     text::read_numbers,
 };
@@ -49,7 +49,7 @@ impl<'a, 'py> Rows<'a, 'py> {
     fn reader(
         &self,
         part: Range<usize>,
-    ) -> PyResult<impl FnOnce() -> PyResult<Vec<Puzzle<Grid>>> + Send + use<'a>> {
+    ) -> PyResult<impl FnOnce() -> PyResult<Vec<Puzzle>> + Send + use<'a>> {
         let (shape, defaults) = (self.shape, self.defaults);
         let slice = PySlice::new(self.array.py(), part.start as isize, part.end as isize, 1);
         let copy = self.array.get_item(slice)?.call_method1("astype", ("int64", "C"))?;
@@ -68,7 +68,7 @@ impl<'a, 'py> Rows<'a, 'py> {
         &self,
         threads: usize,
         progress: &Report<'py>,
-        ask: impl Fn(Puzzle<Grid>) -> Ticket<T> + Sync,
+        ask: impl Fn(Puzzle) -> Ticket<T> + Sync,
         mut keep: impl FnMut(usize, Result<T, Error>) -> Result<(), Error> + Send,
     ) -> PyResult<()> {
         let (py, mut tickets, mut done) = (self.array.py(), VecDeque::<Ticket<T>>::new(), 0);

@@ -101,7 +101,7 @@ impl Question {
         }
     }
 
-    pub fn puzzle(&self) -> PyResult<Puzzle<Grid>> {
+    pub fn puzzle(&self) -> PyResult<Puzzle> {
         self.defaults.puzzle(self.grid()?).map_err(exception)
     }
 }

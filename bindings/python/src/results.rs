@@ -1,7 +1,7 @@
 //! Results as dictionaries, whose keys are the fields of the classes in `_results.py`.
 
 use pyo3::prelude::*;
-use taquin::{Error, Grid, Move, Puzzle, Spelling, puzzle::Slide};
+use taquin::{Error, Move, Puzzle, Spelling, puzzle::Slide};
 
 use crate::errors::exception;
 
@@ -19,7 +19,7 @@ pub struct Solution {
 }
 
 impl Solution {
-    pub fn new(found: &taquin::Solution, puzzle: &Puzzle<Grid>, spelling: Spelling) -> Solution {
+    pub fn new(found: &taquin::Solution, puzzle: &Puzzle, spelling: Spelling) -> Solution {
         Solution {
             length: found.length(),
             moves: spelling.write(puzzle.board(), &found.moves),
@@ -28,7 +28,7 @@ impl Solution {
             generated: found.stats.counts.generated,
             indices: found.moves.iter().map(|&step| step as usize).collect(),
             board: puzzle.board().to_string(),
-            goal: puzzle.target().to_string(),
+            goal: puzzle.goal().to_string(),
             metric: found.metric.name(),
         }
     }
@@ -49,7 +49,7 @@ pub struct Review {
 impl Review {
     pub fn new(
         review: Result<taquin::api::Review, Error>,
-        (puzzle, moves): (&Puzzle<Grid>, &[Move]),
+        (puzzle, moves): (&Puzzle, &[Move]),
         spelling: Spelling,
     ) -> PyResult<Review> {
         let ((lower_bound, upper_bound), review) = match review {

@@ -11,7 +11,7 @@ use std::{task::Poll, time::Duration};
 
 use serde_json::json;
 use taquin::{
-    Config, Error, Grid, Puzzle, Solver,
+    Config, Error, Puzzle, Solver,
     api::{Defaults, Progress, Session},
     protocol::{Answer, Message, Pending, Reply, Request, Task},
     text::ErrorCode,
@@ -121,7 +121,7 @@ fn read(defaults: &Defaults, text: &str) -> Result<Request, Refusal> {
 }
 
 /// A request that is about one board and nothing more, with its puzzle.
-fn read_puzzle(defaults: &Defaults, text: &str) -> Result<(Puzzle<Grid>, Request), Refusal> {
+fn read_puzzle(defaults: &Defaults, text: &str) -> Result<(Puzzle, Request), Refusal> {
     let request = read(defaults, text)?;
     match &request.task {
         Task::Solve(puzzle) => Ok((puzzle.clone(), request)),

@@ -13,7 +13,6 @@ mod patterns;
 mod place;
 mod plan;
 mod potential;
-mod proof;
 mod ranking;
 mod region;
 mod search;
@@ -28,4 +27,3 @@ mod weights;
 
 pub use effort::Effort;
 pub(crate) use plan::{BeamRun, BeamRuns};
-pub(crate) use proof::LinearConflictIda;

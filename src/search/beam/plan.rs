@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::{Effort, aim::Aim, layer::Layout, region::Region, search::Beam, weights::Model};
 use crate::{
-    puzzle::{Grid, Move, Puzzle},
+    puzzle::{Move, Puzzle},
     runtime::{Reason, TaskContext},
     search::Counts,
 };
@@ -32,7 +32,7 @@ pub(crate) struct BeamRun<'a> {
 
 impl<'a> BeamRuns<'a> {
     /// The puzzle must be solvable.
-    pub fn new(puzzle: &Puzzle<Grid>, effort: Effort, context: &'a TaskContext) -> BeamRuns<'a> {
+    pub fn new(puzzle: &Puzzle, effort: Effort, context: &'a TaskContext) -> BeamRuns<'a> {
         let ends = 1 + usize::from(effort.goes_both_ways());
         let beams = Some((effort.width() / ends, Model::of(puzzle.shape())));
         let puzzles = [puzzle.clone(), puzzle.reversed()];
@@ -71,12 +71,12 @@ impl<'a> BeamRuns<'a> {
 
 impl<'a> BeamRun<'a> {
     /// The plan of effort 0, with no beams. The puzzle must be solvable.
-    pub fn placing(puzzle: &Puzzle<Grid>, context: &'a TaskContext) -> BeamRun<'a> {
+    pub fn placing(puzzle: &Puzzle, context: &'a TaskContext) -> BeamRun<'a> {
         BeamRun::new(puzzle, None, context)
     }
 
     pub(super) fn new(
-        puzzle: &Puzzle<Grid>,
+        puzzle: &Puzzle,
         beams: Option<(usize, Arc<Model>)>,
         context: &'a TaskContext,
     ) -> BeamRun<'a> {

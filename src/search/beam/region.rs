@@ -3,7 +3,7 @@
 //! A tile is named by its home cell, so every goal looks the same. The region is turned so that the
 //! next line to be solved is its top row, and that row is then cut off.
 
-use crate::puzzle::{Grid, Move, Puzzle, Shape, Symmetry};
+use crate::puzzle::{Move, Puzzle, Shape, Symmetry};
 
 #[derive(Clone)]
 pub(super) struct Region {
@@ -20,8 +20,8 @@ pub(super) struct Region {
 }
 
 impl Region {
-    pub fn new(puzzle: &Puzzle<Grid>) -> Region {
-        let goal_cells = puzzle.goal().homes();
+    pub fn new(puzzle: &Puzzle) -> Region {
+        let goal_cells = puzzle.completed_goal().homes();
         let homes: Vec<u16> = puzzle.board().tiles().map(|tile| goal_cells[tile] as u16).collect();
         Region {
             shape: puzzle.shape(),

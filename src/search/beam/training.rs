@@ -15,10 +15,7 @@ use super::{
     search::Beam,
     weights::Model,
 };
-use crate::{
-    puzzle::{Grid, Puzzle},
-    runtime::Pool,
-};
+use crate::{puzzle::Puzzle, runtime::Pool};
 
 /// How many boards of a beam the one on its winning path is compared with.
 const RIVALS: usize = 7;
@@ -50,7 +47,7 @@ impl Trainer {
     }
 
     /// The length of its solution of a puzzle, by beams of one width.
-    pub fn length(&self, puzzle: &Puzzle<Grid>, width: usize) -> Option<usize> {
+    pub fn length(&self, puzzle: &Puzzle, width: usize) -> Option<usize> {
         let (pool, length) = (Pool::new(0).ok()?, Arc::new(OnceLock::new()));
         let (puzzle, beams, result) = (puzzle.clone(), (width, self.0.clone()), length.clone());
         let client = pool.client();
@@ -66,7 +63,7 @@ impl Trainer {
     /// led furthest, and then some rivals.
     pub fn compare(
         &self,
-        puzzle: &Puzzle<Grid>,
+        puzzle: &Puzzle,
         width: usize,
         rng: &mut impl Rng,
         mut learn: impl FnMut(&[Features]),

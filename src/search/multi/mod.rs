@@ -42,7 +42,7 @@ pub(crate) struct MultiSearch<'a> {
 
 impl<'a> MultiSearch<'a> {
     pub fn new(
-        puzzle: Puzzle,
+        puzzle: Puzzle<Board>,
         table: Table,
         kernel: Kernel,
         context: &'a TaskContext,

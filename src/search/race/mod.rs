@@ -16,7 +16,7 @@ use super::{
 use crate::{
     heuristic::{OrientedPartition, PartitionPair, Planes, Stages},
     pdb::Automaton,
-    puzzle::{Grid, Move, MoveSet, Puzzle, Shape},
+    puzzle::{Move, MoveSet, Puzzle, Shape},
     runtime::{Reason, TaskContext},
 };
 
@@ -68,7 +68,7 @@ pub(crate) struct Race<'a> {
 impl<'a> Race<'a> {
     /// There must be at least two divisions, and the automaton may be for the transposed shape.
     pub fn new(
-        puzzle: &Puzzle<Grid>,
+        puzzle: &Puzzle,
         mut divisions: Vec<Arc<OrientedPartition>>,
         automaton: &Arc<Automaton>,
         kernel: Kernel,

@@ -65,7 +65,7 @@ pub fn usual_goal(shape: &str) -> Board {
     Goal::Last.board(shape.parse::<Shape>().unwrap()).unwrap()
 }
 
-pub fn puzzle(board: Board, goal: Board) -> Puzzle<Grid> {
+pub fn puzzle(board: Board, goal: Board) -> Puzzle {
     Puzzle::new(board, Goal::Board(goal)).unwrap().into()
 }
 
@@ -78,7 +78,7 @@ pub fn any_goal(shape: Shape, rng: &mut ChaCha8Rng) -> Grid {
     Goal::<Grid>::Last.grid(shape).unwrap().shuffled(rng)
 }
 
-pub fn grid_puzzle(board: Grid, goal: &Grid) -> Puzzle<Grid> {
+pub fn grid_puzzle(board: Grid, goal: &Grid) -> Puzzle {
     Puzzle::on_grid(board, &Goal::Board(goal.clone())).unwrap()
 }
 
@@ -181,6 +181,6 @@ pub const DEEP: [&str; 4] = [
     "2 7 0 8 22/13 15 4 5 20/1 12 18 19 23/11 17 24 6 10/21 16 9 3 14",
 ];
 
-pub fn deep(number: usize) -> Puzzle<Grid> {
+pub fn deep(number: usize) -> Puzzle {
     DEEP[number].parse::<Grid>().unwrap().into()
 }

@@ -2,7 +2,7 @@
 
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
-use taquin::{Grid, Metric, Move, Options, Puzzle, Solver};
+use taquin::{Metric, Move, Options, Puzzle, Solver};
 
 use super::reference::{moves_from, replay_grid, tiles_of};
 
@@ -10,7 +10,7 @@ use super::reference::{moves_from, replay_grid, tiles_of};
 #[track_caller]
 pub fn agrees(
     solver: &Solver,
-    puzzle: &Puzzle<Grid>,
+    puzzle: &Puzzle,
     metric: Metric,
     distance: impl Fn(&[u8]) -> usize,
     rng: &mut ChaCha8Rng,

@@ -3,10 +3,9 @@
 //! It plays its moves on one board and takes them back, so a node costs little more on 64x64 than
 //! on 4x4. That is enough to prove a shallow board, and gives any other a lower bound.
 
-use super::region::Region;
 use crate::{
     heuristic::Conflicts,
-    puzzle::{Grid, Move, MoveSet, Puzzle, Shape},
+    puzzle::{Move, MoveSet, Puzzle, Shape},
     runtime::{Reason, TaskContext},
     search::{Counts, Prover},
 };
@@ -44,18 +43,20 @@ struct Played {
 
 impl<'a> LinearConflictIda<'a> {
     /// The puzzle must be solvable.
-    pub fn new(puzzle: &Puzzle<Grid>, context: &'a TaskContext) -> LinearConflictIda<'a> {
-        let (region, shape) = (Region::new(puzzle), puzzle.shape());
+    pub fn new(puzzle: &Puzzle, context: &'a TaskContext) -> LinearConflictIda<'a> {
+        let (board, shape) = (puzzle.board(), puzzle.shape());
+        let goal_cells = puzzle.completed_goal().homes();
         let place = |cell| <[usize; 2]>::from(shape.place(cell)).map(|at| at as u8);
-        let home = |cell| if cell == region.blank() { NO_HOME } else { place(region.home(cell)) };
+        let home = |tile| if tile == 0 { NO_HOME } else { place(goal_cells[tile]) };
+        let tiles = board.tiles().enumerate().filter(|&(_, tile)| tile != 0);
         let mut proof = LinearConflictIda {
             context,
             shape,
             sites: (0..shape.cells()).map(|cell| (place(cell), shape.moves(cell))).collect(),
-            homes: (0..shape.cells()).map(home).collect(),
-            blank: region.blank(),
+            homes: board.tiles().map(home).collect(),
+            blank: board.blank(),
             conflicts: Default::default(),
-            estimate: region.manhattan(),
+            estimate: tiles.map(|(cell, tile)| shape.distance(cell, goal_cells[tile])).sum(),
             allowance: 0,
             counts: Counts::default(),
         };
