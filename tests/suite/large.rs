@@ -9,7 +9,7 @@ use taquin::{
 use crate::support::{program::*, *};
 
 fn solves(puzzle: &Puzzle, moves: &[Move]) -> bool {
-    Goal::Board(reference::replay_grid(&puzzle.board(), moves)) == puzzle.goal()
+    taquin::Goal::Board(reference::replay_grid(&puzzle.board(), moves)) == puzzle.goal()
 }
 
 fn random(shape: &str, seed: u64) -> Puzzle {

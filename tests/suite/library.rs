@@ -172,7 +172,7 @@ fn errors_speak_of_the_puzzle_and_carry_their_remedies_apart() {
 fn a_grid_holds_any_size_and_only_small_ones_are_boards() {
     for shape in ["5x5", "2x128", "128x2", "64x64"].map(|shape| shape.parse().unwrap()) {
         let goal = Goal::<Grid>::Snail.grid(shape).unwrap();
-        let last = Goal::Last.grid(shape).unwrap();
+        let last = Goal::<Grid>::Last.grid(shape).unwrap();
         let moved = Spelling::default().scramble(&last, "ULDRUL").unwrap();
         assert_eq!(goal.to_string().parse(), Ok(goal.clone()));
         let mut swapped: Vec<u32> = moved.tiles().map(|tile| tile as u32).collect();

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use taquin::{
-    Board, Error, Goal, Grid, Heuristic, Move, Options, Puzzle, Shape, Solver, api::Reason,
+    Board, Error, Goal, Heuristic, Move, Options, Puzzle, Shape, Solver, api::Reason,
     protocol::Task, puzzle::hardest_boards,
 };
 
