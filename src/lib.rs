@@ -21,6 +21,7 @@
 //! the feature `std-locks`.
 
 pub mod api;
+mod backend;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -37,6 +38,7 @@ pub mod puzzle;
 mod remedy;
 mod runtime;
 mod search;
+mod solver;
 pub mod store;
 pub mod text;
 

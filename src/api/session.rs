@@ -1,19 +1,20 @@
 //! Questions in flight, from one client.
 
-use std::sync::{Arc, atomic::AtomicUsize};
+use std::sync::Arc;
 
 use super::{
     AllSolutions, Detour, Error, Hint, Options, Review, Scramble, Scrambles, Solution, Ticket,
     Trace,
-    job::{Job, Resources, contained},
-    lineup::Lineup,
-    result_room::{Line, ResultRoom},
-    ticket::Outbox,
+    ticket::{Asked, OnAnswer},
 };
 use crate::{
-    puzzle::{Grid, Move, MoveSet, Puzzle},
-    runtime::{Client, Pool},
-    search::SearchMode,
+    backend::SearchMode,
+    puzzle::{Board, Grid, Move, MoveSet, Puzzle},
+    runtime::{Client, Pool, sync::Mutex},
+    solver::{
+        self, Batch, Job, Member, PendingQuestion, Question, Resources, ResultRoom, SessionState,
+        batch_puzzle,
+    },
 };
 
 /// One client of a solver. Its questions run on all threads, taking turns with other sessions'.
@@ -22,12 +23,11 @@ use crate::{
 ///
 /// Each method queues the question that [`Solver`](super::Solver)'s method of that name answers.
 pub struct Session {
-    pub(super) resources: Arc<Resources>,
+    pub(super) state: Arc<SessionState>,
     client: Client,
-    pub(crate) lineup: Arc<Lineup>,
-    large_searches: Arc<AtomicUsize>,
-    long_results: Arc<Line>,
-    on_answer: Option<Arc<dyn Fn() + Send + Sync>>,
+    /// The batch that the last question was put in, if it was put in one.
+    open_batch: Mutex<Option<Batch>>,
+    on_answer: OnAnswer,
     // Keeps the threads going for as long as there is a session.
     _pool: Arc<Pool>,
 }
@@ -35,13 +35,13 @@ pub struct Session {
 #[expect(missing_docs, reason = "the solver's methods of the same names say it")]
 impl Session {
     pub fn solve(&self, puzzle: impl Into<Puzzle>, options: Options) -> Ticket<Solution> {
-        self.solve_at(SearchMode::FirstSolution, puzzle.into(), options)
+        self.solve_in(SearchMode::FirstSolution, puzzle.into(), options)
     }
 
     /// [`Session::solve`], for when only the length matters. It is faster, but which of the optimal
     /// solutions it gives may differ from run to run.
     pub fn solve_any(&self, puzzle: impl Into<Puzzle>, options: Options) -> Ticket<Solution> {
-        self.solve_at(SearchMode::AnySolution, puzzle.into(), options)
+        self.solve_in(SearchMode::AnySolution, puzzle.into(), options)
     }
 
     /// One part of a proof that is split by its opening moves: [`Session::solve`], for the board that
@@ -54,9 +54,10 @@ impl Session {
         last: Move,
         options: Options,
     ) -> Ticket<Solution> {
-        let (puzzle, first) = (puzzle.into(), MoveSet::ALL.without(last.opposite()));
+        let (puzzle, question) =
+            (puzzle.into(), Question::SolveStartingWith(MoveSet::ALL.without(last.opposite())));
         self.spawn(options, move |job| async move {
-            Job { first, ..job }.solve(&puzzle, SearchMode::FirstSolution).await
+            solver::solve(&job, &puzzle, question, options).await
         })
     }
 
@@ -67,12 +68,11 @@ impl Session {
         options: Options,
     ) -> Ticket<AllSolutions> {
         let puzzle = puzzle.into();
-        self.spawn(options, move |job| async move { job.solve_all(&puzzle, most).await })
+        self.spawn(options, move |job| async move { solver::solve_all(&job, &puzzle, most).await })
     }
 
     pub fn measure(&self, puzzle: impl Into<Puzzle>, options: Options) -> Ticket<Solution> {
-        let puzzle = puzzle.into();
-        self.spawn(options, |job| async move { job.solve(&puzzle, SearchMode::Textbook).await })
+        self.solve_in(SearchMode::Textbook, puzzle.into(), options)
     }
 
     pub fn trace(
@@ -82,13 +82,16 @@ impl Session {
         options: Options,
     ) -> Ticket<Trace> {
         let puzzle = puzzle.into();
-        self.spawn(options, move |job| async move { job.trace(&puzzle, most_steps).await })
+        self.spawn(
+            options,
+            move |job| async move { solver::trace(&job, &puzzle, most_steps).await },
+        )
     }
 
     pub fn hint(&self, puzzle: impl Into<Puzzle>, options: Options) -> Ticket<Hint> {
         let puzzle = puzzle.into();
-        let place = self.lineup.join(&puzzle, options, SearchMode::FirstSolution);
-        self.spawn(options, |job| async move { Job { place, ..job }.hint(&puzzle).await })
+        let batched = batch_puzzle(&puzzle, &options);
+        self.queue(options, 0, batched, move |job| async move { solver::hint(&job, &puzzle).await })
     }
 
     pub fn check(
@@ -98,7 +101,7 @@ impl Session {
         options: Options,
     ) -> Ticket<Review> {
         let (puzzle, moves) = (puzzle.into(), moves.to_vec());
-        self.spawn(options, |mut job| async move { job.check(&puzzle, &moves).await })
+        self.spawn(options, move |job| async move { solver::check(&job, &puzzle, &moves).await })
     }
 
     pub fn detours(
@@ -108,26 +111,22 @@ impl Session {
         options: Options,
     ) -> Ticket<Vec<Detour>> {
         let (board, moves) = (board.into(), moves.to_vec());
-        self.spawn(options, |job| async move { job.detours(&board, &moves).await })
+        self.spawn(options, move |job| async move { solver::detours(&job, &board, &moves).await })
     }
 
     pub fn scramble(&self, wanted: Scrambles, options: Options) -> Ticket<Vec<Scramble>> {
-        self.spawn(options, move |mut job| async move { job.scramble(wanted).await })
+        self.spawn(
+            options,
+            move |job| async move { solver::scramble::scramble(&job, wanted).await },
+        )
     }
 }
 
 impl Session {
     pub(super) fn new(resources: Arc<Resources>, pool: Arc<Pool>) -> Session {
-        let (lineup, large_searches, long_results, on_answer) = Default::default();
-        Session {
-            resources,
-            client: pool.client(),
-            lineup,
-            large_searches,
-            long_results,
-            on_answer,
-            _pool: pool,
-        }
+        let (large_searches, long_results, open_batch) = Default::default();
+        let state = Arc::new(SessionState { resources, large_searches, long_results });
+        Session { state, client: pool.client(), open_batch, on_answer: None, _pool: pool }
     }
 
     /// Has `call` called whenever a ticket becomes ready. It runs on a search thread, so it must
@@ -142,52 +141,62 @@ impl Session {
         self.client.cancel_all();
     }
 
-    /// The next place in line for a result of so many bytes.
-    pub(crate) fn result_room(&self, bytes: usize) -> ResultRoom {
-        ResultRoom::join(&self.long_results, bytes, &self.resources.budget)
+    fn solve_in(&self, mode: SearchMode, puzzle: Puzzle, options: Options) -> Ticket<Solution> {
+        let batched = batch_puzzle(&puzzle, &options).filter(|_| mode != SearchMode::Textbook);
+        let question = Question::Solve(mode);
+        self.queue(options, 0, batched, move |job| async move {
+            solver::solve(&job, &puzzle, question, options).await
+        })
     }
 
-    fn solve_at(&self, mode: SearchMode, puzzle: Puzzle, options: Options) -> Ticket<Solution> {
-        let place = self.lineup.join(&puzzle, options, mode);
-        self.spawn(
-            options,
-            move |job| async move { Job { place, ..job }.solve(&puzzle, mode).await },
-        )
-    }
-
-    /// Queues any work. Its clock starts with its first turn, and a panic costs only its result.
+    /// Queues `work` that has a small result, as a task of its own.
     pub(crate) fn spawn<T, F>(
         &self,
         options: Options,
-        work: impl FnOnce(Job) -> F + Send + 'static,
+        work: impl FnOnce(Job) -> F + Clone + Send + 'static,
     ) -> Ticket<T>
     where
         T: Send + 'static,
         F: Future<Output = Result<T, Error>> + Send + 'static,
     {
-        let slot = Arc::default();
-        let mut outbox =
-            Outbox { slot: Arc::clone(&slot), on_result: self.on_answer.clone(), result: None };
-        let (resources, large_searches) = (self.resources.clone(), self.large_searches.clone());
-        let task = self.client.spawn(|context| async move {
-            context.set_timeout(options.timeout);
-            // Boxed only now, so that a question is small while it waits.
-            let mut work = Box::pin(work(Job {
-                resources,
-                context,
-                options,
-                first: MoveSet::ALL,
-                shortest_wanted: 0,
-                large_searches,
-                result: ResultRoom::default(),
-                place: None,
-                engine: None,
-            }));
-            outbox.result = Some(contained(work.as_mut()).await.flatten());
-            drop(work);
-            drop(outbox);
-        });
-        Ticket { task, slot }
+        self.queue(options, 0, None, work)
+    }
+
+    /// Queues `work` whose result takes up to `result_bytes`. If it starts by solving a `batched`
+    /// puzzle, it goes in a batch. Its clock starts when it does, and a panic costs only its result.
+    pub(crate) fn queue<T, F>(
+        &self,
+        options: Options,
+        result_bytes: usize,
+        batched: Option<Puzzle<Board>>,
+        work: impl FnOnce(Job) -> F + Clone + Send + 'static,
+    ) -> Ticket<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T, Error>> + Send + 'static,
+    {
+        let (mut ticket, question) =
+            Asked::new(self.client.new_task(), work, self.on_answer.clone());
+        let mut job = Job::new(self.state.clone(), ticket.task.context.clone(), options);
+        job.result =
+            ResultRoom::join(&self.state.long_results, result_bytes, job.budget(), &job.context);
+        let mut open_batch = self.open_batch.lock();
+        let Some(puzzle) = batched else {
+            *open_batch = None;
+            self.client.queue(job.context.clone(), question.run(job));
+            return ticket;
+        };
+        let member = Member { job, board: puzzle.board(), question };
+        let refused = match &*open_batch {
+            Some(batch) => batch.join(puzzle, member),
+            None => Some(member),
+        };
+        if let Some(member) = refused {
+            let (batch, task) = Batch::new(puzzle, member);
+            self.client.queue(open_batch.insert(batch).context.clone(), task);
+        }
+        ticket.task.batch = open_batch.as_ref().map(|batch| batch.context.clone());
+        ticket
     }
 }
 

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use super::{
     AllSolutions, Config, Detour, Error, Hint, Kernel, Options, Review, Scramble, ScrambleStream,
-    Scrambles, Session, Solution, Ticket, Trace, job::Resources,
+    Scrambles, Session, Solution, Ticket, Trace,
 };
 use crate::{
+    backend::Cpu,
     puzzle::{Board, Grid, Move, Puzzle, Shape},
     runtime::{Budget, Lease, Pool, Purpose, conserve_address_space},
+    solver::{Resources, packed_kinds},
     store::{LoadedTables, Store, TableCache},
     text::ErrorCode,
 };
@@ -56,8 +58,8 @@ impl Solver {
         let Config { threads, pdb_dir, light_tables, kernel, on_build, .. } = config;
         let cache = TableCache::new(Store::new(pdb_dir, threads, budget.clone(), on_build));
         let pool = Pool::new(threads).map_err(|error| Error::Threads(error.into()))?;
-        let resources =
-            Resources { cache, budget, kernel, threads, light_tables, stacks: 0.into() };
+        let cpu = Cpu::new(kernel, threads, budget.clone());
+        let resources = Resources { cache, budget, cpu, light_tables };
         Ok(Solver { resources: Arc::new(resources), pool: Arc::new(pool), _fixed })
     }
 
@@ -67,7 +69,7 @@ impl Solver {
         let loading = session.spawn(Options::default(), |job| async move {
             for blank in 0..Shape::FIFTEEN.cells() {
                 let goal = Board::from_fn(Shape::FIFTEEN, |cell| (cell ^ blank) as u8);
-                job.tables(goal, job.resources.light_tables, 0).await?;
+                job.tables(packed_kinds(goal, job.resources().light_tables)).await?;
             }
             Ok(())
         });
@@ -151,7 +153,7 @@ impl Solver {
         wanted: Scrambles,
         options: Options,
     ) -> Result<ScrambleStream, Error> {
-        ScrambleStream::new([self.session(), self.session()], wanted, options)
+        ScrambleStream::new(self.session(), wanted, options)
     }
 
     /// A way to have many questions in flight, which is how to keep all threads busy on easy
@@ -162,11 +164,11 @@ impl Solver {
 
     /// What the solver has and is doing just now.
     pub fn usage(&self) -> Usage {
-        let Resources { cache, budget, kernel, threads, .. } = &*self.resources;
+        let Resources { cache, budget, cpu, .. } = &*self.resources;
         let (running, waiting) = self.pool.load();
         Usage {
-            kernel: *kernel,
-            threads: *threads,
+            kernel: cpu.kernel,
+            threads: cpu.threads,
             memory_limit: budget.limit() as u64,
             memory_charged: budget.used() as u64,
             running,

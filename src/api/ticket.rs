@@ -1,48 +1,98 @@
 //! A result to come.
 
-use std::{sync::Arc, time::Duration};
+use std::{pin::pin, sync::Arc, time::Duration};
 
 use web_time::Instant;
 
 use super::{Error, Progress, Reason};
-use crate::runtime::{
-    TaskHandle,
-    sync::{Condvar, Mutex},
-    time_until,
+use crate::{
+    runtime::{
+        BoxFuture, TaskHandle,
+        sync::{Condvar, Mutex},
+        time_until,
+    },
+    solver::{Job, PendingQuestion, contained},
 };
+
+/// What a session calls whenever one of its tickets becomes ready.
+pub(super) type OnAnswer = Option<Arc<dyn Fn() + Send + Sync>>;
 
 /// A result to come. Dropping it does not stop the work: [`Ticket::cancel`] does.
 ///
 /// A solver with no threads does its work inside the calls that wait or poll.
 pub struct Ticket<T> {
     pub(super) task: TaskHandle,
-    pub(super) slot: Arc<Slot<T>>,
+    slot: Arc<ResultSlot<T>>,
 }
 
-pub(super) struct Slot<T> {
+struct ResultSlot<T> {
     result: Mutex<Option<Result<T, Error>>>,
     filled: Condvar,
 }
 
-/// Where a task leaves its result. If it is dropped without one, that is a cancellation.
-pub(super) struct Outbox<T> {
-    pub slot: Arc<Slot<T>>,
-    pub on_result: Option<Arc<dyn Fn() + Send + Sync>>,
-    pub result: Option<Result<T, Error>>,
+/// A ticket's other end: the `work` that was asked for, and where its result goes.
+pub(super) struct Asked<W, T> {
+    work: W,
+    /// The result of an attempt in a batch, until the batch knows that it can be trusted.
+    attempted: Option<Result<T, Error>>,
+    sender: ResultSender<T>,
 }
 
-impl<T> Default for Slot<T> {
-    fn default() -> Slot<T> {
-        Slot { result: Mutex::new(None), filled: Condvar::default() }
+/// Fills a ticket. If it is dropped without doing so, that is a cancellation.
+struct ResultSender<T>(Option<Arc<ResultSlot<T>>>, OnAnswer);
+
+impl<W, T> Asked<W, T> {
+    pub fn new(task: TaskHandle, work: W, on_answer: OnAnswer) -> (Ticket<T>, Box<Self>) {
+        let slot = Arc::new(ResultSlot { result: Mutex::new(None), filled: Condvar::default() });
+        let sender = ResultSender(Some(slot.clone()), on_answer);
+        (Ticket { task, slot }, Box::new(Asked { work, attempted: None, sender }))
     }
 }
 
-impl<T> Drop for Outbox<T> {
+impl<W, T, F> PendingQuestion for Asked<W, T>
+where
+    W: FnOnce(Job) -> F + Clone + Send + 'static,
+    T: Send + 'static,
+    F: Future<Output = Result<T, Error>> + Send + 'static,
+{
+    fn attempt(&mut self, job: Job) -> BoxFuture<'_, bool> {
+        Box::pin(async move {
+            job.context.set_timeout(job.options.timeout);
+            let result = contained(pin!(self.work.clone()(job))).await;
+            matches!(self.attempted.insert(result), Err(Error::Internal))
+        })
+    }
+
+    fn deliver(mut self: Box<Self>) {
+        self.sender.send(self.attempted.take().unwrap_or(Err(Error::Internal)));
+    }
+
+    fn run(self: Box<Self>, job: Job) -> BoxFuture<'static> {
+        let Asked { work, mut sender, .. } = *self;
+        Box::pin(async move {
+            job.context.set_timeout(job.options.timeout);
+            // The work is boxed only now, so that a question is small while it waits. It is dropped
+            // before the result is sent, so that its memory is free by then.
+            let result = contained(Box::pin(work(job)).as_mut()).await;
+            sender.send(result);
+        })
+    }
+}
+
+impl<T> ResultSender<T> {
+    fn send(&mut self, result: Result<T, Error>) {
+        let Some(slot) = self.0.take() else { return };
+        *slot.result.lock() = Some(result);
+        slot.filled.notify_all();
+        self.1.iter().for_each(|call| call());
+    }
+}
+
+impl<T> Drop for ResultSender<T> {
     fn drop(&mut self) {
-        let result = self.result.take().unwrap_or_else(|| Err(Reason::Cancelled.into()));
-        *self.slot.result.lock() = Some(result);
-        self.slot.filled.notify_all();
-        self.on_result.iter().for_each(|call| call());
+        if self.0.is_some() {
+            self.send(Err(Reason::Cancelled.into()));
+        }
     }
 }
 

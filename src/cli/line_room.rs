@@ -4,8 +4,9 @@
 //! that it may have to wait for.
 
 use crate::{
-    api::{Job, Options, Remedy, Session, Solver},
+    api::{Options, Remedy, Session, Solver},
     runtime::{Lease, Purpose},
+    solver::Job,
     text::{ErrorCode, InputError, LONG_TEXT_BYTES},
 };
 
@@ -64,7 +65,9 @@ impl LineRoom {
         if length > self.longest {
             return Err(refusal());
         } else if more > 0 {
-            let wait = move |job: Job| async move { job.lease(Purpose::Client, more).await };
+            let wait = move |job: Job| async move {
+                Ok(job.budget().wait_for_lease(&job.context, Purpose::Client, more).await?)
+            };
             let lease = session.spawn(Options::default(), wait).wait();
             self.leases.push(lease.map_err(|_| refusal())?);
         }

@@ -14,8 +14,8 @@ use crossbeam::channel::{Receiver, Sender, unbounded};
 
 use super::{Failure, failure::STOPPED, input::Messages, line_room::LineRoom};
 use crate::{
-    api::{Reason, Session, Solver, Ticket},
-    protocol::{Answer, Chunk, Message, Outcome, Pending, Reply, Request, Tag, Window},
+    api::{Reason, Session, Solver},
+    protocol::{Answer, Message, Outcome, Pending, Reply, Request, Tag, Window},
     text::ErrorCode,
 };
 
@@ -27,6 +27,9 @@ const MOVES_FOR_A_QUESTION: usize = 1 << 19;
 /// With this many in flight, more replies are about to follow, and are collected together.
 const STREAMING: usize = 32;
 const COLLECTING: Duration = Duration::from_millis(1);
+
+/// The asking thread is told of this many replies at a time, unless no more are ready.
+const ACKNOWLEDGED_TOGETHER: usize = 64;
 
 /// Who answers.
 pub(super) enum Backend {
@@ -59,7 +62,6 @@ pub(super) trait Sink {
 
 enum Slot {
     Local(Pending),
-    Chunk(Ticket<Vec<Reply>>),
     /// The next line from the daemon.
     Remote(Tag),
     Ready(Box<Reply>),
@@ -80,13 +82,7 @@ pub(super) fn run(
     let (asker, mut replies) = match &backend {
         Backend::Local(session, solver) => {
             let (session, least) = (session.clone(), 2 * solver.usage().threads);
-            let submit = move |request: Request| match request.tiny_goal() {
-                Some(goal) => {
-                    let (chunk, ticket) = Chunk::new(&session, goal, request);
-                    (Slot::Chunk(ticket), Some(chunk))
-                }
-                None => (Slot::Local(session.submit(request)), None),
-            };
+            let submit = move |request| Slot::Local(session.submit(request));
             (spawn(Box::new(move || ask(messages, least, &slots, &acknowledged, submit)))?, None)
         }
         Backend::Remote(stream) => {
@@ -95,21 +91,26 @@ pub(super) fn run(
                 ask(messages, 2, &slots, &acknowledged, |request| {
                     // If the daemon has gone, reading its reply says so, and it may have said why.
                     let _ = writer.write_all(request.to_line().unwrap_or_default().as_bytes());
-                    (Slot::Remote(request.tag), None)
+                    Slot::Remote(request.tag)
                 });
                 let _ = writer.shutdown(Shutdown::Write);
             }))?;
             (asker, Some(BufReader::with_capacity(64 << 10, stream)))
         }
     };
+    let mut written = 0;
     loop {
+        let mut idle = |sink: &mut _| {
+            let _ = acknowledge.send(std::mem::take(&mut written));
+            Sink::idle(sink)
+        };
         if ordered.is_empty() {
-            sink.idle()?;
+            idle(sink)?;
         }
         let reply = match (ordered.recv(), &mut replies) {
             (Ok(Slot::Local(pending)), _) => {
                 if !pending.ticket.is_ready() {
-                    sink.idle()?;
+                    idle(sink)?;
                     let pause =
                         if ordered.len() >= STREAMING { COLLECTING } else { Duration::ZERO };
                     if sink.attend(&pending, pause) {
@@ -118,19 +119,9 @@ pub(super) fn run(
                 }
                 pending.wait()
             }
-            (Ok(Slot::Chunk(ticket)), _) => {
-                if !ticket.is_ready() {
-                    sink.idle()?;
-                }
-                let replies = ticket.wait()?;
-                let count = replies.len();
-                replies.into_iter().try_for_each(|reply| sink.reply(reply))?;
-                let _ = acknowledge.send(count);
-                continue;
-            }
             (Ok(Slot::Remote(tag)), Some(replies)) => {
                 if !replies.buffer().contains(&b'\n') {
-                    sink.idle()?;
+                    idle(sink)?;
                 }
                 read_reply(replies)?.tagged(tag)
             }
@@ -142,17 +133,16 @@ pub(super) fn run(
             }
         };
         sink.reply(reply)?;
-        let _ = acknowledge.send(1);
+        written += 1;
+        if written == ACKNOWLEDGED_TOGETHER {
+            let _ = acknowledge.send(std::mem::take(&mut written));
+        }
     }
 }
 
 /// Ends a run early, with what is known of the boards up to the last that had been begun.
 fn call_off(first: Pending, rest: Vec<Slot>, sink: &mut impl Sink) -> Result<(), Failure> {
-    let is_finished = |slot: &Slot| match slot {
-        Slot::Local(pending) => pending.ticket.is_ready(),
-        Slot::Chunk(ticket) => ticket.is_ready(),
-        _ => false,
-    };
+    let is_finished = |slot: &Slot| matches!(slot, Slot::Local(it) if it.ticket.is_ready());
     let last_finished = rest.iter().rposition(is_finished);
     // The last go first, so that none is begun in the place of an earlier one.
     for slot in rest.iter().rev() {
@@ -162,20 +152,19 @@ fn call_off(first: Pending, rest: Vec<Slot>, sink: &mut impl Sink) -> Result<(),
     }
     first.ticket.cancel();
     let replies = rest.into_iter().map_while(|slot| match slot {
-        Slot::Local(pending) => Some(vec![pending.wait()]),
-        Slot::Chunk(ticket) => ticket.wait().ok(),
-        Slot::Ready(reply) => Some(vec![*reply]),
+        Slot::Local(pending) => Some(pending.wait()),
+        Slot::Ready(reply) => Some(*reply),
         Slot::Remote(_) | Slot::Failed(_) => None,
     });
     let was_begun = |reply: &Reply| {
         !matches!(reply.outcome, Outcome::Limit { reason: Reason::Cancelled, .. })
             || reply.work.as_ref().is_some_and(|work| work.generated > 0)
     };
-    let replies = replies
+    let mut replies = replies
         .enumerate()
-        .take_while(|(at, replies)| Some(*at) <= last_finished || replies.iter().all(was_begun));
+        .take_while(|(at, reply)| Some(*at) <= last_finished || was_begun(reply));
     sink.reply(first.wait())?;
-    replies.flat_map(|(_, replies)| replies).try_for_each(|reply| sink.reply(reply))?;
+    replies.try_for_each(|(_, reply)| sink.reply(reply))?;
     Err(Failure { status: STOPPED, message: None })
 }
 
@@ -185,30 +174,23 @@ fn ask(
     least: usize,
     slots: &Sender<Slot>,
     acknowledged: &Receiver<usize>,
-    mut submit: impl FnMut(Request) -> (Slot, Option<Chunk>),
+    mut submit: impl FnMut(Request) -> Slot,
 ) {
-    // The last slot may be a chunk that more can join.
-    let (mut window, mut chunk) = (Window::new(), None::<Chunk>);
-    let mut moves = Window::new();
+    let (mut window, mut moves) = (Window::new(), Window::new());
     for message in messages {
         moves.push((), message.as_ref().map_or(0, Message::moves_to_check));
         window.push((), message.as_ref().map_or(0, Message::weight));
-        let ready = |reply: Reply, tag| Some((Slot::Ready(Box::new(reply.tagged(tag))), None));
-        let next = match (message, &chunk) {
-            (Ok(Message::Request(request)), Some(chunk)) => chunk.join(request).map(&mut submit),
-            (Ok(Message::Request(request)), None) => Some(submit(request)),
-            (Ok(Message::Mistake(tag, error)), _) => ready(error.into(), tag),
-            (Ok(Message::Status(tag) | Message::Watch(tag) | Message::Stop(tag)), _) => {
+        let ready = |reply: Reply, tag| Slot::Ready(Box::new(reply.tagged(tag)));
+        let _ = slots.send(match message {
+            Ok(Message::Request(request)) => submit(request),
+            Ok(Message::Mistake(tag, error)) => ready(error.into(), tag),
+            Ok(Message::Status(tag) | Message::Watch(tag) | Message::Stop(tag)) => {
                 let why =
                     "status, watch and stop are commands of their own, or requests on the socket";
                 ready(Reply::error(ErrorCode::BadRequest, why), tag)
             }
-            (Err(failure), _) => Some((Slot::Failed(failure), None)),
-        };
-        if let Some((slot, opened)) = next {
-            let _ = slots.send(slot);
-            chunk = opened;
-        }
+            Err(failure) => Slot::Failed(failure),
+        });
         while !window.has_room(least, WINDOW_BYTES)
             || !moves.has_room(2, least * MOVES_FOR_A_QUESTION)
         {

@@ -11,7 +11,7 @@ mod tests;
 
 pub(crate) use additive::{Additive, View};
 pub(crate) use classic::{Classic, Conflicts};
-pub(crate) use partial::{Partial, Placed};
+pub(crate) use partial::Partial;
 pub(crate) use seven_eight::SevenEight;
 pub(crate) use six_tile::{OrientedPartition, PartitionPair, Planes};
 pub(crate) use split::Splits;

@@ -71,12 +71,6 @@ impl Partial {
         self.goal.shape()
     }
 
-    /// The parity of every solution's length, if the goal places the blank.
-    pub fn parity(&self, state: &Placed) -> Option<u8> {
-        let is_placed = self.blank_distances != [0; 32];
-        is_placed.then(|| self.blank_distances[usize::from(state.blank)] % 2)
-    }
-
     /// Looks a board up from nothing, or gives `None` if it cannot reach the goal.
     pub fn evaluate(&self, board: &Grid) -> Option<Placed> {
         let (mut labels, cells) = ([UNPLACED; CELLS], board.homes());

@@ -4,8 +4,6 @@
 //! moves written out. An [`Answer`] is that as the flat object that JSON carries, and is made last.
 
 mod answer;
-#[cfg(feature = "cli")]
-mod chunk;
 mod fields;
 mod flatten;
 mod message;
@@ -17,8 +15,6 @@ mod respond;
 mod window;
 
 pub use answer::{Answer, Status};
-#[cfg(feature = "cli")]
-pub(crate) use chunk::Chunk;
 pub use fields::MAX_COUNT;
 pub use message::Message;
 pub use pending::Pending;

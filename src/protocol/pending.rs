@@ -2,8 +2,8 @@
 
 use super::{Reply, Request, Tag, Task, respond::respond};
 use crate::{
-    api::{Job, Session, Solver, Ticket},
-    search::SearchMode,
+    api::{Session, Solver, Ticket},
+    solver::batch_puzzle,
 };
 
 /// A reply to come.
@@ -24,19 +24,14 @@ impl Pending {
 impl Session {
     /// Queues any request.
     pub fn submit(&self, mut request: Request) -> Pending {
-        let result = self.result_room(request.result_bytes());
         let (options, tag) = (request.options, std::mem::take(&mut request.tag));
-        let place = match &request.task {
-            Task::Solve(puzzle) | Task::Hint(puzzle) => {
-                self.lineup.join(puzzle, options, SearchMode::FirstSolution)
-            }
+        let batched = match &request.task {
+            Task::Solve(puzzle) | Task::Hint(puzzle) => batch_puzzle(puzzle, &options),
             _ => None,
         };
-        let work = move |mut job: Job| async move {
-            (job.result, job.place) = (result, place);
-            Ok(respond(&mut job, &request).await)
-        };
-        Pending { ticket: self.spawn(options, work), tag }
+        let result_bytes = request.result_bytes();
+        let work = move |job| async move { Ok(respond(&job, &request).await) };
+        Pending { ticket: self.queue(options, result_bytes, batched, work), tag }
     }
 }
 

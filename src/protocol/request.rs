@@ -5,8 +5,9 @@ use std::time::Duration;
 use serde_json::value::RawValue;
 
 use crate::{
-    api::{Options, Scrambles, most_reviewed},
+    api::{Options, Scrambles},
     puzzle::{Move, Puzzle, Shape},
+    solver::most_reviewed,
     text::{Notation, Spelling},
 };
 

@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use super::{Commentary, Outcome, Reply, Request, Task, Work, WrittenDetour};
 use crate::{
-    api::{Detour, Error, Job, Reason, Review, Solution, Stats},
+    api::{Detour, Error, Reason, Review, Solution, Stats},
+    backend::SearchMode,
     puzzle::{Metric, Move, Puzzle, Slide},
-    search::SearchMode,
+    solver::{self, Job, Question},
     text::Spelling,
 };
 
 /// Answers a request, all but for its tag.
-pub(super) async fn respond(job: &mut Job, request: &Request) -> Reply {
+pub(super) async fn respond(job: &Job, request: &Request) -> Reply {
     let (task, spelling) = (&request.task, request.spelling());
     let (mut reply, stats) = match typed(job, task, spelling).await {
         Ok(answered) => answered,
@@ -24,7 +25,7 @@ pub(super) async fn respond(job: &mut Job, request: &Request) -> Reply {
         (task, &reply.outcome, request.detours)
     {
         // If the time runs out now, the review is still worth having.
-        let detours = job.detours(&puzzle.board(), moves).await.ok();
+        let detours = solver::detours(job, &puzzle.board(), moves).await.ok();
         reply.commentary = detours.map(|detours| commentary(moves, detours, spelling));
     }
     (reply.puzzle, reply.metric) = task.puzzle().map(|it| (it.clone(), spelling.metric)).unzip();
@@ -39,7 +40,7 @@ pub(super) async fn respond(job: &mut Job, request: &Request) -> Reply {
 
 /// Asks the typed question, and writes its moves out.
 async fn typed(
-    job: &mut Job,
+    job: &Job,
     task: &Task,
     spelling: Spelling,
 ) -> Result<(Reply, Option<Stats>), Error> {
@@ -53,10 +54,14 @@ async fn typed(
             } else {
                 SearchMode::FirstSolution
             };
-            solved(puzzle, &job.solve(puzzle, mode).await?, spelling)
+            solved(
+                puzzle,
+                &solver::solve(job, puzzle, Question::Solve(mode), job.options).await?,
+                spelling,
+            )
         }
         Task::SolveAll(puzzle, most) => {
-            let all = job.solve_all(puzzle, *most).await?;
+            let all = solver::solve_all(job, puzzle, *most).await?;
             let listed = Outcome::Listed {
                 length: all.one.moves.len(),
                 moves: write(puzzle, &all.one.moves),
@@ -65,7 +70,7 @@ async fn typed(
             };
             (with_moves(listed), Some(all.one.stats))
         }
-        Task::Hint(puzzle) => match job.hint(puzzle).await {
+        Task::Hint(puzzle) => match solver::hint(job, puzzle).await {
             Ok(hint) => {
                 let best =
                     hint.slides().map(|it| spelling.write_slide(puzzle.board(), it)).collect();
@@ -76,7 +81,7 @@ async fn typed(
         },
         Task::Check(puzzle, moves) => {
             let (outcome, stats) =
-                reviewed(job.check(puzzle, moves).await, puzzle, moves, spelling)?;
+                reviewed(solver::check(job, puzzle, moves).await, puzzle, moves, spelling)?;
             let message = match outcome {
                 Outcome::Reviewed { remaining: left @ 1.., .. } => {
                     Some(format!("the moves end {left} short of the goal"))
@@ -98,7 +103,7 @@ async fn typed(
             (Reply { message, remedy, ..with_moves(outcome) }, Some(stats))
         }
         Task::Scramble(wanted) => {
-            let (made, error) = match job.scramble(wanted.clone()).await {
+            let (made, error) = match solver::scramble::scramble(job, wanted.clone()).await {
                 Ok(made) => (made, None),
                 Err(Error::Limit(mut limit)) => {
                     (std::mem::take(&mut limit.scrambles), Some(Error::Limit(limit)))

@@ -14,14 +14,16 @@ use std::time::Duration;
 use web_time::Instant;
 
 pub(crate) use arena::{Arena, HUGE_PAGE};
-pub(crate) use budget::{Budget, Lease, Purpose, Refusal};
+pub(crate) use budget::{
+    Budget, Lease, Permit, Permits, Purpose, Refusal, Running, TaskClaim, TooLarge,
+};
 #[cfg(feature = "cli")]
 pub(crate) use ceiling::{UNCHARGED_ADDRESSES, address_limit};
 pub(crate) use ceiling::{address_space, conserve_address_space, system_memory};
 pub(crate) use pool::{Client, Pool, TaskHandle};
 pub use reason::Reason;
 pub use task::Progress;
-pub(crate) use task::{ParallelWork, TaskContext};
+pub(crate) use task::{BoxFuture, ParallelWork, TaskContext};
 
 /// Whether this platform can start threads, and has files.
 pub(crate) const IS_HOSTED: bool = !cfg!(target_family = "wasm");

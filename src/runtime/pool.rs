@@ -8,7 +8,6 @@ use std::{
     collections::{BTreeMap, VecDeque},
     io,
     panic::{AssertUnwindSafe, catch_unwind},
-    pin::Pin,
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
@@ -21,7 +20,7 @@ use std::{
 use web_time::Instant;
 
 use super::{
-    Progress, TaskContext,
+    BoxFuture, Progress, TaskContext,
     signal::Alarm,
     sync::{Mutex, MutexGuard},
 };
@@ -41,10 +40,12 @@ pub(crate) struct Client {
     id: u64,
 }
 
-/// A hold on one task, from outside.
+/// A task as seen from outside the pool.
 pub(crate) struct TaskHandle {
     shared: Arc<Shared>,
-    context: TaskContext,
+    pub context: TaskContext,
+    /// The task of the batch that this one's work waits in, if it is in one.
+    pub batch: Option<TaskContext>,
 }
 
 struct Shared {
@@ -81,7 +82,7 @@ struct Queue {
 struct Task {
     /// Its place in the queue, from 1. A task that is cancelled goes first, as 0.
     serial: u64,
-    future: Pin<Box<dyn Future<Output = ()> + Send>>,
+    future: BoxFuture<'static>,
     context: TaskContext,
 }
 
@@ -102,11 +103,12 @@ impl Pool {
         Client { shared: self.shared.clone(), id: self.shared.clients_made.fetch_add(1, SeqCst) }
     }
 
-    /// How many tasks are started, and how many wait to be.
+    /// How many tasks are started, and how many questions wait for theirs to be.
     pub fn load(&self) -> (usize, usize) {
         let state = self.shared.state.lock();
         state.queues.values().fold((0, 0), |(started, waiting), queue| {
-            (started + queue.started(), waiting + queue.fresh.len())
+            let questions = queue.fresh.iter().map(|it| it.context.task_state().questions.max(1));
+            (started + queue.started(), waiting + questions.sum::<usize>())
         })
     }
 }
@@ -122,20 +124,30 @@ impl Drop for Pool {
 }
 
 impl Client {
+    /// The handle of a task that has yet to be queued.
+    pub fn new_task(&self) -> TaskHandle {
+        let context = TaskContext::new(self.shared.alarm.clone(), self.shared.threads > 0, self.id);
+        TaskHandle { shared: self.shared.clone(), context, batch: None }
+    }
+
     /// Queues a task. If it panics, it is dropped and nothing else is harmed.
+    pub fn queue(&self, context: TaskContext, future: BoxFuture<'static>) {
+        let mut state = self.shared.state.lock();
+        state.tasks_made += 1;
+        let task = Task { serial: state.tasks_made, future, context };
+        state.queues.entry(self.id).or_default().fresh.push_back(task);
+        drop(state);
+        self.shared.alarm.ring_one();
+    }
+
+    /// Makes a task and queues it.
     pub fn spawn<F>(&self, task: impl FnOnce(TaskContext) -> F) -> TaskHandle
     where
         F: Future<Output = ()> + Send + 'static,
     {
-        let context = TaskContext::new(self.shared.alarm.clone(), self.shared.threads > 0, self.id);
-        let future = Box::pin(task(context.clone()));
-        let mut state = self.shared.state.lock();
-        state.tasks_made += 1;
-        let task = Task { serial: state.tasks_made, future, context: context.clone() };
-        state.queues.entry(self.id).or_default().fresh.push_back(task);
-        drop(state);
-        self.shared.alarm.ring_one();
-        TaskHandle { shared: self.shared.clone(), context }
+        let handle = self.new_task();
+        self.queue(handle.context.clone(), Box::pin(task(handle.context.clone())));
+        handle
     }
 
     /// Has every task stop at its next pause, and any that is queued before they all have.
@@ -161,13 +173,20 @@ impl Drop for Client {
 impl TaskHandle {
     /// Has the task stop at its next pause. It jumps the queue to get there.
     pub fn cancel(&self) {
-        let mut state = self.shared.state.lock();
         self.context.cancel();
+        self.start_now();
+    }
+
+    /// Starts the task, or its batch, ahead of its client's other tasks.
+    pub fn start_now(&self) {
+        let mut state = self.shared.state.lock();
         let Some(queue) = state.queues.get_mut(&self.context.client()) else { return };
-        let take = |tasks: &mut VecDeque<Task>| {
-            tasks.remove(tasks.iter().position(|task| task.context.is(&self.context))?)
+        let is_this = |task: &Task| {
+            task.context.is(&self.context) || self.batch.iter().any(|it| task.context.is(it))
         };
+        let take = |tasks: &mut VecDeque<Task>| tasks.remove(tasks.iter().position(is_this)?);
         if let Some(task) = take(&mut queue.paused).or_else(|| take(&mut queue.fresh)) {
+            task.context.waker().wake();
             queue.pause(task);
         }
     }
@@ -198,6 +217,14 @@ impl Queue {
         }
         let place = self.paused.partition_point(|other| other.serial < task.serial);
         self.paused.insert(place, task);
+    }
+
+    /// Queues a task in the place of the one whose `serial` it has.
+    fn insert(&mut self, task: Task) {
+        if task.context.task_state().is_cancelled {
+            return self.pause(task);
+        }
+        self.fresh.insert(self.fresh.partition_point(|other| other.serial <= task.serial), task);
     }
 
     fn next_task(&mut self, now: Instant, threads: usize) -> Option<Task> {
@@ -271,20 +298,29 @@ impl Shared {
     fn run(&self, state: &mut MutexGuard<State>, client: u64, mut task: Task, until: Instant) {
         {
             let mut task_state = task.context.task_state();
-            (task_state.ends, task_state.has_company) = (Some(until), state.spare_threads > 0);
+            (task_state.ends, task_state.has_idle_threads) = (Some(until), state.spare_threads > 0);
             (task_state.is_awake, task_state.wakes_at) = (false, None);
         }
-        let unfinished = MutexGuard::unlocked(state, || {
+        let serial = task.serial;
+        let (unfinished, successors) = MutexGuard::unlocked(state, || {
             let waker = task.context.waker();
             let poll = || task.future.as_mut().poll(&mut Context::from_waker(&waker));
-            catch_unwind(AssertUnwindSafe(poll)).is_ok_and(|poll| poll.is_pending()).then_some(task)
+            let is_pending = catch_unwind(AssertUnwindSafe(poll)).is_ok_and(|it| it.is_pending());
+            let successors = std::mem::take(&mut task.context.task_state().successors);
+            (is_pending.then_some(task), successors)
         });
         let State { queues, offers, spare_threads, .. } = &mut **state;
         let Some(queue) = queues.get_mut(&client) else {
-            MutexGuard::unlocked(state, || drop(unfinished));
+            MutexGuard::unlocked(state, || drop((unfinished, successors)));
             return self.tell_drivers();
         };
         queue.running -= 1;
+        if !successors.is_empty() && *spare_threads > 0 {
+            self.alarm.ring_all();
+        }
+        for (context, future) in successors {
+            queue.insert(Task { serial, future, context });
+        }
         if let Some(task) = unfinished {
             if std::mem::take(&mut task.context.task_state().offer_is_new) {
                 offers.retain(|context| {

@@ -1,12 +1,13 @@
-//! A task's side of the pool: how it takes turns.
+//! A task's side of the pool.
 //!
-//! A task is a future that computes. It calls [`TaskContext::pause`] about every millisecond, which is
-//! where it is stopped, dropped or made to wait for others. A task that waits for anything else
-//! leaves its waker there, and gets no turn until that is woken.
+//! A task is a future that computes. It calls [`TaskContext::pause`] about every millisecond, and
+//! there it can be stopped, dropped or made to wait. What it runs between two waits is a *turn*. A
+//! task that waits for tables or memory leaves its waker there, and gets no turn until it is woken.
 
 use std::{
     future::poll_fn,
     io,
+    pin::Pin,
     sync::Arc,
     task::{Poll, Wake, Waker},
     time::Duration,
@@ -19,6 +20,9 @@ use super::{
     signal::{Alarm, Signal},
     sync::{Mutex, MutexGuard},
 };
+
+/// A future on the heap, which can move between threads.
+pub(crate) type BoxFuture<'a, T = ()> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
 /// Work that any number of threads can do at once.
 pub(crate) trait ParallelWork: Send + Sync {
@@ -46,9 +50,9 @@ pub struct Progress {
 
 /// A task's handle on the pool that runs it.
 #[derive(Clone)]
-pub(crate) struct TaskContext(Arc<Inner>);
+pub(crate) struct TaskContext(Arc<SharedContext>);
 
-struct Inner {
+struct SharedContext {
     task_state: Mutex<TaskState>,
     alarm: Arc<Alarm>,
     /// Whether the task may start threads.
@@ -67,11 +71,17 @@ pub(super) struct TaskState {
     /// When the present turn ends.
     pub ends: Option<Instant>,
     /// Whether some thread of the pool had nothing of its own to do when the turn began.
-    pub has_company: bool,
+    pub has_idle_threads: bool,
     /// The task wants another turn.
     pub is_awake: bool,
     /// If it is not woken first, it wants one then.
     pub wakes_at: Option<Instant>,
+    /// How many questions a batch's task answers. Any other task has 0.
+    pub questions: usize,
+    /// Tasks to be queued in this one's place, when its present turn ends.
+    pub successors: Vec<(TaskContext, BoxFuture<'static>)>,
+    /// The bytes that the task is counting on, outside the clients' share of memory and inside it.
+    pub claimed: [usize; 2],
     /// Work that idle threads may help with.
     pub offer: Option<Arc<dyn ParallelWork>>,
     /// An offer is waiting to be announced.
@@ -90,7 +100,7 @@ impl TaskState {
     }
 }
 
-impl Wake for Inner {
+impl Wake for SharedContext {
     fn wake(self: Arc<Self>) {
         self.task_state.lock().is_awake = true;
         self.alarm.ring_one();
@@ -99,7 +109,12 @@ impl Wake for Inner {
 
 impl TaskContext {
     pub(super) fn new(alarm: Arc<Alarm>, has_threads: bool, client: u64) -> TaskContext {
-        TaskContext(Arc::new(Inner { task_state: Mutex::default(), alarm, has_threads, client }))
+        TaskContext(Arc::new(SharedContext {
+            task_state: Mutex::default(),
+            alarm,
+            has_threads,
+            client,
+        }))
     }
 
     pub(super) fn client(&self) -> u64 {
@@ -212,29 +227,42 @@ impl TaskContext {
         Ok(())
     }
 
-    /// Does `work` to its end, on one thread at a time.
-    pub async fn finish_alone(&self, work: &dyn ParallelWork) -> Result<(), Reason> {
-        while !work.work(true) {
-            self.pause().await?;
-        }
-        Ok(())
+    /// Has a new task queued in this one's place, ahead of all that were queued later.
+    pub fn queue_successor(&self, context: TaskContext, future: BoxFuture<'static>) {
+        self.task_state().successors.push((context, future));
+    }
+
+    /// A context for another task of the same client.
+    pub fn sibling(&self) -> TaskContext {
+        TaskContext::new(self.0.alarm.clone(), self.0.has_threads, self.0.client)
+    }
+
+    /// Says how many questions the task answers, if it is a batch.
+    pub fn set_questions(&self, count: usize) {
+        self.task_state().questions = count;
+    }
+
+    /// Whether some thread of the pool had nothing of its own to do when this turn began.
+    pub fn has_idle_threads(&self) -> bool {
+        self.task_state().has_idle_threads
     }
 
     /// Does `work` to its end, with the help of any idle threads.
     pub async fn share(&self, work: Arc<dyn ParallelWork>) -> Result<(), Reason> {
         // Most work is over before another thread could wake up.
-        if !work.work(true) {
-            let _offer = Offer::new(self, work.clone());
-            self.give_way().await;
-            loop {
-                self.pause().await?;
-                let alone = !self.task_state().has_company;
-                if work.work(alone) {
-                    break;
-                }
+        if work.work(true) { Ok(()) } else { self.share_at_once(work).await }
+    }
+
+    /// [`TaskContext::share`], for `work` that is known to take more than one turn.
+    pub async fn share_at_once(&self, work: Arc<dyn ParallelWork>) -> Result<(), Reason> {
+        let _offer = Offer::new(self, work.clone());
+        self.give_way().await;
+        loop {
+            self.pause().await?;
+            if work.work(!self.has_idle_threads()) {
+                return Ok(());
             }
         }
-        Ok(())
     }
 
     /// Returns to the pool once, and asks for another turn.

@@ -5,11 +5,11 @@
 
 use std::sync::Arc;
 
-use super::{Counts, Prover, Variant};
+use super::{Counts, Search};
 use crate::{
-    heuristic::Heuristic,
+    backend::Work,
     puzzle::{Board, Metric, Move, MoveSet, Puzzle, Slide},
-    runtime::{Arena, Budget, Lease, Purpose, Reason, TaskContext},
+    runtime::{Arena, Budget, Lease, Purpose, Reason, Running, TaskContext},
 };
 
 /// The slots that are gone through between pauses.
@@ -27,7 +27,7 @@ pub(crate) struct BidirectionalBfs<'a> {
     layers: [Vec<Layer>; 2],
     lease: Lease,
     /// It tells those who wait for memory that this will come back.
-    running: Option<Lease>,
+    running: Option<Running>,
     counts: Counts,
 }
 
@@ -89,13 +89,13 @@ impl<'a> BidirectionalBfs<'a> {
         let slots = self.layers[end].last().map_or(1, |last| last.onward) * 3 / 2 + 1;
         let all = self.layers.iter().flatten().map(|layer| layer.slots.len()).chain([slots]);
         let bytes: usize = all.map(|slots| (slots * size_of::<u64>()).next_multiple_of(PAGE)).sum();
-        if bytes > self.lease.bytes() && self.lease.grow(bytes - self.lease.bytes()).is_err() {
+        if self.lease.grow_to(bytes).is_err() {
             (self.layers, self.running) = Default::default();
             self.lease.shrink_to(0);
             self.lease = self.budget.wait_for_lease(self.context, Purpose::Client, bytes).await?;
             return Ok(());
         }
-        self.running.get_or_insert_with(|| self.budget.empty(Purpose::Work));
+        self.running.get_or_insert_with(|| self.budget.running());
         let slots = Arena::new(slots).map_err(|_| Reason::Memory)?;
         let (mut next, layers) = (Layer { slots, onward: 0 }, &mut self.layers[end]);
         let (shape, recent) = (self.boards[end].shape(), &layers[layers.len().saturating_sub(2)..]);
@@ -132,13 +132,13 @@ impl<'a> BidirectionalBfs<'a> {
     }
 }
 
-impl Prover for BidirectionalBfs<'_> {
-    fn slide(&mut self, step: Move) {
+impl Search for BidirectionalBfs<'_> {
+    fn play(&mut self, step: Move) {
         self.boards[START] = self.boards[START].slide(step);
         self.layers[START].clear();
     }
 
-    async fn first_solution(
+    async fn solution_of(
         &mut self,
         _: MoveSet,
         length: usize,
@@ -162,19 +162,15 @@ impl Prover for BidirectionalBfs<'_> {
         Ok(None)
     }
 
-    fn has_parity(&self) -> bool {
-        false
+    fn parity(&self) -> Option<usize> {
+        None
     }
-}
-
-impl Variant for BidirectionalBfs<'_> {
-    const HEURISTIC: Heuristic = Heuristic::None;
 
     fn estimate(&self) -> usize {
         0
     }
 
-    fn counts(&self) -> Counts {
-        self.counts
+    fn work(&self) -> Work {
+        self.counts.into()
     }
 }

@@ -6,7 +6,7 @@
 
 use std::{cmp::Reverse, collections::HashMap, ops::RangeInclusive};
 
-use super::{LinearConflictIda, Prover};
+use super::{LinearConflictIda, Search};
 use crate::{
     puzzle::{Grid, Metric, Move, MoveSet, Puzzle, Slide},
     runtime::{Reason, TaskContext},
@@ -116,9 +116,9 @@ async fn shortcuts(
     let mut shortest: Vec<Move> = Vec::new();
     for (count, slide) in (1..).zip(slides) {
         for step in slide.moves() {
-            proof.slide(step);
+            proof.play(step);
             let back = match shortest.len().checked_sub(1) {
-                Some(nearer) => proof.first_solution(MoveSet::ALL, nearer).await?,
+                Some(nearer) => proof.solution_of(MoveSet::ALL, nearer).await?,
                 None => None,
             };
             match back {

@@ -4,10 +4,11 @@
 //! on 4x4. That is enough to prove a shallow board, and gives any other a lower bound.
 
 use crate::{
+    backend::Work,
     heuristic::Conflicts,
     puzzle::{Move, MoveSet, Puzzle, Shape},
     runtime::{Reason, TaskContext},
-    search::{Counts, Prover},
+    search::{Counts, Search},
 };
 
 /// The nodes between pauses.
@@ -30,7 +31,7 @@ pub(crate) struct LinearConflictIda<'a> {
     estimate: usize,
     /// How many more nodes it may generate.
     pub allowance: u64,
-    pub counts: Counts,
+    counts: Counts,
 }
 
 /// What it takes to undo a move.
@@ -67,11 +68,6 @@ impl<'a> LinearConflictIda<'a> {
         proof
     }
 
-    /// A lower bound for the present board, with the parity of its solutions.
-    pub fn estimate(&self) -> usize {
-        self.estimate
-    }
-
     /// Goes on for up to `node_budget` nodes. If the search ends, returns whether that was at the goal.
     fn descend(
         &mut self,
@@ -90,7 +86,7 @@ impl<'a> LinearConflictIda<'a> {
             node_budget = node_budget.checked_sub(1)?;
             self.counts.generated += 1;
             *untried = untried.without(step);
-            let played = self.play(step);
+            let played = self.make_move(step);
             if path.len() + self.estimate < length {
                 self.counts.expanded += 1;
                 path.push((played, *untried));
@@ -103,7 +99,7 @@ impl<'a> LinearConflictIda<'a> {
     }
 
     #[inline]
-    fn play(&mut self, step: Move) -> Played {
+    fn make_move(&mut self, step: Move) -> Played {
         let (to, from) = (self.blank, self.blank.wrapping_add_signed(self.shape.step(step)));
         // A vertical move changes a tile's row, and only the conflicts of its own row can change.
         let kind = usize::from(!step.is_vertical());
@@ -142,12 +138,24 @@ impl<'a> LinearConflictIda<'a> {
     }
 }
 
-impl Prover for LinearConflictIda<'_> {
-    fn slide(&mut self, step: Move) {
-        self.play(step);
+impl Search for LinearConflictIda<'_> {
+    fn estimate(&self) -> usize {
+        self.estimate
     }
 
-    async fn first_solution(
+    fn parity(&self) -> Option<usize> {
+        Some(self.estimate % 2)
+    }
+
+    fn work(&self) -> Work {
+        self.counts.into()
+    }
+
+    fn play(&mut self, step: Move) {
+        self.make_move(step);
+    }
+
+    async fn solution_of(
         &mut self,
         first: MoveSet,
         length: usize,

@@ -1,64 +1,77 @@
-//! IDA*, A*, beams and breadth-first search, as values that run in short turns.
+//! The searches: IDA* on each kind of heuristic, A*, bidirectional breadth-first search and beams.
+//!
+//! Each runs in short turns, and knows nothing of questions or of where its tables come from. Those
+//! that prove lengths are each a [`Search`].
 
 mod astar;
 pub(crate) mod beam;
 mod bidirectional;
 mod detours;
-mod engine;
 mod ida;
 mod linear_conflict;
 mod multi;
-mod partial;
-mod position;
-mod prover;
 mod race;
 
-pub(crate) use astar::{AStar, Ending, Summary};
+pub(crate) use astar::{AStar, Summary};
 pub use astar::{Child, Fate, Step};
 pub(crate) use bidirectional::BidirectionalBfs;
 pub use detours::Detour;
 pub(crate) use detours::detours;
-pub(crate) use engine::Engine;
-pub use ida::Kernel;
-pub(crate) use ida::{HeadStart, Ida, LONGEST, Space};
+pub(crate) use ida::{Ida, Space};
 pub(crate) use linear_conflict::LinearConflictIda;
 pub(crate) use multi::MultiSearch;
-pub(crate) use partial::PartialSearch;
-pub(crate) use position::Position;
-pub(crate) use prover::{Prover, Variant};
 pub(crate) use race::Race;
 
-/// How a search goes about its work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum SearchMode {
-    /// As fast as it can.
-    FirstSolution,
-    /// The same, to whichever optimal solution comes first, and not to the alphabetically first.
-    AnySolution,
-    /// One node at a time on one thread, so that its counts are the textbook's.
-    Textbook,
-    /// The same, recording each step, and stopping after so many.
-    Traced(usize),
-}
+use crate::{
+    backend::{Counts, Work},
+    puzzle::{Move, MoveSet},
+    runtime::Reason,
+};
 
-impl SearchMode {
-    pub fn is_batched(self) -> bool {
-        matches!(self, SearchMode::FirstSolution | SearchMode::AnySolution)
+/// An exact search. It stands on one board, and can tell whether that has a solution of some length.
+pub(crate) trait Search {
+    /// The heuristic's value for the present board. No solution is shorter.
+    fn estimate(&self) -> usize;
+
+    /// The length of every solution of the present board modulo 2, if they all agree in that.
+    fn parity(&self) -> Option<usize>;
+
+    /// Goes on to the board after a legal move.
+    fn play(&mut self, step: Move);
+
+    /// A solution of `length` moves, for a board that has no shorter one.
+    ///
+    /// In the single-tile metric it is the alphabetically first. Only the moves in `first` may start
+    /// it, and no solution may start with an earlier move outside them.
+    async fn solution_of(
+        &mut self,
+        first: MoveSet,
+        length: usize,
+    ) -> Result<Option<Vec<Move>>, Reason>;
+
+    /// Tells the search the length of the shortest solution in hand, which is where it will stop.
+    fn set_known_length(&mut self, _: usize) {}
+
+    /// What it would take to rule out every length from `_from` up to `_last`, if that can be told.
+    fn forecast(&self, _from: usize, _last: usize) -> Option<Forecast> {
+        None
+    }
+
+    fn work(&self) -> Work;
+
+    /// The least length from `bound` up that a solution of the present board could have.
+    fn possible_length(&self, bound: usize) -> usize {
+        bound + self.parity().map_or(0, |parity| (bound + parity) % 2)
     }
 }
 
-/// How much work a search did. `docs/experiment.md` defines each count.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Counts {
-    /// Children made, whether or not they were then pruned.
-    pub generated: u64,
-    /// Nodes whose children were made.
-    pub expanded: u64,
-}
-
-impl std::ops::AddAssign for Counts {
-    fn add_assign(&mut self, more: Counts) {
-        self.generated += more.generated;
-        self.expanded += more.expanded;
-    }
+/// How many nodes some iterations are expected to generate.
+#[derive(Clone, Copy)]
+pub(crate) enum Forecast {
+    Nodes {
+        next: u64,
+        in_all: f64,
+    },
+    /// The next iteration is past what the search can do, or is allowed to.
+    OutOfReach,
 }

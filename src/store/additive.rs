@@ -3,7 +3,11 @@
 use std::sync::{Arc, Weak};
 
 use super::{
-    Store, StoreError, TableFile, catalog::Holds, file::Mapped, folder::charged, setback::Setback,
+    Store, StoreError, TableFile, TableKind, TableSet,
+    catalog::Holds,
+    file::Mapped,
+    folder::charged,
+    kinds::{Family, LoadPlan, TableKey},
 };
 use crate::{
     heuristic::Splits,
@@ -17,22 +21,29 @@ pub(super) const SHARED_BYTES: usize = 768 << 10;
 /// A table that is built in memory gets a thread for each so many bytes.
 const BYTES_FOR_A_THREAD: usize = 512 << 10;
 
+/// Names a partition's tables, for goals with the blank in one cell.
+#[derive(Clone, Copy)]
+pub(crate) struct AdditiveKind {
+    pub partition: Partition,
+    pub blank: usize,
+}
+
 /// The tables of one partition, for goals with the blank in one cell.
 pub(crate) struct AdditiveSet {
     /// For a shape of up to 16 cells.
     pub splits: Option<Arc<Splits>>,
-    tables: Vec<Arc<Loaded>>,
-    common: Arc<Common>,
+    tables: Vec<Arc<PatternTable>>,
+    common: Arc<CommonParts>,
 }
 
 /// One pattern's table, which every set that has the pattern shares.
-struct Loaded {
+struct PatternTable {
     table: Arc<Table>,
     mapped: Option<Arc<Mapped>>,
 }
 
 /// What all the sets of a partition share.
-struct Common {
+struct CommonParts {
     automaton: Arc<Automaton>,
     /// For the shape, and for its transpose if that has tables of its own.
     cohorts: Vec<Arc<Cohorts>>,
@@ -41,29 +52,30 @@ struct Common {
 
 /// The parts of a partition that some set still holds.
 #[derive(Default)]
-pub(super) struct Parts {
-    tables: Vec<Weak<Loaded>>,
-    common: Weak<Common>,
+pub(crate) struct SharedParts {
+    tables: Vec<Weak<PatternTable>>,
+    common: Weak<CommonParts>,
 }
 
 /// What a set is to be made of. It keeps loaded the parts that it will reuse.
-pub(super) struct Plan {
+struct AdditivePlan {
     partition: Partition,
     blank: usize,
-    present: Vec<Arc<Loaded>>,
+    present: Vec<Arc<PatternTable>>,
     lacking: Vec<Pattern>,
-    common: Option<Arc<Common>>,
+    common: Option<Arc<CommonParts>>,
 }
 
 /// The memory that a partition's tables need, for goals with the blank in one cell.
 #[cfg(test)]
 pub(crate) fn bytes_for_one_goal(partition: Partition, blank: usize) -> usize {
-    Parts::default().plan(partition, blank).bytes()
+    SharedParts::default().plan(partition, blank).bytes()
 }
 
 /// The memory that a partition's tables need, for all goals at once.
 pub(crate) fn bytes_for_every_goal(partition: Partition) -> usize {
-    Plan { lacking: partition.every_pattern(), ..Parts::default().plan(partition, 0) }.bytes()
+    AdditivePlan { lacking: partition.every_pattern(), ..SharedParts::default().plan(partition, 0) }
+        .bytes()
 }
 
 impl AdditiveSet {
@@ -74,44 +86,64 @@ impl AdditiveSet {
     pub fn tables(&self) -> Vec<Arc<Table>> {
         self.tables.iter().map(|loaded| loaded.table.clone()).collect()
     }
+}
 
-    /// Whether its files still hold what was checked: see [`Mapped::is_intact`].
-    pub fn is_intact(&self, suspect: bool) -> bool {
-        // Every file is looked at, so that none that has changed is reused.
-        self.tables.iter().filter(|loaded| !loaded.is_intact(suspect)).count() == 0
+impl TableKind for AdditiveKind {
+    type Tables = AdditiveSet;
+
+    fn key(self) -> TableKey {
+        let Partition { shape, name, files, .. } = self.partition;
+        let (is_stored, is_usual) = (files.is_some(), shape.is_packable());
+        let family = Family { shape, name, is_stored, is_usual, selection: None };
+        TableKey { family, blank: self.blank }
+    }
+
+    fn plan(self, loaded: &SharedParts) -> LoadPlan {
+        let plan = loaded.plan(self.partition, self.blank);
+        LoadPlan {
+            bytes: plan.bytes(),
+            files: TableFile::of(self.partition, plan.lacking.clone()).collect(),
+            load: Box::new(|store, lease| Ok(Arc::new(plan.load(store, lease)?))),
+        }
     }
 }
 
-impl Loaded {
+impl TableSet for AdditiveSet {
+    fn is_intact(&self, suspect: bool) -> bool {
+        // Every file is looked at, so that none that has changed is reused.
+        self.tables.iter().filter(|loaded| !loaded.is_intact(suspect)).count() == 0
+    }
+
+    fn share_parts(&self, parts: &mut SharedParts) {
+        let is_other = |known: &Weak<PatternTable>| {
+            let pattern = known.upgrade().map(|known| known.table.pattern);
+            pattern.is_some_and(|known| self.tables.iter().all(|new| new.table.pattern != known))
+        };
+        parts.tables.retain(is_other);
+        parts.tables.extend(self.tables.iter().map(Arc::downgrade));
+        parts.common = Arc::downgrade(&self.common);
+    }
+}
+
+impl PatternTable {
     fn is_intact(&self, suspect: bool) -> bool {
         self.mapped.as_ref().is_none_or(|mapped| mapped.is_intact(suspect))
     }
 }
 
-impl Parts {
-    pub fn plan(&self, partition: Partition, blank: usize) -> Plan {
+impl SharedParts {
+    fn plan(&self, partition: Partition, blank: usize) -> AdditivePlan {
         let mut lacking = partition.patterns([blank]);
         let mut present: Vec<_> = self.tables.iter().filter_map(Weak::upgrade).collect();
         present.retain(|loaded| lacking.contains(&loaded.table.pattern) && loaded.is_intact(false));
         lacking.retain(|&pattern| present.iter().all(|loaded| loaded.table.pattern != pattern));
-        Plan { partition, blank, present, lacking, common: self.common.upgrade() }
-    }
-
-    /// Offers a new set's parts to later ones.
-    pub fn add(&mut self, set: &AdditiveSet) {
-        let is_other = |known: &Weak<Loaded>| {
-            let pattern = known.upgrade().map(|known| known.table.pattern);
-            pattern.is_some_and(|known| set.tables.iter().all(|new| new.table.pattern != known))
-        };
-        self.tables.retain(is_other);
-        self.tables.extend(set.tables.iter().map(Arc::downgrade));
-        self.common = Arc::downgrade(&set.common);
+        AdditivePlan { partition, blank, present, lacking, common: self.common.upgrade() }
     }
 }
 
-impl Plan {
+impl AdditivePlan {
     /// The most memory that carrying it out takes.
-    pub fn bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         let common = if self.common.is_some() { 0 } else { self.common_bytes() };
         if self.partition.files.is_some() {
             let tables = self.lacking.iter().map(|&pattern| self.file(pattern).body_bytes());
@@ -130,42 +162,30 @@ impl Plan {
     }
 
     /// Opens or builds what is lacking, in the memory of `lease`.
-    pub fn carry_out(mut self, store: &Store, mut lease: Lease) -> Result<AdditiveSet, Setback> {
-        let common = self.gather(store, &mut lease).map_err(|setback| {
-            setback.among(TableFile::of(self.partition, self.lacking.clone()), store)
-        })?;
-        let set = AdditiveSet { splits: None, tables: self.present, common };
-        let splits = || Arc::new(Splits::new(self.partition, self.blank, &set.tables()));
-        Ok(AdditiveSet { splits: self.partition.shape.is_packable().then(splits), ..set })
-    }
-
-    /// Makes present what is lacking, up to the first failure.
-    fn gather(&mut self, store: &Store, lease: &mut Lease) -> Result<Arc<Common>, Setback> {
-        let common = match self.common.clone() {
+    fn load(mut self, store: &Store, lease: &mut Lease) -> Result<AdditiveSet, StoreError> {
+        let common = match self.common.take() {
             Some(common) => common,
             None => Arc::new(self.make_common(store, lease)?),
         };
-        while let Some(&pattern) = self.lacking.first() {
-            let cohorts =
-                common.cohorts[usize::from(pattern.shape != self.partition.shape)].clone();
+        for &pattern in &self.lacking {
+            let is_transposed = pattern.shape != self.partition.shape;
+            let cohorts = common.cohorts[usize::from(is_transposed)].clone();
             let (table, mapped) = if self.partition.files.is_some() {
                 let made_of = |rows| Table::new(pattern, cohorts, rows);
                 let (table, mapped) = store.open_table(self.file(pattern), lease, made_of)?;
                 (table, Some(mapped))
             } else {
-                (
-                    build(pattern, cohorts, store.threads, lease)
-                        .ok_or(StoreError::MemoryRefused)?,
-                    None,
-                )
+                let table = build(pattern, cohorts, store.threads, lease);
+                (table.ok_or(StoreError::MemoryRefused)?, None)
             };
-            self.present.push(Arc::new(Loaded { table: Arc::new(table), mapped }));
-            self.lacking.remove(0);
+            self.present.push(Arc::new(PatternTable { table: Arc::new(table), mapped }));
         }
-        Ok(common)
+        let set = AdditiveSet { splits: None, tables: self.present, common };
+        let splits = || Arc::new(Splits::new(self.partition, self.blank, &set.tables()));
+        Ok(AdditiveSet { splits: self.partition.shape.is_packable().then(splits), ..set })
     }
 
-    fn make_common(&self, store: &Store, lease: &mut Lease) -> Result<Common, StoreError> {
+    fn make_common(&self, store: &Store, lease: &mut Lease) -> Result<CommonParts, StoreError> {
         let Partition { shape, automaton_depth, files, .. } = self.partition;
         let automaton = match files {
             Some(_) => store.open_automaton(TableFile(Holds::Automaton(self.partition)))?,
@@ -175,7 +195,7 @@ impl Plan {
             self.partition.every_pattern().into_iter().map(Pattern::tiles).collect();
         sizes.sort_unstable();
         sizes.dedup();
-        Ok(Common {
+        Ok(CommonParts {
             automaton: Arc::new(automaton),
             cohorts: self.shapes().map(|shape| Arc::new(Cohorts::new(shape, &sizes))).collect(),
             _lease: lease.split_for_tables(self.common_bytes()),

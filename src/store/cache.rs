@@ -1,10 +1,11 @@
-//! The tables that are in memory: made when a question needs them, shared, and unloaded when they
+//! The tables that are in memory: loaded when a question needs them, shared, and unloaded when they
 //! are idle and the room is needed.
 //!
 //! A task that finds its set missing waits for the memory itself, under its own timeout. Then it
 //! hands the memory to a thread that opens or builds the tables, and waits for that off the clock.
 
 use std::{
+    any::Any,
     collections::BTreeMap,
     io,
     ops::Deref,
@@ -16,27 +17,25 @@ use std::{
 use web_time::Instant;
 
 use super::{
-    Event, Fault, Store, StoreError, TableFile,
-    additive::Parts,
+    Event, Fault, LoadedTables, Store, StoreError, TableFile, TableKind, TableSet,
+    additive::SharedParts,
     folder::largest,
-    recipe::{LoadedTables, Plan, Recipe, TableSet},
-    setback::Setback,
+    kinds::{Family, LoadPlan, TableKey},
 };
-use crate::{
-    pdb::partial::Selection,
-    puzzle::Shape,
-    runtime::{Lease, Purpose, Reason, Refusal, TaskContext, sync::Mutex},
+use crate::runtime::{
+    Budget, Lease, Purpose, Reason, Refusal, TaskClaim, TaskContext, TooLarge, sync::Mutex,
 };
 
-/// A failure is repeated for this long, so that a batch does not retry it for every board.
+/// A failure is repeated for this long, so that a long input does not retry it for every board.
 const FAILURE_LASTS: Duration = Duration::from_secs(10);
+/// Building a table takes about this many times as long as mapping and checking a file of its size.
+const BUILD_COST: f64 = 100.0;
 
 /// Why a question cannot have its tables.
 #[derive(Clone, Debug)]
-pub(crate) enum Unavailable {
-    /// They need a ceiling of so many bytes.
-    TooLarge(u64),
-    Memory(Reason),
+pub(crate) enum LoadError {
+    TooLarge(TooLarge),
+    Stopped(Reason),
     Store(Arc<StoreError>),
     Thread(Arc<io::Error>),
     Panic,
@@ -44,80 +43,77 @@ pub(crate) enum Unavailable {
 
 pub(crate) struct TableCache {
     pub store: Store,
-    state: Mutex<State>,
+    state: Mutex<CacheState>,
 }
 
 #[derive(Default)]
-struct State {
-    rows: BTreeMap<(Shape, &'static str, Option<Selection>), Row>,
-    /// It counts uses, to tell which set has been idle longest.
+struct CacheState {
+    families: BTreeMap<Family, FamilyState>,
+    /// The number of uses so far, by which to tell which set has been idle longest.
     clock: u64,
 }
 
-/// One partition, or one set of any other kind.
-struct Row {
-    /// That of any of its sets.
-    recipe: Recipe,
-    /// For a partition, one for each cell of the goal's blank.
-    slots: [Slot; 25],
-    parts: Parts,
-    /// Its sets are made one at a time, since they share tables.
-    is_busy: bool,
-    /// How many chores have been started.
-    chores: u64,
-    /// Whether light tables have taken the place of this row's stored ones, because the memory could
+#[derive(Default)]
+struct FamilyState {
+    /// A set for each cell that the goal's blank can be in.
+    sets: [CacheEntry; 25],
+    parts: SharedParts,
+    /// Whether a set is being loaded. A family loads one at a time, since its sets share tables.
+    is_loading: bool,
+    loads_started: u64,
+    /// Whether light tables have taken the place of these stored ones, because the memory could
     /// never hold the build of their files, or the system refused to map them.
     is_given_up: bool,
 }
 
 #[derive(Default)]
-struct Slot {
-    /// The memory that it needs, once that has been worked out.
+struct CacheEntry {
+    /// The memory that the set needs, once that has been worked out.
     bytes: Option<usize>,
-    /// Tasks that are using it, or waiting for it.
-    claims: usize,
+    /// How many tasks are using the set, or waiting for it.
+    users: usize,
     last_used: u64,
-    content: Content,
+    state: LoadState,
 }
 
 #[derive(Default)]
-enum Content {
+enum LoadState {
     #[default]
     Absent,
+    /// These files must be built before the set can be opened.
     Faulty(Vec<(TableFile, Fault)>),
     /// The files have just been built. If they are faulty still, building again will not help.
     Repaired,
-    Failed(Unavailable, Instant),
-    Ready(Arc<TableSet>),
+    Failed(LoadError, Instant),
+    Ready(Arc<dyn TableSet>),
 }
 
-/// A set that stays loaded until this is dropped.
-pub(crate) struct InUse {
-    set: Arc<TableSet>,
-    claim: Claim,
+/// A set of tables that stays loaded until this is dropped.
+pub(crate) struct InUse<T> {
+    set: Arc<T>,
+    pin: Pinned,
 }
 
-/// Keeps whatever is in a slot from being unloaded.
-struct Claim {
+/// Keeps one entry's set from being unloaded.
+struct Pinned {
     cache: Arc<TableCache>,
-    recipe: Recipe,
-    /// The memory that the slot's set needs.
+    key: TableKey,
     bytes: usize,
+    _claim: TaskClaim,
 }
 
-/// What a look at the shelf leads to.
-enum Step {
-    Done(Result<Arc<TableSet>, Unavailable>),
-    /// Choose another recipe.
-    GivenUp,
-    /// Wait for the thread that is making some set of this row.
-    Wait,
-    Start(Chore, Lease),
+/// What a task that wants a set does next.
+enum NextStep {
+    Done(Result<Arc<dyn TableSet>, LoadError>),
+    /// The family has been given up, so choose another.
+    ChooseAgain,
+    /// Wait for the load of some set of the family, after starting this one.
+    Wait(Option<(Load, Lease)>),
 }
 
-/// What takes too long for a task to do.
-enum Chore {
-    Open { plan: Plan, is_repaired: bool },
+/// Work that takes too long for a task, and gets a thread of its own.
+enum Load {
+    Open { plan: LoadPlan, is_repaired: bool },
     Repair(Vec<(TableFile, Fault)>),
 }
 
@@ -125,284 +121,290 @@ impl TableCache {
     pub fn new(store: Store) -> Arc<TableCache> {
         let cache = Arc::new(TableCache { store, state: Mutex::default() });
         let weak = Arc::downgrade(&cache);
-        cache
-            .store
-            .budget
-            .on_shortage(move |only| weak.upgrade().is_some_and(|it| it.unload_one(only)));
+        let unload_one = move |only| weak.upgrade().is_some_and(|cache| cache.unload_one(only));
+        cache.store.budget.on_shortage(unload_one);
         cache
     }
 
-    /// The set of the first of `recipes` that fits in the memory `beside` what the caller holds.
-    pub async fn get(
+    /// The tables of the first of `kinds` that fits in memory beside what the task has claimed.
+    pub async fn get<K: TableKind>(
         self: &Arc<Self>,
-        recipes: impl Iterator<Item = Recipe> + Clone,
-        beside: usize,
+        kinds: impl Iterator<Item = K> + Clone,
         context: &TaskContext,
-    ) -> Result<InUse, Unavailable> {
+    ) -> Result<InUse<K::Tables>, LoadError> {
         let budget = &self.store.budget;
-        let next_claim = || async {
-            let claim = budget.wait_for(context, || self.claim(recipes.clone(), beside, context));
-            claim.await.map_err(Unavailable::Memory)?
-        };
-        let mut claim = next_claim().await?;
-        loop {
-            let mut seen = 0;
-            let look = || {
-                seen = budget.changed.changes();
-                self.look(claim.recipe, context)
-            };
-            let chore = match budget.wait_for(context, look).await.map_err(Unavailable::Memory)? {
-                Step::Done(set) => return Ok(InUse { set: set?, claim }),
-                Step::GivenUp => {
-                    claim = next_claim().await?;
-                    continue;
-                }
-                Step::Wait => None,
-                Step::Start(chore, lease) => Some((chore, lease)),
-            };
-            let waiting = async {
-                if let Some((chore, lease)) = chore {
-                    self.start(claim.recipe, chore, lease, context);
-                }
-                budget.next_change(context, seen).await
-            };
-            context.off_the_clock(waiting).await.map_err(Unavailable::Memory)?;
+        'choosing: loop {
+            let choice = budget.wait_for(context, || self.choose(kinds.clone(), context)).await;
+            let (kind, pin) = choice.map_err(LoadError::Stopped)?.map_err(LoadError::TooLarge)?;
+            loop {
+                let mut seen = 0;
+                let look = || {
+                    seen = budget.changed.changes();
+                    self.next_step(kind, context)
+                };
+                let load = match budget.wait_for(context, look).await.map_err(LoadError::Stopped)? {
+                    NextStep::Done(set) => return Ok(InUse::new(set?, pin)),
+                    NextStep::ChooseAgain => continue 'choosing,
+                    NextStep::Wait(load) => load,
+                };
+                let waiting = async {
+                    if let Some((load, lease)) = load {
+                        self.start(pin.key, load, lease, context);
+                    }
+                    budget.next_change(context, seen).await
+                };
+                context.off_the_clock(waiting).await.map_err(LoadError::Stopped)?;
+            }
         }
     }
 
-    /// The kinds of set that are in memory.
+    /// What [`TableCache::get`] would give, if it could give that without waiting.
+    pub fn get_if_loaded<K: TableKind>(
+        self: &Arc<Self>,
+        kinds: impl Iterator<Item = K>,
+        context: &TaskContext,
+    ) -> Option<InUse<K::Tables>> {
+        let choice = self.choose(kinds, context);
+        let (_, pin) = choice.inspect_err(|_| self.store.budget.leave_queue(context)).ok()?.ok()?;
+        let set = self.state.lock().entry(pin.key).set().cloned();
+        Some(InUse::new(set?, pin))
+    }
+
+    /// The families that have a set in memory.
     pub fn loaded(&self) -> Vec<LoadedTables> {
-        let is_ready = |slot: &Slot| matches!(slot.content, Content::Ready(_));
         let state = self.state.lock();
-        let rows = state.rows.values().filter(|row| row.slots.iter().any(is_ready));
-        let mut loaded: Vec<_> = rows.map(|row| row.recipe.label()).collect();
+        let families = state.families.iter().filter(|(_, it)| it.has_set());
+        let label =
+            |(&Family { shape, name, is_stored, .. }, _)| LoadedTables { shape, name, is_stored };
+        let mut loaded: Vec<_> = families.map(label).collect();
         loaded.dedup();
         loaded
     }
 
-    /// Chooses a recipe, and claims its slot, unless another request must have its memory first.
-    fn claim(
+    /// Pins the first of `kinds` that fits, unless another request must have its memory first.
+    fn choose<K: TableKind>(
         self: &Arc<Self>,
-        recipes: impl Iterator<Item = Recipe>,
-        beside: usize,
+        kinds: impl Iterator<Item = K>,
         context: &TaskContext,
-    ) -> Result<Result<Claim, Unavailable>, Refusal> {
-        let (budget, mut bytes, mut room) = (&self.store.budget, 0, 0);
+    ) -> Result<Result<(K, Pinned), TooLarge>, Refusal> {
+        let (budget, mut too_large) = (&self.store.budget, TooLarge(None));
         let mut state = self.state.lock();
-        for recipe in recipes {
-            room = budget.most_for(recipe.purpose());
-            let row = state.row(recipe);
-            let slot = &mut row.slots[slot_of(recipe)];
-            bytes = *slot.bytes.get_or_insert_with(|| recipe.plan(&Parts::default()).bytes());
-            if bytes.saturating_add(beside) <= room && !row.is_given_up {
-                budget.admit(context, recipe.purpose(), bytes)?;
-                slot.claims += 1;
-                return Ok(Ok(Claim { cache: self.clone(), recipe, bytes }));
+        for kind in kinds {
+            let key = kind.key();
+            let (family, purpose) = (state.family(key), key.family.purpose());
+            let entry = &mut family.sets[key.blank];
+            let bytes =
+                *entry.bytes.get_or_insert_with(|| kind.plan(&SharedParts::default()).bytes);
+            if let Err(refusal) = budget.check_room(context, purpose, bytes) {
+                too_large = refusal;
+            } else if !family.is_given_up {
+                budget.admit(context, purpose, bytes)?;
+                entry.users += 1;
+                let _claim = Budget::claim(context, purpose, bytes);
+                return Ok(Ok((kind, Pinned { cache: self.clone(), key, bytes, _claim })));
             }
         }
-        Ok(Err(match room == budget.most_for(Purpose::Work) {
-            true => Unavailable::TooLarge(self.store.ceiling_for(bytes.saturating_add(beside))),
-            // The reserve grows with the ceiling, so no figure would be sure to do.
-            false => Unavailable::Memory(Reason::Memory),
-        }))
+        Ok(Err(too_large))
     }
 
-    fn look(&self, recipe: Recipe, context: &TaskContext) -> Result<Step, Refusal> {
-        let mut state = self.state.lock();
-        let row = state.row(recipe);
-        let chore = match &row.slots[slot_of(recipe)].content {
-            Content::Ready(set) => return Ok(Step::Done(Ok(set.clone()))),
-            _ if row.is_given_up => return Ok(Step::GivenUp),
-            Content::Failed(why, when) if when.elapsed() < FAILURE_LASTS => {
-                return Ok(Step::Done(Err(why.clone())));
+    fn next_step(&self, kind: impl TableKind, context: &TaskContext) -> Result<NextStep, Refusal> {
+        let (key, mut state) = (kind.key(), self.state.lock());
+        let family = state.family(key);
+        let load = match &family.sets[key.blank].state {
+            LoadState::Ready(set) => return Ok(NextStep::Done(Ok(set.clone()))),
+            _ if family.is_given_up => return Ok(NextStep::ChooseAgain),
+            LoadState::Failed(error, when) if when.elapsed() < FAILURE_LASTS => {
+                return Ok(NextStep::Done(Err(error.clone())));
             }
-            _ if row.is_busy => return Ok(Step::Wait),
-            Content::Faulty(faulty) => Chore::Repair(faulty.clone()),
-            content => Chore::Open {
-                is_repaired: matches!(content, Content::Repaired),
-                plan: recipe.plan(&row.parts),
-            },
+            _ if family.is_loading => return Ok(NextStep::Wait(None)),
+            LoadState::Faulty(faulty) => Load::Repair(faulty.clone()),
+            other => {
+                let is_repaired = matches!(other, LoadState::Repaired);
+                Load::Open { plan: kind.plan(&family.parts), is_repaired }
+            }
         };
-        // The budget may have other sets unloaded, so the lock is let go.
-        let chores_before = row.chores;
+        let bytes = match &load {
+            Load::Open { plan, .. } => plan.bytes,
+            Load::Repair(faulty) => largest(faulty).map_or(0, |(file, _)| file.build_bytes()),
+        };
+        // Taking a lease may unload other sets, which needs the cache's lock.
+        let loads_before = family.loads_started;
         drop(state);
-        let lease = self.store.budget.lease_in_turn(context, recipe.purpose(), chore.bytes())?;
+        let lease = self.store.budget.lease_in_turn(context, key.family.purpose(), bytes)?;
         let mut state = self.state.lock();
-        let row = state.row(recipe);
-        if row.chores != chores_before {
+        let family = state.family(key);
+        if family.loads_started != loads_before {
             // Another task got there first. Dropping the lease is a change, so this one looks again.
-            return Ok(Step::Wait);
+            return Ok(NextStep::Wait(None));
         }
-        (row.is_busy, row.chores) = (true, row.chores + 1);
-        Ok(Step::Start(chore, lease))
+        family.is_loading = true;
+        family.loads_started += 1;
+        Ok(NextStep::Wait(Some((load, lease))))
     }
 
-    fn start(self: &Arc<Self>, recipe: Recipe, chore: Chore, lease: Lease, context: &TaskContext) {
+    fn start(self: &Arc<Self>, key: TableKey, load: Load, lease: Lease, context: &TaskContext) {
         let cache = self.clone();
         let work = move || {
-            // Whatever the lease is for, this tells those who wait for memory that there is hope.
-            let _running = cache.store.budget.empty(Purpose::Work);
-            let content = catch_unwind(AssertUnwindSafe(|| cache.carry_out(recipe, chore, lease)));
-            cache.finish(recipe, content.unwrap_or(Err(Unavailable::Panic)));
+            let _running = cache.store.budget.running();
+            let loaded = catch_unwind(AssertUnwindSafe(|| cache.carry_out(key, load, lease)));
+            cache.finish(key, loaded.unwrap_or(Err(LoadError::Panic)));
         };
         if let Err(error) = context.detach("tables", work) {
-            self.finish(recipe, Err(Unavailable::Thread(error.into())));
+            self.finish(key, Err(LoadError::Thread(error.into())));
         }
     }
 
     fn carry_out(
         &self,
-        recipe: Recipe,
-        chore: Chore,
-        lease: Lease,
-    ) -> Result<Content, Unavailable> {
+        key: TableKey,
+        load: Load,
+        mut lease: Lease,
+    ) -> Result<LoadState, LoadError> {
         let store = &self.store;
-        let failed = |error| match error {
-            StoreError::MemoryRefused => Unavailable::Memory(Reason::Memory),
-            error => Unavailable::Store(Arc::new(error)),
-        };
-        let (plan, is_repaired) = match chore {
-            Chore::Open { plan, is_repaired } => (plan, is_repaired),
-            Chore::Repair(faulty) => {
-                return store.repair(&faulty, lease).map(|_| Content::Repaired).map_err(failed);
+        let (plan, is_repaired) = match load {
+            Load::Open { plan, is_repaired } => (plan, is_repaired),
+            Load::Repair(faulty) => {
+                return Ok(store.repair(&faulty, lease).map(|_| LoadState::Repaired)?);
             }
         };
-        let faulty = match plan.carry_out(store, lease) {
-            Ok(set) => return Ok(Content::Ready(Arc::new(set))),
-            Err(Setback::Store(error @ StoreError::MemoryRefused))
-                if recipe.has_light_fallback() =>
-            {
-                self.give_up(recipe, &error);
-                return Ok(Content::Absent);
+        let has_light_fallback = key.family.is_stored && key.family.is_usual;
+        let faulty = match (plan.load)(store, &mut lease) {
+            Ok(set) => return Ok(LoadState::Ready(set)),
+            Err(error @ StoreError::MemoryRefused) if has_light_fallback => {
+                self.give_up(key, &error);
+                return Ok(LoadState::Absent);
             }
-            Err(Setback::Faulty(faulty, _)) if !is_repaired => faulty,
-            Err(Setback::Faulty(_, error) | Setback::Store(error)) => return Err(failed(error)),
+            // Every file is looked at now, so that one repair is enough.
+            Err(StoreError::Faulty { .. }) if !is_repaired => store.faults(&plan.files)?,
+            Err(error) => return Err(error.into()),
         };
         let too_large = |(file, _): &(TableFile, Fault)| file.build_bytes() > store.budget.room();
         if let Some((file, fault)) = largest(&faulty).filter(too_large) {
-            if !recipe.has_light_fallback() {
-                return Err(Unavailable::TooLarge(store.ceiling_for(file.build_bytes())));
+            if !has_light_fallback {
+                let ceiling = store.ceiling_for(file.build_bytes());
+                return Err(LoadError::TooLarge(TooLarge(Some(ceiling))));
             }
-            self.give_up(recipe, &store.no_memory_to_build(file, fault));
+            self.give_up(key, &store.no_memory_to_build(file, fault));
         }
-        Ok(Content::Faulty(faulty))
+        Ok(LoadState::Faulty(faulty))
     }
 
-    /// Leaves a recipe to the light tables from now on.
-    fn give_up(&self, recipe: Recipe, why: &StoreError) {
+    /// Leaves a family's searches to the light tables from now on.
+    fn give_up(&self, key: TableKey, why: &StoreError) {
         (self.store.observer)(Event::GivenUp(why));
-        self.state.lock().row(recipe).is_given_up = true;
+        self.state.lock().family(key).is_given_up = true;
     }
 
-    fn finish(&self, recipe: Recipe, content: Result<Content, Unavailable>) {
-        let content = content.unwrap_or_else(|why| Content::Failed(why, Instant::now()));
+    fn finish(&self, key: TableKey, loaded: Result<LoadState, LoadError>) {
+        let loaded = loaded.unwrap_or_else(|error| LoadState::Failed(error, Instant::now()));
         let mut state = self.state.lock();
-        let row = state.row(recipe);
-        if let Content::Ready(set) = &content
-            && let Some(set) = set.additive()
-        {
-            row.parts.add(set);
+        let family = state.family(key);
+        if let LoadState::Ready(set) = &loaded {
+            set.share_parts(&mut family.parts);
         }
-        (row.slots[slot_of(recipe)].content, row.is_busy) = (content, false);
+        family.sets[key.blank].state = loaded;
+        family.is_loading = false;
         drop(state);
         self.store.budget.changed.notify();
     }
 
-    /// Unloads an idle set that was made under `only`, or under any: the one that has been idle
-    /// longest for what it would cost to get back.
+    /// Unloads the set that has been idle longest for what it would cost to get back, and returns
+    /// whether there was one. With `only`, it must have been leased for that purpose.
     fn unload_one(&self, only: Option<Purpose>) -> bool {
         let mut state = self.state.lock();
         let now = state.clock;
-        let rows =
-            state.rows.values_mut().filter(|row| only.is_none_or(|it| it == row.recipe.purpose()));
-        let slots = rows.flat_map(|Row { slots, recipe, .. }| {
-            slots.iter_mut().map(|slot| {
-                let idle = now - slot.last_used + 1;
-                (idle as f64 / recipe.reload_cost() as f64, slot)
-            })
+        let families = state.families.iter_mut();
+        let families = families.filter(|(family, _)| only.is_none_or(|it| it == family.purpose()));
+        let entries = families.flat_map(|(family, FamilyState { sets, .. })| {
+            let cost = if family.is_stored { 1.0 } else { BUILD_COST };
+            sets.iter_mut().map(move |entry| ((now - entry.last_used + 1) as f64 / cost, entry))
         });
-        let unloaded = slots
-            .filter(|(_, slot)| slot.claims == 0 && matches!(slot.content, Content::Ready(_)))
+        let unloaded = entries
+            .filter(|(_, entry)| entry.users == 0 && entry.set().is_some())
             .max_by(|(one, _), (other, _)| one.total_cmp(other))
-            .map(|(_, slot)| std::mem::take(&mut slot.content));
+            .map(|(_, entry)| std::mem::take(&mut entry.state));
         drop(state);
         unloaded.is_some()
     }
 }
 
-fn slot_of(recipe: Recipe) -> usize {
-    if let Recipe::Additive(_, blank) = recipe { blank } else { 0 }
-}
-
-impl State {
-    fn row(&mut self, recipe: Recipe) -> &mut Row {
-        let LoadedTables { shape, name, .. } = recipe.label();
-        let selection =
-            if let Recipe::Partial(selection) = recipe { Some(selection) } else { None };
+impl CacheState {
+    fn family(&mut self, TableKey { family, .. }: TableKey) -> &mut FamilyState {
         // There is no end to partial goals, so each new one clears away those that hold nothing.
-        if selection.is_some() && !self.rows.contains_key(&(shape, name, selection)) {
-            self.rows.retain(|(.., selection), Row { slots: [slot, ..], is_busy, .. }| {
-                let is_ready = matches!(slot.content, Content::Ready(_));
-                selection.is_none() || *is_busy || slot.claims > 0 || is_ready
+        if family.selection.is_some() && !self.families.contains_key(&family) {
+            self.families.retain(|other, it| {
+                other.selection.is_none() || it.is_loading || it.sets[0].users > 0 || it.has_set()
             });
         }
-        let new = || {
-            let (slots, parts, is_busy, chores, is_given_up) = Default::default();
-            Row { recipe, slots, parts, is_busy, chores, is_given_up }
-        };
-        self.rows.entry((shape, name, selection)).or_insert_with(new)
+        self.families.entry(family).or_default()
     }
 
-    fn slot(&mut self, recipe: Recipe) -> &mut Slot {
-        &mut self.row(recipe).slots[slot_of(recipe)]
+    fn entry(&mut self, key: TableKey) -> &mut CacheEntry {
+        &mut self.family(key).sets[key.blank]
     }
 }
 
-impl Chore {
-    fn bytes(&self) -> usize {
-        match self {
-            Chore::Open { plan, .. } => plan.bytes(),
-            Chore::Repair(faulty) => largest(faulty).map_or(0, |(file, _)| file.build_bytes()),
+impl FamilyState {
+    fn has_set(&self) -> bool {
+        self.sets.iter().any(|entry| entry.set().is_some())
+    }
+}
+
+impl CacheEntry {
+    fn set(&self) -> Option<&Arc<dyn TableSet>> {
+        if let LoadState::Ready(set) = &self.state { Some(set) } else { None }
+    }
+}
+
+impl<T: TableSet> InUse<T> {
+    fn new(set: Arc<dyn TableSet>, pin: Pinned) -> InUse<T> {
+        let set: Arc<dyn Any + Send + Sync> = set;
+        InUse {
+            set: set.downcast().expect("each kind loads its own type, under its own keys"),
+            pin,
         }
     }
-}
 
-impl InUse {
-    /// The memory that the set needs.
-    pub fn bytes(&self) -> usize {
-        self.claim.bytes
+    /// What the set's memory is leased for, and how many bytes it needs.
+    pub fn memory(&self) -> (Purpose, usize) {
+        (self.pin.key.family.purpose(), self.pin.bytes)
     }
 
-    /// What the set's memory is leased for.
-    pub fn purpose(&self) -> Purpose {
-        self.claim.recipe.purpose()
-    }
-
-    /// Takes the set off the shelf, since its files have changed. It will be loaded again.
+    /// Takes the set out of the cache, since its files have changed. It will be loaded again.
     pub fn discard(&self) {
-        let mut state = self.claim.cache.state.lock();
-        let content = &mut state.slot(self.claim.recipe).content;
-        if matches!(content, Content::Ready(set) if Arc::ptr_eq(set, &self.set)) {
-            *content = Content::Absent;
+        let mut state = self.pin.cache.state.lock();
+        let entry = state.entry(self.pin.key);
+        if entry.set().is_some_and(|set| std::ptr::addr_eq(&**set, &*self.set)) {
+            entry.state = LoadState::Absent;
         }
     }
 }
 
-impl Deref for InUse {
-    type Target = TableSet;
+impl<T> Deref for InUse<T> {
+    type Target = T;
 
-    fn deref(&self) -> &TableSet {
+    fn deref(&self) -> &T {
         &self.set
     }
 }
 
-impl Drop for Claim {
+impl Drop for Pinned {
     fn drop(&mut self) {
         let mut state = self.cache.state.lock();
         state.clock += 1;
-        let (now, slot) = (state.clock, state.slot(self.recipe));
-        (slot.claims, slot.last_used) = (slot.claims - 1, now);
+        let (now, entry) = (state.clock, state.entry(self.key));
+        entry.users -= 1;
+        entry.last_used = now;
         drop(state);
         self.cache.store.budget.changed.notify();
+    }
+}
+
+impl From<StoreError> for LoadError {
+    fn from(error: StoreError) -> LoadError {
+        match error {
+            StoreError::MemoryRefused => LoadError::Stopped(Reason::Memory),
+            error => LoadError::Store(Arc::new(error)),
+        }
     }
 }

@@ -148,12 +148,21 @@ impl Store {
     }
 
     /// What is wrong with a file, if anything is. The caller has the memory to load it.
-    pub(super) fn fault(&self, file: TableFile) -> Result<Option<Fault>, StoreError> {
+    fn fault(&self, file: TableFile) -> Result<Option<Fault>, StoreError> {
         match self.open(file) {
             Ok(_) => Ok(None),
             Err(StoreError::Faulty { fault, .. }) => Ok(Some(fault)),
             Err(error) => Err(error),
         }
+    }
+
+    /// Those of `files` that are faulty, each with its fault.
+    pub(super) fn faults(
+        &self,
+        files: &[TableFile],
+    ) -> Result<Vec<(TableFile, Fault)>, StoreError> {
+        let fault = |&file| Some(self.fault(file).transpose()?.map(|fault| (file, fault)));
+        files.iter().filter_map(fault).collect()
     }
 
     /// Builds some files, one at a time in the memory of `_lease`, and returns how many it built.

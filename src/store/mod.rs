@@ -8,24 +8,23 @@ mod error;
 mod file;
 mod folder;
 mod header;
+mod kinds;
 mod lock;
 mod partial_file;
-mod recipe;
-mod setback;
 #[cfg(test)]
 mod tests;
 #[cfg(unix)]
 mod truncation;
 
-pub(crate) use additive::bytes_for_every_goal;
 #[cfg(test)]
 pub(crate) use additive::bytes_for_one_goal;
-pub(crate) use cache::{InUse, TableCache, Unavailable};
+pub(crate) use additive::{AdditiveKind, AdditiveSet, bytes_for_every_goal};
+pub(crate) use cache::{InUse, LoadError, TableCache};
 pub use catalog::TableFile;
 pub use error::{Fault, StoreError};
 pub use folder::{Event, Store};
 pub use header::{FORMAT_VERSION, Header};
-pub use recipe::LoadedTables;
-pub(crate) use recipe::{Recipe, TableSet};
+pub use kinds::LoadedTables;
+pub(crate) use kinds::{MultiKind, PartialSet, TableKind, TableSet};
 #[cfg(unix)]
 pub use truncation::survive_truncation;

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path, sync::Arc, time::Duration};
 
-use super::{Recipe, Store, TableCache, TableFile, bytes_for_one_goal};
+use super::{AdditiveKind, Store, TableCache, TableFile, bytes_for_one_goal};
 use crate::{
     pdb::{Cut, Files, Partition},
     puzzle::Shape,
@@ -38,7 +38,10 @@ fn sets_are_built_on_first_need_and_unloaded_only_when_idle() {
             (cache.clone(), pool.client(), std::sync::mpsc::channel());
         client.spawn(|context| async move {
             let _ = send.send(
-                cache.get([Recipe::Additive(partition, 0)].into_iter(), 0, &context).await.unwrap(),
+                cache
+                    .get([AdditiveKind { partition, blank: 0 }].into_iter(), &context)
+                    .await
+                    .unwrap(),
             );
         });
         (receive, client)

@@ -16,7 +16,7 @@ use super::{
     pipeline::Sink,
 };
 use crate::{
-    api::{Algorithm, Error, Heuristic, Options, Solver, packed},
+    api::{Algorithm, Heuristic, Options, Solver},
     flags,
     picture::{Means, chart_svg},
     protocol::{Message, Reply, Request, Tag, Task},
@@ -169,13 +169,6 @@ impl Compare {
                 return only(Reply::error(ErrorCode::BadRequest, "compare takes only boards"), tag);
             }
         };
-        let what = "a comparison";
-        if let Err(error) = packed(&puzzle, what).and(request.options.single_tiles_only(what)) {
-            return only(error.into(), request.tag);
-        } else if !puzzle.is_solvable() {
-            let unsolvable = Error::Unsolvable(Box::new(puzzle.clone())).into();
-            return only(Reply { puzzle: Some(puzzle), ..unsolvable }, request.tag);
-        }
         let algorithms =
             if self.algorithm.is_empty() { &Algorithm::ALL } else { &self.algorithm[..] };
         let heuristics =

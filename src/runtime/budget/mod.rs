@@ -4,6 +4,7 @@
 //! and A* is pressed to give all its memory back and let IDA* finish. A task then waits for a
 //! change, and asks again. If that goes on for long, [`queue`] gets it its turn.
 
+mod permits;
 mod queue;
 
 use std::{
@@ -11,6 +12,7 @@ use std::{
     time::Duration,
 };
 
+pub(crate) use self::permits::{Permit, Permits};
 use self::queue::{Holder, Waiter};
 use super::{Reason, TaskContext, signal::Signal, sync::Mutex};
 
@@ -59,8 +61,8 @@ type Unloader = dyn Fn(Option<Purpose>) -> bool + Send + Sync;
 struct Ledger {
     limit: usize,
     taken: [usize; PURPOSES],
-    /// How many leases there are of each purpose.
-    leases: [usize; PURPOSES],
+    /// How many [`Running`] guards there are.
+    running: usize,
     /// What searches are sure of, whatever clients hold.
     reserve: Option<usize>,
     is_pressed: bool,
@@ -75,6 +77,11 @@ impl Ledger {
 
     fn of(&self, purpose: Purpose) -> usize {
         self.taken[purpose as usize]
+    }
+
+    /// Whether a search or a build is under way, which will give memory back.
+    fn is_busy(&self) -> bool {
+        self.running > 0 || self.of(Purpose::Work) > 0
     }
 
     /// The most that the clients' share can hold.
@@ -101,6 +108,10 @@ pub(crate) enum Refusal {
     /// It would not fit if nothing else were going on.
     Never,
 }
+
+/// A request that could never fit, with a ceiling under which it would, if one is known.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TooLarge(pub Option<u64>);
 
 impl Budget {
     pub fn new(limit: usize) -> Arc<Budget> {
@@ -144,9 +155,40 @@ impl Budget {
         }
     }
 
-    /// How much of a client's `bytes` comes out of what a search can have: all, unless there is a reserve.
-    pub fn unreserved(&self, bytes: usize) -> usize {
-        if self.ledger.lock().reserve.is_some() { 0 } else { bytes }
+    /// Notes that a task holds `bytes`, or is going to, for as long as the result lasts. It takes no
+    /// lease. It only lets [`Budget::check_room`] tell what could never fit beside those bytes.
+    pub fn claim(context: &TaskContext, purpose: Purpose, bytes: usize) -> TaskClaim {
+        let side = usize::from(purpose.is_in_share());
+        let claimed = &mut context.task_state().claimed[side];
+        let bytes = bytes.min(usize::MAX / 2 - *claimed);
+        *claimed += bytes;
+        TaskClaim { context: context.clone(), side, bytes }
+    }
+
+    /// Refuses `bytes` that could never fit beside what the task has claimed.
+    pub fn check_room(
+        &self,
+        context: &TaskContext,
+        purpose: Purpose,
+        bytes: usize,
+    ) -> Result<(), TooLarge> {
+        let (claimed, has_reserve) =
+            (context.task_state().claimed, self.ledger.lock().reserve.is_some());
+        let side = usize::from(purpose.is_in_share());
+        let beside = claimed[side] + if has_reserve { 0 } else { claimed[1 - side] };
+        match bytes.saturating_add(beside).saturating_sub(self.most_for(purpose)) {
+            0 => Ok(()),
+            // The reserve grows with the ceiling, so no figure would be sure to do.
+            _ if has_reserve => Err(TooLarge(None)),
+            short => Err(TooLarge(Some(self.limit.saturating_add(short) as u64))),
+        }
+    }
+
+    /// Counts some work as running until the result is dropped. While any is, a task that waits for
+    /// memory does not give up, since that work will give some back.
+    pub fn running(self: &Arc<Self>) -> Running {
+        self.ledger.lock().running += 1;
+        Running(self.clone())
     }
 
     /// What is left for A*.
@@ -161,15 +203,12 @@ impl Budget {
 
     /// A lease of nothing, to be grown.
     pub fn empty(self: &Arc<Self>, purpose: Purpose) -> Lease {
-        self.ledger.lock().leases[purpose as usize] += 1;
         Lease { budget: self.clone(), bytes: 0, peak: 0, purpose }
     }
 
     pub fn lease(self: &Arc<Self>, purpose: Purpose, bytes: usize) -> Result<Lease, Refusal> {
         self.take(purpose, bytes)?;
-        let mut lease = self.empty(purpose);
-        (lease.bytes, lease.peak) = (bytes, bytes);
-        Ok(lease)
+        Ok(Lease { budget: self.clone(), bytes, peak: bytes, purpose })
     }
 
     /// Waits for a lease, in its turn.
@@ -200,7 +239,7 @@ impl Budget {
             if refusal == Refusal::Never {
                 return Err(Reason::Memory);
             }
-            let is_busy = self.ledger.lock().leases[Purpose::Work as usize] > 0;
+            let is_busy = self.ledger.lock().is_busy();
             match context.wait(&self.changed, seen, (!is_busy).then_some(PATIENCE)).await {
                 Ok(true) => {}
                 Ok(false) | Err(Reason::Timeout) => return Err(Reason::Memory),
@@ -271,6 +310,29 @@ impl Drop for Queued<'_> {
     }
 }
 
+/// See [`Budget::claim`].
+pub(crate) struct TaskClaim {
+    context: TaskContext,
+    side: usize,
+    bytes: usize,
+}
+
+impl Drop for TaskClaim {
+    fn drop(&mut self) {
+        self.context.task_state().claimed[self.side] -= self.bytes;
+    }
+}
+
+/// See [`Budget::running`].
+pub(crate) struct Running(Arc<Budget>);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.ledger.lock().running -= 1;
+        self.0.changed.notify();
+    }
+}
+
 /// A share of the budget, returned when dropped.
 pub(crate) struct Lease {
     budget: Arc<Budget>,
@@ -294,6 +356,11 @@ impl Lease {
         self.bytes += bytes;
         self.peak = self.peak.max(self.bytes);
         Ok(())
+    }
+
+    /// Grows the lease to `bytes`, unless it has that many already.
+    pub fn grow_to(&mut self, bytes: usize) -> Result<(), Refusal> {
+        if bytes > self.bytes { self.grow(bytes - self.bytes) } else { Ok(()) }
     }
 
     /// Gives back all but `bytes`.
@@ -329,7 +396,6 @@ impl std::fmt::Debug for Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        self.budget.ledger.lock().leases[self.purpose as usize] -= 1;
         self.shrink_to(0);
     }
 }

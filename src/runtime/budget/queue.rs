@@ -98,7 +98,8 @@ impl Budget {
         Some(Holding { budget: self, context })
     }
 
-    pub(super) fn leave_queue(&self, context: &TaskContext) {
+    /// Takes a task out of the queue, if it is there.
+    pub fn leave_queue(&self, context: &TaskContext) {
         let mut ledger = self.ledger.lock();
         let place = ledger.queue.iter().position(|waiter| waiter.context.is(context));
         let waiter = place.map(|place| ledger.queue.swap_remove(place));

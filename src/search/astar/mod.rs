@@ -18,11 +18,11 @@ use self::{
     recent::Recent,
     states::{Key, Record, States},
 };
-use super::{Counts, Position, SearchMode};
 use crate::{
-    heuristic::Estimator,
-    puzzle::{Board, Move, MoveSet},
-    runtime::{Arena, Lease, prefetch},
+    backend::{Counts, SearchMode},
+    heuristic::{Estimator, Memo},
+    puzzle::{Board, Move, MoveSet, Puzzle},
+    runtime::{Arena, Lease, Reason, prefetch},
 };
 
 /// Nodes expanded together, so that their lookups overlap.
@@ -30,12 +30,11 @@ const BATCH: usize = 64;
 /// Nodes expanded in one turn: about a millisecond's worth.
 const NODES_PER_TURN: u64 = 2048;
 
-/// Why a search stopped.
-#[derive(Debug)]
-pub(crate) enum Ending {
-    Solved(Vec<Move>),
-    OutOfMemory,
-    OutOfSteps,
+/// A board, with the part of its heuristic's state that is costly to work out.
+#[derive(Clone, Copy)]
+struct Position {
+    board: Board,
+    memo: Memo,
 }
 
 /// What a search has done so far.
@@ -44,60 +43,63 @@ pub(crate) struct Summary {
     pub counts: Counts,
     pub peak_open: u64,
     pub closed: u64,
-    pub peak_bytes: usize,
     /// The least f in OPEN. No solution is shorter.
     pub lower_bound: u8,
     pub steps: Vec<Step>,
 }
 
-/// An A* search on any heuristic.
-pub(crate) trait AStar: Send {
-    /// Works for about a millisecond, and says if that ended the search.
-    fn advance(&mut self) -> Option<Ending>;
-    fn summary(&mut self) -> &mut Summary;
-}
-
 /// The budget refused more memory.
 struct Full;
 
-pub(super) struct Search<H: Estimator> {
+impl From<Full> for Reason {
+    fn from(_: Full) -> Reason {
+        Reason::Memory
+    }
+}
+
+pub(crate) struct AStar<H: Estimator> {
     heuristic: Arc<H>,
     start: Position,
     goal: Board,
     mode: SearchMode,
+    /// For a trace, how many steps to record before stopping.
+    pub most_steps: Option<usize>,
     open: Open,
     states: States,
     recent: Recent<H::State>,
     /// States in OPEN, less stale entries.
     open_states: u64,
-    summary: Summary,
+    pub summary: Summary,
     // Last, so that the memory is returned before the budget hears of it.
     lease: Lease,
 }
 
 /// A child whose lookups are under way.
-struct Pending<State> {
+struct PendingChild<State> {
     board: Board,
     step: Move,
     g: u8,
     state: State,
 }
 
-impl<H: Estimator> Search<H> {
+impl<H: Estimator> AStar<H> {
+    /// A search of `puzzle`, whose board has this `memo`. It takes its memory from `lease`.
     pub fn new(
         heuristic: Arc<H>,
-        start: Position,
-        goal: Board,
+        puzzle: Puzzle<Board>,
+        memo: Memo,
         mode: SearchMode,
         lease: Lease,
-    ) -> Search<H> {
-        let summary = Summary { lower_bound: start.estimate(), ..Summary::default() };
+    ) -> AStar<H> {
+        let (start, goal) = (Position { board: puzzle.board(), memo }, puzzle.goal());
+        let summary = Summary { lower_bound: memo.estimate(), ..Summary::default() };
         let (open, states) = (Open::default(), States::default());
-        Search {
+        AStar {
             heuristic,
             start,
             goal,
             mode,
+            most_steps: None,
             open,
             states,
             recent: Recent::new(),
@@ -107,7 +109,14 @@ impl<H: Estimator> Search<H> {
         }
     }
 
-    fn run(&mut self) -> Result<Option<Ending>, Full> {
+    /// The most memory that the lists have taken.
+    pub fn peak_bytes(&self) -> usize {
+        self.lease.peak()
+    }
+
+    /// Works for about a millisecond, and returns the solution if that found it. It stops with
+    /// [`Reason::Memory`] when the lists cannot grow, and [`Reason::Effort`] at a trace's last step.
+    pub fn advance(&mut self) -> Result<Option<Vec<Move>>, Reason> {
         if self.summary.peak_open == 0 {
             self.reach(self.start, 0, Move::Down)?;
         }
@@ -120,8 +129,8 @@ impl<H: Estimator> Search<H> {
         let mut probes = Vec::new();
         let last = self.summary.counts.expanded + NODES_PER_TURN;
         while self.summary.counts.expanded < last {
-            if self.mode == SearchMode::Traced(self.summary.steps.len()) {
-                return Ok(Some(Ending::OutOfSteps));
+            if self.most_steps == Some(self.summary.steps.len()) {
+                return Err(Reason::Effort);
             }
             self.pop_batch(&mut batch);
             addresses.extend(
@@ -134,7 +143,7 @@ impl<H: Estimator> Search<H> {
                     continue;
                 };
                 if board == self.goal {
-                    return Ok(Some(Ending::Solved(self.path(g))));
+                    return Ok(Some(self.path(g)));
                 }
                 self.summary.counts.expanded += 1;
                 let parent = self
@@ -145,8 +154,8 @@ impl<H: Estimator> Search<H> {
                     if g == 0 { MoveSet::ALL } else { MoveSet::ALL.without(arrival.opposite()) };
                 for step in board.moves().iter().filter(|&step| onward.contains(step)) {
                     let board = board.slide(step);
-                    let Pending { state, .. } =
-                        children.push_mut(Pending { board, step, g: g + 1, state: parent });
+                    let PendingChild { state, .. } =
+                        children.push_mut(PendingChild { board, step, g: g + 1, state: parent });
                     addresses.push(self.states.address(Key::new(board.packed())));
                     probes.push(heuristic.begin(0, state, step));
                     for stage in 1..H::STAGES {
@@ -160,7 +169,7 @@ impl<H: Estimator> Search<H> {
                 prefetch(address.wrapping_add(4));
             }
             probes.iter().copied().for_each(H::prefetch);
-            for (Pending { board, step, g, state }, probes) in
+            for (PendingChild { board, step, g, state }, probes) in
                 children.iter_mut().zip(probes.chunks_exact(H::STAGES))
             {
                 for &probe in probes {
@@ -168,7 +177,7 @@ impl<H: Estimator> Search<H> {
                 }
                 let child = Position { board: *board, memo: heuristic.memo(state) };
                 let fate = self.reach(child, *g, *step)?;
-                if *g + child.estimate() == self.summary.lower_bound {
+                if *g + child.memo.estimate() == self.summary.lower_bound {
                     self.recent.keep(board.packed(), state);
                 }
                 self.summary.counts.generated += 1;
@@ -176,7 +185,7 @@ impl<H: Estimator> Search<H> {
                     traced.children.push(Child {
                         step: *step,
                         board: *board,
-                        h: child.estimate(),
+                        h: child.memo.estimate(),
                         fate,
                     });
                 }
@@ -190,7 +199,7 @@ impl<H: Estimator> Search<H> {
     /// Takes the next entries of the least f, with their g.
     fn pop_batch(&mut self, batch: &mut Vec<(Queued, u8)>) {
         // As in IDA*, batches grow with the search, so that an easy board wastes little.
-        let size = if self.mode.is_batched() {
+        let size = if self.mode != SearchMode::Textbook {
             (self.summary.closed as usize / 64).clamp(1, BATCH)
         } else {
             1
@@ -212,11 +221,11 @@ impl<H: Estimator> Search<H> {
         record.close();
         self.open_states -= 1;
         self.summary.closed += 1;
-        if let SearchMode::Traced(_) = self.mode {
+        if self.most_steps.is_some() {
             self.summary.steps.push(Step {
                 board: position.board,
                 g,
-                h: position.estimate(),
+                h: position.memo.estimate(),
                 children: Vec::new(),
             });
         }
@@ -226,7 +235,7 @@ impl<H: Estimator> Search<H> {
     /// Notes a path of `g` moves that ends with `step`, unless one as short is known.
     #[inline(always)]
     fn reach(&mut self, position: Position, g: u8, step: Move) -> Result<Fate, Full> {
-        let (board, f) = (position.board.packed(), g + position.estimate());
+        let (board, f) = (position.board.packed(), g + position.memo.estimate());
         let known = self.states.find_or_make_room(Key::new(board), &mut self.lease)?;
         let fate = match *known {
             Record::VACANT => Fate::New,
@@ -255,18 +264,6 @@ impl<H: Estimator> Search<H> {
             board = board.slide(step.opposite());
         }
         moves
-    }
-}
-
-impl<H: Estimator> AStar for Search<H> {
-    fn advance(&mut self) -> Option<Ending> {
-        let ending = self.run().unwrap_or(Some(Ending::OutOfMemory));
-        self.summary.peak_bytes = self.lease.peak();
-        ending
-    }
-
-    fn summary(&mut self) -> &mut Summary {
-        &mut self.summary
     }
 }
 

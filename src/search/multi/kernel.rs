@@ -11,15 +11,12 @@ use super::{
     sieve::{Candidate, Sieve},
 };
 use crate::{
+    backend::{BatchSizes, Kernel, KernelFn, Node, PathPrefix, TimeSlice},
     pdb::{
         Handle,
         multi::{Pick, Plain, STEPS},
     },
     puzzle::Move,
-    search::{
-        Kernel,
-        ida::{BatchSizes, KernelFn, Node, PathPrefix, TimeSlice},
-    },
 };
 
 /// Room for a batch's children, each at `4 * parent + number`. With a power of two, no index needs a
@@ -27,7 +24,7 @@ use crate::{
 const ROOM: usize = (4 * BatchSizes::NARROW.most).next_power_of_two();
 
 /// The loop for a kernel. Either vector kernel only brings the instruction that shuffles.
-pub(super) fn expander(sieve: Sieve, kernel: Kernel) -> KernelFn<Pair> {
+pub(super) fn for_processor(sieve: Sieve, kernel: Kernel) -> KernelFn<Pair> {
     thread_local!(static BATCH: RefCell<Box<Batch>> = RefCell::new(Batch::new()));
     let run = match kernel {
         #[cfg(target_arch = "x86_64")]

@@ -12,12 +12,9 @@ mod sieve;
 use std::sync::Arc;
 
 use self::{pair::Pair, sieve::Sieve};
-use super::{
-    Counts, Kernel, Prover, SearchMode, Variant,
-    ida::{AnyIteration, Iteration, KernelFn, Node, PathPrefix, SharedIteration},
-};
+use super::Search;
 use crate::{
-    heuristic::Heuristic,
+    backend::{Backend, Cpu, CpuBackend, Iteration, Node, PathPrefix, SearchMode, Work},
     pdb::{
         Handle,
         multi::{Plain, STEPS, Table},
@@ -32,24 +29,25 @@ const LONGEST: usize = 43;
 pub(crate) struct MultiSearch<'a> {
     context: &'a TaskContext,
     sieve: Sieve,
-    kernel: KernelFn<Pair>,
+    backend: CpuBackend<Pair>,
     board: Board,
     goal: Board,
     /// The pairs of the present board, by whether its first move is in a column, and its last.
     roots: [[Pair; 2]; 2],
-    counts: Counts,
+    work: Work,
 }
 
 impl<'a> MultiSearch<'a> {
     pub fn new(
         puzzle: Puzzle<Board>,
         table: Table,
-        kernel: Kernel,
+        cpu: &Arc<Cpu>,
         context: &'a TaskContext,
     ) -> MultiSearch<'a> {
         let (sieve, board, goal) = (Sieve::new(table), puzzle.board(), puzzle.goal());
-        let (kernel, roots) = (kernel::expander(sieve.clone(), kernel), Pair::roots(board, goal));
-        MultiSearch { context, sieve, kernel, board, goal, roots, counts: Counts::default() }
+        let backend = cpu.with_kernel(kernel::for_processor(sieve.clone(), cpu.kernel));
+        let roots = Pair::roots(board, goal);
+        MultiSearch { context, sieve, backend, board, goal, roots, work: Work::default() }
     }
 
     /// The roots of solutions of so many steps, unless the table rules them out.
@@ -60,7 +58,7 @@ impl<'a> MultiSearch<'a> {
 
     /// The first trail from any of `pairs` that joins its ends in so many steps. It starts with the
     /// number of that pair.
-    async fn sweep(
+    async fn iterate(
         &mut self,
         pairs: [Option<Pair>; 2],
         steps: u8,
@@ -73,35 +71,21 @@ impl<'a> MultiSearch<'a> {
         }
         self.context.pause().await?;
         let node = |(prefix, state)| Node { state, prefix, handle: Handle::default(), left: steps };
-        let iteration = Iteration {
-            automaton: None,
-            first: MoveSet::ALL,
-            bound: steps + 1,
-            all: None,
-            mode: SearchMode::FirstSolution,
-            spent: self.counts.generated,
-        };
-        let sweep = Arc::new(SharedIteration::from_roots(
-            self.kernel.clone(),
-            numbered.map(node),
-            iteration,
-        ));
-        let in_time = self.context.share(sweep.clone()).await;
-        let result = sweep.result();
-        self.counts += result.counts;
-        self.context.report(|progress| progress.generated += result.counts.generated);
-        in_time?;
-        Ok(result.prefixes.first().copied())
+        let roots: Vec<_> = numbered.map(node).collect();
+        let (mode, spent) = (SearchMode::FirstSolution, self.work.counts.generated);
+        let iteration = Iteration { bound: steps + 1, automaton: None, list: None, mode, spent };
+        let result = self.backend.run(&roots, iteration, self.context).await;
+        Ok(result.added_to(&mut self.work, self.context)?.prefixes.first().copied())
     }
 }
 
-impl Prover for MultiSearch<'_> {
-    fn slide(&mut self, step: Move) {
+impl Search for MultiSearch<'_> {
+    fn play(&mut self, step: Move) {
         self.board = self.board.slide(step);
         self.roots = Pair::roots(self.board, self.goal);
     }
 
-    async fn first_solution(
+    async fn solution_of(
         &mut self,
         _: MoveSet,
         length: usize,
@@ -113,7 +97,7 @@ impl Prover for MultiSearch<'_> {
         let (mut pairs, mut path, mut starts_in_column) = (self.roots(steps), Vec::new(), None);
         // A trail holds only so many steps. The rest is a far smaller search.
         while path.len() < length {
-            let Some(prefix) = self.sweep(pairs, steps).await? else {
+            let Some(prefix) = self.iterate(pairs, steps).await? else {
                 assert!(path.is_empty(), "a trail leads to the goal");
                 return Ok(None);
             };
@@ -134,13 +118,9 @@ impl Prover for MultiSearch<'_> {
         Ok(Some(moves))
     }
 
-    fn has_parity(&self) -> bool {
-        false
+    fn parity(&self) -> Option<usize> {
+        None
     }
-}
-
-impl Variant for MultiSearch<'_> {
-    const HEURISTIC: Heuristic = Heuristic::Pdb;
 
     fn estimate(&self) -> usize {
         let is_possible = |&steps: &u8| self.roots(steps).iter().any(Option::is_some);
@@ -148,7 +128,7 @@ impl Variant for MultiSearch<'_> {
         steps.map_or(0, |steps| usize::from(steps) + 1)
     }
 
-    fn counts(&self) -> Counts {
-        self.counts
+    fn work(&self) -> Work {
+        self.work
     }
 }

@@ -7,12 +7,13 @@ use rand_chacha::ChaCha8Rng;
 
 use super::Race;
 use crate::{
+    backend::{Cpu, Kernel},
     heuristic::OrientedPartition,
     pdb::Partition,
     puzzle::{Goal, Grid, Move, MoveSet, Puzzle, Symmetry},
     runtime::{Budget, Pool},
-    search::Kernel,
-    store::{Recipe, Store, TableCache},
+    search::Search,
+    store::{AdditiveKind, Store, TableCache},
 };
 
 /// Whether the goal is within so many moves, by IDA* with Manhattan distance.
@@ -41,9 +42,8 @@ fn every_kernel_finds_a_plain_search_s_length_on_every_shape() {
         for partition in Partition::stored().filter(|it| !it.shape.is_packable()) {
             let goal = Goal::<Grid>::Last.grid(partition.shape).unwrap().shuffled(&mut rng);
             let blank = partition.symmetries(partition.shape, goal.blank())[0].cell(goal.blank());
-            let recipe = [Recipe::Additive(partition, blank)].into_iter();
-            let in_use = cache.get(recipe, 0, &context).await.unwrap();
-            let tables = in_use.additive().unwrap();
+            let kind = AdditiveKind { partition, blank };
+            let tables = cache.get([kind].into_iter(), &context).await.unwrap();
             for round in 0..24 {
                 let goal = turned(&goal, round % 8);
                 let mut board = goal.wandered(8 + round, &mut rng);
@@ -53,11 +53,13 @@ fn every_kernel_finds_a_plain_search_s_length_on_every_shape() {
                 for kernel in Kernel::available() {
                     let divisions =
                         OrientedPartition::all(&puzzle, partition, &tables.tables()).unwrap();
+                    let cpu = Cpu::new(kernel, 2, Budget::new(1 << 30));
                     let mut race =
-                        Race::new(&puzzle, divisions, tables.automaton(), kernel, &context);
-                    let mut bound = race.estimate + (race.estimate + round) % 2;
+                        Race::new(&puzzle, divisions, tables.automaton(), &cpu, &context);
+                    let mut bound = race.possible_length(race.estimate());
                     let moves = loop {
-                        match race.iterate(MoveSet::ALL, bound as u8, 3).await.unwrap() {
+                        race.set_known_length(bound + 8);
+                        match race.solution_of(MoveSet::ALL, bound).await.unwrap() {
                             Some(moves) => break moves,
                             None => bound += 2,
                         }
@@ -66,7 +68,7 @@ fn every_kernel_finds_a_plain_search_s_length_on_every_shape() {
                         (Some(moves.len()), board.replay(&moves)),
                         (optimal, Ok(goal.clone()))
                     );
-                    signatures.push((race.signature, moves));
+                    signatures.push((race.work().signature, moves));
                 }
                 assert!(signatures.iter().all(|it| *it == signatures[0]), "{puzzle:?}");
             }

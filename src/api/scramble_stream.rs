@@ -1,0 +1,107 @@
+//! Scrambles made on all threads, and handed over in order.
+//!
+//! Boards are drawn ahead, each avoiding those that had been given when it started. If one turns
+//! out to repeat a later arrival, it is drawn again, so the run is what one thread would have made.
+
+use std::{collections::VecDeque, ops::Range, sync::Arc, task::Poll, time::Duration};
+
+use super::{Error, Options, Progress, Scramble, Scrambles, Session, Ticket};
+use crate::{
+    puzzle::{Board, Puzzle},
+    solver::scramble::{Deck, batch_puzzle, draw},
+};
+
+/// The cells of the draws in flight for each thread, so that one that is slow does not leave the
+/// others idle. Boards that need no search are also made so many cells at a time.
+const AHEAD: usize = 1024;
+
+/// The boards of [`Solver::scramble_stream`](crate::Solver::scramble_stream). An error is the last
+/// item. Dropping it cancels the rest.
+pub struct ScrambleStream {
+    session: Session,
+    deck: Arc<Deck>,
+    options: Options,
+    /// Each with the number of its first board.
+    drawn: VecDeque<(usize, Ticket<Vec<Scramble>>)>,
+    /// How many boards have been asked for.
+    asked: usize,
+    ready: std::vec::IntoIter<Scramble>,
+}
+
+impl ScrambleStream {
+    pub(super) fn new(
+        session: Session,
+        wanted: Scrambles,
+        options: Options,
+    ) -> Result<Self, Error> {
+        let deck = Arc::new(Deck::new(wanted, &options, &session.state.resources.budget)?);
+        let (drawn, ready) = Default::default();
+        Ok(ScrambleStream { session, deck, options, drawn, asked: 0, ready })
+    }
+
+    /// The next item, or the end, if that comes within `patience`.
+    pub fn next_within(&mut self, patience: Duration) -> Poll<Option<Result<Scramble, Error>>> {
+        while self.ready.len() == 0 {
+            self.draw_ahead();
+            let Some((number, ticket)) = self.drawn.pop_front_if(|(_, it)| it.wait_for(patience))
+            else {
+                return if self.drawn.is_empty() { Poll::Ready(None) } else { Poll::Pending };
+            };
+            match ticket.wait() {
+                Ok(made) if self.deck.add(&made[0].board) => self.ready = made.into_iter(),
+                Ok(_) => {
+                    // The second draw must not queue behind all those that were made ahead.
+                    let again = self.draw(number..number + 1, None);
+                    again.task.start_now();
+                    self.drawn.push_front((number, again));
+                }
+                Err(error) => {
+                    (self.asked, self.drawn) = (self.deck.wanted.count, VecDeque::new());
+                    self.session.cancel_all();
+                    return Poll::Ready(Some(Err(error)));
+                }
+            }
+        }
+        Poll::Ready(self.ready.next().map(Ok))
+    }
+
+    /// How far the search for the next board has got.
+    pub fn progress(&self) -> Progress {
+        self.drawn.front().map(|(_, ticket)| ticket.progress()).unwrap_or_default()
+    }
+
+    fn draw_ahead(&mut self) {
+        let (wanted, threads) =
+            (&self.deck.wanted, self.session.state.resources.cpu.threads.max(1));
+        let ahead = (AHEAD / wanted.goal.shape().cells().max(16)).max(2);
+        let part = if wanted.needs_search() { 1 } else { ahead };
+        while self.drawn.len() < ahead * threads && self.asked < wanted.count {
+            let numbers = self.asked..self.asked + part.min(wanted.count - self.asked);
+            self.asked = numbers.end;
+            let batched = batch_puzzle(wanted, numbers.start, &self.options);
+            self.drawn.push_back((numbers.start, self.draw(numbers, batched)));
+        }
+    }
+
+    fn draw(&self, numbers: Range<usize>, batched: Option<Puzzle<Board>>) -> Ticket<Vec<Scramble>> {
+        let deck = self.deck.clone();
+        self.session.queue(self.options, 0, batched, move |job| async move {
+            let mut made = Vec::with_capacity(numbers.len());
+            for number in numbers {
+                made.push(draw(&job, &deck, number).await?);
+            }
+            Ok(made)
+        })
+    }
+}
+
+impl Iterator for ScrambleStream {
+    type Item = Result<Scramble, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        match self.next_within(Duration::MAX) {
+            Poll::Ready(next) => next,
+            Poll::Pending => unreachable!("the wait has no limit"),
+        }
+    }
+}

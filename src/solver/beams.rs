@@ -1,0 +1,109 @@
+//! Short solutions for a proof to close in on: first by placing the tiles, then by ever wider beams.
+//!
+//! Node counts decide when the beams widen, and never the clock, so the answer is the same anywhere.
+
+use super::{Error, Job, deepen::Bounds};
+use crate::{
+    backend::Work,
+    puzzle::{MoveSet, Puzzle},
+    runtime::{Budget, Lease, Purpose, Reason, TaskClaim},
+    search::{
+        Forecast,
+        beam::{BeamRun, BeamRuns, Effort},
+    },
+};
+
+/// The beams get one node for this many in the next iteration, which is at most a tenth of its time.
+const NODES_FOR_A_BEAM_NODE: u64 = 100;
+
+pub(super) struct Beams<'a> {
+    job: &'a Job,
+    puzzle: &'a Puzzle,
+    /// The first moves that the lower bound is about.
+    first: MoveSet,
+    /// The highest effort that has been spent.
+    pub effort: Effort,
+    /// The highest effort that a [`Forecast`] can call for.
+    pub widest: Effort,
+    /// False once a beam has been left out for lack of memory.
+    pub has_room: bool,
+    pub work: Work,
+    /// The memory for the solutions in hand.
+    _memory: (Lease, TaskClaim),
+}
+
+impl<'a> Beams<'a> {
+    /// Places the tiles one by one, and offers that solution to `bounds`. It is done off the clock,
+    /// so once there is memory for it, a timeout always leaves a solution.
+    pub async fn new(
+        job: &'a Job,
+        puzzle: &'a Puzzle,
+        first: MoveSet,
+        bounds: &mut Bounds,
+    ) -> Result<Beams<'a>, Error> {
+        let (budget, context, shape) = (job.budget(), &job.context, puzzle.shape());
+        // Two solutions and a third that is growing, and what a search keeps for each cell.
+        let bytes = 3 * shape.most_moves() + 256 * shape.cells();
+        budget.check_room(context, Purpose::Client, bytes)?;
+        job.make_room_for_result().await?;
+        let lease = job.result.lease_in_order(budget, context, bytes).await?;
+        let _memory = (lease, Budget::claim(context, Purpose::Client, bytes));
+        bounds.offer(context.off_the_clock(BeamRun::placing(puzzle, context).carry_out()).await?);
+        let (effort, work) = (Effort::MIN, Work::default());
+        Ok(Beams { job, puzzle, first, effort, widest: effort, has_room: true, work, _memory })
+    }
+
+    /// Whether the beams of the next effort are worth running before the iteration in `forecast`.
+    pub fn are_due(&self, forecast: Forecast) -> bool {
+        let next_effort = self.effort.next().filter(|&next| self.has_room && next <= self.widest);
+        next_effort.is_some_and(|effort| match forecast {
+            Forecast::Nodes { next, .. } => self.pays(effort, next),
+            Forecast::OutOfReach => true,
+        })
+    }
+
+    /// Whether even the widest beams are worth running before an iteration of `nodes`.
+    pub fn widest_pay(&self, nodes: u64) -> bool {
+        self.pays(self.widest, nodes)
+    }
+
+    /// [`Beams::widen`], except that a lack of memory only puts an end to the widening.
+    pub async fn widen_if_room(&mut self, bounds: &mut Bounds) -> Result<(), Reason> {
+        match self.widen(bounds).await {
+            Err(Reason::Memory) if !self.job.context.is_stopped() => self.has_room = false,
+            widened => widened?,
+        }
+        Ok(())
+    }
+
+    /// Runs the beams of the next effort, if there is one, and offers their solutions to `bounds`.
+    pub async fn widen(&mut self, bounds: &mut Bounds) -> Result<(), Reason> {
+        let Some(effort) = self.effort.next() else { return Ok(()) };
+        let (budget, context) = (self.job.budget(), &self.job.context);
+        loop {
+            let mut runs = BeamRuns::new(self.puzzle, effort, context);
+            let bytes = runs.bytes();
+            budget.check_room(context, Purpose::Large, bytes).map_err(|_| Reason::Memory)?;
+            let _lease = budget.wait_for_lease(context, Purpose::Large, bytes).await?;
+            let _running = budget.running();
+            let offering = runs.carry_out(|moves| {
+                // The bound says nothing of a solution whose first move the proof leaves out.
+                if moves.first().is_some_and(|&step| !self.first.contains(step)) {
+                    bounds.lower = bounds.lower.min(moves.len());
+                }
+                bounds.offer(moves);
+                bounds.upper() == Some(bounds.lower)
+            });
+            let ending = budget.unless_preempted(context, (Purpose::Large, bytes), offering).await;
+            runs.counts()
+                .for_each(|counts| self.work += Work { peak_bytes: bytes, ..counts.into() });
+            if let Some(ending) = ending {
+                return ending.map(|()| self.effort = effort);
+            }
+        }
+    }
+
+    fn pays(&self, effort: Effort, iteration_nodes: u64) -> bool {
+        effort.nodes(self.puzzle.shape()) <= iteration_nodes / NODES_FOR_A_BEAM_NODE
+    }
+}

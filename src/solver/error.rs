@@ -1,0 +1,169 @@
+//! Why a question got no result.
+
+use std::sync::Arc;
+
+use super::{Scramble, Solution, Stats};
+use crate::{
+    puzzle::{BoardError, Goal, Puzzle},
+    remedy::Remedy,
+    runtime::{Reason, TooLarge},
+    store::{LoadError, StoreError},
+    text::InputError,
+};
+
+/// Why a question got no result. Its message is about the puzzle, and [`Error::remedy`] says what
+/// might be done.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The question was wrongly put.
+    #[error(transparent)]
+    Input(#[from] InputError),
+    /// No moves lead from the board to the goal.
+    #[error("{}", why_unsolvable(.0))]
+    Unsolvable(Box<Puzzle>),
+    /// The search was stopped.
+    #[error(transparent)]
+    Limit(#[from] Box<Limit>),
+    /// A hint or a review needs more proof than there was work for. Here is the shortest solution
+    /// that was found, with its bound.
+    #[error("{}", .0.caveat().unwrap_or_else(|| Reason::Effort.to_string()))]
+    Unproven(Box<Solution>),
+    /// The tables could not be opened or built.
+    #[error(transparent)]
+    Tables(Arc<StoreError>),
+    /// The ceiling on memory is under this many bytes, which it takes to start.
+    #[error("there is too little memory to start")]
+    TooLittleMemory(u64),
+    /// The system refused a thread.
+    #[error("cannot start a thread: {0}")]
+    Threads(Arc<std::io::Error>),
+    /// A fault in taquin stopped this one search.
+    #[error("the search failed unexpectedly; please report this board")]
+    Internal,
+}
+
+/// A search that was stopped, and how far it got.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}", self.message())]
+#[non_exhaustive]
+pub struct Limit {
+    /// What stopped it.
+    pub reason: Reason,
+    /// No solution is shorter than this, if a search of a board had begun.
+    pub lower_bound: Option<usize>,
+    /// The work done.
+    pub stats: Option<Stats>,
+    /// The scrambles that were made, and have not been handed over in another way.
+    pub scrambles: Vec<Scramble>,
+    /// The distance at which no new scramble was found.
+    pub distance: Option<usize>,
+    /// A ceiling on memory that would be enough, if one is known.
+    pub memory_needed: Option<u64>,
+}
+
+impl Error {
+    /// What might put it right.
+    pub fn remedy(&self) -> Option<Remedy> {
+        match self {
+            Error::Input(error) => error.remedy(),
+            Error::Unsolvable(puzzle) => Some(goals_within_reach(puzzle))
+                .filter(|goals| !goals.is_empty() && puzzle.partial().is_none())
+                .map(Remedy::OtherGoals),
+            Error::Limit(limit) => limit.remedy(),
+            Error::Tables(error) => error.remedy(),
+            Error::TooLittleMemory(needed) => Some(Remedy::Memory(Some(*needed))),
+            Error::Unproven(solution) => solution.remedy(),
+            Error::Threads(_) | Error::Internal => None,
+        }
+    }
+}
+
+impl Limit {
+    pub(crate) fn new(reason: Reason) -> Limit {
+        let scrambles = Vec::new();
+        Limit {
+            reason,
+            lower_bound: None,
+            stats: None,
+            scrambles,
+            distance: None,
+            memory_needed: None,
+        }
+    }
+
+    pub(super) fn remedy(&self) -> Option<Remedy> {
+        (self.reason == Reason::Memory).then_some(Remedy::Memory(self.memory_needed))
+    }
+
+    fn message(&self) -> String {
+        match (self.lower_bound, self.distance) {
+            (Some(bound), _) => format!("{}; the board needs at least {bound} moves", self.reason),
+            (_, Some(distance)) => format!(
+                "no new board was found at distance {distance}: any that have not been given are rare, or too hard to prove"
+            ),
+            _ => self.reason.to_string(),
+        }
+    }
+}
+
+impl From<Limit> for Error {
+    fn from(limit: Limit) -> Error {
+        Error::Limit(Box::new(limit))
+    }
+}
+
+impl From<Reason> for Error {
+    fn from(reason: Reason) -> Error {
+        Limit::new(reason).into()
+    }
+}
+
+impl From<TooLarge> for Error {
+    fn from(TooLarge(memory_needed): TooLarge) -> Error {
+        Limit { memory_needed, ..Limit::new(Reason::Memory) }.into()
+    }
+}
+
+impl From<LoadError> for Error {
+    fn from(error: LoadError) -> Error {
+        match error {
+            LoadError::TooLarge(too_large) => too_large.into(),
+            LoadError::Stopped(reason) => reason.into(),
+            LoadError::Store(error) => Error::Tables(error),
+            LoadError::Thread(error) => Error::Threads(error),
+            LoadError::Panic => Error::Internal,
+        }
+    }
+}
+
+impl From<StoreError> for Error {
+    fn from(error: StoreError) -> Error {
+        Error::Tables(Arc::new(error))
+    }
+}
+
+impl From<BoardError> for Error {
+    fn from(error: BoardError) -> Error {
+        Error::Input(error.into())
+    }
+}
+
+/// The names of the standard goals that a puzzle's board can reach.
+fn goals_within_reach(puzzle: &Puzzle) -> Vec<&'static str> {
+    let reaches =
+        |goal: &Goal| Puzzle::on_grid(puzzle.board(), goal).is_ok_and(|it| it.is_solvable());
+    Goal::STANDARD.into_iter().filter(|(_, goal)| reaches(goal)).map(|(name, _)| name).collect()
+}
+
+fn why_unsolvable(puzzle: &Puzzle) -> String {
+    if let Some(goal) = puzzle.partial() {
+        return format!("no moves lead from the board to any that meets the goal {goal}");
+    }
+    let guess = match goals_within_reach(puzzle)[..] {
+        [] => "; it can reach no standard goal, so two tiles may have been swapped",
+        _ => "",
+    };
+    let goal = puzzle.goal();
+    format!("the board and the goal {goal} have opposite parity, which no move changes{guess}")
+}

@@ -1,0 +1,56 @@
+//! From a question to its result. `docs/architecture.md` follows one through.
+//!
+//! [`choose`] picks the method, a [`Proof`](proof::Proof) gets that method its tables and its search,
+//! and [`deepen`] raises the bound until there is a solution. Hints, reviews and scrambles are each
+//! written once on top of that. A [`Batch`] answers many short questions in one task.
+
+mod astar;
+mod batch;
+mod beams;
+mod choose;
+mod deepen;
+mod error;
+mod hint;
+mod job;
+mod methods;
+mod options;
+mod proof;
+mod result_room;
+mod results;
+mod review;
+pub(crate) mod scramble;
+mod solve;
+
+pub(crate) use batch::{Batch, Member, PendingQuestion};
+pub(crate) use choose::batch_puzzle;
+pub use error::{Error, Limit};
+pub(crate) use hint::hint;
+pub(crate) use job::{Job, Resources, SessionState, contained, packed_kinds};
+pub use options::{Algorithm, Options};
+pub(crate) use result_room::ResultRoom;
+pub use results::{AllSolutions, Hint, Mistake, Review, Scramble, Solution, Stats, Trace};
+pub(crate) use review::{check, detours, most_reviewed};
+pub(crate) use solve::{solve, solve_all, trace};
+
+use crate::{
+    backend::SearchMode,
+    puzzle::{Move, MoveSet},
+};
+
+/// What is asked about a puzzle.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Question<'a> {
+    /// One optimal solution.
+    Solve(SearchMode),
+    /// An optimal solution among those that start with one of these moves.
+    SolveStartingWith(MoveSet),
+    /// The solution of a scramble that is of use only if it is at least this long.
+    Scramble(usize),
+    /// The number of optimal solutions, and a list of the first so many.
+    All(usize),
+    /// The first so many steps of A*.
+    Trace(usize),
+    Hint,
+    /// A review of these legal moves.
+    Check(&'a [Move]),
+}

@@ -1,0 +1,159 @@
+//! The kinds of tables that a search can ask the cache for. `additive.rs` has the main kind.
+
+use std::{any::Any, sync::Arc};
+
+use super::{
+    Store, StoreError, TableFile,
+    additive::{SHARED_BYTES, SharedParts},
+    file::Mapped,
+};
+use crate::{
+    pdb::{
+        Automaton, multi,
+        partial::{self, Selection, Subgoal},
+    },
+    puzzle::Shape,
+    runtime::{Lease, Purpose},
+};
+
+/// A name for one set of tables, which says how to load them and what type they have.
+pub(crate) trait TableKind: Copy + Send {
+    type Tables: TableSet;
+
+    fn key(self) -> TableKey;
+    /// How to load the set, given the parts of it that are `loaded` already.
+    fn plan(self, loaded: &SharedParts) -> LoadPlan;
+}
+
+/// All the tables that one search needs.
+pub(crate) trait TableSet: Any + Send + Sync {
+    /// Whether the set's files still hold what was checked: see [`Mapped::is_intact`].
+    fn is_intact(&self, suspect: bool) -> bool;
+    /// Offers the set's parts to other sets of its family.
+    fn share_parts(&self, _: &mut SharedParts) {}
+}
+
+/// Where a set is kept in the cache.
+#[derive(Clone, Copy)]
+pub(crate) struct TableKey {
+    pub(super) family: Family,
+    /// The cell of the goal's blank, in a family that has a set for each.
+    pub(super) blank: usize,
+}
+
+/// The sets that can share tables: those of one partition, or one set of any other kind.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Family {
+    pub shape: Shape,
+    pub name: &'static str,
+    pub is_stored: bool,
+    /// Whether these are the usual tables of up to 16 cells. Only they may use the daemon's reserve,
+    /// so that a long search on others cannot keep the 4x4 tables out.
+    pub is_usual: bool,
+    /// Which tables a partial goal has.
+    pub selection: Option<Selection>,
+}
+
+type Loader = dyn FnOnce(&Store, &mut Lease) -> Result<Arc<dyn TableSet>, StoreError> + Send;
+
+/// What loading a set takes.
+pub(crate) struct LoadPlan {
+    /// The most memory that `load` uses.
+    pub(super) bytes: usize,
+    /// The files that `load` opens.
+    pub(super) files: Vec<TableFile>,
+    /// Opens or builds the set, which takes its share of the lease with it.
+    pub(super) load: Box<Loader>,
+}
+
+/// Some tables that are in memory.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoadedTables {
+    /// The shape that the tables are for.
+    pub shape: Shape,
+    /// `7-8` or `light` on 4x4, `small` on other shapes of up to 16 cells, and the shape above that.
+    /// The multi-tile metric has `multi`, and partial goals have `partial`.
+    pub name: &'static str,
+    /// Whether the tables come from files.
+    pub is_stored: bool,
+}
+
+impl Family {
+    /// What the family's memory is leased for.
+    pub fn purpose(self) -> Purpose {
+        if self.is_usual { Purpose::Work } else { Purpose::Large }
+    }
+}
+
+/// Names the table of the multi-tile metric on 4x4.
+#[derive(Clone, Copy)]
+pub(crate) struct MultiKind;
+
+pub(crate) struct MultiSet {
+    pub table: multi::Table,
+    mapped: Arc<Mapped>,
+}
+
+impl TableKind for MultiKind {
+    type Tables = MultiSet;
+
+    fn key(self) -> TableKey {
+        let (shape, name) = (Shape::FIFTEEN, TableFile::MULTI_SET);
+        let family = Family { shape, name, is_stored: true, is_usual: false, selection: None };
+        TableKey { family, blank: 0 }
+    }
+
+    fn plan(self, _: &SharedParts) -> LoadPlan {
+        let load: Box<Loader> = Box::new(|store, lease| {
+            let (table, mapped) = store.open_table(TableFile::MULTI, lease, multi::Table::new)?;
+            Ok(Arc::new(MultiSet { table, mapped }))
+        });
+        LoadPlan { bytes: multi::BYTES, files: vec![TableFile::MULTI], load }
+    }
+}
+
+impl TableSet for MultiSet {
+    fn is_intact(&self, suspect: bool) -> bool {
+        self.mapped.is_intact(suspect)
+    }
+}
+
+/// The tables of a partial goal, which are built in memory.
+pub(crate) struct PartialSet {
+    pub selection: Selection,
+    pub tables: Vec<Arc<partial::Table>>,
+    pub automaton: Arc<Automaton>,
+    _lease: Lease,
+}
+
+impl TableKind for Selection {
+    type Tables = PartialSet;
+
+    fn key(self) -> TableKey {
+        let (shape, selection) = (self.whole.shape, Some(self));
+        let family =
+            Family { shape, name: "partial", is_stored: false, is_usual: false, selection };
+        TableKey { family, blank: 0 }
+    }
+
+    fn plan(self, _: &SharedParts) -> LoadPlan {
+        let load: Box<Loader> = Box::new(move |store, lease| {
+            let subgoals = self.tables();
+            let automaton = Arc::new(Automaton::new(self.whole.shape, self.automaton_depth()));
+            let build = |&subgoal| partial::Table::build(subgoal, store.threads).map(Arc::new);
+            let tables: Result<_, _> = subgoals.iter().map(build).collect();
+            let tables = tables.map_err(|_| StoreError::MemoryRefused)?;
+            let bytes: usize = subgoals.into_iter().map(Subgoal::bytes).sum();
+            let _lease = lease.split_for_tables(SHARED_BYTES + bytes);
+            Ok(Arc::new(PartialSet { selection: self, tables, automaton, _lease }))
+        });
+        LoadPlan { bytes: SHARED_BYTES + self.build_bytes(), files: Vec::new(), load }
+    }
+}
+
+impl TableSet for PartialSet {
+    fn is_intact(&self, _: bool) -> bool {
+        true
+    }
+}
