@@ -4,10 +4,9 @@ use std::time::Duration;
 
 use humantime::DurationError;
 
-/// Reads a sum of terms, each a number and a unit.
+/// Reads a duration as a sum of terms, each a number and a unit: `1h 30min`.
 ///
-/// `humantime` panics on a sum that overflows by exactly one second, so it is given one term at a
-/// time.
+/// Terms are parsed singly, since `humantime` panics on a sum that overflows by exactly one second.
 pub(crate) fn read_duration(text: &str) -> Result<Duration, DurationError> {
     let (mut rest, mut sum) = (text.trim(), Duration::ZERO);
     loop {
@@ -33,7 +32,7 @@ pub(crate) mod optional_duration {
     }
 
     pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Option<Duration>, D::Error> {
-        // A number is read as text, so that 0 is no time and the error for any other names units.
+        // Parse a JSON number as text: 0 is accepted, and any other gets an error that lists units.
         let text = match serde_json::Value::deserialize(from)? {
             serde_json::Value::Null => return Ok(None),
             serde_json::Value::String(text) => text,

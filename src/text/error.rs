@@ -3,8 +3,8 @@
 use super::printable;
 use crate::{named::named_enum, puzzle::BoardError, remedy::Remedy};
 
-/// Longer messages are cut: they can only come from quoting a long line.
-const LONGEST_MESSAGE: usize = 400;
+/// Messages are truncated to this many characters. Only quoting a long line exceeds it.
+const MAX_MESSAGE_CHARS: usize = 400;
 
 named_enum! {
     /// The kind of an error, as the field `code` of an answer gives it.
@@ -26,7 +26,7 @@ named_enum! {
         BadSize = "bad_size",
         /// The input holds no board.
         NoBoard = "no_board",
-        /// The text has two readings.
+        /// The text can be read in two ways.
         Ambiguous = "ambiguous",
         /// The goal is unknown, or is in the wrong place.
         BadGoal = "bad_goal",
@@ -56,10 +56,10 @@ named_enum! {
 }
 
 impl ErrorCode {
-    /// An error of this kind. Its message is made safe to show on a terminal, whatever it quotes.
+    /// Creates an error of this kind. `message` is truncated, and escaped for a terminal.
     pub fn error(self, message: impl AsRef<str>) -> InputError {
         let message = message.as_ref();
-        let message = match message.char_indices().nth(LONGEST_MESSAGE) {
+        let message = match message.char_indices().nth(MAX_MESSAGE_CHARS) {
             Some((cut, _)) => printable(&message[..cut]) + "…",
             None => printable(message),
         };
@@ -87,17 +87,17 @@ impl InputError {
         self.code
     }
 
-    /// What might put it right.
+    /// A suggested fix for the error, if there is one.
     pub fn remedy(&self) -> Option<Remedy> {
         self.remedy.clone()
     }
 
-    /// The same error, with what might put it right.
+    /// Sets the error's suggested fix to `remedy`.
     pub(crate) fn with(self, remedy: impl Into<Option<Remedy>>) -> InputError {
         InputError { remedy: remedy.into(), ..self }
     }
 
-    /// The same error, saying first what it is about.
+    /// Prefixes the error's message with `subject` and a colon.
     pub fn about(self, subject: &str) -> InputError {
         InputError { message: format!("{subject}: {}", self.message), ..self }
     }

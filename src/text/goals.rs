@@ -1,85 +1,88 @@
-//! Stage 5: each board gets the goal that the text has for it.
+//! Stage 5: matches each board with the goal that the text gives for it.
 //!
-//! A goal belongs to the labelled board beside it, on the side that the first pair settles. One at
-//! the top that is not the first of several pairs is for all the boards. Any other goal is an
-//! error, and so is every board that it may have been meant for.
+//! A goal applies to the labelled board next to it. `Start:` and `Goal:` may come in either order,
+//! but the whole file must keep to the order of its first pair. A goal at the top applies to every
+//! board, unless it begins a series of pairs. A goal anywhere else is an error, and so is every
+//! board that it may have been meant for.
 
 use std::collections::{BTreeSet, VecDeque};
+use std::mem::take;
 
 use super::{
     Content, ErrorCode, InputError, Item,
     label::{Label, Role},
-    layout::whole,
+    layout::into_grid,
 };
 use crate::puzzle::{Goal, Shape};
 
-/// The first boards are held back, where that delays nothing, in case a goal comes after them all.
-const FIRST_BOARDS: u64 = 256;
+/// How many leading boards are held back, while input keeps coming, in case a goal follows them.
+const MAX_HELD_BOARDS: u64 = 256;
 
-/// A board, or whatever else stands in a board's place.
-pub(super) struct Entry {
+/// A board, goal, scramble, request or error, with the role that its label gives it.
+pub(super) struct RoleItem {
     pub item: Item,
     pub role: Role,
     pub spans_lines: bool,
-    /// It is a line of words, and likelier a heading than a mistyped board.
+    /// Whether the item is a line of words, and so more likely a heading than a mistyped board.
     pub is_words: bool,
 }
 
-/// A goal, or why it could not be read, and its line.
+/// A goal, or the error from reading it, and its line number.
 #[derive(Clone)]
-struct Stated(Result<Goal, InputError>, u64);
+struct GoalLine(Result<Goal, InputError>, u64);
 
+/// How goals and boards are arranged in the text so far.
 #[derive(Default)]
-enum Plan {
+enum Pairing {
     #[default]
     Undecided,
     StartFirst,
-    /// With the goal that waits for its board.
-    GoalFirst(Option<Stated>),
-    /// A goal at the top, and whether one labelled board has had it.
-    Top(Stated, bool),
-    ForAll(Stated),
-    /// Nobody can tell which goal the boards have.
-    Lost(InputError),
+    /// Each goal comes before its board. Holds the goal whose board has yet to come.
+    GoalFirst(Option<GoalLine>),
+    /// The text began with this goal. The flag is set once one labelled board has used it.
+    Top(GoalLine, bool),
+    ForAll(GoalLine),
+    /// The boards' goals cannot be determined, so each board gets this error.
+    Ambiguous(InputError),
 }
 
 #[derive(Default)]
-pub(super) struct Goals {
-    /// Whether boards with no labels are a start, its goal, a start, and so on.
+pub(super) struct GoalMatcher {
+    /// Whether unlabelled boards alternate between a start and its goal.
     pub in_pairs: bool,
     /// The goal of boards for which the text has none.
-    pub usual: Goal,
-    plan: Plan,
-    /// Boards whose goal may yet come.
-    held: VecDeque<Entry>,
-    /// The shape and the form of each of the first three entries that is a plain board.
-    firsts: Vec<Option<(Shape, bool)>>,
+    pub default_goal: Goal,
+    pairing: Pairing,
+    /// Boards held back because their goal may still follow.
+    held: VecDeque<RoleItem>,
+    /// For the first three entries: each unlabelled board's shape, and whether it spans lines.
+    first_boards: Vec<Option<(Shape, bool)>>,
     entries: u64,
     is_after_error: bool,
-    /// How many items there have been.
+    /// The number of items emitted so far.
     pub items: u64,
     pub ready: VecDeque<Item>,
 }
 
-impl Entry {
-    pub fn new(line: u64, label: Label, content: Result<Content, InputError>) -> Entry {
+impl RoleItem {
+    pub fn new(line: u64, label: Label, content: Result<Content, InputError>) -> RoleItem {
         let item = Item { line, serial: label.serial, content, goal: None, moves: None };
-        Entry { item, role: label.role, spans_lines: false, is_words: false }
+        RoleItem { item, role: label.role, spans_lines: false, is_words: false }
     }
 
-    /// A partial goal is in the item's `goal`, and is an error in a board's place.
-    pub fn of_cells(line: u64, label: Label, cells: Result<Goal, InputError>) -> Entry {
+    /// Wraps parsed `cells`. A partial goal goes in `item.goal`, with an error as the content.
+    pub fn of_cells(line: u64, label: Label, cells: Result<Goal, InputError>) -> RoleItem {
         let partial = cells.as_ref().ok().filter(|it| matches!(it, Goal::Partial(_))).cloned();
-        let mut entry = Entry::new(line, label, cells.and_then(whole).map(Content::Board));
+        let mut entry = RoleItem::new(line, label, cells.and_then(into_grid).map(Content::Board));
         entry.item.goal = partial;
         entry
     }
 
-    /// The name is in the item's `goal`.
-    pub fn named_goal(line: u64, goal: Result<Goal, InputError>) -> Entry {
+    /// Wraps a line such as `Goal: first`. The goal goes in `item.goal`, with an error as content.
+    pub fn named_goal(line: u64, goal: Result<Goal, InputError>) -> RoleItem {
         let error = goal.clone().err().unwrap_or_else(|| misplaced(line));
         let mut entry =
-            Entry::new(line, Label { role: Role::Goal, ..Label::default() }, Err(error));
+            RoleItem::new(line, Label { role: Role::Goal, ..Label::default() }, Err(error));
         entry.item.goal = goal.ok();
         entry
     }
@@ -88,7 +91,7 @@ impl Entry {
         matches!(self.role, Role::Named | Role::Start)
     }
 
-    fn into_goal(self) -> Stated {
+    fn into_goal(self) -> GoalLine {
         let goal = match (self.item.goal, self.item.content) {
             _ if self.role == Role::Unclear => Err(ErrorCode::Ambiguous
                 .error("its label may or may not name it as a goal; make that just \"goal\"")),
@@ -97,30 +100,28 @@ impl Entry {
             (_, Ok(_)) => Err(ErrorCode::BadGoal.error("it is not a board")),
             (_, Err(error)) => Err(error),
         };
-        Stated(goal, self.item.line)
+        GoalLine(goal, self.item.line)
     }
 }
 
-impl Goals {
-    pub fn push(&mut self, mut entry: Entry) {
-        if self.firsts.len() < 3 {
+impl GoalMatcher {
+    pub fn push(&mut self, mut entry: RoleItem) {
+        if self.first_boards.len() < 3 {
             let is_plain = entry.role <= Role::Titled;
-            self.firsts.push(match &entry.item.content {
+            self.first_boards.push(match &entry.item.content {
                 Ok(Content::Board(grid)) if is_plain => Some((grid.shape(), entry.spans_lines)),
                 _ => None,
             });
         }
-        let (line, code) =
-            (entry.item.line, entry.item.content.as_ref().err().map(InputError::code));
+        let line = entry.item.line;
+        let code = entry.item.content.as_ref().err().map(InputError::code);
         let last = self.held.back();
         if self.in_pairs {
-            if let Plan::Undecided = self.plan {
-                self.plan = Plan::StartFirst;
+            if let Pairing::Undecided = self.pairing {
+                self.pairing = Pairing::StartFirst;
             }
-            let (wants_goal, is_request) = (
-                last.is_some_and(Entry::is_labelled),
-                matches!(entry.item.content, Ok(Content::Request(_))),
-            );
+            let wants_goal = last.is_some_and(RoleItem::is_labelled);
+            let is_request = matches!(entry.item.content, Ok(Content::Request(_)));
             entry.role = match entry.role {
                 role @ (Role::Start | Role::Goal) => role,
                 _ if is_request || entry.is_words && !wants_goal => Role::None,
@@ -128,12 +129,12 @@ impl Goals {
                 _ => Role::Start,
             };
         }
-        let is_goal = match (entry.role, &self.plan) {
+        let is_goal = match (entry.role, &self.pairing) {
             (Role::Goal | Role::Unclear, _) => true,
-            (Role::MaybeGoal, Plan::Undecided | Plan::StartFirst) => {
-                last.is_some_and(Entry::is_labelled)
+            (Role::MaybeGoal, Pairing::Undecided | Pairing::StartFirst) => {
+                last.is_some_and(RoleItem::is_labelled)
             }
-            (Role::MaybeGoal, Plan::GoalFirst(None) | Plan::Top(_, true)) => true,
+            (Role::MaybeGoal, Pairing::GoalFirst(None) | Pairing::Top(_, true)) => true,
             _ => false,
         };
         if is_goal {
@@ -142,132 +143,133 @@ impl Goals {
             self.push_board(entry)
         }
         self.entries += 1;
-        // The errors may be pieces of one board, and then the pairs would have slipped by one.
+        // Two errors in a row may be halves of one board, which would shift all later pairs by one.
         if std::mem::replace(&mut self.is_after_error, code.is_some())
             && self.in_pairs
             && code == Some(ErrorCode::Unclosed)
         {
             let message =
                 format!("the pairs cannot be told apart after the broken board on line {line}");
-            self.plan = Plan::Lost(ErrorCode::Ambiguous.error(message));
+            self.pairing = Pairing::Ambiguous(ErrorCode::Ambiguous.error(message));
         }
     }
 
-    /// Passes on all but a board that is labelled as a start.
+    /// Emits the held boards when input pauses. A last board labelled as a start keeps waiting.
     pub fn pause(&mut self) {
         let is_waiting = self.held.back().is_some_and(|last| last.role == Role::Start);
         self.release(is_waiting.into());
     }
 
-    /// Passes on all but a last board that the next entry could be the goal of.
-    pub fn hurry(&mut self) {
+    /// Emits the held boards to free memory, except a last one whose goal could come next.
+    pub fn release_early(&mut self) {
         let is_waiting = self.held.back().is_some_and(|last| last.role > Role::None);
         self.release(is_waiting.into());
     }
 
     pub fn finish(&mut self) {
         self.release(0);
-        if let Plan::Top(Stated(_, line), false) | Plan::GoalFirst(Some(Stated(_, line))) =
-            self.plan
+        if let Pairing::Top(GoalLine(_, line), false)
+        | Pairing::GoalFirst(Some(GoalLine(_, line))) = self.pairing
         {
             self.refuse_goal(line);
         }
     }
 
-    /// The first lines of the items that have yet to be taken.
+    /// The starting line numbers of the items that are held or ready, but not yet popped.
     pub fn pending_lines(&self) -> BTreeSet<u64> {
         let held = self.held.iter().map(|entry| &entry.item);
         self.ready.iter().chain(held).map(|item| item.line).collect()
     }
 
-    /// Whether all the input was two boards that may have been meant as a start and its goal.
+    /// Whether the input was just two similar boards, which may have been meant as start and goal.
     pub fn looks_like_a_pair(&self) -> bool {
-        !self.in_pairs && matches!(self.firsts[..], [Some(first), Some(second)] if first == second)
+        !self.in_pairs
+            && matches!(self.first_boards[..], [Some(first), Some(second)] if first == second)
     }
 
-    fn push_goal(&mut self, goal: Stated) {
-        let (line, is_paired) =
-            (goal.1, self.held.back().is_some_and(|last| last.role > Role::None));
-        self.plan = match std::mem::take(&mut self.plan) {
-            Plan::Undecided if self.entries == 0 => Plan::Top(goal, false),
-            plan @ (Plan::Undecided | Plan::StartFirst) if is_paired => {
-                self.plan = plan;
+    fn push_goal(&mut self, goal: GoalLine) {
+        let line = goal.1;
+        let is_paired = self.held.back().is_some_and(|last| last.role > Role::None);
+        self.pairing = match take(&mut self.pairing) {
+            Pairing::Undecided if self.entries == 0 => Pairing::Top(goal, false),
+            pairing @ (Pairing::Undecided | Pairing::StartFirst) if is_paired => {
+                self.pairing = pairing;
                 self.release(1);
                 self.held.pop_back().into_iter().for_each(|start| self.emit(start, Some(&goal)));
-                Plan::StartFirst
+                Pairing::StartFirst
             }
-            Plan::Top(_, true) | Plan::GoalFirst(None) => Plan::GoalFirst(Some(goal)),
-            Plan::GoalFirst(Some(Stated(_, unused))) => {
+            Pairing::Top(_, true) | Pairing::GoalFirst(None) => Pairing::GoalFirst(Some(goal)),
+            Pairing::GoalFirst(Some(GoalLine(_, unused))) => {
                 self.refuse_goal(unused);
-                Plan::GoalFirst(Some(goal))
+                Pairing::GoalFirst(Some(goal))
             }
-            // A goal that changes nothing puts no board in doubt.
-            plan if self.is_in_force(&plan, &goal) => {
+            // A misplaced goal equal to the current one is an error, but the boards stay valid.
+            pairing if self.is_in_force(&pairing, &goal) => {
                 self.release(0);
                 self.refuse_goal(line);
-                plan
+                pairing
             }
-            plan => {
+            pairing => {
                 if self.held.is_empty() {
                     self.refuse_goal(line);
                 }
-                self.plan = Plan::Lost(misplaced(line));
+                self.pairing = Pairing::Ambiguous(misplaced(line));
                 self.release(0);
-                if let Plan::StartFirst = plan { plan } else { std::mem::take(&mut self.plan) }
+                if let Pairing::StartFirst = pairing { pairing } else { take(&mut self.pairing) }
             }
         };
     }
 
-    fn push_board(&mut self, entry: Entry) {
+    fn push_board(&mut self, entry: RoleItem) {
         let follows_end = self.held.back().is_some_and(|last| last.role == Role::MaybeGoal);
-        if let (Plan::Undecided, true) = (&self.plan, follows_end && entry.is_labelled()) {
+        if let (Pairing::Undecided, true) = (&self.pairing, follows_end && entry.is_labelled()) {
             self.release(1);
-            self.plan = Plan::GoalFirst(self.held.pop_back().map(Entry::into_goal));
+            self.pairing = Pairing::GoalFirst(self.held.pop_back().map(RoleItem::into_goal));
         }
-        self.plan = match std::mem::take(&mut self.plan) {
-            Plan::Top(goal, has_served) => {
+        self.pairing = match take(&mut self.pairing) {
+            Pairing::Top(goal, has_served) => {
                 let may_be_partner = !has_served && entry.role > Role::None;
                 self.emit(entry, Some(&goal));
-                if may_be_partner { Plan::Top(goal, true) } else { Plan::ForAll(goal) }
+                if may_be_partner { Pairing::Top(goal, true) } else { Pairing::ForAll(goal) }
             }
-            Plan::ForAll(goal) => {
+            Pairing::ForAll(goal) => {
                 self.emit(entry, Some(&goal));
-                Plan::ForAll(goal)
+                Pairing::ForAll(goal)
             }
-            Plan::GoalFirst(Some(Stated(goal, line))) => {
+            Pairing::GoalFirst(Some(GoalLine(goal, line))) => {
                 let goal = if entry.role > Role::None { goal } else { Err(misplaced(line)) };
-                self.emit(entry, Some(&Stated(goal, line)));
-                Plan::GoalFirst(None)
+                self.emit(entry, Some(&GoalLine(goal, line)));
+                Pairing::GoalFirst(None)
             }
-            plan => {
+            pairing => {
                 self.held.push_back(entry);
-                plan
+                pairing
             }
         };
-        match self.plan {
-            Plan::Undecided if self.entries < FIRST_BOARDS => {}
-            Plan::Undecided | Plan::StartFirst => self.release(1),
+        match self.pairing {
+            Pairing::Undecided if self.entries < MAX_HELD_BOARDS => {}
+            Pairing::Undecided | Pairing::StartFirst => self.release(1),
             _ => self.release(0),
         }
     }
 
-    fn is_in_force(&self, plan: &Plan, Stated(goal, _): &Stated) -> bool {
-        let in_force = match plan {
-            Plan::Undecided => &self.usual,
-            Plan::ForAll(Stated(Ok(goal), _)) => goal,
+    fn is_in_force(&self, pairing: &Pairing, GoalLine(goal, _): &GoalLine) -> bool {
+        let in_force = match pairing {
+            Pairing::Undecided => &self.default_goal,
+            Pairing::ForAll(GoalLine(Ok(goal), _)) => goal,
             _ => return false,
         };
         goal.as_ref().is_ok_and(|goal| goal.agrees_with(in_force))
     }
 
-    /// Passes on all but the last `keep` held boards, with no goal.
+    /// Emits all but the last `keep` held boards without a goal, as errors if they needed one.
     fn release(&mut self, keep: usize) {
         while self.held.len() > keep
             && let Some(mut entry) = self.held.pop_front()
         {
-            let error = match &self.plan {
-                Plan::Lost(error) => Some(error.clone()),
-                Plan::StartFirst | Plan::GoalFirst(_) if entry.is_labelled() => Some(
+            let error = match &self.pairing {
+                Pairing::Ambiguous(error) => Some(error.clone()),
+                Pairing::StartFirst | Pairing::GoalFirst(_) if entry.is_labelled() => Some(
                     ErrorCode::BadGoal.error("the boards come in pairs, but this one has no goal"),
                 ),
                 _ => None,
@@ -278,10 +280,10 @@ impl Goals {
         }
     }
 
-    fn emit(&mut self, Entry { mut item, .. }: Entry, goal: Option<&Stated>) {
+    fn emit(&mut self, RoleItem { mut item, .. }: RoleItem, goal: Option<&GoalLine>) {
         match goal {
-            Some(Stated(Ok(goal), _)) => item.goal = Some(goal.clone()),
-            Some(Stated(Err(error), line)) => {
+            Some(GoalLine(Ok(goal), _)) => item.goal = Some(goal.clone()),
+            Some(GoalLine(Err(error), line)) => {
                 item.content =
                     item.content.and(Err(error.clone().about(&format!("the goal on line {line}"))));
             }
@@ -292,7 +294,7 @@ impl Goals {
     }
 
     fn refuse_goal(&mut self, line: u64) {
-        self.emit(Entry::new(line, Label::default(), Err(misplaced(line))), None);
+        self.emit(RoleItem::new(line, Label::default(), Err(misplaced(line))), None);
     }
 }
 

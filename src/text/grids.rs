@@ -1,85 +1,87 @@
-//! Stage 4: each block is read as a board, once the next has shown that it is whole.
+//! Stage 4: parses each block as a board, once the next block has shown that it is complete.
 //!
-//! Two boards always share most of their tiles. So a block that shares next to none with the one
-//! before is more of that board: the next row of a wide grid, or the rest of a line that was
-//! wrapped. They are read as one, and the first part is never answered alone.
+//! Two boards always share most of their tiles. So a block that shares almost none with the
+//! previous block continues it, as the next row of a wide grid or the rest of a wrapped line. The
+//! two are parsed together, and the first part is never answered alone.
 
 use super::{
     ErrorCode, InputError,
-    blocks::{Body, Piece},
-    brackets::{Block, Frame},
+    blocks::{Payload, Section},
+    brackets::{Frame, RowBlock},
     error::never_closed,
-    goals::Entry,
+    goals::RoleItem,
     label::{Label, Role},
-    layout::{Layout, lone_number, usual_length},
-    row::{Row, TileSet, looks_packed},
+    layout::{LineFormat, lone_number, median_length},
+    row::{CellRow, TileSet, looks_packed},
 };
 use crate::{puzzle::Shape, remedy::Remedy};
 
 #[derive(Default)]
-pub(super) struct Grids {
-    layout: Layout,
-    held: Option<Held>,
-    /// A lone number above the held block, or above the next, and its line.
+pub(super) struct GridParser {
+    format: LineFormat,
+    held: Option<HeldBlock>,
+    /// The value and line of a lone number that may be the width of the held or the next block.
     number: Option<(u32, u64)>,
-    /// A lone number at the top that is no side, and its line.
+    /// The value and line of a lone number at the top that is not a width, and so counts boards.
     pub count: Option<(u32, u64)>,
-    /// How many entries have been passed on.
-    pub passed: u64,
+    /// The number of entries emitted so far.
+    pub emitted: u64,
 }
 
-/// The latest block.
-struct Held {
+/// The latest block, held back because the next block may continue it.
+struct HeldBlock {
     line: u64,
     label: Label,
-    block: Block,
+    block: RowBlock,
     is_separated: bool,
     tiles: TileSet,
-    /// Lone numbers that have come after it, and their lines.
-    numbers_below: Vec<(u32, u64)>,
+    /// The value and line of each lone number that has followed the block.
+    below: Vec<(u32, u64)>,
 }
 
-impl Grids {
-    pub fn push(&mut self, Piece { line, label, body }: Piece, out: &mut Vec<Entry>) {
+impl GridParser {
+    pub fn push(&mut self, Section { line, label, body }: Section, out: &mut Vec<RoleItem>) {
         match (&mut self.held, body) {
-            (Some(held), Body::Block(block, _)) if held.goes_on_with(label, &block) => {
+            (Some(held), Payload::Block(block, _)) if held.continues_with(label, &block) => {
                 held.add(block)
             }
-            // It may be more of a wrapped board that lost its bracket.
-            (Some(held), Body::Number(tile))
+            // A new tile alone on a line may continue a wrapped board that lost its bracket.
+            (Some(held), Payload::Number(tile))
                 if (tile as usize) < Shape::MAX_CELLS && !held.tiles.contains(tile) =>
             {
                 held.tiles.insert(tile);
                 match held.fault() {
-                    None => held.numbers_below.push((tile, line)),
+                    None => held.below.push((tile, line)),
                     fault => held.block.fault = fault,
                 }
             }
-            (Some(held), Body::Unclosed) => held.block.fault = Some(never_closed()),
-            (None, Body::Unclosed) => self.pass(Entry::new(line, label, Err(never_closed())), out),
+            (Some(held), Payload::Unclosed) => held.block.fault = Some(never_closed()),
+            (None, Payload::Unclosed) => {
+                self.emit(RoleItem::new(line, label, Err(never_closed())), out)
+            }
             (_, body) => {
-                self.mind_header(&body);
+                self.check_for_header(&body);
                 self.release(out);
                 let entry = match body {
-                    Body::Block(block, is_separated) => {
+                    Payload::Block(block, is_separated) => {
                         let tiles = TileSet::of(&block.rows);
-                        let numbers_below = Vec::new();
-                        return self.held =
-                            Some(Held { line, label, block, is_separated, tiles, numbers_below });
+                        let below = Vec::new();
+                        let held = HeldBlock { line, label, block, is_separated, tiles, below };
+                        return self.held = Some(held);
                     }
-                    Body::Number(number) => return self.note_number((number, line), out),
-                    Body::NamedGoal(goal) => Entry::named_goal(line, goal),
-                    Body::Other(content) => Entry::new(line, label, content),
-                    Body::Unclosed => unreachable!("it is matched above"),
+                    Payload::Number(number) => return self.note_number((number, line), out),
+                    Payload::NamedGoal(goal) => RoleItem::named_goal(line, goal),
+                    Payload::Other(content) => RoleItem::new(line, label, content),
+                    Payload::Unclosed => unreachable!("it is matched above"),
                 };
                 self.settle_number(out);
-                self.pass(entry, out);
+                self.emit(entry, out);
             }
         }
     }
 
-    /// Passes the held block on, unless the number above it says that it has rows to come.
-    pub fn pause(&mut self, out: &mut Vec<Entry>) -> bool {
+    /// Emits the held block and returns true, unless the number above it implies more rows.
+    pub fn pause(&mut self, out: &mut Vec<RoleItem>) -> bool {
         let is_unfinished = self.held.as_ref().zip(self.number).is_some_and(|(held, (side, _))| {
             let (rows, side) = (&held.block.rows, side as usize);
             rows[0].len() == side
@@ -92,25 +94,25 @@ impl Grids {
         !is_unfinished
     }
 
-    pub fn finish(&mut self, out: &mut Vec<Entry>) {
+    pub fn finish(&mut self, out: &mut Vec<RoleItem>) {
         self.release(out);
         if let Some((number, line)) = self.number.take() {
-            self.pass(Entry::new(line, Label::default(), Err(lone_number(number))), out);
+            self.emit(RoleItem::new(line, Label::default(), Err(lone_number(number))), out);
         }
     }
 
-    /// A first line that counts up, with more below it, may be the columns' numbers.
-    fn mind_header(&mut self, next: &Body) {
-        let is_first = |held: &&mut Held| self.passed == 0 && held.label.role <= Role::Titled;
+    /// Drops or flags a first line such as `0,1,2,...`, if `next` suggests that it is a CSV header.
+    fn check_for_header(&mut self, next: &Payload) {
+        let is_first = |held: &&mut HeldBlock| self.emitted == 0 && held.label.role <= Role::Titled;
         let Some(held) = self.held.as_mut().filter(is_first) else { return };
         let ([header], Frame::Flat(size)) = (&held.block.rows[..], held.block.frame) else {
             return;
         };
         let cells = size.map_or(header.len().isqrt().pow(2), Shape::cells);
-        let has_index = |row: &Row| row.len() == header.len() + 1 && row.starts_with_number;
+        let has_index = |row: &CellRow| row.len() == header.len() + 1 && row.starts_with_number;
         match next {
             _ if !header.counts_up() || header.len() != cells || held.label.size.is_some() => {}
-            Body::Block(block, _) if has_index(&block.rows[0]) => self.held = None,
+            Payload::Block(block, _) if has_index(&block.rows[0]) => self.held = None,
             _ if held.is_separated => {
                 let message = format!(
                     "{},{},{},... could be a board or a header as pandas writes it",
@@ -122,14 +124,17 @@ impl Grids {
         }
     }
 
-    fn release(&mut self, out: &mut Vec<Entry>) {
-        let Some(Held { line, mut label, block, numbers_below, .. }) = self.held.take() else {
+    fn release(&mut self, out: &mut Vec<RoleItem>) {
+        let Some(HeldBlock { line, mut label, block, below, .. }) = self.held.take() else {
             return;
         };
-        // A goal is often not written like the boards.
-        let layout =
-            if label.role >= Role::MaybeGoal { &mut Layout::default() } else { &mut self.layout };
-        let reading = layout.read(&block, label.size);
+        // A goal is often formatted unlike the boards, so it does not share their format.
+        let format = if label.role >= Role::MaybeGoal {
+            &mut LineFormat::default()
+        } else {
+            &mut self.format
+        };
+        let reading = format.read(&block, label.size);
         match (&reading, self.number) {
             (Ok((cells, _)), Some((side, _)))
                 if cells.shape().map(Shape::width) != Some(side as usize) =>
@@ -139,44 +144,44 @@ impl Grids {
             _ => self.number = None,
         }
         label.serial = reading.as_ref().ok().and_then(|&(_, serial)| serial).or(label.serial);
-        let mut entry = Entry::of_cells(line, label, reading.map(|(cells, _)| cells));
+        let mut entry = RoleItem::of_cells(line, label, reading.map(|(cells, _)| cells));
         entry.spans_lines = block.rows.last().is_some_and(|last| last.line > line);
         entry.is_words = matches!(&block.rows[..], [row] if row.numbers < 4
             && row.first_word.as_deref().is_some_and(|word| !looks_packed(word)));
-        self.pass(entry, out);
-        numbers_below.into_iter().for_each(|number| self.note_number(number, out));
+        self.emit(entry, out);
+        below.into_iter().for_each(|number| self.note_number(number, out));
     }
 
-    fn note_number(&mut self, number: (u32, u64), out: &mut Vec<Entry>) {
+    fn note_number(&mut self, number: (u32, u64), out: &mut Vec<RoleItem>) {
         self.settle_number(out);
         self.number = Some(number);
     }
 
-    /// A lone number that is no side is the count of boards at the top, and a mistake elsewhere.
-    fn settle_number(&mut self, out: &mut Vec<Entry>) {
+    /// Handles a lone number that is not a width: the board count at the top, an error elsewhere.
+    fn settle_number(&mut self, out: &mut Vec<RoleItem>) {
         match self.number.take() {
-            count if self.passed == 0 && self.count.is_none() => self.count = count,
+            count if self.emitted == 0 && self.count.is_none() => self.count = count,
             Some((number, line)) => {
-                let mistake = Entry::new(line, Label::default(), Err(lone_number(number)));
-                self.pass(Entry { is_words: true, ..mistake }, out);
+                let mistake = RoleItem::new(line, Label::default(), Err(lone_number(number)));
+                self.emit(RoleItem { is_words: true, ..mistake }, out);
             }
             None => {}
         }
     }
 
-    fn pass(&mut self, entry: Entry, out: &mut Vec<Entry>) {
-        self.passed += 1;
+    fn emit(&mut self, entry: RoleItem, out: &mut Vec<RoleItem>) {
+        self.emitted += 1;
         out.push(entry);
     }
 }
 
-impl Held {
-    fn goes_on_with(&self, label: Label, next: &Block) -> bool {
-        let is_cells = |row: &Row| {
+impl HeldBlock {
+    fn continues_with(&self, label: Label, next: &RowBlock) -> bool {
+        let is_cells = |row: &CellRow| {
             row.words < row.numbers.max(1)
                 && row.placed().all(|tile| tile as usize <= Shape::MAX_CELLS)
         };
-        self.tiles.is_apart_from(&next.rows)
+        self.tiles.is_mostly_disjoint(&next.rows)
             && label.role <= Role::Titled
             && self.block.rows.iter().chain(&next.rows).all(is_cells)
             && (label.size.is_none() && self.fits(next)
@@ -184,34 +189,34 @@ impl Held {
                 || is_unclosed(next))
     }
 
-    /// Whether the two could be one good board.
-    fn fits(&self, next: &Block) -> bool {
+    /// Whether this block and `next` together could be one valid board.
+    fn fits(&self, next: &RowBlock) -> bool {
         let (rows, first) = (&self.block.rows, &next.rows[0]);
         let all = || rows.iter().chain(&next.rows);
-        let cells: usize = all().map(Row::len).sum();
+        let cells: usize = all().map(CellRow::len).sum();
         let is_after_gap = matches!(&rows[..], [.., one, last]
             if one.line < last.line && first.line - last.line > last.line - one.line);
-        // A row that counts up is likelier the top of the next grid than what this one lacks.
+        // A row such as `1 2 3` more likely starts the next grid than completes this one.
         let has_ended = is_after_gap
             || first.counts_up()
             || matches!(self.block.frame, Frame::Closed | Frame::Boxed);
         !has_ended
-            && self.numbers_below.is_empty()
+            && self.below.is_empty()
             && rows.len() + next.rows.len() <= Shape::MAX_SIDE
             && next.frame != Frame::Closed
-            && (usual_length(rows).abs_diff(usual_length(&next.rows)) <= 1
-                || all().flat_map(Row::placed).all(|tile| tile as usize <= cells))
+            && (median_length(rows).abs_diff(median_length(&next.rows)) <= 1
+                || all().flat_map(CellRow::placed).all(|tile| tile as usize <= cells))
     }
 
-    /// Why it is no board as it stands.
+    /// The error from parsing this block as it stands, if any.
     fn fault(&self) -> Option<InputError> {
-        Layout::default().read(&self.block, self.label.size).err()
+        LineFormat::default().read(&self.block, self.label.size).err()
     }
 
-    fn add(&mut self, mut next: Block) {
+    fn add(&mut self, mut next: RowBlock) {
         self.tiles.extend(&next.rows);
         if !self.fits(&next) || is_unclosed(&next) {
-            self.numbers_below.clear();
+            self.below.clear();
             return self.block.fault =
                 is_unclosed(&next).then(never_closed).or_else(|| self.fault());
         }
@@ -225,7 +230,7 @@ impl Held {
     }
 }
 
-fn is_unclosed(block: &Block) -> bool {
+fn is_unclosed(block: &RowBlock) -> bool {
     block.fault.as_ref().is_some_and(|fault| fault.code() == ErrorCode::Unclosed)
         || block.rows.iter().any(|row| row.is_unclosed)
 }

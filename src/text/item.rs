@@ -1,21 +1,21 @@
-//! What the reader gives.
+//! The reader's output.
 
 use super::InputError;
 use crate::puzzle::{Goal, Grid};
 
-/// One thing that the input asks for, or one mistake.
+/// One board, scramble or request from the input, or one error.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Item {
-    /// The line on which it starts, from 1. With 0 it has none.
+    /// The item's first line, counted from 1, or 0 if it did not come from a numbered line.
     pub line: u64,
-    /// Its serial number.
+    /// The serial number written before the board, such as the 7 of `7: 1 2 3/4 5 0`.
     pub serial: Option<u32>,
-    /// What it is.
+    /// The board, scramble or request, or the error from reading it.
     pub content: Result<Content, InputError>,
-    /// The goal that the text gives it, if any.
+    /// The goal that the text gives for this item, if any.
     pub goal: Option<Goal>,
-    /// In a file of solves, the moves that are written after it.
+    /// In a file of solves, the moves written after the board.
     pub moves: Option<String>,
 }
 
@@ -32,7 +32,7 @@ pub enum Content {
 }
 
 impl Item {
-    /// An item that is on no line.
+    /// An item with only `content`: no line number, serial number, goal or moves.
     pub fn new(content: Result<Content, InputError>) -> Item {
         Item { line: 0, serial: None, content, goal: None, moves: None }
     }

@@ -1,38 +1,40 @@
-//! Stage 2: a line that leaves a bracket open, or ends with a slash, goes on to the next.
+//! Stage 2: joins a line that leaves a bracket open, or ends with a slash, to the lines after it.
 //!
-//! It stops short at a line that cannot be its rest: one that is empty, has a label, or repeats its
-//! tiles. A later stage finds that it never closed, and the next board is not drawn in.
+//! Joining stops at a line that is empty, has a label or repeats the tiles so far. A later stage
+//! then reports the unclosed board, and the next board is unaffected.
 
 use super::{
     MAX_LINE_BYTES,
     label::Role,
     row::{self, TileSet, is_blank, looks_packed},
-    scan::{Cells, Line, is_request, scan},
+    scan::{CellText, LineKind, is_request, scan},
     tokens::{BRACKETS, OPENING},
 };
 
-/// The most text that is joined. A 64x64 board with one cell a line is a quarter of it.
-const MOST_JOINED: usize = 4 * MAX_LINE_BYTES;
+/// The most bytes joined into one line. A 64x64 board with one cell a line takes a quarter of this.
+const MAX_JOINED_BYTES: usize = 4 * MAX_LINE_BYTES;
 
 #[derive(Default)]
 pub(super) struct Joiner {
-    /// What is unfinished, and its first line.
-    open: Option<(u64, Open)>,
+    /// The text that awaits its continuation, and the number of its first line.
+    open: Option<(u64, Unfinished)>,
 }
 
-enum Open {
-    Cells(Box<Wrapped>),
+enum Unfinished {
+    Cells(Box<WrappedCells>),
     /// A JSON request, and how many of its brackets are open.
     Request(String, usize),
 }
 
-struct Wrapped {
-    cells: Cells,
+/// The cells of a board that is wrapped over several lines, as joined so far.
+#[derive(Default)]
+struct WrappedCells {
+    cells: CellText,
     depth: usize,
-    /// The depth of the last cell.
+    /// The bracket depth at the latest tile, counted as at least 1. Before any tile, 0.
     cell_depth: usize,
     tiles: TileSet,
-    /// Whether its bracket opens on words, and so on no board.
+    /// Whether the bracket is followed by words, as in `(see below`, and so starts no board.
     is_prose: bool,
 }
 
@@ -41,74 +43,79 @@ impl Joiner {
         self.open.is_some()
     }
 
-    /// Says what a line is, unless it is taken as the rest of a request.
-    pub fn scan(&mut self, text: &str, out: &mut Vec<(u64, Line)>) -> Option<Line> {
-        if let Some((first, Open::Cells(wrapped))) = &self.open
+    fn is_inside_board(&self) -> bool {
+        matches!(&self.open, Some((_, Unfinished::Cells(wrapped))) if wrapped.cell_depth > 0)
+    }
+
+    /// Classifies the line `text`, or returns `None` if it was appended to an open JSON request.
+    pub fn scan(&mut self, text: &str, out: &mut Vec<(u64, LineKind)>) -> Option<LineKind> {
+        if let Some((first, Unfinished::Cells(wrapped))) = &self.open
             && wrapped.cells.label.is_none()
             && wrapped.cells.text.trim() == "{"
             && is_request(&format!("{{{text}"))
         {
-            self.open = Some((*first, Open::Request("{".into(), 1)));
+            self.open = Some((*first, Unfinished::Request("{".into(), 1)));
         }
-        if let Some((_, Open::Request(json, depth))) = &mut self.open
+        if let Some((_, Unfinished::Request(json, depth))) = &mut self.open
             && let Some(after) = json_depth(text, *depth)
             && json.len() + text.len() <= MAX_LINE_BYTES
             && !text.trim_start().starts_with('{')
             && (json.trim_end().ends_with(['{', '[', ',', ':'])
                 || text.trim_start().starts_with([']', '}', ',']))
         {
-            (*json, *depth) = (std::mem::take(json) + " " + text, after);
+            json.extend([" ", text]);
+            *depth = after;
             if after == 0 {
                 self.close(out);
             }
             return None;
         }
-        Some(scan(text, matches!(&self.open, Some((_, Open::Cells(it))) if it.cell_depth > 0)))
+        Some(scan(text, self.is_inside_board()))
     }
 
-    pub fn push(&mut self, number: u64, line: Line, out: &mut Vec<(u64, Line)>) {
+    pub fn push(&mut self, number: u64, line: LineKind, out: &mut Vec<(u64, LineKind)>) {
+        let is_inside = self.is_inside_board();
         match (&mut self.open, line) {
-            (Some((_, Open::Cells(wrapped))), Line::Cells(cells))
-                if wrapped.goes_on_with(&cells) =>
+            (Some((_, Unfinished::Cells(wrapped))), LineKind::Cells(cells))
+                if wrapped.continues_with(&cells) =>
             {
                 wrapped.add(&cells.text);
             }
-            (Some((_, Open::Cells(it))), Line::Comment(Role::Titled) | Line::Nothing)
-                if it.cell_depth > 0 => {}
+            (_, LineKind::Comment(Role::Titled) | LineKind::BoxSides) if is_inside => {}
             (_, line) => {
                 self.close(out);
                 match line {
-                    Line::Cells(cells)
+                    LineKind::Cells(cells)
                         if cells.text.contains(OPENING) || ends_with_slash(&cells.text) =>
                     {
-                        self.open = Some((number, Open::Cells(Box::new(Wrapped::new(cells)))));
+                        self.open =
+                            Some((number, Unfinished::Cells(Box::new(WrappedCells::new(cells)))));
                     }
-                    Line::Request(json) if let Some(depth @ 1..) = json_depth(&json, 0) => {
-                        self.open = Some((number, Open::Request(json, depth)));
+                    LineKind::Request(json) if let Some(depth @ 1..) = json_depth(&json, 0) => {
+                        self.open = Some((number, Unfinished::Request(json, depth)));
                     }
                     line => out.push((number, line)),
                 }
             }
         }
-        if matches!(&self.open, Some((_, Open::Cells(wrapped))) if wrapped.is_finished()) {
+        if matches!(&self.open, Some((_, Unfinished::Cells(wrapped))) if wrapped.is_finished()) {
             self.close(out);
         }
     }
 
-    /// Passes on what is unfinished, as it is.
-    pub fn close(&mut self, out: &mut Vec<(u64, Line)>) {
+    /// Emits the unfinished text, if any, without waiting for its continuation.
+    pub fn close(&mut self, out: &mut Vec<(u64, LineKind)>) {
         out.extend(self.open.take().map(|(number, open)| match open {
-            Open::Cells(wrapped) => (number, Line::Cells(wrapped.cells)),
-            Open::Request(json, _) => (number, Line::Request(json)),
+            Unfinished::Cells(wrapped) => (number, LineKind::Cells(wrapped.cells)),
+            Unfinished::Request(json, _) => (number, LineKind::Request(json)),
         }));
     }
 }
 
-impl Wrapped {
-    fn new(mut cells: Cells) -> Wrapped {
+impl WrappedCells {
+    fn new(mut cells: CellText) -> WrappedCells {
         let text = std::mem::take(&mut cells.text);
-        let mut wrapped =
-            Wrapped { cells, depth: 0, cell_depth: 0, tiles: TileSet::default(), is_prose: false };
+        let mut wrapped = WrappedCells { cells, ..WrappedCells::default() };
         wrapped.add(&text);
         wrapped
     }
@@ -132,7 +139,7 @@ impl Wrapped {
         self.cells.text += text;
     }
 
-    fn goes_on_with(&self, next: &Cells) -> bool {
+    fn continues_with(&self, next: &CellText) -> bool {
         let (count, repeats) =
             tiles(&next.text).filter(|&tile| tile != 0).fold((0, 0), |(count, repeats), tile| {
                 (count + 1, repeats + usize::from(self.tiles.contains(tile)))
@@ -144,10 +151,10 @@ impl Wrapped {
             (self.depth, self.cell_depth) == (1, 1) && next.text.trim_start().starts_with(OPENING);
         !is_another_board
             && !is_another_list
-            && self.cells.text.len() + next.text.len() <= MOST_JOINED
+            && self.cells.text.len() + next.text.len() <= MAX_JOINED_BYTES
     }
 
-    /// Brackets that are still open around a closed list of rows are those of a list of boards.
+    /// Whether to stop joining. `[[[1, 2], [3, 0]],` is finished: its open bracket lists boards.
     fn is_finished(&self) -> bool {
         self.is_prose
             || !ends_with_slash(&self.cells.text)
@@ -164,7 +171,7 @@ fn tiles(text: &str) -> impl Iterator<Item = u32> {
         .filter_map(row::number)
 }
 
-/// How many brackets are open after a line of JSON, unless the line can be no part of any.
+/// The bracket depth after the line `text`, or `None` if the line cannot be part of a JSON request.
 fn json_depth(text: &str, mut depth: usize) -> Option<usize> {
     let (mut in_string, mut is_escaped, mut after_number) = (false, false, false);
     let mut before = ' ';

@@ -6,11 +6,11 @@ const GOAL: &str = "goal target";
 const MAYBE_GOAL: &str = "end final output finish destination";
 const START: &str = "start starting initial init";
 const NAMED: &str = "input source from";
-/// Words that say nothing more. So do single letters and numbers.
+/// Words that do not affect a label's role. Single letters and numbers are ignored too.
 const FILLER: &str = "the is as and of our my your enter given desired state board puzzle grid tiles \
     position configuration config arrangement layout pattern matrix array arr list node int const \
     let var static private public self this std vector char uint np";
-/// Chinese has no spaces, so its words are found wherever they stand.
+/// Chinese label words and their English equivalents. With no spaces, they match as substrings.
 const CHINESE: [(&str, &str); 14] = [
     ("目标", "goal"),
     ("目標", "goal"),
@@ -28,20 +28,20 @@ const CHINESE: [(&str, &str); 14] = [
     ("如下", "is"),
 ];
 
-/// The part that a board plays.
+/// What a label says a board is, such as a start or a goal. The order of variants is compared.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Role {
     #[default]
     None,
-    /// There is some title or comment just above it.
+    /// The board has a title or a comment just above it, but no label.
     Titled,
-    /// It has some label.
+    /// The board has a label that names neither a start nor a goal, such as `a =`.
     Named,
     Start,
-    /// It is a goal if it is one of a pair.
+    /// The label is a word such as `end` or `final`, which means a goal only within a pair.
     MaybeGoal,
     Goal,
-    /// Its label speaks of a goal, but says too much else to be sure.
+    /// The label mentions a goal, but has too many other words to be sure.
     Unclear,
 }
 
@@ -49,12 +49,12 @@ pub(super) enum Role {
 pub(super) struct Label {
     pub role: Role,
     pub serial: Option<u32>,
-    /// The shape that the text gives.
+    /// The shape that the label gives, as in `4x3:`.
     pub size: Option<Shape>,
 }
 
 impl Label {
-    /// This label, after an `earlier` one above the same board.
+    /// Merges this label with an `earlier` one above the same board. This label takes priority.
     pub fn after(self, earlier: Label) -> Label {
         Label {
             role: if self.role >= Role::Start { self.role } else { self.role.max(earlier.role) },
@@ -65,9 +65,9 @@ impl Label {
 }
 
 impl Role {
-    /// The role that the text before a `:` or an `=` gives.
+    /// The role given by a label, which is the `text` before a `:` or an `=`.
     pub fn of_label(text: &str) -> Role {
-        match weigh(text) {
+        match find_role(text) {
             (role, 0 | 1) => role.max(Role::Named),
             (Role::Start, _) => Role::Start,
             (Role::Goal, others) if others == 2 || text.contains([':', '=']) => Role::Unclear,
@@ -75,25 +75,26 @@ impl Role {
         }
     }
 
-    /// The role that a line of its own gives, if it has a role's word and nothing else.
+    /// The role given by a heading such as `Goal state`: a role word, and otherwise only filler.
     pub fn of_heading(text: &str) -> Option<Role> {
-        Some(weigh(text)).filter(|&(role, others)| role > Role::None && others == 0).map(|it| it.0)
+        let (role, others) = find_role(text);
+        (role > Role::None && others == 0).then_some(role)
     }
 }
 
-/// Whether a title is that of two columns, a start and its goal, and if so whether in that order.
-pub(super) fn names_pairs(title: &str) -> Option<bool> {
+/// `Some(true)` for a column header such as `start,goal`, `Some(false)` for `goal,start`.
+pub(super) fn pair_column_order(title: &str) -> Option<bool> {
     let roles = title.split([',', ';', '\t', '|', ' ']).filter_map(Role::of_heading);
     match roles.collect::<Vec<_>>()[..] {
-        _ if weigh(title).1 > 1 => None,
+        _ if find_role(title).1 > 1 => None,
         [Role::Start, Role::Goal | Role::MaybeGoal] => Some(true),
         [Role::Goal, Role::Start] => Some(false),
         _ => None,
     }
 }
 
-/// The role that some words name, and how many of them neither name one nor are filler.
-fn weigh(text: &str) -> (Role, usize) {
+/// The role that `text` names, and the count of its words that are neither role words nor filler.
+fn find_role(text: &str) -> (Role, usize) {
     let words = words(text);
     let is_in = |list: &str, word: &str| list.split_whitespace().any(|known| known == word);
     let has = |list| words.split_whitespace().any(|word| is_in(list, word));
@@ -101,7 +102,7 @@ fn weigh(text: &str) -> (Role, usize) {
         (true, true) => Role::None,
         (true, false) => Role::Goal,
         (false, true) => Role::Start,
-        // Java's `final int[]` says nothing of the board.
+        // In Java's `final int[]`, `final` is a keyword and does not mean a goal.
         _ if has(MAYBE_GOAL) && !(has("final") && has("int")) => Role::MaybeGoal,
         _ if words.trim() == "to" => return (Role::MaybeGoal, 0),
         _ if has(NAMED) => Role::Named,
@@ -111,7 +112,7 @@ fn weigh(text: &str) -> (Role, usize) {
     (role, words.split_whitespace().filter(|word| word.len() > 1 && !is_known(word)).count())
 }
 
-/// The letters in lower case, with spaces between words and at each change to upper case.
+/// The words of `text` in lower case, with camelCase split and known Chinese words translated.
 fn words(text: &str) -> String {
     let (mut words, mut before) = (String::new(), ' ');
     for letter in text.chars() {

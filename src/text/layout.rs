@@ -1,10 +1,10 @@
-//! From rows of cells to a board: its shape, its blank and its serial number.
+//! Turns rows of cells into a board, working out its shape, its blank and its serial number.
 
 use super::{
     ErrorCode, InputError,
-    brackets::{Block, Frame},
+    brackets::{Frame, RowBlock},
     letters::normalise,
-    row::{self, OPEN, Row, TileSet, looks_packed},
+    row::{self, CellRow, OPEN, TileSet, looks_packed},
     title::no_board,
 };
 use crate::{
@@ -12,22 +12,23 @@ use crate::{
     remedy::Remedy,
 };
 
-/// What is known of a stream's boards, from the boards so far.
+/// The format of a stream's one-line boards, as learnt from the boards so far.
 #[derive(Default)]
-pub(super) struct Layout {
-    /// Whether a serial number stands before each one-line board.
+pub(super) struct LineFormat {
+    /// Whether each one-line board starts with a serial number. `None` until the first is read.
     numbered: Option<bool>,
-    /// Empty cells before each one-line board.
+    /// The number of empty cells that indent each one-line board.
     margin: Option<usize>,
 }
 
-/// A board, or a partial goal, and its serial number.
-pub(super) type Reading = Result<(Goal, Option<u32>), InputError>;
+/// A parsed board or partial goal, and its serial number.
+pub(super) type ParsedBoard = Result<(Goal, Option<u32>), InputError>;
 
-impl Layout {
-    /// Reads a block, which must have the shape that the text has `given` it, if any.
-    pub fn read(&mut self, Block { rows, frame, fault }: &Block, given: Option<Shape>) -> Reading {
-        let usual = usual_length(rows);
+impl LineFormat {
+    /// Parses a block as a board. `given` is the shape from its label, which it must match.
+    pub fn read(&mut self, block: &RowBlock, given: Option<Shape>) -> ParsedBoard {
+        let RowBlock { rows, frame, fault } = block;
+        let usual = median_length(rows);
         match (fault, *frame, given) {
             (Some(fault), ..) => Err(fault.clone()),
             (_, Frame::Flat(size), _) => self.read_flat(&rows[0], size),
@@ -39,7 +40,7 @@ impl Layout {
                     ErrorCode::WrongCount
                         if rows.len() == usual + 1
                             && rows[0].counts_up()
-                            && !TileSet::of(&rows[..1]).is_apart_from(&rows[1..]) =>
+                            && !TileSet::of(&rows[..1]).is_mostly_disjoint(&rows[1..]) =>
                     {
                         error.with(Remedy::Header)
                     }
@@ -52,14 +53,14 @@ impl Layout {
         }
     }
 
-    /// Reads a board with no marks between its rows.
-    fn read_flat(&mut self, row: &Row, size: Option<Shape>) -> Reading {
+    /// Reads a one-line board with no separators between its rows: `1 2 3 4 0 5 7 8 6`.
+    fn read_flat(&mut self, row: &CellRow, size: Option<Shape>) -> ParsedBoard {
         row.check()?;
         if let [lone] = row.tiles[..] {
             return Err(if lone == OPEN { row::bad_cell("?") } else { lone_number(lone) });
         }
         let shape = size.map_or_else(|| square_of(row.len()), Ok).map_err(|error| {
-            // A tile that no board has marks a row of a grid that is too large.
+            // A tile too high for any board suggests that this is a row of an oversized grid.
             let is_beyond = row.placed().any(|tile| tile as usize > Shape::MAX_CELLS);
             let refusal = Shape::new(row.len(), row.len()).err().filter(|_| is_beyond);
             refusal.filter(|_| error.code() == ErrorCode::WrongCount).map_or(error, Into::into)
@@ -79,25 +80,24 @@ impl Layout {
                     self.read_tiles(shape, &tiles).map_err(|_| error)
                 }),
         };
-        if reading
-            .as_ref()
-            .is_ok_and(|(_, id)| row.len() == shape.cells() + usize::from(id.is_some()))
-        {
+        let is_full =
+            |serial: Option<u32>| row.len() == shape.cells() + usize::from(serial.is_some());
+        if reading.as_ref().is_ok_and(|&(_, serial)| is_full(serial)) {
             self.margin = Some(row.empty_before);
         }
         reading
     }
 
-    /// Reads a board whose rows are marked off within one line.
-    fn read_marked(&mut self, rows: &[Row]) -> Reading {
-        let width = usual_length(&rows[1..]);
+    /// Reads a one-line board with separators between its rows: `1 2 3/4 0 5`.
+    fn read_marked(&mut self, rows: &[CellRow]) -> ParsedBoard {
+        let width = median_length(&rows[1..]);
         let has_extra = rows[0].len() == width + 1
             && rows[0].starts_with_number
             && is_serial(rows[0].tiles[0])
             && (self.numbered == Some(true)
                 || rows.len() > 2 && rows[1..].iter().all(|row| !row.has_empty_end()));
         if !has_extra || self.numbered == Some(false) {
-            return read_rows(rows, usual_length(rows), rows.len());
+            return read_rows(rows, median_length(rows), rows.len());
         }
         let mut rows = rows.to_vec();
         let serial = rows[0].tiles.remove(0);
@@ -111,10 +111,10 @@ impl Layout {
         Ok((board, Some(serial)))
     }
 
-    /// The row's tiles, with an empty cell at one end as the blank if they are one short.
+    /// The tiles of `row`. If they are one short, an empty cell at one end is the blank: `,1,2,3`.
     fn with_edge_blank(
         &self,
-        row: &Row,
+        row: &CellRow,
         shape: Shape,
         numbered: bool,
     ) -> Result<Vec<u32>, InputError> {
@@ -134,8 +134,8 @@ impl Layout {
         Ok(tiles)
     }
 
-    /// Reads the tiles of `shape`, after a serial number if the first board had one.
-    fn read_tiles(&mut self, shape: Shape, tiles: &[u32]) -> Reading {
+    /// Reads `tiles` as a board of `shape`, after a serial number if the first board had one.
+    fn read_tiles(&mut self, shape: Shape, tiles: &[u32]) -> ParsedBoard {
         let has_extra = tiles.len() == shape.cells() + 1 && is_serial(tiles[0]);
         let reading = match (self.numbered, has_extra) {
             (Some(true), true) => (board(shape, &tiles[1..])?, Some(tiles[0])),
@@ -168,7 +168,7 @@ impl Layout {
     }
 }
 
-/// Whether a number in front of a board can be dropped as its serial number: it is no board itself.
+/// Whether a leading `number` can be a serial number, because it does not look like a packed board.
 fn is_serial(number: u32) -> bool {
     number < 1_000_000 || !looks_packed(&number.to_string())
 }
@@ -180,16 +180,16 @@ pub(super) fn lone_number(number: u32) -> InputError {
     ErrorCode::WrongCount.error(message)
 }
 
-/// The median length of some rows, which one bad row does not change.
-pub(super) fn usual_length(rows: &[Row]) -> usize {
-    let mut lengths: Vec<usize> = rows.iter().map(Row::len).collect();
+/// The median length of `rows`, which one bad row does not change.
+pub(super) fn median_length(rows: &[CellRow]) -> usize {
+    let mut lengths: Vec<usize> = rows.iter().map(CellRow::len).collect();
     lengths.sort_unstable();
     lengths[lengths.len() / 2]
 }
 
 /// Reads a board of known dimensions from its rows.
-pub(super) fn read_rows(rows: &[Row], width: usize, height: usize) -> Reading {
-    rows.iter().try_for_each(Row::check)?;
+pub(super) fn read_rows(rows: &[CellRow], width: usize, height: usize) -> ParsedBoard {
+    rows.iter().try_for_each(CellRow::check)?;
     let margin = rows.iter().map(|row| row.empty_before).min().unwrap_or(0);
     let full_rows = rows.iter().filter(|row| row.len() == width);
     let padding = full_rows.map(|row| row.empty_after).min().unwrap_or(0);
@@ -205,12 +205,8 @@ pub(super) fn read_rows(rows: &[Row], width: usize, height: usize) -> Reading {
             tiles.push(0);
         }
         if tiles.len() != number * width {
-            return Err(ragged(
-                number,
-                row.len(),
-                width,
-                (row.line != rows[0].line).then_some(row.line),
-            ));
+            let line = (row.line != rows[0].line).then_some(row.line);
+            return Err(ragged(number, row.len(), width, line));
         }
     }
     if rows.len() != height {
@@ -228,7 +224,7 @@ fn ragged(number: usize, cells: usize, width: usize, line: Option<u64>) -> Input
     ErrorCode::RaggedRows.error(format!("row {number}{place} has {cells} cells, not {width}"))
 }
 
-/// Makes a board or a partial goal of cells that are already apart: in rows, or all in one list.
+/// Parses a board or a partial goal from one string per cell, row by row or in a single list.
 pub(super) fn read_cells(rows: &[Vec<String>], size: Option<Shape>) -> Result<Goal, InputError> {
     let shape = match (rows, size) {
         ([], _) => return Err(no_board()),
@@ -251,7 +247,7 @@ pub(super) fn read_cells(rows: &[Vec<String>], size: Option<Shape>) -> Result<Go
     board(shape, &rows.iter().flatten().map(tile).collect::<Result<Vec<_>, _>>()?)
 }
 
-/// The square that so many cells come nearest to filling.
+/// The square shape, 3x3 or larger, whose cell count is within one of `cells`.
 fn square_of(cells: usize) -> Result<Shape, InputError> {
     let side = (cells + 1).isqrt();
     if side >= 3 && cells.abs_diff(side * side) <= 1 {
@@ -263,7 +259,7 @@ fn square_of(cells: usize) -> Result<Shape, InputError> {
     Err(ErrorCode::WrongCount.error(message).with(Remedy::Size))
 }
 
-/// A board or a partial goal, on which 16, or 9 on 3x3, may stand for the blank.
+/// Builds a board or a partial goal. On a square, the cell count (16 on 4x4) may be the blank.
 pub(super) fn board(shape: Shape, tiles: &[u32]) -> Result<Goal, InputError> {
     let top = shape.cells() as u32;
     if shape.width() == shape.height() && top >= 9 && !tiles.contains(&0) && tiles.contains(&top) {
@@ -277,8 +273,8 @@ pub(super) fn board(shape: Shape, tiles: &[u32]) -> Result<Goal, InputError> {
     Ok(Goal::Board(Grid::new(shape, tiles)?))
 }
 
-/// The board that some cells are, unless they can only be a goal.
-pub(super) fn whole(cells: Goal) -> Result<Grid, InputError> {
+/// The grid in `cells`, or an error if `cells` is a partial goal.
+pub(super) fn into_grid(cells: Goal) -> Result<Grid, InputError> {
     match cells {
         Goal::Board(grid) => Ok(grid),
         _ => Err(ErrorCode::BadCell.error("\"?\" leaves a cell open, which only a goal can do")),

@@ -1,4 +1,4 @@
-//! Single characters: their plain forms, the moves that they name, and which are safe to print.
+//! Character helpers: Unicode normalisation, direction letters, and escaping for terminals.
 
 use std::{borrow::Cow, fmt::Display};
 
@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::MAX_LINE_BYTES;
 use crate::puzzle::Move;
 
-/// NFKC, less invisible characters, with one form for each separator.
+/// Applies Unicode NFKC, drops invisible characters, and maps bars, dashes and the like to ASCII.
 pub(super) fn normalise(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
         return text.into();
@@ -23,8 +23,8 @@ pub(super) fn normalise(text: &str) -> Cow<'_, str> {
     if text.len() <= MAX_LINE_BYTES {
         return text.nfkc().filter_map(plain).collect();
     }
-    // Longer text is only moves. NFKC would hold a whole run of accents, and spell out ligatures of
-    // up to 18 letters, so each character is taken alone and is not let grow.
+    // Text this long can only be moves. To bound memory, normalise each character alone and cap its
+    // growth: NFKC would buffer a whole run of accents, and expand a ligature to up to 18 letters.
     let alone = |letter: char| letter.nfkc().take(letter.len_utf8());
     text.chars().flat_map(alone).filter_map(plain).collect()
 }
@@ -35,7 +35,7 @@ pub(super) fn direction(letter: char) -> Option<Move> {
     names.iter().position(|names| names.contains(letter)).map(Move::from_bits)
 }
 
-/// `text` as one line that cannot steer a terminal: whatever is not visible is escaped.
+/// Escapes control and invisible characters, so that `text` is one line and safe for a terminal.
 pub fn printable(text: impl Display) -> String {
     let mut safe = String::new();
     for letter in text.to_string().chars() {

@@ -1,35 +1,35 @@
-//! Cutting a stream of bytes into lines of bounded length.
+//! Splits a stream of bytes into lines of bounded length.
 
 use std::str::Utf8Chunk;
 
 use super::{ErrorCode, InputError};
 
-/// The longest line that is read, moves apart. A 64x64 board and its goal fit in it.
+/// The longest line that is read, except for lines of moves. A 64x64 board and its goal fit in it.
 pub const MAX_LINE_BYTES: usize = 64 << 10;
 /// The longest line of moves. Any solution fits in it, in any notation.
 pub const MAX_MOVES_BYTES: usize = 16 << 20;
-/// More text than this is passed on at once, and is counted against a ceiling on memory.
+/// Text longer than this is passed on without waiting, and counts against the memory limit.
 pub(crate) const LONG_TEXT_BYTES: usize = 256 << 10;
 
-/// Splits bytes, as they arrive, at LF, CRLF or CR. A run of CRs is one, as Python's `csv` writes
-/// CR CR LF on Windows.
+/// Splits bytes into lines as they arrive, at LF, CRLF or CR. A run of CRs is one line break,
+/// because Python's `csv` writes CR CR LF on Windows.
 #[derive(Default)]
 pub struct Lines {
-    /// Whether they may be as long as moves need.
+    /// Whether the limit on a line is [`MAX_MOVES_BYTES`] instead of [`MAX_LINE_BYTES`].
     are_long: bool,
     partial: Vec<u8>,
-    /// The present line has been refused, and the rest of it is being dropped.
+    /// Whether the current line was refused, so that its remaining bytes are being dropped.
     refused: bool,
     after_return: bool,
 }
 
 impl Lines {
-    /// Lines of up to [`MAX_MOVES_BYTES`], where the default ones have up to [`MAX_LINE_BYTES`].
+    /// A splitter for lines of up to [`MAX_MOVES_BYTES`]. The default allows [`MAX_LINE_BYTES`].
     pub fn long() -> Lines {
         Lines { are_long: true, ..Lines::default() }
     }
 
-    fn most(&self) -> usize {
+    fn limit(&self) -> usize {
         if self.are_long { MAX_MOVES_BYTES } else { MAX_LINE_BYTES }
     }
 
@@ -42,9 +42,9 @@ impl Lines {
             }
             let end = memchr::memchr2(b'\n', b'\r', bytes);
             let text = &bytes[..end.unwrap_or(bytes.len())];
-            if !self.refused && self.partial.len() + text.len() > self.most() {
+            if !self.refused && self.partial.len() + text.len() > self.limit() {
                 self.refuse();
-                return Some(Err(too_long(self.most())));
+                return Some(Err(too_long(self.limit())));
             }
             if !self.refused {
                 self.partial.extend_from_slice(text);
@@ -63,41 +63,41 @@ impl Lines {
         (!self.partial.is_empty()).then(|| self.take())
     }
 
-    /// Drops the line that has been begun, up to its end.
+    /// Discards the incomplete line, including the part that has yet to arrive.
     pub fn refuse(&mut self) {
         (self.refused, self.partial) = (true, Vec::new());
     }
 
-    /// The memory that the line that has been begun takes.
+    /// The bytes allocated for the incomplete line.
     pub fn held_bytes(&self) -> usize {
         self.partial.capacity()
     }
 
-    /// The length of the line that has been begun.
+    /// The length of the incomplete line.
     #[cfg(feature = "cli")]
     pub(crate) fn begun_bytes(&self) -> usize {
         self.partial.len()
     }
 
     fn take(&mut self) -> Result<String, InputError> {
-        into_text(std::mem::take(&mut self.partial), self.most())
+        into_text(std::mem::take(&mut self.partial), self.limit())
     }
 }
 
-/// Bytes as text of at `most` so many. Each run of them that is not UTF-8 becomes a replacement
-/// character, which takes three.
-pub(crate) fn into_text(bytes: Vec<u8>, most: usize) -> Result<String, InputError> {
+/// Decodes `bytes` as UTF-8, replacing each invalid sequence with the three-byte U+FFFD. Fails if
+/// the replacements make the text longer than `limit` bytes.
+pub(crate) fn into_text(bytes: Vec<u8>, limit: usize) -> Result<String, InputError> {
     String::from_utf8(bytes).or_else(|error| {
         let chunks = error.as_bytes().utf8_chunks();
         let length = |chunk: Utf8Chunk| chunk.valid().len() + 3 * chunk.invalid().len().min(1);
         match chunks.map(length).sum::<usize>() {
-            length if length > most => Err(too_long(most)),
+            length if length > limit => Err(too_long(limit)),
             _ => Ok(String::from_utf8_lossy(error.as_bytes()).into()),
         }
     })
 }
 
-/// Refuses input that starts as no text does: thick with control characters.
+/// Rejects input as binary if `start`, its first bytes, has many control characters.
 #[cfg(feature = "cli")]
 pub(crate) fn refuse_binary(start: &[u8]) -> Result<(), InputError> {
     let start = &start[..start.len().min(8 << 10)];
@@ -109,6 +109,6 @@ pub(crate) fn refuse_binary(start: &[u8]) -> Result<(), InputError> {
     }
 }
 
-pub(crate) fn too_long(most: usize) -> InputError {
-    ErrorCode::LineTooLong.error(format!("the line is longer than {most} bytes"))
+pub(crate) fn too_long(limit: usize) -> InputError {
+    ErrorCode::LineTooLong.error(format!("the line is longer than {limit} bytes"))
 }

@@ -1,14 +1,14 @@
 //! Boards and moves as people write them. `docs/input.md` states the rules.
 //!
-//! Bytes become [`Lines`], and a [`Reader`] takes those through five stages, each in its own file:
+//! Bytes are split into [`Lines`], which a [`Reader`] passes through five stages, one per file:
 //!
-//! 1. `scan` says what one line is, and parts its label from its cells.
-//! 2. `join` puts together the lines that an open bracket or a slash runs over.
-//! 3. `blocks` gathers rows into blocks that each look like one board, under their labels.
-//! 4. `grids` reads each block as a board, once the next has shown that it is whole.
-//! 5. `goals` gives each board the goal that the text has for it.
+//! 1. `scan` classifies one line, and splits its label from its cells.
+//! 2. `join` joins lines that continue after an open bracket or a trailing slash.
+//! 3. `blocks` groups rows into blocks that each look like one board, and attaches their labels.
+//! 4. `grids` parses each block as a board, once the next block has shown that it is complete.
+//! 5. `goals` matches each board with the goal that the text gives for it.
 //!
-//! In a file of solves, `solves` takes the moves off each line before all that.
+//! In a file of solves, `solves` strips the moves from each line before stage 1.
 
 mod blocks;
 mod brackets;

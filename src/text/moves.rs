@@ -1,7 +1,7 @@
-//! Moves as they are written: letters, words, arrows or tiles, in lists and reconstructions.
+//! The lexer for moves: letters, words, arrows or tile numbers, in lists and reconstructions.
 //!
-//! Comments, numbering, and brackets and quotes that only group are passed over. Any other mark is
-//! an error, since it may change the moves, as a prime or a repeat does.
+//! Comments, numbering, and brackets and quotes that only group are skipped. Any other mark is an
+//! error, since it may change the moves, as the prime in `R'` or the repeat in `(RU)2` does.
 
 use super::{
     ErrorCode, InputError,
@@ -11,54 +11,55 @@ use crate::puzzle::{Move, Shape};
 
 /// The most moves that are read at once: more than any solution has.
 pub const MAX_MOVES: usize = 3_000_000;
-/// The same for a board of up to 16 cells, where a review searches at every move.
+/// The most moves read for a board of up to 16 cells, where a review searches at every move.
 const MAX_SMALL_MOVES: usize = 10_000;
 
-/// In the order of [`Move::ALL`].
+/// The names of the directions, in the order of [`Move::ALL`].
 const WORDS: [&str; 4] = ["down", "left", "right", "up"];
-/// Words that may stand before a move's number.
+/// Words that may come before a move's number, as in `step 3: U`.
 const NUMBERING: [&str; 2] = ["step", "move"];
 
-/// A move as it was written.
+/// A move as the user wrote it, before it is checked against a board.
 #[derive(Clone, Copy)]
-pub(super) enum Written {
+pub(super) enum WrittenMove {
     Direction(Move),
     Tile(u32),
 }
 
-struct Lexer<F> {
+struct MoveLexer<F> {
     are_tiles: bool,
-    /// What is given each move.
-    each: F,
-    /// How many moves there have been, and how many there may be.
+    /// The callback that receives each move.
+    emit: F,
+    /// The number of moves read so far, which may not exceed `limit`.
     count: usize,
-    most: usize,
-    /// The quote that is open, and how many parentheses are.
+    limit: usize,
+    /// The quote character that is currently open.
     quote: Option<char>,
-    parentheses: usize,
-    /// The last number of the numbering, and how many moves there were before it.
+    parens: usize,
+    /// The latest step number, such as the 3 of `3. U`, and the count of moves before it.
     numbering: Option<(u32, usize)>,
 }
 
 /// The most moves that are read for a board of `shape`.
-pub(super) fn most_read(shape: Shape) -> usize {
+pub(super) fn move_limit(shape: Shape) -> usize {
     if shape.is_packable() { MAX_SMALL_MOVES } else { MAX_MOVES }
 }
 
-pub(super) fn too_many(most: usize) -> InputError {
-    ErrorCode::TooLarge.error(format!("there are more than {most} moves"))
+pub(super) fn too_many(limit: usize) -> InputError {
+    ErrorCode::TooLarge.error(format!("there are more than {limit} moves"))
 }
 
-/// Gives `each` up to `most` directions, or else numbers of tiles, and returns how many there were.
+/// Calls `emit` for up to `limit` moves, and returns their count. The moves are tile numbers if
+/// `are_tiles`, and otherwise directions.
 pub(super) fn read(
     text: &str,
-    most: usize,
+    limit: usize,
     are_tiles: bool,
-    each: impl FnMut(Written),
+    emit: impl FnMut(WrittenMove),
 ) -> Result<usize, InputError> {
     let text = normalise(text);
     let mut lexer =
-        Lexer { are_tiles, each, count: 0, most, quote: None, parentheses: 0, numbering: None };
+        MoveLexer { are_tiles, emit, count: 0, limit, quote: None, parens: 0, numbering: None };
     for line in text.split(['\n', '\r']) {
         let line =
             line.split('#').next().and_then(|line| line.split("//").next()).unwrap_or_default();
@@ -80,12 +81,12 @@ pub(super) fn read(
     }
 }
 
-impl<F: FnMut(Written)> Lexer<F> {
-    /// Takes one move or one mark off the front of `text`, and returns the rest.
+impl<F: FnMut(WrittenMove)> MoveLexer<F> {
+    /// Consumes one move or mark from `text` and returns the rest. `before` is the previous char.
     fn take<'a>(&mut self, before: char, text: &'a str) -> Result<&'a str, InputError> {
         let letter = text.chars().next().unwrap_or_default();
         let rest = &text[letter.len_utf8()..];
-        // Every word is short, so no more than this is looked at.
+        // No known word has more than five letters, so six are enough to look at.
         let word = &text[..text.bytes().take(6).take_while(u8::is_ascii_alphabetic).count()];
         let is = |known: &&str| !before.is_ascii_alphabetic() && word.eq_ignore_ascii_case(known);
         let is_joined = before.is_alphanumeric() || direction(before).is_some();
@@ -97,7 +98,7 @@ impl<F: FnMut(Written)> Lexer<F> {
             '"' | '\'' | '`' if self.quote.is_none() && !is_joined && before != ')' => {
                 self.quote = Some(letter)
             }
-            // `(12)` numbers or counts the moves.
+            // Skip `(12)`, which is a step number or a count of the moves.
             '(' if let (digits @ [_, ..], [b')', ..]) = split_digits(rest)
                 && !self.are_tiles
                 && !is_joined
@@ -105,8 +106,8 @@ impl<F: FnMut(Written)> Lexer<F> {
             {
                 return Ok(&rest[digits.len() + 1..]);
             }
-            '(' => self.parentheses += 1,
-            ')' if self.parentheses > 0 => self.parentheses -= 1,
+            '(' => self.parens += 1,
+            ')' if self.parens > 0 => self.parens -= 1,
             '0'..='9' => return self.take_number(text),
             _ if NUMBERING.iter().any(is) => return Ok(&text[word.len()..]),
             _ if self.are_tiles => {
@@ -123,13 +124,12 @@ impl<F: FnMut(Written)> Lexer<F> {
         Ok(rest)
     }
 
-    /// A tile, or numbering such as `3.`, which must rise and have moves between.
+    /// Consumes a tile, or a step number such as `3.`. Step numbers must rise, with moves between.
     fn take_number<'a>(&mut self, text: &'a str) -> Result<&'a str, InputError> {
         let (digits, rest) = text.split_at(split_digits(text).0.len());
         let number: u32 = digits.parse().map_err(|_| self.unreadable(digits))?;
-        let rest_after_mark = rest
-            .strip_prefix(['.', ':'])
-            .or(rest.strip_prefix(')').filter(|_| self.parentheses == 0));
+        let rest_after_mark =
+            rest.strip_prefix(['.', ':']).or(rest.strip_prefix(')').filter(|_| self.parens == 0));
         let is_next = self
             .numbering
             .map_or(number <= 2, |(last, before)| number > last && self.count > before);
@@ -138,24 +138,25 @@ impl<F: FnMut(Written)> Lexer<F> {
                 self.numbering = Some((number, self.count));
                 Ok(rest)
             }
-            _ if self.are_tiles => self.add(Written::Tile(number), 1).map(|()| rest),
+            _ if self.are_tiles => self.add(WrittenMove::Tile(number), 1).map(|()| rest),
             _ => Err(self.unreadable(digits)),
         }
     }
 
+    /// Consumes the optional repeat count after `step`, such as the 3 of `R3`.
     fn take_count<'a>(&mut self, step: Move, text: &'a str) -> Result<&'a str, InputError> {
         let (digits, rest) = text.split_at(split_digits(text).0.len());
         match if digits.is_empty() { 1 } else { digits.parse().unwrap_or(usize::MAX) } {
             0 => Err(self.unreadable(format!("{}0", step.letter()))),
-            count => self.add(Written::Direction(step), count).map(|()| rest),
+            count => self.add(WrittenMove::Direction(step), count).map(|()| rest),
         }
     }
 
-    fn add(&mut self, written: Written, count: usize) -> Result<(), InputError> {
-        if count > self.most - self.count {
-            return Err(too_many(self.most));
+    fn add(&mut self, written: WrittenMove, count: usize) -> Result<(), InputError> {
+        if count > self.limit - self.count {
+            return Err(too_many(self.limit));
         }
-        (0..count).for_each(|_| (self.each)(written));
+        (0..count).for_each(|_| (self.emit)(written));
         self.count += count;
         Ok(())
     }
@@ -176,7 +177,7 @@ fn split_digits(text: &str) -> (&[u8], &[u8]) {
     text.as_bytes().split_at(text.bytes().take_while(u8::is_ascii_digit).count())
 }
 
-/// Whether a word is moves: a direction's name, or its letters or arrows, with any counts.
+/// Whether `word` is a direction's name, or letters or arrows, with any counts: `up2`, `R3U`.
 pub(crate) fn is_move(word: &str) -> bool {
     let is_direction = |letter| direction(letter).is_some();
     let name = word.trim_end_matches(|letter: char| letter.is_ascii_digit());
@@ -185,7 +186,7 @@ pub(crate) fn is_move(word: &str) -> bool {
             && word.chars().all(|letter| is_direction(letter) || letter.is_ascii_digit())
 }
 
-/// Whether a line is a scramble, even one with a slip in it.
+/// Whether `text` has enough moves in it to be a scramble, even one with a typo.
 pub(super) fn is_mostly_moves(text: &str) -> bool {
     if !text.contains(|letter: char| letter.is_alphabetic() || !letter.is_ascii()) {
         return false;
@@ -197,7 +198,7 @@ pub(super) fn is_mostly_moves(text: &str) -> bool {
     let numbers = words().filter(|word| word.bytes().all(|byte| byte.is_ascii_digit())).count();
     let moves = words().filter(|word| is_move(word)).count();
     let others = words().count() - numbers - moves;
-    // `r1,r2,r3` is a header.
+    // `r1,r2,r3` is a CSV header, although each word also reads as a move.
     let initial = words().next().and_then(|word| word.chars().next()).unwrap_or_default();
     let is_column =
         |word: &str| word.strip_prefix(initial).is_some_and(|number| number.parse::<u32>().is_ok());

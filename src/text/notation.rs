@@ -2,7 +2,7 @@
 
 use super::{
     ErrorCode, InputError,
-    moves::{self, Written},
+    moves::{self, WrittenMove},
 };
 use crate::{
     named::named_enum,
@@ -11,7 +11,7 @@ use crate::{
 };
 
 named_enum! {
-    /// What a written move names.
+    /// What a written move refers to: the blank's direction, a tile's direction or a tile.
     #[derive(Default)]
     pub enum Notation {
         /// Letters for the direction of the blank
@@ -24,10 +24,10 @@ named_enum! {
     }
 }
 
-/// All that decides how moves are written and read.
+/// The options that decide how moves are written and read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Spelling {
-    /// What a move names.
+    /// Whether a written move is the blank's direction, a tile's direction or a tile's number.
     pub notation: Notation,
     /// In the multi-tile metric, letters have counts and a number is the farthest tile that slides.
     pub metric: Metric,
@@ -36,7 +36,7 @@ pub struct Spelling {
 }
 
 impl Notation {
-    /// Writes legal moves that start from `board`, one for each tile.
+    /// Writes legal `moves` that start from `board`, in the single-tile metric and without counts.
     pub fn write(self, board: impl Into<Grid>, moves: &[Move]) -> String {
         Spelling::from(self).write(board, moves)
     }
@@ -46,7 +46,7 @@ impl Notation {
         Spelling::from(self).read(board, text)
     }
 
-    /// What its moves mean, in a few words.
+    /// A short explanation of this notation, for captions.
     pub(crate) fn meaning(self) -> &'static str {
         match self {
             Notation::Blank => "letters move the blank",
@@ -55,8 +55,8 @@ impl Notation {
         }
     }
 
-    /// The direction that is written for a move of the blank, and the other way round.
-    fn turned(self, step: Move) -> Move {
+    /// Converts between the blank's direction and the written one. Tile notation reverses it.
+    fn convert(self, step: Move) -> Move {
         if self == Notation::Tile { step.opposite() } else { step }
     }
 }
@@ -82,13 +82,13 @@ impl Spelling {
         }
         let counting = if self.compact { Metric::Multi } else { self.metric };
         for Slide { direction, tiles } in counting.slides(moves) {
-            text.push(self.notation.turned(direction).letter());
+            text.push(self.notation.convert(direction).letter());
             text.extend((tiles > 1).then(|| digits.format(tiles)));
         }
         text
     }
 
-    /// Writes one counted move.
+    /// Writes `slide`, a single counted move that starts from `board`.
     pub fn write_slide(self, board: impl Into<Grid>, slide: Slide) -> String {
         self.write(board, &slide.moves().collect::<Vec<_>>())
     }
@@ -96,19 +96,19 @@ impl Spelling {
     /// Reads moves that start from `board`, and checks that each is legal.
     pub fn read(self, board: impl Into<Grid>, text: &str) -> Result<Vec<Move>, InputError> {
         let (mut grid, mut moves) = (board.into(), Vec::new());
-        let most = moves::most_read(grid.shape());
-        // Text that cannot be read is the error, even after a move that cannot be played.
+        let limit = moves::move_limit(grid.shape());
+        // A syntax error takes priority over an illegal move, so keep reading after an illegal one.
         let mut played = Ok(());
-        moves::read(text, most, self.notation == Notation::Numbers, |written| {
+        moves::read(text, limit, self.notation == Notation::Numbers, |written| {
             if played.is_err() {
                 return;
             }
             if let Err(why) = self.play(&mut grid, written, &mut moves) {
-                let is_begun = matches!(written, Written::Direction(_));
+                let is_begun = matches!(written, WrittenMove::Direction(_));
                 let number = self.metric.length(&moves) + usize::from(!is_begun);
                 played = Err(ErrorCode::IllegalMove.error(format!("move {number} {why}")));
-            } else if moves.len() > most {
-                played = Err(moves::too_many(most));
+            } else if moves.len() > limit {
+                played = Err(moves::too_many(limit));
             }
         })?;
         played.map(|()| moves)
@@ -121,10 +121,10 @@ impl Spelling {
             .map_err(|error| error.with(self.solved_otherwise(puzzle, text)))
     }
 
-    /// The grid that some moves make of `goal`.
+    /// The grid that results from playing the moves in `text` on `goal`.
     pub fn scramble(self, goal: &Grid, text: &str) -> Result<Grid, InputError> {
         let moves = self.read(goal, text).map_err(|error| {
-            let other = self.others().find(|other| other.read(goal, text).is_ok());
+            let other = self.alternatives().find(|other| other.read(goal, text).is_ok());
             match error.to_string().starts_with("move ") {
                 true => error.code().error(format!("the scramble's {error}")),
                 false => error.about("the scramble"),
@@ -136,22 +136,28 @@ impl Spelling {
 
     /// The advice to use another notation, if `text` solves `puzzle` in one.
     pub(crate) fn solved_otherwise(self, puzzle: &Puzzle, text: &str) -> Option<Remedy> {
-        let solves = |moves: Vec<Move>| puzzle.is_solved_by(&moves);
-        let other =
-            self.others().find(|other| other.read(puzzle.board(), text).is_ok_and(solves))?;
+        let solves = |other: &Spelling| {
+            other.read(puzzle.board(), text).is_ok_and(|it| puzzle.is_solved_by(&it))
+        };
+        let other = self.alternatives().find(solves)?;
         Some(Remedy::SolvesIn(other.notation.name()))
     }
 
-    fn others(self) -> impl Iterator<Item = Spelling> {
+    fn alternatives(self) -> impl Iterator<Item = Spelling> {
         let all = Notation::ALL.into_iter().map(move |notation| Spelling { notation, ..self });
         all.filter(move |&other| other != self)
     }
 
-    /// Adds a written move to `moves` and makes it on `grid`, or says why it cannot be made.
-    fn play(self, grid: &mut Grid, written: Written, moves: &mut Vec<Move>) -> Result<(), String> {
+    /// Plays `written` on `grid` and appends it to `moves`, or says why it is illegal.
+    fn play(
+        self,
+        grid: &mut Grid,
+        written: WrittenMove,
+        moves: &mut Vec<Move>,
+    ) -> Result<(), String> {
         match written {
-            Written::Direction(direction) => {
-                let step = self.notation.turned(direction);
+            WrittenMove::Direction(direction) => {
+                let step = self.notation.convert(direction);
                 let why = match self.notation {
                     Notation::Tile => "has no tile to move that way",
                     _ => "would take the blank off the board",
@@ -159,7 +165,7 @@ impl Spelling {
                 moves.push(step);
                 grid.slide(step).map(drop).ok_or_else(|| format!("({}) {why}", direction.letter()))
             }
-            Written::Tile(tile) => {
+            WrittenMove::Tile(tile) => {
                 let reaches_it = |slide: &Slide| {
                     let way = grid.shape().step(slide.direction) * slide.tiles as isize;
                     grid.tile(grid.blank().wrapping_add_signed(way)) == tile as usize

@@ -1,99 +1,90 @@
-//! The one reader of boards: lines go in, and items come out as soon as they are sure.
+//! The streaming reader of boards: lines go in, and each item comes out once it is complete.
 
 use std::{borrow::Cow, mem::take};
 
 use super::{
     Content, ErrorCode, InputError, Item, Lines,
-    blocks::{Blocks, Piece},
-    goals::{Entry, Goals},
-    grids::Grids,
+    blocks::{BlockBuilder, Section},
+    goals::{GoalMatcher, RoleItem},
+    grids::GridParser,
     join::Joiner,
-    label::{Label, Role, names_pairs},
+    label::{Label, Role, pair_column_order},
     lines::{LONG_TEXT_BYTES, MAX_LINE_BYTES},
-    scan::Line,
-    solves::Solves,
+    scan::LineKind,
+    solves::SolveSplitter,
     title::{as_title, no_board},
 };
 use crate::puzzle::{Goal, Grid, Shape};
 
 /// Reads boards, and their goals, from lines of text.
 ///
-/// A board is given only once the next line has shown that it is whole. Call [`Reader::pause`] when
-/// no more has arrived, and [`Reader::finish`] at the end.
+/// A board is emitted only once the next line has shown that it is complete. Call [`Reader::pause`]
+/// when no more input is available for now, and [`Reader::finish`] at the end.
 #[derive(Default)]
 pub struct Reader {
     line: u64,
-    titles: Titles,
+    /// Whether titles can no longer appear, because they are turned off or a board has begun.
+    is_past_titles: bool,
+    /// The first title's line, and the error to report for it if no board follows.
+    first_title: Option<(u64, InputError)>,
     joiner: Joiner,
-    blocks: Blocks,
-    grids: Grids,
-    goals: Goals,
-    /// Whether a board that is labelled as a goal is a board like any other.
+    blocks: BlockBuilder,
+    grids: GridParser,
+    goals: GoalMatcher,
+    /// Whether to treat a board labelled as a goal like any other board.
     ignores_roles: bool,
-    solves: Option<Solves>,
-    /// The bytes of moves and requests that have been read since an item was last taken.
-    kept_bytes: usize,
-    /// Empty room for what one stage hands to the next.
-    spare: Spare,
+    solves: Option<SolveSplitter>,
+    /// The bytes of moves and requests buffered since an item was last popped.
+    buffered_bytes: usize,
+    buffers: StageBuffers,
 }
 
+/// Vectors that carry one stage's output to the next, reused to avoid allocating for each line.
 #[derive(Default)]
-struct Spare {
-    lines: Vec<(u64, Line)>,
-    pieces: Vec<Piece>,
-    entries: Vec<Entry>,
-}
-
-enum Titles {
-    /// They may still come. If one has, this is its line and its error, should no board follow.
-    Allowed(Option<(u64, InputError)>),
-    Over,
-}
-
-impl Default for Titles {
-    fn default() -> Titles {
-        Titles::Allowed(None)
-    }
+struct StageBuffers {
+    lines: Vec<(u64, LineKind)>,
+    sections: Vec<Section>,
+    entries: Vec<RoleItem>,
 }
 
 impl Reader {
     /// A reader for a file, which may have titles. `size` is for boards that do not show theirs.
     pub fn new(size: Option<Shape>) -> Reader {
-        Reader { blocks: Blocks::new(size), ..Reader::default() }
+        Reader { blocks: BlockBuilder::new(size), ..Reader::default() }
     }
 
-    /// The same reader, for text in which every line is meant as a board or a part of one.
+    /// Turns off title skipping, for text in which every line is a board or a part of one.
     pub fn without_titles(self) -> Reader {
-        Reader { titles: Titles::Over, ..self }
+        Reader { is_past_titles: true, ..self }
     }
 
-    /// The same reader, for boards that are a start, its goal, a start, and so on.
+    /// Sets whether unlabelled boards alternate between a start and its goal.
     pub fn in_pairs(mut self, in_pairs: bool) -> Reader {
         self.goals.in_pairs = in_pairs;
         self
     }
 
-    /// The same reader, told the goal of boards for which the text has none.
+    /// Sets the goal of boards for which the text gives none.
     pub fn towards(mut self, goal: Goal) -> Reader {
-        self.goals.usual = goal;
+        self.goals.default_goal = goal;
         self
     }
 
-    /// The same reader, for lines that end with moves. With a `board`, they hold nothing else.
+    /// Expects lines that end with moves. If `board` is given, the lines hold only moves for it.
     pub fn of_solves(self, board: Option<&Grid>) -> Reader {
         let size = self.blocks.size();
         let is_board = move |text: &str| {
             text.len() <= MAX_LINE_BYTES
                 && matches!(Reader::new(size).read_one(text).content, Ok(Content::Board(_)))
         };
-        Reader { solves: Some(Solves::new(board, is_board)), ..self }
+        Reader { solves: Some(SolveSplitter::new(board, is_board)), ..self }
     }
 
     pub(super) fn ignoring_roles(self) -> Reader {
         Reader { ignores_roles: true, ..self }
     }
 
-    /// Reads text that holds exactly one item. If it holds more, the first mistake is the result.
+    /// Reads `text` as exactly one item. Several items give their first error, or a count error.
     pub fn read_one(mut self, text: &str) -> Item {
         let ending = self.read_all(text);
         let mut items =
@@ -106,7 +97,7 @@ impl Reader {
         Item { line: 0, goal: item.goal.filter(|_| count == 1), ..item }
     }
 
-    /// Reads all the rest of the input, and finishes.
+    /// Reads `text` as the rest of the input, then calls [`Reader::finish`].
     pub fn read_all(&mut self, text: &str) -> Result<(), InputError> {
         let (mut lines, mut bytes) = (Lines::long(), text.as_bytes());
         while let Some(line) = lines.next_line(&mut bytes).or_else(|| lines.finish()) {
@@ -115,12 +106,12 @@ impl Reader {
         self.finish()
     }
 
-    /// Counts a line without reading it.
+    /// Advances the line number past a line that is not to be read.
     pub fn skip_line(&mut self) {
         self.line += 1;
     }
 
-    /// Reads the next line, or notes that it could not be read.
+    /// Reads the next line, or records the error that prevented reading it.
     pub fn push(&mut self, line: Result<&str, InputError>) {
         self.line += 1;
         let length = line.as_ref().map_or(0, |text| text.len());
@@ -128,46 +119,46 @@ impl Reader {
             (Ok(text), Some(solves)) => solves.without_moves(self.line, text),
             (line, _) => line.map(Cow::Borrowed),
         };
-        let mut joined = take(&mut self.spare.lines);
+        let mut joined = take(&mut self.buffers.lines);
         let line = line.map_or_else(
-            |error| Some(Line::Mistake(error)),
+            |error| Some(LineKind::Invalid(error)),
             |text| self.joiner.scan(&text, &mut joined),
         );
-        let is_kept = matches!(line, Some(Line::Moves(..) | Line::Request(_)))
+        let is_buffered = matches!(line, Some(LineKind::Moves(..) | LineKind::Request(_)))
             || self.solves.as_ref().is_some_and(|solves| solves.has_moves_on(self.line));
-        if let Some(line) = line.map(|line| self.unless_title(line)) {
+        if let Some(line) = line.map(|line| self.skip_title(line)) {
             self.joiner.push(self.line, line, &mut joined);
         }
-        self.take_lines(joined);
-        if is_kept {
-            self.keep(length);
+        self.push_lines(joined);
+        if is_buffered {
+            self.count_buffered(length);
         }
     }
 
-    /// Counts a line that is kept whole. With too much kept, items no longer wait for later lines,
-    /// except for a labelled board that its goal may follow.
-    fn keep(&mut self, length: usize) {
-        self.kept_bytes += length;
-        if self.kept_bytes > LONG_TEXT_BYTES {
-            // A short request may still go on to the next line.
+    /// Counts `length` more buffered bytes. Above [`LONG_TEXT_BYTES`], items stop waiting for later
+    /// lines, except a labelled board whose goal may follow.
+    fn count_buffered(&mut self, length: usize) {
+        self.buffered_bytes += length;
+        if self.buffered_bytes > LONG_TEXT_BYTES {
+            // Do not flush a short, unfinished request: it may continue on the next line.
             if length > MAX_LINE_BYTES || !self.joiner.is_open() {
                 self.flush();
                 if let Some(solves) = &mut self.solves {
                     solves.retain(&self.goals.pending_lines());
                 }
             }
-            self.goals.hurry();
-            self.kept_bytes = 0;
+            self.goals.release_early();
+            self.buffered_bytes = 0;
         }
     }
 
-    /// Says that no more input has arrived, so that a program that waits for its answer gets it.
+    /// Emits what looks complete when input pauses, so that a client awaiting its answer gets it.
     pub fn pause(&mut self) {
-        let (mut pieces, mut entries) = (Vec::new(), Vec::new());
-        let is_at_rest = !self.joiner.is_open() && self.blocks.pause(&mut pieces);
-        self.take_pieces(pieces);
+        let (mut sections, mut entries) = (Vec::new(), Vec::new());
+        let is_at_rest = !self.joiner.is_open() && self.blocks.pause(&mut sections);
+        self.push_sections(sections);
         if is_at_rest && self.grids.pause(&mut entries) {
-            self.take_entries(entries);
+            self.push_entries(entries);
             self.goals.pause();
         }
     }
@@ -175,14 +166,17 @@ impl Reader {
     /// Ends the input. The error, if any, is about the input as a whole.
     pub fn finish(&mut self) -> Result<(), InputError> {
         self.flush();
-        if let (0, Titles::Allowed(Some((line, error)))) = (self.grids.passed, &self.titles) {
-            self.goals.push(Entry::new(*line, Label::default(), Err(error.clone())));
+        if self.grids.emitted == 0
+            && !self.is_past_titles
+            && let Some((line, error)) = &self.first_title
+        {
+            self.goals.push(RoleItem::new(*line, Label::default(), Err(error.clone())));
         }
         self.goals.finish();
         let items = self.goals.items;
         match self.grids.count {
             _ if items == 0 => Err(no_board()),
-            Some((count, line)) if ![items, self.grids.passed].contains(&count.into()) => {
+            Some((count, line)) if ![items, self.grids.emitted].contains(&count.into()) => {
                 let message = format!(
                     "line {line}: {count} is neither the boards' side nor their number, which is {items}"
                 );
@@ -192,81 +186,82 @@ impl Reader {
         }
     }
 
-    /// Gives up on the board that is being read, which gets `error`.
+    /// Discards the partly read board, and emits `error` in its place.
     pub fn abandon(&mut self, error: InputError) {
         self.joiner = Joiner::default();
         self.blocks.forget();
-        self.take_lines(vec![(self.line, Line::Mistake(error))]);
+        self.push_lines(vec![(self.line, LineKind::Invalid(error))]);
     }
 
-    /// The next item that is complete.
+    /// Removes and returns the next complete item.
     pub fn pop(&mut self) -> Option<Item> {
         let item = self.goals.ready.pop_front()?;
-        self.kept_bytes = 0;
+        self.buffered_bytes = 0;
         Some(Item { moves: self.solves.as_mut().and_then(|it| it.moves_on(item.line)), ..item })
     }
 
-    /// Whether all the input was two boards, which may have been meant as a start and its goal.
+    /// Whether the input was just two similar boards, which may have been meant as start and goal.
     pub fn looks_like_a_pair(&self) -> bool {
         self.goals.looks_like_a_pair()
     }
 
-    fn unless_title(&mut self, line: Line) -> Line {
-        let Titles::Allowed(first) = &mut self.titles else { return line };
+    fn skip_title(&mut self, line: LineKind) -> LineKind {
         match &line {
-            Line::Cells(cells) if !self.joiner.is_open() => {
+            _ if self.is_past_titles => {}
+            LineKind::Cells(cells) if !self.joiner.is_open() => {
                 match as_title(cells, &self.blocks.packed_lengths()) {
-                    Some(_) if names_pairs(&cells.text) == Some(false) => {
+                    Some(_) if pair_column_order(&cells.text) == Some(false) => {
                         let message = "in columns, each start must come before its goal";
-                        return Line::NamedGoal(Err(ErrorCode::BadGoal.error(message)));
+                        return LineKind::NamedGoal(Err(ErrorCode::BadGoal.error(message)));
                     }
                     Some(error) => {
-                        self.goals.in_pairs |= names_pairs(&cells.text).is_some();
-                        first.get_or_insert((self.line, error));
-                        return Line::Comment(Role::Titled);
+                        self.goals.in_pairs |= pair_column_order(&cells.text).is_some();
+                        self.first_title.get_or_insert((self.line, error));
+                        return LineKind::Comment(Role::Titled);
                     }
-                    // A lone number may have more titles below it.
+                    // A lone number, such as a count of boards, may have more titles below it.
                     None if cells.text.trim().parse::<u16>().is_ok() => {}
-                    None => self.titles = Titles::Over,
+                    None => self.is_past_titles = true,
                 }
             }
-            Line::Cells(_) | Line::Moves(..) | Line::Request(_) | Line::Mistake(_) => {
-                self.titles = Titles::Over
-            }
+            LineKind::Cells(_)
+            | LineKind::Moves(..)
+            | LineKind::Request(_)
+            | LineKind::Invalid(_) => self.is_past_titles = true,
             _ => {}
         }
         line
     }
 
     fn flush(&mut self) {
-        let (mut joined, mut pieces, mut entries) = Default::default();
+        let (mut joined, mut sections, mut entries) = Default::default();
         self.joiner.close(&mut joined);
-        self.take_lines(joined);
-        self.blocks.finish(&mut pieces);
-        self.take_pieces(pieces);
+        self.push_lines(joined);
+        self.blocks.finish(&mut sections);
+        self.push_sections(sections);
         self.grids.finish(&mut entries);
-        self.take_entries(entries);
+        self.push_entries(entries);
     }
 
-    fn take_lines(&mut self, mut lines: Vec<(u64, Line)>) {
-        let mut pieces = take(&mut self.spare.pieces);
-        lines.drain(..).for_each(|(number, line)| self.blocks.push(number, line, &mut pieces));
-        self.spare.lines = lines;
-        self.take_pieces(pieces);
+    fn push_lines(&mut self, mut lines: Vec<(u64, LineKind)>) {
+        let mut sections = take(&mut self.buffers.sections);
+        lines.drain(..).for_each(|(number, line)| self.blocks.push(number, line, &mut sections));
+        self.buffers.lines = lines;
+        self.push_sections(sections);
     }
 
-    fn take_pieces(&mut self, mut pieces: Vec<Piece>) {
-        let mut entries = take(&mut self.spare.entries);
-        pieces.drain(..).for_each(|piece| self.grids.push(piece, &mut entries));
-        self.spare.pieces = pieces;
-        self.take_entries(entries);
+    fn push_sections(&mut self, mut sections: Vec<Section>) {
+        let mut entries = take(&mut self.buffers.entries);
+        sections.drain(..).for_each(|section| self.grids.push(section, &mut entries));
+        self.buffers.sections = sections;
+        self.push_entries(entries);
     }
 
-    fn take_entries(&mut self, mut entries: Vec<Entry>) {
+    fn push_entries(&mut self, mut entries: Vec<RoleItem>) {
         for mut entry in entries.drain(..) {
             entry.role = if self.ignores_roles { Role::None } else { entry.role };
             self.goals.push(entry);
         }
-        self.spare.entries = entries;
+        self.buffers.entries = entries;
     }
 }

@@ -5,28 +5,28 @@ use crate::puzzle::Shape;
 
 const BLANKS: [&str; 12] = ["x", "b", "_", "__", ".", "-", "--", "-1", "*", "none", "null", "nan"];
 
-/// The tile that stands for `?`, an open cell of a goal. No number is read as it.
+/// The tile value for `?`, a goal cell whose content does not matter. No number parses to it.
 pub(super) const OPEN: u32 = u32::MAX;
 
-/// Cells that stand together: a row of a grid, or a whole board on one line.
+/// A row of a grid, or a whole board on one line.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Row {
+pub(super) struct CellRow {
     pub line: u64,
-    /// The cells from the first filled one to the last. A blank is 0, and so is a word.
+    /// The cells from the first non-empty one to the last. Blanks and words are stored as 0.
     pub tiles: Vec<u32>,
-    /// Empty cells before them and after them. One of those may be the blank.
+    /// The counts of empty cells before and after `tiles`. One such cell may be the blank.
     pub empty_before: usize,
     pub empty_after: usize,
     pub starts_with_number: bool,
-    /// How many cells are numbers or open, and how many are words.
+    /// The count of cells that are numbers or `?`.
     pub numbers: usize,
     pub words: usize,
     pub first_word: Option<String>,
-    /// Whether it has a bracket at one end only.
+    /// Whether the row has an unmatched bracket, as in `[1 2 3`.
     pub is_unclosed: bool,
 }
 
-/// The tiles that some rows hold. Numbers that no board has are left out.
+/// A bit set of tile numbers. Numbers too high for any board are ignored.
 pub(super) struct TileSet {
     bits: [u64; Shape::MAX_CELLS / 64],
     count: usize,
@@ -39,13 +39,13 @@ impl Default for TileSet {
 }
 
 impl TileSet {
-    pub fn of(rows: &[Row]) -> TileSet {
+    pub fn of(rows: &[CellRow]) -> TileSet {
         let mut set = TileSet::default();
         set.extend(rows);
         set
     }
 
-    pub fn extend(&mut self, rows: &[Row]) {
+    pub fn extend(&mut self, rows: &[CellRow]) {
         rows.iter().flat_map(|row| &row.tiles).for_each(|&tile| self.insert(tile));
     }
 
@@ -60,23 +60,23 @@ impl TileSet {
         self.bits.get(tile as usize / 64).is_some_and(|word| word >> (tile % 64) & 1 == 1)
     }
 
-    /// Whether `rows` have so few of these tiles that both could be parts of one board, with a slip.
-    pub fn is_apart_from(&self, rows: &[Row]) -> bool {
-        let tiles = || rows.iter().flat_map(Row::placed);
+    /// Whether `rows` share under a quarter of their tiles with this set, so both may be one board.
+    pub fn is_mostly_disjoint(&self, rows: &[CellRow]) -> bool {
+        let tiles = || rows.iter().flat_map(CellRow::placed);
         4 * tiles().filter(|&tile| self.contains(tile)).count() < self.count.min(tiles().count())
     }
 }
 
-impl Row {
-    /// Reads cells, where `""` is an empty one. A board may be packed into so many symbols. They
-    /// are one row, or none if they are empty, unless each is a packed board.
-    pub fn all(line: u64, cells: &[&str], packed_lengths: &[usize]) -> Vec<Row> {
-        let row = |cells: &[&str]| Row::new(line, cells, packed_lengths);
+impl CellRow {
+    /// Parses `cells`, where `""` is an empty cell, as one row. If every non-empty cell is a packed
+    /// board of one of the `packed_lengths`, each becomes its own row. Empty cells give no row.
+    pub fn parse(line: u64, cells: &[&str], packed_lengths: &[usize]) -> Vec<CellRow> {
+        let row = |cells: &[&str]| CellRow::new(line, cells, packed_lengths);
         let filled = || cells.iter().copied().filter(|cell| !cell.is_empty());
         if filled().all(|cell| unpack(cell, packed_lengths).is_some()) {
             return filled().filter_map(|cell| row(&[cell])).collect();
         }
-        // As in `3b5 421 678`.
+        // A packed 3x3 board may be written in three groups, as in `3b5 421 678`.
         let joined =
             (cells.len() == 3 && cells.iter().all(|cell| cell.len() == 3)).then(|| cells.concat());
         match joined.filter(|joined| distinct_digits(joined) >= 8) {
@@ -85,15 +85,15 @@ impl Row {
         }
     }
 
-    fn new(line: u64, cells: &[&str], packed_lengths: &[usize]) -> Option<Row> {
+    fn new(line: u64, cells: &[&str], packed_lengths: &[usize]) -> Option<CellRow> {
         let first = cells.iter().position(|cell| !cell.is_empty())?;
         let last = cells.iter().rposition(|cell| !cell.is_empty())?;
-        let mut row = Row {
+        let mut row = CellRow {
             line,
             empty_before: first,
             empty_after: cells.len() - 1 - last,
             starts_with_number: number(cells[first]).is_some(),
-            ..Row::default()
+            ..CellRow::default()
         };
         row.tiles.reserve(last - first + 1);
         for (at, &cell) in cells[first..=last].iter().enumerate() {
@@ -120,12 +120,12 @@ impl Row {
         self.tiles.len()
     }
 
-    /// Its tiles, less the open cells.
+    /// The row's tiles, without the `?` cells.
     pub fn placed(&self) -> impl Iterator<Item = u32> {
         self.tiles.iter().copied().filter(|&tile| tile != OPEN)
     }
 
-    /// How many of its cells speak for a board. Among words, a `?` is only a question mark.
+    /// The count of cells that suggest a board. `?` counts only if the row has no words.
     pub fn counted_numbers(&self) -> usize {
         self.numbers - if self.words > 0 { self.len() - self.placed().count() } else { 0 }
     }
@@ -134,27 +134,27 @@ impl Row {
         self.empty_before + self.empty_after > 0
     }
 
-    /// The number that it is, if it is nothing else.
+    /// The row's number, if the row is a single number and nothing else.
     pub fn lone_number(&self) -> Option<u32> {
         let is_lone = (self.len(), self.numbers) == (1, 1) && self.empty_before == 0;
-        // Many digits that all differ are what is left of a packed board.
+        // A number with five or more distinct digits is taken for a damaged packed board.
         self.placed().next().filter(|lone| is_lone && distinct_digits(&lone.to_string()) < 5)
     }
 
-    /// Whether it has the tiles of a board of its own length, which may have a serial number.
+    /// Whether the row has tiles 1 to `len - 2`, as a whole board does even with a serial number.
     pub fn has_every_tile(&self) -> bool {
         let tiles = TileSet::of(std::slice::from_ref(self));
         (1..self.len() as u32 - 1).all(|tile| tiles.contains(tile))
     }
 
-    /// Whether this is no row of any grid: a lone cell, a huge number, or words such as `Board 2`.
+    /// Whether this row cannot be part of a grid: a lone cell, a huge number, or words (`Board 2`).
     pub fn is_stray(&self) -> bool {
         self.len() == 1 && !self.has_empty_end()
             || self.placed().any(|tile| tile >= 100_000)
             || self.words >= self.numbers.max(1)
     }
 
-    /// Whether it is 0, 1, 2 and so on, or the same from 1.
+    /// Whether the row is three or more consecutive numbers from 0 or 1, such as `1 2 3`.
     pub fn counts_up(&self) -> bool {
         let is_next = |pair: &[u32]| pair[1].checked_sub(pair[0]) == Some(1);
         self.len() >= 3
@@ -184,7 +184,7 @@ pub(super) fn is_blank(cell: &str) -> bool {
     cell.is_empty() || BLANKS.iter().any(|blank| cell.eq_ignore_ascii_case(blank))
 }
 
-/// A whole number, which may be written `5`, `05`, `5.` or `5.0e+00`.
+/// Parses `cell` as a whole number, which may be written `5`, `05`, `5.` or `5.0e+00`.
 pub(super) fn number(cell: &str) -> Option<u32> {
     if !cell.starts_with(|letter: char| letter.is_ascii_digit()) {
         return None;
@@ -200,13 +200,13 @@ pub(super) fn number_or_open(cell: &str) -> Option<u32> {
     number(cell).or_else(|| (cell == "?").then_some(OPEN))
 }
 
-/// The tiles of a board written with one hexadecimal digit a cell.
+/// Parses a packed board, which has one hexadecimal digit a cell: `123456789abcdef0`.
 fn unpack(cell: &str, lengths: &[usize]) -> Option<Vec<u32>> {
     let cell = cell.strip_prefix("0x").filter(|digits| digits.len() == 16).unwrap_or(cell);
     if !lengths.contains(&cell.len()) || !cell.is_ascii() {
         return None;
     }
-    // B is the blank only on boards that have no tile 11.
+    // `b` is hexadecimal 11, except on boards too small for a tile 11, where it is the blank.
     let tile = |at: usize| match char::from(cell.as_bytes()[at]).to_digit(16) {
         Some(digit) if digit != 11 || cell.len() > 11 => Some(digit),
         _ if &cell[at..=at] == "?" => Some(OPEN),
@@ -220,8 +220,8 @@ pub(super) fn distinct_digits(text: &str) -> usize {
     ('0'..='9').filter(|&digit| text.contains(digit)).count()
 }
 
-/// Whether a word is most likely an attempt at a whole board: it has nearly every digit, or is
-/// mostly digits and not a plain number or a date, like `1234o5` or `1.23457E+15`.
+/// Whether `word` is probably a packed board, perhaps mistyped: it has nearly every digit, or is
+/// mostly digits without being a plain number or a date, like `1234o5` or `1.23457E+15`.
 pub(super) fn looks_packed(word: &str) -> bool {
     let digits = word.bytes().filter(u8::is_ascii_digit).count();
     let is_garbled =

@@ -1,4 +1,4 @@
-//! Stage 1: what one line is, going by that line alone.
+//! Stage 1: classifies one line, without looking at its neighbours.
 
 use super::{
     ErrorCode, InputError,
@@ -11,29 +11,30 @@ use super::{
 };
 use crate::puzzle::{Goal, Shape};
 
-pub(super) enum Line {
-    /// It ends a grid.
+pub(super) enum LineKind {
+    /// An empty line, which ends a grid.
     Empty,
-    /// The sides of a tall box.
-    Nothing,
-    /// A rule, which may be the bottom of a box.
+    /// A line with only the sides of a drawn box, such as `|   |   |`, which is ignored.
+    BoxSides,
+    /// A horizontal line such as `+---+`. `bottom` is set if it has a corner such as `└`.
     Border {
         bottom: bool,
     },
     Comment(Role),
     /// A label on a line of its own.
     Heading(Label),
-    Cells(Cells),
-    /// A scramble.
+    Cells(CellText),
+    /// A scramble, such as `U2 L`.
     Moves(Label, String),
-    /// Such as `Goal: first`.
+    /// A goal given by name, such as `Goal: first`.
     NamedGoal(Result<Goal, InputError>),
     Request(String),
-    Mistake(InputError),
+    Invalid(InputError),
 }
 
-/// Cells, with their brackets and separators but without the code or the label around them.
-pub(super) struct Cells {
+/// A line's cells as text, with brackets and separators but without surrounding code or label.
+#[derive(Default)]
+pub(super) struct CellText {
     pub label: Option<Label>,
     /// How many numbers the label holds.
     pub label_numbers: usize,
@@ -51,22 +52,22 @@ pub(crate) fn is_request(line: &str) -> bool {
     })
 }
 
-/// `is_inside` tells whether an earlier line has left a bracket open.
-pub(super) fn scan(line: &str, is_inside: bool) -> Line {
+/// Classifies `line`. `is_inside` is true if an earlier line has left a bracket open.
+pub(super) fn scan(line: &str, is_inside: bool) -> LineKind {
     if is_request(line) {
-        return Line::Request(line.trim_start_matches('\u{feff}').into());
+        return LineKind::Request(line.trim_start_matches('\u{feff}').into());
     } else if line.len() > MAX_LINE_BYTES {
         return match is_move(line.trim()) {
-            true => Line::Moves(Label::default(), line.into()),
-            false => Line::Mistake(too_long(MAX_LINE_BYTES)),
+            true => LineKind::Moves(Label::default(), line.into()),
+            false => LineKind::Invalid(too_long(MAX_LINE_BYTES)),
         };
     }
     let line = normalise(line);
     let (text, comment) = line.split_at(comment_start(&line).unwrap_or(line.len()));
     if text.chars().all(is_filler) || is_fence(text) {
         return match comment {
-            "" => Line::Empty,
-            _ => Line::Comment(heading(comment).unwrap_or(Role::Titled)),
+            "" => LineKind::Empty,
+            _ => LineKind::Comment(heading(comment).unwrap_or(Role::Titled)),
         };
     }
     if let Some(line) =
@@ -75,36 +76,36 @@ pub(super) fn scan(line: &str, is_inside: bool) -> Line {
         return line;
     }
     if let Some(role) = heading(text).filter(|_| !text.contains(BRACKETS)) {
-        return Line::Heading(Label { role, ..Label::default() });
+        return LineKind::Heading(Label { role, ..Label::default() });
     }
     let (text, shape) = without_code(text);
     let (name, rest) = split_label(&text, is_inside);
     let label_numbers = name.map_or(0, count_numbers);
     if label_numbers >= 4 || label_numbers == 3 && name.is_some_and(|it| it.contains([':', '='])) {
         let message = "there are numbers before the = or :, where only a label can stand; put one board on a line";
-        return Line::Mistake(ErrorCode::Ambiguous.error(message));
+        return LineKind::Invalid(ErrorCode::Ambiguous.error(message));
     }
     let label = name.map(label).or(shape.map(|_| Label::default()));
     let label = label.map(|label| Label { size: label.size.or(shape), ..label });
     if let Some(line) = label.and_then(|label| after_label(label, rest)) {
         return line;
     }
-    // A call's bracket, as in `Puzzle(start=[...])`, is in the label.
+    // Keep brackets opened in the label, as in `Puzzle(start=[...])`, so that they still match.
     let opened = name.map(unclosed).unwrap_or_default();
     let inside_box = rest.trim().strip_prefix('|').and_then(|rest| rest.strip_suffix('|'));
     let (boxed, text) = (inside_box.is_some(), opened + inside_box.unwrap_or(rest));
-    Line::Cells(Cells { label, label_numbers, text, boxed })
+    LineKind::Cells(CellText { label, label_numbers, text, boxed })
 }
 
-/// What follows a label, if that is not cells.
-fn after_label(label: Label, rest: &str) -> Option<Line> {
+/// Classifies a labelled line as a heading, a scramble or a named goal. `None` if `rest` is cells.
+fn after_label(label: Label, rest: &str) -> Option<LineKind> {
     let words = rest.trim_matches(|letter| is_filler(letter) || letter == '.');
     if words.is_empty() {
-        return Some(Line::Heading(label));
+        return Some(LineKind::Heading(label));
     }
     let is_name = words.chars().all(|it| it.is_alphabetic() || " -_".contains(it));
     moves(rest, label).or_else(|| {
-        (label.role == Role::Goal && is_name).then(|| Line::NamedGoal(named_goal(words)))
+        (label.role == Role::Goal && is_name).then(|| LineKind::NamedGoal(named_goal(words)))
     })
 }
 
@@ -131,15 +132,15 @@ fn heading(text: &str) -> Option<Role> {
         .then(|| Role::of_heading(text))?
 }
 
-/// A packed board counts as many.
+/// Counts the numbers in `text`. A packed board counts as one number per character.
 fn count_numbers(text: &str) -> usize {
     let count =
         |word: &str| if looks_packed(word) { word.len() } else { row::number(word).iter().len() };
     text.split(|letter: char| !letter.is_alphanumeric() && letter != '-').map(count).sum()
 }
 
-/// Where a comment starts. The `#` of `Puzzle #1:` or of a spreadsheet's `#VALUE!` starts none, nor
-/// does a `//` before a number, which may part rows.
+/// The offset of the comment in `line`. The `#` of `Puzzle #1:` or of a spreadsheet's `#VALUE!`
+/// does not start a comment, nor does a `//` before a number, which may separate rows.
 fn comment_start(line: &str) -> Option<usize> {
     const SPREADSHEET_ERRORS: [&str; 6] = ["VALUE!", "REF!", "NUM!", "NAME?", "DIV/0!", "N/A"];
     let mut marks = line.match_indices(['#', '/']).peekable();
@@ -160,20 +161,20 @@ fn comment_start(line: &str) -> Option<usize> {
     marks.find(starts_comment).map(|(at, _)| at)
 }
 
-fn border(text: &str) -> Option<Line> {
+fn border(text: &str) -> Option<LineKind> {
     let is_rule =
         |letter: char| "-=_+".contains(letter) || ('\u{2500}'..='\u{257f}').contains(&letter);
     let is_part =
         |letter: char| is_rule(letter) || letter.is_whitespace() || "|:,;".contains(letter);
     let is_cell = || ["| _ |", "| __ |"].contains(&text.trim());
     (text.chars().all(is_part) && !is_cell()).then(|| match text.contains(is_rule) {
-        true => Line::Border { bottom: text.contains(['└', '╚', '╰', '┗']) },
-        false => Line::Nothing,
+        true => LineKind::Border { bottom: text.contains(['└', '╚', '╰', '┗']) },
+        false => LineKind::BoxSides,
     })
 }
 
-/// A scramble, which may have a serial number in front.
-fn moves(text: &str, label: Label) -> Option<Line> {
+/// Reads `text` as a scramble, with an optional serial number in front: `7. U2 L`.
+fn moves(text: &str, label: Label) -> Option<LineKind> {
     let text = text.trim_matches(|letter: char| letter.is_whitespace() || ",;".contains(letter));
     let after = text.trim_start_matches(|letter: char| letter.is_ascii_digit());
     let serial = row::number(&text[..text.len() - after.len()]);
@@ -182,15 +183,15 @@ fn moves(text: &str, label: Label) -> Option<Line> {
         Some(_) => (serial, after.trim_start_matches(['.', ')', ':'])),
         None => (label.serial, text),
     };
-    // A label is not part of the moves, though numbering is.
+    // A label such as `mix:` is not part of the moves, but numbering such as `U 2: L` is.
     let has_label = moves.split_once([':', '=']).is_some_and(|(name, _)| {
         !name.trim_end().ends_with(|it: char| it.is_ascii_digit()) || !is_mostly_moves(name)
     });
     (!has_label && is_mostly_moves(moves))
-        .then(|| Line::Moves(Label { serial, ..label }, moves.into()))
+        .then(|| LineKind::Moves(Label { serial, ..label }, moves.into()))
 }
 
-/// The text less quotes, Markdown's marks and NumPy's additions, and the shape that a `reshape` gives.
+/// Strips quotes, Markdown marks and NumPy wrappers, and returns the shape of any `.reshape(3, 4)`.
 fn without_code(text: &str) -> (String, Option<Shape>) {
     let mut plain = text.replace(['`', '"', '\''], " ");
     if plain.contains("**") {
@@ -205,7 +206,7 @@ fn without_code(text: &str) -> (String, Option<Shape>) {
         Some((array.len(), Shape::new(columns.trim().parse().ok()?, rows.parse().ok()?).ok()?))
     });
     plain.truncate(reshaped.map_or(plain.len(), |(end, _)| end));
-    // `np.int64(3)` is 3.
+    // Unwrap scalars: `np.int64(3)` becomes `3`.
     let (mut unwrapped, mut is_scalar) = (String::new(), false);
     for part in plain.split_inclusive(['(', ')']) {
         let Some(call) = part.strip_suffix('(') else {
@@ -224,7 +225,7 @@ fn without_code(text: &str) -> (String, Option<Shape>) {
     (unwrapped, reshaped.map(|(_, shape)| shape))
 }
 
-/// Parts a line's label, if it has one, from the rest.
+/// Splits `text` into its label, if any, and the rest.
 fn split_label(text: &str, is_inside: bool) -> (Option<&str>, &str) {
     // A keyword after the cells, such as `dtype=uint8`, is no label.
     let before_keyword = text.find("dtype=").unwrap_or(text.len());
@@ -233,7 +234,7 @@ fn split_label(text: &str, is_inside: bool) -> (Option<&str>, &str) {
     } else if is_inside {
         return (None, text);
     }
-    // With no mark, it is a serial number that is set off, or words that name a role or a call.
+    // Without `:` or `=`, a label is a serial number as in `7)` or `7 [`, or words such as `goal`.
     let after = text.trim_start().trim_start_matches(|letter: char| letter.is_ascii_digit());
     let (serial, rest) =
         (&text[..text.len() - after.len()], after.trim_start_matches([' ', '\t', '.', ',', ';']));
@@ -268,13 +269,13 @@ fn label(name: &str) -> Label {
     let (others, last) = name.rsplit_once([':', '=']).unwrap_or(("", name));
     match last.parse() {
         Ok(size) if others.is_empty() => Label { size: Some(size), ..Label::default() },
-        Ok(size) => Label {
-            role: Role::of_label(others),
-            serial: row::number(others.trim()),
-            size: Some(size),
-        },
-        Err(_) => {
-            Label { role: Role::of_label(name), serial: row::number(name.trim()), size: None }
+        parsed => {
+            let name = if parsed.is_ok() { others } else { name };
+            Label {
+                role: Role::of_label(name),
+                serial: row::number(name.trim()),
+                size: parsed.ok(),
+            }
         }
     }
 }

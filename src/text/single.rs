@@ -1,15 +1,16 @@
-//! Text that is one board or one goal, as in an argument or a request.
+//! Reads text that holds exactly one board or one goal, as an argument or a request does.
 
 use std::str::FromStr;
 
 use super::{
-    Content, ErrorCode, InputError, Reader, layout::whole, row::distinct_digits, scan::named_goal,
+    Content, ErrorCode, InputError, Reader, layout::into_grid, row::distinct_digits,
+    scan::named_goal,
 };
 use crate::puzzle::{Board, BoardError, Goal, Grid, PartialGoal, Shape};
 
 /// Reads text that holds exactly one board, in any form.
 pub fn read_grid(text: &str, size: Option<Shape>) -> Result<Grid, InputError> {
-    whole(read_board_or_partial(text, size)?)
+    into_grid(read_board_or_partial(text, size)?)
 }
 
 fn read_board_or_partial(text: &str, size: Option<Shape>) -> Result<Goal, InputError> {
@@ -26,18 +27,18 @@ fn read_board_or_partial(text: &str, size: Option<Shape>) -> Result<Goal, InputE
     }
 }
 
-/// The same, for a board of up to 16 cells.
+/// Reads text that holds exactly one board of up to 16 cells, in any form.
 pub fn read_board(text: &str, size: Option<Shape>) -> Result<Board, InputError> {
     Ok(Board::try_from(&read_grid(text, size)?)?)
 }
 
-/// Reads `last`, `first`, `snail` or a board, in which `?` leaves a cell open.
+/// Reads a goal: `last`, `first`, `snail`, or a board in which `?` marks a cell that is ignored.
 pub fn read_goal(text: &str, size: Option<Shape>) -> Result<Goal, InputError> {
     match text.trim() {
         name if distinct_digits(name) == 0 && name.is_ascii() && !name.contains('?') => {
             named_goal(name)
         }
-        // The rows of so large a goal might be taken for small boards, and get their errors.
+        // An oversized partial goal's rows may be misread as small boards, so replace their errors.
         cells if cells.matches('?').count() > PartialGoal::MAX_CELLS => {
             let most = PartialGoal::MAX_CELLS;
             let message = format!("a goal with open cells has at most {most} cells in all");
@@ -50,7 +51,7 @@ pub fn read_goal(text: &str, size: Option<Shape>) -> Result<Goal, InputError> {
 impl FromStr for Goal {
     type Err = InputError;
 
-    /// See [`read_goal`].
+    /// Reads a goal's name or its cells, as [`read_goal`] does.
     fn from_str(text: &str) -> Result<Goal, InputError> {
         read_goal(text, None)
     }

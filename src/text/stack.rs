@@ -1,43 +1,44 @@
-//! Cutting rows that follow one another, with nothing between, into grids.
+//! Splits consecutive rows, with no empty lines between them, into grids.
 //!
-//! A grid has as many rows as its shape says, and is square if nothing says. Where the rows do not
-//! come out even, some grid has lost or gained one. The grids before it are then counted from the
-//! top and those after it from the bottom, and any that could be the one is an error.
+//! A grid has as many rows as its shape says, and is square if no shape is given. If the rows do
+//! not divide evenly, some grid has lost or gained a row. Valid grids are then counted off from the
+//! top and from the bottom, and every grid that could be the damaged one is an error.
 
 use super::{
     ErrorCode,
-    brackets::{Block, Frame},
-    layout::{read_rows, usual_length},
-    row::Row,
+    brackets::{Frame, RowBlock},
+    layout::{median_length, read_rows},
+    row::CellRow,
 };
 use crate::puzzle::Shape;
 
-/// The most rows that are held. A longer stack is cut in parts.
-const MOST_ROWS: usize = 8192;
+/// The most rows that are buffered. A taller stack is split in instalments.
+const MAX_ROWS: usize = 8192;
 
+/// Consecutive rows that have yet to be split into grids.
 #[derive(Default)]
-pub(super) struct Stack {
-    pub rows: Vec<Row>,
-    /// Whether they are in a box.
+pub(super) struct RowStack {
+    pub rows: Vec<CellRow>,
+    /// Whether the rows are inside a drawn box, as in `| 1 2 3 |`.
     pub boxed: bool,
-    /// The shape that their label gives.
+    /// The shape from the rows' label, such as `4x3:`.
     pub given: Option<Shape>,
-    /// The shape that the text last gave above a grid. It holds for later grids that are as wide.
+    /// The shape from the latest size line, such as `3 4`. Later grids of that width share it.
     pub stated: Option<Shape>,
-    /// The shape of boards that do not show theirs.
+    /// The default shape, as from `--size`, for boards whose text does not show one.
     pub size: Option<Shape>,
 }
 
-/// What some rows are cut into.
-pub(super) enum Cut {
-    Block(Block),
-    /// Rows and columns that are left over, and so are for whatever comes next.
-    Size(Shape, Block),
+/// One part of a [`RowStack`] after splitting.
+pub(super) enum StackPart {
+    Block(RowBlock),
+    /// A trailing row such as `3 4`: the next board's shape, or a block if no board follows.
+    Size(Shape, RowBlock),
 }
 
-/// Rows of one width.
-struct Run {
-    /// Whether its first row only gives the shape.
+/// Consecutive rows of one width, which hold grids of one shape.
+struct RowRun {
+    /// Whether the first row is a size line, such as `3 4` for 3 rows and 4 columns.
     has_heading: bool,
     len: usize,
     size: Option<Shape>,
@@ -45,32 +46,32 @@ struct Run {
     height: usize,
 }
 
-impl Stack {
-    /// The shape of a board in one row of so many cells, if anything gives one.
+impl RowStack {
+    /// The known shape, if any, for a one-line board with `cells` cells.
     pub fn flat_size(&self, cells: usize) -> Option<Shape> {
         self.stated.filter(|stated| stated.cells() == cells).or(self.size)
     }
 
     pub fn is_full(&self) -> bool {
-        self.rows.len() >= MOST_ROWS
+        self.rows.len() >= MAX_ROWS
     }
 
-    /// Whether the rows end where a grid would.
-    pub fn is_even(&self) -> bool {
+    /// Whether the rows end on a grid boundary, with no incomplete grid.
+    pub fn ends_on_grid(&self) -> bool {
         self.last_run()
             .is_none_or(|run| (run.len - usize::from(run.has_heading)).is_multiple_of(run.height))
     }
 
-    /// Cuts all the rows.
-    pub fn cut(&mut self) -> Vec<Cut> {
+    /// Splits all the rows into grids, and empties the stack.
+    pub fn cut(&mut self) -> Vec<StackPart> {
         let rows = std::mem::take(&mut self.rows);
         if rows.is_empty() {
             return Vec::new();
         }
-        // A box shows its own shape, unless it holds several square boards.
-        let (width, last) = (usual_length(&rows), rows.iter().flat_map(Row::placed).max());
+        // A drawn box is one board of its own shape, unless it holds several square boards.
+        let (width, last) = (median_length(&rows), rows.iter().flat_map(CellRow::placed).max());
         if self.boxed && (rows.len() <= width + 1 || last > Some((width * width) as u32)) {
-            return vec![Cut::Block(Block { rows, frame: Frame::Boxed, fault: None })];
+            return vec![StackPart::Block(RowBlock::new(rows, Frame::Boxed))];
         }
         let (mut cuts, mut rest) = (Vec::new(), &rows[..]);
         while !rest.is_empty() {
@@ -79,17 +80,17 @@ impl Stack {
             let blocks = run.blocks(&rows[usize::from(run.has_heading)..]).into_iter();
             match (rows, after) {
                 ([row], []) if let (None, Some(shape)) = (self.given, rows_and_columns(row)) => {
-                    cuts.extend(blocks.map(|block| Cut::Size(shape, block)));
+                    cuts.extend(blocks.map(|block| StackPart::Size(shape, block)));
                 }
-                _ => cuts.extend(blocks.map(Cut::Block)),
+                _ => cuts.extend(blocks.map(StackPart::Block)),
             }
             (rest, self.stated) = (after, if run.has_heading { run.size } else { self.stated });
         }
         cuts
     }
 
-    /// Cuts a full stack up to where a grid most likely ends, and keeps the rest.
-    pub fn cut_most(&mut self) -> Vec<Cut> {
+    /// Splits a full stack up to the likeliest last grid boundary, and keeps the remaining rows.
+    pub fn cut_prefix(&mut self) -> Vec<StackPart> {
         let Some(run) = self.last_run() else { return Vec::new() };
         let rows = &self.rows[self.rows.len() - run.len + usize::from(run.has_heading)..];
         let evidence = |&kept: &usize| {
@@ -103,8 +104,9 @@ impl Stack {
         cuts
     }
 
-    fn last_run(&self) -> Option<Run> {
-        let (mut rest, mut stated, mut last) = (&self.rows[..], self.stated, None);
+    fn last_run(&self) -> Option<RowRun> {
+        let (mut rest, mut stated) = (&self.rows[..], self.stated);
+        let mut last = None;
         while !rest.is_empty() {
             let run = last.insert(self.run(rest, stated));
             (rest, stated) = (&rest[run.len..], if run.has_heading { run.size } else { stated });
@@ -112,8 +114,8 @@ impl Stack {
         last
     }
 
-    /// The run that `rows` start with.
-    fn run(&self, rows: &[Row], stated: Option<Shape>) -> Run {
+    /// The run of equally wide rows at the start of `rows`.
+    fn run(&self, rows: &[CellRow], stated: Option<Shape>) -> RowRun {
         let heading = self.heading(rows);
         let (first, usual) = (heading.iter().len(), width_at(&rows[heading.iter().len()..]));
         let stated = stated.filter(|stated| stated.width() == usual);
@@ -121,31 +123,31 @@ impl Stack {
         let (width, height) =
             size.map_or((usual, usual.max(2)), |size| (size.width(), size.height()));
         let ends_before = |&at: &usize| {
-            let (is_even, rest) = ((at - first).is_multiple_of(height), &rows[at..]);
+            let (ends_on_grid, rest) = ((at - first).is_multiple_of(height), &rows[at..]);
             let all_differ =
                 rest.len() >= 3 && rest[..3].iter().all(|row| row.len() == rest[0].len());
-            // A row that is far too long is an attempt at a board on one line.
-            let is_apart = |row: &Row| row.len() >= 2 * usual;
+            // A row of twice the usual width is an attempt at a one-line board.
+            let is_apart = |row: &CellRow| row.len() >= 2 * usual;
             is_apart(&rest[0])
                 || is_apart(&rows[at - 1])
-                || rest[0].len() != usual && (all_differ || is_even && width_at(rest) != usual)
-                || self
-                    .heading(rest)
-                    .is_some_and(|shape| is_even || usual != 2 && starts_board(&rest[1..], shape))
+                || rest[0].len() != usual && (all_differ || ends_on_grid && width_at(rest) != usual)
+                || self.heading(rest).is_some_and(|shape| {
+                    ends_on_grid || usual != 2 && starts_board(&rest[1..], shape)
+                })
         };
         let len = (first + 1..rows.len()).find(ends_before).unwrap_or(rows.len());
-        Run { has_heading: heading.is_some(), len, size, width, height }
+        RowRun { has_heading: heading.is_some(), len, size, width, height }
     }
 
-    /// The shape that the first row gives, if the rows after it look like a board of that shape.
-    fn heading(&self, rows: &[Row]) -> Option<Shape> {
+    /// The shape that a first row such as `3 4` gives, if the rows below look like such a board.
+    fn heading(&self, rows: &[CellRow]) -> Option<Shape> {
         let shape = rows_and_columns(&rows[0])?;
         let (width, height) = (shape.width(), shape.height());
         let below = &rows[1..rows.len().min(height + 1)];
-        let highest = below.iter().flat_map(Row::placed).max()? as usize;
+        let highest = below.iter().flat_map(CellRow::placed).max()? as usize;
         let is_heading = match self.given.or(self.size).filter(|size| size.width() == 2) {
             Some(size) => starts_board(below, shape) && !starts_board(rows, size),
-            // Else it could be the short row of a square grid, which has other tiles.
+            // Check the tiles too, since the row could be a square grid's row that lost cells.
             None => {
                 below.iter().any(|row| row.len() == width)
                     && highest <= shape.cells()
@@ -156,18 +158,14 @@ impl Stack {
     }
 }
 
-impl Run {
-    fn blocks(&self, rows: &[Row]) -> Vec<Block> {
-        let block = |rows: &[Row]| Block {
-            rows: rows.to_vec(),
-            frame: Frame::Plain(self.size),
-            fault: None,
-        };
+impl RowRun {
+    fn blocks(&self, rows: &[CellRow]) -> Vec<RowBlock> {
+        let block = |rows: &[CellRow]| RowBlock::new(rows.to_vec(), Frame::Plain(self.size));
         let height = self.height;
         if rows.len().is_multiple_of(height) {
             return rows.chunks(height).map(block).collect();
         }
-        // The grid that is uneven has only good ones above it, and only good ones below.
+        // The grid that lost or gained a row has only valid grids above it and below it.
         let last = ((rows.len() + height / 2) / height).max(1) - 1;
         let above = self.count_good(rows.chunks(height)).min(last);
         let below = self.count_good(rows.rchunks(height)).min(last);
@@ -184,29 +182,26 @@ impl Run {
             });
             block
         });
-        top.chunks(height)
-            .map(block)
-            .chain(doubtful)
-            .chain(bottom.chunks(height).map(block))
-            .collect()
+        let (top, bottom) = (top.chunks(height).map(block), bottom.chunks(height).map(block));
+        top.chain(doubtful).chain(bottom).collect()
     }
 
-    fn count_good<'a>(&self, grids: impl Iterator<Item = &'a [Row]>) -> usize {
+    fn count_good<'a>(&self, grids: impl Iterator<Item = &'a [CellRow]>) -> usize {
         grids.take_while(|rows| read_rows(rows, self.width, self.height).is_ok()).count()
     }
 }
 
-fn starts_board(rows: &[Row], shape: Shape) -> bool {
+fn starts_board(rows: &[CellRow], shape: Shape) -> bool {
     read_rows(&rows[..rows.len().min(shape.height())], shape.width(), shape.height()).is_ok()
 }
 
-/// The width of the grid that `rows` start with, whatever one slip has done to a row.
-fn width_at(rows: &[Row]) -> usize {
-    usual_length(&rows[..rows.len().min(3)])
+/// The width of the grid at the start of `rows`: the median of three rows, to survive one typo.
+fn width_at(rows: &[CellRow]) -> usize {
+    median_length(&rows[..rows.len().min(3)])
 }
 
-/// The shape that a row of two numbers would give.
-fn rows_and_columns(row: &Row) -> Option<Shape> {
+/// The shape that `row` gives if read as a size line: `3 4` is 3 rows of 4 columns.
+fn rows_and_columns(row: &CellRow) -> Option<Shape> {
     let [rows, columns] = row.tiles[..] else { return None };
     Shape::new(columns as usize, rows as usize).ok()
 }

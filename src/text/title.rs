@@ -1,39 +1,40 @@
-//! What may stand above the first board. When in doubt a line is a board, so that a mistyped one
-//! gets an error and is never dropped.
+//! Recognises titles above the first board. A doubtful line counts as a board, so that a mistyped
+//! board gets an error and is never dropped.
 
 use super::{
     ErrorCode, InputError,
     label::Role,
-    row::{Row, looks_packed},
-    scan::Cells,
+    row::{CellRow, looks_packed},
+    scan::CellText,
     tokens::{Token, tokens},
 };
 
-/// If `cells` are a title, the error to give should no board follow.
-pub(super) fn as_title(cells: &Cells, packed_lengths: &[usize]) -> Option<InputError> {
+/// Returns `Some` if `cells` are a title, with the error to report should no board follow.
+pub(super) fn as_title(cells: &CellText, packed_lengths: &[usize]) -> Option<InputError> {
     let tokens = tokens(0, &cells.text, packed_lengths).into_iter();
-    let rows: Vec<Row> = tokens
+    let rows: Vec<CellRow> = tokens
         .filter_map(|token| if let Token::Row(row) = token { Some(row) } else { None })
         .collect();
-    let numbers: usize = rows.iter().map(Row::counted_numbers).sum();
+    let numbers: usize = rows.iter().map(CellRow::counted_numbers).sum();
     let words: usize = rows.iter().map(|row| row.words).sum();
     let word = rows.iter().find_map(|row| row.first_word.as_deref()).unwrap_or_default();
-    let is_packed =
-        |row: &Row| looks_packed(word) || row.placed().any(|tile| looks_packed(&tile.to_string()));
+    let is_packed = |row: &CellRow| {
+        looks_packed(word) || row.placed().any(|tile| looks_packed(&tile.to_string()))
+    };
     let is_question = matches!(cells.label.map(|it| it.role), Some(Role::Start | Role::Goal));
     let is_title = match &rows[..] {
-        // A bracket alone opens a board.
+        // A line with only a bracket opens a board.
         [] => false,
         [row] if is_question && row.len() == 1 && row.words == 0 && row.lone_number().is_none() => {
             false
         }
         _ if numbers + cells.label_numbers >= 4 => false,
-        // A row of a 3x3 grid with a slip in it, such as `1 2 O`.
+        // A row of a 3x3 grid with a typo, such as `1 2 O`, is not a title.
         _ if words == 1 && numbers >= 2 && word.len() <= 2 => false,
         [row] if row.len() <= 2 && is_packed(row) => false,
         _ if words == 0 && cells.text.contains(['[', '{', '|']) => false,
         _ if words > 0 || numbers == 0 => true,
-        // Such as `Size: 4` or `Date: 31/12/2026`.
+        // Labelled single values, such as `Size: 4` or `Date: 31/12/2026`, are titles.
         _ => cells.label.is_some() && rows.iter().all(|row| row.len() == 1),
     };
     let error = || rows.iter().find_map(|row| row.check().err()).unwrap_or_else(no_board);

@@ -1,27 +1,28 @@
-//! Cells as brackets and rows.
+//! Splits a line's cell text into brackets and rows.
 
-use super::row::{Row, is_blank};
+use super::row::{CellRow, is_blank};
 
 pub(super) const OPENING: [char; 3] = ['[', '{', '('];
 pub(super) const BRACKETS: [char; 6] = ['[', '{', '(', ']', '}', ')'];
-/// What parts cells, the most binding last. Where none does, spaces do.
+/// Cell separators, from the outermost to the innermost. Text with none is split at spaces.
 const SEPARATORS: [char; 4] = ['|', ';', ',', '\t'];
 
 pub(super) enum Token {
-    /// Each bracket has the number of its kind.
+    /// An opening bracket, as its index in [`OPENING`]. Its closing bracket has the same index.
     Open(usize),
     Close(usize),
-    Row(Row),
+    Row(CellRow),
 }
 
-/// Reads text from line `line`. A board may be packed into so many symbols.
+/// Tokenises `text`, from line number `line`. `packed_lengths` are the lengths of packed boards.
 pub(super) fn tokens(line: u64, text: &str, packed_lengths: &[usize]) -> Vec<Token> {
-    let (mut tokens, mut rest, mut is_after_closing) = (Vec::new(), text, false);
+    let mut tokens = Vec::new();
+    let (mut rest, mut is_after_closing) = (text, false);
     loop {
         let (stretch, after) = rest.split_at(rest.find(BRACKETS).unwrap_or(rest.len()));
         let cells = stretch.split('/').flat_map(split_rows);
-        let rows: Vec<Row> =
-            cells.flat_map(|cells| Row::all(line, &cells, packed_lengths)).collect();
+        let rows: Vec<CellRow> =
+            cells.flat_map(|cells| CellRow::parse(line, &cells, packed_lengths)).collect();
         // Words outside the brackets, such as `new int` or `dtype=uint8`, are code.
         let is_outside = is_after_closing || after.starts_with(OPENING);
         if !is_outside || rows.iter().any(|row| row.numbers > 0) {
@@ -31,16 +32,12 @@ pub(super) fn tokens(line: u64, text: &str, packed_lengths: &[usize]) -> Vec<Tok
             return tokens;
         };
         (rest, is_after_closing) = (&after[1..], bracket >= OPENING.len());
-        tokens.push(if is_after_closing {
-            Token::Close(bracket % 3)
-        } else {
-            Token::Open(bracket)
-        });
+        let token = if is_after_closing { Token::Close } else { Token::Open };
+        tokens.push(token(bracket % OPENING.len()));
     }
 }
 
-/// The cells of a stretch of text. They are several rows if a separator parts groups of cells, as
-/// in `1 2 3; 4 5 0`.
+/// Splits bracket-free `text` into rows of cells: two for `1 2 3; 4 5 0`, but one for `1; 2; 3`.
 fn split_rows(text: &str) -> Vec<Vec<&str>> {
     let groups = split_groups(text);
     let filled = |group: &Vec<&str>| group.iter().filter(|cell| !cell.is_empty()).count();
