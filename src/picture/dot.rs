@@ -1,18 +1,19 @@
 //! A trace of A* as a Graphviz graph.
 
 use super::{
-    graph::{Graph, Node, Nodes, headings},
-    svg::{ACCENT, FAINT, INK},
+    graph::{NodeStyle, TraceGraph, TraceNode, headings},
+    svg::{FAINT, INK, ORANGE},
 };
 use crate::{api::Trace, puzzle::Move, text::Spelling};
 
-/// The search graph in DOT, with the solution in colour. A compact spelling leaves out its boards.
+/// The search graph in DOT, with the solution in colour. A compact `spelling` omits the boards.
 pub fn trace_dot(trace: &Trace, spelling: impl Into<Spelling>) -> String {
-    let (notation, nodes) = Nodes::of(spelling.into());
-    let (graph, label) = (Graph::of(trace), headings(trace).join("\\l"));
+    let spelling: Spelling = spelling.into();
+    let (notation, nodes) = (spelling.notation, NodeStyle::of(spelling));
+    let (graph, label) = (TraceGraph::of(trace), headings(trace).join("\\l"));
     let (spacing, node, size) = match nodes {
-        Nodes::Boards => ("", "shape=plain", 11),
-        Nodes::Small => {
+        NodeStyle::Boards => ("", "shape=plain", 11),
+        NodeStyle::Small => {
             (", nodesep=0.04, ranksep=0.1", "shape=box, margin=0.02, width=0, height=0", 8)
         }
     };
@@ -20,26 +21,24 @@ pub fn trace_dot(trace: &Trace, spelling: impl Into<Spelling>) -> String {
         "digraph search {{\n  graph [label=\"{label}\\l\", labelloc=t, labeljust=l, fontname=Helvetica{spacing}];\n  \
          node [{node}, fontname=Helvetica, fontsize={size}];\n  \
          edge [fontname=Helvetica, fontsize={size}, arrowsize={}];\n",
-        if nodes == Nodes::Small { 0.4 } else { 1.0 },
+        if nodes == NodeStyle::Small { 0.4 } else { 1.0 },
     );
     let edge = |from: usize, to: usize, step: Move, style: &str| {
-        format!(
-            "  n{from} -> n{to} [label=\" {}\", {style}];\n",
-            notation.write(graph.nodes[from].board, &[step])
-        )
+        let label = notation.write(graph.nodes[from].board, &[step]);
+        format!("  n{from} -> n{to} [label=\" {label}\", {style}];\n")
     };
     for (number, node) in graph.nodes.iter().enumerate() {
         let (colour, thickness) = match (node.on_solution, node.chosen) {
-            (true, _) => (ACCENT, 3),
+            (true, _) => (ORANGE, 3),
             (false, Some(_)) => (INK, 1),
             (false, None) => (FAINT, 1),
         };
         dot += &match nodes {
-            Nodes::Boards => format!(
+            NodeStyle::Boards => format!(
                 "  n{number} [label=<<table color=\"{colour}\" border=\"{thickness}\" cellborder=\"1\" cellspacing=\"0\">{}</table>>];\n",
                 rows(number, node)
             ),
-            Nodes::Small => format!(
+            NodeStyle::Small => format!(
                 "  n{number} [label=\"#{number}\\n{}+{}\", color=\"{colour}\", penwidth={thickness}];\n",
                 node.g, node.h
             ),
@@ -53,8 +52,8 @@ pub fn trace_dot(trace: &Trace, spelling: impl Into<Spelling>) -> String {
     dot + "}\n"
 }
 
-/// A node's board as the rows of a table, between its captions.
-fn rows(number: usize, node: &Node) -> String {
+/// The HTML table rows that draw the board of `node`, with a caption above and below.
+fn rows(number: usize, node: &TraceNode) -> String {
     let width = node.board.shape().width();
     let caption =
         |words: String| format!("<tr><td colspan=\"{width}\" border=\"0\">{words}</td></tr>");

@@ -1,51 +1,51 @@
-//! The graph that a trace builds up, step by step.
+//! The search graph that a trace of A* builds up, step by step.
 
 use std::collections::HashMap;
 
-use super::{counted, ends, guided};
+use super::{counted, end_captions, trace_title};
 use crate::{
     api::{Fate, Step, Trace},
     puzzle::{Board, Move},
-    text::{Notation, Spelling},
+    text::Spelling,
 };
 
 /// How the nodes of a search graph are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Nodes {
-    /// Each with its board.
+pub(super) enum NodeStyle {
+    /// Each node shows its board.
     Boards,
-    /// Each as its number and its g + h, so that a hundred or two fit a page.
+    /// Each node shows only its number and g + h, so that 100 to 200 nodes fit on a page.
     Small,
 }
 
-impl Nodes {
-    /// How a spelling has moves written, and nodes drawn.
-    pub fn of(spelling: Spelling) -> (Notation, Nodes) {
-        (spelling.notation, if spelling.compact { Nodes::Small } else { Nodes::Boards })
+impl NodeStyle {
+    /// The node style that `spelling` asks for: small if it is compact.
+    pub fn of(spelling: Spelling) -> NodeStyle {
+        if spelling.compact { NodeStyle::Small } else { NodeStyle::Boards }
     }
 }
 
-pub(super) struct Node {
+pub(super) struct TraceNode {
     pub board: Board,
     pub g: u8,
     pub h: u8,
-    /// The node and the move of the shortest path known to it.
+    /// The parent's number and the last move, on the shortest known path to this node.
     pub parent: Option<(usize, Move)>,
-    /// The step at which it was chosen, from 1.
+    /// The step at which A* took this node from OPEN, counted from 1.
     pub chosen: Option<usize>,
     pub on_solution: bool,
 }
 
-/// Nodes are numbered in the order in which they were first generated.
+/// The boards that A* generated, numbered in the order in which they first appeared.
 #[derive(Default)]
-pub(super) struct Graph {
-    pub nodes: Vec<Node>,
-    /// Moves that reached a known board, and are not on its shortest path.
+pub(super) struct TraceGraph {
+    pub nodes: Vec<TraceNode>,
+    /// Edges (from, to, move) that reached a known board but are not on its shortest path.
     pub repeats: Vec<(usize, usize, Move)>,
     numbers: HashMap<Board, usize>,
 }
 
-impl Node {
+impl TraceNode {
     pub fn costs(&self) -> String {
         format!("g={} h={} f={}", self.g, self.h, self.g + self.h)
     }
@@ -55,18 +55,19 @@ impl Node {
     }
 }
 
-/// What a picture of a trace is headed with: the search and its outcome, the start and the goal.
+/// The three heading lines of a trace's picture: the search and its outcome, the start, the goal.
 pub(super) fn headings(trace: &Trace) -> [String; 3] {
     let outcome = trace.solution.as_ref().map_or("stopped short of the goal".into(), |moves| {
         format!("a solution of {}", counted(moves.len(), "move"))
     });
-    let ([from, to], steps) = (ends(&trace.puzzle.into()), counted(trace.steps.len(), "step"));
-    [format!("{}, after {steps}: {outcome}", guided(trace.heuristic)), from, to]
+    let [from, to] = end_captions(&trace.puzzle.into());
+    let steps = counted(trace.steps.len(), "step");
+    [format!("{}, after {steps}: {outcome}", trace_title(trace.heuristic)), from, to]
 }
 
-impl Graph {
-    pub fn of(trace: &Trace) -> Graph {
-        let mut graph = Graph::default();
+impl TraceGraph {
+    pub fn of(trace: &Trace) -> TraceGraph {
+        let mut graph = TraceGraph::default();
         for (count, step) in (1..).zip(&trace.steps) {
             graph.add(count, step);
         }
@@ -79,12 +80,12 @@ impl Graph {
         graph
     }
 
-    /// The number of a board that is in the graph.
+    /// The node number of `board`, which must be in the graph.
     pub fn number(&self, board: Board) -> usize {
         self.numbers[&board]
     }
 
-    /// Takes in step number `count`.
+    /// Adds the expanded board and the children of `step`, which is step number `count`.
     pub fn add(&mut self, count: usize, step: &Step) {
         let chosen = self.insert(step.board, step.g, step.h);
         self.nodes[chosen].chosen = Some(count);
@@ -101,7 +102,8 @@ impl Graph {
 
     fn insert(&mut self, board: Board, g: u8, h: u8) -> usize {
         *self.numbers.entry(board).or_insert_with(|| {
-            self.nodes.push(Node { board, g, h, parent: None, chosen: None, on_solution: false });
+            let node = TraceNode { board, g, h, parent: None, chosen: None, on_solution: false };
+            self.nodes.push(node);
             self.nodes.len() - 1
         })
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{counted, starred};
+use super::{counted, display_name};
 use crate::{
     api::{Algorithm, Heuristic},
     protocol::{Outcome, Reply},
@@ -14,22 +14,22 @@ use crate::{
 /// One algorithm with one heuristic.
 pub(super) type Series = (Algorithm, Heuristic);
 
-/// Running sums over the boards of a comparison. They take no more memory as boards are added.
+/// Running sums over the boards of a comparison. Memory use does not grow with the board count.
 #[derive(Default)]
 pub struct Means {
-    /// In the order in which they first came.
+    /// The algorithm and heuristic pairs, in order of first appearance.
     pub(super) series: Vec<Series>,
-    /// By length, and by the number of the series.
-    sums: BTreeMap<(usize, usize), Sums>,
-    /// How many boards have each length, and how many no row solved.
+    /// The totals, keyed by solution length and by index into `series`.
+    sums: BTreeMap<(usize, usize), SeriesSums>,
+    /// The number of boards of each solution length.
     boards: BTreeMap<usize, usize>,
     unsolved: usize,
-    /// The first board's goal, and whether any has had another.
+    /// The first board's goal, and whether any later board had a different goal.
     pub(super) goal: Option<(Grid, bool)>,
 }
 
 #[derive(Default)]
-struct Sums {
+struct SeriesSums {
     boards: usize,
     stopped: usize,
     expanded: u64,
@@ -41,21 +41,21 @@ struct Sums {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Mean {
-    /// The optimal length.
+    /// The length of the boards' optimal solutions.
     pub length: usize,
-    /// The search.
+    /// The search algorithm that was measured.
     pub algorithm: Algorithm,
-    /// Its heuristic.
+    /// The heuristic that guided the search.
     pub heuristic: Heuristic,
-    /// How many boards there were.
+    /// The number of boards that the means are taken over.
     pub boards: usize,
-    /// On how many it ran out of time or memory. With any, the true means are higher.
+    /// The number of searches that ran out of time or memory. If not 0, the true means are higher.
     pub stopped: usize,
-    /// Nodes expanded.
+    /// The mean number of nodes expanded.
     pub expanded: f64,
-    /// Nodes generated.
+    /// The mean number of nodes generated.
     pub generated: f64,
-    /// The effective branching factor, unless a search was stopped or the length is 0.
+    /// The mean effective branching factor, unless a search was stopped or the length is 0.
     pub branching_factor: Option<f64>,
 }
 
@@ -93,22 +93,21 @@ impl Means {
         self.boards.values().sum::<usize>() + self.unsolved
     }
 
-    /// The means, by length.
+    /// The means of each algorithm and heuristic, in order of solution length.
     pub fn all(&self) -> impl Iterator<Item = Mean> {
         self.sums.iter().map(|(&(length, number), sums)| {
-            let ((algorithm, heuristic), Sums { boards, stopped, .. }) =
-                (self.series[number], sums);
-            let mean = |sum: f64| (sum / *boards as f64 * 1e4).round() / 1e4;
+            let (algorithm, heuristic) = self.series[number];
+            let SeriesSums { boards, stopped, .. } = *sums;
+            let mean = |sum: f64| (sum / boards as f64 * 1e4).round() / 1e4;
             Mean {
                 length,
                 algorithm,
                 heuristic,
-                boards: *boards,
-                stopped: *stopped,
+                boards,
+                stopped,
                 expanded: mean(sums.expanded as f64),
                 generated: mean(sums.generated as f64),
-                branching_factor: (*stopped == 0 && length > 0)
-                    .then(|| mean(sums.branching_factor)),
+                branching_factor: (stopped == 0 && length > 0).then(|| mean(sums.branching_factor)),
             }
         })
     }
@@ -130,7 +129,7 @@ impl Means {
         tables.chain(notes).collect::<Vec<_>>().join("\n")
     }
 
-    /// What must be known to read the means, where this `mark` is on those that are too low.
+    /// Footnotes on stopped searches and unsolved boards. `mark` is what flags an underestimate.
     pub(super) fn notes(&self, mark: &str) -> Vec<String> {
         let is_low = self.sums.values().any(|sums| sums.stopped > 0);
         let low = is_low
@@ -163,6 +162,6 @@ impl Means {
         let line =
             |at: usize| columns.iter().map(|it| &it[at][..]).collect::<Vec<_>>().join("  ") + "\n";
         let lines: String = (0..=self.boards.len()).map(line).collect();
-        format!("{}: mean {name}, by solution length\n{lines}", starred(algorithm))
+        format!("{}: mean {name}, by solution length\n{lines}", display_name(algorithm))
     }
 }

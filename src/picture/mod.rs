@@ -29,34 +29,31 @@ use crate::{
     puzzle::{Goal, Puzzle},
 };
 
-/// `from 1 2/0 3` and `to 1 2/3 0`. Boards of over 25 cells are too long to spell out.
-fn ends(puzzle: &Puzzle) -> [String; 2] {
+/// Captions for start and goal: `from 1 2/0 3`, `to 1 2/3 0`. Over 25 cells, tiles are omitted.
+fn end_captions(puzzle: &Puzzle) -> [String; 2] {
     match puzzle.shape() {
         shape if shape.cells() <= 25 => {
             [format!("from {}", puzzle.board()), format!("to {}", puzzle.goal())]
         }
         shape => {
-            let goal =
-                Goal::name_of(&puzzle.completed_goal()).map(|name| format!("the goal {name}"));
-            [
-                format!("from a {shape} board"),
-                format!("to {}", goal.as_deref().unwrap_or("another")),
-            ]
+            let name = Goal::name_of(&puzzle.completed_goal());
+            let goal = name.map_or("another".into(), |name| format!("the goal {name}"));
+            [format!("from a {shape} board"), format!("to {goal}")]
         }
     }
 }
 
-/// `A*` or `IDA*`.
-fn starred(algorithm: Algorithm) -> &'static str {
+/// The algorithm's display name: `A*` or `IDA*`.
+fn display_name(algorithm: Algorithm) -> &'static str {
     if algorithm == Algorithm::Ida { "IDA*" } else { "A*" }
 }
 
-/// `A* with the heuristic manhattan`.
-fn guided(heuristic: Heuristic) -> String {
+/// The title of a trace, such as `A* with the heuristic manhattan`.
+fn trace_title(heuristic: Heuristic) -> String {
     format!("A* with the heuristic {}", heuristic.name())
 }
 
-/// `1 move`, `9 moves`.
+/// `count` followed by `noun`, in the plural if needed: `1 move`, `9 moves`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

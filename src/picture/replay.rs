@@ -2,51 +2,49 @@
 
 use std::time::Duration;
 
-use super::{counted, ends, svg};
+use super::{counted, end_captions, svg};
 use crate::puzzle::{Metric, Move, Puzzle};
 
 const CELL: usize = 64;
 const MARGIN: usize = 10;
 const FOOTER: usize = 66;
-/// The pause before the first move and after the last, in moves.
-const REST: usize = 6;
+/// The pause before the first move and after the last, as a multiple of one move's duration.
+const PAUSE: usize = 6;
 
-/// Draws the board and plays `moves` on it, over and over, one each `delay`. It stops short at a
-/// move that is illegal. The tiles of a multi-tile move slide together.
+/// An SVG animation that plays `moves` in a loop, one every `delay`, up to any illegal move. The
+/// tiles of a multi-tile move slide together.
 pub fn replay_svg(puzzle: &Puzzle, moves: &[Move], metric: Metric, delay: Duration) -> String {
-    let (start, shape, colours) = (puzzle.board(), puzzle.shape(), svg::tile_colours(puzzle));
+    let (start, shape) = (puzzle.board(), puzzle.shape());
+    let colours = svg::tile_colours(puzzle);
     let corner = |cell: usize| {
         let (row, column) = shape.place(cell);
         format!("{} {}", MARGIN + column * CELL, MARGIN + row * CELL)
     };
-    // For each tile, the times at which it is in each place, counted in moves.
-    let mut keys: Vec<Vec<(f64, usize)>> =
+    // Each tile's keyframes: a time, counted in moves, and the cell that the tile is then in.
+    let mut keyframes: Vec<Vec<(f64, usize)>> =
         start.homes().into_iter().map(|cell| vec![(0.0, cell)]).collect();
     let (mut grid, mut played) = (start.clone(), 0);
     for slide in metric.slides(&moves[..start.replay(moves).err().unwrap_or(moves.len())]) {
         for step in slide.moves() {
-            let (time, to) = ((REST + played) as f64, grid.blank());
+            let (time, to) = ((PAUSE + played) as f64, grid.blank());
             let Some(tile) = grid.slide(step) else { break };
-            keys[tile].extend([(time, grid.blank()), (time + 0.8, to)]);
+            keyframes[tile].extend([(time, grid.blank()), (time + 0.8, to)]);
         }
         played += 1;
     }
-    let beats = (played + 2 * REST) as f64;
-    let timing = format!(
-        "dur=\"{:.3}s\" repeatCount=\"indefinite\"",
-        beats * delay.as_secs_f64().max(0.001)
-    );
+    let beats = (played + 2 * PAUSE) as f64;
+    let seconds = beats * delay.as_secs_f64().max(0.001);
+    let timing = format!("dur=\"{seconds:.3}s\" repeatCount=\"indefinite\"");
 
     let (mut body, font) = (String::new(), if shape.cells() > 1000 { 22 } else { 28 });
-    for (tile, keys) in keys.iter_mut().enumerate().skip(1) {
-        let colour = colours[tile];
-        body +=
-            &format!("<g transform=\"translate({})\" font-weight=\"bold\">\n", corner(keys[0].1));
+    for (tile, keyframes) in keyframes.iter_mut().enumerate().skip(1) {
+        let (colour, origin) = (colours[tile], corner(keyframes[0].1));
+        body += &format!("<g transform=\"translate({origin})\" font-weight=\"bold\">\n");
         body += &svg::rect((2, 2), (CELL - 4, CELL - 4), &format!("rx=\"8\" fill=\"{colour}\""));
         body += &svg::text((CELL / 2, CELL / 2 + font * 5 / 14), font, "middle", tile);
-        if let [_, .., (_, last)] = keys[..] {
-            keys.push((beats, last));
-            let (times, places): (Vec<_>, Vec<_>) = keys
+        if let [_, .., (_, last)] = keyframes[..] {
+            keyframes.push((beats, last));
+            let (times, places): (Vec<_>, Vec<_>) = keyframes
                 .iter()
                 .map(|&(time, cell)| (format!("{:.6}", time / beats), corner(cell)))
                 .unzip();
@@ -60,12 +58,12 @@ pub fn replay_svg(puzzle: &Puzzle, moves: &[Move], metric: Metric, delay: Durati
     }
 
     let (width, height) = (shape.width() * CELL + 2 * MARGIN, shape.height() * CELL + 2 * MARGIN);
-    let [from, to] = ends(puzzle);
+    let [from, to] = end_captions(puzzle);
     if played == 0 {
         let title = format!("The board {start}, on the way {to}");
         return svg::document((width, height), &title, svg::INK, &body);
     }
-    let (length, rest) = (width - 2 * MARGIN - 4, REST as f64 / beats);
+    let (length, rest) = (width - 2 * MARGIN - 4, PAUSE as f64 / beats);
     let count = counted(played, if metric == Metric::Multi { "multi-tile move" } else { "move" });
     let small = (6..=11).rfind(|&size| svg::width_of(&from, size) <= width).unwrap_or(6);
     let captions = [(24, 14, &count), (41, small, &from), (56, small, &to)]

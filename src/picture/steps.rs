@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use super::{
-    board_text, counted, ends, guided,
-    lists::{Entry, Lists},
+    board_text, counted, end_captions,
+    lists::{AStarLists, ListEntry},
+    trace_title,
 };
 use crate::{
     api::{Fate, Heuristic, Step, Trace},
@@ -12,43 +13,43 @@ use crate::{
     text::Notation,
 };
 
-/// How much of OPEN and CLOSED a short listing has.
-const LISTED: usize = 20;
+/// How many entries of OPEN and of CLOSED a short listing shows.
+const SHORT_LIST_LEN: usize = 20;
 const CSV_HEADER: &str = "step,list,node,board,g,h,f,move,fate\n";
 
-/// How the steps are written. All but the first have OPEN and CLOSED whole.
+/// The output format of a trace's steps. All but `Short` list OPEN and CLOSED in full.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Listing {
-    /// Text, with 20 entries of each list.
+    /// Text, with up to 20 entries each of OPEN and CLOSED.
     Short,
-    /// Text.
+    /// Text, with every entry of OPEN and CLOSED.
     Whole,
-    /// One object a line, for each step.
+    /// JSON Lines, with one object per step.
     Json,
-    /// A row for each board of each step.
+    /// CSV, with a row for each board of each step.
     Csv,
 }
 
-/// One step, with the lists after it.
+/// One step of A*, with OPEN and CLOSED as they are after it.
 #[derive(Serialize)]
-struct Record {
+struct StepRecord {
     step: usize,
     heuristic: Heuristic,
     goal: Board,
-    chosen: Entry,
-    children: Vec<Child>,
-    open: Vec<Entry>,
-    closed: Vec<Entry>,
-    /// The solution, at the step that chooses the goal.
+    chosen: ListEntry,
+    children: Vec<ChildRecord>,
+    open: Vec<ListEntry>,
+    closed: Vec<ListEntry>,
+    /// The solution's moves, present only at the final step, which reaches the goal.
     #[serde(skip_serializing_if = "Option::is_none")]
     moves: Option<String>,
 }
 
 #[derive(Serialize)]
-struct Child {
+struct ChildRecord {
     #[serde(flatten)]
-    entry: Entry,
+    entry: ListEntry,
     #[serde(rename = "move")]
     written: String,
     fate: &'static str,
@@ -56,12 +57,12 @@ struct Child {
     explanation: &'static str,
 }
 
-/// Tells each step: the board chosen, what became of its children, and the two lists after it.
+/// Describes each step as text: the board chosen, what became of its children, OPEN and CLOSED.
 pub fn trace_text(trace: &Trace, notation: Notation) -> String {
     trace_steps(trace, notation, Listing::Short).collect()
 }
 
-/// The same in any form. It comes in pieces, since whole lists grow with the square of the steps.
+/// Writes each step in the format `listing`, lazily, as full lists make the output quadratic.
 pub fn trace_steps(
     trace: &Trace,
     notation: Notation,
@@ -73,28 +74,23 @@ pub fn trace_steps(
     let (opening, closing) = match listing {
         Listing::Json => Default::default(),
         Listing::Csv => (CSV_HEADER.into(), String::new()),
-        Listing::Short | Listing::Whole => (
-            format!(
-                "{}\n  {}\n\n",
-                guided(trace.heuristic),
-                ends(&trace.puzzle.into()).join("\n  ")
-            ),
-            match &solution {
+        Listing::Short | Listing::Whole => {
+            let [from, to] = end_captions(&trace.puzzle.into());
+            let closing = match &solution {
                 Some((length, moves)) => {
-                    format!(
-                        "That is the goal, after {steps}. {}: {moves}\n",
-                        counted(*length, "move")
-                    )
+                    let length = counted(*length, "move");
+                    format!("That is the goal, after {steps}. {length}: {moves}\n")
                 }
                 None => format!("Stopped after {steps}, short of the goal.\n"),
-            },
-        ),
+            };
+            (format!("{}\n  {from}\n  {to}\n\n", trace_title(trace.heuristic)), closing)
+        }
     };
-    let (mut lists, most) =
-        (Lists::default(), if listing == Listing::Short { LISTED } else { usize::MAX });
+    let mut lists = AStarLists::default();
+    let most = if listing == Listing::Short { SHORT_LIST_LEN } else { usize::MAX };
     let each = (1..).zip(&trace.steps).map(move |(number, step)| {
-        lists.take(step);
-        let record = Record {
+        lists.apply(step);
+        let record = StepRecord {
             step: number,
             heuristic: trace.heuristic,
             goal: trace.puzzle.goal(),
@@ -108,14 +104,14 @@ pub fn trace_steps(
             Listing::Json => {
                 serde_json::to_string(&record).expect("plain data can be written") + "\n"
             }
-            Listing::Csv => record.rows(),
+            Listing::Csv => record.csv_rows(),
             Listing::Short | Listing::Whole => record.text(lists.open().len()),
         }
     });
     [opening].into_iter().chain(each).chain([closing])
 }
 
-fn children(step: &Step, lists: &Lists, notation: Notation) -> Vec<Child> {
+fn children(step: &Step, lists: &AStarLists, notation: Notation) -> Vec<ChildRecord> {
     let children = step.children.iter().map(|child| {
         let (fate, explanation) = match child.fate {
             Fate::New => ("new", "new, added to OPEN"),
@@ -124,35 +120,34 @@ fn children(step: &Step, lists: &Lists, notation: Notation) -> Vec<Child> {
             Fate::Closed => ("closed", "in CLOSED, dropped"),
         };
         let written = notation.write(step.board, &[child.step]);
-        Child { entry: lists.entry(child.board, step.g + 1), written, fate, explanation }
+        ChildRecord { entry: lists.entry(child.board, step.g + 1), written, fate, explanation }
     });
     children.collect()
 }
 
-impl Record {
+impl StepRecord {
     fn text(&self, in_open: usize) -> String {
-        let Record { step, chosen: Entry { node, board, g, h, f }, .. } = *self;
+        let StepRecord { step, chosen: ListEntry { node, board, g, h, f }, .. } = *self;
         let mut text = format!("Step {step}: choose #{node}, g={g} h={h} f={f}\n");
         text += &board_text(&board.into(), None);
-        for Child { entry: Entry { node, board, g, h, f }, written, explanation, .. } in
-            &self.children
-        {
+        for ChildRecord { entry, written, explanation, .. } in &self.children {
+            let ListEntry { node, board, g, h, f } = entry;
             text +=
                 &format!("  {written} gives #{node}: {board}, g={g} h={h} f={f}, {explanation}\n");
         }
-        let open = self.open.iter().map(|Entry { node, f, .. }| format!(" #{node} (f={f})"));
-        let closed = self.closed.iter().map(|Entry { node, .. }| format!(" #{node}"));
+        let open = self.open.iter().map(|ListEntry { node, f, .. }| format!(" #{node} (f={f})"));
+        let closed = self.closed.iter().map(|ListEntry { node, .. }| format!(" #{node}"));
         text + &list("OPEN, next first", open, in_open)
             + &list("CLOSED, latest first", closed, step)
             + "\n"
     }
 
-    /// No cell can hold a comma or a quote.
-    fn rows(&self) -> String {
-        let row =
-            |list: &str, Entry { node, board, g, h, f }: &Entry, written: &str, fate: &str| {
-                format!("{},{list},{node},{board},{g},{h},{f},{written},{fate}\n", self.step)
-            };
+    /// The step as CSV rows. No field can hold a comma or a quote, so none is escaped.
+    fn csv_rows(&self) -> String {
+        let row = |list: &str, entry: &ListEntry, written: &str, fate: &str| {
+            let ListEntry { node, board, g, h, f } = entry;
+            format!("{},{list},{node},{board},{g},{h},{f},{written},{fate}\n", self.step)
+        };
         let mut rows = row("chosen", &self.chosen, "", "");
         rows.extend(self.children.iter().map(|it| row("child", &it.entry, &it.written, it.fate)));
         rows.extend(self.open.iter().map(|entry| row("open", entry, "", "")));

@@ -1,16 +1,20 @@
-//! What all SVG pictures share.
+//! Colours and elements that the SVG pictures share.
+
+use std::fmt::Display;
 
 use crate::puzzle::{Grid, Puzzle};
 
 pub(super) const INK: &str = "#1f2933";
 pub(super) const FAINT: &str = "#9aa5b1";
-pub(super) const ACCENT: &str = "#c2410c";
-pub(super) const SECOND: &str = "#1d6fa5";
-
-pub(super) const RULE: &str = "#d9dee3";
+pub(super) const ORANGE: &str = "#c2410c";
+pub(super) const BLUE: &str = "#1d6fa5";
+pub(super) const GRIDLINE: &str = "#d9dee3";
 pub(super) const PALE: &str = "#e4e7eb";
 
-/// The colour of each tile: that of the row where it belongs, or a pale one if that is anywhere.
+/// An (x, y) position or a (width, height) size, in pixels.
+type Pixels = (usize, usize);
+
+/// Each tile's colour, chosen by its goal row. Tiles that a partial goal does not place are pale.
 pub(super) fn tile_colours(puzzle: &Puzzle) -> Vec<&'static str> {
     const ROWS: [&str; 4] = ["#f6b8a2", "#f7dc94", "#b5dfb0", "#a9cdee"];
     let colour = |home: usize| match puzzle.partial() {
@@ -20,10 +24,10 @@ pub(super) fn tile_colours(puzzle: &Puzzle) -> Vec<&'static str> {
     puzzle.completed_goal().homes().into_iter().map(colour).collect()
 }
 
-/// A board's tiles at `side` pixels each, with the attributes that `style` gives each tile's square.
+/// Draws the tiles of `board`, `side` pixels square. `style` gives each tile's SVG attributes.
 pub(super) fn tiles(
     board: &Grid,
-    (left, top): (usize, usize),
+    (left, top): Pixels,
     side: usize,
     style: impl Fn(usize) -> String,
 ) -> String {
@@ -37,23 +41,18 @@ pub(super) fn tiles(
     board.tiles().enumerate().filter(|&(_, tile)| tile != 0).map(draw).collect()
 }
 
-/// `10³`, for an axis.
+/// An axis label for 10 to the power `exponent`, such as `10³`.
 pub(super) fn power_of_ten(exponent: u32) -> String {
     format!("10<tspan dy=\"-5\" font-size=\"9\">{exponent}</tspan>")
 }
 
-/// About the most pixels that some words take.
+/// A generous estimate of the width of `words` in pixels, at font size `size`.
 pub(super) fn width_of(words: &str, size: usize) -> usize {
     words.len() * size / 2
 }
 
-/// A self-contained picture. With a `paper` colour, it reads the same on any page.
-pub(super) fn document(
-    (width, height): (usize, usize),
-    title: &str,
-    paper: &str,
-    body: &str,
-) -> String {
+/// Wraps `body` in an SVG document. Its `paper` background makes it look the same on any page.
+pub(super) fn document((width, height): Pixels, title: &str, paper: &str, body: &str) -> String {
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
          viewBox=\"0 0 {width} {height}\" role=\"img\" font-family=\"Helvetica, Arial, sans-serif\" \
@@ -62,23 +61,14 @@ pub(super) fn document(
     )
 }
 
-/// A line of text. `anchor` is `start`, `middle` or `end`.
-pub(super) fn text(
-    (x, y): (usize, usize),
-    size: usize,
-    anchor: &str,
-    words: impl std::fmt::Display,
-) -> String {
+/// A `<text>` element. `anchor` is `start`, `middle` or `end`.
+pub(super) fn text((x, y): Pixels, size: usize, anchor: &str, words: impl Display) -> String {
     format!(
         "<text x=\"{x}\" y=\"{y}\" font-size=\"{size}\" text-anchor=\"{anchor}\">{words}</text>\n"
     )
 }
 
-/// A rectangle with more `attributes`.
-pub(super) fn rect(
-    (x, y): (usize, usize),
-    (width, height): (usize, usize),
-    attributes: &str,
-) -> String {
+/// A `<rect>` element with extra `attributes`, such as its fill.
+pub(super) fn rect((x, y): Pixels, (width, height): Pixels, attributes: &str) -> String {
     format!("<rect x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" {attributes}/>\n")
 }

@@ -2,12 +2,12 @@
 
 use crate::puzzle::{Goal, Grid};
 
-/// Draws a board, one row a line. Given a goal, it colours the tiles by whether they are in place,
-/// and those that a partial goal does not place are grey.
+/// Draws `board`, one row a line. With a goal in `colour_against`, tiles are coloured by whether
+/// they are in place, and tiles that a partial goal does not place are grey.
 pub fn board_text(board: &Grid, colour_against: Option<&Goal>) -> String {
     let whole = colour_against.and_then(|goal| goal.grid(board.shape()).ok());
-    let (mut text, width) =
-        (String::new(), 1 + (board.shape().cells() - 1).to_string().len().max(2));
+    let width = 1 + (board.shape().cells() - 1).to_string().len().max(2);
+    let mut text = String::new();
     for (cell, tile) in board.tiles().enumerate() {
         text += &match (tile, colour_against) {
             (0, None) => format!("{:>width$}", '.'),

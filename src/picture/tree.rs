@@ -1,8 +1,8 @@
 //! A trace of A* as an SVG tree, with one level for each g.
 
 use super::{
-    graph::{Graph, Node, Nodes, headings},
-    svg::{self, ACCENT, FAINT, INK, PALE},
+    graph::{NodeStyle, TraceGraph, TraceNode, headings},
+    svg::{self, FAINT, INK, ORANGE, PALE},
 };
 use crate::{api::Trace, text::Spelling};
 
@@ -13,14 +13,15 @@ const TOP: usize = 94;
 const LEGEND: &str = "Orange: the solution. Black: CLOSED. Grey: OPEN. Dashed: a repeat.";
 const TINT: &str = "#fde3cf";
 
-/// The search graph as SVG, with the solution in colour. A compact spelling leaves out its boards.
+/// The search graph as SVG, with the solution in colour. A compact `spelling` omits the boards.
 pub fn trace_svg(trace: &Trace, spelling: impl Into<Spelling>) -> String {
-    let (notation, nodes) = Nodes::of(spelling.into());
-    let (graph, shape) = (Graph::of(trace), trace.puzzle.board().shape());
+    let spelling: Spelling = spelling.into();
+    let (notation, nodes) = (spelling.notation, NodeStyle::of(spelling));
+    let (graph, shape) = (TraceGraph::of(trace), trace.puzzle.board().shape());
     let whole = ((shape.width() * CELL).max(88) + 10, shape.height() * CELL + 2 * CAPTION + 2);
     let (size, gap, font, key) = match nodes {
-        Nodes::Boards => (whole, (14, 36), 12, ""),
-        Nodes::Small => ((28, 24), (3, 17), 9, " Each node has its number, and g+h."),
+        NodeStyle::Boards => (whole, (14, 36), 12, ""),
+        NodeStyle::Small => ((28, 24), (3, 17), 9, " Each node has its number, and g+h."),
     };
     let columns = lay_out(&graph);
     let corner = |number: usize| {
@@ -43,40 +44,35 @@ pub fn trace_svg(trace: &Trace, spelling: impl Into<Spelling>) -> String {
         let (x, y) = corner(number);
         if let Some((parent, step)) = node.parent {
             body += &line(parent, number, &stroke(node));
-            // The label goes on the side from which the line does not come.
+            // Put the move's label on the side away from the parent, clear of the edge.
             let (side, anchor) = if corner(parent).0 > x {
                 (x + size.0 / 2 - font / 3, "end")
             } else {
                 (x + size.0 / 2 + font / 3, "start")
             };
-            body += &svg::text(
-                (side, y - font / 3),
-                font,
-                anchor,
-                notation.write(graph.nodes[parent].board, &[step]),
-            );
+            let label = notation.write(graph.nodes[parent].board, &[step]);
+            body += &svg::text((side, y - font / 3), font, anchor, label);
         }
-        let inside = if nodes == Nodes::Boards { with_board } else { small };
+        let inside = if nodes == NodeStyle::Boards { board_node } else { small_node };
         body +=
             &format!("<g transform=\"translate({x} {y})\">\n{}</g>\n", inside(number, node, size));
     }
     let least = lines.iter().map(|(_, size, words)| svg::width_of(words, *size)).max().unwrap_or(0);
-    let far = (0..graph.nodes.len())
-        .map(corner)
-        .fold((0, TOP), |far, at| (far.0.max(at.0), far.1.max(at.1)));
+    let corners = (0..graph.nodes.len()).map(corner);
+    let far = corners.fold((0, TOP), |far, at| (far.0.max(at.0), far.1.max(at.1)));
     let whole = ((far.0 + size.0).max(least + MARGIN) + MARGIN, far.1 + size.1 + MARGIN);
     svg::document(whole, &format!("{title}, {from} {to}"), "white", &body)
 }
 
-fn stroke(node: &Node) -> String {
+fn stroke(node: &TraceNode) -> String {
     match (node.on_solution, node.chosen) {
-        (true, _) => format!("stroke=\"{ACCENT}\" stroke-width=\"3\""),
+        (true, _) => format!("stroke=\"{ORANGE}\" stroke-width=\"3\""),
         (false, Some(_)) => format!("stroke=\"{INK}\""),
         (false, None) => format!("stroke=\"{FAINT}\""),
     }
 }
 
-fn with_board(number: usize, node: &Node, size: (usize, usize)) -> String {
+fn board_node(number: usize, node: &TraceNode, size: (usize, usize)) -> String {
     let corner = ((size.0 - node.board.shape().width() * CELL) / 2, CAPTION);
     let fill = |_| format!("fill=\"{}\"", if node.on_solution { TINT } else { PALE });
     svg::rect((0, 0), size, &format!("rx=\"5\" fill=\"white\" {}", stroke(node)))
@@ -85,35 +81,35 @@ fn with_board(number: usize, node: &Node, size: (usize, usize)) -> String {
         + &svg::tiles(&node.board.into(), corner, CELL, fill)
 }
 
-fn small(number: usize, node: &Node, size: (usize, usize)) -> String {
+fn small_node(number: usize, node: &TraceNode, size: (usize, usize)) -> String {
     let fill = if node.on_solution { TINT } else { "white" };
     svg::rect((0, 0), size, &format!("rx=\"3\" fill=\"{fill}\" {}", stroke(node)))
         + &svg::text((size.0 / 2, 10), 9, "middle", format!("#{number}"))
         + &svg::text((size.0 / 2, 20), 9, "middle", format!("{}+{}", node.g, node.h))
 }
 
-/// Each node's column: over the middle of its children, and as far left as its level allows.
-fn lay_out(graph: &Graph) -> Vec<f64> {
+/// Each node's column: centred over its children, and as far left as its level allows.
+fn lay_out(graph: &TraceGraph) -> Vec<f64> {
     let mut children = vec![Vec::new(); graph.nodes.len()];
     for (number, node) in graph.nodes.iter().enumerate() {
         node.parent.inspect(|&(parent, _)| children[parent].push(number));
     }
     let mut layout =
-        Layout { children: &children, columns: vec![0.0; graph.nodes.len()], free: [0.0; 256] };
+        TreeLayout { children: &children, columns: vec![0.0; graph.nodes.len()], free: [0.0; 256] };
     if !graph.nodes.is_empty() {
         layout.place(0, 0, 0.0);
     }
     layout.columns
 }
 
-struct Layout<'a> {
+struct TreeLayout<'a> {
     children: &'a [Vec<usize>],
     columns: Vec<f64>,
-    /// The first free column of each level.
+    /// The leftmost unused column at each depth of the tree.
     free: [f64; 256],
 }
 
-impl Layout<'_> {
+impl TreeLayout<'_> {
     fn place(&mut self, node: usize, level: usize, at_least: f64) {
         let mut column = at_least.max(self.free[level]);
         let children = &self.children[node];
