@@ -1,6 +1,6 @@
 //! The programs' allocator, set up to take little more memory or address space than is in use.
 //!
-//! This is a module of both programs, and not of the library.
+//! Both binaries include this module. The library does not.
 #![allow(unsafe_code)]
 
 use mimalloc::sys::{mi_option_allow_thp, mi_option_arena_reserve, mi_option_purge_delay};
@@ -8,16 +8,16 @@ use mimalloc::sys::{mi_option_allow_thp, mi_option_arena_reserve, mi_option_purg
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Rust allocates before `main`, so this runs earlier still: just after mimalloc's own constructor.
+/// Runs `configure` just after mimalloc's own constructor, because Rust allocates before `main`.
 #[used]
 #[unsafe(link_section = ".init_array")]
 static AT_START: extern "C" fn() = configure;
 
 extern "C" fn configure() {
-    // By default mimalloc reserves 1 GiB at a time, which `ulimit -v` counts. This is in KiB.
+    // Reserve 32 MiB at a time (the unit is KiB). `ulimit -v` would count the default 1 GiB.
     mimalloc::option_set(mi_option_arena_reserve, 32 << 10);
-    // It also keeps freed memory for a while, and rounds it up to huge pages. Set after its
-    // constructor, the second option leaves the tables their huge pages, as `no_thp` does not.
+    // Return freed memory at once, and do not round allocations up to huge pages. Set after
+    // mimalloc's constructor, `allow_thp` leaves the tables their huge pages, unlike `no_thp`.
     mimalloc::option_set(mi_option_purge_delay, 0);
     mimalloc::option_set(mi_option_allow_thp, 0);
 }

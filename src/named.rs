@@ -1,6 +1,6 @@
-//! Enums whose variants are named alike in options, in JSON and in messages.
+//! Enums whose variants have the same name in options, in JSON and in messages.
 
-/// Declares an enum, with each variant's name given once. Its documentation is also its help.
+/// Declares an enum with one name per variant for serde, clap and `name()`. Docs become CLI help.
 macro_rules! named_enum {
     ($(#[$about:meta])* pub enum $enum:ident {
         $($(#[$meaning:meta])* $variant:ident = $name:literal,)*
@@ -19,7 +19,7 @@ macro_rules! named_enum {
             /// Every variant, in order.
             pub const ALL: [$enum; [$($name),*].len()] = [$($enum::$variant),*];
 
-            /// The name in options and answers.
+            /// The variant's name in options and answers.
             pub fn name(self) -> &'static str {
                 [$($name),*][self as usize]
             }

@@ -1,17 +1,17 @@
-//! What might put an error right. Errors speak only of the puzzle, and each front end words their
-//! remedies in its own terms: as flags, as fields or as arguments.
+//! Suggested fixes for errors. An error's message speaks only of the puzzle, and each front end
+//! words the fix in its own terms: as flags, as fields or as arguments.
 
 use std::fmt;
 
-/// What might put an error right. It displays as words that suit any front end.
+/// A suggested fix for an error. `Display` gives wording that suits any front end.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Remedy {
     /// Say what shape the boards have.
     Size,
-    /// Skip the first line.
+    /// Skip the input's first line, which may be a header.
     Header,
-    /// Give the goal in only one way.
+    /// Give the goal either as an option or in the input, since the two disagree.
     Goal,
     /// The board can reach the standard goals of these names.
     OtherGoals(Vec<&'static str>),
@@ -19,9 +19,9 @@ pub enum Remedy {
     ReadsIn(&'static str),
     /// The moves solve the board in the notation of this name.
     SolvesIn(&'static str),
-    /// Raise the ceiling on memory, to so many bytes if that is known.
+    /// Raise the memory limit, to this number of bytes if the need is known.
     Memory(Option<u64>),
-    /// Give a timeout, up to which a proof goes on however long it is expected to take.
+    /// Give a timeout, so that the search for an optimal solution runs even if it looks too long.
     Timeout,
     /// Build the stored tables.
     Build,

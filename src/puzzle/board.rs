@@ -4,11 +4,11 @@ use std::fmt;
 
 use super::{BoardError, Grid, Move, MoveSet, Shape};
 
-/// An arrangement of the tiles of a shape of up to 16 cells, as the searches hold it.
-/// It has each tile once, and one blank. A [`Grid`] holds any size.
+/// A board of up to 16 cells, packed for the searches. Each tile appears exactly once, and there is
+/// one blank. For larger boards, use [`Grid`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Board {
-    /// Cell `c` is bits `4c..4c + 4`.
+    /// The tiles, with cell `c` in bits `4c..4c + 4`.
     packed: u64,
     shape: Shape,
     blank: u8,
@@ -20,13 +20,13 @@ impl Board {
         Board::try_from(&Grid::new(shape, tiles)?)
     }
 
-    /// The board with `tile(cell)` in each cell. The caller vouches for a permutation.
+    /// The board with `tile(cell)` in each cell. The caller must ensure that this is a permutation.
     pub(crate) fn from_fn(shape: Shape, tile: impl Fn(usize) -> u8) -> Board {
         let cells = (0..shape.cells()).map(|cell| u64::from(tile(cell)) << (4 * cell));
         Board::from_packed(shape, cells.sum())
     }
 
-    /// The inverse of [`Board::packed`].
+    /// The board whose tiles are `packed` at four bits a cell: the inverse of [`Board::packed`].
     #[inline]
     pub(crate) fn from_packed(shape: Shape, packed: u64) -> Board {
         const LOW_BITS: u64 = 0x1111_1111_1111_1111;
@@ -78,7 +78,7 @@ impl Board {
         self.shape.moves(self.blank())
     }
 
-    /// The board after a move, unless the blank would leave it.
+    /// The board after `step`, or `None` if the blank would leave the board.
     pub fn after(self, step: Move) -> Option<Board> {
         self.shape.neighbour(self.blank(), step).map(|_| self.slide(step))
     }
@@ -97,7 +97,7 @@ impl Board {
         Board { packed, shape: self.shape, blank: from }
     }
 
-    /// Whether any moves lead to `other`: [`Grid::can_reach`], with the cells in one word.
+    /// Whether some sequence of moves leads to `other`, by the parity test of [`Grid::can_reach`].
     pub fn can_reach(self, other: Board) -> bool {
         let homes = other.homes();
         let (mut seen, mut inversions) = (0u32, 0);

@@ -2,11 +2,11 @@
 
 use super::{Grid, Symmetry};
 
-/// A number of moves that no board needs more than to reach `goal`.
+/// An upper bound on the number of moves that any solvable board needs to reach `goal`.
 ///
-/// Some board needs that many, if the shape has up to 10 cells, or has up to 16 and the goal's blank
-/// is in a corner. The figures for corners are from published complete searches. Any other goal is a
-/// few moves from one with its blank in a corner.
+/// The bound is exact for shapes of up to 10 cells, and for up to 16 cells if the goal's blank is
+/// in a corner. The figures for corners come from published exhaustive searches. Other goals add
+/// the moves that take their blank to the nearest corner.
 pub fn diameter(goal: impl Into<Grid>) -> usize {
     let goal = goal.into();
     let shape = goal.shape();

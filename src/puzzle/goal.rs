@@ -4,24 +4,24 @@ use std::fmt;
 
 use super::{Board, BoardError, Grid, Move, PartialGoal, Shape};
 
-/// A goal: one of the three standard ones, which fit any shape, any board, or a part of one.
+/// A goal: one of three standard ones that fit any shape, a specific board, or a partial board.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Goal<B = Grid> {
-    /// The tiles in order, then the blank.
+    /// The tiles in order, then the blank: `1 2 3/4 5 0`.
     #[default]
     Last,
-    /// The blank, then the tiles in order.
+    /// The blank, then the tiles in order: `0 1 2/3 4 5`.
     First,
     /// The tiles in a clockwise spiral from the top left, ending with the blank.
     Snail,
-    /// This very board.
+    /// Exactly this board.
     Board(B),
-    /// Any board that has some of its cells right. Only [`Puzzle::on_grid`] takes it.
+    /// Any board that matches in the cells that are not open. Only [`Puzzle::on_grid`] accepts it.
     Partial(PartialGoal),
 }
 
 impl<B: Clone + Into<Grid>> Goal<B> {
-    /// The goal for grids of `shape`.
+    /// This goal as a grid of `shape`. Fails if the goal is partial or has another shape.
     pub fn grid(&self, shape: Shape) -> Result<Grid, BoardError> {
         match self {
             Goal::Last => Ok(Grid::from_fn(shape, |cell| (cell + 1) % shape.cells())),
@@ -37,15 +37,15 @@ impl<B: Clone + Into<Grid>> Goal<B> {
 }
 
 impl Goal<Board> {
-    /// The goal for boards of `shape`.
+    /// This goal as a board of `shape`. Fails if the goal is partial or has another shape.
     pub fn board(self, shape: Shape) -> Result<Board, BoardError> {
         Board::try_from(&self.grid(shape)?)
     }
 }
 
 impl Goal {
-    /// The goal with these tiles in reading order, where `None` is an open cell. One open cell
-    /// leaves no choice, and makes a goal like any other.
+    /// The goal with `cells` in reading order, where `None` is an open cell that may hold anything.
+    /// A single open cell leaves no choice, and so gives a [`Goal::Board`].
     pub fn with_open_cells(shape: Shape, cells: &[Option<u32>]) -> Result<Goal, BoardError> {
         let open = || (0..cells.len()).filter(|&cell| cells[cell].is_none());
         let is_partial = open().nth(1).is_some();
@@ -54,7 +54,7 @@ impl Goal {
         }
         let mut unplaced = (0..shape.cells() as u32).filter(|&tile| !cells.contains(&Some(tile)));
         let tiles = cells.iter().map(|cell| cell.or_else(|| unplaced.next()).unwrap_or_default());
-        // No tile is missing from a goal that need not place them all.
+        // A partial goal need not place every tile, so its errors do not name a missing one.
         let grid = Grid::new(shape, &tiles.collect::<Vec<_>>()).map_err(|error| match error {
             BoardError::Duplicate { tile, .. } if is_partial => BoardError::PlacedTwice(tile),
             BoardError::OutOfRange { tile, .. } if is_partial => {
@@ -81,7 +81,7 @@ impl Goal {
         }
     }
 
-    /// Whether two goals are the same, for the shape of whichever is a board.
+    /// Whether two goals are equal. A standard goal equals the board that it stands for.
     pub(crate) fn agrees_with(&self, other: &Goal) -> bool {
         match (self, other) {
             (Goal::Board(grid), goal) | (goal, Goal::Board(grid)) => {
@@ -130,12 +130,12 @@ fn snail(shape: Shape) -> Grid {
 pub struct Puzzle<B = Grid> {
     board: B,
     goal: B,
-    /// The cells in which `goal` only completes a partial one, at one bit each.
+    /// A bit mask of a partial goal's open cells, where `goal` holds arbitrary tiles. Otherwise 0.
     open: u32,
 }
 
 impl<B: Clone + Into<Grid>> Puzzle<B> {
-    /// The start.
+    /// The starting board.
     pub fn board(&self) -> B {
         self.board.clone()
     }
@@ -147,19 +147,19 @@ impl<B: Clone + Into<Grid>> Puzzle<B> {
 }
 
 impl Puzzle<Board> {
-    /// The task of taking `board` to `goal`.
+    /// The puzzle of moving from `board` to `goal`.
     pub fn new(board: Board, goal: Goal<Board>) -> Result<Puzzle<Board>, BoardError> {
         Ok(Puzzle { board, goal: goal.board(board.shape())?, open: 0 })
     }
 
-    /// The goal.
+    /// The board to be reached.
     pub fn goal(&self) -> Board {
         self.goal
     }
 }
 
 impl Puzzle {
-    /// The task of taking `grid` to `goal`.
+    /// The puzzle of moving from `grid` to `goal`, which may be partial.
     pub fn on_grid(grid: Grid, goal: &Goal) -> Result<Puzzle, BoardError> {
         let Goal::Partial(partial) = goal else {
             return Ok(Puzzle { goal: goal.grid(grid.shape())?, board: grid, open: 0 });
@@ -195,7 +195,7 @@ impl Puzzle {
         self.board.replay(moves).is_ok_and(|end| self.is_goal(&end))
     }
 
-    /// The task of taking `board` to exactly `goal`, which has its shape.
+    /// The puzzle of moving from `board` to exactly `goal`. The two must have the same shape.
     pub(crate) fn between(board: Grid, goal: Grid) -> Puzzle {
         Puzzle { board, goal, open: 0 }
     }
@@ -205,33 +205,33 @@ impl Puzzle {
         self.board.shape()
     }
 
-    /// The task of taking the goal to the board.
+    /// This puzzle with its start and its goal swapped.
     pub(crate) fn reversed(&self) -> Puzzle {
         Puzzle::between(self.goal.clone(), self.board())
     }
 
-    /// The same puzzle on boards, if it has at most 16 cells and a whole goal.
+    /// Converts to packed [`Board`]s. Fails above 16 cells, or if the goal is partial.
     pub fn packed(&self) -> Result<Puzzle<Board>, BoardError> {
         let (board, goal) = ((&self.board).try_into()?, (&self.goal).try_into()?);
         (self.open == 0).then_some(Puzzle { board, goal, open: 0 }).ok_or(BoardError::NotWhole)
     }
 }
 
-/// The board with the usual goal, [`Goal::Last`].
+/// The puzzle of moving from the board to the default goal, [`Goal::Last`].
 impl From<Board> for Puzzle<Board> {
     fn from(board: Board) -> Puzzle<Board> {
         Puzzle::new(board, Goal::Last).expect("standard goals fit every shape")
     }
 }
 
-/// The grid with the usual goal.
+/// The puzzle of moving from the grid to the default goal, [`Goal::Last`].
 impl From<Grid> for Puzzle {
     fn from(grid: Grid) -> Puzzle {
         Puzzle::on_grid(grid, &Goal::Last).expect("standard goals fit every shape")
     }
 }
 
-/// The board with the usual goal.
+/// The puzzle of moving from the board, as a [`Grid`], to the default goal, [`Goal::Last`].
 impl From<Board> for Puzzle {
     fn from(board: Board) -> Puzzle {
         Grid::from(board).into()

@@ -6,13 +6,13 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{BoardError, Move, MoveSet, Shape};
 
-/// One item for each cell. The 15-puzzle's need no allocation.
-type Cells<T> = SmallVec<[T; 16]>;
+/// A vector with one item per cell, which needs no heap allocation for up to 16 cells.
+type PerCell<T> = SmallVec<[T; 16]>;
 
-/// An arrangement of the tiles of any shape. It has each tile once, and one blank.
+/// A board of any shape. Each tile appears exactly once, and there is one blank.
 #[derive(PartialEq, Eq, Hash)]
 pub struct Grid {
-    tiles: Cells<u16>,
+    tiles: PerCell<u16>,
     shape: Shape,
     blank: u16,
 }
@@ -28,7 +28,7 @@ impl Grid {
             sorted.sort_unstable();
             (0..).find(|tile| sorted.binary_search(tile).is_err()).unwrap_or_default()
         };
-        let mut seen: Cells<bool> = smallvec![false; shape.cells()];
+        let mut seen: PerCell<bool> = smallvec![false; shape.cells()];
         for &tile in tiles {
             match seen.get_mut(tile as usize) {
                 None => return Err(BoardError::OutOfRange { shape, tile, missing: missing() }),
@@ -39,9 +39,9 @@ impl Grid {
         Ok(Grid::from_fn(shape, |cell| tiles[cell] as usize))
     }
 
-    /// The grid with `tile(cell)` in each cell. The caller vouches for a permutation.
+    /// The grid with `tile(cell)` in each cell. The caller must ensure that this is a permutation.
     pub(crate) fn from_fn(shape: Shape, tile: impl Fn(usize) -> usize) -> Grid {
-        let mut tiles: Cells<u16> = smallvec![0; shape.cells()];
+        let mut tiles: PerCell<u16> = smallvec![0; shape.cells()];
         tiles.iter_mut().enumerate().for_each(|(cell, place)| *place = tile(cell) as u16);
         let blank = tiles.iter().position(|&tile| tile == 0).expect("a permutation has a blank");
         Grid { tiles, shape, blank: blank as u16 }
@@ -68,7 +68,7 @@ impl Grid {
     }
 
     /// The cell of each tile, indexed by tile.
-    pub(crate) fn homes(&self) -> Cells<usize> {
+    pub(crate) fn homes(&self) -> PerCell<usize> {
         let mut homes = smallvec![0; self.tiles.len()];
         self.tiles().enumerate().for_each(|(cell, tile)| homes[tile] = cell);
         homes
@@ -79,7 +79,7 @@ impl Grid {
         self.shape.moves(self.blank())
     }
 
-    /// Makes a move and returns the tile that slid, unless the blank would leave the grid.
+    /// Plays `step` and returns the tile that slid, or `None` if the blank would leave the grid.
     pub fn slide(&mut self, step: Move) -> Option<usize> {
         let (from, to) = (self.shape.neighbour(self.blank(), step)?, self.blank());
         self.tiles.swap(from, to);
@@ -93,7 +93,7 @@ impl Grid {
         moves.iter().position(|&step| grid.slide(step).is_none()).map_or(Ok(grid), Err)
     }
 
-    /// Whether any moves lead to `other`.
+    /// Whether some sequence of moves turns this grid into `other`.
     ///
     /// A move swaps two cells and takes the blank one step. So the permutation between the grids
     /// must have the parity of the distance between their blanks, and that is also enough
@@ -103,7 +103,7 @@ impl Grid {
             return false;
         }
         let homes = other.homes();
-        let mut places: Cells<usize> = self.tiles().map(|tile| homes[tile]).collect();
+        let mut places: PerCell<usize> = self.tiles().map(|tile| homes[tile]).collect();
         let (places, mut swaps) = (&mut places[..], 0);
         for cell in 0..places.len() {
             while places[cell] != cell {
@@ -115,10 +115,10 @@ impl Grid {
     }
 }
 
-/// The derived one would copy the tiles one by one.
+/// Copies the tiles as one slice. A derived `Clone` would copy them one by one.
 impl Clone for Grid {
     fn clone(&self) -> Grid {
-        Grid { tiles: Cells::from_slice(&self.tiles), ..*self }
+        Grid { tiles: PerCell::from_slice(&self.tiles), ..*self }
     }
 }
 

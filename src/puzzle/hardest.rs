@@ -1,11 +1,11 @@
 //! The 17 boards that need 80 moves, the most that any 4x4 board needs.
 //!
-//! Found by Korf and Schultze, "Large-scale parallel breadth-first search" (2005). They are where
-//! the longest scrambles start from. No search looks at them.
+//! Found by Korf and Schultze, "Large-scale parallel breadth-first search" (2005). The longest
+//! scrambles are derived from these boards. No search consults them.
 
 use super::{Board, Shape, Symmetry};
 
-/// One hexadecimal digit a cell, in reading order, for the goal 1..15 and then the blank.
+/// The 80-move boards for the goal 1..15 then the blank, as one hex digit a cell in reading order.
 const HARDEST: [u64; 17] = [
     0x0c9d_fbae_3725_4861,
     0x0cad_fbe9_3725_4861,
@@ -33,7 +33,7 @@ pub fn hardest_boards(goal: Board) -> Option<[Board; 17]> {
         (goal.shape() == shape).then(|| Symmetry::towards_origin(shape, goal.blank(), false));
     let flip = flip.filter(|flip| flip.cell(goal.blank()) == 0)?;
     Some(HARDEST.map(|digits| {
-        // Read from the lowest digit, a board is turned half round: tile t belongs in cell 16 - t.
+        // Unpacking from the lowest digit rotates a board 180°, so tile t belongs in cell 16 - t.
         let turned = Board::from_packed(shape, digits);
         let home = |cell| usize::from(16 - turned.tile(flip.cell(cell))) % 16;
         Board::from_fn(shape, |cell| goal.tile(flip.cell(home(cell))))

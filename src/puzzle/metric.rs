@@ -34,7 +34,7 @@ pub struct Slide {
 }
 
 impl Slide {
-    /// The moves of one tile each that make it up.
+    /// The single-tile moves that make up this slide.
     pub fn moves(self) -> impl Iterator<Item = Move> {
         repeat_n(self.direction, self.tiles)
     }
@@ -46,13 +46,13 @@ impl Slide {
 }
 
 impl Metric {
-    /// The moves as this metric counts them.
+    /// Groups single-tile `moves` into the slides that this metric counts as one move each.
     pub fn slides(self, moves: &[Move]) -> impl Iterator<Item = Slide> {
         let runs = moves.chunk_by(move |one, next| self == Metric::Multi && one == next);
         runs.map(|run| Slide { direction: run[0], tiles: run.len() })
     }
 
-    /// How many those are.
+    /// The length of `moves` in this metric.
     pub fn length(self, moves: &[Move]) -> usize {
         match self {
             Metric::Single => moves.len(),
@@ -60,7 +60,7 @@ impl Metric {
         }
     }
 
-    /// The moves that can be made with the blank in a cell: by letter, and then the shorter first.
+    /// The legal slides with the blank in cell `blank`, ordered by letter and then shortest first.
     pub fn choices(self, shape: Shape, blank: usize) -> impl Iterator<Item = Slide> {
         let (row, column) = shape.place(blank);
         let room = [shape.height() - 1 - row, column, shape.width() - 1 - column, row];

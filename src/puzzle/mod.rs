@@ -27,7 +27,7 @@ pub use partial::PartialGoal;
 pub use shape::Shape;
 pub(crate) use symmetry::Symmetry;
 
-/// The numbers of the set bits of `word`, lowest first.
+/// The indices of the set bits of `word`, lowest first.
 pub(crate) fn ones(word: impl Into<u64>) -> impl Iterator<Item = usize> {
     let mut word = word.into();
     std::iter::from_fn(move || {

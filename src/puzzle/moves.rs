@@ -14,10 +14,10 @@ pub enum Move {
 }
 
 impl Move {
-    /// All four, in alphabetical order.
+    /// All four moves, in alphabetical order.
     pub const ALL: [Move; 4] = [Move::Down, Move::Left, Move::Right, Move::Up];
 
-    /// The move whose number is in the low two bits.
+    /// The move whose index in [`Move::ALL`] is the low two bits of `bits`.
     #[inline]
     pub(crate) fn from_bits(bits: usize) -> Move {
         match bits & 3 {
@@ -34,7 +34,7 @@ impl Move {
         Move::from_bits(3 - self as usize)
     }
 
-    /// The moves that undo all of these.
+    /// The sequence that undoes `moves`: their opposites, in reverse order.
     pub(crate) fn undoing(moves: &[Move]) -> Vec<Move> {
         moves.iter().rev().map(|step| step.opposite()).collect()
     }
@@ -45,7 +45,7 @@ impl Move {
         (self as u8 + 1) & 2 == 0
     }
 
-    /// `D`, `L`, `R` or `U`.
+    /// The move's letter: `D`, `L`, `R` or `U`.
     pub fn letter(self) -> char {
         ['D', 'L', 'R', 'U'][self as usize]
     }
@@ -65,7 +65,7 @@ impl MoveSet {
         self.0 >> step as u8 & 1 == 1
     }
 
-    /// The set less `step`.
+    /// A copy of the set with `step` removed.
     pub fn without(self, step: Move) -> MoveSet {
         MoveSet(self.0 & !(1 << step as u8))
     }

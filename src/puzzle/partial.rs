@@ -1,22 +1,22 @@
-//! A goal that leaves some cells open.
+//! Partial goals, in which some cells are open: their content does not matter.
 
 use std::fmt;
 
 use super::{Grid, Shape, ones};
 
-/// A goal in which at least two cells may hold anything that it does not place, be that a tile or
-/// the blank. [`Goal::with_open_cells`](super::Goal::with_open_cells) makes one.
+/// A goal with at least two open cells, written `?`, whose content does not matter: `1 2 3/? ? ?`.
+/// [`Goal::with_open_cells`](super::Goal::with_open_cells) makes one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct PartialGoal {
     shape: Shape,
-    /// A permutation, in which the open cells hold what is left, in rising order.
+    /// The tile in each cell. The open cells hold the unplaced tiles, in ascending order.
     tiles: [u8; PartialGoal::MAX_CELLS],
-    /// One bit a cell.
+    /// A bit mask of the open cells.
     open: u32,
 }
 
 impl PartialGoal {
-    /// The most cells in its shape.
+    /// The most cells that a partial goal may have, open or not.
     pub const MAX_CELLS: usize = 25;
 
     /// The goal that agrees with `grid` outside the `open` cells.
@@ -33,23 +33,23 @@ impl PartialGoal {
         self.shape
     }
 
-    /// What must be in `cell`, unless that is open.
+    /// The tile that `cell` must hold, or `None` if the cell is open.
     pub fn tile(&self, cell: usize) -> Option<usize> {
         (self.open >> cell & 1 == 0).then(|| self.tiles[cell].into())
     }
 
-    /// Where `tile` must be, unless the goal does not place it.
+    /// The cell that `tile` must reach, or `None` if it may end in any open cell.
     pub fn home(&self, tile: usize) -> Option<usize> {
         (0..self.shape.cells()).find(|&cell| self.tile(cell) == Some(tile))
     }
 
-    /// Whether `grid` has everything in place that the goal places.
+    /// Whether `grid` matches the goal in every cell that is not open.
     pub fn is_met_by(&self, grid: &Grid) -> bool {
         let fits = |(cell, tile)| self.tile(cell).is_none_or(|wanted| wanted == tile);
         grid.shape() == self.shape && grid.tiles().enumerate().all(fits)
     }
 
-    /// The sum of the distances from home of the tiles that this goal places.
+    /// The Manhattan distance of `grid` from the goal, over the tiles that the goal places.
     pub(crate) fn manhattan(&self, grid: &Grid) -> usize {
         let tiles = grid.tiles().enumerate().filter(|&(_, tile)| tile != 0);
         tiles.filter_map(|(cell, tile)| Some(self.shape.distance(cell, self.home(tile)?))).sum()
@@ -59,14 +59,14 @@ impl PartialGoal {
         self.open
     }
 
-    /// A grid that meets the goal, and that `start` can reach if it can reach any.
+    /// Fills the open cells to give a grid that `start` can reach, if any such grid exists.
     pub(super) fn completed_for(&self, start: &Grid) -> Grid {
         let grid = |tiles: &[u8]| Grid::from_fn(self.shape, |cell| tiles[cell].into());
         let mut tiles = self.tiles;
         if !start.can_reach(&grid(&tiles))
             && let [.., one, other] = ones(self.open).collect::<Vec<_>>()[..]
         {
-            // These hold two tiles, and so change the parity, unless there is no other way to try.
+            // Swap two tiles to flip the parity. One is the blank only if just two cells are open.
             tiles.swap(one, other);
         }
         grid(&tiles)

@@ -31,13 +31,13 @@ impl Grid {
 }
 
 impl Board {
-    /// See [`Grid::shuffled`].
+    /// A board drawn uniformly from those that can reach this one.
     pub fn shuffled(self, rng: &mut impl Rng) -> Board {
         let grid = Grid::from(self).shuffled(rng);
         Board::from_fn(self.shape(), |cell| grid.tile(cell) as u8)
     }
 
-    /// See [`Grid::wandered`].
+    /// The board after `steps` random moves, none of which undoes the one before.
     pub fn wandered(self, steps: usize, rng: &mut impl Rng) -> Board {
         let grid = Grid::from(self).wandered(steps, rng);
         Board::from_fn(self.shape(), |cell| grid.tile(cell) as u8)

@@ -1,4 +1,4 @@
-//! The grid that the tiles slide on.
+//! A board's width and height, and the geometry of its cells.
 
 use std::{fmt, str::FromStr};
 
@@ -28,7 +28,7 @@ impl Shape {
         Ok(Shape { width: width as u8, height: height as u8 })
     }
 
-    /// The same, for sides that are known to be good.
+    /// An unchecked [`Shape::new`], for sides that are known to be valid.
     pub(crate) const fn known(width: u8, height: u8) -> Shape {
         Shape { width, height }
     }
@@ -48,27 +48,27 @@ impl Shape {
         self.cells() <= 16
     }
 
-    /// Whether its tables stay in the cache, and a board takes microseconds.
+    /// Whether the shape is so small that its tables stay in cache and a solve takes microseconds.
     pub(crate) fn is_tiny(self) -> bool {
         self.cells() <= 9
     }
 
-    /// A number of moves that is enough to solve any board by placing its tiles one by one.
+    /// An upper bound on the moves needed to solve any board by placing its tiles one by one.
     pub(crate) fn most_moves(self) -> usize {
         self.cells() * (4 * (self.width() + self.height()) + 16)
     }
 
-    /// Cells in a row.
+    /// The number of cells in a row.
     pub fn width(self) -> usize {
         self.width.into()
     }
 
-    /// Cells in a column.
+    /// The number of cells in a column.
     pub fn height(self) -> usize {
         self.height.into()
     }
 
-    /// Cells in all, the blank's included.
+    /// The number of cells, including the blank's.
     #[inline]
     pub fn cells(self) -> usize {
         self.width() * self.height()
@@ -79,7 +79,7 @@ impl Shape {
         (cell / self.width(), cell % self.width())
     }
 
-    /// The cell next to `cell` in a direction, unless that is off the board.
+    /// The cell next to `cell` in `direction`, or `None` if that is off the board.
     pub fn neighbour(self, cell: usize, direction: Move) -> Option<usize> {
         self.moves(cell).contains(direction).then(|| cell.wrapping_add_signed(self.step(direction)))
     }
@@ -87,8 +87,8 @@ impl Shape {
     /// The directions in which `cell` has a neighbour.
     #[inline]
     pub(crate) fn moves(self, cell: usize) -> MoveSet {
-        let (cell, width, height) = (cell as u16, u16::from(self.width), u16::from(self.height));
-        let (row, column) = (cell / width, cell % width);
+        let (width, height) = (u16::from(self.width), u16::from(self.height));
+        let (row, column) = (cell as u16 / width, cell as u16 % width);
         let (down, right) = (u8::from(row + 1 < height), u8::from(column + 1 < width));
         MoveSet(down | u8::from(column > 0) << 1 | right << 2 | u8::from(row > 0) << 3)
     }
@@ -99,7 +99,7 @@ impl Shape {
         a.0.abs_diff(b.0) + a.1.abs_diff(b.1)
     }
 
-    /// What a step in a direction adds to a cell's number.
+    /// The change in a cell's index from one step in `direction`.
     #[inline]
     pub(crate) fn step(self, direction: Move) -> isize {
         let width = isize::from(self.width);

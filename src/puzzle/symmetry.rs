@@ -1,8 +1,8 @@
-//! Flips and transpositions of the grid. They keep every distance.
+//! Flips and transpositions of the grid, which preserve all distances.
 
 use super::{Board, Move, Shape};
 
-/// A transposition, if any, followed by flips.
+/// A symmetry of the grid: an optional transposition, followed by optional flips.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Symmetry {
     from: Shape,
@@ -16,7 +16,7 @@ impl Symmetry {
         Symmetry { from, transpose, flip_rows, flip_columns }
     }
 
-    /// All eight, the identity first.
+    /// All eight symmetries of the shape `from`, the identity first.
     pub fn all(from: Shape) -> impl Iterator<Item = Symmetry> + Clone {
         (0..8).map(move |bits| Symmetry::new(from, bits & 4 != 0, bits & 2 != 0, bits & 1 != 0))
     }
@@ -33,7 +33,7 @@ impl Symmetry {
         }
     }
 
-    /// The shape of the image.
+    /// The grid's shape after the symmetry is applied.
     pub fn shape(self) -> Shape {
         if self.transpose { self.from.transposed() } else { self.from }
     }
@@ -56,8 +56,8 @@ impl Symmetry {
 }
 
 impl Board {
-    /// For each first move, the first move of the mirror-image solution, if this board is its own
-    /// mirror image in a diagonal through the goal's blank.
+    /// Maps each first move to its mirror image, if this board is symmetric about a diagonal
+    /// through the blank of `goal`. Mirrored first moves then lead to equally short solutions.
     pub(crate) fn mirrored_moves(self, goal: Board) -> Option<[Move; 4]> {
         let shape = self.shape();
         let homes = goal.homes();
