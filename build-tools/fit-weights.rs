@@ -1,9 +1,9 @@
-//! Fits the weights by which beams rank boards, from seeded random boards alone, and prints them as
-//! `src/search/beam/weights.json`. `make weights` runs it.
+//! Fits the weights by which beam search ranks boards, from seeded random boards alone, and prints
+//! them as `src/search/beam/weights.json`. `make weights` runs this program.
 //!
-//! The patterns are fitted so that, at each level of a beam, the board that led to the goal outranks
-//! random others: a softmax loss, descended by Adam. The few terms of the other beams are then tuned
-//! on the lengths of whole solutions, by trying random changes in both directions at once.
+//! The pattern weights are fitted so that, at each level of a beam, the board that led to the goal
+//! outranks random others: a softmax loss, minimized by Adam. The terms of the gathering and row
+//! beams are then tuned on solution lengths, by trying random changes in both directions.
 
 use std::{array::from_fn, thread};
 
@@ -14,32 +14,32 @@ use taquin::{
     training::{Features, Terms, Trainer, Weights},
 };
 
-/// Some shapes, and for how many steps boards of them are drawn.
+/// The shapes from which training boards are drawn, and the number of training steps.
 type Course = (&'static [&'static str], usize);
 
-/// For the patterns of boards that are two cells thick, three, and more.
+/// The schedules that fit the pattern weights, for a shorter side of two cells, three, and more.
 const SMALL: [Course; 3] = [
     (&["2x8", "2x8", "2x10", "2x12", "2x16", "2x24", "2x40"], 900),
     (&["3x5", "3x6", "3x8", "3x10", "3x12", "3x18", "3x32"], 900),
     (&["5x5", "5x5", "5x5", "6x6", "6x6", "6x6", "7x7", "7x7", "7x7", "9x9", "4x6", "4x10"], 4000),
 ];
-/// For the terms of the beams that only large boards need.
+/// The schedule that tunes the terms of the gathering and row beams, which large boards need.
 const LARGE: Course = (&["12x12", "16x16", "20x20", "26x26", "5x36"], 240);
 
-/// Boards for each step, each on a thread.
+/// The boards in each training step, each solved on its own thread.
 const BATCH: usize = 8;
 const SMALL_WIDTH: usize = 128;
 const LARGE_WIDTH: usize = 64;
-/// The difference in keys that makes one board e times likelier than another to lead to the goal.
+/// The softmax temperature: the gap in sort keys that makes a board e times likelier to be chosen.
 const TEMPERATURE: f32 = 100.0;
-/// The most that a weight moves in a step. It falls to nothing by the last.
+/// The initial learning rate, which falls linearly to 0 by the last step.
 const RATE: f32 = 4.0;
 
-/// Rough terms to start from.
+/// Rough initial terms, for the whole-board, gathering and row beams.
 const WHOLE: Terms = terms([0, 60, 20, 35, -40, 0, 0, 0]);
 const GATHER: Terms = terms([-40, 80, 50, 70, -10, 0, 0, 0]);
 const ROW: Terms = terms([-80, 80, 80, 60, -15, 160, 130, 60]);
-/// By how much each term is changed on trial.
+/// The size of the random trial change to each of the eight [`Terms`].
 const TRIAL: [f32; 8] = [25.0, 15.0, 20.0, 8.0, 15.0, 15.0, 12.0, 12.0];
 
 const fn terms([step, edge, far, square, axis, placed, fetch, carry]: [i32; 8]) -> Terms {
@@ -53,7 +53,7 @@ fn main() {
     println!("[\n{}\n]", lines.join(",\n"));
 }
 
-/// A uniform board or the end of a walk, most often with the goal's blank in a corner.
+/// A uniformly random board or the end of a random walk, most often with the usual goal.
 fn puzzle(shapes: &[&str], rng: &mut ChaCha8Rng) -> Puzzle {
     let shape: Shape = shapes.choose(rng).and_then(|it| it.parse().ok()).expect("these are shapes");
     let usual = Goal::<Grid>::Last.grid(shape).expect("standard goals fit every shape");
@@ -65,7 +65,7 @@ fn puzzle(shapes: &[&str], rng: &mut ChaCha8Rng) -> Puzzle {
     Puzzle::on_grid(board, &Goal::Board(goal)).expect("they have one shape")
 }
 
-/// Runs `work` on a batch of generators.
+/// Runs `work` on [`BATCH`] threads, each with its own generator seeded from `rng`.
 fn batch<T: Send>(rng: &mut ChaCha8Rng, work: impl Fn(ChaCha8Rng) -> T + Sync) -> [T; BATCH] {
     thread::scope(|scope| {
         let (work, rngs): (_, [_; BATCH]) = (&work, from_fn(|_| ChaCha8Rng::from_rng(rng)));
@@ -75,7 +75,7 @@ fn batch<T: Send>(rng: &mut ChaCha8Rng, work: impl Fn(ChaCha8Rng) -> T + Sync) -
 
 fn fit_patterns((shapes, steps): Course) -> Weights {
     let rng = &mut ChaCha8Rng::seed_from_u64(1);
-    // The five terms that are fitted come first.
+    // `values` holds the five fitted terms, followed by the pattern weights.
     let mut values = vec![0.0; 5 + Trainer::patterns()];
     let whole: [i32; 8] = bytemuck::cast(WHOLE);
     values.iter_mut().zip(&whole[..5]).for_each(|(value, &term)| *value = term as f32);
@@ -92,7 +92,7 @@ fn fit_patterns((shapes, steps): Course) -> Weights {
             let (puzzle, mut slopes) = (puzzle(shapes, &mut rng), vec![0.0; values.len()]);
             let learn = |boards: &[Features]| add_slopes(boards, &values, &mut slopes);
             trainer.compare(&puzzle, SMALL_WIDTH, &mut rng, learn).expect("there is memory");
-            // A long board would otherwise drown the short ones.
+            // Scale by board size, so that large boards do not outweigh small ones.
             let share = 50.0 / puzzle.shape().cells() as f32;
             slopes.into_iter().map(|slope| slope * share).collect::<Vec<_>>()
         });
@@ -108,7 +108,7 @@ fn fit_patterns((shapes, steps): Course) -> Weights {
     weights(&values)
 }
 
-/// Adds the gradient of the loss for the first of `boards` not being the one that is chosen.
+/// Adds to `gradient` that of the softmax loss, with the first of `boards` as the right choice.
 fn add_slopes(boards: &[Features], values: &[f32], slopes: &mut [f32]) {
     let key = |board: &Features| {
         let terms = board.terms.iter().zip(values).map(|(amount, value)| amount * value);
@@ -159,7 +159,7 @@ fn tune_terms(weights: Weights, (shapes, steps): Course) -> Weights {
     with(values)
 }
 
-/// The share of the steps that is still to come.
+/// The fraction of `steps` that remains at `step`.
 fn left(step: usize, steps: usize) -> f32 {
     1.0 - step as f32 / steps as f32
 }

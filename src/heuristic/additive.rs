@@ -1,8 +1,8 @@
-//! The additive pattern-database heuristic: the larger of two splits' sums.
+//! The additive pattern-database heuristic: the larger of the sums of two [splits](super::split).
 //!
 //! Every move runs *along* the rows of one split and *across* those of the other. Along a row no
 //! rank changes, and the child's bit lies near its parent's, most likely in the cache. That lookup
-//! is stage 0. Only the children that survive it pay for the distant lookup of stage 1.
+//! is stage 0. Only the children that it does not prune pay for the distant lookup of stage 1.
 
 use std::{hint::select_unpredictable, sync::Arc};
 
@@ -17,33 +17,33 @@ use crate::{
 
 pub(crate) struct Additive {
     pub splits: Arc<Splits>,
-    /// Each tile's label in each split.
+    /// Each tile's label in the split by rows and in the split by columns.
     labels: [[u8; 16]; 2],
 }
 
-/// A board as one split sees it.
+/// A board's state in one [`Split`], that is, under one symmetry and its partition.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct View {
-    /// The labels in reading order, skipping the blank, at four bits each.
+    /// The tiles' labels in reading order, skipping the blank, at four bits each.
     pub order: u64,
     pub ranks: [u16; PATTERNS],
     pub occupied: [u16; PATTERNS],
     pub blank: u8,
-    /// Each pattern's value modulo 4, at two bits each. It takes no more to read a table.
+    /// Each pattern's value modulo 4, at two bits each, which is enough to decode a table's bit.
     pub phases: u8,
     /// The sum of the patterns' values.
     pub total: u8,
 }
 
-/// The split and the pattern that a lookup is for.
+/// The split and the pattern that a pending table lookup belongs to.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Target {
     by_columns: bool,
     part: Part,
 }
 
-/// For a pattern that has moved, the phases before and its new bit: the phases after, and what its
-/// value has gained.
+/// Decodes a table's bit after a move. Indexed by the moved pattern, the old [`View::phases`] and
+/// the bit, it gives the new phases and the change in the pattern's value.
 static SETTLED: [[[(u8, i8); 2]; 256]; PATTERNS] = {
     let mut settled = [[[(0, 0); 2]; 256]; PATTERNS];
     let mut at = 0;
@@ -67,7 +67,7 @@ impl Additive {
         Additive { splits, labels }
     }
 
-    /// The memos of some boards, which wait for memory together, or `None` if a table is damaged.
+    /// Evaluates `boards` together, so that cache misses overlap. `None` means a damaged table.
     pub fn evaluate_all(&self, boards: &[Board]) -> Option<impl Iterator<Item = Memo> + use<>> {
         let splits = &self.splits.0;
         let views = boards.iter().flat_map(|&board| [(0, board), (1, board)]);
@@ -87,12 +87,12 @@ impl Additive {
         }))
     }
 
-    /// The view of a board in one split, with the values in `memo`.
+    /// The state of `board` in the split numbered `side`, with its values taken from `memo`.
     #[inline]
     fn view(&self, side: usize, board: Board, memo: Memo) -> View {
         let (split, tile_labels) = (&self.splits.0[side], &self.labels[side]);
-        // Going backwards, `followers` counts for each label the smaller ones of its pattern so
-        // far. The ranks and the sets of cells are summed side by side, at 16 bits each.
+        // Scanning backwards, `followers` counts for each label the smaller labels of its pattern
+        // seen so far. All patterns' ranks, and their cell masks, are summed in 16-bit fields.
         let (mut labels, mut followers, mut ranks, mut occupied) = (0u64, 0u64, 0u64, 0u64);
         for &source in split.sources[..board.shape().cells()].iter().rev() {
             let label =
@@ -123,14 +123,14 @@ impl View {
     }
 }
 
-/// Which split a stage of a move looks at.
+/// The split that `stage` updates for `step`: 0 for the split by rows, 1 for the split by columns.
 #[inline(always)]
 fn side(stage: usize, step: Move) -> usize {
     stage ^ usize::from(step.is_vertical())
 }
 
-/// Takes the tile at one end of a window of `width` labels to the other end, and returns the
-/// tile and the change in its pattern's rank.
+/// Applies a move across rows to `order`: the tile at one end of a window of `width` labels goes to
+/// the other end. Returns the tile's label and the change in its pattern's rank.
 #[inline(always)]
 fn jump(split: &Split, order: &mut u64, slide: &Shift, width: usize) -> (u64, i16) {
     let (last, mask) = (4 * (width - 1), (1 << (4 * width)) - 1);

@@ -8,29 +8,29 @@ use crate::puzzle::{Board, Move};
 pub(crate) struct Classic {
     counts_conflicts: bool,
     goal: Board,
-    /// What each tile costs in each cell.
+    /// Each tile's contribution to the heuristic value in each cell, conflicts aside.
     costs: [[u8; 16]; 16],
     /// The goal row and column of each tile.
     homes: [[u8; 2]; 16],
 }
 
-/// The two kinds of line, as indices into a row-and-column pair.
+/// The indices of the row and the column in a `[row, column]` pair.
 const ROW: usize = 0;
 const COLUMN: usize = 1;
 
-/// Counts the tiles that are in their own line, and must leave it to let others pass.
+/// Counts linear conflicts: tiles that must leave their goal row or column to let others pass.
 ///
-/// Those that can stay are the longest run already in order, which patience sorting finds. Counting
-/// conflicts pair by pair would overestimate: in `3 1 2`, only the 3 has to step aside.
+/// The tiles that can stay are the longest increasing subsequence, which patience sorting finds.
+/// Counting conflicts pair by pair would overestimate: in `3 1 2`, only the 3 has to step aside.
 #[derive(Default)]
 pub(crate) struct Conflicts {
-    /// A bit for the least last place of an ordered run of each length.
+    /// For each length of increasing subsequence, a bit at the least goal position that ends one.
     ends: u128,
     pub count: u8,
 }
 
 impl Conflicts {
-    /// Takes the line's next tile, which belongs at this place in it.
+    /// Adds the line's next tile, whose goal position along the line is `place`.
     #[inline]
     pub fn add(&mut self, place: u8) {
         let later = self.ends & u128::MAX << place;
@@ -40,7 +40,7 @@ impl Conflicts {
 }
 
 impl Classic {
-    /// Without tables, the patterns are single tiles, and [`Heuristic::Pdb`] is Manhattan distance.
+    /// Builds `heuristic` for `goal`. With no tables, [`Heuristic::Pdb`] is Manhattan distance.
     pub fn new(heuristic: Heuristic, goal: Board) -> Classic {
         let (shape, homes) = (goal.shape(), goal.homes().map(usize::from));
         let mut costs = [[0; 16]; 16];
@@ -57,7 +57,7 @@ impl Classic {
         Classic { counts_conflicts: heuristic == Heuristic::LinearConflict, goal, costs, homes }
     }
 
-    /// The extra moves that conflicts in one row or column cost.
+    /// The extra moves that linear conflicts cost in `line`, which is a row or column by `kind`.
     fn conflicts(&self, board: Board, kind: usize, line: u8) -> u8 {
         let (width, height) = (board.shape().width(), board.shape().height());
         let (first, stride, length) = match kind {
@@ -101,7 +101,7 @@ impl Estimator for Classic {
 }
 
 impl Stages for Classic {
-    /// The board and its estimate.
+    /// The board and its heuristic value.
     type State = (Board, u8);
     type Probe<'a> = ();
     const STAGES: usize = 1;
@@ -113,7 +113,7 @@ impl Stages for Classic {
         *board = after;
         *estimate = *estimate + self.costs[tile][before.blank()] - self.costs[tile][after.blank()];
         if self.counts_conflicts {
-            // Only the tile's own line can change, and only if the tile enters or leaves it.
+            // Only the tile's goal line can change, and only if the tile enters or leaves it.
             let kind = if step.is_vertical() { ROW } else { COLUMN };
             let line = self.homes[tile][kind];
             *estimate =

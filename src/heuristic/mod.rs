@@ -1,4 +1,4 @@
-//! Lower bounds on a board's distance from a goal, kept up to date move by move.
+//! Heuristics: lower bounds on a board's distance from a goal, updated move by move.
 
 mod additive;
 mod classic;
@@ -39,31 +39,32 @@ named_enum! {
     }
 }
 
-/// What a kernel asks of a heuristic.
+/// A heuristic that a search updates incrementally, move by move.
 ///
-/// An estimate is the largest of one or more *stages*. Each stage of a move is begun and later
-/// finished, so that a search can begin many, and wait for memory only once. A child that one stage
-/// rules out needs no other. Every heuristic is consistent: a move changes it by at most 1.
+/// The heuristic value is the largest of one or more bounds, or *stages*. A stage's update is begun
+/// and later finished, so that a search can begin many and overlap their cache misses. A child that
+/// one stage prunes needs no other. Every heuristic is consistent: a move changes it by at most 1.
 pub(crate) trait Stages: Send + Sync + 'static {
-    /// All that is kept of a board.
+    /// Everything that the heuristic keeps about one board.
     type State: Copy + Send + Sync;
-    /// A stage that has been begun.
+    /// A pending lookup, which `begin` returns and `finish` completes.
     type Probe<'a>: Copy + Default;
     const STAGES: usize;
 
+    /// Applies the move `step` to the part of `state` for `stage`, and locates the entry to read.
     fn begin(&self, stage: usize, state: &mut Self::State, step: Move) -> Self::Probe<'_>;
-    /// Starts to fetch what `finish` will read. Call it in a tight loop: a miss in the TLB
-    /// holds up the instructions after it, so only those close together overlap.
+    /// Prefetches what `finish` will read. Call it in a tight loop: a TLB miss holds up the
+    /// instructions after it, so only prefetches that are close together overlap.
     fn prefetch(_: Self::Probe<'_>) {}
-    /// Returns this stage's bound.
+    /// Completes the lookup `probe`, updates `state`, and returns that stage's bound.
     fn finish(&self, state: &mut Self::State, probe: Self::Probe<'_>) -> u8;
 
-    /// The largest of the stages' bounds.
+    /// The heuristic value of `state`: the largest of its stages' bounds.
     fn estimate(&self, state: &Self::State) -> u8;
-    /// Whether a state whose estimate is 0 is the goal.
+    /// Whether `state`, whose heuristic value must be 0, is the goal.
     fn is_goal(&self, state: &Self::State) -> bool;
 
-    /// Makes a move in one go.
+    /// Applies the move `step` to `state`, beginning and finishing every stage at once.
     fn advance(&self, state: &mut Self::State, step: Move) {
         for stage in 0..Self::STAGES {
             let probe = self.begin(stage, state, step);
@@ -72,22 +73,22 @@ pub(crate) trait Stages: Send + Sync + 'static {
     }
 }
 
-/// A heuristic for packed boards.
+/// A heuristic for packed boards, whose state can be saved as a [`Memo`] and restored.
 pub(crate) trait Estimator: Stages {
-    /// Works out a board's memo from nothing, or gives `None` if a table is damaged.
+    /// Evaluates `board` from scratch. Returns `None` if a table is damaged.
     fn evaluate(&self, board: Board) -> Option<Memo>;
-    /// The state of a board whose memo is known. This reads no table.
+    /// Rebuilds the state of `board` from its `memo`, without reading any table.
     fn restore(&self, board: Board, memo: Memo) -> Self::State;
     fn memo(&self, state: &Self::State) -> Memo;
 }
 
-/// The part of a state that is costly to work out again from its board.
+/// The part of a heuristic's state that is costly to recompute from the board.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(crate) struct Memo {
-    /// Up to two bounds.
+    /// Up to two lower bounds, the larger of which is the heuristic value.
     bounds: [u8; 2],
-    /// Whatever else the heuristic needs with each.
+    /// Extra data for each bound: for pattern databases, each pattern's value modulo 4.
     details: [u8; 2],
 }
 

@@ -1,5 +1,5 @@
-//! The heuristic for a partial goal: the largest of the tables that count every move, of the sum of
-//! the additive ones, and of the blank's own distance.
+//! The heuristic for a partial goal: the largest of each table that counts every move, the sum of
+//! the additive tables, and the blank's distance from its goal cell.
 
 use std::sync::Arc;
 
@@ -10,31 +10,31 @@ use crate::{
 };
 
 const CELLS: usize = PartialGoal::MAX_CELLS;
-/// The label of a tile that has no place in the goal. Any other's is the cell where it belongs.
+/// The label of a tile that the goal does not place. Other tiles are labelled by their goal cell.
 const UNPLACED: u8 = CELLS as u8;
 
 pub(crate) struct Partial {
     goal: PartialGoal,
     lookups: Vec<Lookup>,
-    /// For each cell, the moves that the blank needs from there.
+    /// Each cell's distance from the blank's goal cell. All 0 if the goal leaves the blank free.
     blank_distances: [u8; 32],
 }
 
-/// A table, as the board's own cells and labels see it.
+/// A partial-goal table, with the mapping from the board's cells and labels to the table's.
 struct Lookup {
     table: Arc<Table>,
-    /// How the board is turned for it, and so its cell for each of the board's.
+    /// The symmetry from the board to the table. `cells` holds its image of each cell.
     symmetry: Symmetry,
     cells: [u8; 32],
-    /// The labels of the table's tiles, in its order.
+    /// The labels of the table's tiles, in the table's order.
     labels: Vec<u8>,
-    /// Each label's stride, which is 0 for a tile of no concern.
+    /// Each label's factor in the placement number, or 0 if the table does not follow that tile.
     strides: [u32; 32],
-    /// All ones if the table is additive.
+    /// All ones if the table is additive, so that its distance joins the sum, and otherwise 0.
     summed: u8,
 }
 
-/// A board, with its placement and its distance in each table.
+/// A board's labels, with its placement number and its distance in each table.
 #[derive(Clone, Copy)]
 pub(crate) struct Placed {
     placements: [u32; MOST_TABLES],
@@ -44,7 +44,7 @@ pub(crate) struct Placed {
 }
 
 impl Partial {
-    /// The heuristic on the `tables` of a selection, unless one is lacking.
+    /// Builds the heuristic for `goal`, unless `tables` lacks one that `selection` needs.
     pub fn new(goal: PartialGoal, selection: Selection, tables: &[Arc<Table>]) -> Option<Partial> {
         let shape = goal.shape();
         let lookups = selection.lookups().into_iter().map(|(subgoal, symmetry)| {
@@ -77,7 +77,7 @@ impl Partial {
         is_placed.then(|| self.blank_distances[usize::from(state.blank)] % 2)
     }
 
-    /// Looks a board up from nothing, or gives `None` if it cannot reach the goal.
+    /// Evaluates `board` from scratch. Returns `None` if it cannot reach the goal.
     pub fn evaluate(&self, board: &Grid) -> Option<Placed> {
         let (mut labels, cells) = ([UNPLACED; CELLS], board.homes());
         for home in 0..cells.len() {
@@ -100,7 +100,7 @@ impl Partial {
         if let [only] = &self.lookups[..] { only.walk(state) } else { None }
     }
 
-    /// For each table that counts every move, the best way to bring its own tiles home.
+    /// For each table that counts every move, the shortest way to put that table's tiles in place.
     pub fn openings(&self, state: &Placed) -> Vec<Vec<Move>> {
         let opening = |lookup: &Lookup| {
             let back =

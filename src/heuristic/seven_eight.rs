@@ -1,12 +1,12 @@
-//! The proof that a heuristic has the tables that the vector kernel is written for.
+//! A check that a heuristic has the 7-8 tables that the vector kernel is written for.
 
 use std::sync::Arc;
 
 use super::{Additive, Splits};
 use crate::{pdb::Table, puzzle::Shape};
 
-/// Two splits of 4x4, each into 8 tiles and then 7, with one numbering of cohorts for them all.
-/// The vector kernel reads these tables without checking bounds.
+/// Both splits of 4x4, checked to have an 8-tile and then a 7-tile table with one cohort numbering.
+/// The vector kernel relies on this check to read the tables without bounds checks.
 pub(crate) struct SevenEight(Arc<Splits>);
 
 impl SevenEight {
@@ -23,12 +23,12 @@ impl SevenEight {
         all_fit.then(|| SevenEight(splits.clone()))
     }
 
-    /// The 8-tile and 7-tile tables of the split by rows, and then those of the split by columns.
+    /// The 8-tile and 7-tile tables of the split by rows, then those of the split by columns.
     pub fn tables(&self) -> [&Table; 4] {
         std::array::from_fn(|index| &*self.0.0[index / 2].tables[index % 2])
     }
 
-    /// What each move adds to the blank's cell, in each split.
+    /// For each split, the change in the blank's cell number that each move causes.
     pub fn steps(&self) -> [[isize; 4]; 2] {
         self.0.0.each_ref().map(|split| split.steps)
     }

@@ -1,8 +1,8 @@
 //! The heuristic for 17 to 25 cells: the larger of two sums, each of up to four patterns' values.
 //!
-//! A node needs no board. For each of the two *divisions* it keeps which pattern is in each cell,
-//! and each pattern's rank. A move reads the pattern off the tile's cell, and a table by the tile's
-//! two places among its fellows gives the new rank.
+//! An *oriented partition* is a partition applied to the board under one symmetry. For each of two,
+//! a node keeps which pattern is in each cell, and each pattern's rank, so it needs no board. A
+//! move reads the pattern from the tile's cell, and looks up the new rank in [`REORDERED`].
 
 use std::{array::from_fn, sync::Arc};
 
@@ -12,25 +12,25 @@ use crate::{
     puzzle::{Move, Puzzle, Shape, Symmetry, ones},
 };
 
-/// One drawing's patterns, on the board turned one way.
+/// One partition's tables, applied to a puzzle's board under one symmetry.
 pub(crate) struct OrientedPartition {
-    /// The shape of the puzzle, which may be the tables' transposed.
+    /// The puzzle's shape, which may be the transpose of the tables' shape.
     shape: Shape,
-    /// With fewer than four patterns, the last is repeated.
+    /// Each pattern's table. With fewer than four patterns, the last table is repeated.
     pub tables: [Arc<Table>; 4],
-    /// What each move adds to the blank's cell, after the turning.
+    /// The change in the blank's cell number that each move causes, after the symmetry.
     pub steps: [isize; 4],
-    /// The puzzle's board.
+    /// The state of the puzzle's start board.
     pub start: Planes,
 }
 
-/// A board as one division sees it. The vector kernel holds these same words.
+/// A board's state in one [`OrientedPartition`]. The vector kernel uses the same four words.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Planes {
-    /// A bit a cell for the low bit of its pattern's number, and for the high one. The blank has 0s.
-    /// Its cell is at the top of the first word.
+    /// Two bit planes: the low and the high bit of the pattern number in each cell, 0 for the
+    /// blank. The blank's cell number is at the top of the first word.
     pub bits: [u32; 2],
-    /// Two patterns a word, each with its rank above its value modulo 4. The sum of all four values
+    /// Two patterns per word, each as its rank above its value modulo 4. The sum of all four values
     /// is at the top of the first word.
     pub patterns: [u32; 2],
 }
@@ -45,7 +45,7 @@ impl Planes {
     }
 }
 
-/// Two divisions of one puzzle. The vector kernel reads their tables without checking bounds.
+/// Two oriented partitions of a puzzle. The vector kernel reads their tables without bounds checks.
 pub(crate) struct PartitionPair {
     shape: Shape,
     divisions: [Arc<OrientedPartition>; 2],
@@ -53,7 +53,7 @@ pub(crate) struct PartitionPair {
 }
 
 impl OrientedPartition {
-    /// Every division of a puzzle, or `None` if a table is damaged.
+    /// Every oriented partition for `puzzle`, or `None` if a table is missing or damaged.
     pub fn all(
         puzzle: &Puzzle,
         partition: Partition,
@@ -76,7 +76,7 @@ impl OrientedPartition {
         tables: &[Arc<Table>],
     ) -> Option<OrientedPartition> {
         let (board, goal) = (puzzle.board(), puzzle.completed_goal());
-        // Where the tile that belongs in each cell is, both after the turning.
+        // `cells` maps each goal cell to its tile's current cell, both after the symmetry.
         let (places, mut cells) = (board.homes(), [0; 32]);
         for (home, tile) in goal.tiles().enumerate() {
             cells[symmetry.cell(home)] = symmetry.cell(places[tile]);
@@ -89,7 +89,7 @@ impl OrientedPartition {
             )
         };
         let values = pdb::values(tables.iter().map(|table| (&**table, entry(table))))?;
-        // A sum that a byte cannot hold is past any bound that is searched.
+        // Saturating is safe: a sum that overflows a byte is above any bound that is searched.
         let total = values.iter().copied().fold(0, u8::saturating_add);
         let mut start = Planes {
             bits: [(blank as u32) << Planes::BLANK_SHIFT, 0],
@@ -111,7 +111,7 @@ impl OrientedPartition {
 }
 
 impl PartitionPair {
-    /// Both divisions must be of one puzzle.
+    /// Pairs two oriented partitions, which must be of the same puzzle.
     pub fn new(divisions: [Arc<OrientedPartition>; 2]) -> PartitionPair {
         let shape = divisions[0].shape;
         assert_eq!(shape, divisions[1].shape);
@@ -141,7 +141,7 @@ impl PartitionPair {
 
 impl Stages for PartitionPair {
     type State = [Planes; 2];
-    /// With the division and the pattern that it is for.
+    /// The bit to read, the index of its oriented partition, and the number of its pattern.
     type Probe<'a> = (Probe<'a>, u8, u8);
     const STAGES: usize = 2;
 

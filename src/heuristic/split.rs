@@ -1,9 +1,9 @@
-//! How any goal is brought to the form that the tables were built for.
+//! Mapping any goal of up to 16 cells to the form that the tables were built for.
 //!
-//! A *split* flips the board so that the goal's blank is in the top-left quadrant, and divides the
-//! tiles into patterns by rows. The second split transposes the board first, so it divides by
-//! columns. Tiles are relabelled so that each pattern's are consecutive, in the goal's reading
-//! order. Only that relabelling depends on more of the goal than where its blank is.
+//! A *split* is a partition under a symmetry that puts the goal's blank in the top-left quadrant.
+//! The split *by rows* only flips the board, and the split *by columns* also transposes it. Tiles
+//! get *labels* such that each pattern's are consecutive, in the goal's reading order. Only the
+//! labels depend on more of the goal than the blank's cell.
 
 use std::{array::from_fn, sync::Arc};
 
@@ -17,7 +17,7 @@ pub(super) const PATTERNS: usize = 3;
 /// The label of the blank, which is in no pattern.
 const BLANK: u8 = 15;
 
-/// One of a split's patterns. As an index it needs no bounds check.
+/// The index of a pattern in a split. As an enum, it indexes arrays without a bounds check.
 #[derive(Clone, Copy, Default)]
 pub(crate) enum Part {
     #[default]
@@ -26,54 +26,55 @@ pub(crate) enum Part {
     Third,
 }
 
-/// A move from one cell of the blank, in a split's own cells.
+/// A precomputed move from one cell of the blank, in a split's cell numbering.
 #[derive(Clone, Copy, Default)]
 #[repr(align(8))]
 pub(super) struct Shift {
-    /// The tile's cell, and so the blank's new one.
+    /// The cell that the tile leaves, which becomes the blank's.
     pub from: u8,
-    /// Both cells, one bit each.
+    /// The mask of the tile's old and new cells.
     pub cells: u16,
-    /// Where in a view's order the earlier of them is.
+    /// The bit offset in `View::order` of the earlier of the move's two cells.
     pub shift: u8,
     /// Whether the tile moves to a later cell.
     pub forward: bool,
 }
 
-/// The split by rows and the split by columns, for goals with the blank in one cell.
+/// The two oriented partitions, by rows and by columns, for goals with the blank in a given cell.
 pub(crate) struct Splits(pub [Split; 2]);
 
+/// A partition of up to 16 cells under one symmetry, with lookup tables for making moves in it.
 pub(crate) struct Split {
     pub tables: Vec<Arc<Table>>,
-    /// The same, with the last repeated to make up the number.
+    /// `tables`, with the last repeated to fill the array.
     padded: [Arc<Table>; PATTERNS],
-    /// The width after transposition.
+    /// The board's width after the symmetry.
     pub(super) width: usize,
-    /// Where each cell of the board goes, and where each cell of the split comes from.
+    /// The split's cell for each cell of the board. `sources` is the inverse.
     pub(super) cells: [u8; 16],
     pub(super) sources: [u8; 16],
-    /// What each move adds to the blank's cell.
+    /// The change in the blank's cell number that each move causes.
     pub(super) steps: [isize; 4],
     pub(super) slides: [[Shift; 4]; 16],
     /// The label of the tile whose goal is each cell.
     pub(super) labels: [u8; 16],
 
-    // For each label:
     /// Its pattern.
+    /// The pattern that each label belongs to.
     pub(super) parts: [Part; 16],
-    /// What a rank gains when it passes each other label, backwards and forwards; 0 if their
-    /// patterns differ.
+    /// The change in rank as one label passes another, indexed by direction (backwards, forwards)
+    /// and the two labels. It is 0 if their patterns differ.
     pub(super) terms: [[[i16; 16]; 16]; 2],
-    /// 1 in its pattern's 16-bit field.
+    /// For each label, a 1 in its pattern's 16-bit field.
     pub(super) units: [u64; 16],
-    /// The factorial of its number within its pattern, in that field.
+    /// For each label, the factorial of its number in its pattern, in the pattern's 16-bit field.
     pub(super) weights: [u64; 16],
-    /// 1 in the nibble of each larger label of its pattern.
+    /// For each label, a 1 in the nibble of each larger label of the same pattern.
     pub(super) larger: [u64; 16],
 }
 
 impl Splits {
-    /// The splits over the tables of [`Partition::patterns`].
+    /// Builds both splits for a goal's `blank`. `tables` must cover its [`Partition::patterns`].
     pub fn new(partition: Partition, blank: usize, tables: &[Arc<Table>]) -> Splits {
         let table = |pattern| tables.iter().find(|table| table.pattern == pattern).cloned();
         let symmetries = partition.symmetries(partition.shape, blank);
@@ -126,7 +127,7 @@ impl Split {
         split
     }
 
-    /// Gives the tiles of a pattern the labels from `first` on.
+    /// Gives the tiles of `pattern` the labels from `first` on, and fills the per-label tables.
     fn label(&mut self, part: Part, pattern: Pattern, first: usize) {
         for (number, cell) in ones(pattern.cells).enumerate() {
             let label = first + number;

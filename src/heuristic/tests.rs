@@ -1,4 +1,4 @@
-//! Every heuristic is admissible and consistent, and the same whether kept up or worked out afresh.
+//! Every heuristic is admissible and consistent, and its incremental and full evaluations agree.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -27,7 +27,7 @@ fn distances(goal: Board, depth: u8) -> HashMap<Board, u8> {
     distances
 }
 
-/// Checks a board that is at most `distance` from the goal, and each move from it.
+/// Checks `heuristic` on `board`, at most `distance` from the goal, and on each move from there.
 fn check<H: Estimator>(heuristic: &H, board: Board, distance: u8) {
     let memo = heuristic.evaluate(board).unwrap();
     assert!(memo.estimate() <= distance, "{board} is overestimated");

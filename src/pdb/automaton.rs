@@ -1,8 +1,8 @@
 //! The automaton that keeps IDA* from taking two paths to one board (Taylor and Korf 1993).
 //!
-//! From each cell of the blank, list the strings of moves by length and then alphabetically, and
-//! forbid any that reaches a board already seen. A path that holds a forbidden string has a shorter
-//! or alphabetically earlier twin, so the alphabetically first optimal solution is never lost.
+//! From each cell of the blank, list the move strings by length and then alphabetically, and forbid
+//! any that reaches a board already seen. A path with a forbidden substring has a shorter or
+//! alphabetically earlier equivalent, so the alphabetically first optimal solution is never pruned.
 //! Other optimal solutions are, so counting them needs depth 2, which only forbids undoing a move.
 
 use std::collections::{HashMap, HashSet};
@@ -11,7 +11,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::puzzle::{Move, MoveSet, Shape, Symmetry};
 
-/// A state's number, above four bits that hold the moves that it allows.
+/// An automaton state: its number, shifted above four bits that hold the moves it allows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Handle(pub u32);
@@ -22,7 +22,7 @@ impl Handle {
         MoveSet(self.0 as u8 & 15)
     }
 
-    /// The same state, allowing only those of its moves that are in `moves`.
+    /// This state, with its allowed moves limited to `moves`.
     pub fn restricted(self, moves: MoveSet) -> Handle {
         Handle(self.0 & (!15 | u32::from(moves.0)))
     }
@@ -33,33 +33,33 @@ impl Handle {
     }
 }
 
-/// It allows only legal moves, whether it was built or read. The vector kernel relies on that.
+/// A move-pruning automaton. The vector kernel relies on it allowing only legal moves.
 pub(crate) struct Automaton {
     shape: Shape,
-    /// The start state of each cell, in the place of the first few states, and then four successors for each state.
+    /// Each cell's start state, padded to a whole number of states, then four successors per state.
     handles: Vec<Handle>,
 }
 
-/// The vector kernel has 19 bits for a state.
+/// The limit on automaton states: the vector kernel stores a state's number in 19 bits.
 const MOST_STATES: usize = 1 << 19;
 const FORBIDDEN: u32 = u32::MAX;
 
-/// An allowed string of moves from some cell.
+/// A node in the trie of allowed move strings that start from one cell of the blank.
 struct Prefix {
     next: [u32; 4],
-    /// The string less its first move.
+    /// The index of this string without its first move.
     suffix: u32,
-    /// Whether a forbidden string, which holds no shorter one, starts with this.
+    /// Whether this string needs a state: it is empty, or a prefix of a minimal forbidden string.
     matters: bool,
 }
 
-/// The states that stand for the start handles.
+/// How many state numbers are reserved so that the start handles fit at the front of the table.
 fn start_states(shape: Shape) -> usize {
     shape.cells().div_ceil(4).max(4)
 }
 
 impl Automaton {
-    /// The automaton that forbids strings of up to `depth` moves.
+    /// Builds the automaton that forbids redundant strings of up to `depth` moves.
     pub fn new(shape: Shape, depth: usize) -> Automaton {
         let edges = compile(&list_prefixes(shape, depth), shape.cells());
         let (classes, starts) = (merge_equals(&edges), start_states(shape));
@@ -79,13 +79,13 @@ impl Automaton {
         Automaton { shape, handles }
     }
 
-    /// The most memory that [`Automaton::new`] takes. Two more moves take under eight times as much.
+    /// The peak memory of [`Automaton::new`]. It grows under eightfold for each 2 added to `depth`.
     pub fn build_bytes(shape: Shape, depth: usize) -> usize {
         let at_ten: usize = if shape.is_packable() { 8 << 20 } else { 16 << 20 };
         at_ten << (3 * depth.saturating_sub(10)).div_ceil(2) >> 10usize.saturating_sub(depth)
     }
 
-    /// The inverse of [`Automaton::to_bytes`], if the bytes are a sound automaton for `shape`.
+    /// Reads what [`Automaton::to_bytes`] wrote. Returns `None` unless it is valid for `shape`.
     pub fn from_bytes(shape: Shape, bytes: &[u8]) -> Option<Automaton> {
         let words = bytes.as_chunks().0.iter();
         let handles: Vec<Handle> = words.map(|&word| Handle(u32::from_le_bytes(word))).collect();
@@ -95,11 +95,11 @@ impl Automaton {
         Some(Automaton { shape, handles }).filter(|read| is_whole && read.allows_only_legal_moves())
     }
 
-    /// Follows every allowed move from every start, with the blank's cell beside the state.
+    /// Checks that no allowed path from any start state takes the blank off the board.
     fn allows_only_legal_moves(&self) -> bool {
         let legal: Vec<MoveSet> =
             (0..self.shape.cells()).map(|cell| self.shape.moves(cell)).collect();
-        // For each state, four bits a cell: the moves that have been followed from there.
+        // For each state, four bits per cell of the blank: the moves already followed from there.
         let mut followed = vec![0u128; self.handles.len() / 4];
         let mut waiting: Vec<(Handle, usize)> =
             self.handles.iter().copied().zip(0..legal.len()).collect();
@@ -147,19 +147,19 @@ impl Automaton {
         self.handles[4 * handle.state() + step as usize]
     }
 
-    /// The successor of state `s` by move `m` is at `4s + m`.
+    /// The transition table: the successor of state `s` by move `m` is at index `4s + m`.
     pub fn handles(&self, shape: Shape) -> &[Handle] {
         assert!(shape == self.shape && self.handles.len() < 4 * MOST_STATES);
         &self.handles
     }
 }
 
-/// Every allowed string shorter than `depth`, by length. The first are each cell's empty string.
+/// The trie of allowed strings of up to `depth` moves, by length. Index `c` is cell `c`'s root.
 fn list_prefixes(shape: Shape, depth: usize) -> Vec<Prefix> {
     let cells = shape.cells();
     let prefix = |suffix| Prefix { next: [FORBIDDEN; 4], suffix, matters: false };
     let mut prefixes: Vec<Prefix> = (0..cells).map(|_| prefix(FORBIDDEN)).collect();
-    // A board has five bits a cell. Each tile is named by where it starts, the blank included.
+    // A board has five bits per cell. Each tile, and the blank, is numbered by its starting cell.
     let start: u128 = (0..cells).map(|cell| (cell as u128) << (5 * cell)).sum();
     let swapped = |board: u128, a: usize, b: usize| {
         let change = (board >> (5 * a) ^ board >> (5 * b)) & 31;
@@ -169,7 +169,7 @@ fn list_prefixes(shape: Shape, depth: usize) -> Vec<Prefix> {
     let mut older = HashSet::new();
     let mut first = 0;
     for _ in 0..depth {
-        // A board seen before is one layer back or in the new layer, since the graph is bipartite.
+        // The graph is bipartite, so a repeated board is in the previous layer or the new one.
         let present =
             layer.iter().map(|&(origin, _, board)| (origin, board.to_le_bytes())).collect();
         let mut seen = std::mem::replace(&mut older, present);
@@ -204,7 +204,7 @@ fn list_prefixes(shape: Shape, depth: usize) -> Vec<Prefix> {
     prefixes
 }
 
-/// Aho-Corasick: the state after any path is its longest suffix that matters.
+/// Builds the transitions (Aho-Corasick). A path's state is its longest suffix that `needs_state`.
 fn compile(prefixes: &[Prefix], cells: usize) -> Vec<[u32; 4]> {
     let mut states: Vec<u32> = Vec::with_capacity(prefixes.len());
     let mut count = 0;
@@ -217,7 +217,7 @@ fn compile(prefixes: &[Prefix], cells: usize) -> Vec<[u32; 4]> {
     prefixes.iter().filter(|prefix| prefix.matters).map(|prefix| prefix.next.map(state)).collect()
 }
 
-/// Moore's algorithm: numbers the classes of states that allow the same strings.
+/// Numbers the classes of states that allow the same move strings (Moore's algorithm).
 fn merge_equals(edges: &[[u32; 4]]) -> Vec<u32> {
     let mut classes = vec![0; edges.len()];
     loop {

@@ -1,42 +1,42 @@
 //! Numbering the ways in which a pattern can occupy the board.
 //!
-//! A *cohort* is a set of occupied cells together with the connected region of free cells that
-//! holds the blank. The blank moves about its region for free, so nothing finer matters. Each size
-//! of pattern is numbered from 0.
+//! A *cohort* is a set of occupied cells together with the *region* that holds the blank: a
+//! connected group of free cells. Moves within a region cost nothing, so the blank's exact cell
+//! does not matter. The cohorts of each pattern size are numbered from 0.
 
 use super::{SIX, geometry::Geometry};
 use crate::puzzle::{Shape, ones};
 
-/// Where in one of [`Cohorts::words`] the number of its first cohort is.
+/// The bit position of the base cohort number in each of [`Cohorts::words`].
 pub(crate) const COHORT_SHIFT: u32 = 16;
-/// How many cells are in the low part of a [`Directory`]'s sets, and how many in the high part.
+/// A [`Directory`] splits a set of cells into this many low cells and [`HIGH_CELLS`] high ones.
 pub(crate) const LOW_CELLS: u32 = 13;
 pub(crate) const HIGH_CELLS: u32 = 12;
-/// How many cells' regions are in each word of a [`Directory`]'s record, at three bits each.
+/// How many cells' three-bit region numbers fit in one word of a [`Directory`] record.
 pub(crate) const CELLS_IN_WORD: usize = 10;
 
-/// For each size, each cohort's occupied cells and the lowest cell of its region.
+/// For each pattern size, each cohort's occupied cells and the lowest cell of its blank's region.
 type Members = [Vec<(u32, u8)>; 9];
 
-/// The cohorts of one shape, for some sizes of pattern.
+/// The numbering of one shape's cohorts (occupied cells and blank region), for some pattern sizes.
 pub(crate) struct Cohorts {
     pub shape: Shape,
-    /// Up to 16 cells, a word for each set of occupied cells and each half of the cells: a cohort's
-    /// number in the top 16 bits, and below that two bits a cell to add to it. No eight cells in a
-    /// row touch more than four regions. This is small enough to stay in the cache, as a plain
-    /// array is not.
+    /// The lookup table for shapes of up to 16 cells: a word for each set of occupied cells and
+    /// each half of the board. The top 16 bits are a base cohort number, and two bits per blank
+    /// cell add to it, as eight consecutive cells touch at most four regions. Unlike a plain array
+    /// by set and blank, this is small enough to stay in the CPU cache.
     words: Box<[u32; 2 << 16]>,
-    /// Above 16 cells, there are too many sets for that.
+    /// The lookup for shapes above 16 cells, which have too many sets of cells for `words`.
     directory: Option<Directory>,
     members: Members,
 }
 
-/// The cohorts of up to six tiles on up to 25 cells, found by way of a number for their set.
+/// Finds the cohort of up to six tiles on up to 25 cells, by first numbering their set of cells.
 pub(crate) struct Directory {
-    /// A set's number is the sum of its low cells' entry here, and its size and high cells' there.
+    /// A set's index in `records` is `low[its low cells] + high[its size and high cells]`.
     pub low: Box<[u16; 1 << LOW_CELLS]>,
     pub high: Box<[u32; (SIX + 1) << HIGH_CELLS]>,
-    /// For each set, three words with each cell's region, and then the first region's cohort.
+    /// For each set, three words of region numbers by cell, then the cohort number of region 0.
     pub records: Vec<[u32; 4]>,
 }
 
@@ -52,8 +52,8 @@ impl Cohorts {
         cohorts
     }
 
-    /// Cohorts with the same number of tiles in each row are numbered together. A horizontal move
-    /// then usually lands in the cache line that its parent has just read.
+    /// Fills `words` and `members`. Cohorts with equal tile counts in each row are adjacent, so a
+    /// horizontal move usually lands in the cache line that its parent has just read.
     fn fill_words(&mut self, sizes: &[usize]) {
         let (shape, geometry) = (self.shape, Geometry::new(self.shape));
         let row_counts = |set: u32| {
@@ -67,7 +67,7 @@ impl Cohorts {
         let mut regions = Vec::new();
         for (_, set) in sets {
             regions.extend(geometry.regions(set));
-            // The regions that touch each half must be numbered consecutively.
+            // The regions that touch each half of the board must be numbered consecutively.
             regions.sort_by_key(|&region| (region & 0xff == 0, region > 0xff));
             let members = &mut self.members[set.count_ones() as usize];
             let mut firsts = [None; 2];
@@ -83,13 +83,13 @@ impl Cohorts {
         }
     }
 
-    /// How many cohorts of so many tiles a shape has, found without numbering them.
+    /// Counts the cohorts of `tiles` tiles on `shape`, without numbering them.
     pub fn count_for(shape: Shape, tiles: usize) -> usize {
         let geometry = Geometry::new(shape);
         geometry.sets(tiles).map(|set| geometry.regions(set).count()).sum()
     }
 
-    /// The memory that a shape's cohorts take, at most.
+    /// An upper bound on the memory that the [`Cohorts`] of `shape` take.
     pub fn bytes(shape: Shape) -> usize {
         if shape.is_packable() { 1 << 20 } else { 10 << 20 }
     }
@@ -102,14 +102,14 @@ impl Cohorts {
         }
     }
 
-    /// The same, for a shape that is known to have up to 16 cells.
+    /// A faster [`Cohorts::number`], for a shape that is known to have at most 16 cells.
     #[inline]
     pub fn small_number(&self, occupied: u16, blank: usize) -> usize {
         let word = self.words[2 * usize::from(occupied) + blank / 8 % 2];
         ((word >> COHORT_SHIFT) + (word >> (blank % 8 * 2) & 3)) as usize
     }
 
-    /// The words that [`Cohorts::small_number`] reads.
+    /// The lookup table behind [`Cohorts::small_number`], for the vector kernel to read.
     pub fn words(&self) -> &[u32; 2 << 16] {
         &self.words
     }
@@ -118,7 +118,7 @@ impl Cohorts {
         self.directory.as_ref()
     }
 
-    /// How many cohorts have so many tiles.
+    /// The number of cohorts with `tiles` occupied cells.
     pub fn count(&self, tiles: usize) -> usize {
         self.members[tiles].len()
     }
@@ -129,7 +129,7 @@ impl Cohorts {
 }
 
 impl Directory {
-    /// Sets are numbered in increasing order, so those with the same high cells are together.
+    /// Numbers each size's sets in increasing order, so sets with equal high cells are adjacent.
     fn new(shape: Shape, sizes: &[usize], members: &mut Members) -> Directory {
         let (geometry, mut counts) = (Geometry::new(shape), [0; LOW_CELLS as usize + 1]);
         let low = Box::new(std::array::from_fn(|cells| {
@@ -160,7 +160,7 @@ impl Directory {
         (set as usize % (1 << LOW_CELLS), size << HIGH_CELLS | set as usize >> LOW_CELLS)
     }
 
-    /// The cohort of a set of so many cells.
+    /// The number of the cohort with the `size` cells of `occupied` and the blank in cell `blank`.
     #[inline]
     pub fn number(&self, occupied: u32, size: usize, blank: usize) -> usize {
         let (low, high) = Directory::parts(occupied, size);

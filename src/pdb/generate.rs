@@ -1,12 +1,12 @@
 //! Building a table, by breadth-first search from the goal.
 //!
-//! While it is built, a table has one bit set for each cohort, indexed by rank. A horizontal move
-//! ORs one set into another, and a vertical move permutes the ranks on the way.
-//! All of a cohort's values have one parity, so each depth writes one half of the cohorts and reads
-//! only the other. Each cohort pulls from its neighbours, with no locks and in any order, so the
-//! result does not depend on the number of threads.
+//! During the build, a table is one bitset per cohort, indexed by rank. A horizontal move ORs one
+//! bitset into another, and a vertical move also permutes the ranks. All of a cohort's values have
+//! one parity, so each depth writes one half of the cohorts and reads only the other. Each cohort
+//! pulls from its neighbours, with no locks and in any order, so the result does not depend on the
+//! number of threads.
 //!
-//! An entry takes two bits, one in each plane:
+//! An entry takes two bits, one in each of two bit arrays, or *planes*:
 //!
 //! | `settled` | `mark` | |
 //! |---|---|---|
@@ -31,28 +31,28 @@ use crate::{
     runtime::{Arena, HUGE_PAGE, for_each_parallel},
 };
 
-/// Cohorts that a thread takes at a time.
+/// How many cohorts a thread takes at a time.
 const CHUNK: usize = 32;
 
-/// How a build is run and watched.
+/// The thread count, cancellation flag and progress callback for building a table.
 #[derive(Clone, Copy)]
 pub(crate) struct BuildContext<'a> {
     pub threads: usize,
     /// Set to make the build give up with [`io::ErrorKind::Interrupted`].
     pub cancelled: &'a AtomicBool,
-    /// Told how many entries have been reached, and how many there are.
+    /// Called with the work done and the total: entries, or depths for the multi-tile table.
     pub progress: &'a (dyn Fn(u64, u64) + Sync),
 }
 
-/// The most memory that [`generate`] takes for a pattern of so many cohorts, its result included.
+/// The peak memory of [`generate`], result included, for a pattern with `cohorts` cohorts.
 pub(crate) fn build_bytes(pattern: Pattern, cohorts: usize) -> usize {
     let table = Table::bytes(pattern, cohorts);
-    // The graph takes up to 256 bytes a cohort, which the smaller shapes have few of.
+    // The graph takes up to 256 bytes per cohort, and shapes of up to 16 cells have few cohorts.
     let most = if pattern.shape.is_packable() { 8 * HUGE_PAGE } else { usize::MAX };
     2 * table + (table / 8 + 256 * cohorts).min(most) + (256 << 10)
 }
 
-/// Builds a table, after `prefix` spare bytes, and counts its entries at each depth.
+/// Returns the table of `pattern` after `prefix` spare bytes, and its entry count at each depth.
 pub(crate) fn generate(
     pattern: Pattern,
     cohorts: &Cohorts,
@@ -63,7 +63,7 @@ pub(crate) fn generate(
     let (words, evens) = (graph.reorderings.words(), graph.sources[0].len());
     let mut settled = Arena::<u64>::new(graph.slots.len() * words)?;
     let mut marks = Arena::<u64>::new(graph.slots.len() * words)?;
-    // The size of each cohort's frontier. Most are empty, and are passed over.
+    // The size of each cohort's frontier. Most frontiers are empty, and are skipped.
     let mut frontiers = vec![0; graph.slots.len()];
     let home = graph.slots[cohorts.number(pattern.cells, pattern.blank.into())];
     (marks[home * words], frontiers[home]) = (1, 1);
@@ -72,7 +72,7 @@ pub(crate) fn generate(
     let mut histogram = vec![1];
     let mut values = vec![0; kept_values(pattern, graph.slots.len())];
     let (done, total) = (AtomicU64::new(1), graph.slots.len() * FACTORIALS[pattern.tiles()]);
-    // Each half needs one idle round to settle its last frontier.
+    // Each half of the cohorts needs one last, empty pass to settle its final frontier.
     while !histogram.ends_with(&[0, 0]) {
         let depth = histogram.len();
         let (settled, other_settled) = halves(&mut settled, evens * words, depth);
@@ -110,7 +110,7 @@ pub(crate) fn generate(
     Ok((image, histogram))
 }
 
-/// Writes `depth` among the `values`, if any are kept, for the frontiers in its half of the planes.
+/// If the table keeps whole `values`, sets those of the newest frontier's entries to `depth`.
 fn note_frontiers(
     graph: &Graph,
     depth: usize,
@@ -128,13 +128,13 @@ fn note_frontiers(
     }
 }
 
-/// The half of a plane that `depth` writes, and the half that it reads.
+/// Splits `plane` at `middle` into the half that the pass for `depth` writes and the half it reads.
 fn halves<T>(plane: &mut [T], middle: usize, depth: usize) -> (&mut [T], &[T]) {
     let (even, odd) = plane.split_at_mut(middle);
     if depth.is_multiple_of(2) { (even, odd) } else { (odd, even) }
 }
 
-/// One depth of the search, and the half of the planes that it reads.
+/// One depth of the breadth-first search, with the half of the planes that this depth only reads.
 struct Round<'a> {
     graph: &'a Graph,
     depth: usize,
@@ -144,7 +144,7 @@ struct Round<'a> {
 }
 
 impl Round<'_> {
-    /// Moves the frontiers of some cohorts on to this depth, and counts them.
+    /// Advances some cohorts' frontiers to `self.depth`, and stores their new sizes in `frontiers`.
     fn advance(
         &self,
         settled: &mut [u64],
@@ -156,7 +156,7 @@ impl Round<'_> {
         let (mut reached, mut moving, mut moved) =
             (vec![0; words], vec![0; words], Groups::new(words));
         let mut live = Vec::new();
-        // The old frontier, from two depths ago, settles on bit 1 of that depth.
+        // Entries of the old frontier, from two depths ago, keep bit 1 of that depth as their mark.
         let old_bit = if self.depth & 2 == 0 { u64::MAX } else { 0 };
         let sets = settled.chunks_mut(words).zip(marks.chunks_mut(words));
         for ((settled, marks), (size, sources)) in sets.zip(frontiers.iter_mut().zip(sources)) {
@@ -187,7 +187,7 @@ impl Round<'_> {
         }
     }
 
-    /// Adds the frontiers of `sources` to `set`.
+    /// ORs into `set` the frontier of each cohort that one of `sources` comes from.
     fn gather(&self, sources: &[Source], set: &mut [u64]) {
         for source in sources {
             let start = source.cohort as usize * set.len();
@@ -199,9 +199,9 @@ impl Round<'_> {
     }
 }
 
-/// Turns a set of ranks for each cohort into a row of cohorts for each rank.
+/// Transposes `sets`, a bitset of ranks per cohort, into `rows`, a bitset of cohorts per rank.
 fn transpose(slots: &[usize], sets: &[u64], rows: &mut [u8], threads: usize) {
-    // A band of 512 ranks is one cache line of each set.
+    // A band of 512 ranks is one cache line of each cohort's bitset.
     const BAND_WORDS: usize = 8;
     let row_bytes = row_bytes(slots.len());
     let words = sets.len() / slots.len();
@@ -222,7 +222,7 @@ fn transpose(slots: &[usize], sets: &[u64], rows: &mut [u8], threads: usize) {
     });
 }
 
-/// Transposes a square of bits, by swapping the off-diagonal quarters of ever smaller squares.
+/// Transposes a 64x64 bit matrix, by swapping the off-diagonal quarters of ever smaller squares.
 fn transpose_block(block: &mut [u64; 64]) {
     for side in [32, 16, 8, 4, 2, 1] {
         let left_columns = u64::MAX / ((1 << side) + 1);

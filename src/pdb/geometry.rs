@@ -1,17 +1,17 @@
-//! Where the blank can go, and which tiles can slide, with one bit for each cell.
+//! Bitboard operations: where the blank can go, and which tiles can slide.
 
 use crate::puzzle::{Shape, ones};
 
-/// A set of slides: for each direction, 32 bits for the cell that the tile leaves.
+/// A set of tile slides: for each of four directions, a 32-bit mask of the cells that tiles leave.
 pub(super) type Slides = u128;
 
-/// The slides in every direction from some cells.
+/// The slides in all four directions out of each cell in `cells`.
 #[inline]
 pub(super) fn slides_from(cells: u32) -> Slides {
     Slides::from(cells) * (1 | 1 << 32 | 1 << 64 | 1 << 96)
 }
 
-/// A shape's geometry, for whole sets of cells at once.
+/// A shape's bit masks, for working on whole sets of cells at once.
 #[derive(Clone, Copy)]
 pub(super) struct Geometry {
     width: usize,
@@ -33,7 +33,7 @@ impl Geometry {
         }
     }
 
-    /// Each direction's step, with the cells that lie one such step from one of `cells`.
+    /// For each direction, its change in cell number, and `cells` shifted one step that way.
     #[inline]
     fn beside(self, cells: u32) -> [(isize, u32); 4] {
         [
@@ -58,7 +58,7 @@ impl Geometry {
         }
     }
 
-    /// Each set of so many cells, in increasing order (Gosper's hack).
+    /// Every set of `size` cells, in increasing order of its mask (Gosper's hack).
     pub fn sets(self, size: usize) -> impl Iterator<Item = u32> {
         let next = |&set: &u32| {
             let carried = set + (set & set.wrapping_neg());
@@ -77,14 +77,14 @@ impl Geometry {
         })
     }
 
-    /// The slides of an occupied cell's tile into the blank's region.
+    /// Every slide of a tile in `occupied` into the region of free cells around `blank`.
     #[inline]
     pub fn slides(self, occupied: u32, blank: usize) -> Slides {
         let beside = self.beside(self.region(occupied, blank));
         beside.iter().rfold(0, |slides, (_, cells)| slides << 32 | Slides::from(cells & occupied))
     }
 
-    /// The cells that the first of some slides goes from and to.
+    /// The source and destination cells of the lowest slide in `slides`.
     #[inline]
     pub fn ends(self, slides: Slides) -> (usize, usize) {
         let first = slides.trailing_zeros() as usize;
@@ -113,8 +113,8 @@ impl Geometry {
             .rfold(0, |slides, &cells| slides << 32 | Slides::from(cells))
     }
 
-    /// The parity of any number of slides that leads from one set of cells to the other: each
-    /// slide takes a tile to the other colour of the chessboard.
+    /// The parity of the number of slides on any path from the cells `from` to the cells `to`. It
+    /// is fixed because each slide takes a tile to the other colour of a chessboard.
     pub fn parity(self, from: u32, to: u32) -> u8 {
         ((from ^ to) & self.dark).count_ones() as u8 & 1
     }

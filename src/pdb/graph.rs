@@ -1,21 +1,21 @@
-//! The moves between a pattern's cohorts, as the generator follows them.
+//! The graph of moves between a pattern's cohorts, which the table generator searches.
 
 use super::{Cohorts, Pattern, geometry::Geometry, rank::place, reorder::Reorderings};
 
 pub(super) struct Graph {
-    /// Each cohort's place in the generator's planes, where those of even parity come first.
+    /// Each cohort's position in the generator's bit planes, where even parity comes first.
     pub slots: Vec<usize>,
-    /// For each parity and each cohort of it, the moves that lead there, grouped by reordering.
+    /// For each parity and each cohort of that parity, its incoming moves, sorted by reordering.
     pub sources: [Vec<Vec<Source>>; 2],
     pub reorderings: Reorderings,
 }
 
-/// A move into a cohort.
+/// A move into a cohort, from a cohort of the other parity.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Source {
-    /// What it does to the ranks, if the tile passes any other.
+    /// The number of the move's permutation of ranks, or `None` if the tile passes no other.
     pub reordering: Option<u16>,
-    /// The place of the cohort that it comes from, among those of its parity.
+    /// The index of the cohort that the move comes from, among the cohorts of that one's parity.
     pub cohort: u32,
 }
 
@@ -34,7 +34,7 @@ impl Graph {
         let (mut sources, mut list) = ([Vec::new(), Vec::new()], Vec::new());
         for &(occupied, blank) in members {
             list.clear();
-            // Every move can be undone, so the ways out of a cohort are the ways in.
+            // Every move can be undone, so a cohort's outgoing moves give its incoming ones.
             geometry.for_each_slide(occupied, blank.into(), |here, there| {
                 let before = occupied ^ (1 << here | 1 << there);
                 let (from, to) = (place(before, there), place(occupied, here));

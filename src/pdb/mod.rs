@@ -1,10 +1,10 @@
 //! Pattern databases: their partitions, numbering and generation, and the move automaton.
 //!
-//! A *pattern* is some of the tiles. Its table gives, for every way to place them and the blank,
-//! how many moves *of those tiles* bring them home. Values of disjoint patterns add up to a lower
-//! bound (Korf and Felner 2002). The tables know where the blank is, and spend one bit on an entry
-//! (Clausecker and Reinefeld 2019). The multi-tile metric and partial goals have tables of
-//! their own kinds. Nothing here knows of files.
+//! A *pattern* is a subset of the tiles. Its table gives, for every placement of those tiles and
+//! the blank, the fewest moves *of those tiles* that bring them to their goal cells, or *homes*.
+//! Values of disjoint patterns add up to a lower bound (Korf and Felner 2002). The tables track the
+//! blank and use one bit an entry (Clausecker and Reinefeld 2019). The multi-tile metric and
+//! partial goals have their own kinds of table. This module does no file access.
 
 mod automaton;
 mod cohorts;

@@ -1,4 +1,4 @@
-//! The ways in which tiles are divided into patterns. A new one is a new line of [`LISTED`].
+//! Partitions of the tiles into disjoint patterns. To add a partition, add it to [`LISTED`].
 
 use super::{
     Pattern,
@@ -6,47 +6,48 @@ use super::{
 };
 use crate::puzzle::{Shape, Symmetry};
 
-/// The partitions that are drawn by hand, each shape's best first. A solver takes the first that
-/// its memory holds.
+/// The explicit partitions, best first for each shape. A solver takes the first that fits in
+/// memory.
 const LISTED: [Partition; 2] = [Partition::SEVEN_EIGHT, Partition::LIGHT];
 
 /// The expected length, checksum and histogram of every stored file.
 pub(crate) const MANIFEST: &str = include_str!("../../pdb/manifest.tsv");
 
-/// The most tiles in a pattern of any other shape.
+/// The most tiles in a pattern of a [`Cut::Runs`] partition.
 const LONGEST_RUN: usize = 6;
 
-/// How a shape's tiles are divided into patterns. Up to 16 cells, there are at most three, of at
-/// most eight tiles each.
+/// A partition of a shape's tiles into patterns. Shapes of up to 16 cells have at most three
+/// patterns, of at most eight tiles each.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Partition {
-    /// It tells apart the partitions of one shape.
+    /// The name that tells this partition from others of the same shape.
     pub name: &'static str,
     pub shape: Shape,
     pub cut: Cut,
-    /// The longest move strings that its automaton forbids.
+    /// The length of the longest move strings that the partition's automaton forbids.
     pub automaton_depth: usize,
-    /// Without files, its tables are built in memory on first use.
+    /// How the tables are stored, or `None` if they are built in memory on first use.
     pub files: Option<Files>,
 }
 
+/// How a partition assigns cells to patterns.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Cut {
-    /// A square, with each cell's pattern as a letter from `A`. The goal's blank is taken out.
+    /// A square of letters from `A`, naming each cell's pattern. The goal's blank cell is removed.
     Drawn(&'static str),
-    /// Runs of cells in reading order, from the last cell back.
+    /// Patterns are runs of consecutive cells in reading order, starting from the last cell.
     Runs,
-    /// Several drawings for a larger shape, among which each search chooses.
+    /// Several letter grids for a shape of 17 to 25 cells, among which each search chooses.
     PartitionPair(&'static [&'static str]),
 }
 
 /// How a partition's tables are stored.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Files {
-    /// The name of each pattern's file. `#` stands for the cell that it has lost to the blank. With
-    /// no names, files are named by their cells.
+    /// Each pattern's file name, where `#` stands for the cell of the pattern that the goal's blank
+    /// takes. If this list is empty, files are named after their patterns' cells.
     pub tables: &'static [&'static str],
-    /// [`MANIFEST`], or a test's own.
+    /// The manifest that the files must match: [`MANIFEST`], except in tests.
     pub manifest: &'static str,
 }
 
@@ -60,12 +61,12 @@ impl Partition {
              AAAA
              AAAA",
         ),
-        // Depth 14 saves 3% of the nodes, but its four times as many states crowd the cache.
+        // Depth 14 saves 3% of the nodes, but has four times the states, which crowd the cache.
         automaton_depth: 12,
         files: Some(Files { tables: &["4x4-8", "4x4-7-blank#"], manifest: MANIFEST }),
     };
 
-    /// 6-6-3, once the blank is out of `B`. `docs/performance.md` compares the others that were tried.
+    /// The 6-6-3 partition (`B` loses a cell to the blank). See `docs/performance.md` for others.
     pub const LIGHT: Partition = Partition {
         name: "light",
         shape: Shape::FIFTEEN,
@@ -79,7 +80,7 @@ impl Partition {
         files: None,
     };
 
-    /// The partitions of a shape of up to 16 cells, the best first. The last is never stored.
+    /// The partitions of a `shape` of up to 16 cells, best first. The last needs no stored files.
     pub fn of(shape: Shape) -> impl Iterator<Item = Partition> + Clone {
         let listed = LISTED.into_iter().filter(move |partition| partition.shape == shape);
         let runs =
@@ -88,7 +89,7 @@ impl Partition {
         listed.chain(is_needed.then_some(runs))
     }
 
-    /// The partition of a shape of 17 to 25 cells, or of its transpose.
+    /// The six-tile partition for a `shape` of 17 to 25 cells. It may be of the transposed shape.
     pub fn sixes(shape: Shape) -> Option<Partition> {
         Partition::all_sixes().find(|it| it.shape == shape || it.shape == shape.transposed())
     }
@@ -111,8 +112,8 @@ impl Partition {
             .filter(|partition| partition.files.is_some())
     }
 
-    /// The ways to turn a board of `shape` so that its goal's `blank` is where the tables have it.
-    /// Each gives a view of the board with each of the [`Partition::divisions`].
+    /// The one or two symmetries of `shape` that take the goal's `blank` to a cell that the tables
+    /// are built for. Each can be combined with any of the [`Partition::pattern_sets`].
     pub fn symmetries(self, shape: Shape, blank: usize) -> Vec<Symmetry> {
         if shape.is_packable() {
             return [false, true].map(|it| Symmetry::towards_origin(shape, blank, it)).into();
@@ -122,13 +123,13 @@ impl Partition {
         upright.filter(|it| Some(it.cell(blank)) == nearest).take(2).collect()
     }
 
-    /// The patterns of each drawing, for a goal that has been turned to have this shape and blank.
+    /// Each alternative set of disjoint patterns, for a goal's `shape` and `blank` after symmetry.
     pub fn divisions(self, shape: Shape, blank: usize) -> Vec<Vec<Pattern>> {
         let divisions: Vec<Vec<u32>> = match self.cut {
             Cut::Drawn(_) => vec![self.drawn_sets().map(|cells| cells & !(1 << blank)).collect()],
             Cut::Runs => {
                 let cells: Vec<_> = (0..shape.cells()).rev().filter(|&at| at != blank).collect();
-                // With fewer than two tiles left out, half of a table would be unreachable.
+                // If a pattern left out fewer than two tiles, half its table would be unreachable.
                 let runs = cells.chunks((cells.len() - 2).min(LONGEST_RUN));
                 vec![runs.map(|run| run.iter().map(|&cell| 1 << cell).sum()).collect()]
             }
@@ -140,7 +141,7 @@ impl Partition {
         divisions.into_iter().map(|sets| patterns(sets).collect()).collect()
     }
 
-    /// The patterns whose tables some goals need, each once. Their `blanks` are on its own shape.
+    /// The distinct patterns needed by goals on `self.shape` whose blank is in one of `blanks`.
     pub fn patterns(self, blanks: impl IntoIterator<Item = usize>) -> Vec<Pattern> {
         let mut patterns = Vec::new();
         for blank in blanks {
@@ -155,12 +156,12 @@ impl Partition {
         patterns
     }
 
-    /// The same for every goal.
+    /// The distinct patterns needed to serve every goal, wherever its blank is.
     pub fn every_pattern(self) -> Vec<Pattern> {
         self.patterns(0..self.shape.cells())
     }
 
-    /// The cells of each letter of a [`Cut::Drawn`].
+    /// The cell mask of each letter of a [`Cut::Drawn`] partition. Other partitions yield none.
     pub fn drawn_sets(self) -> impl Iterator<Item = u32> {
         let drawing = if let Cut::Drawn(drawing) = self.cut { drawing } else { "" };
         lettered(drawing.bytes().filter(u8::is_ascii_uppercase))

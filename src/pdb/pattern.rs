@@ -1,13 +1,13 @@
-//! Which tiles a table is about.
+//! Patterns: the subsets of tiles that additive tables are built for.
 
 use super::geometry::Geometry;
 use crate::puzzle::Shape;
 
-/// The tiles that belong in `cells`, numbered from 0 in reading order.
+/// The tiles whose goal cells are `cells`, numbered from 0 in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Pattern {
     pub shape: Shape,
-    /// One bit a cell.
+    /// The goal cells of the pattern's tiles, as a bit mask.
     pub cells: u32,
     /// The lowest cell that the goal's blank can reach without moving a pattern tile.
     pub blank: u8,

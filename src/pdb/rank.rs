@@ -1,9 +1,9 @@
-//! Numbering the orders in which a pattern's tiles can stand.
+//! Ranking the permutations of a pattern's tiles.
 //!
-//! Read the pattern's tiles in reading order, ignoring everything else. The *rank* of that order is
-//! the sum, over each pair that is out of order, of the factorial of the larger tile's number. Tile
-//! `t` stands before 0 to `t` smaller tiles, so these counts are the digits of a factorial-base
-//! number, and the ranks of `k` tiles are exactly `0..k!`.
+//! List the pattern's tiles in reading order, ignoring all others. A tile's *place* is its index in
+//! that list. The *rank* of the order is the sum, over each inverted pair, of the factorial of the
+//! larger tile's number. Tile `t` stands before 0 to `t` smaller tiles, so these counts are the
+//! digits of a factorial-base number, and the ranks of `k` tiles are exactly `0..k!`.
 //!
 //! A horizontal move changes no order. A vertical move takes one tile past a few others, and
 //! changes the rank by one [`passing_term`] for each.
@@ -19,7 +19,7 @@ pub(crate) fn passing_term(tile: usize, other: usize) -> i16 {
     term * (other as i16 - tile as i16).signum()
 }
 
-/// Up to eight tiles in order, at four bits each, first lowest.
+/// A permutation of up to eight tiles, at four bits each with the first lowest, and its rank.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Order {
     tiles: u32,
@@ -27,7 +27,7 @@ pub(super) struct Order {
 }
 
 impl Order {
-    /// The order of `count` tiles that has this rank.
+    /// The permutation of `count` tiles whose rank is `rank`.
     pub fn unrank(count: usize, rank: usize) -> Order {
         let mut tiles = 0;
         for (tile, factorial) in FACTORIALS.iter().enumerate().take(count) {
@@ -37,13 +37,13 @@ impl Order {
         Order { tiles, rank: rank as u16 }
     }
 
-    /// The tile at a place.
+    /// The tile at index `place` of the permutation.
     #[inline]
     pub fn at(self, place: usize) -> usize {
         (self.tiles >> (4 * place) & 15) as usize
     }
 
-    /// The order after the tile at place `from` has gone to place `to`.
+    /// The permutation after the tile at index `from` has moved to index `to`.
     #[inline]
     pub fn moved(self, from: usize, to: usize) -> Order {
         let at = |place| self.at(place);
@@ -63,8 +63,8 @@ impl Order {
 /// The most tiles in a pattern whose ranks [`REORDERED`] holds.
 pub(crate) const SIX: usize = 6;
 
-/// The rank after the tile at place `from` has gone to place `to`, at `36 * rank + 6 * from + to`.
-/// An order of fewer tiles is one of six with the others last, so it serves those too.
+/// The new rank after a tile moves from place `from` to place `to`, at `36 * rank + 6 * from + to`.
+/// It also serves patterns of under six tiles, which rank as if the missing tiles came last.
 pub(crate) static REORDERED: Lazy<Vec<u16>> = Lazy::new(|| {
     let moved =
         |at: usize| Order::unrank(SIX, at / (SIX * SIX)).moved(at / SIX % SIX, at % SIX).rank;
@@ -76,7 +76,7 @@ fn insert(tiles: u32, place: usize, tile: u32) -> u32 {
     tiles & before | tile << (4 * place) | (tiles & !before) << 4
 }
 
-/// The place in reading order of the tile in `cell`, among those in `occupied`.
+/// The index in reading order of the tile in `cell`, among the tiles in `occupied`.
 #[inline]
 pub(crate) fn place(occupied: u32, cell: usize) -> usize {
     (occupied & ((1 << cell) - 1)).count_ones() as usize

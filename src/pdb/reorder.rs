@@ -1,33 +1,34 @@
 //! Applying a vertical move to a whole set of ranks at once.
 //!
-//! A rank is 24 times a number that places the larger tiles, plus the order of the four smallest
-//! among themselves. A move changes the two parts independently. So it takes each group of 24 bits
-//! to one other group, shuffled in one of a few ways, and three lookups shuffle a group.
+//! A *reordering* is the permutation of ranks that a vertical move causes. A rank is 24 times a
+//! number that places the larger tiles, plus the rank of the four smallest among themselves. A move
+//! changes the two parts independently. So in a bitset of ranks it takes each *group* of 24 bits to
+//! one other group, shuffled in one of a few ways, and three lookups shuffle a group.
 
 use std::collections::HashMap;
 
 use super::rank::{FACTORIALS, Order};
 
 const GROUP: usize = 24;
-/// Eight groups fill three words exactly.
+/// The groups of 24 bits in a block: eight fill three 64-bit words exactly.
 const GROUPS_IN_BLOCK: usize = 8;
 const WORDS_IN_BLOCK: usize = 3;
 
-/// For each of a group's three bytes and each value of it, where those bits go.
+/// A permutation of 24 bits, as a table: for each of three bytes and each value, the output bits.
 type Shuffle = [[u32; 256]; 3];
 
-/// The reorderings that have been asked for, numbered as they came.
+/// Tables for the permutations of ranks that vertical moves cause, numbered in order of first use.
 pub(super) struct Reorderings {
     tiles: usize,
-    /// By the tile's two places.
+    /// Each reordering's number, indexed by the moving tile's old and new places.
     numbers: [[Option<u16>; 8]; 8],
-    /// For each reordering and each group, the group that it goes to and its shuffle.
+    /// For each reordering and each group of 24 ranks, its target group and index in `shuffles`.
     targets: Vec<Vec<(u16, u16)>>,
     shuffles: Vec<Shuffle>,
     shuffle_numbers: HashMap<Vec<usize>, u16>,
 }
 
-/// A set of ranks with one group in each `u32`.
+/// A bitset of ranks, with one group of 24 ranks in each `u32`.
 pub(super) struct Groups(Vec<u32>);
 
 impl Reorderings {
@@ -41,14 +42,14 @@ impl Reorderings {
         }
     }
 
-    /// The words in a set of ranks: whole blocks of groups.
+    /// The length in words of a bitset of ranks, rounded up to whole blocks of groups.
     pub fn words(&self) -> usize {
         FACTORIALS[self.tiles].div_ceil(GROUP * GROUPS_IN_BLOCK) * WORDS_IN_BLOCK
     }
 
     /// The number of the reordering in which the tile at place `from` goes to place `to`.
     pub fn number(&mut self, from: usize, to: usize) -> u16 {
-        // Two tiles that swap make the same reordering, whichever of them moves.
+        // Swapping two adjacent tiles is the same reordering, whichever of them moves.
         let key = if from.abs_diff(to) == 1 { (from.min(to), from.max(to)) } else { (from, to) };
         if let Some(number) = self.numbers[key.0][key.1] {
             return number;
@@ -77,7 +78,7 @@ impl Reorderings {
         })
     }
 
-    /// Adds what a reordering makes of `ranks` to `into`.
+    /// Permutes the bitset `ranks` by reordering `number`, and ORs the result into `into`.
     pub fn apply(&self, number: u16, ranks: &[u64], into: &mut Groups) {
         let blocks = ranks.as_chunks::<WORDS_IN_BLOCK>().0.iter();
         for (block, targets) in
@@ -104,7 +105,7 @@ impl Groups {
         Groups(vec![0; words / WORDS_IN_BLOCK * GROUPS_IN_BLOCK])
     }
 
-    /// Empties the groups into a plain set of ranks.
+    /// ORs the groups into the packed bitset `ranks`, and clears them.
     pub fn drain_into(&mut self, ranks: &mut [u64]) {
         let blocks = ranks.as_chunks_mut::<WORDS_IN_BLOCK>().0.iter_mut();
         for (block, groups) in blocks.zip(self.0.as_chunks_mut::<GROUPS_IN_BLOCK>().0) {

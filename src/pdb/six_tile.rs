@@ -1,11 +1,12 @@
-//! The partitions of 17 to 25 cells: up to four patterns of up to six tiles, drawn in several ways.
+//! The partitions for 17 to 25 cells, each into at most four patterns of at most six tiles.
 //!
-//! Each drawing is of the shape standing upright, with the goal's blank at the top left. Those of
-//! 5x5 are Korf and Felner's (2002), and then four of Clausecker and Reinefeld's (2019).
+//! A *drawing* gives each cell's pattern as a letter, row by row, for the shape standing upright
+//! with the goal's blank at the top left. The first 5x5 drawing is Korf and Felner's (2002), and
+//! the other four are Clausecker and Reinefeld's (2019).
 
 use crate::puzzle::Shape;
 
-/// Each shape's name, width, height and drawings.
+/// Each shape's name, width, height and alternative partitions, drawn with a letter per pattern.
 #[rustfmt::skip]
 pub(super) const SIX_TILE_PARTITIONS: [(&str, u8, u8, &[&str]); 10] = [
     ("5x5", 5, 5, &[
@@ -34,7 +35,7 @@ pub(super) const SIX_TILE_PARTITIONS: [(&str, u8, u8, &[&str]); 10] = [
     ("2x9", 2, 9, &[".A AA AA BB BB BB CC CC CC", ".D AA AA AA BB BB BB CC CC"]),
 ];
 
-/// The cells of each letter of a drawing, once its blank has slid down and then right to `blank`.
+/// Each pattern's cell mask, after the blank of `drawing` has slid down and then right to `blank`.
 pub(super) fn shifted(drawing: &str, shape: Shape, blank: usize) -> Vec<u32> {
     let mut letters: Vec<u8> = drawing.bytes().filter(|&letter| letter != b' ').collect();
     let mut cell = 0;
@@ -46,7 +47,7 @@ pub(super) fn shifted(drawing: &str, shape: Shape, blank: usize) -> Vec<u32> {
     lettered(letters.into_iter()).collect()
 }
 
-/// The cells that have each letter from `A` on.
+/// For each letter from `A` on, the mask of the cells where `letters` has it.
 pub(super) fn lettered(letters: impl Iterator<Item = u8> + Clone) -> impl Iterator<Item = u32> {
     let cells_of = move |letter| {
         letters.clone().enumerate().map(|(cell, found)| u32::from(found == letter) << cell).sum()

@@ -4,8 +4,8 @@
 //! 1 of `v`: `v + 1` and `v - 1` differ in it, and a search that knows its parent's value learns the
 //! child's. The bits lie in one row for each rank, with one column for each cohort.
 //!
-//! A board of a tiny shape is solved in less time than it takes to [walk](super::walk) to its first
-//! values. So those tables also keep each entry's whole value, in a byte, after their rows.
+//! A board of a tiny shape is solved in less time than it takes to [walk](super::walk) to its start
+//! values. So tables of tiny shapes also keep each entry's whole value, in a byte, after the rows.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ use super::{
 };
 use crate::puzzle::ones;
 
-/// Where a pattern's tiles and the blank stand.
+/// The key of a table entry: the pattern's occupied cells, the blank's cell and the tiles' rank.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Entry {
     pub occupied: u32,
@@ -29,27 +29,27 @@ pub(crate) struct Entry {
 pub(crate) struct Table {
     pub pattern: Pattern,
     pub(super) geometry: Geometry,
-    /// For each tile, the slides towards its home.
+    /// For each tile, the slides that bring it nearer to its goal cell.
     pub(super) homeward: Vec<Slides>,
     cohorts: Arc<Cohorts>,
     row_bytes: usize,
     rows: Bytes,
-    /// For each cohort, a value for each rank, or none at all.
+    /// Each entry's whole value, by cohort and then rank. Empty unless the shape is tiny.
     values: Bytes,
 }
 
-/// The length of a row of `cohorts` bits, padded to whole cache lines.
+/// The bytes in a row of `cohorts` bits, padded to whole cache lines.
 pub(super) fn row_bytes(cohorts: usize) -> usize {
     cohorts.next_multiple_of(512) / 8
 }
 
-/// How many whole values a pattern's table keeps.
+/// How many whole values the table of `pattern` keeps: one per entry on a tiny shape, or else none.
 pub(super) fn kept_values(pattern: Pattern, cohorts: usize) -> usize {
     if pattern.shape.is_tiny() { FACTORIALS[pattern.tiles()] * cohorts } else { 0 }
 }
 
 impl Entry {
-    /// The entry for a pattern whose tiles, in their order, are in these cells.
+    /// The entry in which the pattern's tile `i` is in `cells[i]` and the blank is in `blank`.
     pub fn new(cells: &[usize], blank: usize) -> Entry {
         let smaller_after =
             |tile: usize| cells[..tile].iter().filter(|&&it| it > cells[tile]).count();
@@ -63,12 +63,12 @@ impl Entry {
 }
 
 impl Table {
-    /// The size of the pattern's table, which has so many cohorts.
+    /// The size of the table of `pattern`, which has `cohorts` cohorts.
     pub fn bytes(pattern: Pattern, cohorts: usize) -> usize {
         FACTORIALS[pattern.tiles()] * row_bytes(cohorts) + kept_values(pattern, cohorts)
     }
 
-    /// The table with these rows, if they are as long as they should be.
+    /// Wraps the bytes of a table. Returns `None` if `rows` or `cohorts` does not match `pattern`.
     pub fn new(pattern: Pattern, cohorts: Arc<Cohorts>, mut rows: Bytes) -> Option<Table> {
         let (geometry, count) = (Geometry::new(pattern.shape), cohorts.count(pattern.tiles()));
         let fits = cohorts.shape == pattern.shape && rows.len() == Table::bytes(pattern, count);
@@ -101,14 +101,14 @@ impl Table {
         self.cohorts.number(entry.occupied, entry.blank.into())
     }
 
-    /// An entry's whole value, if the table keeps those.
+    /// The whole value of `entry`, if the shape is tiny, so that the table keeps whole values.
     #[inline]
     pub(super) fn value(&self, entry: Entry) -> Option<u8> {
         let ranks = self.pattern.shape.is_tiny().then(|| FACTORIALS[self.pattern.tiles()])?;
         Some(self.values[self.cohort(entry) * ranks + usize::from(entry.rank)])
     }
 
-    /// Finds an entry's bit, without reading it.
+    /// Locates the bit of `entry` without reading it, so that it can be prefetched.
     #[inline(always)]
     pub fn probe(&self, entry: Entry) -> Probe<'_> {
         self.probe_at(entry.rank.into(), self.cohort(entry))
@@ -121,7 +121,7 @@ impl Table {
     }
 }
 
-/// Where a bit of a table is.
+/// The address of one entry's bit in a table.
 #[derive(Clone, Copy)]
 pub(crate) struct Probe<'a> {
     byte: &'a u8,
@@ -134,7 +134,7 @@ impl Probe<'_> {
         crate::runtime::prefetch(self.byte);
     }
 
-    /// Bit 1 of the entry's value.
+    /// Reads the stored bit, which is bit 1 of the entry's heuristic value.
     #[inline]
     pub fn read(self) -> u8 {
         u8::from(self.byte & self.mask != 0)

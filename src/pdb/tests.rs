@@ -1,4 +1,4 @@
-//! The generator and the automaton, against naive searches.
+//! Tests of the table generator and the move automaton against naive searches.
 
 use std::{
     collections::{HashMap, HashSet, VecDeque},
@@ -11,7 +11,7 @@ use crate::puzzle::{Move, Shape, ones};
 /// The cell of each pattern tile, and the blank's.
 type Placing = (Vec<usize>, usize);
 
-/// Breadth-first over every placing, where only moves of pattern tiles cost anything.
+/// Every placing's value, by a breadth-first search in which only moves of pattern tiles count.
 fn naive_values(pattern: Pattern) -> HashMap<Placing, u8> {
     let mut values = HashMap::new();
     let mut queue = VecDeque::from([(
@@ -182,7 +182,7 @@ fn the_automaton_keeps_the_first_shortest_path_to_every_board() {
         let cells = shape.cells() as u32;
         let tiles: Vec<u32> = (0..cells).map(|cell| (cell + cells - blank) % cells).collect();
         let start = crate::Board::new(shape, &tiles).unwrap();
-        // Breadth-first in alphabetical order meets each board first by its first shortest path.
+        // Breadth-first search in move order reaches each board by its first shortest path.
         let (mut seen, mut layer) =
             (HashSet::from([start]), vec![(start, automaton.start(shape, start.blank()))]);
         for depth in 1..=14 {

@@ -9,8 +9,8 @@ use super::{
     walk::{Placement, walk},
 };
 
-/// Whether each of `samples` random entries walks downhill to the goal, in a number of moves that
-/// agrees with its bit and is exactly 1 from each of its neighbours'.
+/// Checks `samples` random entries. Each must walk downhill to the goal, in a number of moves that
+/// agrees with its stored bit and differs by exactly 1 from that of each neighbouring entry.
 pub(crate) fn samples_hold(table: &Table, samples: usize) -> bool {
     let mut rng = ChaCha8Rng::seed_from_u64(table.pattern.cells.into());
     let members = table.cohorts().members(table.pattern.tiles());

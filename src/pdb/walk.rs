@@ -1,7 +1,7 @@
-//! The full value of an entry, from a table that keeps one bit of it.
+//! Recovering an entry's whole value from a table that keeps one bit of it.
 //!
-//! An entry's bit and its parity give its value modulo 4, which tells the neighbours that are one
-//! nearer to the goal from those one further. The value is the length of a walk downhill.
+//! An entry's bit and its parity give its value modulo 4, which tells the neighbours one move
+//! nearer to the goal (*downhill*) from the others. The value is the length of a walk downhill.
 
 use super::{
     Entry, Probe, Table,
@@ -10,10 +10,10 @@ use super::{
 };
 use crate::puzzle::ones;
 
-/// No pattern of any supported shape is this far from home.
+/// A walk this long means a damaged table: no pattern of any supported shape has so high a value.
 const LONGEST_WALK: u8 = 120;
 
-/// An entry with its tiles' order spelt out.
+/// A table entry with its rank decoded into the order of the tiles.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Placement {
     occupied: u32,
@@ -56,18 +56,19 @@ impl Placement {
     }
 }
 
+/// A walk from one entry to the goal, always to a lower value. Its length is the entry's value.
 struct Walk<'a> {
     table: &'a Table,
     here: Placement,
-    /// The value at the start, modulo 4.
+    /// The value of the starting entry, modulo 4.
     phase: u8,
     steps: u8,
-    /// The slides that would bring a tile nearer to its home, if the blank were there.
+    /// The slides that would bring a tile nearer to its goal cell, if the blank were in place.
     homeward: Slides,
-    /// The slides from here that have yet to be tried. Homeward ones are mostly downhill, so those
-    /// are tried first.
+    /// The untried slides from `here`. Those in `homeward` mostly lower the value, so they go
+    /// first.
     untried: Slides,
-    /// The one that is being tried: where it leads, the cell that its tile goes to, and its bit.
+    /// The slide being tried: the entry it leads to, the tile's new cell, and that entry's bit.
     trial: (Placement, usize, Probe<'a>),
 }
 
@@ -83,7 +84,7 @@ impl<'a> Walk<'a> {
         walk
     }
 
-    /// Notes which ways are homeward for the tile in a cell.
+    /// Updates `self.homeward` for the tile that is now in `cell`.
     #[inline]
     fn note_tile(&mut self, cell: usize) {
         let tile = self.here.order.at(place(self.here.occupied, cell));
@@ -91,7 +92,7 @@ impl<'a> Walk<'a> {
         self.homeward = self.homeward & !cells | self.table.homeward[tile] & cells;
     }
 
-    /// Reads the bit that was asked for, and goes there if that is downhill.
+    /// Reads the bit of the slide being tried, and makes that slide if it lowers the value.
     #[inline]
     fn settle(&mut self) {
         let (next, to, probe) = self.trial;
@@ -102,7 +103,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Asks for the bit after another slide. There is none if the walk has gone astray.
+    /// Picks another slide and prefetches its bit. Returns `None` if the table proves damaged.
     #[inline]
     fn try_next(&mut self) -> Option<()> {
         let likely = self.untried & self.homeward;
@@ -118,7 +119,7 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// The values of some entries, or `None` if a walk goes astray, as only a damaged table allows.
+/// The heuristic value of each of `entries`, or `None` if a table is damaged.
 pub(crate) fn values<'a>(
     entries: impl Iterator<Item = (&'a Table, Entry)> + Clone,
 ) -> Option<Vec<u8>> {
@@ -126,7 +127,7 @@ pub(crate) fn values<'a>(
     kept.collect::<Option<_>>().or_else(|| walk(entries))
 }
 
-/// The same, from the bits alone. The walks take turns, so that they wait for memory together.
+/// Finds the values of `entries` by walking to the goal, interleaved so that cache misses overlap.
 pub(super) fn walk<'a>(entries: impl Iterator<Item = (&'a Table, Entry)>) -> Option<Vec<u8>> {
     let mut walks: Vec<Walk> = entries.map(Walk::new).collect();
     for Walk { table, here, phase, untried, trial, .. } in &mut walks {

@@ -20,29 +20,29 @@ pub(super) enum Holds {
 }
 
 impl TableFile {
-    /// The set that `make pdb` and the daemon prepare.
+    /// The name of the set of tables that `make pdb` and the daemon prepare.
     pub const USUAL_SET: &str = Partition::SEVEN_EIGHT.name;
-    /// The set of the multi-tile metric.
+    /// The name of the set that holds the multi-tile metric's table.
     pub const MULTI_SET: &str = "multi";
     pub(super) const MULTI: TableFile = TableFile(Holds::Multi);
 
-    /// The names of the stored sets.
+    /// The names of all sets of tables that can be stored.
     pub fn sets() -> impl Iterator<Item = &'static str> {
         Partition::stored().map(|partition| partition.name).chain([TableFile::MULTI_SET])
     }
 
-    /// The usual files of the set of this name: its tables, and then any automaton. On 4x4 they
-    /// serve every goal, and on larger shapes those whose blank is in a corner.
+    /// The usual files of the set `name`: its tables, and then any automaton. On 4x4 they serve
+    /// every goal, and on larger shapes the goals whose blank is in a corner.
     pub fn of_set(name: &str) -> Vec<TableFile> {
         TableFile::named(name, |shape| if shape.is_packable() { shape.cells() } else { 1 })
     }
 
-    /// The same, with the tables that any other goal needs.
+    /// All files of the set `name`, including the tables for goals with the blank in any cell.
     pub fn for_every_goal(name: &str) -> Vec<TableFile> {
         TableFile::named(name, Shape::cells)
     }
 
-    /// A set's files, for goals with the blank in any of the first so many cells.
+    /// The files of the set `name`, for goals with the blank in the first `blanks(shape)` cells.
     fn named(name: &str, blanks: fn(Shape) -> usize) -> Vec<TableFile> {
         let sets = Partition::stored().filter(|set| set.name == name);
         let files = sets.flat_map(|set| TableFile::of(set, set.patterns(0..blanks(set.shape))));
@@ -57,7 +57,7 @@ impl TableFile {
         tables.chain([Holds::Automaton(partition)]).map(TableFile)
     }
 
-    /// The file's name.
+    /// The file's name, which includes the format version.
     pub fn name(self) -> String {
         let stem = match self.0 {
             Holds::Table(partition, pattern) => table_stem(partition, pattern),
@@ -67,7 +67,7 @@ impl TableFile {
         format!("{stem}.v{FORMAT_VERSION}.pdb")
     }
 
-    /// What it holds, in words.
+    /// A description of the file's contents, for messages.
     pub fn contents(self) -> &'static str {
         match self.0 {
             Holds::Table(..) => "an additive pattern database",
@@ -76,7 +76,7 @@ impl TableFile {
         }
     }
 
-    /// Whether `path` is named as these files are, in any version of the format.
+    /// Whether `path` has `extension` and is named like a table file of any format version.
     pub(super) fn is_name(path: &Path, extension: &str) -> bool {
         let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
         let is_ours = |set: Partition| name.starts_with(&format!("{}-", set.shape));
@@ -85,7 +85,7 @@ impl TableFile {
             && Partition::stored().any(is_ours)
     }
 
-    /// The length of the file less its header. The manifest knows it sooner than counting does.
+    /// The file's length without its header. The manifest is tried first, as computing it is slow.
     pub(super) fn body_bytes(self) -> usize {
         let listed = self.listed().and_then(|line| line.split('\t').nth(1)?.parse().ok());
         listed.unwrap_or_else(|| match self.0 {
@@ -95,7 +95,7 @@ impl TableFile {
         })
     }
 
-    /// The most memory that building it takes.
+    /// The peak memory for building the file's contents.
     pub(super) fn build_bytes(self) -> usize {
         match self.0 {
             Holds::Table(_, pattern) => {
@@ -106,7 +106,7 @@ impl TableFile {
         }
     }
 
-    /// The fields of the header that say what a file holds.
+    /// A header with only the fields that identify this file's contents: shape, cells and blank.
     pub(super) fn identity(self) -> Header {
         let (cells, blank) = match self.0 {
             Holds::Table(_, pattern) => (pattern.cells, pattern.blank),
@@ -117,8 +117,8 @@ impl TableFile {
         Header { shape, cells, blank, ..Header::default() }
     }
 
-    /// The line of `pdb/manifest.tsv` that describes a file with this header. The many tables of
-    /// larger shapes are listed without their histograms.
+    /// The line of `pdb/manifest.tsv` that describes this file, given its `header`. The many tables
+    /// of shapes above 16 cells are listed without their histograms.
     pub fn manifest_line(self, header: &Header) -> String {
         let Header { length, checksum, histogram, .. } = header;
         let histogram: Vec<String> =
@@ -149,7 +149,7 @@ impl TableFile {
     }
 }
 
-/// Files are the same if their names are.
+/// Two table files are equal if their names are.
 impl PartialEq for TableFile {
     fn eq(&self, other: &TableFile) -> bool {
         self.name() == other.name()

@@ -15,20 +15,20 @@ use twox_hash::XxHash3_64;
 use super::{Fault, Header, StoreError, TableFile, header::HEADER_BYTES, partial_file};
 use crate::runtime::{HUGE_PAGE, for_each_parallel, sync::Mutex};
 
-/// A file that has been mapped and has passed its checksum.
+/// A table file that has been memory-mapped and has passed its checksum.
 pub(super) struct Mapped {
     pub header: Header,
     file: File,
-    /// The file as it was when last known to be good. `None` once it has been found changed.
+    /// The file's metadata when it was last known to be intact, or `None` once it has changed.
     good: Mutex<Option<Metadata>>,
-    /// It must be dropped before the map.
+    /// The registration with the SIGBUS handler. It is declared before `map`, to be dropped first.
     #[cfg(unix)]
     watched: super::truncation::Watched,
     map: Mmap,
 }
 
 impl Mapped {
-    /// Maps a file and checks all of it. Needs no lock and no write access.
+    /// Maps the file at `path` and verifies all of it. Needs no lock and no write access.
     pub fn open(path: &Path, expected: TableFile, threads: usize) -> Result<Mapped, StoreError> {
         let faulty = |fault| StoreError::Faulty { path: path.into(), fault };
         let unreadable = |source: io::Error| match source.kind() {
@@ -72,13 +72,13 @@ impl Mapped {
         })
     }
 
-    /// The file less its header.
+    /// The file's contents after its header.
     pub fn body(&self) -> &[u8] {
         &self.map[HEADER_BYTES..]
     }
 
-    /// Whether the file still holds what was checked, going by its length and its times. If it is
-    /// `suspect`, its checksum is taken again whatever they say.
+    /// Whether the file still holds what was verified, going by its length and timestamps. With
+    /// `suspect`, the checksum is recomputed even if they have not changed.
     pub fn is_intact(&self, suspect: bool) -> bool {
         let contents = |file: &Metadata| (file.len(), file.modified().ok());
         #[cfg(unix)]
@@ -86,8 +86,8 @@ impl Mapped {
         #[cfg(not(unix))]
         let inode = |_: &Metadata| 0;
         let (now, mut good) = (self.file.metadata().ok(), self.good.lock());
-        // A writer can put the modification time back, but not the inode's. That also changes when
-        // the file is deleted or renamed over, which is harmless, so there the checksum decides.
+        // A writer can restore the modification time, but not the inode's change time. A harmless
+        // deletion or rename also alters the change time, so in that case the checksum decides.
         let is_same = |(now, then): (&Metadata, &Metadata)| {
             contents(now) == contents(then)
                 && (inode(now) == inode(then) && !suspect
@@ -101,7 +101,7 @@ impl Mapped {
     }
 }
 
-/// Options with which opening a FIFO does not wait for its other end.
+/// Open options with which opening a FIFO does not block until its other end is opened.
 pub(super) fn without_blocking() -> OpenOptions {
     #[cfg_attr(not(unix), expect(unused_mut))]
     let mut options = File::options();
@@ -110,7 +110,7 @@ pub(super) fn without_blocking() -> OpenOptions {
     options
 }
 
-/// The XXH3 hash of the little-endian XXH3 hashes of each 2 MiB, which threads can share.
+/// The XXH3 hash of the little-endian XXH3 hashes of each 2 MiB of `body`, computed in parallel.
 pub(super) fn checksum(body: &[u8], threads: usize) -> u64 {
     let mut hashes = vec![[0; 8]; body.len().div_ceil(HUGE_PAGE)];
     let threads = threads.min(hashes.len().div_ceil(4));
@@ -120,7 +120,7 @@ pub(super) fn checksum(body: &[u8], threads: usize) -> u64 {
     XxHash3_64::oneshot(hashes.as_flattened())
 }
 
-/// Makes `path` a read-only file that holds `image`, all at once.
+/// Atomically makes `path` a read-only file that holds `image`.
 pub(super) fn publish(path: &Path, image: &[u8]) -> io::Result<()> {
     let partial = partial_file::new_name(path);
     let write = || {
@@ -138,7 +138,7 @@ pub(super) fn publish(path: &Path, image: &[u8]) -> io::Result<()> {
         fs::rename(&partial, path)
     };
     write().inspect_err(|_| drop(fs::remove_file(&partial)))?;
-    // Some file systems cannot sync a folder. A rename that a crash loses costs only another build.
+    // Some file systems cannot sync a folder. A rename lost in a crash only costs another build.
     let _ = path.parent().map(|folder| File::open(folder)?.sync_all());
     Ok(())
 }

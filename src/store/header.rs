@@ -1,4 +1,4 @@
-//! The first page of a table file, which says what the rest is.
+//! The header of a table file: its first page, which describes the rest.
 //!
 //! | Bytes | |
 //! |---|---|
@@ -12,31 +12,31 @@ use twox_hash::XxHash3_64;
 
 use super::Fault;
 
-/// The version of the file format. It is also part of each file's name.
+/// The version of the table file format, which is also part of each file's name.
 pub const FORMAT_VERSION: u32 = 1;
 pub(super) const HEADER_BYTES: usize = 4096;
 const MAGIC: [u8; 8] = *b"TAQUINDB";
 const FIELDS: std::ops::Range<usize> = 12..HEADER_BYTES - 8;
 
-/// What a table file says of itself.
+/// The header of a table file, which identifies its contents and allows them to be verified.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Encode, Decode)]
 pub struct Header {
     /// The board's width and height.
     pub shape: (u8, u8),
     /// The goal cells of the pattern's tiles, one bit a cell; 0 in the automaton's file.
     pub cells: u32,
-    /// The lowest cell of the blank's region at the goal.
+    /// The lowest cell that the goal's blank can reach without moving a pattern tile.
     pub blank: u8,
-    /// How many entries have each value; empty but for an additive table.
+    /// How many entries have each heuristic value. Empty unless the file holds an additive table.
     pub histogram: Vec<u64>,
-    /// The length of the rest of the file.
+    /// The length in bytes of the file after the header.
     pub length: u64,
-    /// The checksum of the rest of the file.
+    /// The checksum of the file after the header.
     pub checksum: u64,
 }
 
 impl Header {
-    /// The page that holds this header.
+    /// Encodes the header as the 4096-byte first page of a file.
     pub fn encode(&self) -> Vec<u8> {
         let mut page = [&MAGIC[..], &FORMAT_VERSION.to_le_bytes()].concat();
         page.extend(bincode::encode_to_vec(self, config::standard()).expect("plain data encodes"));

@@ -1,10 +1,10 @@
-//! The folder's lock, which keeps two builds from making the same table.
+//! The table folder's lock, which keeps two builds from making the same table.
 //!
-//! It only saves work. Files appear whole or not at all, so readers take no lock, and where the
-//! file system has none, builders go on without.
+//! The lock only saves work. Files appear whole or not at all, so readers take no lock, and on a
+//! file system without locks, builders go on without one.
 //!
-//! On Unix it is a POSIX record lock. That belongs to a process, so a child that is forked during a
-//! build does not inherit it. Within a process, [`ProcessLock`] makes builds take turns.
+//! On Unix it is a POSIX record lock, which belongs to a process, so a child forked during a build
+//! does not inherit it. Within a process, [`ProcessLock`] makes builds take turns.
 
 use std::{
     fs::{File, TryLockError},
@@ -16,20 +16,20 @@ use std::{
 
 use super::{file::without_blocking, partial_file};
 
-/// The wait cannot block, or it could not be cancelled.
+/// The pause between attempts to take the lock. A blocking wait could not be cancelled.
 const RETRY: Duration = Duration::from_millis(50);
 
-/// The lock, until this is dropped.
+/// A guard that holds the table folder's lock until it is dropped.
 pub(super) struct Lock {
-    /// Closing the file lets go of its lock. That must come before another thread opens it.
+    /// Closing the file releases its lock, which must happen before another thread opens it.
     _file: File,
     _process: ProcessLock,
 }
 
-/// The right to have a lock file open, which one thread of a process has at a time.
+/// The right to have a lock file open, which only one thread of a process holds at a time.
 struct ProcessLock;
 
-/// The id of the process while it has a [`ProcessLock`]. To a forked child, its parent's means free.
+/// The process id while a [`ProcessLock`] is held, or 0. A parent's id means free after a fork.
 static HOLDER: AtomicU32 = AtomicU32::new(0);
 
 impl ProcessLock {
@@ -45,8 +45,8 @@ impl Drop for ProcessLock {
     }
 }
 
-/// Takes the lock, and removes what interrupted builds left behind. While another build holds it,
-/// `keep_waiting` is asked, with the number of times that it has been asked before.
+/// Locks `folder`, and removes what interrupted builds left. While another build holds the lock,
+/// calls `keep_waiting` with the number of earlier calls, and gives up if that returns `false`.
 pub(super) fn lock(folder: &Path, keep_waiting: impl Fn(usize) -> bool) -> io::Result<Lock> {
     // Windows cannot lock a file that is open only to append.
     let mut options = without_blocking();

@@ -1,7 +1,7 @@
-//! The files that tables are written to before they get their own names, and when one is abandoned.
+//! Partial files, which tables are written to before being renamed, and removing abandoned ones.
 //!
-//! Holding the folder's lock shows only that no build on this machine is writing one, since NFS may
-//! keep its locks to each machine. So a file's name says which machine is writing it.
+//! Holding the folder's lock shows only that no build on this machine is writing a partial file,
+//! since NFS locks may be local to each machine. So a file's name says which machine is writing it.
 
 use std::{
     fs,
@@ -12,22 +12,22 @@ use std::{
 use super::TableFile;
 
 const EXTENSION: &str = "partial";
-/// A file that has not been written to for this long is abandoned, whoever was writing it.
+/// A partial file that has not been written to for this long is abandoned, whoever was writing it.
 const ABANDONED: Duration = Duration::from_secs(60 * 60);
 
-/// A new name under which to write the table at `path`. Two builders never choose the same.
+/// A unique temporary name under which to write the table that will be renamed to `path`.
 pub(super) fn new_name(path: &Path) -> PathBuf {
     let machine = machine().unwrap_or_default();
     path.with_extension(format!("{machine}-{:016x}.{EXTENSION}", rand::random::<u64>()))
 }
 
-/// The tables that are being written, or that were when their builder died.
+/// The partial files in `folder`: tables being written, or left behind by a builder that died.
 pub(super) fn list(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     paths.filter(|path| TableFile::is_name(path, EXTENSION))
 }
 
-/// Removes the files that are old and, if the folder `is_locked`, all of this machine's.
+/// Removes the old partial files in `folder` and, if it `is_locked`, all that this machine wrote.
 pub(super) fn remove_abandoned(folder: &Path, is_locked: bool) {
     let machine = machine().filter(|_| is_locked);
     for path in list(folder) {
@@ -40,7 +40,7 @@ pub(super) fn remove_abandoned(folder: &Path, is_locked: bool) {
     }
 }
 
-/// Linux's id for the running kernel. Processes that have the same one see each other's locks.
+/// Linux's boot id for the running kernel. Processes with the same id see each other's locks.
 fn machine() -> Option<String> {
     let id = fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?;
     Some(id.trim().to_owned()).filter(|id| !id.is_empty())

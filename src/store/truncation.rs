@@ -1,8 +1,8 @@
 //! Surviving a table that is truncated while it is mapped, as `cp new old` does.
 //!
 //! Reading past the end of a mapped file raises SIGBUS. The handler maps zeros over the whole table
-//! and notes the fault, so the search goes on harmlessly until its answer is thrown away. Any other
-//! SIGBUS goes to whatever handled it before.
+//! and records the fault, so the search goes on harmlessly until its answer is thrown away. Any
+//! other SIGBUS goes to the previous handler.
 #![allow(unsafe_code)]
 
 use std::{
@@ -13,13 +13,13 @@ use std::{
 use libc::{SIGBUS, c_int, c_void, siginfo_t};
 use once_cell::race::OnceBox;
 
-/// A range is kept in these units, of which every page size is a multiple.
+/// The unit in bytes of a watched range's start and length. Every page size is a multiple of it.
 const UNIT: usize = 4096;
 const LENGTH_BITS: u32 = 27;
 
-/// A link of a list that only grows, so that the handler can read it without a lock.
+/// A mapping's address range, in a list that only grows so that the handler can read it lock-free.
 struct Range {
-    /// The start above the length, in one word so that they are read together. 0 if it is vacant.
+    /// The start above the length, in one word so that they are read together. 0 marks a free node.
     span: AtomicU64,
     faulted: AtomicBool,
     next: OnceBox<Range>,
@@ -34,11 +34,11 @@ impl Range {
     }
 }
 
-/// Keeps a mapping known to the handler.
+/// A guard that keeps a mapping registered with the SIGBUS handler.
 pub(super) struct Watched(&'static Range);
 
 impl Watched {
-    /// Gives `None` for a mapping of 512 GiB or more, which no table is.
+    /// Registers `map`. Returns `None` if it is 512 GiB or more, which no table is.
     pub fn new(map: &[u8]) -> Option<Watched> {
         let (start, length) =
             ((map.as_ptr().addr() / UNIT) as u64, map.len().div_ceil(UNIT) as u64);
@@ -63,7 +63,7 @@ impl Drop for Watched {
     }
 }
 
-/// Installs a SIGBUS handler, so that truncating a loaded table costs a reload and not the process.
+/// Installs a SIGBUS handler, so that truncating a loaded table causes a reload instead of a crash.
 ///
 /// The programs and the Python package call this. The library leaves its host's signals alone
 /// unless asked.
@@ -84,8 +84,8 @@ fn install() {
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = on_bus_error as *const () as usize;
-        // With `SA_NODEFER`, an earlier handler that raises the signal again ends the process there
-        // and then, as Python's `faulthandler` means to.
+        // With `SA_NODEFER`, an earlier handler that raises the signal again ends the process at
+        // once, as Python's `faulthandler` intends.
         action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESTART | libc::SA_NODEFER;
         libc::sigaction(SIGBUS, &action, null_mut());
     }
@@ -94,9 +94,9 @@ fn install() {
 extern "C" fn on_bus_error(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
     // SAFETY: the kernel passes a valid `siginfo_t` to an `SA_SIGINFO` handler.
     let code = unsafe { (*info).si_code };
-    // A signal that a process sent has no address, and a code up to 0 (from 0x10001 on macOS).
+    // A signal sent by a process has no address, and a code of at most 0 (0x10001 up on macOS).
     let is_fault = (1..0x10000).contains(&code);
-    // SAFETY: as above, and a fault has an address.
+    // SAFETY: the kernel passes a valid `siginfo_t`, and a fault's has an address.
     if is_fault && zero_table_at(unsafe { (*info).si_addr() }.addr()) {
         return;
     }
@@ -117,14 +117,14 @@ extern "C" fn on_bus_error(signal: c_int, info: *mut siginfo_t, context: *mut c_
             handler => std::mem::transmute::<usize, extern "C" fn(c_int)>(handler)(signal),
         }
     }
-    // Rust's own handler restores the default, so that a fault is fatal when it comes again. A
-    // signal that was only sent does not come again.
+    // Rust's own handler restores the default action, so that a fault is fatal when it recurs. A
+    // signal sent by a process does not recur, so this handler must be installed again.
     if !is_fault {
         install();
     }
 }
 
-/// Maps zeros over the table that `address` is in, and returns whether there is one.
+/// Maps zeros over the table that contains `address`, and returns whether that succeeded.
 fn zero_table_at(address: usize) -> bool {
     let mut ranges = std::iter::successors(Some(&FIRST), |range| range.next.get());
     ranges.any(|range| {

@@ -1,9 +1,9 @@
-//! Building the multi-tile table, by breadth-first search on sets of bits.
+//! Building the multi-tile table, by breadth-first search on bitsets.
 //!
-//! A block is a word for each order of the many, with a bit for each order of the few. Two steps
-//! lead from rows to rows: they slide one column. That takes a whole block to one other, and only
-//! permutes its words and their bits. So what is within `d` steps is what is within `d - 1`, and
-//! whatever a column's slide makes of what is within `d - 2`.
+//! A [block](super::numbering) has a word for each order of the large group, with a bit for each
+//! order of the small. Two steps lead from a row class to a row class, by sliding one column. That
+//! maps a whole block to one other, and only permutes its words and their bits. So the classes
+//! within `d` steps are those within `d - 1`, and the column slides of those within `d - 2`.
 
 use std::{array::from_fn, collections::HashMap, io, sync::atomic::Ordering::Relaxed};
 
@@ -17,19 +17,20 @@ use crate::{
     runtime::{Arena, for_each_parallel},
 };
 
+/// One bit for each entry that has a given blank line and set of places for the small group.
 type Block = [u64; ORDERS_OF_MANY];
 
-/// The most memory that [`generate`] takes: the table, three sets of blocks, and the maps.
+/// The peak memory of [`generate`]: the table, three bitsets of all its entries, and the maps.
 pub(crate) const BUILD_BYTES: usize = BYTES + 3 * BLOCKS * size_of::<Block>() + (20 << 20);
 
-/// The four blocks that the slides of one column join. They meet in the orders of line 1's block.
+/// Four blocks that sliding one column connects, with their maps to and from the block of line 1.
 struct Column {
     blocks: [usize; 4],
     inward: [Map; 4],
     outward: [Map; 4],
 }
 
-/// What a shuffle does to a block, as numbers in [`Maps`]. The bits often stay where they are.
+/// A permutation of a block, as indices into [`BlockMaps`]. `bits` is `None` if no bit moves.
 #[derive(Clone, Copy)]
 struct Map {
     words: usize,
@@ -38,21 +39,21 @@ struct Map {
 
 #[derive(Default)]
 struct Maps {
-    /// Where each word goes.
+    /// Permutations of a block's words: the new index of each word.
     words: Vec<Vec<u16>>,
-    /// What each byte of a word becomes.
+    /// Permutations of a word's bits: the output bits for each value of each of its eight bytes.
     bits: Vec<Box<[[u64; 256]; 8]>>,
-    /// The numbers of those, by where each tile goes within its group.
+    /// Indices into `words` and into `bits`, keyed by each tile's new place within its group.
     numbers: [HashMap<Vec<u8>, usize>; 2],
 }
 
-/// Builds the table, after `prefix` spare bytes.
+/// Returns the multi-tile table, after `prefix` spare bytes.
 pub(crate) fn generate(prefix: usize, build: BuildContext) -> io::Result<Arena<u8>> {
     let mut maps = Maps::default();
     let columns: [Vec<Column>; 4] = from_fn(|column| maps.columns(column));
     let mut image = Arena::<u8>::new(prefix + BYTES)?;
     let blocks = || Arena::<Block>::new(BLOCKS);
-    // What is within the depth before last, the last and this one, and which blocks grew then.
+    // For depths `d - 2`, `d - 1` and `d`: the entries within that depth, and which blocks grew.
     let (mut within, mut grew) =
         ([blocks()?, blocks()?, blocks()?], [(); 3].map(|()| [false; BLOCKS]));
     let deepest = CUTS[CUTS.len() - 1];
@@ -66,7 +67,7 @@ pub(crate) fn generate(prefix: usize, build: BuildContext) -> io::Result<Arena<u
             new.as_flattened_mut()[word] |= 1 << (index % ORDERS_OF_FEW);
         }
         for columns in &columns {
-            // Those of one column share no block, so threads can take them in any order.
+            // The slides of one column share no block, so threads can take them in any order.
             let mut untaken: Vec<_> = new.iter_mut().map(Some).collect();
             let live = columns.iter().filter(|it| it.blocks.iter().any(|&at| grew_before[at]));
             let live = live.map(|it| (it, it.blocks.map(|at| untaken[at].take())));
@@ -100,7 +101,7 @@ pub(crate) fn generate(prefix: usize, build: BuildContext) -> io::Result<Arena<u
     Ok(image)
 }
 
-/// The entries where the search starts: the goal's class of rows, and one step from that of columns.
+/// The start entries at `depth`: the goal's row class at 0, its column class's neighbours at 1.
 fn seeds(depth: u8) -> Vec<usize> {
     let index = |line: usize, places| {
         Numbering::get().index::<Plain>(line as u8, few_among(places), places) as usize
@@ -113,9 +114,9 @@ fn seeds(depth: u8) -> Vec<usize> {
     }
 }
 
-/// Adds 1 to the entry of each bit that is set.
+/// Adds 1 to each four-bit entry in `entries` whose bit is set in `block`.
 fn count(block: &Block, entries: &mut [u8]) {
-    /// Each bit of a byte, at the bottom of four of its own.
+    /// Maps a byte to a word in which each of its bits is the low bit of a nibble.
     const SPREAD: [u32; 256] = {
         let (mut spread, mut byte) = ([0; 256], 1);
         while byte < 256 {
@@ -133,7 +134,7 @@ fn count(block: &Block, entries: &mut [u8]) {
 
 impl Maps {
     fn columns(&mut self, column: usize) -> Vec<Column> {
-        // The new place of each tile, when the blank goes from row 1 to each row.
+        // For each row, the new place of each tile when the blank goes there from row 1.
         let slides: [Shuffle; 4] = from_fn(|row| Plain::pick(STEPS[row][column], STEPS[column][1]));
         let of_set = |set| {
             let outward = slides.map(|slide| self.map(set, slide));
@@ -146,7 +147,7 @@ impl Maps {
         (0..SETS).map(of_set).collect()
     }
 
-    /// The set that some set becomes when each tile goes `to` a new place, and its block's map.
+    /// When the tiles move as `to` says, returns the set that `set` becomes, and its block's map.
     fn map(&mut self, set: usize, to: Shuffle) -> (usize, Map) {
         let Numbering { sets, set_numbers, within, few, many } = Numbering::get();
         let after =
@@ -172,7 +173,7 @@ impl Maps {
         (after, Map { words, bits })
     }
 
-    /// Adds what `map` makes of one block to another.
+    /// Permutes the block `from` by `map`, and ORs the result into `to`.
     fn add(&self, from: &Block, map: Map, to: &mut Block) {
         let words = from.iter().zip(&self.words[map.words]);
         let Some(bits) = map.bits.map(|bits| &*self.bits[bits]) else {
@@ -185,7 +186,7 @@ impl Maps {
     }
 }
 
-/// The number of each order, once each tile has gone `to` another place in its group.
+/// The new number of each of `orders`, after the tile at each place `p` has moved to `to[p]`.
 fn reordered(orders: &Orders, to: &[u8]) -> impl Iterator<Item = usize> {
     orders.all.iter().map(|order| orders.number(order.map(|place| to[usize::from(place)])))
 }

@@ -1,8 +1,8 @@
-//! The one table of the multi-tile metric on 4x4.
+//! The pattern database for the multi-tile metric on 4x4.
 //!
-//! A move there shifts tiles of several patterns, so tables cannot be added up, and the graph has
-//! odd cycles, so one bit is not enough for an entry. This table follows eight tiles, two of which
-//! it does not tell apart, and spends four bits on the band that their distance lies in.
+//! A multi-tile move shifts tiles of several patterns, so tables cannot be added, and the graph has
+//! odd cycles, so one bit is not enough for an entry. This single table follows eight tiles, two of
+//! which it does not tell apart, and stores in four bits the *band*, or range, of their distance.
 //!
 //! The optimal moves alternate between rows and columns. So the table is about *classes*: the four
 //! boards that differ by a slide along the blank's *line*, which is its row or else its column. A
@@ -10,8 +10,8 @@
 //! A *step* puts the blank on some crossing line, and reads along the other axis. A solution of
 //! `n` moves goes through `n` classes, and so takes `n - 1` steps.
 //!
-//! An entry is the number of steps from a class of rows to the goal's class of rows or of columns,
-//! whichever is nearer. The goal's blank is in the last cell.
+//! An entry's distance is the number of steps from a row class to the goal's row class or column
+//! class, whichever is nearer. The goal's blank is in the last cell.
 
 mod generate;
 mod numbering;
@@ -22,12 +22,12 @@ pub(crate) use generate::{BUILD_BYTES, generate};
 pub(crate) use numbering::{FOLLOWED, Numbering, few_among};
 pub(crate) use shuffle::{Pick, Plain, STEPS, Shuffle, flip};
 
-/// The last distance of each band but the farthest. They are close where most classes are.
+/// The largest distance in each band but the last. Bands are narrowest where most entries lie.
 const CUTS: [u8; 15] = [7, 11, 14, 17, 19, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30];
-/// The size of the table.
+/// The size of the multi-tile table, at four bits an entry.
 pub(crate) const BYTES: usize = numbering::ENTRIES / 2;
 
-/// The least distance of a class with this entry, which counts the cuts that it is within.
+/// The least distance that `entry` stands for. An entry counts the [`BAND_LIMITS`] not exceeded.
 pub(crate) fn least_steps(entry: u8) -> u8 {
     CUTS.iter().rev().nth(entry.into()).map_or(0, |cut| cut + 1)
 }

@@ -1,4 +1,4 @@
-//! Numbering the ways in which the table's eight tiles can stand in a class.
+//! Numbering the placements of the multi-tile table's eight tiles within a class.
 //!
 //! ```text
 //! b . . .     Five tiles are the *few*: the two o, which are not told apart, and b, c and d.
@@ -7,8 +7,9 @@
 //! x y z
 //! ```
 //!
-//! A *block* is a line, and the places that the few hold. Within it, the many have one of 720
-//! orders and the few one of 60, each given by where its three named tiles are among its own.
+//! A *block* is the entries that share the blank's line and the small group's set of places. In it,
+//! the large group has one of 720 orders and the small group one of 60. An order says where a
+//! group's three distinguished tiles stand among the group's places.
 
 use std::array::from_fn;
 
@@ -18,9 +19,9 @@ use wide::i8x16;
 use super::{Pick, Shuffle};
 use crate::{puzzle::ones, runtime::sync::Lazy};
 
-/// The goal's places of o, o, b, c, d, x, y and z.
+/// The goal places of the eight tiles that the table follows: o, o, b, c, d, x, y and z above.
 pub(crate) const FOLLOWED: Shuffle = Shuffle([4, 8, 0, 9, 11, 12, 13, 14, 0, 0, 0, 0, 0, 0, 0, 0]);
-/// The sets of five places.
+/// The number of ways to choose the small group's five places out of 15.
 pub(super) const SETS: usize = 3003;
 pub(super) const BLOCKS: usize = 4 * SETS;
 pub(super) const ORDERS_OF_MANY: usize = 720;
@@ -28,17 +29,17 @@ pub(super) const ORDERS_OF_FEW: usize = 60;
 pub(super) const ENTRIES: usize = BLOCKS * ORDERS_OF_MANY * ORDERS_OF_FEW;
 
 pub(crate) struct Numbering {
-    /// Each set of places that the few can hold, at one bit a place.
+    /// Every set of places that the small group can hold, as a bit mask.
     pub(super) sets: Vec<u16>,
-    /// The number of each of those.
+    /// The index in `sets` of each bit mask.
     pub(super) set_numbers: Box<[u16; 1 << 15]>,
-    /// For each set, how many of its own group come before each place. Spare ones save a check.
+    /// For each set, each place's index within its group. The padding avoids a bounds check.
     pub(super) within: Box<[Shuffle; SETS.next_power_of_two()]>,
     pub(super) few: Orders,
     pub(super) many: Orders,
 }
 
-/// The orders of one group.
+/// Every choice of places for a group's three distinguished tiles, and the number of each choice.
 pub(super) struct Orders {
     pub all: Vec<[u8; 3]>,
     numbers: Box<[u16; 1 << 12]>,
@@ -64,13 +65,13 @@ fn word([a, b, c]: [u8; 3]) -> u64 {
     u32::from_le_bytes([a, b, c, 0]).into()
 }
 
-/// The places in a word's low three bytes, at four bits each.
+/// Packs the three places in the low bytes of `places` into 12 bits.
 #[inline(always)]
 fn key(places: u64) -> usize {
     (places | places >> 12) as usize & 0xfff
 }
 
-/// A mark on the places of the few, given those of the [`FOLLOWED`] tiles.
+/// A byte mask of the small group's places, given the `places` of the [`FOLLOWED`] tiles.
 pub(crate) fn few_among(places: Shuffle) -> Shuffle {
     Shuffle(from_fn(|place| if places.0[..5].contains(&(place as u8)) { 0xff } else { 0 }))
 }
@@ -94,8 +95,8 @@ impl Numbering {
         &NUMBERING
     }
 
-    /// The entry of a class in which the [`FOLLOWED`] tiles have these `places`, of which `few` is
-    /// what [`few_among`] gives.
+    /// The table index of the class with its blank on `line` and the [`FOLLOWED`] tiles at
+    /// `places`. `few` must be `few_among(places)`.
     #[inline(always)]
     pub fn index<P: Pick>(&self, line: u8, few: Shuffle, places: Shuffle) -> u32 {
         let set = cast::<_, i8x16>(few).to_bitmask();

@@ -1,9 +1,9 @@
 //! Building a partial goal's table, by breadth-first search from the goal.
 //!
-//! The frontier has a word for each placement, with a bit for each cell of the blank. A move of one
-//! tile in one direction adds the same to every placement's number, and shifts every blank alike. So
-//! it is one loop over a whole *sheet*: the placements that differ only in the first two tiles. Each
-//! sheet pulls from its neighbours, which needs no locks, and most are passed over at any one depth.
+//! The frontier has a word for each placement, with a bit for each cell of the blank. Moving one
+//! tile in one direction adds a constant to every placement's number, and shifts every blank alike.
+//! So it is one loop over a *sheet*: the placements that differ only in the first two (*inner*)
+//! tiles. Each sheet pulls from its neighbours, without locks, and most are skipped at any depth.
 
 use std::io;
 
@@ -13,20 +13,20 @@ use crate::{
     runtime::{Arena, for_each_parallel},
 };
 
-/// A table gets a thread for each so many bytes.
+/// The build uses at most one thread per this many bytes of table.
 const BYTES_FOR_A_THREAD: usize = 2 << 20;
 
-/// What is the same at every depth.
+/// The masks and sizes that the breadth-first search of one subgoal uses at every depth.
 struct Plan {
     subgoal: Subgoal,
-    /// The tiles that vary within a sheet, and its length.
+    /// How many tiles vary within a sheet, which is a run of `length` consecutive placements.
     inner: usize,
     length: usize,
     /// For each direction, the cells that have a neighbour that way.
     can_go: [u32; 4],
-    /// For each of the inner tiles, its cell in each placement of a sheet.
+    /// For each tile that varies within a sheet, its cell's bit in each of the sheet's placements.
     inner_cells: Vec<Vec<u32>>,
-    /// The cells that they leave free.
+    /// For each placement of a sheet, the cells that the varying tiles leave free.
     inner_free: Vec<u32>,
 }
 
@@ -35,7 +35,7 @@ pub(super) fn generate(subgoal: Subgoal, threads: usize) -> io::Result<Arena<[u3
     let (length, threads) = (plan.length, threads.min(subgoal.bytes() / BYTES_FOR_A_THREAD));
     let mut entries = Arena::<[u32; 2]>::new(placements)?;
     let (mut frontier, mut next) = (Arena::<u32>::new(placements)?, Arena::<u32>::new(placements)?);
-    // Whether each sheet has any frontier. If not, its words are stale.
+    // Whether each sheet has frontier states. If it has none, its words in `frontier` are stale.
     let mut is_live = vec![false; placements / length];
     let home = subgoal.placement(ones(subgoal.homes));
     for depth in 0.. {
@@ -74,29 +74,30 @@ impl Plan {
         Plan { subgoal, inner, length, can_go, inner_cells, inner_free }
     }
 
-    /// Each of the tiles that a sheet fixes: its stride among the sheets, and its cell.
+    /// For each tile whose cell `sheet` fixes: its stride in sheet numbers, and that cell.
     fn outer(&self, sheet: usize) -> impl Iterator<Item = (usize, usize)> {
         let strides = (0..self.subgoal.tiles() - self.inner).map(|tile| self.subgoal.stride(tile));
         strides.map(move |stride| (stride, sheet / stride % self.subgoal.shape.cells()))
     }
 
-    /// Some blanks after a step, which all of them can take.
+    /// A function that moves a mask of blank cells by `step`, which must be legal from all of them.
     #[inline(always)]
     fn shift(&self, step: Move) -> impl Fn(u32) -> u32 + use<> {
         let places = self.subgoal.shape.step(step).rem_euclid(32) as u32;
         move |blanks| blanks.rotate_left(places)
     }
 
-    /// Some blanks after any one step.
+    /// A function from a mask of blank cells to the mask of their neighbours.
     #[inline(always)]
     fn spread(&self) -> impl Fn(u32) -> u32 + use<> {
         let ([down, left, right, up], width) = (self.can_go, self.subgoal.shape.width());
         move |at| (at & down) << width | (at & left) >> 1 | (at & right) << 1 | (at & up) >> width
     }
 
-    /// Sets `next` to what one counted move makes of the frontier, unless none of that is near.
+    /// Sets `next` to the states of `sheet` that are one counted move from the frontier. Returns
+    /// `false`, leaving `next` as it was, if neither `sheet` nor a neighbour has frontier states.
     ///
-    /// The blank steps from where a tile now is to where that was.
+    /// In each move of a tile, the blank goes from the tile's new cell to its old one.
     fn pull(&self, sheet: usize, frontier: &[u32], is_live: &[bool], next: &mut [u32]) -> bool {
         let (shape, mut is_near) = (self.subgoal.shape, is_live[sheet]);
         let words = |sheet: usize| &frontier[sheet * self.length..][..self.length];
@@ -130,7 +131,7 @@ impl Plan {
         is_near
     }
 
-    /// Keeps what is new in `next`, gives it this depth, and returns whether there was any.
+    /// Keeps only new states in `next`, records them at `depth`, and returns whether any exist.
     fn settle(&self, sheet: usize, depth: u32, next: &mut [u32], entries: &mut [[u32; 2]]) -> bool {
         let outer_free = self.outer(sheet).fold(u32::MAX, |free, (_, cell)| free & !(1 << cell));
         let (spread, mut growth) = (self.spread(), u32::from(self.subgoal.is_additive));

@@ -1,12 +1,12 @@
-//! Tables for partial goals, which are built in memory for the tiles that matter.
+//! Tables for partial goals, built in memory for the tiles that the goal places.
 //!
-//! Most moves towards such a goal are of tiles that do not matter, and an additive table counts none
-//! of those. So a table here may count every move. Where one holds all the goal's tiles, it is the
-//! answer. Otherwise the bound is the largest of a few such, and of a sum of additive ones.
+//! Most moves towards such a goal are of other tiles, which an additive table does not count. So a
+//! table here may count every move. If one such table holds all the goal's tiles, it is exact.
+//! Otherwise the bound is the largest of a few such tables and of a sum of additive ones.
 //!
 //! A *placement* gives a cell to each of a table's tiles, and is numbered with those cells as its
-//! digits. Its entry has two bits for each cell of the blank: the distance modulo 3, plus 1. That is
-//! enough to follow a distance from move to move, and to walk down it to the goal.
+//! digits. Its entry has two bits for each cell of the blank: the distance modulo 3, plus 1. That
+//! is enough to update a distance from move to move, and to walk downhill to the goal.
 
 mod generate;
 mod selection;
@@ -21,21 +21,21 @@ use crate::{
     runtime::Arena,
 };
 
-/// What one table is about. Sets of cells have one bit a cell.
+/// The part of a partial goal that one table solves. Sets of cells are bit masks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Subgoal {
     pub shape: Shape,
-    /// Where its tiles belong. They are numbered from 0 in reading order.
+    /// The goal cells of the table's tiles, which are numbered from 0 in reading order.
     pub homes: u32,
-    /// Where the blank may end.
+    /// The cells in which the blank may end.
     pub blanks: u32,
-    /// Whether it counts only the moves of its own tiles.
+    /// Whether the table counts only the moves of its own tiles.
     pub is_additive: bool,
 }
 
 pub(crate) struct Table {
     pub subgoal: Subgoal,
-    /// The low bits and the high bits.
+    /// For each placement, the low and the high bits of its two-bit codes, by the blank's cell.
     entries: Arena<[u32; 2]>,
 }
 
@@ -44,7 +44,7 @@ impl Subgoal {
         self.homes.count_ones() as usize
     }
 
-    /// What a tile's cell is multiplied by in a placement's number.
+    /// The factor by which the cell of `tile` is multiplied in a placement's number.
     pub fn stride(self, tile: usize) -> usize {
         self.shape.cells().pow(tile as u32)
     }
@@ -53,7 +53,7 @@ impl Subgoal {
         cells.enumerate().map(|(tile, cell)| cell * self.stride(tile)).sum()
     }
 
-    /// The size of its table. Building that takes as much again.
+    /// The size of this subgoal's table. Building the table takes as much memory again.
     pub fn bytes(self) -> usize {
         self.stride(self.tiles()) * size_of::<[u32; 2]>()
     }
@@ -69,7 +69,7 @@ impl Table {
         crate::runtime::prefetch(self.entries.as_ptr().wrapping_add(placement));
     }
 
-    /// The distance of a state that is at most one move from another at the distance `near`.
+    /// The distance of a state, given the distance `near` of a state at most one move away.
     #[inline(always)]
     pub fn distance(&self, placement: usize, blank: usize, near: u8) -> u8 {
         // The three distances from `near - 1` up all differ modulo 3.
@@ -77,8 +77,8 @@ impl Table {
         (near + rise).wrapping_sub(1)
     }
 
-    /// The counted moves that bring the tiles home from these `cells`, if any do. Where every move
-    /// counts, they are the alphabetically first.
+    /// The fewest counted moves that take the tiles from `cells` to their goal cells, if any do. If
+    /// the table counts every move, they are the alphabetically first such sequence.
     pub fn walk(&self, cells: &mut [usize], mut blank: usize) -> Option<Vec<Move>> {
         let Subgoal { shape, homes, blanks, is_additive } = self.subgoal;
         let (geometry, mut moves) = (Geometry::new(shape), Vec::new());
@@ -108,7 +108,7 @@ impl Table {
         }
     }
 
-    /// It is 0 for a state that cannot reach the goal.
+    /// A state's distance modulo 3, plus 1; or 0 if the state cannot reach the goal.
     #[inline(always)]
     fn code(&self, placement: usize, blank: usize) -> u8 {
         let [low, high] = self.entries[placement];

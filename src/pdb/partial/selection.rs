@@ -1,4 +1,4 @@
-//! Which tables a partial goal gets.
+//! Choosing the tables for a partial goal.
 
 use super::Subgoal;
 use crate::{
@@ -8,22 +8,22 @@ use crate::{
 
 /// The most tables that one board is looked up in.
 pub(crate) const MOST_TABLES: usize = 8;
-/// The most tiles in a table, with ever less memory. Five on 5x5 take 78 MB.
+/// The limits on tiles per table, from most memory to least. Five tiles on 5x5 take 78 MB.
 const SIZES: [usize; 3] = [5, 4, 3];
-/// The most bytes in an additive table, of which a goal may have many.
+/// The size limit of an additive table, which is low because a goal may need many.
 const ADDITIVE_BYTES: usize = 32 << 20;
 
-/// The tables for all goals that place tiles in the same cells.
+/// A choice of tables, which serves all partial goals that place tiles in the same cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Selection {
-    /// All the goal's tiles, with every move counted.
+    /// The subgoal that has all the goal's tiles, and counts every move.
     pub whole: Subgoal,
     /// The most tiles in a table.
     size: usize,
 }
 
 impl Selection {
-    /// The choices for a goal, the best first.
+    /// The possible selections for `goal`, from the strongest to the smallest.
     pub fn of(goal: &PartialGoal) -> impl Iterator<Item = Selection> + Clone + use<> {
         let shape = goal.shape();
         let cells = |is_wanted: fn(Option<usize>) -> bool| -> u32 {
@@ -43,8 +43,8 @@ impl Selection {
         self.whole.tiles() <= self.size
     }
 
-    /// What a board is looked up in. Each is a table's subgoal once the board has been turned, and
-    /// the same table serves for a row and for a column.
+    /// Each table's subgoal, with the symmetry to apply to a board before looking it up there.
+    /// Subgoals that are symmetric, such as a row and a column, share a table.
     pub fn lookups(self) -> Vec<(Subgoal, Symmetry)> {
         let turned = |subgoal: Subgoal| {
             let symmetries = Symmetry::all(subgoal.shape).filter(|it| it.shape() == subgoal.shape);
@@ -53,13 +53,13 @@ impl Selection {
                     .map(|cells| ones(cells).map(|cell| 1 << symmetry.cell(cell)).sum());
                 (Subgoal { homes, blanks, ..subgoal }, symmetry)
             });
-            // An exact table's first walk is to be the first for the board as it stands.
+            // An exact table uses the identity, so that its solution is the alphabetically first.
             all.take(if self.is_exact() { 1 } else { 8 }).min_by_key(|&(subgoal, _)| subgoal)
         };
         self.subgoals().into_iter().filter_map(turned).collect()
     }
 
-    /// The subgoals that have tables, each once.
+    /// The distinct subgoals whose tables this selection needs.
     pub fn tables(self) -> Vec<Subgoal> {
         let mut tables: Vec<_> = self.lookups().into_iter().map(|(subgoal, _)| subgoal).collect();
         tables.sort_unstable();
@@ -67,7 +67,7 @@ impl Selection {
         tables
     }
 
-    /// The automaton to search with. A deeper one would take longer to build than it saves.
+    /// The depth of the move automaton. A deeper one would take longer to build than it saves.
     pub fn automaton_depth(self) -> usize {
         match () {
             () if self.is_exact() => 2,
@@ -76,7 +76,7 @@ impl Selection {
         }
     }
 
-    /// The most memory that building its tables and its automaton takes, the tables included.
+    /// The peak memory for building the selection's tables and automaton, the tables included.
     pub fn build_bytes(self) -> usize {
         let sizes: Vec<usize> = self.tables().into_iter().map(Subgoal::bytes).collect();
         let automaton = Automaton::build_bytes(self.whole.shape, self.automaton_depth());
@@ -98,7 +98,7 @@ impl Selection {
         let fits = |&size: &usize| subgoal(&by_rows[..size], true).bytes() <= ADDITIVE_BYTES;
         let additive = by_rows.chunks((1..=size).rfind(fits).unwrap_or(1));
         let mut subgoals: Vec<_> = additive.map(|cells| subgoal(cells, true)).collect();
-        // With more tiles than this, the sum is nearly always the larger.
+        // With over `2 * size` tiles, the additive sum nearly always beats the other tables.
         if by_rows.len() <= 2 * size {
             let by_columns = in_columns(whole.shape, &by_rows);
             let ends = [&by_rows[..size], &by_columns[..size], &by_rows[by_rows.len() - size..]];

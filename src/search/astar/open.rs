@@ -1,6 +1,6 @@
 //! OPEN: a stack for each f and g, so that push and pop take constant time (Burns and others 2012).
 //!
-//! Stacks are chains of chunks. Chunks come from shared slabs and are reused as stacks shrink.
+//! Each stack is a linked list of chunks, which come from shared slabs and are reused once empty.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -10,11 +10,11 @@ use crate::{
     runtime::{Arena, HUGE_PAGE, Lease},
 };
 
-/// With its link, a chunk is 1 KiB.
+/// The entries in an [`OpenChunk`], chosen so that a chunk with its link takes 1 KiB.
 const CHUNK_ENTRIES: usize = 85;
 const FIRST_SLAB: usize = 32 << 10;
 
-/// A state that waits to be expanded, in 12 bytes.
+/// An entry of OPEN, in 12 bytes: a packed board and its heuristic's memo.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Queued {
@@ -34,7 +34,7 @@ impl Queued {
     }
 }
 
-/// A chunk's slab, and its place there.
+/// Identifies a chunk of OPEN, by its slab and its index in that slab.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 struct Link(u32);
@@ -43,7 +43,7 @@ struct Link(u32);
 #[repr(C)]
 struct Chunk {
     entries: [Queued; CHUNK_ENTRIES],
-    /// The next chunk down its stack, or down the list of free chunks.
+    /// The next chunk down this chunk's stack, or down the free list.
     below: Link,
 }
 
@@ -57,7 +57,7 @@ struct Stack {
 pub(super) struct Open {
     /// For each f, a stack for each g. The last stack of an f is never empty.
     buckets: Vec<Vec<Stack>>,
-    /// No smaller f has an entry.
+    /// A lower bound on the f of every entry.
     least: usize,
     chunks: Chunks,
 }
@@ -65,7 +65,7 @@ pub(super) struct Open {
 #[derive(Default)]
 struct Chunks {
     slabs: Vec<Arena<Chunk>>,
-    /// Chunks of the last slab that have been handed out.
+    /// How many chunks of the last slab have been handed out.
     used: usize,
     free: Stack,
 }
@@ -90,7 +90,7 @@ impl Open {
         Some(self.least as u8)
     }
 
-    /// The newest of the deepest entries with this f, and its g.
+    /// Pops the newest of the entries with this `f` and the greatest g, and returns it with its g.
     #[inline]
     pub fn pop(&mut self, f: u8) -> Option<(Queued, u8)> {
         let stacks = &mut self.buckets[usize::from(f)];
@@ -139,7 +139,7 @@ impl Chunks {
         Ok(Link(((self.slabs.len() - 1) * Self::MOST_IN_A_SLAB + self.used - 1) as u32))
     }
 
-    /// Frees a chunk, and returns the one that was below it.
+    /// Moves `chunk` to the free list, and returns the chunk that was below it in its stack.
     fn release(&mut self, chunk: Link) -> Link {
         let free = self.free;
         self.free = Stack { top: chunk, len: free.len + 1 };

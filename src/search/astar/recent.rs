@@ -1,13 +1,13 @@
-//! The heuristic's states for boards that have just been pushed.
+//! A cache of the heuristic's states for boards that have just been pushed on OPEN.
 //!
-//! OPEN keeps only a memo, and making a state of that is a quarter of an expansion's work. But the
-//! deepest go first, so most boards are expanded soon after they were made.
+//! OPEN keeps only a memo, and restoring a state from it is a quarter of an expansion's work. The
+//! deepest boards go first, so most are expanded soon after they are generated, while still cached.
 
 use super::states::Key;
 
 const SLOTS: usize = 1024;
 
-/// A cache with one place for each board. It stays empty until it is [`Recent::enable`]d.
+/// A direct-mapped cache from packed boards to heuristic states, off until [`Recent::enable`].
 pub(super) struct Recent<State>(Vec<(u64, State)>);
 
 impl<State: Copy> Recent<State> {
@@ -16,7 +16,7 @@ impl<State: Copy> Recent<State> {
     }
 
     pub fn enable(&mut self, filler: State) {
-        // No board packs to 0.
+        // No board packs to 0, so 0 marks an empty slot.
         self.0.resize(SLOTS, (0, filler));
     }
 

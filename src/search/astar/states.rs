@@ -1,7 +1,7 @@
 //! Every state that A* has reached, in an open-addressed table of 8 bytes a slot.
 //!
-//! Doubling a whole table would hold the old and the new at once. So the table is in shards of at
-//! most one huge page, and a full shard splits alone (extendible hashing, Fagin and others 1979).
+//! Doubling a whole table would hold two copies at once. So the table is in shards of at most one
+//! huge page, and a full shard splits alone (extendible hashing, Fagin and others 1979).
 
 use bytemuck::{Pod, Zeroable};
 
@@ -14,8 +14,8 @@ use crate::{
 const FIRST_SLOTS: usize = 512;
 const MOST_SLOTS: usize = HUGE_PAGE / size_of::<Record>();
 
-/// A board less its first cell, which the other cells imply. In that cell's place are the move
-/// that reached it (bits 0 and 1), bit 1 of its depth (bit 2) and whether it is closed (bit 3).
+/// A packed board without its first cell, which the others imply. That cell's bits hold the move
+/// that reached the board (bits 0 and 1), bit 1 of its g (bit 2) and a closed flag (bit 3).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct Record(u64);
@@ -48,19 +48,19 @@ impl Record {
 #[derive(Default)]
 pub(super) struct States {
     shards: Vec<Shard>,
-    /// The shard for each value of the hash's low bits. Its length is a power of two.
+    /// The index in `shards` for each value of a hash's low bits. The length is a power of two.
     directory: Vec<u32>,
 }
 
 struct Shard {
     slots: Arena<Record>,
-    /// How many more states it takes before it must grow.
+    /// How many more states the shard can take before it must grow.
     room: usize,
-    /// How many low bits of the hash its states have in common.
+    /// How many low hash bits all the shard's states have in common.
     depth: u32,
 }
 
-/// A board with its hash. The low bits choose a shard, and the high ones a slot.
+/// A packed board with its hash, whose low bits choose a shard and whose high bits choose a slot.
 #[derive(Clone, Copy)]
 pub(super) struct Key {
     board: u64,
@@ -68,7 +68,7 @@ pub(super) struct Key {
 }
 
 impl Key {
-    /// The key of a board or of its record.
+    /// The key of a packed board or of its [`Record`]: the hash ignores the low four bits.
     #[inline]
     pub fn new(board: u64) -> Key {
         let product = u128::from(board >> 4) * 0x9e37_79b9_7f4a_7c15;
@@ -84,11 +84,11 @@ impl Key {
 
 impl Shard {
     fn new(slots: usize, depth: u32, lease: &mut Lease) -> Result<Shard, Full> {
-        // Seven tenths keeps runs of full slots short, and a state under 23 bytes after a split.
+        // A load factor of 0.7 keeps probe runs short, and a state under 23 bytes after a split.
         Ok(Shard { slots: allocate(slots, lease)?, room: slots * 7 / 10, depth })
     }
 
-    /// The board's record, or the vacant slot where it would go, which is then counted as taken.
+    /// The record for `key`, or the vacant slot where it would go, which is then counted as taken.
     #[inline(always)]
     fn slot(&mut self, key: Key) -> &mut Record {
         let slots = &mut *self.slots;
@@ -107,21 +107,21 @@ impl States {
         self.directory[key.hash as usize & (self.directory.len() - 1)] as usize
     }
 
-    /// Where a search for the board's record would start.
+    /// The address of the first slot that a lookup of `key` reads, for prefetching.
     #[inline]
     pub fn address(&self, key: Key) -> *const Record {
         let slots = &*self.shards[self.index(key)].slots;
         slots.as_ptr().wrapping_add(key.home(slots.len()))
     }
 
-    /// The record of a board that has one.
+    /// The record for `key`, which must already be in the table.
     #[inline(always)]
     pub fn get(&mut self, key: Key) -> &mut Record {
         let index = self.index(key);
         self.shards[index].slot(key)
     }
 
-    /// The board's record, or a vacant slot for it, which the caller must fill.
+    /// The record for `key`, or a vacant slot for it, which the caller must fill.
     #[inline(always)]
     pub fn find_or_make_room(&mut self, key: Key, lease: &mut Lease) -> Result<&mut Record, Full> {
         if self.shards.is_empty() || self.shards[self.index(key)].room == 0 {
@@ -130,7 +130,7 @@ impl States {
         Ok(self.get(key))
     }
 
-    /// Doubles the key's shard if it is small, or else splits it in two.
+    /// Makes room for `key`: doubles its shard, or splits the shard in two if it is at full size.
     #[cold]
     fn grow(&mut self, key: Key, lease: &mut Lease) -> Result<(), Full> {
         if self.shards.is_empty() {

@@ -2,41 +2,41 @@
 
 use crate::puzzle::{Board, Move};
 
-/// A* takes a board from OPEN, and expands it unless it is the goal.
+/// One step of A*, which takes a board from OPEN and expands it unless it is the goal.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Step {
-    /// The board chosen.
+    /// The board taken from OPEN.
     pub board: Board,
-    /// The moves that led to it.
+    /// The number of moves from the start to the board.
     pub g: u8,
     /// Its estimate.
     pub h: u8,
-    /// Its children. The move back to its parent is not tried.
+    /// The board's children. The move back to the board's parent is not tried.
     pub children: Vec<Child>,
 }
 
-/// A board that an expansion made.
+/// A board that A* generated while expanding its parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Child {
-    /// The move that made it.
+    /// The move from the parent to this child.
     pub step: Move,
-    /// The board.
+    /// The child's board.
     pub board: Board,
     /// Its estimate.
     pub h: u8,
-    /// What became of it.
+    /// What A* did with the child.
     pub fate: Fate,
 }
 
-/// What became of a child.
+/// What A* did with a child that it generated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
-    /// It was new, and went into OPEN.
+    /// The child was new, and went into OPEN.
     New,
-    /// It was in OPEN by a longer path, which this one replaced.
+    /// The child was already in OPEN by a longer path, which the new path replaced.
     Shorter,
-    /// It was in OPEN by a path as short, and was dropped.
+    /// The child was already in OPEN by a path at least as short, and was dropped.
     Open,
-    /// It was in CLOSED, and was dropped.
+    /// The child was already in CLOSED, and was dropped.
     Closed,
 }

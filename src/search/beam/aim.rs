@@ -1,4 +1,4 @@
-//! What a beam is for, and how it is steered there.
+//! The target of one beam search, and the *steering* terms that are added to scores to reach it.
 
 use std::sync::Arc;
 
@@ -11,24 +11,25 @@ use super::{
 };
 use crate::puzzle::Move;
 
-/// A gathering is over when the tiles are this far from home on average.
+/// [`Aim::Gather`] is reached when the tiles' mean distance from their goal cells is at most this.
 const GATHERED: i32 = 2;
-/// The measure of a node that has reached the aim.
+/// What [`Guide::remaining`] returns for a node that has reached the beam's aim.
 pub(super) const REACHED: i32 = i32::MIN;
-/// What the goal's key is lowered by, so that it is sure to be chosen.
+/// The amount taken off the goal board's sort key, so that the beam is sure to keep it.
 const GOAL_BONUS: i32 = 1 << 20;
 
+/// The condition at which a beam search succeeds.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Aim {
-    /// The goal.
+    /// Solve the whole board.
     Whole,
-    /// All tiles near their homes.
+    /// Bring the tiles near their goal cells.
     Gather,
-    /// The top row in place, without moving its first so many tiles.
+    /// Solve the top row, without moving its first `locked` tiles.
     Row { locked: usize },
 }
 
-/// A ranking, with what an aim adds to it.
+/// Evaluates a beam's nodes: the board ranking, plus the terms that steer towards the beam's aim.
 pub(super) struct Guide {
     aim: Aim,
     pub ranking: Ranking,
@@ -64,7 +65,7 @@ impl Guide {
         }
     }
 
-    /// For how many levels a beam goes on without getting further.
+    /// How many levels a beam may go without progress before it stops.
     pub fn patience(&self) -> usize {
         let shape = self.ranking.shape;
         match self.aim {
@@ -74,7 +75,7 @@ impl Guide {
         }
     }
 
-    /// Keeps the potential up with the leading `ways` of a level.
+    /// Every few levels, refits the blank's potential to `offsets`, the best board of `level`.
     pub fn follow(&mut self, level: usize, ways: Ways) {
         let shape = self.ranking.shape;
         let sides = shape.width() + shape.height();
@@ -88,7 +89,7 @@ impl Guide {
         }
     }
 
-    /// How far a node has yet to go, or [`REACHED`].
+    /// How far `node`, whose sort key is `key`, is from the aim (less is nearer), or [`REACHED`].
     #[inline]
     pub fn measure(&self, node: &Node, key: i32) -> i32 {
         let shape = self.ranking.shape;
@@ -100,7 +101,7 @@ impl Guide {
         }
     }
 
-    /// What a child's key is more than its score.
+    /// The amount added to the score of the child that `slide` makes, to give the child's sort key.
     #[inline(always)]
     pub fn steering(&self, node: &Node, ways: Ways, slide: &Slide) -> i32 {
         self.potential.costs[slide.from]
@@ -111,7 +112,7 @@ impl Guide {
             }
     }
 
-    /// What a move makes of a node's row. `ways` is the board before it.
+    /// The progress on the top row after `slide`. `offsets` is the board of `node` before it.
     #[inline(always)]
     pub fn row_after(&self, node: &Node, ways: Ways, slide: &Slide) -> Row {
         match self.aim {
@@ -122,7 +123,7 @@ impl Guide {
         }
     }
 
-    /// The same, where the tile that goes `to` a cell was placed, or comes next.
+    /// The top row's progress after `slide` takes a placed tile, or the next one, to the cell `to`.
     fn changed_row(&self, ways: Ways, slide: &Slide, to: usize) -> Row {
         let ranking = &self.ranking;
         if slide.home != to {

@@ -1,27 +1,27 @@
-//! What a beam keeps in a cell, and what its ranking sees there: which way the tile has to go.
+//! A beam's boards store each tile's offset to its goal cell. A *heading* is that offset, clamped.
 
 use bytemuck::{Pod, Zeroable};
 use wide::i16x8;
 
-/// Columns to the right, and rows down.
+/// A displacement on the board, as (columns to the right, rows down).
 pub(super) type Offset = (i16, i16);
 
-/// Where each move takes the blank.
+/// The blank's displacement for each move, in the order of `Move::ALL`.
 pub(super) const STEPS: [Offset; 4] = [(0, 1), (-1, 0), (1, 0), (0, -1)];
 
-/// One of the square's eight symmetries, applied to an offset.
+/// Applies one of the square's eight symmetries to an offset: bits 0 and 1 flip, bit 2 transposes.
 pub(super) fn turned(symmetry: usize, (x, y): Offset) -> Offset {
     let (x, y) = (if symmetry & 1 == 0 { x } else { -x }, if symmetry & 2 == 0 { y } else { -y });
     if symmetry & 4 == 0 { (x, y) } else { (y, x) }
 }
 
-/// The offset from a tile to its home, at a byte an axis.
+/// The offset from a tile's cell to its goal cell, at one byte per axis.
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct Way(i16);
 
 impl Way {
-    /// No tile is this far from home.
+    /// Marks the blank's cell. No tile is this far from its goal cell.
     pub const BLANK: Way = Way(i16::MIN);
 
     #[inline]
@@ -35,14 +35,14 @@ impl Way {
     }
 }
 
-/// A way that is cut short at `REACH` cells on each axis; or the blank; or a cell off the board.
+/// A cell's content: its tile's offset to the goal, clamped to `REACH`; the blank; or a wall.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct Heading<const REACH: i16>(pub u16);
 
-/// Only the direction.
+/// A heading that keeps only the direction from a tile to its goal cell.
 pub(super) type Coarse = Heading<1>;
-/// Also how far, where that is only a step or two.
+/// A heading that also keeps the distance on each axis: 0, 1, 2, or more.
 pub(super) type Fine = Heading<3>;
 
 impl<const REACH: i16> Heading<REACH> {
@@ -56,7 +56,7 @@ impl<const REACH: i16> Heading<REACH> {
         Heading((y * Self::SIDE + x + 1) as u16)
     }
 
-    /// The headings of eight ways at once. Those whose mask is 0 are walls.
+    /// The headings of eight cells at once. Cells whose lane of `masks` is 0 become walls.
     #[inline(always)]
     pub fn of_row(ways: [Way; 8], masks: i16x8) -> [Self; 8] {
         let (ways, reach) = (bytemuck::cast::<_, i16x8>(ways), i16x8::splat(REACH));
@@ -65,14 +65,14 @@ impl<const REACH: i16> Heading<REACH> {
         bytemuck::cast((y * Self::SIDE + x + (REACH * Self::SIDE + REACH + 1)) & masks)
     }
 
-    /// A tile's heading after it is slid by the blank's `step`, if it had so far to go `along` that.
+    /// The tile's heading after the blank steps by `(x, y)` into its cell. `along` is the tile's
+    /// unclamped offset in that direction before the move.
     #[inline(always)]
     pub fn after(self, (x, y): Offset, along: i16) -> Self {
         let is_felt = i16::from((-REACH..REACH).contains(&along));
         Heading(self.0.wrapping_add_signed(is_felt * (y * Self::SIDE + x)))
     }
 
-    /// Every heading.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         (0..=Self::BLANK.0).map(Heading)
     }

@@ -1,4 +1,4 @@
-//! One shard's nodes at one level of a beam, and their children, scored and sorted by shard.
+//! One shard's nodes at one level of a beam, and their scored children, in an *outbox* per shard.
 
 use std::{io, ops::Range};
 
@@ -17,38 +17,39 @@ use crate::{
     runtime::Arena,
 };
 
-/// A beam has a shard for each so many boards, up to a limit.
+/// A beam gets one shard per this many boards of its width, up to [`MOST_SHARDS`].
 const SHARD_WIDTH: usize = 1024;
-/// The most levels of one beam. It bounds the history, and keeps scores well inside 32 bits.
+/// The depth limit of one beam. It bounds the move history, and keeps scores well inside 32 bits.
 pub(super) const MOST_LEVELS: usize = 8192;
-/// Nodes are expanded so many at a time, one direction after another, so that no branch depends on
-/// which moves a node has.
+/// How many nodes are expanded together. A batch is scored one direction at a time, so that no
+/// branch depends on which moves a node has.
 pub(super) const BATCH: usize = 32;
 
-/// The sizes of a beam's parts. They depend only on its shape and its width.
+/// The sizes of a beam's arrays, which depend only on the board's shape and the beam width.
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
     pub shards: usize,
     /// The most nodes in a shard.
     pub width: usize,
-    /// The words that a node takes with its board.
+    /// The 32-bit words in one record: a node and its board.
     pub stride: usize,
-    /// The most children that one shard passes to another. More are very rare, and are dropped.
+    /// The most children that one shard passes to another. Any more, which is rare, are dropped.
     pub outbox: usize,
+    /// The slots in a shard's table of the hashes of boards that it has seen.
     pub tags: usize,
-    /// The most legs in a shard's history. A beam that has more ends there.
+    /// The most move segments in a shard's history. A beam that needs more stops.
     pub legs: usize,
 }
 
-/// A child that has been scored but not made.
+/// A child that has been scored, but whose board has not been built.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Child {
-    /// What it is chosen by: its score, and the guide's steering.
+    /// The sort key by which the beam keeps candidates: the score plus [`Guide::steering`].
     pub key: i32,
     pub score: i32,
     pub hash: u32,
-    /// Its parent's place and shard, and its move.
+    /// The parent's index in the layer of `shard`. `step` is the move from the parent.
     pub parent: u16,
     pub shard: u8,
     pub step: u8,
@@ -57,7 +58,7 @@ pub(super) struct Child {
 pub(super) struct Layer {
     layout: Layout,
     shard: usize,
-    /// Each node and its board.
+    /// The layer's records, each a node followed by its board.
     pub records: Arena<u32>,
     pub count: usize,
     outboxes: Arena<Child>,
@@ -79,13 +80,13 @@ impl Layout {
         }
     }
 
-    /// One of a shard's arrays. A narrow beam is over in milliseconds, and its arrays are few.
+    /// Allocates one of a shard's arrays. A narrow beam is short-lived, so small ones use the heap.
     pub fn array<T: Pod>(self, len: usize) -> io::Result<Arena<T>> {
         let is_small = self.shards == 1 && len * size_of::<T>() <= 256 << 10;
         if is_small { Arena::on_heap(len) } else { Arena::new(len) }
     }
 
-    /// The memory that the whole beam takes.
+    /// The memory that all the beam's shards take together.
     pub fn bytes(self) -> usize {
         let children = self.shards * self.outbox * size_of::<Child>();
         let layer = 4 * self.width * self.stride + children;
@@ -100,12 +101,12 @@ impl Layer {
         Ok(Layer { layout, shard, records, count: 0, outboxes, filled: [0; _] })
     }
 
-    /// Empties the outboxes, for so many nodes that are about to be written.
+    /// Empties the outboxes of scored children, before `count` new nodes are written.
     pub fn reset(&mut self, count: usize) {
         (self.count, self.filled) = (count, [0; _]);
     }
 
-    /// Makes this a beam's first level.
+    /// Makes this layer a beam's first level: stores `root` and its board, and scores its children.
     pub fn plant(&mut self, root: Node, ways: &[Way], guide: &Guide) {
         self.reset(1);
         let (node, board) = split_mut(&mut self.records[..self.layout.stride]);
@@ -119,17 +120,17 @@ impl Layer {
         split(&self.records[place * self.layout.stride..][..self.layout.stride])
     }
 
-    /// The children that belong to `shard`.
+    /// The scored children whose hash assigns them to `shard`.
     pub fn children(&self, shard: usize) -> &[Child] {
         &self.outboxes[shard * self.layout.outbox..][..self.filled[shard]]
     }
 
-    /// Scores the children of up to a [`BATCH`] of nodes.
+    /// Scores the children of the nodes at `places`, of which there are at most [`BATCH`].
     #[inline(never)]
     pub fn expand(&mut self, places: Range<usize>, views: &mut [View; BATCH], guide: &Guide) {
         let (ranking, stride) = (&guide.ranking, self.layout.stride);
         let records = self.records[places.start * stride..places.end * stride].chunks_exact(stride);
-        // For each move, a bit for each node that can make it.
+        // For each move, a bit for each node of the batch that can make it.
         let mut movers = [0u32; 4];
         for (at, (view, (node, ways))) in views.iter_mut().zip(records.map(split)).enumerate() {
             let blank = usize::from(node.blank);
@@ -144,7 +145,7 @@ impl Layer {
         self.score::<3>(places.start, views, movers[3], guide);
     }
 
-    /// Scores the move `STEP` for some of the batch that starts at the place `first`.
+    /// Scores the move `STEP` for the nodes in the mask `movers`, whose bit 0 is node `first`.
     #[inline(never)]
     fn score<const STEP: usize>(
         &mut self,
@@ -174,8 +175,8 @@ impl Layer {
     }
 }
 
-/// A move adds to a hash, so unless that is mixed first, the many nodes of a shard that make the
-/// same move would all crowd one outbox.
+/// The shard that owns the board with `hash`. A move adds a constant to a hash, so without mixing,
+/// the many nodes of a shard that make the same move would all crowd one outbox.
 #[inline(always)]
 pub(super) fn shard_of(hash: u32, shards: usize) -> usize {
     let mixed = (hash ^ hash >> 15).wrapping_mul(0x9e37_79b9);

@@ -1,8 +1,9 @@
-//! Short solutions at any size, and what can be proven of them without tables.
+//! Beam search, which finds short but possibly suboptimal solutions at any size, without tables.
 //!
 //! Placing the tiles one by one always gives a solution. Beams of growing width then look for
-//! shorter ones, each from the start, and between them IDA* raises a lower bound. Work is counted in
-//! nodes and never by the clock, so an [`Effort`] gives one answer on any machine.
+//! shorter ones, each from the start, and between them IDA* raises a lower bound. Work is counted
+//! in nodes, never in time, so an [`Effort`] gives the same answer on any machine. A tile's *home*
+//! is its goal cell, and a *level* is one depth of a beam.
 
 mod aim;
 mod effort;

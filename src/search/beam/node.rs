@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::trail::RecentMoves;
 
-/// What is kept in front of a board.
+/// A beam node's fixed fields, which are stored in front of its board.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Node {
@@ -13,16 +13,16 @@ pub(super) struct Node {
     pub hash: u32,
     pub manhattan: i32,
     pub blank: u16,
-    /// The moves that do not undo its last.
+    /// The bit mask of the moves that do not undo the node's last move.
     pub onward: u16,
     pub row: Row,
 }
 
-/// How far a node has got with the top row.
+/// A node's progress on the top row, whose first `placed` tiles are in their goal cells.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Row {
     pub placed: u16,
-    /// The cell of the tile that comes next.
+    /// The current cell of the next tile to be placed.
     pub next: u16,
 }

@@ -1,30 +1,30 @@
-//! The local patterns that the ranking has a weight for, and their numbers.
+//! The local patterns that the beam's ranking has weights for, and their numbering.
 //!
-//! A *pair* is the fine headings of two cells that are near each other: tiles that must pass each
-//! other cost the most. A *square* is the coarse headings of two by two cells, which shows whether
-//! the blank could take them round together. Patterns that are mirror images share one weight.
+//! A *pair* is the fine headings of two nearby cells: tiles that must pass each other cost the
+//! most. A *square* is the coarse headings of two by two cells, which shows whether the blank could
+//! rotate them together. Patterns that are symmetric to each other share one weight.
 
 use std::array::from_fn;
 
 use super::heading::{Coarse, Fine, Offset, STEPS, turned};
 use crate::runtime::sync::Lazy;
 
-/// The cells that make a pair with one: its neighbours in the order of the moves, and theirs.
+/// The offsets at which two cells form a pair: the four neighbours in move order, then theirs.
 pub(super) const NEAR: [Offset; 12] = {
     let [down, left, right, up] = STEPS;
     [down, left, right, up, (-1, 1), (1, 1), (-1, -1), (1, -1), (0, 2), (-2, 0), (2, 0), (0, -2)]
 };
 
-/// A square's cells, from its top left one.
+/// The offsets of a 2x2 square's cells from its top left cell.
 pub(super) const CORNERS: [Offset; 4] = [(0, 0), (1, 0), (0, 1), (1, 1)];
 
-/// What a heading at each corner adds to a square's index.
+/// The factor by which the heading at each of the [`CORNERS`] is multiplied in a square's index.
 pub(super) const CORNER_FACTORS: [u16; 4] = {
     let base = Coarse::COUNT as u16;
     [1, base, base.pow(2), base.pow(3)]
 };
 
-/// Something for each pattern. Both tables have room for any index, which then needs no check.
+/// A value for each pair and square pattern. The arrays are oversized, to avoid bounds checks.
 pub(super) struct Patterns<T> {
     pub pairs: Box<[T; 3 << 16]>,
     pub squares: Box<[T; 1 << 16]>,
@@ -33,19 +33,19 @@ pub(super) struct Patterns<T> {
 const PAIRS: usize = Fine::COUNT * NEAR.len() * Fine::COUNT;
 const SQUARES: usize = Coarse::COUNT.pow(4);
 
-/// The index of the pair of a heading and the `other` at a place in [`NEAR`].
+/// The index of the pair of headings `own` and `other`, whose cells are `NEAR[place]` apart.
 #[inline(always)]
 pub(super) fn pair_index(own: Fine, place: usize, other: Fine) -> usize {
     let row = own.0.wrapping_mul((NEAR.len() * Fine::COUNT) as u16);
     usize::from(row) + place * Fine::COUNT + other.index()
 }
 
-/// The index of a square with these headings at its [`CORNERS`].
+/// The index of the 2x2 square that has the headings `corners` at its [`CORNERS`].
 pub(super) fn square_index(corners: [Coarse; 4]) -> usize {
     corners.iter().zip(CORNER_FACTORS).map(|(it, factor)| it.index() * usize::from(factor)).sum()
 }
 
-/// Each pattern's weight's number, from 1, and how many weights there are.
+/// The number of each pattern's weight, counting from 1, and how many weights there are.
 pub(super) static NUMBERS: Lazy<(Patterns<u16>, usize)> = Lazy::new(|| {
     let (mut numbers, mut count) = (Patterns::<u16>::zeroed(), 0);
     let place_of = |offset| NEAR.iter().position(|&it| it == offset).expect("it is symmetric");
@@ -79,7 +79,7 @@ pub(super) static NUMBERS: Lazy<(Patterns<u16>, usize)> = Lazy::new(|| {
     (numbers, count.into())
 });
 
-/// Every two of some items.
+/// Every ordered pair of `items`, including each item with itself.
 fn both<T: Copy>(items: impl Iterator<Item = T> + Clone) -> impl Iterator<Item = (T, T)> + Clone {
     items.clone().flat_map(move |a| items.clone().map(move |b| (a, b)))
 }
@@ -91,8 +91,8 @@ impl<T: bytemuck::Pod> Patterns<T> {
 }
 
 impl Patterns<i16> {
-    /// Each pattern's cost, from the weights in the order of their numbers. A pair of a tile with
-    /// anything but the blank is given as what it costs more than with the blank in the tile's place.
+    /// Expands `weights`, in the order of [`WEIGHT_NUMBERS`], to a cost per pattern. A pair without
+    /// the blank is stored as its cost minus the cost with the blank in place of its first cell.
     pub fn weighted(weights: &[i16]) -> Patterns<i16> {
         let (numbers, mut costs) = (&NUMBERS.0, Patterns::zeroed());
         let pairs = costs.pairs.iter_mut().zip(&numbers.pairs[..PAIRS]);

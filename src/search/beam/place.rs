@@ -1,12 +1,12 @@
-//! Placing tiles one at a time, as people do. It cannot fail, and takes about five moves for each
-//! step that a tile travels.
+//! Placing tiles one at a time, as people do. This method cannot fail, and takes about five moves
+//! for each step that a tile travels.
 
 use super::region::Region;
 use crate::puzzle::{Move, Shape};
 
 impl Region {
     /// Places the first wrong tile of the top row, or both of its last two, in a region of at least
-    /// three rows. Returns how many are then sure to stay.
+    /// three rows. Returns how many of the row's tiles need never move again.
     pub fn place_next(&mut self) -> usize {
         let (width, next) = (self.shape.width(), self.placed());
         if next + 1 < width {
@@ -19,7 +19,7 @@ impl Region {
         width
     }
 
-    /// Solves a 2x2 region, whose boards form one ring.
+    /// Solves a 2x2 region, whose reachable boards form a single cycle.
     pub fn finish_ring(&mut self) {
         let after = |homes: [usize; 4], step| {
             let blank = homes.iter().position(|&home| home == self.blank_home)?;
@@ -31,8 +31,8 @@ impl Region {
         self.play(shortest_way(start, after, |homes| homes == [0, 1, 2, 3]));
     }
 
-    /// Brings the tile that belongs in `home`, in the top row, towards `target` until its cell
-    /// `is_there`. The cells before `home` are never entered.
+    /// Moves the tile whose goal is the top-row cell `home` towards `target`, until `is_there`
+    /// holds for its cell. The blank never enters the cells before `home`.
     fn carry(&mut self, home: usize, target: usize, is_there: impl Fn(usize) -> bool) {
         let shape = self.shape;
         while let tile = self.find(home)
@@ -47,8 +47,8 @@ impl Region {
         }
     }
 
-    /// Takes the blank to a cell near `tile` that `is_wanted`, without moving that or the first
-    /// `locked` tiles.
+    /// Takes the blank to the nearest cell that `is_wanted`, without moving the tile in the cell
+    /// `tile` or the first `locked` tiles.
     fn go_round(&mut self, tile: usize, locked: usize, is_wanted: impl Fn(usize) -> bool) {
         let shape = self.shape;
         let open =
@@ -64,8 +64,8 @@ impl Region {
         self.play(shortest_way(self.blank(), open, is_wanted));
     }
 
-    /// The row's last tile can only come in with the one before it. Both, and the blank, are
-    /// brought into the two by three cells at the row's end, where every way is tried.
+    /// Places the top row's last tile, which can only enter together with the one before it. Both,
+    /// and the blank, are brought into the 2x3 cells at the row's end, which are searched fully.
     fn place_last(&mut self) {
         let (shape, last) = (self.shape, self.shape.width() - 1);
         if self.home(last) == last {
@@ -89,18 +89,18 @@ impl Region {
     }
 }
 
-/// The move from a cell to its neighbour.
+/// The move that takes the blank from the cell `from` to `to`, if they are adjacent.
 fn towards(shape: Shape, from: usize, to: usize) -> Option<Move> {
     Move::ALL.into_iter().find(|&step| shape.neighbour(from, step) == Some(to))
 }
 
-/// The moves to the nearest state that `is_wanted`, of which there is one among the first few dozen.
+/// Breadth-first search to a state that `is_wanted`, which must be among the first few dozen.
 fn shortest_way<S: Copy + Eq>(
     start: S,
     after: impl Fn(S, Move) -> Option<S>,
     is_wanted: impl Fn(S) -> bool,
 ) -> Vec<Move> {
-    // Each state, with its parent's place and the move from there.
+    // Each state reached, with its parent's index and the move from the parent.
     let (mut reached, mut at) = (Vec::with_capacity(32), 0);
     reached.push((start, None));
     while !is_wanted(reached[at].0) {

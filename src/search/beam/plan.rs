@@ -1,8 +1,8 @@
-//! One whole solution, by beams of one width or by none.
+//! A *run* builds one whole solution, by a series of beams of one width or by placing tiles alone.
 //!
-//! A small board gets one beam to the goal. A large one gets one that gathers the tiles near their
-//! homes, and then one for each row. A beam that stalls stops at its best board, and a tile is
-//! placed for good before the next starts, so a plan always ends.
+//! A small board gets one beam to the goal. A large one gets a beam that gathers the tiles near
+//! their goal cells, and then a beam for each row. A beam that stalls stops at its best board, and
+//! a tile is placed for good before the next beam starts, so a run always ends.
 
 use std::sync::Arc;
 
@@ -13,25 +13,27 @@ use crate::{
     search::Counts,
 };
 
-/// One beam goes to the goal on a board that is no thicker than this, or has so few tiles misplaced.
+/// A board whose shorter side is at most this is solved by a single beam.
 const THIN: usize = 3;
+/// A board with fewer misplaced tiles than this is solved by a single beam.
 const FEW: usize = 100;
-/// It is also tried first on a board that starts with a Manhattan distance below this.
+/// A single beam is tried first on a large board whose Manhattan distance is below this.
 const SHALLOW: usize = 400;
 
-/// The plans of one effort above 0.
+/// The runs of one effort above 0: one from the board and, at high efforts, one from the goal.
 pub(crate) struct BeamRuns<'a>(Vec<BeamRun<'a>>);
 
+/// The construction of one whole solution, by a series of beams or by placing tiles one by one.
 pub(crate) struct BeamRun<'a> {
     context: &'a TaskContext,
     region: Region,
-    /// The beams' width and their weights, if there are to be any.
+    /// The beam width and the ranking's weights, or `None` to place tiles without beams.
     beams: Option<(usize, Arc<Model>)>,
     counts: Counts,
 }
 
 impl<'a> BeamRuns<'a> {
-    /// The puzzle must be solvable.
+    /// Prepares the runs of `effort` for `puzzle`, which must be solvable.
     pub fn new(puzzle: &Puzzle, effort: Effort, context: &'a TaskContext) -> BeamRuns<'a> {
         let ends = 1 + usize::from(effort.goes_both_ways());
         let beams = Some((effort.width() / ends, Model::of(puzzle.shape())));
@@ -41,13 +43,13 @@ impl<'a> BeamRuns<'a> {
         )
     }
 
-    /// The most memory that their beams take, one at a time.
+    /// The peak memory of the runs, whose beams exist one at a time.
     pub fn bytes(&self) -> usize {
         let BeamRun { beams, region, .. } = &self.0[0];
         beams.as_ref().map_or(0, |&(width, _)| Layout::new(region.shape, width).bytes())
     }
 
-    /// Carries each out, and gives `offer` its solution, until that says that it will do.
+    /// Executes each run and passes its solution to `offer`, stopping once `offer` returns `true`.
     pub async fn carry_out(
         &mut self,
         mut offer: impl FnMut(Vec<Move>) -> bool,
@@ -70,7 +72,7 @@ impl<'a> BeamRuns<'a> {
 }
 
 impl<'a> BeamRun<'a> {
-    /// The plan of effort 0, with no beams. The puzzle must be solvable.
+    /// The run of effort 0, which places tiles without beams. `puzzle` must be solvable.
     pub fn placing(puzzle: &Puzzle, context: &'a TaskContext) -> BeamRun<'a> {
         BeamRun::new(puzzle, None, context)
     }
@@ -107,13 +109,13 @@ impl<'a> BeamRun<'a> {
         Ok(std::mem::take(&mut self.region.moves))
     }
 
-    /// Whether one beam can see to all the tiles that are out of place.
+    /// Whether the region is thin enough, or nearly enough solved, for a single beam to finish it.
     fn is_small(&self) -> bool {
         let shape = self.region.shape;
         shape.width().min(shape.height()) <= THIN || self.region.misplaced().count() < FEW
     }
 
-    /// Plays the moves of a beam, and returns whether they reach its aim.
+    /// Runs a beam for `aim`, plays its best moves, and returns whether they reach `aim`.
     async fn reach(&mut self, aim: Aim) -> Result<bool, Reason> {
         let Some((width, model)) = self.beams.clone() else { return Ok(false) };
         self.context.pause().await?;

@@ -1,8 +1,8 @@
-//! A cost for the blank's cell that cancels the tiles' pull on it.
+//! The *potential*: a cost for the blank's cell that cancels the tiles' net pull on the blank.
 //!
-//! Where most tiles have to go one way, the blank gains by going the other, and then sits in a
-//! corner. This finds the potential whose slopes best match that pull, by least squares, so that
-//! only going round in loops is left to gain by.
+//! Where most tiles have to go one way, the blank lowers the score by going the other way, and then
+//! sits in a corner. A least-squares fit finds the potential whose slopes best match that pull, so
+//! that only moving in loops still lowers the sort key.
 
 use super::{
     heading::Way,
@@ -10,12 +10,12 @@ use super::{
 };
 use crate::puzzle::{Move, Shape};
 
-/// How far past its neighbours' mean each sweep takes a cell.
+/// The over-relaxation factor: how far each iteration moves a cell, as a multiple of its error.
 const OVERSHOOT: f32 = 1.5;
 
 pub(super) struct Potential {
     pub costs: Vec<i32>,
-    /// The same before rounding, and a last 0 for the cells off the board.
+    /// `costs` before rounding, followed by a 0 that stands for any cell off the board.
     heights: Vec<f32>,
     neighbours: Vec<[u16; 4]>,
 }
@@ -29,18 +29,18 @@ impl Potential {
         Potential { costs: vec![0; cells], heights: vec![0.0; cells + 1], neighbours }
     }
 
-    /// Brings it nearer to the potential of a board.
+    /// Refines the potential to fit the board `offsets`.
     ///
-    /// Each whole row, and then each whole column, is first set right against the one before. That
-    /// takes in the slopes that run the length of the board, which the `sweeps` of over-relaxation
-    /// that follow would be slow to.
+    /// Each whole row, and then each whole column, is first corrected against the one before. That
+    /// captures the slopes that run the length of the board, on which the `iterations` of
+    /// over-relaxation that follow would converge slowly.
     pub fn fit(&mut self, ranking: &Ranking, ways: Ways, sweeps: usize) {
         let (width, height) = (ranking.shape.width(), ranking.shape.height());
         let cost = |blank, from, step| match ways.at(from) {
             Way::BLANK => 0,
             _ => ranking.cost(&ranking.slide(ways, blank, step)),
         };
-        // For each cell, its neighbours' pull on it, and how many they are.
+        // For each cell, the sum of its neighbours' pulls, and the number of its neighbours.
         let mut pulls = vec![(0.0, 0.0); self.costs.len()];
         for (step, lines, length, apart, along) in
             [(Move::Down, height, width, width, 1), (Move::Right, width, height, 1, width)]
@@ -63,7 +63,7 @@ impl Potential {
             {
                 let height = |step: usize| self.heights[usize::from(neighbours[step])];
                 let (share, own) = (OVERSHOOT / count, (1.0 - OVERSHOOT) * self.heights[cell]);
-                // The cell to the left has only just been written, so it comes last.
+                // The cell to the left has only just been written, so add it last to avoid a stall.
                 self.heights[cell] =
                     (pull + height(0) + height(2) + height(3)) * share + own + height(1) * share;
             }

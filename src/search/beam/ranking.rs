@@ -1,7 +1,7 @@
-//! Which boards a beam prefers: those of least *score*.
+//! The beam's evaluation function: boards with a lower *score* are preferred.
 //!
-//! The score is a cost for each tile, by its way home, plus a cost for each local pattern. A move
-//! changes only the terms near the blank, so a child is scored in constant time, without being made.
+//! The score is a cost for each tile, by its offset from its home, plus a cost for each local
+//! pattern. A move changes only terms near the blank, so a child is scored in O(1), unbuilt.
 
 use std::{array::from_fn, sync::Arc};
 
@@ -14,27 +14,27 @@ use super::{
 };
 use crate::puzzle::{Move, MoveSet, Shape};
 
-/// The way in each cell of a board, between the margins that a [`Window`] needs.
+/// A board as each cell's [`HomeOffset`], between the margins that a [`CellWindow`] needs.
 #[derive(Clone, Copy)]
 pub(super) struct Ways<'a>(pub &'a [Way]);
 
-/// What follows from a cell.
+/// Precomputed facts about one cell of the board.
 pub(super) struct Site {
     pub moves: MoveSet,
     place: (u8, u8),
-    /// What each step costs the tile whose home this is.
+    /// The cost per step of Manhattan distance, for the tile whose goal is this cell.
     step_cost: i32,
     hash: u32,
 }
 
-/// What a move does to the tile that it slides.
+/// The effect of a move on the tile that it slides.
 #[derive(Clone, Copy)]
 pub(super) struct Slide {
-    /// Its cell before the move, its home, and its way after the move.
+    /// The tile's cell before the move. `home` is its goal cell, and `offset` its new offset.
     pub from: usize,
     pub home: usize,
     pub way: Offset,
-    /// How far it had to go in the direction of the move. That is now one more.
+    /// The tile's offset along the blank's direction before the move, which adds 1 to that offset.
     pub along: i16,
 }
 
@@ -44,11 +44,11 @@ pub(super) struct Ranking {
     model: Arc<Model>,
     pub sites: Vec<Site>,
     pub windows: Vec<Window>,
-    /// What a tile costs for its way on one axis, by the low byte of that.
+    /// The cost of a tile's offset on one axis, indexed by the offset's low byte.
     axis_costs: [i32; 256],
 }
 
-/// What `step`, `edge` and `far` are multiplied by, for each step of the tile that belongs in `home`.
+/// The factors of the [`Terms`] `step`, `edge` and `far`, for the tile whose goal cell is `home`.
 pub(super) fn step_factors(region: &Region, home: usize) -> [f32; 3] {
     let ((row, column), shape) = (region.shape.place(home), region.shape);
     let is_edge = |at: usize, side: usize| u8::from(at == 0 || at + 1 == side);
@@ -58,12 +58,12 @@ pub(super) fn step_factors(region: &Region, home: usize) -> [f32; 3] {
 }
 
 impl Ways<'_> {
-    /// How many there are for a shape, with the margins.
+    /// The length of a board of `shape`, margins included.
     pub fn len(shape: Shape) -> usize {
         BEFORE + shape.cells() + AFTER
     }
 
-    /// Those of a region.
+    /// The board of `region` as offsets, margins included.
     pub fn of(region: &Region) -> Vec<Way> {
         let mut ways = vec![Way::BLANK; Ways::len(region.shape)];
         for cell in (0..region.shape.cells()).filter(|&cell| cell != region.blank()) {
@@ -81,13 +81,13 @@ impl Ways<'_> {
 }
 
 impl Slide {
-    /// What it adds to the Manhattan distance.
+    /// The change in Manhattan distance that the move causes.
     #[inline]
     pub fn manhattan(&self) -> i32 {
         if self.along < 0 { -1 } else { 1 }
     }
 
-    /// Makes the move on a board whose blank is in `blank`.
+    /// Applies the move to the board `offsets`, whose blank is in the cell `blank`.
     #[inline]
     pub fn make(&self, ways: &mut [Way], blank: usize) {
         (ways[BEFORE + blank], ways[BEFORE + self.from]) = (Way::new(self.way), Way::BLANK);
@@ -121,7 +121,7 @@ impl Ranking {
         self.model.costs()
     }
 
-    /// The home of the tile in `cell`, unless the blank is there.
+    /// The goal cell of the tile in `cell`, or `None` if the blank is there.
     #[inline]
     pub fn home(&self, ways: Ways, cell: usize) -> Option<usize> {
         (ways.at(cell) != Way::BLANK).then(|| self.beyond(cell, ways.at(cell).offset()))
@@ -138,7 +138,7 @@ impl Ranking {
         i32::from(a.0.abs_diff(b.0)) + i32::from(a.1.abs_diff(b.1))
     }
 
-    /// A legal move from `blank`. What is in that cell is not read.
+    /// Describes the legal move `step` from the cell `blank`, whose own content is not read.
     #[inline(always)]
     pub fn slide(&self, ways: Ways, blank: usize, step: Move) -> Slide {
         let (along_x, along_y) = STEPS[step as usize];
@@ -148,7 +148,7 @@ impl Ranking {
         Slide { from, home, way: (x + along_x, y + along_y), along }
     }
 
-    /// What a move adds to its tile's cost.
+    /// The change that `slide` causes in the moved tile's cost, local patterns aside.
     #[inline(always)]
     pub fn cost(&self, slide: &Slide) -> i32 {
         let axis_cost = |way: i16| self.axis_costs[usize::from(way as u8)];
@@ -156,7 +156,7 @@ impl Ranking {
             - axis_cost(slide.along)
     }
 
-    /// A board's hash after a move from `blank`. It is the sum of each tile's own times its cell.
+    /// Updates the hash `before` for `slide`. A hash sums each tile's random number times its cell.
     #[inline(always)]
     pub fn hash(&self, before: u32, slide: &Slide, blank: usize) -> u32 {
         let moved = blank.wrapping_sub(slide.from) as u32;

@@ -1,21 +1,21 @@
-//! The part of a board that is still to be solved, and the moves made so far.
+//! The *region*: the part of a board that is still to be solved, with the moves made so far.
 //!
-//! A tile is named by its home cell, so every goal looks the same. The region is turned so that the
-//! next line to be solved is its top row, and that row is then cut off.
+//! A tile is named by its goal cell, or *home*, so every goal looks the same. A symmetry makes the
+//! next line to be solved the region's top row, and that row is cut off once it is solved.
 
 use crate::puzzle::{Move, Puzzle, Shape, Symmetry};
 
 #[derive(Clone)]
 pub(super) struct Region {
     pub shape: Shape,
-    /// The home of what is in each cell, the blank included.
+    /// The goal cell of the tile, or the blank, in each cell.
     homes: Vec<u16>,
-    /// The inverse of that.
+    /// The inverse of `homes`: the current cell of the tile that belongs in each cell.
     cells: Vec<u16>,
     pub blank_home: usize,
-    /// What each of the region's directions is on the puzzle's board.
+    /// The direction on the puzzle's board for each direction in the region.
     directions: [Move; 4],
-    /// In the puzzle's directions.
+    /// The moves made so far, as directions on the puzzle's board.
     pub moves: Vec<Move>,
 }
 
@@ -33,12 +33,12 @@ impl Region {
         }
     }
 
-    /// The home of the tile in `cell`.
+    /// The goal cell of the tile in `cell`.
     pub fn home(&self, cell: usize) -> usize {
         self.homes[cell].into()
     }
 
-    /// Where the tile that belongs in `home` is.
+    /// The current cell of the tile whose goal cell is `home`.
     pub fn find(&self, home: usize) -> usize {
         self.cells[home].into()
     }
@@ -61,7 +61,7 @@ impl Region {
         (0..self.shape.width()).take_while(|&cell| self.home(cell) == cell).count()
     }
 
-    /// Makes a legal move. One that undoes the last takes it back.
+    /// Makes the legal move `step`. If it undoes the previous move, both are left out of `moves`.
     pub fn slide(&mut self, step: Move) {
         let to = self.blank();
         let from = to.wrapping_add_signed(self.shape.step(step));
@@ -73,7 +73,8 @@ impl Region {
         }
     }
 
-    /// Puts on top the short side that is further from the blank's home, with the blank to the left.
+    /// Applies the symmetry that puts on top the short side further from the blank's goal cell,
+    /// with the blank in the left half.
     pub fn turn(&mut self) {
         let transpose = self.shape.width() > self.shape.height();
         let upright = Symmetry::new(self.shape, transpose, false, false);
@@ -93,7 +94,7 @@ impl Region {
         (self.cells, self.homes) = (inverse(&homes), homes);
     }
 
-    /// Cuts off the top row, which is in place, from at least three.
+    /// Removes the top row, which must be solved. The region must have at least three rows.
     pub fn drop_row(&mut self) {
         let width = self.shape.width();
         self.shape = Shape::new(width, self.shape.height() - 1).expect("two rows are left");

@@ -1,7 +1,7 @@
 //! A beam search: breadth first, keeping only the best boards of each level.
 //!
-//! Any thread can take the next shard of the level that is being made, and whichever finishes the
-//! last one starts the next level. How the shards are dealt out changes nothing in them.
+//! Any thread can take the next shard of the level being built, and the thread that finishes the
+//! last shard starts the next level. The result does not depend on which thread takes which shard.
 
 use std::{
     io,
@@ -31,11 +31,11 @@ use crate::{
     search::Counts,
 };
 
-/// The bytes of boards that are made in one turn, each with an allowance for scoring it: about a
-/// millisecond's worth.
+/// The bytes of boards that one call of `work` builds: about a millisecond's worth.
 const NODES_PER_TURN: u64 = 16 << 20;
+/// The cost of scoring one node, as the number of bytes that take as long to copy.
 const SCORING_BYTES: u64 = 2 << 10;
-/// How long a thread waits for the others to finish a level.
+/// How long an idle thread waits for other threads to finish a level.
 const PATIENCE: Duration = Duration::from_millis(1);
 
 pub(super) struct Beam {
@@ -43,7 +43,7 @@ pub(super) struct Beam {
     shards: Vec<Mutex<Shard>>,
     /// Each shard's layers for the even levels, and for the odd ones.
     layers: [Vec<RwLock<Layer>>; 2],
-    /// The nodes that are made in one turn.
+    /// How many nodes one call of `work` builds before it returns.
     node_budget: u64,
     front: Mutex<Front>,
     changed: Condvar,
@@ -51,16 +51,16 @@ pub(super) struct Beam {
 
 #[derive(Default)]
 struct Front {
-    /// The last level that is whole.
+    /// The last level that every shard has finished.
     level: usize,
-    /// How many shards of the next have been taken, and the reports of those that are done.
+    /// How many shards of the next level threads have taken. `reports` has the finished ones.
     taken: usize,
     reports: Vec<Report>,
-    /// The node that has got furthest: its measure, its level and its trail.
+    /// The node nearest to the aim so far: its [`Guide::remaining`], its level and its moves.
     furthest: (i32, usize, RecentMoves),
     counts: Counts,
     is_over: bool,
-    /// A thread panicked.
+    /// Whether a thread panicked while building a shard.
     is_broken: bool,
 }
 
@@ -88,7 +88,7 @@ impl Beam {
         })
     }
 
-    /// The moves to the node that got furthest, and whether that has reached the aim.
+    /// The moves to the node that came nearest to the beam's aim, and whether it reached the aim.
     pub fn outcome(&self) -> (Vec<Move>, bool) {
         let Front { furthest: (measure, level, trail), is_broken, .. } = *self.front.lock();
         assert!(!is_broken, "a search thread panicked");
@@ -101,7 +101,7 @@ impl Beam {
         self.front.lock().counts
     }
 
-    /// Runs a beam of one shard to its end, and shows `look` each level after the root's.
+    /// Runs a one-shard beam to its end, passing `look` the boards of each level after the root.
     pub fn watch(&self, mut look: impl FnMut(&Guide, &dyn Fn(usize) -> Vec<Way>)) {
         let mut front = self.front.lock();
         while !front.is_over {
@@ -111,7 +111,7 @@ impl Beam {
         }
     }
 
-    /// Makes the next shard of the next level, and returns how many nodes it has.
+    /// Builds the next untaken shard of the next level, and returns how many nodes it has.
     fn step(&self, front: &mut MutexGuard<Front>) -> u64 {
         let (number, level) = (front.taken, front.level + 1);
         front.taken += 1;

@@ -1,7 +1,7 @@
-//! One part of a beam, and its step from one level to the next.
+//! A *shard* is the part of a beam that one thread advances from one level to the next.
 //!
-//! A board's hash names its shard, so each shard gets a fair sample of the children, and all copies
-//! of any one. It can then choose its best and drop repeats with no word to the others.
+//! A board's hash chooses its shard, so each shard gets a fair sample of the children, and every
+//! copy of a given board. A shard can thus keep its best and drop duplicates without communication.
 
 use std::{io, ops::Deref};
 
@@ -21,26 +21,27 @@ use crate::{
     search::Counts,
 };
 
-/// The most cache lines of a parent that are fetched ahead. The processor sees to any more.
+/// The most cache lines of a parent's record to prefetch. The hardware prefetches any more.
 const FETCHED: usize = 4;
 
-/// What a shard keeps from level to level.
+/// The state that one part of a beam keeps from level to level.
 pub(super) struct Shard {
     layout: Layout,
     number: usize,
     inbox: Arena<Child>,
-    /// The hashes of boards that it has made, each in the one place that it can have.
+    /// A direct-mapped table of the hashes of boards already built, for dropping duplicates.
     tags: Arena<u32>,
     pub history: History,
-    /// Room to work in.
+    /// Scratch space for scoring one batch of nodes.
     views: Box<[View; BATCH]>,
 }
 
-/// What came of a shard's step.
+/// The result of advancing one shard by one level.
 pub(super) struct Report {
     pub counts: Counts,
-    /// The least of the guide's measures and the least key, each with its node's shard and place.
+    /// The least [`Guide::remaining`], with the shard and the index of the node that has it.
     pub furthest: (i32, usize, usize),
+    /// The least sort key, with the shard and the index of the node that has it.
     pub leader: (i32, usize, usize),
     pub is_history_full: bool,
 }
@@ -54,7 +55,7 @@ impl Shard {
         Ok(Shard { layout, number, inbox, tags, history, views })
     }
 
-    /// Makes `next`, which is of this `level`, from every shard's layer before it.
+    /// Builds `next`, this shard's layer of `level`, from `parents`, the previous level's layers.
     pub fn step(
         &mut self,
         parents: &[impl Deref<Target = Layer>],
@@ -70,7 +71,7 @@ impl Shard {
         let parent = |child: &Child| {
             &records[usize::from(child.shard)][usize::from(child.parent) * stride..][..stride]
         };
-        // Each is a value above a place.
+        // Both minima pack a value above a node's index, so that one comparison tracks the two.
         let (mut furthest, mut leader) = (i64::MAX, i64::MAX);
         next.reset(count);
         for (first, batch) in (0..).step_by(BATCH).zip(chosen.chunks(BATCH)) {
@@ -98,8 +99,8 @@ impl Shard {
         }
     }
 
-    /// Puts the best of the shard's children that are new at the front of its inbox. Returns how
-    /// many it had, and how many those are.
+    /// Moves the shard's best candidates, less duplicates, to the front of its inbox. Returns how
+    /// many candidates it received and how many it kept.
     #[inline(never)]
     fn choose(&mut self, parents: &[impl Deref<Target = Layer>]) -> (usize, usize) {
         let (inbox, tags, mut received) = (&mut *self.inbox, &mut *self.tags, 0);
@@ -118,7 +119,7 @@ impl Shard {
     }
 }
 
-/// Writes a child's record, from its parent's.
+/// Builds the node and board of `child` in `record`, from the record `parent`.
 #[inline(always)]
 fn make<'a>(child: &Child, parent: &[u32], record: &'a mut [u32], guide: &Guide) -> &'a Node {
     record.copy_from_slice(parent);
@@ -138,8 +139,8 @@ fn make<'a>(child: &Child, parent: &[u32], record: &'a mut [u32], guide: &Guide)
     node
 }
 
-/// Brings about the `most` least keys to the front, in their order, by one histogram. Returns how
-/// many that is.
+/// Moves to the front the `most` children with the least keys, as judged by one histogram, and
+/// keeps their order. Returns how many it kept.
 fn keep_least(children: &mut [Child], most: usize) -> usize {
     if children.len() <= most {
         return children.len();

@@ -19,7 +19,7 @@ fn shape(text: &str) -> Shape {
 fn a_child_s_score_is_what_its_whole_board_adds_up_to() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     for shape in ["2x2", "2x9", "9x3", "4x4", "7x6", "13x12"].map(shape) {
-        // `far` is rounded, so it is left out.
+        // The `far` term is rounded per tile, so it is set to 0 to make the sums exact.
         let fitted = &Model::of(shape).weights;
         let weights = Weights { whole: Terms { far: 0, ..fitted.whole }, ..fitted.clone() };
         let goal = Goal::<Grid>::Last.grid(shape).unwrap().shuffled(&mut rng);
@@ -55,7 +55,7 @@ fn the_fitted_weights_fit_their_patterns_and_cannot_overflow() {
     for shape in ["2x9", "3x9", "9x9"].map(shape) {
         let patterns = &Model::of(shape).weights.patterns;
         assert_eq!(patterns.len(), Trainer::patterns());
-        // A move adds or takes away 46 pairs and 12 squares, in 16 bits.
+        // A move adds or subtracts the weights of 46 pairs and 12 squares, in 16-bit arithmetic.
         assert!(patterns.iter().all(|weight| weight.abs() <= i16::MAX / 58), "{shape}");
     }
 }

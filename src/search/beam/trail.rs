@@ -1,7 +1,7 @@
 //! The moves that lead to a beam's nodes.
 //!
-//! Each node carries its last 32 to 63 moves. Nearly all nodes agree on those before, so they are
-//! kept once, as a tree of *legs*.
+//! Each node carries its last 32 to 63 moves. Nearly all nodes agree on the earlier moves, so those
+//! are stored once, as a tree of 32-move *segments*.
 
 use std::collections::HashMap;
 
@@ -9,12 +9,12 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::{puzzle::Move, runtime::Arena};
 
-/// The most shards in a beam. A leg's number says which one holds it.
+/// The most shards in a beam. A segment's id encodes its shard modulo this number.
 pub(super) const MOST_SHARDS: usize = 64;
-/// The moves in a leg.
+/// The number of moves in a [`Segment`].
 pub(super) const LEG: usize = 32;
 
-/// A node's last moves, the latest lowest, and the leg before them.
+/// A node's last moves at two bits each, latest lowest, and the id of the segment before them.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C, packed(4))]
 pub(super) struct RecentMoves {
@@ -26,11 +26,11 @@ pub(super) struct RecentMoves {
 #[repr(C, packed(4))]
 pub(super) struct Leg {
     moves: u64,
-    /// Its place in a history, times [`MOST_SHARDS`], plus that history's shard.
+    /// The previous segment's id: its index in a history times [`MOST_SHARDS`], plus its shard.
     earlier: u32,
 }
 
-/// The legs that one shard has recorded.
+/// The move segments that one shard of a beam has recorded.
 pub(super) struct History {
     shard: usize,
     legs: Arena<Leg>,
@@ -43,7 +43,7 @@ impl RecentMoves {
         RecentMoves { moves: self.moves << 2 | step as u128, ..self }
     }
 
-    /// All the moves to a node of this `level`.
+    /// The whole path from the root to this node, which is at depth `level`.
     pub fn moves(self, level: usize, histories: &[&History]) -> Vec<Move> {
         let unpack = |moves: u128, count| {
             (0..count).map(move |at| Move::from_bits((moves >> (2 * at)) as _))
@@ -65,7 +65,7 @@ impl History {
         History { shard, legs, count: 0 }
     }
 
-    /// Takes the older half of the trails of a level, if they are full. Returns whether there was room.
+    /// At every 32nd `level`, stores the older half of each of `paths`. Returns `false` if full.
     pub fn record<'a>(
         &mut self,
         level: usize,

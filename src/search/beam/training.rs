@@ -1,4 +1,4 @@
-//! What `build-tools/fit-weights` learns from. It is no part of the library's interface.
+//! Training data for `build-tools/fit-weights`. This module is not part of the library's interface.
 
 use std::sync::{Arc, OnceLock};
 
@@ -17,36 +17,36 @@ use super::{
 };
 use crate::{puzzle::Puzzle, runtime::Pool};
 
-/// How many boards of a beam the one on its winning path is compared with.
+/// How many random boards of a level are compared with the board on the beam's best path.
 const RIVALS: usize = 7;
-/// So many levels at each end teach little: the beam is not full, or has nothing left to get wrong.
+/// The levels skipped at each end of a path, where the beam is not yet full or cannot go wrong.
 const MARGIN: usize = 8;
 
-/// What a board's key is made of.
+/// The features of a board, from which its sort key in a beam is computed.
 pub struct Features {
-    /// What each of the first five [`Terms`] is multiplied by.
+    /// The factor of each of the first five [`Terms`].
     pub terms: [f32; 5],
-    /// The place among the weights of each of its patterns.
+    /// The index in [`Weights::patterns`] of each local pattern on the board.
     pub patterns: Vec<u16>,
-    /// The rest of the key.
+    /// The potential of the blank's cell, which is added to the sort key without a weight.
     pub potential: i32,
 }
 
-/// A solver with weights that are being tried.
+/// A beam solver that runs with trial weights.
 pub struct Trainer(Arc<Model>);
 
 impl Trainer {
-    /// How many weights there are for patterns.
+    /// The number of local-pattern weights, which is the length of [`Weights::patterns`].
     pub fn patterns() -> usize {
         NUMBERS.1
     }
 
-    /// One with these weights.
+    /// A trainer that ranks boards by `weights`.
     pub fn new(weights: Weights) -> Trainer {
         Trainer(Model::new(weights))
     }
 
-    /// The length of its solution of a puzzle, by beams of one width.
+    /// The length of the solution that beams of `width` find for `puzzle`, or `None` on failure.
     pub fn length(&self, puzzle: &Puzzle, width: usize) -> Option<usize> {
         let (pool, length) = (Pool::new(0).ok()?, Arc::new(OnceLock::new()));
         let (puzzle, beams, result) = (puzzle.clone(), (width, self.0.clone()), length.clone());
@@ -59,8 +59,8 @@ impl Trainer {
         *length.get()?
     }
 
-    /// Runs one narrow beam towards the goal. For some of its levels, gives `learn` the board that
-    /// led furthest, and then some rivals.
+    /// Runs one beam of `width` towards the goal. For a sample of its levels, passes `learn` the
+    /// features of the board on the best path, followed by those of random boards of that level.
     pub fn compare(
         &self,
         puzzle: &Puzzle,
@@ -87,7 +87,7 @@ impl Trainer {
     }
 }
 
-/// Lists the terms of a key from nothing, for boards of one shape and goal.
+/// Computes the [`Features`] of boards of one shape and goal from scratch.
 pub(super) struct Lister {
     width: i16,
     factors: Vec<[f32; 3]>,
@@ -103,7 +103,7 @@ impl Lister {
         let (width, height) = (self.width, self.factors.len() as i16 / self.width);
         let patterns = Vec::with_capacity(16 * self.factors.len());
         let mut features = Features { terms: [0.0; 5], patterns, potential: 0 };
-        // The headings, with two cells of wall all round.
+        // Each cell's headings, inside a border of two cells of wall.
         let mut headings = vec![(Fine::WALL, Coarse::WALL); ((width + 4) * (height + 4)) as usize];
         let place = |x: i16, y: i16| ((y + 2) * (width + 4) + x + 2) as usize;
         let cells = |from| (from..height).flat_map(move |y| (from..width).map(move |x| (x, y)));
@@ -126,7 +126,7 @@ impl Lister {
         for (x, y) in cells(0) {
             let own = headings[place(x, y)].0;
             for (near, (across, down)) in NEAR.into_iter().enumerate() {
-                // A pair on the board is counted at its first cell.
+                // Count a pair of two board cells only once, at the earlier cell.
                 let other = headings[place(x + across, y + down)].0;
                 if (down, across) > (0, 0) || other == Fine::WALL {
                     features.patterns.push(numbers.pairs[pair_index(own, near, other)] - 1);

@@ -1,7 +1,7 @@
-//! The headings around the blank, from which follows what any move does to the patterns' cost.
+//! The headings around the blank, which determine how any move changes the local patterns' cost.
 //!
-//! A view is seven rows of eight cells, copied whole and then masked, so that it takes a few vector
-//! instructions on any processor. Each move has its own copy of the code, with every place fixed.
+//! A *neighbourhood* is seven rows of eight cells, copied whole and then masked in a few vector
+//! instructions on any processor. Each move has its own copy of the code, with fixed indices.
 
 use std::array::from_fn;
 
@@ -14,16 +14,16 @@ use super::{
 };
 use crate::puzzle::Shape;
 
-/// How far from the blank a child's patterns reach.
+/// How many cells from the blank the patterns that a move changes can extend.
 const REACH: usize = 3;
 const ROWS: usize = 2 * REACH + 1;
 const ROW: usize = 8;
-/// A board is followed by so many cells of anything, and has [`BEFORE`] in front.
+/// The cells of padding after a board, so that row loads stay in bounds. [`BEFORE`] precede it.
 pub(super) const AFTER: usize = ROW - REACH - 1;
 pub(super) const BEFORE: usize = REACH;
 
-/// A loop that is written out, with its counter a constant. The compiler would not do so itself, and
-/// the scoring would take twice as long.
+/// Unrolls a loop, making its counter a constant. The compiler would not unroll it by itself, and
+/// scoring would take twice as long.
 macro_rules! unrolled {
     ($counter:ident in [$($value:literal)*] $body:block) => {$({
         const $counter: usize = $value;
@@ -31,18 +31,19 @@ macro_rules! unrolled {
     })*};
 }
 
-/// Where the view from one cell is on the board.
+/// Where each row of one cell's [`Neighbourhood`] starts in a padded board, and which cells exist.
 pub(super) struct Window {
     starts: [u16; ROWS],
-    /// All ones for each cell that is on the board.
+    /// All ones for each cell that is on the board, and 0 for each that is off it.
     masks: [i16x8; ROWS],
 }
 
+/// The headings of the cells around one board's blank, which is in the middle.
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct View {
     fine: [[Fine; ROW]; ROWS],
     coarse: [[Coarse; ROW]; ROWS],
-    /// The index of the square that has its top left corner in each cell near the middle.
+    /// For each cell near the middle, the index of the 2x2 pattern whose top left corner it is.
     squares: [[u16; ROW]; ROWS],
 }
 
@@ -64,13 +65,13 @@ impl Window {
 }
 
 impl View {
-    /// Looks at a board, which is `padded` with its margins, through the window of its blank's cell.
+    /// Loads the headings around the blank from the board `padded`, through the blank's `window`.
     #[inline(always)]
     pub fn look(&mut self, padded: &[Way], window: &Window) {
         unrolled!(Y in [0 1 2 3 4 5 6] {
             let ways = eight(padded, window.starts[Y].into());
             self.fine[Y] = Fine::of_row(ways, window.masks[Y]);
-            // No square reaches the first row or the last.
+            // No 2x2 pattern that a move changes reaches the first row or the last.
             if (1..ROWS - 1).contains(&Y) {
                 self.coarse[Y] = Coarse::of_row(ways, window.masks[Y]);
             }
@@ -78,7 +79,7 @@ impl View {
         (self.fine[REACH][REACH], self.coarse[REACH][REACH]) = (Fine::BLANK, Coarse::BLANK);
     }
 
-    /// Completes the view. Reading it back straight after [`View::look`] would stall.
+    /// Fills `squares`. Doing so straight after [`Neighbourhood::load`] would stall on its stores.
     #[inline(always)]
     pub fn index_squares(&mut self) {
         let headings = |first| cast::<_, u16x8>(eight(self.coarse.as_flattened(), first));
@@ -89,7 +90,7 @@ impl View {
         }
     }
 
-    /// What the move `STEP` adds to the cost of the patterns, if its tile had so far to go `along` it.
+    /// The change in the local patterns' cost by the move `STEP`. `along` is `TileMove::along`.
     #[inline(always)]
     pub fn change<const STEP: usize>(&self, costs: &Patterns<i16>, along: i16) -> i16 {
         let (from, mut cost) = (STEPS[STEP], 0);
@@ -106,7 +107,7 @@ impl View {
         let arriving = tile.after(from, along).0.wrapping_sub(Coarse::BLANK.0);
         let leaving = Coarse::BLANK.0 - tile.0;
         unrolled!(CORNER in [0 1 2 3] {
-            // The square that has the blank at this corner, and the one that has the tile there.
+            // Update the square with the blank at this corner, and the square with the tile there.
             let ((x, y), factor) = (CORNERS[CORNER], CORNER_FACTORS[CORNER]);
             let shared = corner_factor((x + from.0, y + from.1));
             let gain = arriving.wrapping_mul(factor).wrapping_add(leaving.wrapping_mul(shared));
@@ -119,7 +120,7 @@ impl View {
         cost
     }
 
-    /// What the square whose top left corner is at an offset costs more, if its index has this `gain`.
+    /// The change in cost of the 2x2 pattern at `corner` (top left) when its index gains `gain`.
     #[inline(always)]
     fn square_change(&self, costs: &Patterns<i16>, corner: Offset, gain: u16) -> i16 {
         let index = at(&self.squares, corner);
@@ -132,7 +133,7 @@ fn eight<T: Copy>(items: &[T], first: usize) -> [T; ROW] {
     *items[first..first + ROW].first_chunk().expect("there are eight")
 }
 
-/// What a heading at an offset from a square's top left corner adds to its index.
+/// The factor in a square's index of the cell at `offset` from its top left, or 0 if outside it.
 #[inline(always)]
 fn corner_factor(offset: Offset) -> u16 {
     match offset {

@@ -9,42 +9,42 @@ use serde::{Deserialize, Serialize};
 use super::patterns::Patterns;
 use crate::{puzzle::Shape, runtime::sync::Lazy};
 
-/// The weights for boards of one thickness.
+/// The beam ranking's weights for boards whose shorter side is 2, is 3, or is longer.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Weights {
-    /// For a beam that goes to the goal.
+    /// The terms for a beam that solves the whole board.
     pub whole: Terms,
-    /// For one that brings all tiles near their homes.
+    /// The terms for a beam that brings all tiles near their goal cells.
     pub gather: Terms,
-    /// For one that finishes the top row.
+    /// The terms for a beam that solves the top row.
     pub row: Terms,
     /// The cost of each local pattern.
     pub patterns: Vec<i16>,
 }
 
-/// What a board costs, apart from its patterns.
+/// The weights in a board's sort key, other than those of local patterns.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, Pod, Zeroable)]
 #[repr(C)]
 pub struct Terms {
-    /// Each step between a tile and its home.
+    /// The cost of each step between a tile and its goal cell.
     pub step: i32,
-    /// The same, for each edge of the board that the home is on.
+    /// The extra cost of each step of a tile, for each board edge that its goal cell lies on.
     pub edge: i32,
-    /// The same, in full for the home that is furthest from the blank's.
+    /// The extra cost of each step of a tile, scaled by its goal cell's distance from the blank's.
     pub far: i32,
-    /// The square of a tile's distance on each axis.
+    /// The weight of the square of a tile's distance from its goal cell, on each axis.
     pub square: i32,
-    /// Each axis on which a tile is out of place.
+    /// The cost of each axis on which a tile is out of place.
     pub axis: i32,
-    /// What is taken off for each tile of the row that is placed.
+    /// The bonus for each tile of the top row that is in place.
     pub placed: i32,
-    /// Each step from the blank to the row's next tile.
+    /// The cost of each step from the blank to the top row's next tile.
     pub fetch: i32,
-    /// Each step from that tile to its home.
+    /// The cost of each step from the top row's next tile to its goal cell.
     pub carry: i32,
 }
 
-/// Weights, with their patterns' costs laid out for lookups when they are first needed.
+/// The ranking's weights, with a lookup table of pattern costs that is built on first use.
 pub(super) struct Model {
     pub weights: Weights,
     costs: OnceBox<Patterns<i16>>,
@@ -55,7 +55,7 @@ impl Model {
         Arc::new(Model { weights, costs: OnceBox::new() })
     }
 
-    /// The fitted one for `shape`. Boards two and three cells thick each have their own.
+    /// The fitted model for `shape`. Boards with a side of two or three cells have their own.
     pub fn of(shape: Shape) -> Arc<Model> {
         static FITTED: Lazy<[Arc<Model>; 3]> = Lazy::new(|| {
             let sets: [Weights; 3] =
