@@ -15,16 +15,16 @@ use taquin::{
 };
 
 /// The shapes from which training boards are drawn, and the number of training steps.
-type Course = (&'static [&'static str], usize);
+type Schedule = (&'static [&'static str], usize);
 
 /// The schedules that fit the pattern weights, for a shorter side of two cells, three, and more.
-const SMALL: [Course; 3] = [
+const SMALL: [Schedule; 3] = [
     (&["2x8", "2x8", "2x10", "2x12", "2x16", "2x24", "2x40"], 900),
     (&["3x5", "3x6", "3x8", "3x10", "3x12", "3x18", "3x32"], 900),
     (&["5x5", "5x5", "5x5", "6x6", "6x6", "6x6", "7x7", "7x7", "7x7", "9x9", "4x6", "4x10"], 4000),
 ];
 /// The schedule that tunes the terms of the gathering and row beams, which large boards need.
-const LARGE: Course = (&["12x12", "16x16", "20x20", "26x26", "5x36"], 240);
+const LARGE: Schedule = (&["12x12", "16x16", "20x20", "26x26", "5x36"], 240);
 
 /// The boards in each training step, each solved on its own thread.
 const BATCH: usize = 8;
@@ -73,7 +73,7 @@ fn batch<T: Send>(rng: &mut ChaCha8Rng, work: impl Fn(ChaCha8Rng) -> T + Sync) -
     })
 }
 
-fn fit_patterns((shapes, steps): Course) -> Weights {
+fn fit_patterns((shapes, steps): Schedule) -> Weights {
     let rng = &mut ChaCha8Rng::seed_from_u64(1);
     // `values` holds the five fitted terms, followed by the pattern weights.
     let mut values = vec![0.0; 5 + Trainer::patterns()];
@@ -88,20 +88,21 @@ fn fit_patterns((shapes, steps): Course) -> Weights {
     let mut moments = vec![(0.0, 0.0); values.len()];
     for step in 0..steps {
         let trainer = Trainer::new(weights(&values));
-        let slopes = batch(rng, |mut rng| {
-            let (puzzle, mut slopes) = (puzzle(shapes, &mut rng), vec![0.0; values.len()]);
-            let learn = |boards: &[Features]| add_slopes(boards, &values, &mut slopes);
+        let gradients = batch(rng, |mut rng| {
+            let (puzzle, mut gradient) = (puzzle(shapes, &mut rng), vec![0.0; values.len()]);
+            let learn = |boards: &[Features]| add_gradient(boards, &values, &mut gradient);
             trainer.compare(&puzzle, SMALL_WIDTH, &mut rng, learn).expect("there is memory");
             // Scale by board size, so that large boards do not outweigh small ones.
             let share = 50.0 / puzzle.shape().cells() as f32;
-            slopes.into_iter().map(|slope| slope * share).collect::<Vec<_>>()
+            gradient.into_iter().map(|slope| slope * share).collect::<Vec<_>>()
         });
-        let (rate, warmth) = (RATE * left(step, steps), 1.0 - 0.99f32.powi(step as i32 + 1));
+        let rate = RATE * fraction_left(step, steps);
+        let bias_correction = 1.0 - 0.99f32.powi(step as i32 + 1);
         for (at, (value, (mean, square))) in values.iter_mut().zip(&mut moments).enumerate() {
-            let slope: f32 = slopes.iter().map(|slopes| slopes[at]).sum();
+            let slope: f32 = gradients.iter().map(|gradient| gradient[at]).sum();
             (*mean, *square) = (0.8 * *mean + 0.2 * slope, 0.99 * *square + 0.01 * slope * slope);
             let rate = if at < 5 { rate / 4.0 } else { rate };
-            *value -= rate * *mean / ((*square / warmth).sqrt() + 1.0);
+            *value -= rate * *mean / ((*square / bias_correction).sqrt() + 1.0);
         }
     }
     eprintln!("fitted the patterns on {}", shapes.join(" "));
@@ -109,7 +110,7 @@ fn fit_patterns((shapes, steps): Course) -> Weights {
 }
 
 /// Adds to `gradient` that of the softmax loss, with the first of `boards` as the right choice.
-fn add_slopes(boards: &[Features], values: &[f32], slopes: &mut [f32]) {
+fn add_gradient(boards: &[Features], values: &[f32], gradient: &mut [f32]) {
     let key = |board: &Features| {
         let terms = board.terms.iter().zip(values).map(|(amount, value)| amount * value);
         let patterns = board.patterns.iter().map(|&at| values[5 + usize::from(at)]);
@@ -121,12 +122,12 @@ fn add_slopes(boards: &[Features], values: &[f32], slopes: &mut [f32]) {
     let total: f32 = odds.iter().sum();
     for (place, (board, odds)) in boards.iter().zip(odds).enumerate() {
         let miss = f32::from(place == 0) - odds / total;
-        slopes.iter_mut().zip(board.terms).for_each(|(slope, amount)| *slope += miss * amount);
-        board.patterns.iter().for_each(|&at| slopes[5 + usize::from(at)] += miss);
+        gradient.iter_mut().zip(board.terms).for_each(|(slope, amount)| *slope += miss * amount);
+        board.patterns.iter().for_each(|&at| gradient[5 + usize::from(at)] += miss);
     }
 }
 
-fn tune_terms(weights: Weights, (shapes, steps): Course) -> Weights {
+fn tune_terms(weights: Weights, (shapes, steps): Schedule) -> Weights {
     let rng = &mut ChaCha8Rng::seed_from_u64(2);
     let mut values = [GATHER, ROW].map(|it| bytemuck::cast::<_, [i32; 8]>(it).map(|it| it as f32));
     let with = |values: [[f32; 8]; 2]| {
@@ -151,7 +152,7 @@ fn tune_terms(weights: Weights, (shapes, steps): Course) -> Weights {
         });
         for (change, gain) in trials {
             for (value, change) in values.as_flattened_mut().iter_mut().zip(change.as_flattened()) {
-                *value += RATE * left(step, steps) * gain * change;
+                *value += RATE * fraction_left(step, steps) * gain * change;
             }
         }
     }
@@ -160,6 +161,6 @@ fn tune_terms(weights: Weights, (shapes, steps): Course) -> Weights {
 }
 
 /// The fraction of `steps` that remains at `step`.
-fn left(step: usize, steps: usize) -> f32 {
+fn fraction_left(step: usize, steps: usize) -> f32 {
     1.0 - step as f32 / steps as f32
 }

@@ -8,7 +8,7 @@ use std::{hint::select_unpredictable, sync::Arc};
 
 use super::{
     Estimator, Memo, Splits, Stages,
-    split::{PATTERNS, Part, Shift, Split},
+    split::{PATTERNS, PatternIndex, Split, SplitMove},
 };
 use crate::{
     pdb::{self, Entry, Probe},
@@ -37,25 +37,25 @@ pub(crate) struct View {
 
 /// The split and the pattern that a pending table lookup belongs to.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Target {
+pub(crate) struct LookupTarget {
     by_columns: bool,
-    part: Part,
+    part: PatternIndex,
 }
 
 /// Decodes a table's bit after a move. Indexed by the moved pattern, the old [`View::phases`] and
 /// the bit, it gives the new phases and the change in the pattern's value.
-static SETTLED: [[[(u8, i8); 2]; 256]; PATTERNS] = {
-    let mut settled = [[[(0, 0); 2]; 256]; PATTERNS];
+static PHASE_UPDATES: [[[(u8, i8); 2]; 256]; PATTERNS] = {
+    let mut updates = [[[(0, 0); 2]; 256]; PATTERNS];
     let mut at = 0;
     while at < PATTERNS * 512 {
         let (part, phases, bit) = (at / 512, at / 2 % 256, at % 2);
         let old = phases >> (2 * part) & 3;
         let new = bit << 1 | !old & 1;
-        settled[part][phases][bit] =
+        updates[part][phases][bit] =
             ((phases ^ (old ^ new) << (2 * part)) as u8, if new == (old + 1) % 4 { 1 } else { -1 });
         at += 1;
     }
-    settled
+    updates
 };
 
 impl Additive {
@@ -78,12 +78,9 @@ impl Additive {
         let (values, parts) = (pdb::values(entries)?, splits[0].tables.len());
         Some((0..boards.len()).map(move |board| {
             let sides = [2 * board, 2 * board + 1].map(|side| &values[side * parts..][..parts]);
-            Memo {
-                bounds: sides
-                    .map(|it| it.iter().fold(0, |sum: u8, &value| sum.saturating_add(value))),
-                details: sides
-                    .map(|it| it.iter().rfold(0, |phases, value| phases << 2 | value & 3)),
-            }
+            let bounds = sides.map(|it| it.iter().copied().fold(0, u8::saturating_add));
+            let details = sides.map(|it| it.iter().rfold(0, |all, value| all << 2 | value & 3));
+            Memo { bounds, details }
         }))
     }
 
@@ -132,7 +129,7 @@ fn side(stage: usize, step: Move) -> usize {
 /// Applies a move across rows to `order`: the tile at one end of a window of `width` labels goes to
 /// the other end. Returns the tile's label and the change in its pattern's rank.
 #[inline(always)]
-fn jump(split: &Split, order: &mut u64, slide: &Shift, width: usize) -> (u64, i16) {
+fn rotate_window(split: &Split, order: &mut u64, slide: &SplitMove, width: usize) -> (u64, i16) {
     let (last, mask) = (4 * (width - 1), (1 << (4 * width)) - 1);
     let window = *order >> slide.shift & mask;
     let (tile, passed) = select_unpredictable(
@@ -164,7 +161,7 @@ impl Estimator for Additive {
 
 impl Stages for Additive {
     type State = [View; 2];
-    type Probe<'a> = (Probe<'a>, Target);
+    type Probe<'a> = (Probe<'a>, LookupTarget);
     const STAGES: usize = 2;
 
     #[inline(always)]
@@ -173,18 +170,16 @@ impl Stages for Additive {
         let slide = &split.slides[usize::from(view.blank % 16)][step as usize];
         let (label, gain) = match (stage, split.width) {
             (0, _) => (view.order >> slide.shift, 0),
-            (_, 4) => jump(split, &mut view.order, slide, 4),
-            (_, 3) => jump(split, &mut view.order, slide, 3),
-            (_, width) => jump(split, &mut view.order, slide, width),
+            (_, 4) => rotate_window(split, &mut view.order, slide, 4),
+            (_, 3) => rotate_window(split, &mut view.order, slide, 3),
+            (_, width) => rotate_window(split, &mut view.order, slide, width),
         };
         let part = split.parts[label as usize % 16];
         view.ranks[part as usize] = view.ranks[part as usize].wrapping_add_signed(gain);
         view.blank = slide.from;
         view.occupied[part as usize] ^= slide.cells;
-        (
-            split.probe(part, view.entry(part as usize)),
-            Target { by_columns: side(stage, step) == 1, part },
-        )
+        let probe = split.probe(part, view.entry(part as usize));
+        (probe, LookupTarget { by_columns: side(stage, step) == 1, part })
     }
 
     #[inline(always)]
@@ -193,14 +188,11 @@ impl Stages for Additive {
     }
 
     #[inline(always)]
-    fn finish(
-        &self,
-        views: &mut [View; 2],
-        (probe, Target { by_columns, part }): Self::Probe<'_>,
-    ) -> u8 {
+    fn finish(&self, views: &mut [View; 2], (probe, target): Self::Probe<'_>) -> u8 {
+        let LookupTarget { by_columns, part } = target;
         let view = &mut views[usize::from(by_columns)];
         let (phases, gain) =
-            SETTLED[part as usize][usize::from(view.phases)][usize::from(probe.read())];
+            PHASE_UPDATES[part as usize][usize::from(view.phases)][usize::from(probe.read())];
         (view.phases, view.total) = (phases, view.total.wrapping_add_signed(gain));
         view.total
     }

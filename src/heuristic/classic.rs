@@ -1,4 +1,4 @@
-//! The textbook heuristics, which need no tables. None of them counts the blank.
+//! The textbook heuristics, which need no tables and do not count the blank.
 //!
 //! Linear conflict is by Hansson, Mayer and Yung (1992).
 

@@ -15,13 +15,13 @@ const UNPLACED: u8 = CELLS as u8;
 
 pub(crate) struct Partial {
     goal: PartialGoal,
-    lookups: Vec<Lookup>,
+    lookups: Vec<OrientedTable>,
     /// Each cell's distance from the blank's goal cell. All 0 if the goal leaves the blank free.
     blank_distances: [u8; 32],
 }
 
 /// A partial-goal table, with the mapping from the board's cells and labels to the table's.
-struct Lookup {
+struct OrientedTable {
     table: Arc<Table>,
     /// The symmetry from the board to the table. `cells` holds its image of each cell.
     symmetry: Symmetry,
@@ -31,7 +31,7 @@ struct Lookup {
     /// Each label's factor in the placement number, or 0 if the table does not follow that tile.
     strides: [u32; 32],
     /// All ones if the table is additive, so that its distance joins the sum, and otherwise 0.
-    summed: u8,
+    sum_mask: u8,
 }
 
 /// A board's labels, with its placement number and its distance in each table.
@@ -57,8 +57,8 @@ impl Partial {
             for (tile, &label) in labels.iter().enumerate() {
                 strides[usize::from(label)] = subgoal.stride(tile) as u32;
             }
-            let summed = if subgoal.is_additive { u8::MAX } else { 0 };
-            Some(Lookup { table, symmetry, cells, labels, strides, summed })
+            let sum_mask = if subgoal.is_additive { u8::MAX } else { 0 };
+            Some(OrientedTable { table, symmetry, cells, labels, strides, sum_mask })
         });
         let mut blank_distances = [0; 32];
         if let Some(home) = goal.home(0) {
@@ -102,16 +102,16 @@ impl Partial {
 
     /// For each table that counts every move, the shortest way to put that table's tiles in place.
     pub fn openings(&self, state: &Placed) -> Vec<Vec<Move>> {
-        let opening = |lookup: &Lookup| {
+        let opening = |lookup: &OrientedTable| {
             let back =
-                |turned| Move::ALL.into_iter().find(|&it| lookup.symmetry.direction(it) == turned);
+                |image| Move::ALL.into_iter().find(|&it| lookup.symmetry.direction(it) == image);
             lookup.walk(state)?.into_iter().map(back).collect()
         };
-        self.lookups.iter().filter(|lookup| lookup.summed == 0).filter_map(opening).collect()
+        self.lookups.iter().filter(|lookup| lookup.sum_mask == 0).filter_map(opening).collect()
     }
 }
 
-impl Lookup {
+impl OrientedTable {
     #[inline(always)]
     fn cell(&self, cell: u8) -> usize {
         self.cells[usize::from(cell % 32)].into()
@@ -159,7 +159,7 @@ impl Stages for Partial {
     fn estimate(&self, state: &Placed) -> u8 {
         let (mut sum, mut most) = (0u8, self.blank_distances[usize::from(state.blank % 32)]);
         for (lookup, distance) in self.lookups.iter().zip(state.distances) {
-            (sum, most) = (sum.saturating_add(distance & lookup.summed), most.max(distance));
+            (sum, most) = (sum.saturating_add(distance & lookup.sum_mask), most.max(distance));
         }
         most.max(sum)
     }

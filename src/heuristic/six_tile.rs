@@ -48,7 +48,7 @@ impl Planes {
 /// Two oriented partitions of a puzzle. The vector kernel reads their tables without bounds checks.
 pub(crate) struct PartitionPair {
     shape: Shape,
-    divisions: [Arc<OrientedPartition>; 2],
+    partitions: [Arc<OrientedPartition>; 2],
     reordered: &'static [u16],
 }
 
@@ -58,23 +58,19 @@ impl OrientedPartition {
         puzzle: &Puzzle,
         partition: Partition,
         tables: &[Arc<Table>],
-    ) -> Option<Vec<Arc<OrientedPartition>>> {
-        let (blank, mut divisions) = (puzzle.completed_goal().blank(), Vec::new());
+    ) -> Option<Vec<Arc<Self>>> {
+        let (blank, mut partitions) = (puzzle.completed_goal().blank(), Vec::new());
         for symmetry in partition.symmetries(puzzle.shape(), blank) {
-            for patterns in partition.divisions(symmetry.shape(), symmetry.cell(blank)) {
+            for patterns in partition.pattern_sets(symmetry.shape(), symmetry.cell(blank)) {
                 let table = |pattern| tables.iter().find(|table| table.pattern == pattern).cloned();
                 let tables: Vec<_> = patterns.into_iter().map(table).collect::<Option<_>>()?;
-                divisions.push(Arc::new(OrientedPartition::new(puzzle, symmetry, &tables)?));
+                partitions.push(Arc::new(OrientedPartition::new(puzzle, symmetry, &tables)?));
             }
         }
-        Some(divisions)
+        Some(partitions)
     }
 
-    fn new(
-        puzzle: &Puzzle,
-        symmetry: Symmetry,
-        tables: &[Arc<Table>],
-    ) -> Option<OrientedPartition> {
+    fn new(puzzle: &Puzzle, symmetry: Symmetry, tables: &[Arc<Table>]) -> Option<Self> {
         let (board, goal) = (puzzle.board(), puzzle.completed_goal());
         // `cells` maps each goal cell to its tile's current cell, both after the symmetry.
         let (places, mut cells) = (board.homes(), [0; 32]);
@@ -83,10 +79,8 @@ impl OrientedPartition {
         }
         let blank = symmetry.cell(board.blank());
         let entry = |table: &Table| {
-            Entry::new(
-                &ones(table.pattern.cells).map(|home| cells[home]).collect::<Vec<_>>(),
-                blank,
-            )
+            let tiles: Vec<_> = ones(table.pattern.cells).map(|home| cells[home]).collect();
+            Entry::new(&tiles, blank)
         };
         let values = pdb::values(tables.iter().map(|table| (&**table, entry(table))))?;
         // Saturating is safe: a sum that overflows a byte is above any bound that is searched.
@@ -112,17 +106,16 @@ impl OrientedPartition {
 
 impl PartitionPair {
     /// Pairs two oriented partitions, which must be of the same puzzle.
-    pub fn new(divisions: [Arc<OrientedPartition>; 2]) -> PartitionPair {
-        let shape = divisions[0].shape;
-        assert_eq!(shape, divisions[1].shape);
-        let cohorts = divisions[0].tables[0].cohorts();
+    pub fn new(partitions: [Arc<OrientedPartition>; 2]) -> PartitionPair {
+        let shape = partitions[0].shape;
+        assert_eq!(shape, partitions[1].shape);
+        let cohorts = partitions[0].tables[0].cohorts();
         let fits = |table: &Arc<Table>| {
             std::ptr::eq(table.cohorts(), cohorts) && table.pattern.tiles() <= SIX
         };
-        assert!(
-            divisions.iter().all(|it| it.tables.iter().all(fits)) && cohorts.directory().is_some()
-        );
-        PartitionPair { shape, divisions, reordered: &REORDERED }
+        assert!(partitions.iter().all(|it| it.tables.iter().all(fits)));
+        assert!(cohorts.directory().is_some());
+        PartitionPair { shape, partitions, reordered: &REORDERED }
     }
 
     pub fn shape(&self) -> Shape {
@@ -130,12 +123,12 @@ impl PartitionPair {
     }
 
     pub fn divisions(&self) -> [&OrientedPartition; 2] {
-        [&self.divisions[0], &self.divisions[1]]
+        [&self.partitions[0], &self.partitions[1]]
     }
 
     #[inline]
     pub fn directory(&self) -> &Directory {
-        self.divisions[0].tables[0].cohorts().directory().expect("`new` has seen to it")
+        self.partitions[0].tables[0].cohorts().directory().expect("`new` checks that it exists")
     }
 }
 
@@ -147,9 +140,9 @@ impl Stages for PartitionPair {
 
     #[inline(always)]
     fn begin(&self, stage: usize, state: &mut [Planes; 2], step: Move) -> Self::Probe<'_> {
-        let (division, Planes { bits, patterns }) = (&*self.divisions[stage], &mut state[stage]);
+        let (partition, Planes { bits, patterns }) = (&*self.partitions[stage], &mut state[stage]);
         let to = (bits[0] >> Planes::BLANK_SHIFT) as usize;
-        let from = to.wrapping_add_signed(division.steps[step as usize]);
+        let from = to.wrapping_add_signed(partition.steps[step as usize]);
         let [low, high] = bits.map(|bits| (bits >> from & 1).wrapping_neg());
         let (number, both) = (low & 1 | high & 2, 1 << from | 1 << to);
         let tiles = ((1 << self.shape.cells()) - 1) ^ 1 << to;
@@ -159,13 +152,13 @@ impl Stages for PartitionPair {
             bits[1] ^ both & high,
         ];
 
-        let (word, shift) =
-            (&mut patterns[number as usize / 2], number % 2 * Planes::PATTERN_BITS + 2);
+        let word = &mut patterns[number as usize / 2];
+        let shift = number % 2 * Planes::PATTERN_BITS + 2;
         let (old, after) = (*word >> shift & 1023, before ^ both);
         let rank =
             self.reordered[(old as usize * SIX + place(before, from)) * SIX + place(after, to)];
         *word ^= (old ^ u32::from(rank)) << shift;
-        let table = &division.tables[number as usize];
+        let table = &partition.tables[number as usize];
         let cohort = self.directory().number(after, table.pattern.tiles(), from);
         (table.probe_at(rank.into(), cohort), stage as u8, number as u8)
     }
@@ -177,8 +170,8 @@ impl Stages for PartitionPair {
 
     #[inline(always)]
     fn finish(&self, state: &mut [Planes; 2], (probe, stage, number): Self::Probe<'_>) -> u8 {
-        let (planes, shift) =
-            (&mut state[usize::from(stage & 1)], u32::from(number & 1) * Planes::PATTERN_BITS);
+        let planes = &mut state[usize::from(stage & 1)];
+        let shift = u32::from(number & 1) * Planes::PATTERN_BITS;
         let word = &mut planes.patterns[usize::from(number >> 1 & 1)];
         let old = *word >> shift & 3;
         let new = u32::from(probe.read()) << 1 | !old & 1;

@@ -19,7 +19,7 @@ const BLANK: u8 = 15;
 
 /// The index of a pattern in a split. As an enum, it indexes arrays without a bounds check.
 #[derive(Clone, Copy, Default)]
-pub(crate) enum Part {
+pub(crate) enum PatternIndex {
     #[default]
     First,
     Second,
@@ -29,7 +29,7 @@ pub(crate) enum Part {
 /// A precomputed move from one cell of the blank, in a split's cell numbering.
 #[derive(Clone, Copy, Default)]
 #[repr(align(8))]
-pub(super) struct Shift {
+pub(super) struct SplitMove {
     /// The cell that the tile leaves, which becomes the blank's.
     pub from: u8,
     /// The mask of the tile's old and new cells.
@@ -55,13 +55,12 @@ pub(crate) struct Split {
     pub(super) sources: [u8; 16],
     /// The change in the blank's cell number that each move causes.
     pub(super) steps: [isize; 4],
-    pub(super) slides: [[Shift; 4]; 16],
+    pub(super) slides: [[SplitMove; 4]; 16],
     /// The label of the tile whose goal is each cell.
     pub(super) labels: [u8; 16],
 
-    /// Its pattern.
     /// The pattern that each label belongs to.
-    pub(super) parts: [Part; 16],
+    pub(super) parts: [PatternIndex; 16],
     /// The change in rank as one label passes another, indexed by direction (backwards, forwards)
     /// and the two labels. It is 0 if their patterns differ.
     pub(super) terms: [[[i16; 16]; 16]; 2],
@@ -79,7 +78,7 @@ impl Splits {
         let table = |pattern| tables.iter().find(|table| table.pattern == pattern).cloned();
         let symmetries = partition.symmetries(partition.shape, blank);
         Splits([symmetries[0], symmetries[1]].map(|symmetry| {
-            let patterns = partition.divisions(symmetry.shape(), symmetry.cell(blank)).remove(0);
+            let patterns = partition.pattern_sets(symmetry.shape(), symmetry.cell(blank)).remove(0);
             let tables: Option<_> = patterns.into_iter().map(table).collect();
             Split::new(symmetry, tables.expect("each pattern has its table"))
         }))
@@ -92,7 +91,7 @@ impl Split {
         let shape = symmetry.shape();
         let slide = |to: usize, step: Move| {
             let from = shape.neighbour(to, symmetry.direction(step))?;
-            Some(Shift {
+            Some(SplitMove {
                 from: from as u8,
                 cells: 1 << from | 1 << to,
                 shift: 4 * from.min(to) as u8,
@@ -120,7 +119,8 @@ impl Split {
             split.sources[usize::from(split.cells[source])] = source as u8;
         }
         let mut first = 0;
-        for (part, table) in [Part::First, Part::Second, Part::Third].into_iter().zip(tables) {
+        let parts = [PatternIndex::First, PatternIndex::Second, PatternIndex::Third];
+        for (part, table) in parts.into_iter().zip(tables) {
             split.label(part, table.pattern, first);
             first += table.pattern.tiles();
         }
@@ -128,7 +128,7 @@ impl Split {
     }
 
     /// Gives the tiles of `pattern` the labels from `first` on, and fills the per-label tables.
-    fn label(&mut self, part: Part, pattern: Pattern, first: usize) {
+    fn label(&mut self, part: PatternIndex, pattern: Pattern, first: usize) {
         for (number, cell) in ones(pattern.cells).enumerate() {
             let label = first + number;
             self.labels[cell] = label as u8;
@@ -145,7 +145,7 @@ impl Split {
     }
 
     #[inline(always)]
-    pub(super) fn probe(&self, part: Part, entry: Entry) -> Probe<'_> {
+    pub(super) fn probe(&self, part: PatternIndex, entry: Entry) -> Probe<'_> {
         let table = &self.padded[part as usize];
         let cohort = table.cohorts().small_number(entry.occupied as u16, entry.blank.into());
         table.probe_at(entry.rank.into(), cohort)

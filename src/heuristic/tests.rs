@@ -51,9 +51,9 @@ fn additive(goal: Board) -> Additive {
 fn the_light_tables_hold_on_4x4_and_are_not_given_to_the_vector_kernel() {
     for goal in [Goal::Last, Goal::Snail].map(|goal| goal.board(Shape::FIFTEEN).unwrap()) {
         let light = additive(goal);
-        distances(goal, 12)
-            .into_iter()
-            .for_each(|(board, distance)| check(&light, board, distance));
+        for (board, distance) in distances(goal, 12) {
+            check(&light, board, distance);
+        }
         assert!(SevenEight::new(&light).is_none());
     }
 }

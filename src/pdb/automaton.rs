@@ -45,12 +45,12 @@ const MOST_STATES: usize = 1 << 19;
 const FORBIDDEN: u32 = u32::MAX;
 
 /// A node in the trie of allowed move strings that start from one cell of the blank.
-struct Prefix {
+struct MoveString {
     next: [u32; 4],
     /// The index of this string without its first move.
     suffix: u32,
     /// Whether this string needs a state: it is empty, or a prefix of a minimal forbidden string.
-    matters: bool,
+    needs_state: bool,
 }
 
 /// How many state numbers are reserved so that the start handles fit at the front of the table.
@@ -61,8 +61,8 @@ fn start_states(shape: Shape) -> usize {
 impl Automaton {
     /// Builds the automaton that forbids redundant strings of up to `depth` moves.
     pub fn new(shape: Shape, depth: usize) -> Automaton {
-        let edges = compile(&list_prefixes(shape, depth), shape.cells());
-        let (classes, starts) = (merge_equals(&edges), start_states(shape));
+        let edges = compile(&allowed_strings(shape, depth), shape.cells());
+        let (classes, starts) = (equivalence_classes(&edges), start_states(shape));
         let handle = |state: u32| {
             let Some(edges) = edges.get(state as usize) else { return Handle(0) };
             let moves: MoveSet =
@@ -155,10 +155,10 @@ impl Automaton {
 }
 
 /// The trie of allowed strings of up to `depth` moves, by length. Index `c` is cell `c`'s root.
-fn list_prefixes(shape: Shape, depth: usize) -> Vec<Prefix> {
+fn allowed_strings(shape: Shape, depth: usize) -> Vec<MoveString> {
     let cells = shape.cells();
-    let prefix = |suffix| Prefix { next: [FORBIDDEN; 4], suffix, matters: false };
-    let mut prefixes: Vec<Prefix> = (0..cells).map(|_| prefix(FORBIDDEN)).collect();
+    let prefix = |suffix| MoveString { next: [FORBIDDEN; 4], suffix, needs_state: false };
+    let mut prefixes: Vec<MoveString> = (0..cells).map(|_| prefix(FORBIDDEN)).collect();
     // A board has five bits per cell. Each tile, and the blank, is numbered by its starting cell.
     let start: u128 = (0..cells).map(|cell| (cell as u128) << (5 * cell)).sum();
     let swapped = |board: u128, a: usize, b: usize| {
@@ -190,7 +190,7 @@ fn list_prefixes(shape: Shape, depth: usize) -> Vec<Prefix> {
                     prefixes.push(prefix(suffix));
                     next_layer.push((origin, next as u8, after));
                 } else {
-                    prefixes[index].matters = true;
+                    prefixes[index].needs_state = true;
                 }
             }
         }
@@ -198,27 +198,27 @@ fn list_prefixes(shape: Shape, depth: usize) -> Vec<Prefix> {
         layer = next_layer;
     }
     for index in (0..prefixes.len()).rev() {
-        let leads_on = |&next: &u32| prefixes.get(next as usize).is_some_and(|next| next.matters);
-        prefixes[index].matters |= index < cells || prefixes[index].next.iter().any(leads_on);
+        let leads_on = |&next: &u32| prefixes.get(next as usize).is_some_and(|it| it.needs_state);
+        prefixes[index].needs_state |= index < cells || prefixes[index].next.iter().any(leads_on);
     }
     prefixes
 }
 
 /// Builds the transitions (Aho-Corasick). A path's state is its longest suffix that `needs_state`.
-fn compile(prefixes: &[Prefix], cells: usize) -> Vec<[u32; 4]> {
+fn compile(prefixes: &[MoveString], cells: usize) -> Vec<[u32; 4]> {
     let mut states: Vec<u32> = Vec::with_capacity(prefixes.len());
     let mut count = 0;
     for prefix in prefixes {
-        states.push(if prefix.matters { count } else { states[prefix.suffix as usize] });
-        count += u32::from(prefix.matters);
+        states.push(if prefix.needs_state { count } else { states[prefix.suffix as usize] });
+        count += u32::from(prefix.needs_state);
     }
     debug_assert!(states[..cells].iter().copied().eq(0..cells as u32));
     let state = |next: u32| states.get(next as usize).copied().unwrap_or(FORBIDDEN);
-    prefixes.iter().filter(|prefix| prefix.matters).map(|prefix| prefix.next.map(state)).collect()
+    prefixes.iter().filter(|it| it.needs_state).map(|it| it.next.map(state)).collect()
 }
 
 /// Numbers the classes of states that allow the same move strings (Moore's algorithm).
-fn merge_equals(edges: &[[u32; 4]]) -> Vec<u32> {
+fn equivalence_classes(edges: &[[u32; 4]]) -> Vec<u32> {
     let mut classes = vec![0; edges.len()];
     loop {
         let mut numbers = HashMap::new();

@@ -137,9 +137,8 @@ impl Directory {
             counts[cells.count_ones() as usize] - 1
         }));
         let mut directory = Directory { low, high: bytemuck::zeroed_box(), records: Vec::new() };
-        for (size, set) in
-            sizes.iter().flat_map(|&size| geometry.sets(size).map(move |it| (size, it)))
-        {
+        for set in sizes.iter().flat_map(|&size| geometry.sets(size)) {
+            let size = set.count_ones() as usize;
             let (low, high) = Directory::parts(set, size);
             directory.high[high] = directory.records.len() as u32 - u32::from(directory.low[low]);
             let mut record = [0, 0, 0, members[size].len() as u32];

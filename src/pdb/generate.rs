@@ -21,9 +21,9 @@ use std::{
 
 use super::{
     Cohorts, Pattern, Table,
-    graph::{Graph, Source},
+    graph::{CohortGraph, IncomingMove},
     rank::FACTORIALS,
-    reorder::Groups,
+    reorder::RankGroups,
     table::{kept_values, row_bytes},
 };
 use crate::{
@@ -32,7 +32,7 @@ use crate::{
 };
 
 /// How many cohorts a thread takes at a time.
-const CHUNK: usize = 32;
+const JOB_SIZE: usize = 32;
 
 /// The thread count, cancellation flag and progress callback for building a table.
 #[derive(Clone, Copy)]
@@ -59,7 +59,7 @@ pub(crate) fn generate(
     prefix: usize,
     build: BuildContext,
 ) -> io::Result<(Arena<u8>, Vec<u64>)> {
-    let graph = Graph::new(pattern, cohorts);
+    let graph = CohortGraph::new(pattern, cohorts);
     let (words, evens) = (graph.reorderings.words(), graph.sources[0].len());
     let mut settled = Arena::<u64>::new(graph.slots.len() * words)?;
     let mut marks = Arena::<u64>::new(graph.slots.len() * words)?;
@@ -78,18 +78,19 @@ pub(crate) fn generate(
         let (settled, other_settled) = halves(&mut settled, evens * words, depth);
         let (marks, other_marks) = halves(&mut marks, evens * words, depth);
         let (sizes, other_sizes) = halves(&mut frontiers, evens, depth);
-        let round = Round {
+        let pass = DepthPass {
             graph: &graph,
             depth,
             settled: other_settled,
             marks: other_marks,
             frontiers: other_sizes,
         };
-        let sets = settled.chunks_mut(CHUNK * words).zip(marks.chunks_mut(CHUNK * words));
-        let chunks = sets.zip(sizes.chunks_mut(CHUNK).zip(graph.sources[depth % 2].chunks(CHUNK)));
+        let sets = settled.chunks_mut(JOB_SIZE * words).zip(marks.chunks_mut(JOB_SIZE * words));
+        let chunks =
+            sets.zip(sizes.chunks_mut(JOB_SIZE).zip(graph.sources[depth % 2].chunks(JOB_SIZE)));
         for_each_parallel(build.threads, chunks, |((settled, marks), (sizes, sources))| {
             if !build.cancelled.load(Relaxed) {
-                round.advance(settled, marks, sizes, sources);
+                pass.advance(settled, marks, sizes, sources);
                 let more = count(sizes);
                 (build.progress)(done.fetch_add(more, Relaxed) + more, total as u64);
             }
@@ -98,7 +99,7 @@ pub(crate) fn generate(
             return Err(io::ErrorKind::Interrupted.into());
         }
         histogram.push(count(sizes));
-        note_frontiers(&graph, depth, (settled, marks), &mut values);
+        record_values(&graph, depth, (settled, marks), &mut values);
     }
     histogram.truncate(histogram.len() - 2);
 
@@ -111,8 +112,8 @@ pub(crate) fn generate(
 }
 
 /// If the table keeps whole `values`, sets those of the newest frontier's entries to `depth`.
-fn note_frontiers(
-    graph: &Graph,
+fn record_values(
+    graph: &CohortGraph,
     depth: usize,
     (settled, marks): (&[u64], &[u64]),
     values: &mut [u8],
@@ -135,32 +136,32 @@ fn halves<T>(plane: &mut [T], middle: usize, depth: usize) -> (&mut [T], &[T]) {
 }
 
 /// One depth of the breadth-first search, with the half of the planes that this depth only reads.
-struct Round<'a> {
-    graph: &'a Graph,
+struct DepthPass<'a> {
+    graph: &'a CohortGraph,
     depth: usize,
     settled: &'a [u64],
     marks: &'a [u64],
     frontiers: &'a [u16],
 }
 
-impl Round<'_> {
+impl DepthPass<'_> {
     /// Advances some cohorts' frontiers to `self.depth`, and stores their new sizes in `frontiers`.
     fn advance(
         &self,
         settled: &mut [u64],
         marks: &mut [u64],
         frontiers: &mut [u16],
-        sources: &[Vec<Source>],
+        sources: &[Vec<IncomingMove>],
     ) {
         let words = self.graph.reorderings.words();
-        let (mut reached, mut moving, mut moved) =
-            (vec![0; words], vec![0; words], Groups::new(words));
+        let (mut reached, mut moving) = (vec![0; words], vec![0; words]);
+        let mut moved = RankGroups::new(words);
         let mut live = Vec::new();
         // Entries of the old frontier, from two depths ago, keep bit 1 of that depth as their mark.
         let old_bit = if self.depth & 2 == 0 { u64::MAX } else { 0 };
         let sets = settled.chunks_mut(words).zip(marks.chunks_mut(words));
         for ((settled, marks), (size, sources)) in sets.zip(frontiers.iter_mut().zip(sources)) {
-            let is_live = |source: &Source| self.frontiers[source.cohort as usize] > 0;
+            let is_live = |source: &IncomingMove| self.frontiers[source.cohort as usize] > 0;
             live.clear();
             live.extend(sources.iter().copied().filter(is_live));
             if live.is_empty() && *size == 0 {
@@ -188,7 +189,7 @@ impl Round<'_> {
     }
 
     /// ORs into `set` the frontier of each cohort that one of `sources` comes from.
-    fn gather(&self, sources: &[Source], set: &mut [u64]) {
+    fn gather(&self, sources: &[IncomingMove], set: &mut [u64]) {
         for source in sources {
             let start = source.cohort as usize * set.len();
             let planes = self.settled[start..].iter().zip(&self.marks[start..]);

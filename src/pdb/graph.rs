@@ -2,25 +2,25 @@
 
 use super::{Cohorts, Pattern, geometry::Geometry, rank::place, reorder::Reorderings};
 
-pub(super) struct Graph {
+pub(super) struct CohortGraph {
     /// Each cohort's position in the generator's bit planes, where even parity comes first.
     pub slots: Vec<usize>,
     /// For each parity and each cohort of that parity, its incoming moves, sorted by reordering.
-    pub sources: [Vec<Vec<Source>>; 2],
+    pub sources: [Vec<Vec<IncomingMove>>; 2],
     pub reorderings: Reorderings,
 }
 
 /// A move into a cohort, from a cohort of the other parity.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Source {
+pub(super) struct IncomingMove {
     /// The number of the move's permutation of ranks, or `None` if the tile passes no other.
     pub reordering: Option<u16>,
     /// The index of the cohort that the move comes from, among the cohorts of that one's parity.
     pub cohort: u32,
 }
 
-impl Graph {
-    pub fn new(pattern: Pattern, cohorts: &Cohorts) -> Graph {
+impl CohortGraph {
+    pub fn new(pattern: Pattern, cohorts: &Cohorts) -> CohortGraph {
         let (geometry, members) = (Geometry::new(pattern.shape), cohorts.members(pattern.tiles()));
         let parity = |occupied| usize::from(geometry.parity(occupied, pattern.cells));
         let mut counts = [0; 2];
@@ -38,7 +38,7 @@ impl Graph {
             geometry.for_each_slide(occupied, blank.into(), |here, there| {
                 let before = occupied ^ (1 << here | 1 << there);
                 let (from, to) = (place(before, there), place(occupied, here));
-                list.push(Source {
+                list.push(IncomingMove {
                     reordering: (from != to).then(|| reorderings.number(from, to)),
                     cohort: places[cohorts.number(before, here)] as u32,
                 });
@@ -48,6 +48,6 @@ impl Graph {
         }
         let slot =
             |(&(occupied, _), place): (&(u32, u8), usize)| parity(occupied) * counts[0] + place;
-        Graph { slots: members.iter().zip(places).map(slot).collect(), sources, reorderings }
+        CohortGraph { slots: members.iter().zip(places).map(slot).collect(), sources, reorderings }
     }
 }

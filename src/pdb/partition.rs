@@ -6,8 +6,7 @@ use super::{
 };
 use crate::puzzle::{Shape, Symmetry};
 
-/// The explicit partitions, best first for each shape. A solver takes the first that fits in
-/// memory.
+/// The drawn partitions, best first for each shape. A solver takes the first that fits in memory.
 const LISTED: [Partition; 2] = [Partition::SEVEN_EIGHT, Partition::LIGHT];
 
 /// The expected length, checksum and histogram of every stored file.
@@ -38,7 +37,7 @@ pub(crate) enum Cut {
     /// Patterns are runs of consecutive cells in reading order, starting from the last cell.
     Runs,
     /// Several letter grids for a shape of 17 to 25 cells, among which each search chooses.
-    PartitionPair(&'static [&'static str]),
+    SixTile(&'static [&'static str]),
 }
 
 /// How a partition's tables are stored.
@@ -91,14 +90,14 @@ impl Partition {
 
     /// The six-tile partition for a `shape` of 17 to 25 cells. It may be of the transposed shape.
     pub fn sixes(shape: Shape) -> Option<Partition> {
-        Partition::all_sixes().find(|it| it.shape == shape || it.shape == shape.transposed())
+        Partition::all_six_tile().find(|it| it.shape == shape || it.shape == shape.transposed())
     }
 
-    fn all_sixes() -> impl Iterator<Item = Partition> {
+    fn all_six_tile() -> impl Iterator<Item = Partition> {
         SIX_TILE_PARTITIONS.into_iter().map(|(name, width, height, drawings)| Partition {
             name,
             shape: Shape::known(width, height),
-            cut: Cut::PartitionPair(drawings),
+            cut: Cut::SixTile(drawings),
             automaton_depth: 12,
             files: Some(Files { tables: &[], manifest: MANIFEST }),
         })
@@ -106,10 +105,7 @@ impl Partition {
 
     /// The partitions whose tables are stored.
     pub fn stored() -> impl Iterator<Item = Partition> {
-        LISTED
-            .into_iter()
-            .chain(Partition::all_sixes())
-            .filter(|partition| partition.files.is_some())
+        LISTED.into_iter().chain(Partition::all_six_tile()).filter(|it| it.files.is_some())
     }
 
     /// The one or two symmetries of `shape` that take the goal's `blank` to a cell that the tables
@@ -124,8 +120,8 @@ impl Partition {
     }
 
     /// Each alternative set of disjoint patterns, for a goal's `shape` and `blank` after symmetry.
-    pub fn divisions(self, shape: Shape, blank: usize) -> Vec<Vec<Pattern>> {
-        let divisions: Vec<Vec<u32>> = match self.cut {
+    pub fn pattern_sets(self, shape: Shape, blank: usize) -> Vec<Vec<Pattern>> {
+        let masks: Vec<Vec<u32>> = match self.cut {
             Cut::Drawn(_) => vec![self.drawn_sets().map(|cells| cells & !(1 << blank)).collect()],
             Cut::Runs => {
                 let cells: Vec<_> = (0..shape.cells()).rev().filter(|&at| at != blank).collect();
@@ -133,12 +129,10 @@ impl Partition {
                 let runs = cells.chunks((cells.len() - 2).min(LONGEST_RUN));
                 vec![runs.map(|run| run.iter().map(|&cell| 1 << cell).sum()).collect()]
             }
-            Cut::PartitionPair(drawings) => {
-                drawings.iter().map(|it| shifted(it, shape, blank)).collect()
-            }
+            Cut::SixTile(drawings) => drawings.iter().map(|it| shifted(it, shape, blank)).collect(),
         };
         let patterns = |sets: Vec<u32>| sets.into_iter().map(|it| Pattern::new(shape, it, blank));
-        divisions.into_iter().map(|sets| patterns(sets).collect()).collect()
+        masks.into_iter().map(|sets| patterns(sets).collect()).collect()
     }
 
     /// The distinct patterns needed by goals on `self.shape` whose blank is in one of `blanks`.
@@ -146,7 +140,7 @@ impl Partition {
         let mut patterns = Vec::new();
         for blank in blanks {
             for symmetry in self.symmetries(self.shape, blank) {
-                for pattern in self.divisions(symmetry.shape(), symmetry.cell(blank)).concat() {
+                for pattern in self.pattern_sets(symmetry.shape(), symmetry.cell(blank)).concat() {
                     if !patterns.contains(&pattern) {
                         patterns.push(pattern);
                     }

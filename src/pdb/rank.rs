@@ -53,10 +53,8 @@ impl Order {
         let change = if from < to { gain(from + 1..to + 1) } else { -gain(to..from) };
         let before = (1 << (4 * from)) - 1;
         let others = self.tiles & before | self.tiles >> 4 & !before;
-        Order {
-            tiles: insert(others, to, at(from) as u32),
-            rank: self.rank.wrapping_add_signed(change),
-        }
+        let tiles = insert(others, to, at(from) as u32);
+        Order { tiles, rank: self.rank.wrapping_add_signed(change) }
     }
 }
 

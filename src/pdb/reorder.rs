@@ -5,9 +5,10 @@
 //! changes the two parts independently. So in a bitset of ranks it takes each *group* of 24 bits to
 //! one other group, shuffled in one of a few ways, and three lookups shuffle a group.
 
-use std::collections::HashMap;
+use std::{array::from_fn, collections::HashMap};
 
 use super::rank::{FACTORIALS, Order};
+use crate::puzzle::ones;
 
 const GROUP: usize = 24;
 /// The groups of 24 bits in a block: eight fill three 64-bit words exactly.
@@ -15,31 +16,26 @@ const GROUPS_IN_BLOCK: usize = 8;
 const WORDS_IN_BLOCK: usize = 3;
 
 /// A permutation of 24 bits, as a table: for each of three bytes and each value, the output bits.
-type Shuffle = [[u32; 256]; 3];
+type GroupShuffle = [[u32; 256]; 3];
 
 /// Tables for the permutations of ranks that vertical moves cause, numbered in order of first use.
+#[derive(Default)]
 pub(super) struct Reorderings {
     tiles: usize,
     /// Each reordering's number, indexed by the moving tile's old and new places.
     numbers: [[Option<u16>; 8]; 8],
     /// For each reordering and each group of 24 ranks, its target group and index in `shuffles`.
     targets: Vec<Vec<(u16, u16)>>,
-    shuffles: Vec<Shuffle>,
+    shuffles: Vec<GroupShuffle>,
     shuffle_numbers: HashMap<Vec<usize>, u16>,
 }
 
 /// A bitset of ranks, with one group of 24 ranks in each `u32`.
-pub(super) struct Groups(Vec<u32>);
+pub(super) struct RankGroups(Vec<u32>);
 
 impl Reorderings {
     pub fn new(tiles: usize) -> Reorderings {
-        Reorderings {
-            tiles,
-            numbers: Default::default(),
-            targets: Vec::new(),
-            shuffles: Vec::new(),
-            shuffle_numbers: HashMap::new(),
-        }
+        Reorderings { tiles, ..Reorderings::default() }
     }
 
     /// The length in words of a bitset of ranks, rounded up to whole blocks of groups.
@@ -56,10 +52,8 @@ impl Reorderings {
         }
         let moved = |rank| usize::from(Order::unrank(self.tiles, rank).moved(from, to).rank);
         let ranks: Vec<usize> = (0..FACTORIALS[self.tiles]).map(moved).collect();
-        let targets = ranks
-            .chunks(GROUP)
-            .map(|ranks| ((ranks[0] / GROUP) as u16, self.shuffle(ranks)))
-            .collect();
+        let target = |ranks: &[usize]| ((ranks[0] / GROUP) as u16, self.shuffle(ranks));
+        let targets = ranks.chunks(GROUP).map(target).collect();
         self.targets.push(targets);
         *self.numbers[key.0][key.1].insert(self.targets.len() as u16 - 1)
     }
@@ -68,29 +62,24 @@ impl Reorderings {
         let bits: Vec<usize> = ranks.iter().map(|rank| rank % GROUP).collect();
         *self.shuffle_numbers.entry(bits).or_insert_with_key(|bits| {
             let spread = |byte: usize, value: usize| {
-                crate::puzzle::ones(value as u8)
-                    .filter_map(|bit| Some(1 << bits.get(8 * byte + bit)?))
-                    .sum()
+                ones(value as u8).filter_map(|bit| Some(1 << bits.get(8 * byte + bit)?)).sum()
             };
-            self.shuffles
-                .push(std::array::from_fn(|byte| std::array::from_fn(|value| spread(byte, value))));
+            self.shuffles.push(from_fn(|byte| from_fn(|value| spread(byte, value))));
             self.shuffles.len() as u16 - 1
         })
     }
 
     /// Permutes the bitset `ranks` by reordering `number`, and ORs the result into `into`.
-    pub fn apply(&self, number: u16, ranks: &[u64], into: &mut Groups) {
+    pub fn apply(&self, number: u16, ranks: &[u64], into: &mut RankGroups) {
         let blocks = ranks.as_chunks::<WORDS_IN_BLOCK>().0.iter();
-        for (block, targets) in
-            blocks.zip(self.targets[usize::from(number)].chunks(GROUPS_IN_BLOCK))
-        {
+        let targets = self.targets[usize::from(number)].chunks(GROUPS_IN_BLOCK);
+        for (block, targets) in blocks.zip(targets) {
             if *block == [0; WORDS_IN_BLOCK] {
                 continue;
             }
             let bytes = block.map(u64::to_le_bytes);
-            for (group, &(target, shuffle)) in
-                bytes.as_flattened().as_chunks::<3>().0.iter().zip(targets)
-            {
+            let groups = bytes.as_flattened().as_chunks::<3>().0;
+            for (group, &(target, shuffle)) in groups.iter().zip(targets) {
                 let [low, middle, high] = &self.shuffles[usize::from(shuffle)];
                 into.0[usize::from(target)] |= low[usize::from(group[0])]
                     | middle[usize::from(group[1])]
@@ -100,9 +89,9 @@ impl Reorderings {
     }
 }
 
-impl Groups {
-    pub fn new(words: usize) -> Groups {
-        Groups(vec![0; words / WORDS_IN_BLOCK * GROUPS_IN_BLOCK])
+impl RankGroups {
+    pub fn new(words: usize) -> RankGroups {
+        RankGroups(vec![0; words / WORDS_IN_BLOCK * GROUPS_IN_BLOCK])
     }
 
     /// ORs the groups into the packed bitset `ranks`, and clears them.

@@ -1,7 +1,7 @@
 //! One pattern's table, at one bit an entry.
 //!
 //! Moving a pattern tile changes the pattern's value `v` by exactly 1. So the table keeps only bit
-//! 1 of `v`: `v + 1` and `v - 1` differ in it, and a search that knows its parent's value learns the
+//! 1 of `v`: `v + 1` and `v - 1` differ in it, and a search that knows a parent's value learns the
 //! child's. The bits lie in one row for each rank, with one column for each cohort.
 //!
 //! A board of a tiny shape is solved in less time than it takes to [walk](super::walk) to its start
@@ -54,11 +54,8 @@ impl Entry {
         let smaller_after =
             |tile: usize| cells[..tile].iter().filter(|&&it| it > cells[tile]).count();
         let rank: usize = (0..cells.len()).map(|tile| smaller_after(tile) * FACTORIALS[tile]).sum();
-        Entry {
-            occupied: cells.iter().map(|cell| 1 << cell).sum(),
-            blank: blank as u8,
-            rank: rank as u16,
-        }
+        let occupied = cells.iter().map(|cell| 1 << cell).sum();
+        Entry { occupied, blank: blank as u8, rank: rank as u16 }
     }
 }
 

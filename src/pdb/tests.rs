@@ -14,10 +14,8 @@ type Placing = (Vec<usize>, usize);
 /// Every placing's value, by a breadth-first search in which only moves of pattern tiles count.
 fn naive_values(pattern: Pattern) -> HashMap<Placing, u8> {
     let mut values = HashMap::new();
-    let mut queue = VecDeque::from([(
-        (ones(pattern.cells).collect::<Vec<_>>(), usize::from(pattern.blank)),
-        0,
-    )]);
+    let goal: Placing = (ones(pattern.cells).collect(), pattern.blank.into());
+    let mut queue = VecDeque::from([(goal, 0)]);
     while let Some(((cells, blank), value)) = queue.pop_front() {
         if values.contains_key(&(cells.clone(), blank)) {
             continue;
@@ -38,13 +36,9 @@ fn naive_values(pattern: Pattern) -> HashMap<Placing, u8> {
 fn entry_of((cells, blank): &Placing) -> Entry {
     let smaller_after =
         |tile: usize| cells[..tile].iter().filter(|&&cell| cell > cells[tile]).count();
-    Entry {
-        occupied: cells.iter().map(|cell| 1 << cell).sum(),
-        blank: *blank as u8,
-        rank: (0..cells.len())
-            .map(|tile| smaller_after(tile) * (1..=tile).product::<usize>())
-            .sum::<usize>() as u16,
-    }
+    let term = |tile| smaller_after(tile) * (1..=tile).product::<usize>();
+    let rank = (0..cells.len()).map(term).sum::<usize>() as u16;
+    Entry { occupied: cells.iter().map(|cell| 1 << cell).sum(), blank: *blank as u8, rank }
 }
 
 fn cohorts_of(pattern: Pattern) -> Arc<Cohorts> {
@@ -61,16 +55,19 @@ pub(crate) fn table_of(pattern: Pattern) -> Table {
     Table::new(pattern, cohorts_of(pattern), build(pattern, 1).0.into()).unwrap()
 }
 
+fn covers_each_cell_once(patterns: &[Pattern], blank: usize, shape: Shape) -> bool {
+    let mut cells: Vec<_> = patterns.iter().flat_map(|it| ones(it.cells)).chain([blank]).collect();
+    cells.sort_unstable();
+    cells.into_iter().eq(0..shape.cells())
+}
+
 #[test]
 fn every_partition_gives_each_tile_to_one_pattern() {
     for partition in Shape::all().flat_map(Partition::of) {
         let shape = partition.shape;
         for blank in 0..shape.cells() {
-            let patterns = &partition.divisions(shape, blank)[0];
-            let mut cells: Vec<_> = patterns.iter().flat_map(|one| ones(one.cells)).collect();
-            cells.push(blank);
-            cells.sort_unstable();
-            assert!(cells.into_iter().eq(0..shape.cells()), "{partition:?}");
+            let patterns = &partition.pattern_sets(shape, blank)[0];
+            assert!(covers_each_cell_once(patterns, blank, shape), "{partition:?}");
             assert!(patterns.len() <= 3 && patterns.iter().all(|one| one.tiles() <= 8));
         }
     }
@@ -84,13 +81,11 @@ fn each_shape_of_17_to_25_cells_has_drawings_for_every_goal() {
         let partition = Partition::sixes(shape).unwrap();
         for blank in 0..shape.cells() {
             let symmetry = partition.symmetries(shape, blank)[0];
-            let divisions = partition.divisions(symmetry.shape(), symmetry.cell(blank));
-            assert!(divisions.len() >= 2);
-            for patterns in divisions {
-                let mut cells: Vec<_> = patterns.iter().flat_map(|one| ones(one.cells)).collect();
-                cells.push(symmetry.cell(blank));
-                cells.sort_unstable();
-                assert!(cells.into_iter().eq(0..shape.cells()), "{partition:?}");
+            let blank = symmetry.cell(blank);
+            let pattern_sets = partition.pattern_sets(symmetry.shape(), blank);
+            assert!(pattern_sets.len() >= 2);
+            for patterns in pattern_sets {
+                assert!(covers_each_cell_once(&patterns, blank, shape), "{partition:?}");
                 assert!(patterns.len() <= 4 && patterns.iter().all(|one| one.tiles() <= SIX));
             }
         }
@@ -138,10 +133,8 @@ fn small_tables_equal_a_naive_search_entry_by_entry() {
         }
         let histogram = build(pattern, 1).1;
         for (depth, &count) in histogram.iter().enumerate() {
-            assert_eq!(
-                distinct.values().filter(|&&value| usize::from(value) == depth).count() as u64,
-                count
-            );
+            let at_depth = distinct.values().filter(|&&value| usize::from(value) == depth);
+            assert_eq!(at_depth.count() as u64, count);
         }
         assert_eq!(histogram.iter().sum::<u64>(), distinct.len() as u64);
     }
@@ -156,18 +149,16 @@ fn any_number_of_threads_builds_the_same_bytes() {
 
 #[test]
 fn every_shape_numbers_each_of_its_cohorts_once() {
-    for shape in Shape::all().chain(
-        six_tile::SIX_TILE_PARTITIONS.map(|(_, width, height, _)| Shape::known(width, height)),
-    ) {
+    let larger =
+        six_tile::SIX_TILE_PARTITIONS.map(|(_, width, height, _)| Shape::known(width, height));
+    for shape in Shape::all().chain(larger) {
         let sizes = Vec::from_iter(1..=if shape == Shape::FIFTEEN { 8 } else { 6 });
         let (cohorts, geometry) = (Cohorts::new(shape, &sizes), geometry::Geometry::new(shape));
         for tiles in sizes {
             assert_eq!(cohorts.count(tiles), Cohorts::count_for(shape, tiles));
             for (number, &(occupied, blank)) in cohorts.members(tiles).iter().enumerate() {
-                assert!(
-                    ones(geometry.region(occupied, blank.into()))
-                        .all(|cell| cohorts.number(occupied, cell) == number)
-                );
+                let region = geometry.region(occupied, blank.into());
+                assert!(ones(region).all(|cell| cohorts.number(occupied, cell) == number));
             }
         }
     }
@@ -183,19 +174,15 @@ fn the_automaton_keeps_the_first_shortest_path_to_every_board() {
         let tiles: Vec<u32> = (0..cells).map(|cell| (cell + cells - blank) % cells).collect();
         let start = crate::Board::new(shape, &tiles).unwrap();
         // Breadth-first search in move order reaches each board by its first shortest path.
-        let (mut seen, mut layer) =
-            (HashSet::from([start]), vec![(start, automaton.start(shape, start.blank()))]);
+        let mut seen = HashSet::from([start]);
+        let mut layer = vec![(start, automaton.start(shape, start.blank()))];
         for depth in 1..=14 {
             let mut next = Vec::new();
             for (board, handle) in layer {
                 for step in Move::ALL {
                     let is_first = board.after(step).is_some_and(|after| seen.insert(after));
                     let is_allowed = handle.moves().contains(step);
-                    assert!(if depth <= 10 {
-                        is_allowed == is_first
-                    } else {
-                        is_allowed || !is_first
-                    });
+                    assert!(is_allowed == is_first || depth > 10 && is_allowed);
                     next.extend(
                         is_first.then(|| (board.slide(step), automaton.next(handle, step))),
                     );
@@ -220,10 +207,8 @@ fn an_automaton_that_could_leave_the_board_is_refused() {
     assert!(with(0, word(0)));
     assert!(!with(0, word(0) | 1 << Move::Up as u32), "a first move");
     assert!(!with(down_from_corner, word(down_from_corner) | 1 << Move::Left as u32), "a second");
-    assert!(
-        !with(down_from_corner, word(5) & !15 | 1 << Move::Down as u32),
-        "another cell's state"
-    );
+    let foreign = word(5) & !15 | 1 << Move::Down as u32;
+    assert!(!with(down_from_corner, foreign), "another cell's state");
     assert!(!with(0, 1 << 20), "no such state");
     assert!(Automaton::from_bytes("8x2".parse().unwrap(), &good).is_none());
     assert!(Automaton::from_bytes(shape, &good[..20]).is_none());

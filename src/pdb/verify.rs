@@ -6,7 +6,7 @@ use rand_chacha::ChaCha8Rng;
 use super::{
     Entry, Table,
     rank::FACTORIALS,
-    walk::{Placement, walk},
+    walk::{DecodedEntry, walk},
 };
 
 /// Checks `samples` random entries. Each must walk downhill to the goal, in a number of moves that
@@ -19,7 +19,8 @@ pub(crate) fn samples_hold(table: &Table, samples: usize) -> bool {
         let rank = rng.random_range(0..FACTORIALS[table.pattern.tiles()]) as u16;
         let entry = Entry { occupied, blank, rank };
         let mut entries = vec![entry];
-        Placement::new(table, entry).for_each_neighbour(table, |next| entries.push(next.entry()));
+        let decoded = DecodedEntry::new(table, entry);
+        decoded.for_each_neighbour(table, |next| entries.push(next.entry()));
         walk(entries.into_iter().map(|entry| (table, entry))).is_some_and(|values| {
             values[0] >> 1 & 1 == table.probe(entry).read()
                 && values[1..].iter().all(|value| value.abs_diff(values[0]) == 1)

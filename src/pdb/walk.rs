@@ -15,16 +15,16 @@ const LONGEST_WALK: u8 = 120;
 
 /// A table entry with its rank decoded into the order of the tiles.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Placement {
+pub(super) struct DecodedEntry {
     occupied: u32,
     blank: u8,
     order: Order,
 }
 
-impl Placement {
-    pub fn new(table: &Table, entry: Entry) -> Placement {
+impl DecodedEntry {
+    pub fn new(table: &Table, entry: Entry) -> DecodedEntry {
         let order = Order::unrank(table.pattern.tiles(), entry.rank.into());
-        Placement { occupied: entry.occupied, blank: entry.blank, order }
+        DecodedEntry { occupied: entry.occupied, blank: entry.blank, order }
     }
 
     pub fn entry(self) -> Entry {
@@ -33,19 +33,19 @@ impl Placement {
 
     /// Calls `visit` for each entry that is one move of a pattern tile away.
     #[inline]
-    pub fn for_each_neighbour(self, table: &Table, mut visit: impl FnMut(Placement)) {
+    pub fn for_each_neighbour(self, table: &Table, mut visit: impl FnMut(DecodedEntry)) {
         let (occupied, blank) = (self.occupied, self.blank.into());
         table.geometry.for_each_slide(occupied, blank, |from, to| visit(self.slid(from, to)));
     }
 
     #[inline]
-    fn slid(self, from: usize, to: usize) -> Placement {
+    fn slid(self, from: usize, to: usize) -> DecodedEntry {
         let occupied = self.occupied ^ (1 << from | 1 << to);
         let order = match from.abs_diff(to) {
             1 => self.order,
             _ => self.order.moved(place(self.occupied, from), place(occupied, to)),
         };
-        Placement { occupied, blank: from as u8, order }
+        DecodedEntry { occupied, blank: from as u8, order }
     }
 
     #[inline]
@@ -59,34 +59,32 @@ impl Placement {
 /// A walk from one entry to the goal, always to a lower value. Its length is the entry's value.
 struct Walk<'a> {
     table: &'a Table,
-    here: Placement,
+    here: DecodedEntry,
     /// The value of the starting entry, modulo 4.
     phase: u8,
     steps: u8,
     /// The slides that would bring a tile nearer to its goal cell, if the blank were in place.
     homeward: Slides,
-    /// The untried slides from `here`. Those in `homeward` mostly lower the value, so they go
-    /// first.
+    /// The untried slides from `here`. Those in `homeward` usually lead downhill, and go first.
     untried: Slides,
     /// The slide being tried: the entry it leads to, the tile's new cell, and that entry's bit.
-    trial: (Placement, usize, Probe<'a>),
+    trial: (DecodedEntry, usize, Probe<'a>),
 }
 
 impl<'a> Walk<'a> {
     fn new((table, entry): (&'a Table, Entry)) -> Walk<'a> {
-        let (here, probe) = (Placement::new(table, entry), table.probe(entry));
+        let (here, probe) = (DecodedEntry::new(table, entry), table.probe(entry));
         let phase = table.geometry.parity(entry.occupied, table.pattern.cells);
-        let (steps, homeward, untried) = Default::default();
         probe.prefetch();
-        let mut walk =
-            Walk { table, here, phase, steps, homeward, untried, trial: (here, 0, probe) };
-        ones(here.occupied).for_each(|cell| walk.note_tile(cell));
+        let trial = (here, 0, probe);
+        let mut walk = Walk { table, here, phase, steps: 0, homeward: 0, untried: 0, trial };
+        ones(here.occupied).for_each(|cell| walk.update_homeward(cell));
         walk
     }
 
     /// Updates `self.homeward` for the tile that is now in `cell`.
     #[inline]
-    fn note_tile(&mut self, cell: usize) {
+    fn update_homeward(&mut self, cell: usize) {
         let tile = self.here.order.at(place(self.here.occupied, cell));
         let cells = slides_from(1 << cell);
         self.homeward = self.homeward & !cells | self.table.homeward[tile] & cells;
@@ -94,11 +92,11 @@ impl<'a> Walk<'a> {
 
     /// Reads the bit of the slide being tried, and makes that slide if it lowers the value.
     #[inline]
-    fn settle(&mut self) {
+    fn step_if_downhill(&mut self) {
         let (next, to, probe) = self.trial;
         if probe.read() == self.phase.wrapping_sub(self.steps + 1) >> 1 & 1 {
             (self.here, self.steps) = (next, self.steps + 1);
-            self.note_tile(to);
+            self.update_homeward(to);
             self.untried = self.table.geometry.slides(next.occupied, next.blank.into());
         }
     }
@@ -141,6 +139,6 @@ pub(super) fn walk<'a>(entries: impl Iterator<Item = (&'a Table, Entry)>) -> Opt
             return Some(walks.iter().map(|walk| walk.steps).collect());
         }
         going.iter_mut().try_for_each(|walk| walk.try_next())?;
-        going.iter_mut().for_each(|walk| walk.settle());
+        going.iter_mut().for_each(|walk| walk.step_if_downhill());
     }
 }

@@ -23,7 +23,7 @@ pub(super) struct Mapped {
     good: Mutex<Option<Metadata>>,
     /// The registration with the SIGBUS handler. It is declared before `map`, to be dropped first.
     #[cfg(unix)]
-    watched: super::truncation::Watched,
+    watched: super::truncation::MappingGuard,
     map: Mmap,
 }
 
@@ -48,7 +48,7 @@ impl Mapped {
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
         #[cfg(unix)]
-        let watched = super::truncation::Watched::new(&map).ok_or(faulty(Fault::Damaged))?;
+        let watched = super::truncation::MappingGuard::new(&map).ok_or(faulty(Fault::Damaged))?;
 
         let header = Header::decode(&map).map_err(faulty)?;
         let (body, length) = (&map[HEADER_BYTES..], header.length);

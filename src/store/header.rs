@@ -67,14 +67,9 @@ mod tests {
 
     #[test]
     fn a_header_reads_back_and_no_bit_of_it_can_flip_unseen() {
-        let header = Header {
-            shape: (4, 4),
-            cells: 0xff00,
-            histogram: vec![1, 4, 1 << 40],
-            length: 9,
-            checksum: 7,
-            blank: 0,
-        };
+        let histogram = vec![1, 4, 1 << 40];
+        let header =
+            Header { shape: (4, 4), cells: 0xff00, blank: 0, histogram, length: 9, checksum: 7 };
         let mut page = header.encode();
         assert_eq!(Header::decode(&page), Ok(header));
         assert_eq!(Header::decode(&page[..4095]), Err(Fault::Truncated));

@@ -33,8 +33,8 @@ pub(super) fn remove_abandoned(folder: &Path, is_locked: bool) {
     for path in list(folder) {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let age = || fs::metadata(&path).ok()?.modified().ok()?.elapsed().ok();
-        if machine.as_ref().is_some_and(|machine| name.contains(machine)) || age() > Some(ABANDONED)
-        {
+        let is_local = machine.as_ref().is_some_and(|machine| name.contains(machine));
+        if is_local || age() > Some(ABANDONED) {
             let _ = fs::remove_file(&path);
         }
     }

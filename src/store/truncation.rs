@@ -18,37 +18,37 @@ const UNIT: usize = 4096;
 const LENGTH_BITS: u32 = 27;
 
 /// A mapping's address range, in a list that only grows so that the handler can read it lock-free.
-struct Range {
+struct WatchedRange {
     /// The start above the length, in one word so that they are read together. 0 marks a free node.
     span: AtomicU64,
     faulted: AtomicBool,
-    next: OnceBox<Range>,
+    next: OnceBox<WatchedRange>,
 }
 
-static FIRST: Range = Range::vacant();
+static FIRST: WatchedRange = WatchedRange::vacant();
 static PREVIOUS: OnceBox<libc::sigaction> = OnceBox::new();
 
-impl Range {
-    const fn vacant() -> Range {
-        Range { span: AtomicU64::new(0), faulted: AtomicBool::new(false), next: OnceBox::new() }
+impl WatchedRange {
+    const fn vacant() -> WatchedRange {
+        Self { span: AtomicU64::new(0), faulted: AtomicBool::new(false), next: OnceBox::new() }
     }
 }
 
 /// A guard that keeps a mapping registered with the SIGBUS handler.
-pub(super) struct Watched(&'static Range);
+pub(super) struct MappingGuard(&'static WatchedRange);
 
-impl Watched {
+impl MappingGuard {
     /// Registers `map`. Returns `None` if it is 512 GiB or more, which no table is.
-    pub fn new(map: &[u8]) -> Option<Watched> {
-        let (start, length) =
-            ((map.as_ptr().addr() / UNIT) as u64, map.len().div_ceil(UNIT) as u64);
+    pub fn new(map: &[u8]) -> Option<MappingGuard> {
+        let start = (map.as_ptr().addr() / UNIT) as u64;
+        let length = map.len().div_ceil(UNIT) as u64;
         let span =
             start.checked_mul(1 << LENGTH_BITS).filter(|_| length < 1 << LENGTH_BITS)? | length;
         let mut range = &FIRST;
         while range.span.compare_exchange(0, span, SeqCst, SeqCst).is_err() {
-            range = range.next.get_or_init(|| Box::new(Range::vacant()));
+            range = range.next.get_or_init(|| Box::new(WatchedRange::vacant()));
         }
-        Some(Watched(range))
+        Some(MappingGuard(range))
     }
 
     pub fn has_faulted(&self) -> bool {
@@ -56,7 +56,7 @@ impl Watched {
     }
 }
 
-impl Drop for Watched {
+impl Drop for MappingGuard {
     fn drop(&mut self) {
         self.0.faulted.store(false, SeqCst);
         self.0.span.store(0, SeqCst);
@@ -65,8 +65,7 @@ impl Drop for Watched {
 
 /// Installs a SIGBUS handler, so that truncating a loaded table causes a reload instead of a crash.
 ///
-/// The programs and the Python package call this. The library leaves its host's signals alone
-/// unless asked.
+/// The programs and the Python package call this. The library never touches signals unasked.
 pub fn survive_truncation() {
     // SAFETY: an all-zero `sigaction` is valid, and with no new action the call only reads.
     let previous = unsafe {
@@ -153,7 +152,7 @@ mod tests {
         std::io::Write::write_all(&mut &file, &[7; 3 * UNIT]).unwrap();
         // SAFETY: the file is this test's own, and truncating it is what is being tested.
         let maps: Vec<_> = (0..40).map(|_| unsafe { memmap2::Mmap::map(&file) }.unwrap()).collect();
-        let watched: Vec<_> = maps.iter().map(|map| Watched::new(map).unwrap()).collect();
+        let watched: Vec<_> = maps.iter().map(|map| MappingGuard::new(map).unwrap()).collect();
         for _ in 0..2 {
             // SAFETY: the signal is handled.
             assert_eq!(unsafe { libc::raise(SIGBUS) }, 0);

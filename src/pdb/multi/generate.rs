@@ -8,8 +8,8 @@
 use std::{array::from_fn, collections::HashMap, io, sync::atomic::Ordering::Relaxed};
 
 use super::{
-    BYTES, CUTS, FOLLOWED, Numbering, Pick, Plain, STEPS, Shuffle, few_among,
-    numbering::{BLOCKS, ORDERS_OF_FEW, ORDERS_OF_MANY, Orders, SETS},
+    BAND_LIMITS, BYTES, FOLLOWED, Numbering, Pick, Plain, STEPS, Shuffle, few_among,
+    numbering::{BLOCKS, GroupOrders, ORDERS_OF_FEW, ORDERS_OF_MANY, SETS},
 };
 use crate::{
     pdb::BuildContext,
@@ -18,27 +18,27 @@ use crate::{
 };
 
 /// One bit for each entry that has a given blank line and set of places for the small group.
-type Block = [u64; ORDERS_OF_MANY];
+type BitBlock = [u64; ORDERS_OF_MANY];
 
 /// The peak memory of [`generate`]: the table, three bitsets of all its entries, and the maps.
-pub(crate) const BUILD_BYTES: usize = BYTES + 3 * BLOCKS * size_of::<Block>() + (20 << 20);
+pub(crate) const BUILD_BYTES: usize = BYTES + 3 * BLOCKS * size_of::<BitBlock>() + (20 << 20);
 
 /// Four blocks that sliding one column connects, with their maps to and from the block of line 1.
-struct Column {
+struct ColumnSlides {
     blocks: [usize; 4],
-    inward: [Map; 4],
-    outward: [Map; 4],
+    inward: [BlockMap; 4],
+    outward: [BlockMap; 4],
 }
 
 /// A permutation of a block, as indices into [`BlockMaps`]. `bits` is `None` if no bit moves.
 #[derive(Clone, Copy)]
-struct Map {
+struct BlockMap {
     words: usize,
     bits: Option<usize>,
 }
 
 #[derive(Default)]
-struct Maps {
+struct BlockMaps {
     /// Permutations of a block's words: the new index of each word.
     words: Vec<Vec<u16>>,
     /// Permutations of a word's bits: the output bits for each value of each of its eight bytes.
@@ -49,14 +49,14 @@ struct Maps {
 
 /// Returns the multi-tile table, after `prefix` spare bytes.
 pub(crate) fn generate(prefix: usize, build: BuildContext) -> io::Result<Arena<u8>> {
-    let mut maps = Maps::default();
-    let columns: [Vec<Column>; 4] = from_fn(|column| maps.columns(column));
+    let mut maps = BlockMaps::default();
+    let columns: [Vec<ColumnSlides>; 4] = from_fn(|column| maps.columns(column));
     let mut image = Arena::<u8>::new(prefix + BYTES)?;
-    let blocks = || Arena::<Block>::new(BLOCKS);
+    let blocks = || Arena::<BitBlock>::new(BLOCKS);
     // For depths `d - 2`, `d - 1` and `d`: the entries within that depth, and which blocks grew.
-    let (mut within, mut grew) =
-        ([blocks()?, blocks()?, blocks()?], [(); 3].map(|()| [false; BLOCKS]));
-    let deepest = CUTS[CUTS.len() - 1];
+    let mut within = [blocks()?, blocks()?, blocks()?];
+    let mut grew = [[false; BLOCKS]; 3];
+    let deepest = BAND_LIMITS[BAND_LIMITS.len() - 1];
     for depth in 0..=deepest {
         let ([older, old, new], [grew_before, _, grows]) = (&mut within, &mut grew);
         for_each_parallel(build.threads, new.chunks_mut(64).zip(old.chunks(64)), |(new, old)| {
@@ -72,14 +72,14 @@ pub(crate) fn generate(prefix: usize, build: BuildContext) -> io::Result<Arena<u
             let live = columns.iter().filter(|it| it.blocks.iter().any(|&at| grew_before[at]));
             let live = live.map(|it| (it, it.blocks.map(|at| untaken[at].take())));
             for_each_parallel(build.threads, live, |(column, targets)| {
-                let mut bidirectional = [0; _];
+                let mut merged = [0; _];
                 for (&at, map) in column.blocks.iter().zip(column.inward) {
                     if grew_before[at] {
-                        maps.add(&older[at], map, &mut bidirectional);
+                        maps.add(&older[at], map, &mut merged);
                     }
                 }
                 for (target, map) in targets.into_iter().flatten().zip(column.outward) {
-                    maps.add(&bidirectional, map, target);
+                    maps.add(&merged, map, target);
                 }
             });
         }
@@ -87,8 +87,8 @@ pub(crate) fn generate(prefix: usize, build: BuildContext) -> io::Result<Arena<u
         let blocks = new.iter().zip(old.iter()).zip(grows.iter_mut().zip(entries));
         for_each_parallel(build.threads, blocks, |((new, old), (grows, entries))| {
             *grows = new != old;
-            if CUTS.contains(&depth) {
-                count(new, entries);
+            if BAND_LIMITS.contains(&depth) {
+                increment_entries(new, entries);
             }
         });
         within.rotate_left(1);
@@ -115,7 +115,7 @@ fn seeds(depth: u8) -> Vec<usize> {
 }
 
 /// Adds 1 to each four-bit entry in `entries` whose bit is set in `block`.
-fn count(block: &Block, entries: &mut [u8]) {
+fn increment_entries(block: &BitBlock, entries: &mut [u8]) {
     /// Maps a byte to a word in which each of its bits is the low bit of a nibble.
     const SPREAD: [u32; 256] = {
         let (mut spread, mut byte) = ([0; 256], 1);
@@ -132,13 +132,13 @@ fn count(block: &Block, entries: &mut [u8]) {
     }
 }
 
-impl Maps {
-    fn columns(&mut self, column: usize) -> Vec<Column> {
+impl BlockMaps {
+    fn columns(&mut self, column: usize) -> Vec<ColumnSlides> {
         // For each row, the new place of each tile when the blank goes there from row 1.
         let slides: [Shuffle; 4] = from_fn(|row| Plain::pick(STEPS[row][column], STEPS[column][1]));
         let of_set = |set| {
             let outward = slides.map(|slide| self.map(set, slide));
-            Column {
+            ColumnSlides {
                 blocks: from_fn(|row| row * SETS + outward[row].0),
                 inward: from_fn(|row| self.map(outward[row].0, slides[row].inverse()).1),
                 outward: outward.map(|(_, map)| map),
@@ -148,7 +148,7 @@ impl Maps {
     }
 
     /// When the tiles move as `to` says, returns the set that `set` becomes, and its block's map.
-    fn map(&mut self, set: usize, to: Shuffle) -> (usize, Map) {
+    fn map(&mut self, set: usize, to: Shuffle) -> (usize, BlockMap) {
         let Numbering { sets, set_numbers, within, few, many } = Numbering::get();
         let after =
             usize::from(set_numbers[ones(sets[set]).map(|at| 1 << to.0[at]).sum::<usize>()]);
@@ -170,11 +170,11 @@ impl Maps {
                 self.bits.len() - 1
             })
         });
-        (after, Map { words, bits })
+        (after, BlockMap { words, bits })
     }
 
     /// Permutes the block `from` by `map`, and ORs the result into `to`.
-    fn add(&self, from: &Block, map: Map, to: &mut Block) {
+    fn add(&self, from: &BitBlock, map: BlockMap, to: &mut BitBlock) {
         let words = from.iter().zip(&self.words[map.words]);
         let Some(bits) = map.bits.map(|bits| &*self.bits[bits]) else {
             return words.for_each(|(word, &at)| to[usize::from(at)] |= word);
@@ -187,6 +187,6 @@ impl Maps {
 }
 
 /// The new number of each of `orders`, after the tile at each place `p` has moved to `to[p]`.
-fn reordered(orders: &Orders, to: &[u8]) -> impl Iterator<Item = usize> {
+fn reordered(orders: &GroupOrders, to: &[u8]) -> impl Iterator<Item = usize> {
     orders.all.iter().map(|order| orders.number(order.map(|place| to[usize::from(place)])))
 }

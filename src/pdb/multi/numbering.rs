@@ -1,8 +1,8 @@
 //! Numbering the placements of the multi-tile table's eight tiles within a class.
 //!
 //! ```text
-//! b . . .     Five tiles are the *few*: the two o, which are not told apart, and b, c and d.
-//! o . . .     The other ten are the *many*, of which only x, y and z are told apart.
+//! b . . .     The *small group* (`few`) is five tiles: b, c, d and the two o, not told apart.
+//! o . . .     The *large group* (`many`) is the other ten. Only x, y and z are told apart.
 //! o c . d     Of about 330 choices that were tried, this gave the fewest nodes.
 //! x y z
 //! ```
@@ -35,25 +35,25 @@ pub(crate) struct Numbering {
     pub(super) set_numbers: Box<[u16; 1 << 15]>,
     /// For each set, each place's index within its group. The padding avoids a bounds check.
     pub(super) within: Box<[Shuffle; SETS.next_power_of_two()]>,
-    pub(super) few: Orders,
-    pub(super) many: Orders,
+    pub(super) few: GroupOrders,
+    pub(super) many: GroupOrders,
 }
 
 /// Every choice of places for a group's three distinguished tiles, and the number of each choice.
-pub(super) struct Orders {
+pub(super) struct GroupOrders {
     pub all: Vec<[u8; 3]>,
     numbers: Box<[u16; 1 << 12]>,
 }
 
-impl Orders {
-    fn of(tiles: u8) -> Orders {
+impl GroupOrders {
+    fn of(tiles: u8) -> GroupOrders {
         let triples = (0..u32::from(tiles).pow(3)).map(|at| {
             [2, 1, 0].map(|digit| (at / u32::from(tiles).pow(digit) % u32::from(tiles)) as u8)
         });
         let all: Vec<_> = triples.filter(|[a, b, c]| a != b && b != c && a != c).collect();
         let mut numbers = Box::new([0; _]);
         (0..).zip(&all).for_each(|(number, &order)| numbers[key(word(order))] = number);
-        Orders { all, numbers }
+        GroupOrders { all, numbers }
     }
 
     pub fn number(&self, order: [u8; 3]) -> usize {
@@ -90,7 +90,8 @@ impl Numbering {
                 within
             };
             let within = Box::new(from_fn(|set| sets.get(set).map(within).unwrap_or_default()));
-            Numbering { sets, set_numbers, within, few: Orders::of(5), many: Orders::of(10) }
+            let [few, many] = [5, 10].map(GroupOrders::of);
+            Numbering { sets, set_numbers, within, few, many }
         });
         &NUMBERING
     }

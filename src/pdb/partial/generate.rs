@@ -14,10 +14,10 @@ use crate::{
 };
 
 /// The build uses at most one thread per this many bytes of table.
-const BYTES_FOR_A_THREAD: usize = 2 << 20;
+const BYTES_PER_THREAD: usize = 2 << 20;
 
 /// The masks and sizes that the breadth-first search of one subgoal uses at every depth.
-struct Plan {
+struct SheetSearch {
     subgoal: Subgoal,
     /// How many tiles vary within a sheet, which is a run of `length` consecutive placements.
     inner: usize,
@@ -31,8 +31,8 @@ struct Plan {
 }
 
 pub(super) fn generate(subgoal: Subgoal, threads: usize) -> io::Result<Arena<[u32; 2]>> {
-    let (plan, placements) = (Plan::new(subgoal), subgoal.stride(subgoal.tiles()));
-    let (length, threads) = (plan.length, threads.min(subgoal.bytes() / BYTES_FOR_A_THREAD));
+    let (search, placements) = (SheetSearch::new(subgoal), subgoal.stride(subgoal.tiles()));
+    let (length, threads) = (search.length, threads.min(subgoal.bytes() / BYTES_PER_THREAD));
     let mut entries = Arena::<[u32; 2]>::new(placements)?;
     let (mut frontier, mut next) = (Arena::<u32>::new(placements)?, Arena::<u32>::new(placements)?);
     // Whether each sheet has frontier states. If it has none, its words in `frontier` are stale.
@@ -46,10 +46,10 @@ pub(super) fn generate(subgoal: Subgoal, threads: usize) -> io::Result<Arena<[u3
             for (sheet, ((next, entries), will_live)) in sheets {
                 if depth == 0 && *sheet == home / length {
                     next[home % length] = subgoal.blanks;
-                } else if !plan.pull(*sheet, &frontier, &is_live, next) {
+                } else if !search.pull(*sheet, &frontier, &is_live, next) {
                     continue;
                 }
-                **will_live = plan.settle(*sheet, depth, next, entries);
+                **will_live = search.settle(*sheet, depth, next, entries);
             }
         });
         if !will_live.contains(&true) {
@@ -60,8 +60,8 @@ pub(super) fn generate(subgoal: Subgoal, threads: usize) -> io::Result<Arena<[u3
     Ok(entries)
 }
 
-impl Plan {
-    fn new(subgoal: Subgoal) -> Plan {
+impl SheetSearch {
+    fn new(subgoal: Subgoal) -> SheetSearch {
         let (shape, inner) = (subgoal.shape, subgoal.tiles().min(2));
         let (cells, length) = (shape.cells(), subgoal.stride(inner));
         let can_go = Move::ALL.map(|step| {
@@ -71,7 +71,7 @@ impl Plan {
         let free = |at| (0..inner).fold((1 << cells) - 1, |free, tile| free & !cell(tile, at));
         let inner_cells = (0..inner).map(|tile| (0..length).map(|at| cell(tile, at)).collect());
         let (inner_cells, inner_free) = (inner_cells.collect(), (0..length).map(free).collect());
-        Plan { subgoal, inner, length, can_go, inner_cells, inner_free }
+        SheetSearch { subgoal, inner, length, can_go, inner_cells, inner_free }
     }
 
     /// For each tile whose cell `sheet` fixes: its stride in sheet numbers, and that cell.

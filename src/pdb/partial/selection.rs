@@ -46,7 +46,7 @@ impl Selection {
     /// Each table's subgoal, with the symmetry to apply to a board before looking it up there.
     /// Subgoals that are symmetric, such as a row and a column, share a table.
     pub fn lookups(self) -> Vec<(Subgoal, Symmetry)> {
-        let turned = |subgoal: Subgoal| {
+        let canonical = |subgoal: Subgoal| {
             let symmetries = Symmetry::all(subgoal.shape).filter(|it| it.shape() == subgoal.shape);
             let all = symmetries.map(|symmetry| {
                 let [homes, blanks] = [subgoal.homes, subgoal.blanks]
@@ -56,7 +56,7 @@ impl Selection {
             // An exact table uses the identity, so that its solution is the alphabetically first.
             all.take(if self.is_exact() { 1 } else { 8 }).min_by_key(|&(subgoal, _)| subgoal)
         };
-        self.subgoals().into_iter().filter_map(turned).collect()
+        self.subgoals().into_iter().filter_map(canonical).collect()
     }
 
     /// The distinct subgoals whose tables this selection needs.

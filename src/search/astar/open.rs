@@ -12,7 +12,7 @@ use crate::{
 
 /// The entries in an [`OpenChunk`], chosen so that a chunk with its link takes 1 KiB.
 const CHUNK_ENTRIES: usize = 85;
-const FIRST_SLAB: usize = 32 << 10;
+const FIRST_SLAB_CHUNKS: usize = (32 << 10) / size_of::<OpenChunk>();
 
 /// An entry of OPEN, in 12 bytes: a packed board and its heuristic's memo.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -37,37 +37,37 @@ impl Queued {
 /// Identifies a chunk of OPEN, by its slab and its index in that slab.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-struct Link(u32);
+struct ChunkId(u32);
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Chunk {
+struct OpenChunk {
     entries: [Queued; CHUNK_ENTRIES],
     /// The next chunk down this chunk's stack, or down the free list.
-    below: Link,
+    below: ChunkId,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Stack {
-    top: Link,
+struct ChunkStack {
+    top: ChunkId,
     len: usize,
 }
 
 #[derive(Default)]
 pub(super) struct Open {
     /// For each f, a stack for each g. The last stack of an f is never empty.
-    buckets: Vec<Vec<Stack>>,
+    buckets: Vec<Vec<ChunkStack>>,
     /// A lower bound on the f of every entry.
     least: usize,
-    chunks: Chunks,
+    chunks: ChunkPool,
 }
 
 #[derive(Default)]
-struct Chunks {
-    slabs: Vec<Arena<Chunk>>,
+struct ChunkPool {
+    slabs: Vec<Arena<OpenChunk>>,
     /// How many chunks of the last slab have been handed out.
     used: usize,
-    free: Stack,
+    free: ChunkStack,
 }
 
 impl Open {
@@ -114,35 +114,34 @@ fn grown_to<T: Default>(items: &mut Vec<T>, index: u8) -> &mut T {
     &mut items[usize::from(index)]
 }
 
-impl Chunks {
-    const MOST_IN_A_SLAB: usize = HUGE_PAGE / size_of::<Chunk>();
+impl ChunkPool {
+    const MOST_IN_A_SLAB: usize = HUGE_PAGE / size_of::<OpenChunk>();
 
     #[inline]
-    fn at(&mut self, Link(link): Link) -> &mut Chunk {
-        &mut self.slabs[link as usize / Self::MOST_IN_A_SLAB][link as usize % Self::MOST_IN_A_SLAB]
+    fn at(&mut self, ChunkId(id): ChunkId) -> &mut OpenChunk {
+        &mut self.slabs[id as usize / Self::MOST_IN_A_SLAB][id as usize % Self::MOST_IN_A_SLAB]
     }
 
     #[cold]
-    fn take(&mut self, lease: &mut Lease) -> Result<Link, Full> {
+    fn take(&mut self, lease: &mut Lease) -> Result<ChunkId, Full> {
         if self.free.len > 0 {
             let chunk = self.free.top;
-            self.free = Stack { top: self.at(chunk).below, len: self.free.len - 1 };
+            self.free = ChunkStack { top: self.at(chunk).below, len: self.free.len - 1 };
             return Ok(chunk);
         }
         if self.slabs.last().is_none_or(|slab| self.used == slab.len()) {
-            let doubled =
-                self.slabs.last().map_or(FIRST_SLAB / size_of::<Chunk>(), |slab| 2 * slab.len());
+            let doubled = self.slabs.last().map_or(FIRST_SLAB_CHUNKS, |slab| 2 * slab.len());
             self.slabs.push(allocate(doubled.min(Self::MOST_IN_A_SLAB), lease)?);
             self.used = 0;
         }
         self.used += 1;
-        Ok(Link(((self.slabs.len() - 1) * Self::MOST_IN_A_SLAB + self.used - 1) as u32))
+        Ok(ChunkId(((self.slabs.len() - 1) * Self::MOST_IN_A_SLAB + self.used - 1) as u32))
     }
 
     /// Moves `chunk` to the free list, and returns the chunk that was below it in its stack.
-    fn release(&mut self, chunk: Link) -> Link {
+    fn release(&mut self, chunk: ChunkId) -> ChunkId {
         let free = self.free;
-        self.free = Stack { top: chunk, len: free.len + 1 };
+        self.free = ChunkStack { top: chunk, len: free.len + 1 };
         std::mem::replace(&mut self.at(chunk).below, free.top)
     }
 }

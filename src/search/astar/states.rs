@@ -47,12 +47,12 @@ impl Record {
 
 #[derive(Default)]
 pub(super) struct States {
-    shards: Vec<Shard>,
+    shards: Vec<StateShard>,
     /// The index in `shards` for each value of a hash's low bits. The length is a power of two.
     directory: Vec<u32>,
 }
 
-struct Shard {
+struct StateShard {
     slots: Arena<Record>,
     /// How many more states the shard can take before it must grow.
     room: usize,
@@ -82,10 +82,10 @@ impl Key {
     }
 }
 
-impl Shard {
-    fn new(slots: usize, depth: u32, lease: &mut Lease) -> Result<Shard, Full> {
+impl StateShard {
+    fn new(slots: usize, depth: u32, lease: &mut Lease) -> Result<StateShard, Full> {
         // A load factor of 0.7 keeps probe runs short, and a state under 23 bytes after a split.
-        Ok(Shard { slots: allocate(slots, lease)?, room: slots * 7 / 10, depth })
+        Ok(StateShard { slots: allocate(slots, lease)?, room: slots * 7 / 10, depth })
     }
 
     /// The record for `key`, or the vacant slot where it would go, which is then counted as taken.
@@ -134,16 +134,17 @@ impl States {
     #[cold]
     fn grow(&mut self, key: Key, lease: &mut Lease) -> Result<(), Full> {
         if self.shards.is_empty() {
-            (self.shards, self.directory) = (vec![Shard::new(FIRST_SLOTS, 0, lease)?], vec![0]);
+            self.shards = vec![StateShard::new(FIRST_SLOTS, 0, lease)?];
+            self.directory = vec![0];
             return Ok(());
         }
         let index = self.index(key);
         let (slots, depth) = (self.shards[index].slots.len(), self.shards[index].depth);
         let replacement = if slots < MOST_SLOTS {
-            Shard::new(2 * slots, depth, lease)?
+            StateShard::new(2 * slots, depth, lease)?
         } else {
-            let halves =
-                (Shard::new(slots, depth + 1, lease)?, Shard::new(slots, depth + 1, lease)?);
+            let low = StateShard::new(slots, depth + 1, lease)?;
+            let high = StateShard::new(slots, depth + 1, lease)?;
             if self.directory.len() == 1 << depth {
                 self.directory.extend_from_within(..);
             }
@@ -152,8 +153,8 @@ impl States {
                     *shard = self.shards.len() as u32;
                 }
             }
-            self.shards.push(halves.1);
-            halves.0
+            self.shards.push(high);
+            low
         };
         let old = std::mem::replace(&mut self.shards[index], replacement);
         for &record in old.slots.iter().filter(|&&record| record != Record::VACANT) {

@@ -9,7 +9,7 @@ pub struct Step {
     pub board: Board,
     /// The number of moves from the start to the board.
     pub g: u8,
-    /// Its estimate.
+    /// The board's heuristic value.
     pub h: u8,
     /// The board's children. The move back to the board's parent is not tried.
     pub children: Vec<Child>,
@@ -22,7 +22,7 @@ pub struct Child {
     pub step: Move,
     /// The child's board.
     pub board: Board,
-    /// Its estimate.
+    /// The child's heuristic value.
     pub h: u8,
     /// What A* did with the child.
     pub fate: Fate,

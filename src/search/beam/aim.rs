@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{
-    node::{Node, Row},
+    node::{BeamNode, RowProgress},
     potential::Potential,
-    ranking::{Ranking, Slide, Ways},
+    ranking::{OffsetBoard, Ranking, TileMove},
     region::Region,
     weights::Model,
 };
@@ -45,23 +45,23 @@ impl Guide {
         };
         let mut ranking = Ranking::new(region, model, terms);
         if let Aim::Row { locked: locked @ 1.. } = aim {
-            for (cell, site) in ranking.sites.iter_mut().enumerate().take(2 * region.shape.width())
-            {
+            let top_rows = 2 * region.shape.width();
+            for (cell, info) in ranking.cells.iter_mut().enumerate().take(top_rows) {
                 let is_open = |&step: &Move| region.shape.neighbour(cell, step) >= Some(locked);
-                site.moves = site.moves.iter().filter(is_open).collect();
+                info.moves = info.moves.iter().filter(is_open).collect();
             }
         }
         Guide { aim, ranking, potential: Potential::flat(region.shape) }
     }
 
-    pub fn root(&self, region: &Region) -> Node {
+    pub fn root(&self, region: &Region) -> BeamNode {
         let placed = region.placed();
-        Node {
+        BeamNode {
             hash: 0x9e37_79b9,
             manhattan: region.manhattan() as i32,
             blank: region.blank() as u16,
-            row: Row { placed: placed as u16, next: region.find(placed) as u16 },
-            ..Node::default()
+            row: RowProgress { placed: placed as u16, next: region.find(placed) as u16 },
+            ..BeamNode::default()
         }
     }
 
@@ -75,8 +75,8 @@ impl Guide {
         }
     }
 
-    /// Every few levels, refits the blank's potential to `offsets`, the best board of `level`.
-    pub fn follow(&mut self, level: usize, ways: Ways) {
+    /// Every few levels, refits the blank's potential to `board`, the best board of `level`.
+    pub fn refit_potential(&mut self, level: usize, board: OffsetBoard) {
         let shape = self.ranking.shape;
         let sides = shape.width() + shape.height();
         let interval = match self.aim {
@@ -85,13 +85,13 @@ impl Guide {
             Aim::Row { .. } => return,
         };
         if level.is_multiple_of(interval) {
-            self.potential.fit(&self.ranking, ways, if level == 0 { sides } else { 3 });
+            self.potential.fit(&self.ranking, board, if level == 0 { sides } else { 3 });
         }
     }
 
     /// How far `node`, whose sort key is `key`, is from the aim (less is nearer), or [`REACHED`].
     #[inline]
-    pub fn measure(&self, node: &Node, key: i32) -> i32 {
+    pub fn remaining(&self, node: &BeamNode, key: i32) -> i32 {
         let shape = self.ranking.shape;
         match self.aim {
             Aim::Whole if node.manhattan > 0 => node.score,
@@ -103,42 +103,42 @@ impl Guide {
 
     /// The amount added to the score of the child that `slide` makes, to give the child's sort key.
     #[inline(always)]
-    pub fn steering(&self, node: &Node, ways: Ways, slide: &Slide) -> i32 {
+    pub fn steering(&self, node: &BeamNode, board: OffsetBoard, slide: &TileMove) -> i32 {
         self.potential.costs[slide.from]
             + match self.aim {
-                Aim::Row { .. } => self.row_cost(self.row_after(node, ways, slide), slide.from),
+                Aim::Row { .. } => self.row_cost(self.row_after(node, board, slide), slide.from),
                 _ if node.manhattan + slide.manhattan() == 0 => -GOAL_BONUS,
                 _ => 0,
             }
     }
 
-    /// The progress on the top row after `slide`. `offsets` is the board of `node` before it.
+    /// The progress on the top row after `slide`. `board` is that of `node`, before the move.
     #[inline(always)]
-    pub fn row_after(&self, node: &Node, ways: Ways, slide: &Slide) -> Row {
+    pub fn row_after(&self, node: &BeamNode, board: OffsetBoard, slide: &TileMove) -> RowProgress {
         match self.aim {
             Aim::Row { .. } if slide.home <= node.row.placed.into() => {
-                self.changed_row(ways, slide, node.blank as usize)
+                self.changed_row(board, slide, node.blank as usize)
             }
             _ => node.row,
         }
     }
 
     /// The top row's progress after `slide` takes a placed tile, or the next one, to the cell `to`.
-    fn changed_row(&self, ways: Ways, slide: &Slide, to: usize) -> Row {
+    fn changed_row(&self, board: OffsetBoard, slide: &TileMove, to: usize) -> RowProgress {
         let ranking = &self.ranking;
         if slide.home != to {
-            return Row { placed: slide.home as u16, next: to as u16 };
+            return RowProgress { placed: slide.home as u16, next: to as u16 };
         }
         let is_placed =
-            |&cell: &usize| cell != slide.from && ranking.home(ways, cell) == Some(cell);
+            |&cell: &usize| cell != slide.from && ranking.home(board, cell) == Some(cell);
         let placed = to + 1 + (to + 1..ranking.shape.width()).take_while(is_placed).count();
         let next =
-            (placed..ranking.shape.cells()).find(|&it| ranking.home(ways, it) == Some(placed));
-        Row { placed: placed as u16, next: next.unwrap_or(placed) as u16 }
+            (placed..ranking.shape.cells()).find(|&it| ranking.home(board, it) == Some(placed));
+        RowProgress { placed: placed as u16, next: next.unwrap_or(placed) as u16 }
     }
 
     #[inline]
-    fn row_cost(&self, row: Row, blank: usize) -> i32 {
+    fn row_cost(&self, row: RowProgress, blank: usize) -> i32 {
         let (ranking, terms) = (&self.ranking, &self.ranking.terms);
         let (placed, next) = (usize::from(row.placed), usize::from(row.next));
         let ahead = terms.fetch * ranking.distance(blank, next)

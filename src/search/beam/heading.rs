@@ -10,7 +10,7 @@ pub(super) type Offset = (i16, i16);
 pub(super) const STEPS: [Offset; 4] = [(0, 1), (-1, 0), (1, 0), (0, -1)];
 
 /// Applies one of the square's eight symmetries to an offset: bits 0 and 1 flip, bit 2 transposes.
-pub(super) fn turned(symmetry: usize, (x, y): Offset) -> Offset {
+pub(super) fn transformed(symmetry: usize, (x, y): Offset) -> Offset {
     let (x, y) = (if symmetry & 1 == 0 { x } else { -x }, if symmetry & 2 == 0 { y } else { -y });
     if symmetry & 4 == 0 { (x, y) } else { (y, x) }
 }
@@ -18,15 +18,15 @@ pub(super) fn turned(symmetry: usize, (x, y): Offset) -> Offset {
 /// The offset from a tile's cell to its goal cell, at one byte per axis.
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
-pub(super) struct Way(i16);
+pub(super) struct HomeOffset(i16);
 
-impl Way {
+impl HomeOffset {
     /// Marks the blank's cell. No tile is this far from its goal cell.
-    pub const BLANK: Way = Way(i16::MIN);
+    pub const BLANK: HomeOffset = HomeOffset(i16::MIN);
 
     #[inline]
-    pub fn new((x, y): Offset) -> Way {
-        Way(y << 8 | x & 0xff)
+    pub fn new((x, y): Offset) -> HomeOffset {
+        HomeOffset(y << 8 | x & 0xff)
     }
 
     #[inline]
@@ -58,9 +58,9 @@ impl<const REACH: i16> Heading<REACH> {
 
     /// The headings of eight cells at once. Cells whose lane of `masks` is 0 become walls.
     #[inline(always)]
-    pub fn of_row(ways: [Way; 8], masks: i16x8) -> [Self; 8] {
-        let (ways, reach) = (bytemuck::cast::<_, i16x8>(ways), i16x8::splat(REACH));
-        let (x, y): (i16x8, i16x8) = (ways << 8 >> 8, ways >> 8);
+    pub fn of_row(offsets: [HomeOffset; 8], masks: i16x8) -> [Self; 8] {
+        let (offsets, reach) = (bytemuck::cast::<_, i16x8>(offsets), i16x8::splat(REACH));
+        let (x, y): (i16x8, i16x8) = (offsets << 8 >> 8, offsets >> 8);
         let (x, y) = (x.max(-reach).min(reach), y.max(-reach).min(reach));
         bytemuck::cast((y * Self::SIDE + x + (REACH * Self::SIDE + REACH + 1)) & masks)
     }
@@ -82,13 +82,10 @@ impl<const REACH: i16> Heading<REACH> {
         self.0.into()
     }
 
-    pub fn turned(self, symmetry: usize) -> Self {
+    pub fn transformed(self, symmetry: usize) -> Self {
         let number = self.0 as i16 - 1;
-        let way = (number % Self::SIDE - REACH, number / Self::SIDE - REACH);
-        if self == Self::WALL || self == Self::BLANK {
-            self
-        } else {
-            Self::new(turned(symmetry, way))
-        }
+        let offset = (number % Self::SIDE - REACH, number / Self::SIDE - REACH);
+        let is_tile = self != Self::WALL && self != Self::BLANK;
+        if is_tile { Self::new(transformed(symmetry, offset)) } else { self }
     }
 }

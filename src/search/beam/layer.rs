@@ -6,11 +6,11 @@ use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut, from_bytes, from_bytes
 
 use super::{
     aim::Guide,
-    heading::Way,
-    node::Node,
-    ranking::Ways,
-    trail::{LEG, Leg, MOST_SHARDS},
-    view::View,
+    heading::HomeOffset,
+    history::{MOST_SHARDS, SEGMENT_LEN, Segment},
+    neighbourhood::Neighbourhood,
+    node::BeamNode,
+    ranking::OffsetBoard,
 };
 use crate::{
     puzzle::{Move, MoveSet, Shape},
@@ -27,7 +27,7 @@ pub(super) const BATCH: usize = 32;
 
 /// The sizes of a beam's arrays, which depend only on the board's shape and the beam width.
 #[derive(Clone, Copy)]
-pub(super) struct Layout {
+pub(super) struct BeamLayout {
     pub shards: usize,
     /// The most nodes in a shard.
     pub width: usize,
@@ -36,16 +36,16 @@ pub(super) struct Layout {
     /// The most children that one shard passes to another. Any more, which is rare, are dropped.
     pub outbox: usize,
     /// The slots in a shard's table of the hashes of boards that it has seen.
-    pub tags: usize,
+    pub seen: usize,
     /// The most move segments in a shard's history. A beam that needs more stops.
-    pub legs: usize,
+    pub segments: usize,
 }
 
 /// A child that has been scored, but whose board has not been built.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Child {
-    /// The sort key by which the beam keeps candidates: the score plus [`Guide::steering`].
+pub(super) struct BeamChild {
+    /// The sort key by which the beam keeps children: the score plus [`Guide::steering`].
     pub key: i32,
     pub score: i32,
     pub hash: u32,
@@ -55,28 +55,29 @@ pub(super) struct Child {
     pub step: u8,
 }
 
-pub(super) struct Layer {
-    layout: Layout,
+pub(super) struct ShardLayer {
+    layout: BeamLayout,
     shard: usize,
     /// The layer's records, each a node followed by its board.
     pub records: Arena<u32>,
     pub count: usize,
-    outboxes: Arena<Child>,
+    outboxes: Arena<BeamChild>,
     filled: [usize; MOST_SHARDS],
 }
 
-impl Layout {
-    pub fn new(shape: Shape, width: usize) -> Layout {
+impl BeamLayout {
+    pub fn new(shape: Shape, width: usize) -> BeamLayout {
         let shards = (width / SHARD_WIDTH).clamp(1, MOST_SHARDS);
         let (width, levels) = (width / shards, shape.most_moves().min(MOST_LEVELS));
         assert!(width <= 1 << u16::BITS, "a parent's place has 16 bits");
-        Layout {
+        let board_bytes = size_of::<HomeOffset>() * OffsetBoard::len(shape);
+        BeamLayout {
             shards,
             width,
-            stride: (size_of::<Node>() + size_of::<Way>() * Ways::len(shape)).div_ceil(4),
+            stride: (size_of::<BeamNode>() + board_bytes).div_ceil(4),
             outbox: 3 * width / shards + 16,
-            tags: (4 * width).next_power_of_two().max(4096),
-            legs: levels.div_ceil(LEG) * (width / 16).max(16),
+            seen: (4 * width).next_power_of_two().max(4096),
+            segments: levels.div_ceil(SEGMENT_LEN) * (width / 16).max(16),
         }
     }
 
@@ -88,17 +89,17 @@ impl Layout {
 
     /// The memory that all the beam's shards take together.
     pub fn bytes(self) -> usize {
-        let children = self.shards * self.outbox * size_of::<Child>();
+        let children = self.shards * self.outbox * size_of::<BeamChild>();
         let layer = 4 * self.width * self.stride + children;
-        self.shards * (2 * layer + children + 4 * self.tags + self.legs * size_of::<Leg>())
+        self.shards * (2 * layer + children + 4 * self.seen + self.segments * size_of::<Segment>())
     }
 }
 
-impl Layer {
-    pub fn new(layout: Layout, shard: usize) -> io::Result<Layer> {
+impl ShardLayer {
+    pub fn new(layout: BeamLayout, shard: usize) -> io::Result<ShardLayer> {
         let records = layout.array(layout.width * layout.stride)?;
         let outboxes = layout.array(layout.shards * layout.outbox)?;
-        Ok(Layer { layout, shard, records, count: 0, outboxes, filled: [0; _] })
+        Ok(ShardLayer { layout, shard, records, count: 0, outboxes, filled: [0; _] })
     }
 
     /// Empties the outboxes of scored children, before `count` new nodes are written.
@@ -107,42 +108,47 @@ impl Layer {
     }
 
     /// Makes this layer a beam's first level: stores `root` and its board, and scores its children.
-    pub fn plant(&mut self, root: Node, ways: &[Way], guide: &Guide) {
+    pub fn set_root(&mut self, root: BeamNode, offsets: &[HomeOffset], guide: &Guide) {
         self.reset(1);
         let (node, board) = split_mut(&mut self.records[..self.layout.stride]);
-        *node = Node { onward: MoveSet::ALL.0.into(), ..root };
-        board[..ways.len()].copy_from_slice(ways);
+        *node = BeamNode { onward: MoveSet::ALL.0.into(), ..root };
+        board[..offsets.len()].copy_from_slice(offsets);
         self.expand(0..1, &mut Zeroable::zeroed(), guide);
     }
 
     #[inline]
-    pub fn get(&self, place: usize) -> (&Node, Ways<'_>) {
+    pub fn get(&self, place: usize) -> (&BeamNode, OffsetBoard<'_>) {
         split(&self.records[place * self.layout.stride..][..self.layout.stride])
     }
 
     /// The scored children whose hash assigns them to `shard`.
-    pub fn children(&self, shard: usize) -> &[Child] {
+    pub fn children(&self, shard: usize) -> &[BeamChild] {
         &self.outboxes[shard * self.layout.outbox..][..self.filled[shard]]
     }
 
-    /// Scores the children of the nodes at `places`, of which there are at most [`BATCH`].
+    /// Scores the children of the range `nodes`, whose length is at most [`BATCH`].
     #[inline(never)]
-    pub fn expand(&mut self, places: Range<usize>, views: &mut [View; BATCH], guide: &Guide) {
+    pub fn expand(
+        &mut self,
+        nodes: Range<usize>,
+        nearby: &mut [Neighbourhood; BATCH],
+        guide: &Guide,
+    ) {
         let (ranking, stride) = (&guide.ranking, self.layout.stride);
-        let records = self.records[places.start * stride..places.end * stride].chunks_exact(stride);
+        let records = self.records[nodes.start * stride..nodes.end * stride].chunks_exact(stride);
         // For each move, a bit for each node of the batch that can make it.
         let mut movers = [0u32; 4];
-        for (at, (view, (node, ways))) in views.iter_mut().zip(records.map(split)).enumerate() {
+        for (at, (near, (node, board))) in nearby.iter_mut().zip(records.map(split)).enumerate() {
             let blank = usize::from(node.blank);
-            view.look(ways.0, &ranking.windows[blank]);
-            let moves = u32::from(node.onward) & u32::from(ranking.sites[blank].moves.0);
+            near.load(board.0, &ranking.windows[blank]);
+            let moves = u32::from(node.onward) & u32::from(ranking.cells[blank].moves.0);
             movers = std::array::from_fn(|step| movers[step] | (moves >> step & 1) << at);
         }
-        views[..places.len()].iter_mut().for_each(View::index_squares);
-        self.score::<0>(places.start, views, movers[0], guide);
-        self.score::<1>(places.start, views, movers[1], guide);
-        self.score::<2>(places.start, views, movers[2], guide);
-        self.score::<3>(places.start, views, movers[3], guide);
+        nearby[..nodes.len()].iter_mut().for_each(Neighbourhood::index_squares);
+        self.score::<0>(nodes.start, nearby, movers[0], guide);
+        self.score::<1>(nodes.start, nearby, movers[1], guide);
+        self.score::<2>(nodes.start, nearby, movers[2], guide);
+        self.score::<3>(nodes.start, nearby, movers[3], guide);
     }
 
     /// Scores the move `STEP` for the nodes in the mask `movers`, whose bit 0 is node `first`.
@@ -150,25 +156,26 @@ impl Layer {
     fn score<const STEP: usize>(
         &mut self,
         first: usize,
-        views: &[View; BATCH],
+        nearby: &[Neighbourhood; BATCH],
         movers: u32,
         guide: &Guide,
     ) {
-        let (Layout { shards, outbox, stride, .. }, ranking) = (self.layout, &guide.ranking);
+        let (BeamLayout { shards, outbox, stride, .. }, ranking) = (self.layout, &guide.ranking);
         let (records, outboxes, costs) = (&*self.records, &mut *self.outboxes, ranking.costs());
         for at in crate::puzzle::ones(movers) {
-            let (node, ways) = split(&records[(first + at) * stride..][..stride]);
-            let slide = ranking.slide(ways, node.blank.into(), Move::ALL[STEP]);
-            let steering = guide.steering(node, ways, &slide);
+            let (node, offsets) = split(&records[(first + at) * stride..][..stride]);
+            let slide = ranking.slide(offsets, node.blank.into(), Move::ALL[STEP]);
+            let steering = guide.steering(node, offsets, &slide);
             let hash = ranking.hash(node.hash, &slide, node.blank.into());
             let score = node.score
                 + ranking.cost(&slide)
-                + i32::from(views[at].change::<STEP>(costs, slide.along));
+                + i32::from(nearby[at].change::<STEP>(costs, slide.along));
             let (key, parent) = (score + steering, (first + at) as u16);
             let to = shard_of(hash, shards);
             if self.filled[to] < outbox {
+                let (shard, step) = (self.shard as u8, STEP as u8);
                 outboxes[to * outbox + self.filled[to]] =
-                    Child { key, score, hash, parent, shard: self.shard as u8, step: STEP as u8 };
+                    BeamChild { key, score, hash, parent, shard, step };
                 self.filled[to] += 1;
             }
         }
@@ -184,13 +191,13 @@ pub(super) fn shard_of(hash: u32, shards: usize) -> usize {
 }
 
 #[inline(always)]
-pub(super) fn split(record: &[u32]) -> (&Node, Ways<'_>) {
-    let (node, ways) = record.split_at(size_of::<Node>() / 4);
-    (from_bytes(cast_slice(node)), Ways(cast_slice(ways)))
+pub(super) fn split(record: &[u32]) -> (&BeamNode, OffsetBoard<'_>) {
+    let (node, offsets) = record.split_at(size_of::<BeamNode>() / 4);
+    (from_bytes(cast_slice(node)), OffsetBoard(cast_slice(offsets)))
 }
 
 #[inline(always)]
-pub(super) fn split_mut(record: &mut [u32]) -> (&mut Node, &mut [Way]) {
-    let (node, ways) = record.split_at_mut(size_of::<Node>() / 4);
-    (from_bytes_mut(cast_slice_mut(node)), cast_slice_mut(ways))
+pub(super) fn split_mut(record: &mut [u32]) -> (&mut BeamNode, &mut [HomeOffset]) {
+    let (node, offsets) = record.split_at_mut(size_of::<BeamNode>() / 4);
+    (from_bytes_mut(cast_slice_mut(node)), cast_slice_mut(offsets))
 }

@@ -8,23 +8,23 @@
 mod aim;
 mod effort;
 mod heading;
+mod history;
 mod layer;
+mod neighbourhood;
 mod node;
 mod patterns;
 mod place;
-mod plan;
 mod potential;
 mod ranking;
 mod region;
+mod run;
 mod search;
 mod shard;
 #[cfg(test)]
 mod tests;
-mod trail;
 #[doc(hidden)]
 pub mod training;
-mod view;
 mod weights;
 
 pub use effort::Effort;
-pub(crate) use plan::{BeamRun, BeamRuns};
+pub(crate) use run::{BeamRun, BeamRuns};

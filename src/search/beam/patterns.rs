@@ -6,7 +6,7 @@
 
 use std::array::from_fn;
 
-use super::heading::{Coarse, Fine, Offset, STEPS, turned};
+use super::heading::{Coarse, Fine, Offset, STEPS, transformed};
 use crate::runtime::sync::Lazy;
 
 /// The offsets at which two cells form a pair: the four neighbours in move order, then theirs.
@@ -46,31 +46,32 @@ pub(super) fn square_index(corners: [Coarse; 4]) -> usize {
 }
 
 /// The number of each pattern's weight, counting from 1, and how many weights there are.
-pub(super) static NUMBERS: Lazy<(Patterns<u16>, usize)> = Lazy::new(|| {
+pub(super) static WEIGHT_NUMBERS: Lazy<(Patterns<u16>, usize)> = Lazy::new(|| {
     let (mut numbers, mut count) = (Patterns::<u16>::zeroed(), 0);
     let place_of = |offset| NEAR.iter().position(|&it| it == offset).expect("it is symmetric");
     for (place, offset) in NEAR.into_iter().enumerate() {
-        let images: [_; 8] = from_fn(|symmetry| turned(symmetry, offset));
+        let images: [_; 8] = from_fn(|symmetry| transformed(symmetry, offset));
         let images = images.map(|(x, y)| (place_of((x, y)), place_of((-x, -y))));
-        for (a, b) in both(Fine::all()) {
+        for (a, b) in pairs_of(Fine::all()) {
             if numbers.pairs[pair_index(a, place, b)] == 0 {
                 count += 1;
                 for (symmetry, (there, back)) in images.into_iter().enumerate() {
-                    let (a, b) = (a.turned(symmetry), b.turned(symmetry));
+                    let (a, b) = (a.transformed(symmetry), b.transformed(symmetry));
                     numbers.pairs[pair_index(a, there, b)] = count;
                     numbers.pairs[pair_index(b, back, a)] = count;
                 }
             }
         }
     }
-    for corners in both(both(Coarse::all())).map(|((a, b), (c, d))| [a, b, c, d]) {
+    for corners in pairs_of(pairs_of(Coarse::all())).map(|((a, b), (c, d))| [a, b, c, d]) {
         if numbers.squares[square_index(corners)] == 0 {
             count += 1;
             for symmetry in 0..8 {
                 let mut image = corners;
                 for ((x, y), corner) in CORNERS.into_iter().zip(corners) {
-                    let (x, y) = turned(symmetry, (2 * x - 1, 2 * y - 1));
-                    image[usize::from(x > 0) + 2 * usize::from(y > 0)] = corner.turned(symmetry);
+                    let (x, y) = transformed(symmetry, (2 * x - 1, 2 * y - 1));
+                    image[usize::from(x > 0) + 2 * usize::from(y > 0)] =
+                        corner.transformed(symmetry);
                 }
                 numbers.squares[square_index(image)] = count;
             }
@@ -80,7 +81,9 @@ pub(super) static NUMBERS: Lazy<(Patterns<u16>, usize)> = Lazy::new(|| {
 });
 
 /// Every ordered pair of `items`, including each item with itself.
-fn both<T: Copy>(items: impl Iterator<Item = T> + Clone) -> impl Iterator<Item = (T, T)> + Clone {
+fn pairs_of<T: Copy>(
+    items: impl Iterator<Item = T> + Clone,
+) -> impl Iterator<Item = (T, T)> + Clone {
     items.clone().flat_map(move |a| items.clone().map(move |b| (a, b)))
 }
 
@@ -94,14 +97,13 @@ impl Patterns<i16> {
     /// Expands `weights`, in the order of [`WEIGHT_NUMBERS`], to a cost per pattern. A pair without
     /// the blank is stored as its cost minus the cost with the blank in place of its first cell.
     pub fn weighted(weights: &[i16]) -> Patterns<i16> {
-        let (numbers, mut costs) = (&NUMBERS.0, Patterns::zeroed());
+        let (numbers, mut costs) = (&WEIGHT_NUMBERS.0, Patterns::zeroed());
         let pairs = costs.pairs.iter_mut().zip(&numbers.pairs[..PAIRS]);
-        for (cost, &number) in
-            pairs.chain(costs.squares.iter_mut().zip(&numbers.squares[..SQUARES]))
-        {
+        let squares = costs.squares.iter_mut().zip(&numbers.squares[..SQUARES]);
+        for (cost, &number) in pairs.chain(squares) {
             *cost = weights[usize::from(number) - 1];
         }
-        for (own, other) in both(Fine::all().filter(|&heading| heading != Fine::BLANK)) {
+        for (own, other) in pairs_of(Fine::all().filter(|&heading| heading != Fine::BLANK)) {
             for place in 0..NEAR.len() {
                 costs.pairs[pair_index(own, place, other)] -=
                     costs.pairs[pair_index(Fine::BLANK, place, other)];

@@ -28,7 +28,7 @@ impl Region {
             Some(homes)
         };
         let start = [0, 1, 2, 3].map(|cell| self.home(cell));
-        self.play(shortest_way(start, after, |homes| homes == [0, 1, 2, 3]));
+        self.play(shortest_path(start, after, |homes| homes == [0, 1, 2, 3]));
     }
 
     /// Moves the tile whose goal is the top-row cell `home` towards `target`, until `is_there`
@@ -53,7 +53,7 @@ impl Region {
         let shape = self.shape;
         let open =
             |cell, step| shape.neighbour(cell, step).filter(|&it| it >= locked && it != tile);
-        // Walking up to the tile first keeps the search small.
+        // Walking straight towards the tile first keeps the breadth-first search small.
         while let gap @ 3.. = shape.distance(self.blank(), tile)
             && let Some(step) = Move::ALL.into_iter().find(|&step| {
                 open(self.blank(), step).is_some_and(|next| shape.distance(next, tile) < gap)
@@ -61,7 +61,7 @@ impl Region {
         {
             self.slide(step);
         }
-        self.play(shortest_way(self.blank(), open, is_wanted));
+        self.play(shortest_path(self.blank(), open, is_wanted));
     }
 
     /// Places the top row's last tile, which can only enter together with the one before it. Both,
@@ -81,7 +81,7 @@ impl Region {
             Some((tiles.map(|cell| if cell == next { blank } else { cell }), next))
         };
         let start = ([last - 1, tile], self.blank());
-        self.play(shortest_way(start, after, |(tiles, _)| tiles == [last - 1, last]));
+        self.play(shortest_path(start, after, |(tiles, _)| tiles == [last - 1, last]));
     }
 
     pub fn play(&mut self, moves: impl IntoIterator<Item = Move>) {
@@ -95,7 +95,7 @@ fn towards(shape: Shape, from: usize, to: usize) -> Option<Move> {
 }
 
 /// Breadth-first search to a state that `is_wanted`, which must be among the first few dozen.
-fn shortest_way<S: Copy + Eq>(
+fn shortest_path<S: Copy + Eq>(
     start: S,
     after: impl Fn(S, Move) -> Option<S>,
     is_wanted: impl Fn(S) -> bool,

@@ -5,13 +5,13 @@
 //! that only moving in loops still lowers the sort key.
 
 use super::{
-    heading::Way,
-    ranking::{Ranking, Ways},
+    heading::HomeOffset,
+    ranking::{OffsetBoard, Ranking},
 };
 use crate::puzzle::{Move, Shape};
 
 /// The over-relaxation factor: how far each iteration moves a cell, as a multiple of its error.
-const OVERSHOOT: f32 = 1.5;
+const RELAXATION: f32 = 1.5;
 
 pub(super) struct Potential {
     pub costs: Vec<i32>,
@@ -29,16 +29,16 @@ impl Potential {
         Potential { costs: vec![0; cells], heights: vec![0.0; cells + 1], neighbours }
     }
 
-    /// Refines the potential to fit the board `offsets`.
+    /// Refines the potential to fit `board`.
     ///
     /// Each whole row, and then each whole column, is first corrected against the one before. That
     /// captures the slopes that run the length of the board, on which the `iterations` of
     /// over-relaxation that follow would converge slowly.
-    pub fn fit(&mut self, ranking: &Ranking, ways: Ways, sweeps: usize) {
+    pub fn fit(&mut self, ranking: &Ranking, board: OffsetBoard, iterations: usize) {
         let (width, height) = (ranking.shape.width(), ranking.shape.height());
-        let cost = |blank, from, step| match ways.at(from) {
-            Way::BLANK => 0,
-            _ => ranking.cost(&ranking.slide(ways, blank, step)),
+        let cost = |blank, from, step| match board.at(from) {
+            HomeOffset::BLANK => 0,
+            _ => ranking.cost(&ranking.slide(board, blank, step)),
         };
         // For each cell, the sum of its neighbours' pulls, and the number of its neighbours.
         let mut pulls = vec![(0.0, 0.0); self.costs.len()];
@@ -57,12 +57,11 @@ impl Potential {
                 cells.for_each(|cell| self.heights[cell] += miss / length as f32);
             }
         }
-        for _ in 0..sweeps {
-            for (cell, (neighbours, (pull, count))) in
-                self.neighbours.iter().zip(&pulls).enumerate()
-            {
+        for _ in 0..iterations {
+            let cells = self.neighbours.iter().zip(&pulls).enumerate();
+            for (cell, (neighbours, (pull, count))) in cells {
                 let height = |step: usize| self.heights[usize::from(neighbours[step])];
-                let (share, own) = (OVERSHOOT / count, (1.0 - OVERSHOOT) * self.heights[cell]);
+                let (share, own) = (RELAXATION / count, (1.0 - RELAXATION) * self.heights[cell]);
                 // The cell to the left has only just been written, so add it last to avoid a stall.
                 self.heights[cell] =
                     (pull + height(0) + height(2) + height(3)) * share + own + height(1) * share;

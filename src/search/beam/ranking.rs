@@ -6,20 +6,20 @@
 use std::{array::from_fn, sync::Arc};
 
 use super::{
-    heading::{Offset, STEPS, Way},
+    heading::{HomeOffset, Offset, STEPS},
+    neighbourhood::{AFTER, BEFORE, CellWindow},
     patterns::Patterns,
     region::Region,
-    view::{AFTER, BEFORE, Window},
     weights::{Model, Terms},
 };
 use crate::puzzle::{Move, MoveSet, Shape};
 
 /// A board as each cell's [`HomeOffset`], between the margins that a [`CellWindow`] needs.
 #[derive(Clone, Copy)]
-pub(super) struct Ways<'a>(pub &'a [Way]);
+pub(super) struct OffsetBoard<'a>(pub &'a [HomeOffset]);
 
 /// Precomputed facts about one cell of the board.
-pub(super) struct Site {
+pub(super) struct CellInfo {
     pub moves: MoveSet,
     place: (u8, u8),
     /// The cost per step of Manhattan distance, for the tile whose goal is this cell.
@@ -29,11 +29,11 @@ pub(super) struct Site {
 
 /// The effect of a move on the tile that it slides.
 #[derive(Clone, Copy)]
-pub(super) struct Slide {
+pub(super) struct TileMove {
     /// The tile's cell before the move. `home` is its goal cell, and `offset` its new offset.
     pub from: usize,
     pub home: usize,
-    pub way: Offset,
+    pub offset: Offset,
     /// The tile's offset along the blank's direction before the move, which adds 1 to that offset.
     pub along: i16,
 }
@@ -42,8 +42,8 @@ pub(super) struct Ranking {
     pub shape: Shape,
     pub terms: Terms,
     model: Arc<Model>,
-    pub sites: Vec<Site>,
-    pub windows: Vec<Window>,
+    pub cells: Vec<CellInfo>,
+    pub windows: Vec<CellWindow>,
     /// The cost of a tile's offset on one axis, indexed by the offset's low byte.
     axis_costs: [i32; 256],
 }
@@ -57,62 +57,63 @@ pub(super) fn step_factors(region: &Region, home: usize) -> [f32; 3] {
     [1.0, edges.into(), shape.distance(home, region.blank_home) as f32 / longest as f32]
 }
 
-impl Ways<'_> {
+impl OffsetBoard<'_> {
     /// The length of a board of `shape`, margins included.
     pub fn len(shape: Shape) -> usize {
         BEFORE + shape.cells() + AFTER
     }
 
     /// The board of `region` as offsets, margins included.
-    pub fn of(region: &Region) -> Vec<Way> {
-        let mut ways = vec![Way::BLANK; Ways::len(region.shape)];
+    pub fn of(region: &Region) -> Vec<HomeOffset> {
+        let mut board = vec![HomeOffset::BLANK; OffsetBoard::len(region.shape)];
         for cell in (0..region.shape.cells()).filter(|&cell| cell != region.blank()) {
             let (from, to) = (region.shape.place(cell), region.shape.place(region.home(cell)));
-            ways[BEFORE + cell] =
-                Way::new((to.1 as i16 - from.1 as i16, to.0 as i16 - from.0 as i16));
+            board[BEFORE + cell] =
+                HomeOffset::new((to.1 as i16 - from.1 as i16, to.0 as i16 - from.0 as i16));
         }
-        ways
+        board
     }
 
     #[inline]
-    pub fn at(self, cell: usize) -> Way {
+    pub fn at(self, cell: usize) -> HomeOffset {
         self.0[BEFORE + cell]
     }
 }
 
-impl Slide {
+impl TileMove {
     /// The change in Manhattan distance that the move causes.
     #[inline]
     pub fn manhattan(&self) -> i32 {
         if self.along < 0 { -1 } else { 1 }
     }
 
-    /// Applies the move to the board `offsets`, whose blank is in the cell `blank`.
+    /// Applies the move to `board`, whose blank is in the cell `blank`.
     #[inline]
-    pub fn make(&self, ways: &mut [Way], blank: usize) {
-        (ways[BEFORE + blank], ways[BEFORE + self.from]) = (Way::new(self.way), Way::BLANK);
+    pub fn make(&self, board: &mut [HomeOffset], blank: usize) {
+        board[BEFORE + blank] = HomeOffset::new(self.offset);
+        board[BEFORE + self.from] = HomeOffset::BLANK;
     }
 }
 
 impl Ranking {
     pub fn new(region: &Region, model: Arc<Model>, terms: Terms) -> Ranking {
         let shape = region.shape;
-        let site = |cell: usize| {
+        let info = |cell: usize| {
             let ((row, column), [_, edges, far]) = (shape.place(cell), step_factors(region, cell));
-            Site {
+            CellInfo {
                 moves: shape.moves(cell),
                 place: (row as u8, column as u8),
                 step_cost: terms.step + (terms.edge as f32 * edges + terms.far as f32 * far) as i32,
                 hash: twox_hash::XxHash3_64::oneshot(&(cell as u16).to_le_bytes()) as u32,
             }
         };
-        let axis_cost = |way: i32| terms.square * way * way + terms.axis * i32::from(way != 0);
+        let axis_cost = |gap: i32| terms.square * gap * gap + terms.axis * i32::from(gap != 0);
         Ranking {
             shape,
             terms,
             model,
-            sites: (0..shape.cells()).map(site).collect(),
-            windows: (0..shape.cells()).map(|cell| Window::new(shape, cell)).collect(),
+            cells: (0..shape.cells()).map(info).collect(),
+            windows: (0..shape.cells()).map(|cell| CellWindow::new(shape, cell)).collect(),
             axis_costs: from_fn(|byte| axis_cost((byte as i8).into())),
         }
     }
@@ -123,8 +124,8 @@ impl Ranking {
 
     /// The goal cell of the tile in `cell`, or `None` if the blank is there.
     #[inline]
-    pub fn home(&self, ways: Ways, cell: usize) -> Option<usize> {
-        (ways.at(cell) != Way::BLANK).then(|| self.beyond(cell, ways.at(cell).offset()))
+    pub fn home(&self, board: OffsetBoard, cell: usize) -> Option<usize> {
+        (board.at(cell) != HomeOffset::BLANK).then(|| self.beyond(cell, board.at(cell).offset()))
     }
 
     #[inline]
@@ -134,32 +135,32 @@ impl Ranking {
 
     #[inline]
     pub fn distance(&self, a: usize, b: usize) -> i32 {
-        let (a, b) = (self.sites[a].place, self.sites[b].place);
+        let (a, b) = (self.cells[a].place, self.cells[b].place);
         i32::from(a.0.abs_diff(b.0)) + i32::from(a.1.abs_diff(b.1))
     }
 
     /// Describes the legal move `step` from the cell `blank`, whose own content is not read.
     #[inline(always)]
-    pub fn slide(&self, ways: Ways, blank: usize, step: Move) -> Slide {
+    pub fn slide(&self, board: OffsetBoard, blank: usize, step: Move) -> TileMove {
         let (along_x, along_y) = STEPS[step as usize];
         let from = self.beyond(blank, (along_x, along_y));
-        let (x, y) = ways.at(from).offset();
+        let (x, y) = board.at(from).offset();
         let (home, along) = (self.beyond(from, (x, y)), x * along_x + y * along_y);
-        Slide { from, home, way: (x + along_x, y + along_y), along }
+        TileMove { from, home, offset: (x + along_x, y + along_y), along }
     }
 
     /// The change that `slide` causes in the moved tile's cost, local patterns aside.
     #[inline(always)]
-    pub fn cost(&self, slide: &Slide) -> i32 {
-        let axis_cost = |way: i16| self.axis_costs[usize::from(way as u8)];
-        self.sites[slide.home].step_cost * slide.manhattan() + axis_cost(slide.along + 1)
+    pub fn cost(&self, slide: &TileMove) -> i32 {
+        let axis_cost = |offset: i16| self.axis_costs[usize::from(offset as u8)];
+        self.cells[slide.home].step_cost * slide.manhattan() + axis_cost(slide.along + 1)
             - axis_cost(slide.along)
     }
 
     /// Updates the hash `before` for `slide`. A hash sums each tile's random number times its cell.
     #[inline(always)]
-    pub fn hash(&self, before: u32, slide: &Slide, blank: usize) -> u32 {
+    pub fn hash(&self, before: u32, slide: &TileMove, blank: usize) -> u32 {
         let moved = blank.wrapping_sub(slide.from) as u32;
-        before.wrapping_add(self.sites[slide.home].hash.wrapping_mul(moved))
+        before.wrapping_add(self.cells[slide.home].hash.wrapping_mul(moved))
     }
 }

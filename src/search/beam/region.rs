@@ -75,7 +75,7 @@ impl Region {
 
     /// Applies the symmetry that puts on top the short side further from the blank's goal cell,
     /// with the blank in the left half.
-    pub fn turn(&mut self) {
+    pub fn reorient(&mut self) {
         let transpose = self.shape.width() > self.shape.height();
         let upright = Symmetry::new(self.shape, transpose, false, false);
         let (shape, place) = (upright.shape(), |cell| upright.shape().place(upright.cell(cell)));

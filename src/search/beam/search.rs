@@ -14,12 +14,12 @@ use smallvec::SmallVec;
 
 use super::{
     aim::{Aim, Guide, REACHED},
-    heading::Way,
-    layer::{Layer, Layout, MOST_LEVELS},
-    ranking::Ways,
+    heading::HomeOffset,
+    history::RecentMoves,
+    layer::{BeamLayout, MOST_LEVELS, ShardLayer},
+    ranking::OffsetBoard,
     region::Region,
-    shard::{Report, Shard},
-    trail::RecentMoves,
+    shard::{BeamShard, ShardReport},
     weights::Model,
 };
 use crate::{
@@ -32,30 +32,30 @@ use crate::{
 };
 
 /// The bytes of boards that one call of `work` builds: about a millisecond's worth.
-const NODES_PER_TURN: u64 = 16 << 20;
+const BYTES_PER_TURN: u64 = 16 << 20;
 /// The cost of scoring one node, as the number of bytes that take as long to copy.
 const SCORING_BYTES: u64 = 2 << 10;
 /// How long an idle thread waits for other threads to finish a level.
-const PATIENCE: Duration = Duration::from_millis(1);
+const LEVEL_WAIT: Duration = Duration::from_millis(1);
 
 pub(super) struct Beam {
     guide: RwLock<Guide>,
-    shards: Vec<Mutex<Shard>>,
+    shards: Vec<Mutex<BeamShard>>,
     /// Each shard's layers for the even levels, and for the odd ones.
-    layers: [Vec<RwLock<Layer>>; 2],
+    layers: [Vec<RwLock<ShardLayer>>; 2],
     /// How many nodes one call of `work` builds before it returns.
     node_budget: u64,
-    front: Mutex<Front>,
+    state: Mutex<BeamState>,
     changed: Condvar,
 }
 
 #[derive(Default)]
-struct Front {
+struct BeamState {
     /// The last level that every shard has finished.
     level: usize,
     /// How many shards of the next level threads have taken. `reports` has the finished ones.
     taken: usize,
-    reports: Vec<Report>,
+    reports: Vec<ShardReport>,
     /// The node nearest to the aim so far: its [`Guide::remaining`], its level and its moves.
     furthest: (i32, usize, RecentMoves),
     counts: Counts,
@@ -66,109 +66,108 @@ struct Front {
 
 impl Beam {
     pub fn new(region: &Region, aim: Aim, width: usize, model: Arc<Model>) -> io::Result<Beam> {
-        let (layout, mut guide) =
-            (Layout::new(region.shape, width), Guide::new(region, aim, model));
-        let (root, ways) = (guide.root(region), Ways::of(region));
-        let shards = (0..layout.shards).map(|number| Shard::new(layout, number).map(Mutex::new));
-        let layers =
-            || (0..layout.shards).map(|number| Layer::new(layout, number).map(RwLock::new));
-        let layers =
-            [layers().collect::<io::Result<Vec<_>>>()?, layers().collect::<io::Result<_>>()?];
-        guide.follow(0, Ways(&ways));
-        layers[0][0].write().plant(root, &ways, &guide);
-        let is_over = guide.measure(&root, 0) == REACHED;
-        let furthest = (if is_over { REACHED } else { i32::MAX }, 0, root.trail);
+        let layout = BeamLayout::new(region.shape, width);
+        let mut guide = Guide::new(region, aim, model);
+        let (root, board) = (guide.root(region), OffsetBoard::of(region));
+        let shards = (0..layout.shards).map(|at| BeamShard::new(layout, at).map(Mutex::new));
+        let layer = |number| ShardLayer::new(layout, number).map(RwLock::new);
+        let level = || (0..layout.shards).map(layer).collect::<io::Result<Vec<_>>>();
+        let layers = [level()?, level()?];
+        guide.refit_potential(0, OffsetBoard(&board));
+        layers[0][0].write().set_root(root, &board, &guide);
+        let is_over = guide.remaining(&root, 0) == REACHED;
+        let furthest = (if is_over { REACHED } else { i32::MAX }, 0, root.recent);
         Ok(Beam {
             guide: RwLock::new(guide),
             shards: shards.collect::<io::Result<_>>()?,
             layers,
-            node_budget: NODES_PER_TURN / (SCORING_BYTES + size_of_val(&ways[..]) as u64),
-            front: Front { is_over, furthest, ..Front::default() }.into(),
+            node_budget: BYTES_PER_TURN / (SCORING_BYTES + size_of_val(&board[..]) as u64),
+            state: BeamState { is_over, furthest, ..BeamState::default() }.into(),
             changed: Condvar::default(),
         })
     }
 
     /// The moves to the node that came nearest to the beam's aim, and whether it reached the aim.
     pub fn outcome(&self) -> (Vec<Move>, bool) {
-        let Front { furthest: (measure, level, trail), is_broken, .. } = *self.front.lock();
+        let BeamState { furthest: (remaining, level, recent), is_broken, .. } = *self.state.lock();
         assert!(!is_broken, "a search thread panicked");
         let shards: Vec<_> = self.shards.iter().map(Mutex::lock).collect();
         let histories: Vec<_> = shards.iter().map(|shard| &shard.history).collect();
-        (trail.moves(level, &histories), measure == REACHED)
+        (recent.moves(level, &histories), remaining == REACHED)
     }
 
     pub fn counts(&self) -> Counts {
-        self.front.lock().counts
+        self.state.lock().counts
     }
 
     /// Runs a one-shard beam to its end, passing `look` the boards of each level after the root.
-    pub fn watch(&self, mut look: impl FnMut(&Guide, &dyn Fn(usize) -> Vec<Way>)) {
-        let mut front = self.front.lock();
-        while !front.is_over {
-            self.step(&mut front);
-            let layer = self.layers[front.level % 2][0].read();
+    pub fn watch(&self, mut look: impl FnMut(&Guide, &dyn Fn(usize) -> Vec<HomeOffset>)) {
+        let mut state = self.state.lock();
+        while !state.is_over {
+            self.step(&mut state);
+            let layer = self.layers[state.level % 2][0].read();
             look(&self.guide.read(), &|place| layer.get(place % layer.count.max(1)).1.0.to_vec());
         }
     }
 
     /// Builds the next untaken shard of the next level, and returns how many nodes it has.
-    fn step(&self, front: &mut MutexGuard<Front>) -> u64 {
-        let (number, level) = (front.taken, front.level + 1);
-        front.taken += 1;
+    fn step(&self, state: &mut MutexGuard<BeamState>) -> u64 {
+        let (number, level) = (state.taken, state.level + 1);
+        state.taken += 1;
         let step = || {
             let parents: SmallVec<[_; 4]> =
                 self.layers[1 - level % 2].iter().map(RwLock::read).collect();
             let (mut next, guide) = (self.layers[level % 2][number].write(), self.guide.read());
             self.shards[number].lock().step(&parents, &mut next, level, &guide)
         };
-        let Ok(report) = MutexGuard::unlocked(front, || catch_unwind(AssertUnwindSafe(step)))
+        let Ok(report) = MutexGuard::unlocked(state, || catch_unwind(AssertUnwindSafe(step)))
         else {
-            (front.is_broken, front.is_over) = (true, true);
+            (state.is_broken, state.is_over) = (true, true);
             return 0;
         };
         let made = report.counts.expanded;
-        front.counts += report.counts;
-        front.reports.push(report);
-        if front.reports.len() == self.shards.len() {
-            self.close_level(front);
+        state.counts += report.counts;
+        state.reports.push(report);
+        if state.reports.len() == self.shards.len() {
+            self.close_level(state);
             self.changed.notify_all();
         }
         made
     }
 
-    fn close_level(&self, front: &mut Front) {
-        (front.level, front.taken) = (front.level + 1, 0);
-        let reports = || front.reports.iter().filter(|report| report.counts.expanded > 0);
-        let (Some((measure, shard, place)), Some(leader), false) = (
+    fn close_level(&self, state: &mut BeamState) {
+        (state.level, state.taken) = (state.level + 1, 0);
+        let reports = || state.reports.iter().filter(|report| report.counts.expanded > 0);
+        let (Some((remaining, shard, place)), Some(leader), false) = (
             reports().map(|report| report.furthest).min(),
             reports().map(|report| report.leader).min(),
             reports().any(|report| report.is_history_full),
         ) else {
-            front.is_over = true;
+            state.is_over = true;
             return;
         };
-        let (layers, mut guide) = (&self.layers[front.level % 2], self.guide.write());
-        if measure < front.furthest.0 {
-            front.furthest = (measure, front.level, layers[shard].read().get(place).0.trail);
+        let (layers, mut guide) = (&self.layers[state.level % 2], self.guide.write());
+        if remaining < state.furthest.0 {
+            state.furthest = (remaining, state.level, layers[shard].read().get(place).0.recent);
         }
-        guide.follow(front.level, layers[leader.1].read().get(leader.2).1);
-        front.is_over |= measure == REACHED
-            || front.level >= MOST_LEVELS.min(front.furthest.1 + guide.patience());
-        front.reports.clear();
+        guide.refit_potential(state.level, layers[leader.1].read().get(leader.2).1);
+        state.is_over |= remaining == REACHED
+            || state.level >= MOST_LEVELS.min(state.furthest.1 + guide.patience());
+        state.reports.clear();
     }
 }
 
 impl ParallelWork for Beam {
     fn work(&self, _: bool) -> bool {
-        let (mut front, mut node_budget) = (self.front.lock(), self.node_budget);
-        while !front.is_over && node_budget > 0 {
-            if front.taken < self.shards.len() {
-                node_budget = node_budget.saturating_sub(self.step(&mut front));
-            } else if self.changed.wait_for(&mut front, PATIENCE).timed_out() {
+        let (mut state, mut node_budget) = (self.state.lock(), self.node_budget);
+        while !state.is_over && node_budget > 0 {
+            if state.taken < self.shards.len() {
+                node_budget = node_budget.saturating_sub(self.step(&mut state));
+            } else if self.changed.wait_for(&mut state, LEVEL_WAIT).timed_out() {
                 break;
             }
         }
-        front.is_over
+        state.is_over
     }
 
     fn generated(&self) -> u64 {

@@ -9,11 +9,10 @@ use smallvec::SmallVec;
 
 use super::{
     aim::Guide,
-    layer::{BATCH, Child, Layer, Layout, split, split_mut},
-    node::Node,
-    trail::History,
-    trail::MOST_SHARDS,
-    view::View,
+    history::{History, MOST_SHARDS},
+    layer::{BATCH, BeamChild, BeamLayout, ShardLayer, split, split_mut},
+    neighbourhood::Neighbourhood,
+    node::BeamNode,
 };
 use crate::{
     puzzle::{Move, MoveSet},
@@ -22,22 +21,22 @@ use crate::{
 };
 
 /// The most cache lines of a parent's record to prefetch. The hardware prefetches any more.
-const FETCHED: usize = 4;
+const FETCH_LINES: usize = 4;
 
 /// The state that one part of a beam keeps from level to level.
-pub(super) struct Shard {
-    layout: Layout,
+pub(super) struct BeamShard {
+    layout: BeamLayout,
     number: usize,
-    inbox: Arena<Child>,
+    inbox: Arena<BeamChild>,
     /// A direct-mapped table of the hashes of boards already built, for dropping duplicates.
-    tags: Arena<u32>,
+    seen: Arena<u32>,
     pub history: History,
     /// Scratch space for scoring one batch of nodes.
-    views: Box<[View; BATCH]>,
+    nearby: Box<[Neighbourhood; BATCH]>,
 }
 
 /// The result of advancing one shard by one level.
-pub(super) struct Report {
+pub(super) struct ShardReport {
     pub counts: Counts,
     /// The least [`Guide::remaining`], with the shard and the index of the node that has it.
     pub furthest: (i32, usize, usize),
@@ -46,29 +45,28 @@ pub(super) struct Report {
     pub is_history_full: bool,
 }
 
-impl Shard {
-    pub fn new(layout: Layout, number: usize) -> io::Result<Shard> {
-        let (inbox, tags) =
-            (layout.array(layout.shards * layout.outbox)?, layout.array(layout.tags)?);
-        let (history, views) =
-            (History::new(number, layout.array(layout.legs)?), bytemuck::zeroed_box());
-        Ok(Shard { layout, number, inbox, tags, history, views })
+impl BeamShard {
+    pub fn new(layout: BeamLayout, number: usize) -> io::Result<BeamShard> {
+        let inbox = layout.array(layout.shards * layout.outbox)?;
+        let seen = layout.array(layout.seen)?;
+        let history = History::new(number, layout.array(layout.segments)?);
+        Ok(BeamShard { layout, number, inbox, seen, history, nearby: bytemuck::zeroed_box() })
     }
 
     /// Builds `next`, this shard's layer of `level`, from `parents`, the previous level's layers.
     pub fn step(
         &mut self,
-        parents: &[impl Deref<Target = Layer>],
-        next: &mut Layer,
+        parents: &[impl Deref<Target = ShardLayer>],
+        next: &mut ShardLayer,
         level: usize,
         guide: &Guide,
-    ) -> Report {
+    ) -> ShardReport {
         let (received, count) = self.choose(parents);
         let (stride, chosen) = (self.layout.stride, &self.inbox[..count]);
         let records: SmallVec<[&[u32]; MOST_SHARDS]> =
             parents.iter().map(|it| &*it.records).collect();
         let records = &records[..];
-        let parent = |child: &Child| {
+        let parent = |child: &BeamChild| {
             &records[usize::from(child.shard)][usize::from(child.parent) * stride..][..stride]
         };
         // Both minima pack a value above a node's index, so that one comparison tracks the two.
@@ -78,20 +76,21 @@ impl Shard {
             let made = next.records[first * stride..].chunks_exact_mut(stride);
             for (place, (child, record)) in (first as i64..).zip(batch.iter().zip(made)) {
                 let node = make(child, parent(child), record, guide);
-                furthest = furthest.min(i64::from(guide.measure(node, child.key)) << 32 | place);
+                furthest = furthest.min(i64::from(guide.remaining(node, child.key)) << 32 | place);
                 leader = leader.min(i64::from(child.key) << 32 | place);
             }
             if parents.len() > 1 {
                 for record in chosen.iter().skip(first + BATCH).take(BATCH).map(parent) {
-                    (0..FETCHED).for_each(|line| prefetch(&record[(16 * line).min(stride - 1)]));
+                    (0..FETCH_LINES)
+                        .for_each(|line| prefetch(&record[(16 * line).min(stride - 1)]));
                 }
             }
-            next.expand(first..first + batch.len(), &mut self.views, guide);
+            next.expand(first..first + batch.len(), &mut self.nearby, guide);
         }
         let made = next.records.chunks_exact_mut(stride).take(count);
-        let has_room = self.history.record(level, made.map(|it| &mut split_mut(it).0.trail));
+        let has_room = self.history.record(level, made.map(|it| &mut split_mut(it).0.recent));
         let unpack = |both: i64| ((both >> 32) as i32, self.number, both as u32 as usize);
-        Report {
+        ShardReport {
             counts: Counts { generated: received as u64, expanded: count as u64 },
             furthest: unpack(furthest),
             leader: unpack(leader),
@@ -99,11 +98,12 @@ impl Shard {
         }
     }
 
-    /// Moves the shard's best candidates, less duplicates, to the front of its inbox. Returns how
-    /// many candidates it received and how many it kept.
+    /// Moves the shard's best children, less duplicates, to the front of its inbox. Returns how
+    /// many children it received and how many it kept.
     #[inline(never)]
-    fn choose(&mut self, parents: &[impl Deref<Target = Layer>]) -> (usize, usize) {
-        let (inbox, tags, mut received) = (&mut *self.inbox, &mut *self.tags, 0);
+    fn choose(&mut self, parents: &[impl Deref<Target = ShardLayer>]) -> (usize, usize) {
+        let (inbox, seen) = (&mut *self.inbox, &mut *self.seen);
+        let mut received = 0;
         for children in parents.iter().map(|layer| layer.children(self.number)) {
             inbox[received..][..children.len()].copy_from_slice(children);
             received += children.len();
@@ -111,53 +111,53 @@ impl Shard {
         let (best, mut kept) = (keep_least(&mut inbox[..received], self.layout.width), 0);
         for at in 0..best {
             let child = inbox[at];
-            let tag = &mut tags[(child.hash >> 6) as usize & (self.layout.tags - 1)];
+            let slot = &mut seen[(child.hash >> 6) as usize & (self.layout.seen - 1)];
             inbox[kept] = child;
-            kept += usize::from(std::mem::replace(tag, child.hash) != child.hash);
+            kept += usize::from(std::mem::replace(slot, child.hash) != child.hash);
         }
         (received, kept)
     }
 }
 
-/// Builds the node and board of `child` in `record`, from the record `parent`.
+/// Builds the node and board of `child` in the record `into`, from the record `parent`.
 #[inline(always)]
-fn make<'a>(child: &Child, parent: &[u32], record: &'a mut [u32], guide: &Guide) -> &'a Node {
-    record.copy_from_slice(parent);
-    let ((old, old_ways), (node, ways)) = (split(parent), split_mut(record));
+fn make<'a>(child: &BeamChild, parent: &[u32], into: &'a mut [u32], guide: &Guide) -> &'a BeamNode {
+    into.copy_from_slice(parent);
+    let ((old, old_offsets), (node, offsets)) = (split(parent), split_mut(into));
     let step = Move::from_bits(child.step.into());
-    let slide = guide.ranking.slide(old_ways, old.blank.into(), step);
-    slide.make(ways, old.blank.into());
-    *node = Node {
-        trail: old.trail.then(step),
+    let slide = guide.ranking.slide(old_offsets, old.blank.into(), step);
+    slide.make(offsets, old.blank.into());
+    *node = BeamNode {
+        recent: old.recent.then(step),
         score: child.score,
         hash: child.hash,
         manhattan: old.manhattan + slide.manhattan(),
         blank: slide.from as u16,
         onward: MoveSet::ALL.without(step.opposite()).0.into(),
-        row: guide.row_after(old, old_ways, &slide),
+        row: guide.row_after(old, old_offsets, &slide),
     };
     node
 }
 
 /// Moves to the front the `most` children with the least keys, as judged by one histogram, and
 /// keeps their order. Returns how many it kept.
-fn keep_least(children: &mut [Child], most: usize) -> usize {
+fn keep_least(children: &mut [BeamChild], most: usize) -> usize {
     if children.len() <= most {
         return children.len();
     }
-    let range = |(low, high): (i32, i32), child: &Child| (low.min(child.key), high.max(child.key));
+    let range = |(low, high): (i32, i32), it: &BeamChild| (low.min(it.key), high.max(it.key));
     let (low, high) = children.iter().fold((i32::MAX, i32::MIN), range);
     let mut sizes = vec![0; (4 * most).next_power_of_two().min(2048)];
     let shift =
         (high.abs_diff(low) / sizes.len() as u32).checked_ilog2().map_or(0, |bits| bits + 1);
-    let bucket = |child: Child| (child.key.wrapping_sub(low) as u32 >> shift) as usize;
+    let bucket = |child: BeamChild| (child.key.wrapping_sub(low) as u32 >> shift) as usize;
     children.iter().for_each(|&child| sizes[bucket(child)] += 1);
     let (mut last, mut room, mut kept) = (0, most as u32, 0);
     while sizes[last] <= room {
         (room, last) = (room - sizes[last], last + 1);
     }
     for at in 0..children.len() {
-        // The last bucket's first children fill what room is left.
+        // The first children in the bucket at the cutoff fill the room that is left.
         let (child, end) = (children[at], last + usize::from(room > 0));
         children[kept] = child;
         kept += usize::from(bucket(child) < end);

@@ -3,10 +3,10 @@ use rand_chacha::ChaCha8Rng;
 
 use super::{
     aim::{Aim, Guide},
-    layer::{Layer, Layout, shard_of},
-    ranking::Ways,
+    layer::{BeamLayout, ShardLayer, shard_of},
+    ranking::OffsetBoard,
     region::Region,
-    training::{Lister, Trainer},
+    training::{FeatureExtractor, Trainer},
     weights::{Model, Terms, Weights},
 };
 use crate::puzzle::{Goal, Grid, Move, Puzzle, Shape};
@@ -24,19 +24,19 @@ fn a_child_s_score_is_what_its_whole_board_adds_up_to() {
         let weights = Weights { whole: Terms { far: 0, ..fitted.whole }, ..fitted.clone() };
         let goal = Goal::<Grid>::Last.grid(shape).unwrap().shuffled(&mut rng);
         let puzzle = Puzzle::on_grid(goal.shuffled(&mut rng), &Goal::Board(goal)).unwrap();
-        let (mut region, terms) =
-            (Region::new(&puzzle), bytemuck::cast::<_, [i32; 8]>(weights.whole));
-        let (lister, flat) = (Lister::new(&region), vec![0; shape.cells()]);
+        let mut region = Region::new(&puzzle);
+        let terms: [i32; 8] = bytemuck::cast(weights.whole);
+        let (extractor, flat) = (FeatureExtractor::new(&region), vec![0; shape.cells()]);
         let score = |region: &Region| {
-            let features = lister.features(Ways(&Ways::of(region)), &flat);
+            let features = extractor.features(OffsetBoard(&OffsetBoard::of(region)), &flat);
             let patterns =
                 features.patterns.iter().map(|&at| i32::from(weights.patterns[usize::from(at)]));
             patterns.chain((0..5).map(|at| features.terms[at] as i32 * terms[at])).sum::<i32>()
         };
         let guide = Guide::new(&region, Aim::Whole, Model::new(weights.clone()));
-        let mut layer = Layer::new(Layout::new(shape, 16), 0).unwrap();
+        let mut layer = ShardLayer::new(BeamLayout::new(shape, 16), 0).unwrap();
         for _ in 0..400 {
-            layer.plant(guide.root(&region), &Ways::of(&region), &guide);
+            layer.set_root(guide.root(&region), &OffsetBoard::of(&region), &guide);
             let children = layer.children(0);
             assert_eq!(children.len(), shape.moves(region.blank()).iter().count());
             for child in children {
@@ -62,7 +62,7 @@ fn the_fitted_weights_fit_their_patterns_and_cannot_overflow() {
 
 #[test]
 fn one_move_spreads_a_shard_s_children_over_all_outboxes() {
-    let (mut rng, layout) = (ChaCha8Rng::seed_from_u64(2), Layout::new(shape("6x6"), 1 << 18));
+    let (mut rng, layout) = (ChaCha8Rng::seed_from_u64(2), BeamLayout::new(shape("6x6"), 1 << 18));
     let is_in_first = |&hash: &u32| shard_of(hash, layout.shards) == 0;
     let parents: Vec<u32> =
         (&mut rng).random_iter().filter(is_in_first).take(2 * layout.width).collect();

@@ -7,11 +7,11 @@ use rand::{Rng, RngExt};
 pub use super::weights::{Terms, Weights};
 use super::{
     aim::Aim,
-    heading::{Coarse, Fine, Way},
-    patterns::{CORNERS, NEAR, NUMBERS, pair_index, square_index},
-    plan::BeamRun,
-    ranking::{Ways, step_factors},
+    heading::{Coarse, Fine, HomeOffset},
+    patterns::{CORNERS, NEAR, WEIGHT_NUMBERS, pair_index, square_index},
+    ranking::{OffsetBoard, step_factors},
     region::Region,
+    run::BeamRun,
     search::Beam,
     weights::Model,
 };
@@ -38,7 +38,7 @@ pub struct Trainer(Arc<Model>);
 impl Trainer {
     /// The number of local-pattern weights, which is the length of [`Weights::patterns`].
     pub fn patterns() -> usize {
-        NUMBERS.1
+        WEIGHT_NUMBERS.1
     }
 
     /// A trainer that ranks boards by `weights`.
@@ -49,7 +49,8 @@ impl Trainer {
     /// The length of the solution that beams of `width` find for `puzzle`, or `None` on failure.
     pub fn length(&self, puzzle: &Puzzle, width: usize) -> Option<usize> {
         let (pool, length) = (Pool::new(0).ok()?, Arc::new(OnceLock::new()));
-        let (puzzle, beams, result) = (puzzle.clone(), (width, self.0.clone()), length.clone());
+        let (puzzle, result) = (puzzle.clone(), length.clone());
+        let beams = (width, self.0.clone());
         let client = pool.client();
         let task = client.spawn(|context| async move {
             let moves = BeamRun::new(&puzzle, Some(beams), &context).carry_out().await;
@@ -75,12 +76,13 @@ impl Trainer {
             let rivals = [(); RIVALS].map(|()| board(rng.random::<u32>() as usize));
             levels.push((rivals, std::mem::replace(&mut potential, guide.potential.costs.clone())));
         });
-        let (moves, lister) = (beam.outcome().0, Lister::new(&region));
+        let (moves, extractor) = (beam.outcome().0, FeatureExtractor::new(&region));
         for (level, (&step, (rivals, potential))) in moves.iter().zip(levels).enumerate() {
             region.slide(step);
             if level >= MARGIN && level + MARGIN < moves.len() && rng.random() {
-                let boards = [Ways::of(&region)].into_iter().chain(rivals);
-                learn(&Vec::from_iter(boards.map(|ways| lister.features(Ways(&ways), &potential))));
+                let boards = [OffsetBoard::of(&region)].into_iter().chain(rivals);
+                let features = boards.map(|it| extractor.features(OffsetBoard(&it), &potential));
+                learn(&Vec::from_iter(features));
             }
         }
         Some(())
@@ -88,18 +90,18 @@ impl Trainer {
 }
 
 /// Computes the [`Features`] of boards of one shape and goal from scratch.
-pub(super) struct Lister {
+pub(super) struct FeatureExtractor {
     width: i16,
     factors: Vec<[f32; 3]>,
 }
 
-impl Lister {
-    pub fn new(region: &Region) -> Lister {
+impl FeatureExtractor {
+    pub fn new(region: &Region) -> FeatureExtractor {
         let factors = (0..region.shape.cells()).map(|home| step_factors(region, home)).collect();
-        Lister { width: region.shape.width() as i16, factors }
+        FeatureExtractor { width: region.shape.width() as i16, factors }
     }
 
-    pub fn features(&self, ways: Ways, potential: &[i32]) -> Features {
+    pub fn features(&self, board: OffsetBoard, potential: &[i32]) -> Features {
         let (width, height) = (self.width, self.factors.len() as i16 / self.width);
         let patterns = Vec::with_capacity(16 * self.factors.len());
         let mut features = Features { terms: [0.0; 5], patterns, potential: 0 };
@@ -108,12 +110,12 @@ impl Lister {
         let place = |x: i16, y: i16| ((y + 2) * (width + 4) + x + 2) as usize;
         let cells = |from| (from..height).flat_map(move |y| (from..width).map(move |x| (x, y)));
         for (cell, (x, y)) in cells(0).enumerate() {
-            if ways.at(cell) == Way::BLANK {
+            if board.at(cell) == HomeOffset::BLANK {
                 headings[place(x, y)] = (Fine::BLANK, Coarse::BLANK);
                 features.potential = potential[cell];
                 continue;
             }
-            let (across, down) = ways.at(cell).offset();
+            let (across, down) = board.at(cell).offset();
             headings[place(x, y)] = (Fine::new((across, down)), Coarse::new((across, down)));
             let [step, edge, far] = self.factors[((y + down) * width + x + across) as usize];
             let (distance, axes) = (f32::from(across.abs() + down.abs()), (across != 0, down != 0));
@@ -122,7 +124,7 @@ impl Lister {
             let terms = [step * distance, edge * distance, far * distance, square, axis];
             features.terms.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
         }
-        let numbers = &NUMBERS.0;
+        let numbers = &WEIGHT_NUMBERS.0;
         for (x, y) in cells(0) {
             let own = headings[place(x, y)].0;
             for (near, (across, down)) in NEAR.into_iter().enumerate() {

@@ -9,7 +9,7 @@ use bytemuck::{Zeroable, cast};
 use wide::{i16x8, u16x8};
 
 use super::{
-    heading::{Coarse, Fine, Offset, STEPS, Way},
+    heading::{Coarse, Fine, HomeOffset, Offset, STEPS},
     patterns::{CORNER_FACTORS, CORNERS, NEAR, Patterns, pair_index},
 };
 use crate::puzzle::Shape;
@@ -32,7 +32,7 @@ macro_rules! unrolled {
 }
 
 /// Where each row of one cell's [`Neighbourhood`] starts in a padded board, and which cells exist.
-pub(super) struct Window {
+pub(super) struct CellWindow {
     starts: [u16; ROWS],
     /// All ones for each cell that is on the board, and 0 for each that is off it.
     masks: [i16x8; ROWS],
@@ -40,18 +40,18 @@ pub(super) struct Window {
 
 /// The headings of the cells around one board's blank, which is in the middle.
 #[derive(Clone, Copy, Zeroable)]
-pub(super) struct View {
+pub(super) struct Neighbourhood {
     fine: [[Fine; ROW]; ROWS],
     coarse: [[Coarse; ROW]; ROWS],
     /// For each cell near the middle, the index of the 2x2 pattern whose top left corner it is.
     squares: [[u16; ROW]; ROWS],
 }
 
-impl Window {
-    pub fn new(shape: Shape, cell: usize) -> Window {
+impl CellWindow {
+    pub fn new(shape: Shape, cell: usize) -> CellWindow {
         let (row, column) = shape.place(cell);
         let within = |at: usize, side| at.checked_sub(REACH).filter(|&at| at < side);
-        let mut window = Window { starts: [0; ROWS], masks: [i16x8::ZERO; ROWS] };
+        let mut window = CellWindow { starts: [0; ROWS], masks: [i16x8::ZERO; ROWS] };
         for y in 0..ROWS {
             if let Some(row) = within(row + y, shape.height()) {
                 window.starts[y] = (row * shape.width() + column) as u16;
@@ -64,16 +64,16 @@ impl Window {
     }
 }
 
-impl View {
+impl Neighbourhood {
     /// Loads the headings around the blank from the board `padded`, through the blank's `window`.
     #[inline(always)]
-    pub fn look(&mut self, padded: &[Way], window: &Window) {
+    pub fn load(&mut self, padded: &[HomeOffset], window: &CellWindow) {
         unrolled!(Y in [0 1 2 3 4 5 6] {
-            let ways = eight(padded, window.starts[Y].into());
-            self.fine[Y] = Fine::of_row(ways, window.masks[Y]);
+            let offsets = eight(padded, window.starts[Y].into());
+            self.fine[Y] = Fine::of_row(offsets, window.masks[Y]);
             // No 2x2 pattern that a move changes reaches the first row or the last.
             if (1..ROWS - 1).contains(&Y) {
-                self.coarse[Y] = Coarse::of_row(ways, window.masks[Y]);
+                self.coarse[Y] = Coarse::of_row(offsets, window.masks[Y]);
             }
         });
         (self.fine[REACH][REACH], self.coarse[REACH][REACH]) = (Fine::BLANK, Coarse::BLANK);

@@ -12,19 +12,19 @@ use crate::{puzzle::Move, runtime::Arena};
 /// The most shards in a beam. A segment's id encodes its shard modulo this number.
 pub(super) const MOST_SHARDS: usize = 64;
 /// The number of moves in a [`Segment`].
-pub(super) const LEG: usize = 32;
+pub(super) const SEGMENT_LEN: usize = 32;
 
 /// A node's last moves at two bits each, latest lowest, and the id of the segment before them.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C, packed(4))]
 pub(super) struct RecentMoves {
     moves: u128,
-    leg: u32,
+    segment: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C, packed(4))]
-pub(super) struct Leg {
+pub(super) struct Segment {
     moves: u64,
     /// The previous segment's id: its index in a history times [`MOST_SHARDS`], plus its shard.
     earlier: u32,
@@ -33,7 +33,7 @@ pub(super) struct Leg {
 /// The move segments that one shard of a beam has recorded.
 pub(super) struct History {
     shard: usize,
-    legs: Arena<Leg>,
+    segments: Arena<Segment>,
     count: usize,
 }
 
@@ -48,12 +48,13 @@ impl RecentMoves {
         let unpack = |moves: u128, count| {
             (0..count).map(move |at| Move::from_bits((moves >> (2 * at)) as _))
         };
-        let mut moves: Vec<Move> = unpack(self.moves, level.min(LEG + level % LEG)).collect();
-        let mut earlier = self.leg as usize;
+        let carried = level.min(SEGMENT_LEN + level % SEGMENT_LEN);
+        let mut moves: Vec<Move> = unpack(self.moves, carried).collect();
+        let mut earlier = self.segment as usize;
         while moves.len() < level {
-            let leg = histories[earlier % MOST_SHARDS].legs[earlier / MOST_SHARDS];
-            moves.extend(unpack(leg.moves.into(), LEG));
-            earlier = leg.earlier as usize;
+            let segment = histories[earlier % MOST_SHARDS].segments[earlier / MOST_SHARDS];
+            moves.extend(unpack(segment.moves.into(), SEGMENT_LEN));
+            earlier = segment.earlier as usize;
         }
         moves.reverse();
         moves
@@ -61,28 +62,29 @@ impl RecentMoves {
 }
 
 impl History {
-    pub fn new(shard: usize, legs: Arena<Leg>) -> History {
-        History { shard, legs, count: 0 }
+    pub fn new(shard: usize, segments: Arena<Segment>) -> History {
+        History { shard, segments, count: 0 }
     }
 
     /// At every 32nd `level`, stores the older half of each of `paths`. Returns `false` if full.
     pub fn record<'a>(
         &mut self,
         level: usize,
-        trails: impl Iterator<Item = &'a mut RecentMoves>,
+        paths: impl Iterator<Item = &'a mut RecentMoves>,
     ) -> bool {
-        if level <= LEG || !level.is_multiple_of(LEG) {
+        if level <= SEGMENT_LEN || !level.is_multiple_of(SEGMENT_LEN) {
             return true;
         }
         let mut known = HashMap::new();
-        for trail in trails {
-            let leg = Leg { moves: (trail.moves >> (2 * LEG)) as u64, earlier: trail.leg };
-            let place = *known.entry(leg).or_insert(self.count);
+        for recent in paths {
+            let moves = (recent.moves >> (2 * SEGMENT_LEN)) as u64;
+            let segment = Segment { moves, earlier: recent.segment };
+            let place = *known.entry(segment).or_insert(self.count);
             if place == self.count {
-                let Some(free) = self.legs.get_mut(place) else { return false };
-                (*free, self.count) = (leg, place + 1);
+                let Some(free) = self.segments.get_mut(place) else { return false };
+                (*free, self.count) = (segment, place + 1);
             }
-            trail.leg = (place * MOST_SHARDS + self.shard) as u32;
+            recent.segment = (place * MOST_SHARDS + self.shard) as u32;
         }
         true
     }

@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::{Effort, aim::Aim, layer::Layout, region::Region, search::Beam, weights::Model};
+use super::{Effort, aim::Aim, layer::BeamLayout, region::Region, search::Beam, weights::Model};
 use crate::{
     puzzle::{Move, Puzzle},
     runtime::{Reason, TaskContext},
@@ -14,11 +14,11 @@ use crate::{
 };
 
 /// A board whose shorter side is at most this is solved by a single beam.
-const THIN: usize = 3;
+const THIN_SIDE: usize = 3;
 /// A board with fewer misplaced tiles than this is solved by a single beam.
-const FEW: usize = 100;
+const FEW_MISPLACED: usize = 100;
 /// A single beam is tried first on a large board whose Manhattan distance is below this.
-const SHALLOW: usize = 400;
+const SHALLOW_DISTANCE: usize = 400;
 
 /// The runs of one effort above 0: one from the board and, at high efforts, one from the goal.
 pub(crate) struct BeamRuns<'a>(Vec<BeamRun<'a>>);
@@ -38,15 +38,14 @@ impl<'a> BeamRuns<'a> {
         let ends = 1 + usize::from(effort.goes_both_ways());
         let beams = Some((effort.width() / ends, Model::of(puzzle.shape())));
         let puzzles = [puzzle.clone(), puzzle.reversed()];
-        BeamRuns(
-            puzzles[..ends].iter().map(|it| BeamRun::new(it, beams.clone(), context)).collect(),
-        )
+        let runs = puzzles[..ends].iter().map(|it| BeamRun::new(it, beams.clone(), context));
+        BeamRuns(runs.collect())
     }
 
     /// The peak memory of the runs, whose beams exist one at a time.
     pub fn bytes(&self) -> usize {
         let BeamRun { beams, region, .. } = &self.0[0];
-        beams.as_ref().map_or(0, |&(width, _)| Layout::new(region.shape, width).bytes())
+        beams.as_ref().map_or(0, |&(width, _)| BeamLayout::new(region.shape, width).bytes())
     }
 
     /// Executes each run and passes its solution to `offer`, stopping once `offer` returns `true`.
@@ -54,11 +53,11 @@ impl<'a> BeamRuns<'a> {
         &mut self,
         mut offer: impl FnMut(Vec<Move>) -> bool,
     ) -> Result<(), Reason> {
-        for (end, plan) in self.0.iter_mut().enumerate() {
-            if !plan.is_small() && plan.region.manhattan() < SHALLOW {
-                plan.reach(Aim::Whole).await?;
+        for (end, run) in self.0.iter_mut().enumerate() {
+            if !run.is_small() && run.region.manhattan() < SHALLOW_DISTANCE {
+                run.reach(Aim::Whole).await?;
             }
-            let moves = plan.carry_out().await?;
+            let moves = run.carry_out().await?;
             if offer(if end == 0 { moves } else { Move::undoing(&moves) }) {
                 break;
             }
@@ -67,7 +66,7 @@ impl<'a> BeamRuns<'a> {
     }
 
     pub fn counts(&self) -> impl Iterator<Item = Counts> {
-        self.0.iter().map(|plan| plan.counts)
+        self.0.iter().map(|run| run.counts)
     }
 }
 
@@ -98,7 +97,7 @@ impl<'a> BeamRun<'a> {
                 self.region.finish_ring();
                 break;
             }
-            self.region.turn();
+            self.region.reorient();
             let mut locked = 0;
             while locked < self.region.shape.width() && !self.reach(Aim::Row { locked }).await? {
                 self.context.pause().await?;
@@ -111,8 +110,8 @@ impl<'a> BeamRun<'a> {
 
     /// Whether the region is thin enough, or nearly enough solved, for a single beam to finish it.
     fn is_small(&self) -> bool {
-        let shape = self.region.shape;
-        shape.width().min(shape.height()) <= THIN || self.region.misplaced().count() < FEW
+        let side = self.region.shape.width().min(self.region.shape.height());
+        side <= THIN_SIDE || self.region.misplaced().count() < FEW_MISPLACED
     }
 
     /// Runs a beam for `aim`, plays its best moves, and returns whether they reach `aim`.
