@@ -1,9 +1,9 @@
-//! Fits the weights by which beams rank boards, from seeded random boards alone, and prints them as
-//! `src/search/beam/weights.json`. `make weights` runs it.
+//! Fits the weights by which beam search ranks boards, from seeded random boards alone, and prints
+//! them as `src/search/beam/weights.json`. `make weights` runs this program.
 //!
-//! The patterns are fitted so that, at each level of a beam, the board that led to the goal outranks
-//! random others: a softmax loss, descended by Adam. The few terms of the other beams are then tuned
-//! on the lengths of whole solutions, by trying random changes in both directions at once.
+//! The pattern weights are fitted so that, at each level of a beam, the board that led to the goal
+//! outranks random others: a softmax loss, minimized by Adam. The terms of the gathering and row
+//! beams are then tuned on solution lengths, by trying random changes in both directions.
 
 use std::{array::from_fn, thread};
 
@@ -14,32 +14,32 @@ use taquin::{
     training::{Features, Terms, Trainer, Weights},
 };
 
-/// Some shapes, and for how many steps boards of them are drawn.
-type Course = (&'static [&'static str], usize);
+/// The shapes from which training boards are drawn, and the number of training steps.
+type Schedule = (&'static [&'static str], usize);
 
-/// For the patterns of boards that are two cells thick, three, and more.
-const SMALL: [Course; 3] = [
+/// The schedules that fit the pattern weights, for a shorter side of two cells, three, and more.
+const SMALL: [Schedule; 3] = [
     (&["2x8", "2x8", "2x10", "2x12", "2x16", "2x24", "2x40"], 900),
     (&["3x5", "3x6", "3x8", "3x10", "3x12", "3x18", "3x32"], 900),
     (&["5x5", "5x5", "5x5", "6x6", "6x6", "6x6", "7x7", "7x7", "7x7", "9x9", "4x6", "4x10"], 4000),
 ];
-/// For the terms of the beams that only large boards need.
-const LARGE: Course = (&["12x12", "16x16", "20x20", "26x26", "5x36"], 240);
+/// The schedule that tunes the terms of the gathering and row beams, which large boards need.
+const LARGE: Schedule = (&["12x12", "16x16", "20x20", "26x26", "5x36"], 240);
 
-/// Boards for each step, each on a thread.
+/// The boards in each training step, each solved on its own thread.
 const BATCH: usize = 8;
 const SMALL_WIDTH: usize = 128;
 const LARGE_WIDTH: usize = 64;
-/// The difference in keys that makes one board e times likelier than another to lead to the goal.
+/// The softmax temperature: the gap in sort keys that makes a board e times likelier to be chosen.
 const TEMPERATURE: f32 = 100.0;
-/// The most that a weight moves in a step. It falls to nothing by the last.
+/// The initial learning rate, which falls linearly to 0 by the last step.
 const RATE: f32 = 4.0;
 
-/// Rough terms to start from.
+/// Rough initial terms, for the whole-board, gathering and row beams.
 const WHOLE: Terms = terms([0, 60, 20, 35, -40, 0, 0, 0]);
 const GATHER: Terms = terms([-40, 80, 50, 70, -10, 0, 0, 0]);
 const ROW: Terms = terms([-80, 80, 80, 60, -15, 160, 130, 60]);
-/// By how much each term is changed on trial.
+/// The size of the random trial change to each of the eight [`Terms`].
 const TRIAL: [f32; 8] = [25.0, 15.0, 20.0, 8.0, 15.0, 15.0, 12.0, 12.0];
 
 const fn terms([step, edge, far, square, axis, placed, fetch, carry]: [i32; 8]) -> Terms {
@@ -53,7 +53,7 @@ fn main() {
     println!("[\n{}\n]", lines.join(",\n"));
 }
 
-/// A uniform board or the end of a walk, most often with the goal's blank in a corner.
+/// A uniformly random board or the end of a random walk, most often with the usual goal.
 fn puzzle(shapes: &[&str], rng: &mut ChaCha8Rng) -> Puzzle {
     let shape: Shape = shapes.choose(rng).and_then(|it| it.parse().ok()).expect("these are shapes");
     let usual = Goal::<Grid>::Last.grid(shape).expect("standard goals fit every shape");
@@ -65,7 +65,7 @@ fn puzzle(shapes: &[&str], rng: &mut ChaCha8Rng) -> Puzzle {
     Puzzle::on_grid(board, &Goal::Board(goal)).expect("they have one shape")
 }
 
-/// Runs `work` on a batch of generators.
+/// Runs `work` on [`BATCH`] threads, each with its own generator seeded from `rng`.
 fn batch<T: Send>(rng: &mut ChaCha8Rng, work: impl Fn(ChaCha8Rng) -> T + Sync) -> [T; BATCH] {
     thread::scope(|scope| {
         let (work, rngs): (_, [_; BATCH]) = (&work, from_fn(|_| ChaCha8Rng::from_rng(rng)));
@@ -73,9 +73,9 @@ fn batch<T: Send>(rng: &mut ChaCha8Rng, work: impl Fn(ChaCha8Rng) -> T + Sync) -
     })
 }
 
-fn fit_patterns((shapes, steps): Course) -> Weights {
+fn fit_patterns((shapes, steps): Schedule) -> Weights {
     let rng = &mut ChaCha8Rng::seed_from_u64(1);
-    // The five terms that are fitted come first.
+    // `values` holds the five fitted terms, followed by the pattern weights.
     let mut values = vec![0.0; 5 + Trainer::patterns()];
     let whole: [i32; 8] = bytemuck::cast(WHOLE);
     values.iter_mut().zip(&whole[..5]).for_each(|(value, &term)| *value = term as f32);
@@ -88,28 +88,29 @@ fn fit_patterns((shapes, steps): Course) -> Weights {
     let mut moments = vec![(0.0, 0.0); values.len()];
     for step in 0..steps {
         let trainer = Trainer::new(weights(&values));
-        let slopes = batch(rng, |mut rng| {
-            let (puzzle, mut slopes) = (puzzle(shapes, &mut rng), vec![0.0; values.len()]);
-            let learn = |boards: &[Features]| add_slopes(boards, &values, &mut slopes);
+        let gradients = batch(rng, |mut rng| {
+            let (puzzle, mut gradient) = (puzzle(shapes, &mut rng), vec![0.0; values.len()]);
+            let learn = |boards: &[Features]| add_gradient(boards, &values, &mut gradient);
             trainer.compare(&puzzle, SMALL_WIDTH, &mut rng, learn).expect("there is memory");
-            // A long board would otherwise drown the short ones.
+            // Scale by board size, so that large boards do not outweigh small ones.
             let share = 50.0 / puzzle.shape().cells() as f32;
-            slopes.into_iter().map(|slope| slope * share).collect::<Vec<_>>()
+            gradient.into_iter().map(|slope| slope * share).collect::<Vec<_>>()
         });
-        let (rate, warmth) = (RATE * left(step, steps), 1.0 - 0.99f32.powi(step as i32 + 1));
+        let rate = RATE * fraction_left(step, steps);
+        let bias_correction = 1.0 - 0.99f32.powi(step as i32 + 1);
         for (at, (value, (mean, square))) in values.iter_mut().zip(&mut moments).enumerate() {
-            let slope: f32 = slopes.iter().map(|slopes| slopes[at]).sum();
+            let slope: f32 = gradients.iter().map(|gradient| gradient[at]).sum();
             (*mean, *square) = (0.8 * *mean + 0.2 * slope, 0.99 * *square + 0.01 * slope * slope);
             let rate = if at < 5 { rate / 4.0 } else { rate };
-            *value -= rate * *mean / ((*square / warmth).sqrt() + 1.0);
+            *value -= rate * *mean / ((*square / bias_correction).sqrt() + 1.0);
         }
     }
     eprintln!("fitted the patterns on {}", shapes.join(" "));
     weights(&values)
 }
 
-/// Adds the gradient of the loss for the first of `boards` not being the one that is chosen.
-fn add_slopes(boards: &[Features], values: &[f32], slopes: &mut [f32]) {
+/// Adds to `gradient` that of the softmax loss, with the first of `boards` as the right choice.
+fn add_gradient(boards: &[Features], values: &[f32], gradient: &mut [f32]) {
     let key = |board: &Features| {
         let terms = board.terms.iter().zip(values).map(|(amount, value)| amount * value);
         let patterns = board.patterns.iter().map(|&at| values[5 + usize::from(at)]);
@@ -121,12 +122,12 @@ fn add_slopes(boards: &[Features], values: &[f32], slopes: &mut [f32]) {
     let total: f32 = odds.iter().sum();
     for (place, (board, odds)) in boards.iter().zip(odds).enumerate() {
         let miss = f32::from(place == 0) - odds / total;
-        slopes.iter_mut().zip(board.terms).for_each(|(slope, amount)| *slope += miss * amount);
-        board.patterns.iter().for_each(|&at| slopes[5 + usize::from(at)] += miss);
+        gradient.iter_mut().zip(board.terms).for_each(|(slope, amount)| *slope += miss * amount);
+        board.patterns.iter().for_each(|&at| gradient[5 + usize::from(at)] += miss);
     }
 }
 
-fn tune_terms(weights: Weights, (shapes, steps): Course) -> Weights {
+fn tune_terms(weights: Weights, (shapes, steps): Schedule) -> Weights {
     let rng = &mut ChaCha8Rng::seed_from_u64(2);
     let mut values = [GATHER, ROW].map(|it| bytemuck::cast::<_, [i32; 8]>(it).map(|it| it as f32));
     let with = |values: [[f32; 8]; 2]| {
@@ -151,7 +152,7 @@ fn tune_terms(weights: Weights, (shapes, steps): Course) -> Weights {
         });
         for (change, gain) in trials {
             for (value, change) in values.as_flattened_mut().iter_mut().zip(change.as_flattened()) {
-                *value += RATE * left(step, steps) * gain * change;
+                *value += RATE * fraction_left(step, steps) * gain * change;
             }
         }
     }
@@ -159,7 +160,7 @@ fn tune_terms(weights: Weights, (shapes, steps): Course) -> Weights {
     with(values)
 }
 
-/// The share of the steps that is still to come.
-fn left(step: usize, steps: usize) -> f32 {
+/// The fraction of `steps` that remains at `step`.
+fn fraction_left(step: usize, steps: usize) -> f32 {
     1.0 - step as f32 / steps as f32
 }

@@ -1,5 +1,5 @@
-//! The heuristic for a partial goal: the largest of the tables that count every move, of the sum of
-//! the additive ones, and of the blank's own distance.
+//! The heuristic for a partial goal: the largest of each table that counts every move, the sum of
+//! the additive tables, and the blank's distance from its goal cell.
 
 use std::sync::Arc;
 
@@ -10,31 +10,31 @@ use crate::{
 };
 
 const CELLS: usize = PartialGoal::MAX_CELLS;
-/// The label of a tile that has no place in the goal. Any other's is the cell where it belongs.
+/// The label of a tile that the goal does not place. Other tiles are labelled by their goal cell.
 const UNPLACED: u8 = CELLS as u8;
 
 pub(crate) struct Partial {
     goal: PartialGoal,
-    lookups: Vec<Lookup>,
-    /// For each cell, the moves that the blank needs from there.
+    lookups: Vec<OrientedTable>,
+    /// Each cell's distance from the blank's goal cell. All 0 if the goal leaves the blank free.
     blank_distances: [u8; 32],
 }
 
-/// A table, as the board's own cells and labels see it.
-struct Lookup {
+/// A partial-goal table, with the mapping from the board's cells and labels to the table's.
+struct OrientedTable {
     table: Arc<Table>,
-    /// How the board is turned for it, and so its cell for each of the board's.
+    /// The symmetry from the board to the table. `cells` holds its image of each cell.
     symmetry: Symmetry,
     cells: [u8; 32],
-    /// The labels of the table's tiles, in its order.
+    /// The labels of the table's tiles, in the table's order.
     labels: Vec<u8>,
-    /// Each label's stride, which is 0 for a tile of no concern.
+    /// Each label's factor in the placement number, or 0 if the table does not follow that tile.
     strides: [u32; 32],
-    /// All ones if the table is additive.
-    summed: u8,
+    /// All ones if the table is additive, so that its distance joins the sum, and otherwise 0.
+    sum_mask: u8,
 }
 
-/// A board, with its placement and its distance in each table.
+/// A board's labels, with its placement number and its distance in each table.
 #[derive(Clone, Copy)]
 pub(crate) struct Placed {
     placements: [u32; MOST_TABLES],
@@ -44,7 +44,7 @@ pub(crate) struct Placed {
 }
 
 impl Partial {
-    /// The heuristic on the `tables` of a selection, unless one is lacking.
+    /// Builds the heuristic for `goal`, unless `tables` lacks one that `selection` needs.
     pub fn new(goal: PartialGoal, selection: Selection, tables: &[Arc<Table>]) -> Option<Partial> {
         let shape = goal.shape();
         let lookups = selection.lookups().into_iter().map(|(subgoal, symmetry)| {
@@ -57,8 +57,8 @@ impl Partial {
             for (tile, &label) in labels.iter().enumerate() {
                 strides[usize::from(label)] = subgoal.stride(tile) as u32;
             }
-            let summed = if subgoal.is_additive { u8::MAX } else { 0 };
-            Some(Lookup { table, symmetry, cells, labels, strides, summed })
+            let sum_mask = if subgoal.is_additive { u8::MAX } else { 0 };
+            Some(OrientedTable { table, symmetry, cells, labels, strides, sum_mask })
         });
         let mut blank_distances = [0; 32];
         if let Some(home) = goal.home(0) {
@@ -71,7 +71,7 @@ impl Partial {
         self.goal.shape()
     }
 
-    /// Looks a board up from nothing, or gives `None` if it cannot reach the goal.
+    /// Evaluates `board` from scratch. Returns `None` if it cannot reach the goal.
     pub fn evaluate(&self, board: &Grid) -> Option<Placed> {
         let (mut labels, cells) = ([UNPLACED; CELLS], board.homes());
         for home in 0..cells.len() {
@@ -94,18 +94,18 @@ impl Partial {
         if let [only] = &self.lookups[..] { only.walk(state) } else { None }
     }
 
-    /// For each table that counts every move, the best way to bring its own tiles home.
+    /// For each table that counts every move, the shortest way to put that table's tiles in place.
     pub fn openings(&self, state: &Placed) -> Vec<Vec<Move>> {
-        let opening = |lookup: &Lookup| {
+        let opening = |lookup: &OrientedTable| {
             let back =
-                |turned| Move::ALL.into_iter().find(|&it| lookup.symmetry.direction(it) == turned);
+                |image| Move::ALL.into_iter().find(|&it| lookup.symmetry.direction(it) == image);
             lookup.walk(state)?.into_iter().map(back).collect()
         };
-        self.lookups.iter().filter(|lookup| lookup.summed == 0).filter_map(opening).collect()
+        self.lookups.iter().filter(|lookup| lookup.sum_mask == 0).filter_map(opening).collect()
     }
 }
 
-impl Lookup {
+impl OrientedTable {
     #[inline(always)]
     fn cell(&self, cell: u8) -> usize {
         self.cells[usize::from(cell % 32)].into()
@@ -153,7 +153,7 @@ impl Stages for Partial {
     fn estimate(&self, state: &Placed) -> u8 {
         let (mut sum, mut most) = (0u8, self.blank_distances[usize::from(state.blank % 32)]);
         for (lookup, distance) in self.lookups.iter().zip(state.distances) {
-            (sum, most) = (sum.saturating_add(distance & lookup.summed), most.max(distance));
+            (sum, most) = (sum.saturating_add(distance & lookup.sum_mask), most.max(distance));
         }
         most.max(sum)
     }

@@ -1,8 +1,8 @@
 //! The heuristic for 17 to 25 cells: the larger of two sums, each of up to four patterns' values.
 //!
-//! A node needs no board. For each of the two *divisions* it keeps which pattern is in each cell,
-//! and each pattern's rank. A move reads the pattern off the tile's cell, and a table by the tile's
-//! two places among its fellows gives the new rank.
+//! An *oriented partition* is a partition applied to the board under one symmetry. For each of two,
+//! a node keeps which pattern is in each cell, and each pattern's rank, so it needs no board. A
+//! move reads the pattern from the tile's cell, and looks up the new rank in [`REORDERED`].
 
 use std::{array::from_fn, sync::Arc};
 
@@ -12,25 +12,25 @@ use crate::{
     puzzle::{Move, Puzzle, Shape, Symmetry, ones},
 };
 
-/// One drawing's patterns, on the board turned one way.
+/// One partition's tables, applied to a puzzle's board under one symmetry.
 pub(crate) struct OrientedPartition {
-    /// The shape of the puzzle, which may be the tables' transposed.
+    /// The puzzle's shape, which may be the transpose of the tables' shape.
     shape: Shape,
-    /// With fewer than four patterns, the last is repeated.
+    /// Each pattern's table. With fewer than four patterns, the last table is repeated.
     pub tables: [Arc<Table>; 4],
-    /// What each move adds to the blank's cell, after the turning.
+    /// The change in the blank's cell number that each move causes, after the symmetry.
     pub steps: [isize; 4],
-    /// The puzzle's board.
+    /// The state of the puzzle's start board.
     pub start: Planes,
 }
 
-/// A board as one division sees it. The vector kernel holds these same words.
+/// A board's state in one [`OrientedPartition`]. The vector kernel uses the same four words.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Planes {
-    /// A bit a cell for the low bit of its pattern's number, and for the high one. The blank has 0s.
-    /// Its cell is at the top of the first word.
+    /// Two bit planes: the low and the high bit of the pattern number in each cell, 0 for the
+    /// blank. The blank's cell number is at the top of the first word.
     pub bits: [u32; 2],
-    /// Two patterns a word, each with its rank above its value modulo 4. The sum of all four values
+    /// Two patterns per word, each as its rank above its value modulo 4. The sum of all four values
     /// is at the top of the first word.
     pub patterns: [u32; 2],
 }
@@ -45,51 +45,45 @@ impl Planes {
     }
 }
 
-/// Two divisions of one puzzle. The vector kernel reads their tables without checking bounds.
+/// Two oriented partitions of a puzzle. The vector kernel reads their tables without bounds checks.
 pub(crate) struct PartitionPair {
     shape: Shape,
-    divisions: [Arc<OrientedPartition>; 2],
+    partitions: [Arc<OrientedPartition>; 2],
     reordered: &'static [u16],
 }
 
 impl OrientedPartition {
-    /// Every division of a puzzle, or `None` if a table is damaged.
+    /// Every oriented partition for `puzzle`, or `None` if a table is missing or damaged.
     pub fn all(
         puzzle: &Puzzle,
         partition: Partition,
         tables: &[Arc<Table>],
-    ) -> Option<Vec<Arc<OrientedPartition>>> {
-        let (blank, mut divisions) = (puzzle.completed_goal().blank(), Vec::new());
+    ) -> Option<Vec<Arc<Self>>> {
+        let (blank, mut partitions) = (puzzle.completed_goal().blank(), Vec::new());
         for symmetry in partition.symmetries(puzzle.shape(), blank) {
-            for patterns in partition.divisions(symmetry.shape(), symmetry.cell(blank)) {
+            for patterns in partition.pattern_sets(symmetry.shape(), symmetry.cell(blank)) {
                 let table = |pattern| tables.iter().find(|table| table.pattern == pattern).cloned();
                 let tables: Vec<_> = patterns.into_iter().map(table).collect::<Option<_>>()?;
-                divisions.push(Arc::new(OrientedPartition::new(puzzle, symmetry, &tables)?));
+                partitions.push(Arc::new(OrientedPartition::new(puzzle, symmetry, &tables)?));
             }
         }
-        Some(divisions)
+        Some(partitions)
     }
 
-    fn new(
-        puzzle: &Puzzle,
-        symmetry: Symmetry,
-        tables: &[Arc<Table>],
-    ) -> Option<OrientedPartition> {
+    fn new(puzzle: &Puzzle, symmetry: Symmetry, tables: &[Arc<Table>]) -> Option<Self> {
         let (board, goal) = (puzzle.board(), puzzle.completed_goal());
-        // Where the tile that belongs in each cell is, both after the turning.
+        // `cells` maps each goal cell to its tile's current cell, both after the symmetry.
         let (places, mut cells) = (board.homes(), [0; 32]);
         for (home, tile) in goal.tiles().enumerate() {
             cells[symmetry.cell(home)] = symmetry.cell(places[tile]);
         }
         let blank = symmetry.cell(board.blank());
         let entry = |table: &Table| {
-            Entry::new(
-                &ones(table.pattern.cells).map(|home| cells[home]).collect::<Vec<_>>(),
-                blank,
-            )
+            let tiles: Vec<_> = ones(table.pattern.cells).map(|home| cells[home]).collect();
+            Entry::new(&tiles, blank)
         };
         let values = pdb::values(tables.iter().map(|table| (&**table, entry(table))))?;
-        // A sum that a byte cannot hold is past any bound that is searched.
+        // Saturating is safe: a sum that overflows a byte is above any bound that is searched.
         let total = values.iter().copied().fold(0, u8::saturating_add);
         let mut start = Planes {
             bits: [(blank as u32) << Planes::BLANK_SHIFT, 0],
@@ -111,18 +105,17 @@ impl OrientedPartition {
 }
 
 impl PartitionPair {
-    /// Both divisions must be of one puzzle.
-    pub fn new(divisions: [Arc<OrientedPartition>; 2]) -> PartitionPair {
-        let shape = divisions[0].shape;
-        assert_eq!(shape, divisions[1].shape);
-        let cohorts = divisions[0].tables[0].cohorts();
+    /// Pairs two oriented partitions, which must be of the same puzzle.
+    pub fn new(partitions: [Arc<OrientedPartition>; 2]) -> PartitionPair {
+        let shape = partitions[0].shape;
+        assert_eq!(shape, partitions[1].shape);
+        let cohorts = partitions[0].tables[0].cohorts();
         let fits = |table: &Arc<Table>| {
             std::ptr::eq(table.cohorts(), cohorts) && table.pattern.tiles() <= SIX
         };
-        assert!(
-            divisions.iter().all(|it| it.tables.iter().all(fits)) && cohorts.directory().is_some()
-        );
-        PartitionPair { shape, divisions, reordered: &REORDERED }
+        assert!(partitions.iter().all(|it| it.tables.iter().all(fits)));
+        assert!(cohorts.directory().is_some());
+        PartitionPair { shape, partitions, reordered: &REORDERED }
     }
 
     pub fn shape(&self) -> Shape {
@@ -130,26 +123,26 @@ impl PartitionPair {
     }
 
     pub fn divisions(&self) -> [&OrientedPartition; 2] {
-        [&self.divisions[0], &self.divisions[1]]
+        [&self.partitions[0], &self.partitions[1]]
     }
 
     #[inline]
     pub fn directory(&self) -> &Directory {
-        self.divisions[0].tables[0].cohorts().directory().expect("`new` has seen to it")
+        self.partitions[0].tables[0].cohorts().directory().expect("`new` checks that it exists")
     }
 }
 
 impl Stages for PartitionPair {
     type State = [Planes; 2];
-    /// With the division and the pattern that it is for.
+    /// The bit to read, the index of its oriented partition, and the number of its pattern.
     type Probe<'a> = (Probe<'a>, u8, u8);
     const STAGES: usize = 2;
 
     #[inline(always)]
     fn begin(&self, stage: usize, state: &mut [Planes; 2], step: Move) -> Self::Probe<'_> {
-        let (division, Planes { bits, patterns }) = (&*self.divisions[stage], &mut state[stage]);
+        let (partition, Planes { bits, patterns }) = (&*self.partitions[stage], &mut state[stage]);
         let to = (bits[0] >> Planes::BLANK_SHIFT) as usize;
-        let from = to.wrapping_add_signed(division.steps[step as usize]);
+        let from = to.wrapping_add_signed(partition.steps[step as usize]);
         let [low, high] = bits.map(|bits| (bits >> from & 1).wrapping_neg());
         let (number, both) = (low & 1 | high & 2, 1 << from | 1 << to);
         let tiles = ((1 << self.shape.cells()) - 1) ^ 1 << to;
@@ -159,13 +152,13 @@ impl Stages for PartitionPair {
             bits[1] ^ both & high,
         ];
 
-        let (word, shift) =
-            (&mut patterns[number as usize / 2], number % 2 * Planes::PATTERN_BITS + 2);
+        let word = &mut patterns[number as usize / 2];
+        let shift = number % 2 * Planes::PATTERN_BITS + 2;
         let (old, after) = (*word >> shift & 1023, before ^ both);
         let rank =
             self.reordered[(old as usize * SIX + place(before, from)) * SIX + place(after, to)];
         *word ^= (old ^ u32::from(rank)) << shift;
-        let table = &division.tables[number as usize];
+        let table = &partition.tables[number as usize];
         let cohort = self.directory().number(after, table.pattern.tiles(), from);
         (table.probe_at(rank.into(), cohort), stage as u8, number as u8)
     }
@@ -177,8 +170,8 @@ impl Stages for PartitionPair {
 
     #[inline(always)]
     fn finish(&self, state: &mut [Planes; 2], (probe, stage, number): Self::Probe<'_>) -> u8 {
-        let (planes, shift) =
-            (&mut state[usize::from(stage & 1)], u32::from(number & 1) * Planes::PATTERN_BITS);
+        let planes = &mut state[usize::from(stage & 1)];
+        let shift = u32::from(number & 1) * Planes::PATTERN_BITS;
         let word = &mut planes.patterns[usize::from(number >> 1 & 1)];
         let old = *word >> shift & 3;
         let new = u32::from(probe.read()) << 1 | !old & 1;

@@ -1,9 +1,9 @@
-//! How any goal is brought to the form that the tables were built for.
+//! Mapping any goal of up to 16 cells to the form that the tables were built for.
 //!
-//! A *split* flips the board so that the goal's blank is in the top-left quadrant, and divides the
-//! tiles into patterns by rows. The second split transposes the board first, so it divides by
-//! columns. Tiles are relabelled so that each pattern's are consecutive, in the goal's reading
-//! order. Only that relabelling depends on more of the goal than where its blank is.
+//! A *split* is a partition under a symmetry that puts the goal's blank in the top-left quadrant.
+//! The split *by rows* only flips the board, and the split *by columns* also transposes it. Tiles
+//! get *labels* such that each pattern's are consecutive, in the goal's reading order. Only the
+//! labels depend on more of the goal than the blank's cell.
 
 use std::{array::from_fn, sync::Arc};
 
@@ -17,68 +17,68 @@ pub(super) const PATTERNS: usize = 3;
 /// The label of the blank, which is in no pattern.
 const BLANK: u8 = 15;
 
-/// One of a split's patterns. As an index it needs no bounds check.
+/// The index of a pattern in a split. As an enum, it indexes arrays without a bounds check.
 #[derive(Clone, Copy, Default)]
-pub(crate) enum Part {
+pub(crate) enum PatternIndex {
     #[default]
     First,
     Second,
     Third,
 }
 
-/// A move from one cell of the blank, in a split's own cells.
+/// A precomputed move from one cell of the blank, in a split's cell numbering.
 #[derive(Clone, Copy, Default)]
 #[repr(align(8))]
-pub(super) struct Shift {
-    /// The tile's cell, and so the blank's new one.
+pub(super) struct SplitMove {
+    /// The cell that the tile leaves, which becomes the blank's.
     pub from: u8,
-    /// Both cells, one bit each.
+    /// The mask of the tile's old and new cells.
     pub cells: u16,
-    /// Where in a view's order the earlier of them is.
+    /// The bit offset in `View::order` of the earlier of the move's two cells.
     pub shift: u8,
     /// Whether the tile moves to a later cell.
     pub forward: bool,
 }
 
-/// The split by rows and the split by columns, for goals with the blank in one cell.
+/// The two oriented partitions, by rows and by columns, for goals with the blank in a given cell.
 pub(crate) struct Splits(pub [Split; 2]);
 
+/// A partition of up to 16 cells under one symmetry, with lookup tables for making moves in it.
 pub(crate) struct Split {
     pub tables: Vec<Arc<Table>>,
-    /// The same, with the last repeated to make up the number.
+    /// `tables`, with the last repeated to fill the array.
     padded: [Arc<Table>; PATTERNS],
-    /// The width after transposition.
+    /// The board's width after the symmetry.
     pub(super) width: usize,
-    /// Where each cell of the board goes, and where each cell of the split comes from.
+    /// The split's cell for each cell of the board. `sources` is the inverse.
     pub(super) cells: [u8; 16],
     pub(super) sources: [u8; 16],
-    /// What each move adds to the blank's cell.
+    /// The change in the blank's cell number that each move causes.
     pub(super) steps: [isize; 4],
-    pub(super) slides: [[Shift; 4]; 16],
+    pub(super) slides: [[SplitMove; 4]; 16],
     /// The label of the tile whose goal is each cell.
     pub(super) labels: [u8; 16],
 
-    // For each label:
-    /// Its pattern.
-    pub(super) parts: [Part; 16],
-    /// What a rank gains when it passes each other label, backwards and forwards; 0 if their
-    /// patterns differ.
+    /// The pattern that each label belongs to.
+    pub(super) parts: [PatternIndex; 16],
+    /// The change in rank as one label passes another, indexed by direction (backwards, forwards)
+    /// and the two labels. It is 0 if their patterns differ.
     pub(super) terms: [[[i16; 16]; 16]; 2],
-    /// 1 in its pattern's 16-bit field.
+    /// For each label, a 1 in its pattern's 16-bit field.
     pub(super) units: [u64; 16],
-    /// The factorial of its number within its pattern, in that field.
+    /// For each label, the factorial of its number in its pattern, in the pattern's 16-bit field.
     pub(super) weights: [u64; 16],
-    /// 1 in the nibble of each larger label of its pattern.
+    /// For each label, a 1 in the nibble of each larger label of the same pattern.
     pub(super) larger: [u64; 16],
 }
 
 impl Splits {
-    /// The splits over the tables of [`Partition::patterns`].
+    /// Builds both splits for a goal's `blank`. `tables` must cover its [`Partition::patterns`].
     pub fn new(partition: Partition, blank: usize, tables: &[Arc<Table>]) -> Splits {
         let table = |pattern| tables.iter().find(|table| table.pattern == pattern).cloned();
         let symmetries = partition.symmetries(partition.shape, blank);
         Splits([symmetries[0], symmetries[1]].map(|symmetry| {
-            let patterns = partition.divisions(symmetry.shape(), symmetry.cell(blank)).remove(0);
+            let patterns = partition.pattern_sets(symmetry.shape(), symmetry.cell(blank)).remove(0);
             let tables: Option<_> = patterns.into_iter().map(table).collect();
             Split::new(symmetry, tables.expect("each pattern has its table"))
         }))
@@ -91,7 +91,7 @@ impl Split {
         let shape = symmetry.shape();
         let slide = |to: usize, step: Move| {
             let from = shape.neighbour(to, symmetry.direction(step))?;
-            Some(Shift {
+            Some(SplitMove {
                 from: from as u8,
                 cells: 1 << from | 1 << to,
                 shift: 4 * from.min(to) as u8,
@@ -119,15 +119,16 @@ impl Split {
             split.sources[usize::from(split.cells[source])] = source as u8;
         }
         let mut first = 0;
-        for (part, table) in [Part::First, Part::Second, Part::Third].into_iter().zip(tables) {
+        let parts = [PatternIndex::First, PatternIndex::Second, PatternIndex::Third];
+        for (part, table) in parts.into_iter().zip(tables) {
             split.label(part, table.pattern, first);
             first += table.pattern.tiles();
         }
         split
     }
 
-    /// Gives the tiles of a pattern the labels from `first` on.
-    fn label(&mut self, part: Part, pattern: Pattern, first: usize) {
+    /// Gives the tiles of `pattern` the labels from `first` on, and fills the per-label tables.
+    fn label(&mut self, part: PatternIndex, pattern: Pattern, first: usize) {
         for (number, cell) in ones(pattern.cells).enumerate() {
             let label = first + number;
             self.labels[cell] = label as u8;
@@ -144,7 +145,7 @@ impl Split {
     }
 
     #[inline(always)]
-    pub(super) fn probe(&self, part: Part, entry: Entry) -> Probe<'_> {
+    pub(super) fn probe(&self, part: PatternIndex, entry: Entry) -> Probe<'_> {
         let table = &self.padded[part as usize];
         let cohort = table.cohorts().small_number(entry.occupied as u16, entry.blank.into());
         table.probe_at(entry.rank.into(), cohort)

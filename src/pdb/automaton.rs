@@ -1,8 +1,8 @@
 //! The automaton that keeps IDA* from taking two paths to one board (Taylor and Korf 1993).
 //!
-//! From each cell of the blank, list the strings of moves by length and then alphabetically, and
-//! forbid any that reaches a board already seen. A path that holds a forbidden string has a shorter
-//! or alphabetically earlier twin, so the alphabetically first optimal solution is never lost.
+//! From each cell of the blank, list the move strings by length and then alphabetically, and forbid
+//! any that reaches a board already seen. A path with a forbidden substring has a shorter or
+//! alphabetically earlier equivalent, so the alphabetically first optimal solution is never pruned.
 //! Other optimal solutions are, so counting them needs depth 2, which only forbids undoing a move.
 
 use std::collections::{HashMap, HashSet};
@@ -11,7 +11,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::puzzle::{Move, MoveSet, Shape, Symmetry};
 
-/// A state's number, above four bits that hold the moves that it allows.
+/// An automaton state: its number, shifted above four bits that hold the moves it allows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Handle(pub u32);
@@ -22,7 +22,7 @@ impl Handle {
         MoveSet(self.0 as u8 & 15)
     }
 
-    /// The same state, allowing only those of its moves that are in `moves`.
+    /// This state, with its allowed moves limited to `moves`.
     pub fn restricted(self, moves: MoveSet) -> Handle {
         Handle(self.0 & (!15 | u32::from(moves.0)))
     }
@@ -33,36 +33,36 @@ impl Handle {
     }
 }
 
-/// It allows only legal moves, whether it was built or read. The vector kernel relies on that.
+/// A move-pruning automaton. The vector kernel relies on it allowing only legal moves.
 pub(crate) struct Automaton {
     shape: Shape,
-    /// The start state of each cell, in the place of the first few states, and then four successors for each state.
+    /// Each cell's start state, padded to a whole number of states, then four successors per state.
     handles: Vec<Handle>,
 }
 
-/// The vector kernel has 19 bits for a state.
+/// The limit on automaton states: the vector kernel stores a state's number in 19 bits.
 const MOST_STATES: usize = 1 << 19;
 const FORBIDDEN: u32 = u32::MAX;
 
-/// An allowed string of moves from some cell.
-struct Prefix {
+/// A node in the trie of allowed move strings that start from one cell of the blank.
+struct MoveString {
     next: [u32; 4],
-    /// The string less its first move.
+    /// The index of this string without its first move.
     suffix: u32,
-    /// Whether a forbidden string, which holds no shorter one, starts with this.
-    matters: bool,
+    /// Whether this string needs a state: it is empty, or a prefix of a minimal forbidden string.
+    needs_state: bool,
 }
 
-/// The states that stand for the start handles.
+/// How many state numbers are reserved so that the start handles fit at the front of the table.
 fn start_states(shape: Shape) -> usize {
     shape.cells().div_ceil(4).max(4)
 }
 
 impl Automaton {
-    /// The automaton that forbids strings of up to `depth` moves.
+    /// Builds the automaton that forbids redundant strings of up to `depth` moves.
     pub fn new(shape: Shape, depth: usize) -> Automaton {
-        let edges = compile(&list_prefixes(shape, depth), shape.cells());
-        let (classes, starts) = (merge_equals(&edges), start_states(shape));
+        let edges = compile(&allowed_strings(shape, depth), shape.cells());
+        let (classes, starts) = (equivalence_classes(&edges), start_states(shape));
         let handle = |state: u32| {
             let Some(edges) = edges.get(state as usize) else { return Handle(0) };
             let moves: MoveSet =
@@ -79,13 +79,13 @@ impl Automaton {
         Automaton { shape, handles }
     }
 
-    /// The most memory that [`Automaton::new`] takes. Two more moves take under eight times as much.
+    /// The peak memory of [`Automaton::new`]. It grows under eightfold for each 2 added to `depth`.
     pub fn build_bytes(shape: Shape, depth: usize) -> usize {
         let at_ten: usize = if shape.is_packable() { 8 << 20 } else { 16 << 20 };
         at_ten << (3 * depth.saturating_sub(10)).div_ceil(2) >> 10usize.saturating_sub(depth)
     }
 
-    /// The inverse of [`Automaton::to_bytes`], if the bytes are a sound automaton for `shape`.
+    /// Reads what [`Automaton::to_bytes`] wrote. Returns `None` unless it is valid for `shape`.
     pub fn from_bytes(shape: Shape, bytes: &[u8]) -> Option<Automaton> {
         let words = bytes.as_chunks().0.iter();
         let handles: Vec<Handle> = words.map(|&word| Handle(u32::from_le_bytes(word))).collect();
@@ -95,11 +95,11 @@ impl Automaton {
         Some(Automaton { shape, handles }).filter(|read| is_whole && read.allows_only_legal_moves())
     }
 
-    /// Follows every allowed move from every start, with the blank's cell beside the state.
+    /// Checks that no allowed path from any start state takes the blank off the board.
     fn allows_only_legal_moves(&self) -> bool {
         let legal: Vec<MoveSet> =
             (0..self.shape.cells()).map(|cell| self.shape.moves(cell)).collect();
-        // For each state, four bits a cell: the moves that have been followed from there.
+        // For each state, four bits per cell of the blank: the moves already followed from there.
         let mut followed = vec![0u128; self.handles.len() / 4];
         let mut waiting: Vec<(Handle, usize)> =
             self.handles.iter().copied().zip(0..legal.len()).collect();
@@ -147,19 +147,19 @@ impl Automaton {
         self.handles[4 * handle.state() + step as usize]
     }
 
-    /// The successor of state `s` by move `m` is at `4s + m`.
+    /// The transition table: the successor of state `s` by move `m` is at index `4s + m`.
     pub fn handles(&self, shape: Shape) -> &[Handle] {
         assert!(shape == self.shape && self.handles.len() < 4 * MOST_STATES);
         &self.handles
     }
 }
 
-/// Every allowed string shorter than `depth`, by length. The first are each cell's empty string.
-fn list_prefixes(shape: Shape, depth: usize) -> Vec<Prefix> {
+/// The trie of allowed strings of up to `depth` moves, by length. Index `c` is cell `c`'s root.
+fn allowed_strings(shape: Shape, depth: usize) -> Vec<MoveString> {
     let cells = shape.cells();
-    let prefix = |suffix| Prefix { next: [FORBIDDEN; 4], suffix, matters: false };
-    let mut prefixes: Vec<Prefix> = (0..cells).map(|_| prefix(FORBIDDEN)).collect();
-    // A board has five bits a cell. Each tile is named by where it starts, the blank included.
+    let prefix = |suffix| MoveString { next: [FORBIDDEN; 4], suffix, needs_state: false };
+    let mut prefixes: Vec<MoveString> = (0..cells).map(|_| prefix(FORBIDDEN)).collect();
+    // A board has five bits per cell. Each tile, and the blank, is numbered by its starting cell.
     let start: u128 = (0..cells).map(|cell| (cell as u128) << (5 * cell)).sum();
     let swapped = |board: u128, a: usize, b: usize| {
         let change = (board >> (5 * a) ^ board >> (5 * b)) & 31;
@@ -169,7 +169,7 @@ fn list_prefixes(shape: Shape, depth: usize) -> Vec<Prefix> {
     let mut older = HashSet::new();
     let mut first = 0;
     for _ in 0..depth {
-        // A board seen before is one layer back or in the new layer, since the graph is bipartite.
+        // The graph is bipartite, so a repeated board is in the previous layer or the new one.
         let present =
             layer.iter().map(|&(origin, _, board)| (origin, board.to_le_bytes())).collect();
         let mut seen = std::mem::replace(&mut older, present);
@@ -190,7 +190,7 @@ fn list_prefixes(shape: Shape, depth: usize) -> Vec<Prefix> {
                     prefixes.push(prefix(suffix));
                     next_layer.push((origin, next as u8, after));
                 } else {
-                    prefixes[index].matters = true;
+                    prefixes[index].needs_state = true;
                 }
             }
         }
@@ -198,27 +198,27 @@ fn list_prefixes(shape: Shape, depth: usize) -> Vec<Prefix> {
         layer = next_layer;
     }
     for index in (0..prefixes.len()).rev() {
-        let leads_on = |&next: &u32| prefixes.get(next as usize).is_some_and(|next| next.matters);
-        prefixes[index].matters |= index < cells || prefixes[index].next.iter().any(leads_on);
+        let leads_on = |&next: &u32| prefixes.get(next as usize).is_some_and(|it| it.needs_state);
+        prefixes[index].needs_state |= index < cells || prefixes[index].next.iter().any(leads_on);
     }
     prefixes
 }
 
-/// Aho-Corasick: the state after any path is its longest suffix that matters.
-fn compile(prefixes: &[Prefix], cells: usize) -> Vec<[u32; 4]> {
+/// Builds the transitions (Aho-Corasick). A path's state is its longest suffix that `needs_state`.
+fn compile(prefixes: &[MoveString], cells: usize) -> Vec<[u32; 4]> {
     let mut states: Vec<u32> = Vec::with_capacity(prefixes.len());
     let mut count = 0;
     for prefix in prefixes {
-        states.push(if prefix.matters { count } else { states[prefix.suffix as usize] });
-        count += u32::from(prefix.matters);
+        states.push(if prefix.needs_state { count } else { states[prefix.suffix as usize] });
+        count += u32::from(prefix.needs_state);
     }
     debug_assert!(states[..cells].iter().copied().eq(0..cells as u32));
     let state = |next: u32| states.get(next as usize).copied().unwrap_or(FORBIDDEN);
-    prefixes.iter().filter(|prefix| prefix.matters).map(|prefix| prefix.next.map(state)).collect()
+    prefixes.iter().filter(|it| it.needs_state).map(|it| it.next.map(state)).collect()
 }
 
-/// Moore's algorithm: numbers the classes of states that allow the same strings.
-fn merge_equals(edges: &[[u32; 4]]) -> Vec<u32> {
+/// Numbers the classes of states that allow the same move strings (Moore's algorithm).
+fn equivalence_classes(edges: &[[u32; 4]]) -> Vec<u32> {
     let mut classes = vec![0; edges.len()];
     loop {
         let mut numbers = HashMap::new();

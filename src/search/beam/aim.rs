@@ -1,34 +1,35 @@
-//! What a beam is for, and how it is steered there.
+//! The target of one beam search, and the *steering* terms that are added to scores to reach it.
 
 use std::sync::Arc;
 
 use super::{
-    node::{Node, Row},
+    node::{BeamNode, RowProgress},
     potential::Potential,
-    ranking::{Ranking, Slide, Ways},
+    ranking::{OffsetBoard, Ranking, TileMove},
     region::Region,
     weights::Model,
 };
 use crate::puzzle::Move;
 
-/// A gathering is over when the tiles are this far from home on average.
+/// [`Aim::Gather`] is reached when the tiles' mean distance from their goal cells is at most this.
 const GATHERED: i32 = 2;
-/// The measure of a node that has reached the aim.
+/// What [`Guide::remaining`] returns for a node that has reached the beam's aim.
 pub(super) const REACHED: i32 = i32::MIN;
-/// What the goal's key is lowered by, so that it is sure to be chosen.
+/// The amount taken off the goal board's sort key, so that the beam is sure to keep it.
 const GOAL_BONUS: i32 = 1 << 20;
 
+/// The condition at which a beam search succeeds.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Aim {
-    /// The goal.
+    /// Solve the whole board.
     Whole,
-    /// All tiles near their homes.
+    /// Bring the tiles near their goal cells.
     Gather,
-    /// The top row in place, without moving its first so many tiles.
+    /// Solve the top row, without moving its first `locked` tiles.
     Row { locked: usize },
 }
 
-/// A ranking, with what an aim adds to it.
+/// Evaluates a beam's nodes: the board ranking, plus the terms that steer towards the beam's aim.
 pub(super) struct Guide {
     aim: Aim,
     pub ranking: Ranking,
@@ -44,27 +45,27 @@ impl Guide {
         };
         let mut ranking = Ranking::new(region, model, terms);
         if let Aim::Row { locked: locked @ 1.. } = aim {
-            for (cell, site) in ranking.sites.iter_mut().enumerate().take(2 * region.shape.width())
-            {
+            let top_rows = 2 * region.shape.width();
+            for (cell, info) in ranking.cells.iter_mut().enumerate().take(top_rows) {
                 let is_open = |&step: &Move| region.shape.neighbour(cell, step) >= Some(locked);
-                site.moves = site.moves.iter().filter(is_open).collect();
+                info.moves = info.moves.iter().filter(is_open).collect();
             }
         }
         Guide { aim, ranking, potential: Potential::flat(region.shape) }
     }
 
-    pub fn root(&self, region: &Region) -> Node {
+    pub fn root(&self, region: &Region) -> BeamNode {
         let placed = region.placed();
-        Node {
+        BeamNode {
             hash: 0x9e37_79b9,
             manhattan: region.manhattan() as i32,
             blank: region.blank() as u16,
-            row: Row { placed: placed as u16, next: region.find(placed) as u16 },
-            ..Node::default()
+            row: RowProgress { placed: placed as u16, next: region.find(placed) as u16 },
+            ..BeamNode::default()
         }
     }
 
-    /// For how many levels a beam goes on without getting further.
+    /// How many levels a beam may go without progress before it stops.
     pub fn patience(&self) -> usize {
         let shape = self.ranking.shape;
         match self.aim {
@@ -74,8 +75,8 @@ impl Guide {
         }
     }
 
-    /// Keeps the potential up with the leading `ways` of a level.
-    pub fn follow(&mut self, level: usize, ways: Ways) {
+    /// Every few levels, refits the blank's potential to `board`, the best board of `level`.
+    pub fn refit_potential(&mut self, level: usize, board: OffsetBoard) {
         let shape = self.ranking.shape;
         let sides = shape.width() + shape.height();
         let interval = match self.aim {
@@ -84,13 +85,13 @@ impl Guide {
             Aim::Row { .. } => return,
         };
         if level.is_multiple_of(interval) {
-            self.potential.fit(&self.ranking, ways, if level == 0 { sides } else { 3 });
+            self.potential.fit(&self.ranking, board, if level == 0 { sides } else { 3 });
         }
     }
 
-    /// How far a node has yet to go, or [`REACHED`].
+    /// How far `node`, whose sort key is `key`, is from the aim (less is nearer), or [`REACHED`].
     #[inline]
-    pub fn measure(&self, node: &Node, key: i32) -> i32 {
+    pub fn remaining(&self, node: &BeamNode, key: i32) -> i32 {
         let shape = self.ranking.shape;
         match self.aim {
             Aim::Whole if node.manhattan > 0 => node.score,
@@ -100,44 +101,44 @@ impl Guide {
         }
     }
 
-    /// What a child's key is more than its score.
+    /// The amount added to the score of the child that `slide` makes, to give the child's sort key.
     #[inline(always)]
-    pub fn steering(&self, node: &Node, ways: Ways, slide: &Slide) -> i32 {
+    pub fn steering(&self, node: &BeamNode, board: OffsetBoard, slide: &TileMove) -> i32 {
         self.potential.costs[slide.from]
             + match self.aim {
-                Aim::Row { .. } => self.row_cost(self.row_after(node, ways, slide), slide.from),
+                Aim::Row { .. } => self.row_cost(self.row_after(node, board, slide), slide.from),
                 _ if node.manhattan + slide.manhattan() == 0 => -GOAL_BONUS,
                 _ => 0,
             }
     }
 
-    /// What a move makes of a node's row. `ways` is the board before it.
+    /// The progress on the top row after `slide`. `board` is that of `node`, before the move.
     #[inline(always)]
-    pub fn row_after(&self, node: &Node, ways: Ways, slide: &Slide) -> Row {
+    pub fn row_after(&self, node: &BeamNode, board: OffsetBoard, slide: &TileMove) -> RowProgress {
         match self.aim {
             Aim::Row { .. } if slide.home <= node.row.placed.into() => {
-                self.changed_row(ways, slide, node.blank as usize)
+                self.changed_row(board, slide, node.blank as usize)
             }
             _ => node.row,
         }
     }
 
-    /// The same, where the tile that goes `to` a cell was placed, or comes next.
-    fn changed_row(&self, ways: Ways, slide: &Slide, to: usize) -> Row {
+    /// The top row's progress after `slide` takes a placed tile, or the next one, to the cell `to`.
+    fn changed_row(&self, board: OffsetBoard, slide: &TileMove, to: usize) -> RowProgress {
         let ranking = &self.ranking;
         if slide.home != to {
-            return Row { placed: slide.home as u16, next: to as u16 };
+            return RowProgress { placed: slide.home as u16, next: to as u16 };
         }
         let is_placed =
-            |&cell: &usize| cell != slide.from && ranking.home(ways, cell) == Some(cell);
+            |&cell: &usize| cell != slide.from && ranking.home(board, cell) == Some(cell);
         let placed = to + 1 + (to + 1..ranking.shape.width()).take_while(is_placed).count();
         let next =
-            (placed..ranking.shape.cells()).find(|&it| ranking.home(ways, it) == Some(placed));
-        Row { placed: placed as u16, next: next.unwrap_or(placed) as u16 }
+            (placed..ranking.shape.cells()).find(|&it| ranking.home(board, it) == Some(placed));
+        RowProgress { placed: placed as u16, next: next.unwrap_or(placed) as u16 }
     }
 
     #[inline]
-    fn row_cost(&self, row: Row, blank: usize) -> i32 {
+    fn row_cost(&self, row: RowProgress, blank: usize) -> i32 {
         let (ranking, terms) = (&self.ranking, &self.ranking.terms);
         let (placed, next) = (usize::from(row.placed), usize::from(row.next));
         let ahead = terms.fetch * ranking.distance(blank, next)

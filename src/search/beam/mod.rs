@@ -1,29 +1,30 @@
-//! Short solutions at any size, and what can be proven of them without tables.
+//! Beam search, which finds short but possibly suboptimal solutions at any size, without tables.
 //!
 //! Placing the tiles one by one always gives a solution. Beams of growing width then look for
-//! shorter ones, each from the start, and between them IDA* raises a lower bound. Work is counted in
-//! nodes and never by the clock, so an [`Effort`] gives one answer on any machine.
+//! shorter ones, each from the start, and between them IDA* raises a lower bound. Work is counted
+//! in nodes, never in time, so an [`Effort`] gives the same answer on any machine. A tile's *home*
+//! is its goal cell, and a *level* is one depth of a beam.
 
 mod aim;
 mod effort;
 mod heading;
+mod history;
 mod layer;
+mod neighbourhood;
 mod node;
 mod patterns;
 mod place;
-mod plan;
 mod potential;
 mod ranking;
 mod region;
+mod run;
 mod search;
 mod shard;
 #[cfg(test)]
 mod tests;
-mod trail;
 #[doc(hidden)]
 pub mod training;
-mod view;
 mod weights;
 
 pub use effort::Effort;
-pub(crate) use plan::{BeamRun, BeamRuns};
+pub(crate) use run::{BeamRun, BeamRuns};

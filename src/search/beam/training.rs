@@ -1,4 +1,4 @@
-//! What `build-tools/fit-weights` learns from. It is no part of the library's interface.
+//! Training data for `build-tools/fit-weights`. This module is not part of the library's interface.
 
 use std::sync::{Arc, OnceLock};
 
@@ -7,49 +7,50 @@ use rand::{Rng, RngExt};
 pub use super::weights::{Terms, Weights};
 use super::{
     aim::Aim,
-    heading::{Coarse, Fine, Way},
-    patterns::{CORNERS, NEAR, NUMBERS, pair_index, square_index},
-    plan::BeamRun,
-    ranking::{Ways, step_factors},
+    heading::{Coarse, Fine, HomeOffset},
+    patterns::{CORNERS, NEAR, WEIGHT_NUMBERS, pair_index, square_index},
+    ranking::{OffsetBoard, step_factors},
     region::Region,
+    run::BeamRun,
     search::Beam,
     weights::Model,
 };
 use crate::{puzzle::Puzzle, runtime::Pool};
 
-/// How many boards of a beam the one on its winning path is compared with.
+/// How many random boards of a level are compared with the board on the beam's best path.
 const RIVALS: usize = 7;
-/// So many levels at each end teach little: the beam is not full, or has nothing left to get wrong.
+/// The levels skipped at each end of a path, where the beam is not yet full or cannot go wrong.
 const MARGIN: usize = 8;
 
-/// What a board's key is made of.
+/// The features of a board, from which its sort key in a beam is computed.
 pub struct Features {
-    /// What each of the first five [`Terms`] is multiplied by.
+    /// The factor of each of the first five [`Terms`].
     pub terms: [f32; 5],
-    /// The place among the weights of each of its patterns.
+    /// The index in [`Weights::patterns`] of each local pattern on the board.
     pub patterns: Vec<u16>,
-    /// The rest of the key.
+    /// The potential of the blank's cell, which is added to the sort key without a weight.
     pub potential: i32,
 }
 
-/// A solver with weights that are being tried.
+/// A beam solver that runs with trial weights.
 pub struct Trainer(Arc<Model>);
 
 impl Trainer {
-    /// How many weights there are for patterns.
+    /// The number of local-pattern weights, which is the length of [`Weights::patterns`].
     pub fn patterns() -> usize {
-        NUMBERS.1
+        WEIGHT_NUMBERS.1
     }
 
-    /// One with these weights.
+    /// A trainer that ranks boards by `weights`.
     pub fn new(weights: Weights) -> Trainer {
         Trainer(Model::new(weights))
     }
 
-    /// The length of its solution of a puzzle, by beams of one width.
+    /// The length of the solution that beams of `width` find for `puzzle`, or `None` on failure.
     pub fn length(&self, puzzle: &Puzzle, width: usize) -> Option<usize> {
         let (pool, length) = (Pool::new(0).ok()?, Arc::new(OnceLock::new()));
-        let (puzzle, beams, result) = (puzzle.clone(), (width, self.0.clone()), length.clone());
+        let (puzzle, result) = (puzzle.clone(), length.clone());
+        let beams = (width, self.0.clone());
         let client = pool.client();
         let task = client.spawn(|context| async move {
             let moves = BeamRun::new(&puzzle, Some(beams), &context).carry_out().await;
@@ -59,8 +60,8 @@ impl Trainer {
         *length.get()?
     }
 
-    /// Runs one narrow beam towards the goal. For some of its levels, gives `learn` the board that
-    /// led furthest, and then some rivals.
+    /// Runs one beam of `width` towards the goal. For a sample of its levels, passes `learn` the
+    /// features of the board on the best path, followed by those of random boards of that level.
     pub fn compare(
         &self,
         puzzle: &Puzzle,
@@ -75,45 +76,46 @@ impl Trainer {
             let rivals = [(); RIVALS].map(|()| board(rng.random::<u32>() as usize));
             levels.push((rivals, std::mem::replace(&mut potential, guide.potential.costs.clone())));
         });
-        let (moves, lister) = (beam.outcome().0, Lister::new(&region));
+        let (moves, extractor) = (beam.outcome().0, FeatureExtractor::new(&region));
         for (level, (&step, (rivals, potential))) in moves.iter().zip(levels).enumerate() {
             region.slide(step);
             if level >= MARGIN && level + MARGIN < moves.len() && rng.random() {
-                let boards = [Ways::of(&region)].into_iter().chain(rivals);
-                learn(&Vec::from_iter(boards.map(|ways| lister.features(Ways(&ways), &potential))));
+                let boards = [OffsetBoard::of(&region)].into_iter().chain(rivals);
+                let features = boards.map(|it| extractor.features(OffsetBoard(&it), &potential));
+                learn(&Vec::from_iter(features));
             }
         }
         Some(())
     }
 }
 
-/// Lists the terms of a key from nothing, for boards of one shape and goal.
-pub(super) struct Lister {
+/// Computes the [`Features`] of boards of one shape and goal from scratch.
+pub(super) struct FeatureExtractor {
     width: i16,
     factors: Vec<[f32; 3]>,
 }
 
-impl Lister {
-    pub fn new(region: &Region) -> Lister {
+impl FeatureExtractor {
+    pub fn new(region: &Region) -> FeatureExtractor {
         let factors = (0..region.shape.cells()).map(|home| step_factors(region, home)).collect();
-        Lister { width: region.shape.width() as i16, factors }
+        FeatureExtractor { width: region.shape.width() as i16, factors }
     }
 
-    pub fn features(&self, ways: Ways, potential: &[i32]) -> Features {
+    pub fn features(&self, board: OffsetBoard, potential: &[i32]) -> Features {
         let (width, height) = (self.width, self.factors.len() as i16 / self.width);
         let patterns = Vec::with_capacity(16 * self.factors.len());
         let mut features = Features { terms: [0.0; 5], patterns, potential: 0 };
-        // The headings, with two cells of wall all round.
+        // Each cell's headings, inside a border of two cells of wall.
         let mut headings = vec![(Fine::WALL, Coarse::WALL); ((width + 4) * (height + 4)) as usize];
         let place = |x: i16, y: i16| ((y + 2) * (width + 4) + x + 2) as usize;
         let cells = |from| (from..height).flat_map(move |y| (from..width).map(move |x| (x, y)));
         for (cell, (x, y)) in cells(0).enumerate() {
-            if ways.at(cell) == Way::BLANK {
+            if board.at(cell) == HomeOffset::BLANK {
                 headings[place(x, y)] = (Fine::BLANK, Coarse::BLANK);
                 features.potential = potential[cell];
                 continue;
             }
-            let (across, down) = ways.at(cell).offset();
+            let (across, down) = board.at(cell).offset();
             headings[place(x, y)] = (Fine::new((across, down)), Coarse::new((across, down)));
             let [step, edge, far] = self.factors[((y + down) * width + x + across) as usize];
             let (distance, axes) = (f32::from(across.abs() + down.abs()), (across != 0, down != 0));
@@ -122,11 +124,11 @@ impl Lister {
             let terms = [step * distance, edge * distance, far * distance, square, axis];
             features.terms.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
         }
-        let numbers = &NUMBERS.0;
+        let numbers = &WEIGHT_NUMBERS.0;
         for (x, y) in cells(0) {
             let own = headings[place(x, y)].0;
             for (near, (across, down)) in NEAR.into_iter().enumerate() {
-                // A pair on the board is counted at its first cell.
+                // Count a pair of two board cells only once, at the earlier cell.
                 let other = headings[place(x + across, y + down)].0;
                 if (down, across) > (0, 0) || other == Fine::WALL {
                     features.patterns.push(numbers.pairs[pair_index(own, near, other)] - 1);

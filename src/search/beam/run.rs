@@ -1,62 +1,63 @@
-//! One whole solution, by beams of one width or by none.
+//! A *run* builds one whole solution, by a series of beams of one width or by placing tiles alone.
 //!
-//! A small board gets one beam to the goal. A large one gets one that gathers the tiles near their
-//! homes, and then one for each row. A beam that stalls stops at its best board, and a tile is
-//! placed for good before the next starts, so a plan always ends.
+//! A small board gets one beam to the goal. A large one gets a beam that gathers the tiles near
+//! their goal cells, and then a beam for each row. A beam that stalls stops at its best board, and
+//! a tile is placed for good before the next beam starts, so a run always ends.
 
 use std::sync::Arc;
 
-use super::{Effort, aim::Aim, layer::Layout, region::Region, search::Beam, weights::Model};
+use super::{Effort, aim::Aim, layer::BeamLayout, region::Region, search::Beam, weights::Model};
 use crate::{
     puzzle::{Move, Puzzle},
     runtime::{Reason, TaskContext},
     search::Counts,
 };
 
-/// One beam goes to the goal on a board that is no thicker than this, or has so few tiles misplaced.
-const THIN: usize = 3;
-const FEW: usize = 100;
-/// It is also tried first on a board that starts with a Manhattan distance below this.
-const SHALLOW: usize = 400;
+/// A board whose shorter side is at most this is solved by a single beam.
+const THIN_SIDE: usize = 3;
+/// A board with fewer misplaced tiles than this is solved by a single beam.
+const FEW_MISPLACED: usize = 100;
+/// A single beam is tried first on a large board whose Manhattan distance is below this.
+const SHALLOW_DISTANCE: usize = 400;
 
-/// The plans of one effort above 0.
+/// The runs of one effort above 0: one from the board and, at high efforts, one from the goal.
 pub(crate) struct BeamRuns<'a>(Vec<BeamRun<'a>>);
 
+/// The construction of one whole solution, by a series of beams or by placing tiles one by one.
 pub(crate) struct BeamRun<'a> {
     context: &'a TaskContext,
     region: Region,
-    /// The beams' width and their weights, if there are to be any.
+    /// The beam width and the ranking's weights, or `None` to place tiles without beams.
     beams: Option<(usize, Arc<Model>)>,
     counts: Counts,
 }
 
 impl<'a> BeamRuns<'a> {
-    /// The puzzle must be solvable.
+    /// Prepares the runs of `effort` for `puzzle`, which must be solvable.
     pub fn new(puzzle: &Puzzle, effort: Effort, context: &'a TaskContext) -> BeamRuns<'a> {
         let ends = 1 + usize::from(effort.goes_both_ways());
         let beams = Some((effort.width() / ends, Model::of(puzzle.shape())));
         let puzzles = [puzzle.clone(), puzzle.reversed()];
-        BeamRuns(
-            puzzles[..ends].iter().map(|it| BeamRun::new(it, beams.clone(), context)).collect(),
-        )
+        let runs = puzzles[..ends].iter().map(|it| BeamRun::new(it, beams.clone(), context));
+        BeamRuns(runs.collect())
     }
 
-    /// The most memory that their beams take, one at a time.
+    /// The peak memory of the runs, whose beams exist one at a time.
     pub fn bytes(&self) -> usize {
         let BeamRun { beams, region, .. } = &self.0[0];
-        beams.as_ref().map_or(0, |&(width, _)| Layout::new(region.shape, width).bytes())
+        beams.as_ref().map_or(0, |&(width, _)| BeamLayout::new(region.shape, width).bytes())
     }
 
-    /// Carries each out, and gives `offer` its solution, until that says that it will do.
+    /// Executes each run and passes its solution to `offer`, stopping once `offer` returns `true`.
     pub async fn carry_out(
         &mut self,
         mut offer: impl FnMut(Vec<Move>) -> bool,
     ) -> Result<(), Reason> {
-        for (end, plan) in self.0.iter_mut().enumerate() {
-            if !plan.is_small() && plan.region.manhattan() < SHALLOW {
-                plan.reach(Aim::Whole).await?;
+        for (end, run) in self.0.iter_mut().enumerate() {
+            if !run.is_small() && run.region.manhattan() < SHALLOW_DISTANCE {
+                run.reach(Aim::Whole).await?;
             }
-            let moves = plan.carry_out().await?;
+            let moves = run.carry_out().await?;
             if offer(if end == 0 { moves } else { Move::undoing(&moves) }) {
                 break;
             }
@@ -65,12 +66,12 @@ impl<'a> BeamRuns<'a> {
     }
 
     pub fn counts(&self) -> impl Iterator<Item = Counts> {
-        self.0.iter().map(|plan| plan.counts)
+        self.0.iter().map(|run| run.counts)
     }
 }
 
 impl<'a> BeamRun<'a> {
-    /// The plan of effort 0, with no beams. The puzzle must be solvable.
+    /// The run of effort 0, which places tiles without beams. `puzzle` must be solvable.
     pub fn placing(puzzle: &Puzzle, context: &'a TaskContext) -> BeamRun<'a> {
         BeamRun::new(puzzle, None, context)
     }
@@ -96,7 +97,7 @@ impl<'a> BeamRun<'a> {
                 self.region.finish_ring();
                 break;
             }
-            self.region.turn();
+            self.region.reorient();
             let mut locked = 0;
             while locked < self.region.shape.width() && !self.reach(Aim::Row { locked }).await? {
                 self.context.pause().await?;
@@ -107,13 +108,13 @@ impl<'a> BeamRun<'a> {
         Ok(std::mem::take(&mut self.region.moves))
     }
 
-    /// Whether one beam can see to all the tiles that are out of place.
+    /// Whether the region is thin enough, or nearly enough solved, for a single beam to finish it.
     fn is_small(&self) -> bool {
-        let shape = self.region.shape;
-        shape.width().min(shape.height()) <= THIN || self.region.misplaced().count() < FEW
+        let side = self.region.shape.width().min(self.region.shape.height());
+        side <= THIN_SIDE || self.region.misplaced().count() < FEW_MISPLACED
     }
 
-    /// Plays the moves of a beam, and returns whether they reach its aim.
+    /// Runs a beam for `aim`, plays its best moves, and returns whether they reach `aim`.
     async fn reach(&mut self, aim: Aim) -> Result<bool, Reason> {
         let Some((width, model)) = self.beams.clone() else { return Ok(false) };
         self.context.pause().await?;
