@@ -52,6 +52,8 @@ def stopping() -> None:
         sent.append(time.perf_counter())
         os.kill(os.getpid(), signal.SIGINT)
 
+    # Python installs no handler if it starts with SIGINT ignored, as a script's background job does.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     for turn in range(10):
         threading.Timer(0.01 + turn / 31, interrupt).start()
         try:

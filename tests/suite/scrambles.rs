@@ -213,8 +213,12 @@ fn boards_are_printed_as_they_are_made_and_ctrl_c_keeps_them() {
     // By now the other run is far past its first board.
     let first: Vec<Board> = lines.take(1000).map(|line| board(&line)).collect();
     json.signal("INT");
-    let answer: Answer = serde_json::from_reader(json.0.stdout.take().unwrap()).unwrap();
+    // A thread reads the answer, so that the wait for the exit can time out.
+    let stdout = json.0.stdout.take().unwrap();
+    let reading = std::thread::spawn(|| serde_json::from_reader::<_, Answer>(stdout));
+    let status = json.exit_status();
+    let answer = reading.join().unwrap().unwrap();
     let kept = answer.boards.unwrap();
-    assert_eq!((answer.reason, json.exit_status()), (Some(Reason::Cancelled), Some(3)));
+    assert_eq!((answer.reason, status), (Some(Reason::Cancelled), Some(3)));
     assert!(!kept.is_empty() && kept.iter().zip(first).all(|(kept, first)| *kept == first.into()));
 }

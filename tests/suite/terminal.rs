@@ -5,6 +5,7 @@ use std::{
     io::{Read, Write},
     os::unix::ffi::OsStrExt,
     process::Command,
+    sync::mpsc,
 };
 
 use rustix::{
@@ -19,7 +20,7 @@ fn on_terminal(command: Command, typed: &str) -> (Option<i32>, String) {
     interrupted_at(command, typed, None)
 }
 
-/// The same, with Ctrl-C once a `cue` has been shown.
+/// Runs a command as [`on_terminal`] does, and sends it SIGINT once the screen shows `cue`.
 fn interrupted_at(mut command: Command, typed: &str, cue: Option<&str>) -> (Option<i32>, String) {
     let mut screen =
         File::from(openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap());
@@ -36,21 +37,29 @@ fn interrupted_at(mut command: Command, typed: &str, cue: Option<&str>) -> (Opti
     let mut process = Running(command.stdin(open()).stdout(open()).stderr(open()).spawn().unwrap());
     drop(command);
     screen.write_all(typed.as_bytes()).unwrap();
+    // A thread reads the terminal, so that the waits for the cue and for the exit can time out.
+    let (sender, output) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut buffer = [0; 1024];
+        // Reading a terminal fails once the program has closed it.
+        while let Ok(count @ 1..) = screen.read(&mut buffer) {
+            let _ = sender.send(buffer[..count].to_vec());
+        }
+    });
     let mut shown = Vec::new();
     if let Some(cue) = cue {
-        while !String::from_utf8_lossy(&shown).contains(cue) {
-            let mut more = [0; 1024];
-            let count = screen.read(&mut more).unwrap();
-            shown.extend(&more[..count]);
-        }
+        eventually(|| {
+            let has_exited = process.0.try_wait().unwrap().is_some();
+            shown.extend(output.try_iter().flatten());
+            let shown = String::from_utf8_lossy(&shown);
+            assert!(!has_exited, "the program exited before Ctrl-C: {shown}");
+            shown.contains(cue)
+        });
         process.signal("INT");
     }
-    let reading = std::thread::spawn(move || {
-        // The end of a terminal is an error.
-        let _ = screen.read_to_end(&mut shown);
-        String::from_utf8_lossy(&shown).replace('\r', "")
-    });
-    (process.exit_status(), reading.join().unwrap())
+    let status = process.exit_status();
+    shown.extend(output.iter().flatten());
+    (status, String::from_utf8_lossy(&shown).replace('\r', ""))
 }
 
 #[test]

@@ -34,6 +34,8 @@ def python(code, setup="true"):
 def test_ctrl_c_stops_a_call_and_its_work(endless):
     # The timer's thread only runs if the call lets go of the interpreter.
     ran = python(f"""
+# Python installs no handler if it starts with SIGINT ignored, as a script's background job does.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 solver = taquin.Solver(threads=1)
 solver.solve({EIGHTY})
 threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()

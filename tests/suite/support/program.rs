@@ -3,8 +3,10 @@
 use std::{
     io::{Read, Write},
     process::{Child, Command, Stdio},
+    sync::{Arc, Once, atomic::AtomicBool},
 };
 
+use signal_hook::{consts::SIGINT, flag};
 use taquin::protocol::Answer;
 
 pub const TAQUIN: &str = env!("CARGO_BIN_EXE_taquin");
@@ -19,6 +21,7 @@ pub struct Ran {
 
 /// A command with pipes, the tests' tables, and no way to reach the user's own daemon.
 pub fn command(program: &str, arguments: &[&str]) -> Command {
+    give_children_default_sigint();
     let mut command = Command::new(program);
     command
         .args(arguments)
@@ -27,6 +30,18 @@ pub fn command(program: &str, arguments: &[&str]) -> Command {
         .env_remove("TAQUIN_NOTATION");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
+}
+
+/// Makes SIGINT fatal to child processes, even if the tests were started with SIGINT ignored, as a
+/// shell script's background jobs are.
+///
+/// A child inherits an ignored signal, but `exec` resets a handled one to its default action. So the
+/// test process installs a handler, which only carries out the default action.
+fn give_children_default_sigint() {
+    static INSTALLED: Once = Once::new();
+    INSTALLED.call_once(|| {
+        flag::register_conditional_default(SIGINT, Arc::new(AtomicBool::new(true))).unwrap();
+    });
 }
 
 /// A command that runs after some shell code, such as a `ulimit`.
