@@ -15,7 +15,7 @@ use crate::{
     solving::lengths,
     support::{
         program::taquin,
-        reference::{census, distances, tiles_of},
+        reference::{distances, tiles_of},
         *,
     },
 };
@@ -47,21 +47,6 @@ fn known(names: &[&str]) -> (Vec<Board>, Vec<usize>) {
             (board(&line), line.split('#').nth(1).unwrap().trim().parse::<usize>().unwrap())
         })
         .unzip()
-}
-
-#[test]
-#[ignore = "needs ../shared"]
-fn breadth_first_counts_are_the_published_ones() {
-    let depths = rows::<4>("boards/depths.tsv");
-    for (shape, depth) in [("4x4", 18), ("3x3", 31), ("2x2", 6), ("3x2", 21), ("4x2", 36)] {
-        let published =
-            depths.iter().filter(|[width, height, ..]| format!("{width}x{height}") == shape);
-        let counts = census(usual_goal(shape), depth)
-            .layers
-            .into_iter()
-            .map(|layer| layer.len().to_string());
-        assert!(counts.eq(published.take(depth + 1).map(|[.., count]| count.clone())), "{shape}");
-    }
 }
 
 #[test]

@@ -21,9 +21,39 @@ pub fn lengths(solver: &Solver, puzzles: impl IntoIterator<Item = Puzzle>) -> Ve
 
 #[test]
 fn breadth_first_counts_are_the_published_ones() {
-    let counts: Vec<usize> = census(usual_goal("4x4"), 18).layers.iter().map(Vec::len).collect();
-    // Korf and Schultze 2005; OEIS A089484.
-    assert_eq!((counts[10], counts[18]), (1948, 447_342));
+    // The number of boards at each distance from the goal. Those of 4x4 are from Korf and Schultze
+    // 2005 (OEIS A089484), and those of the smaller shapes from benwh1/eggbot.
+    let published: [(&str, &[usize]); 5] = [
+        (
+            "4x4",
+            &[
+                1, 2, 4, 10, 24, 54, 107, 212, 446, 946, 1948, 3938, 7808, 15544, 30821, 60842,
+                119000, 231844, 447342,
+            ],
+        ),
+        (
+            "3x3",
+            &[
+                1, 2, 4, 8, 16, 20, 39, 62, 116, 152, 286, 396, 748, 1024, 1893, 2512, 4485, 5638,
+                9529, 10878, 16993, 17110, 23952, 20224, 24047, 15578, 14560, 6274, 3910, 760, 221,
+                2,
+            ],
+        ),
+        ("2x2", &[1, 2, 2, 2, 2, 2, 1]),
+        ("3x2", &[1, 2, 3, 5, 6, 7, 10, 12, 12, 16, 23, 25, 28, 39, 44, 40, 29, 21, 18, 12, 6, 1]),
+        (
+            "4x2",
+            &[
+                1, 2, 3, 6, 10, 14, 19, 28, 42, 61, 85, 119, 161, 215, 293, 396, 506, 632, 788,
+                985, 1194, 1414, 1664, 1884, 1999, 1958, 1770, 1463, 1076, 667, 361, 190, 88, 39,
+                19, 7, 1,
+            ],
+        ),
+    ];
+    for (shape, counts) in published {
+        let layers = census(usual_goal(shape), counts.len() - 1).layers;
+        assert_eq!(layers.iter().map(Vec::len).collect::<Vec<_>>(), counts, "{shape}");
+    }
 }
 
 #[test]
