@@ -6,7 +6,7 @@
 >>> taquin.distances(taquin.scramble(3, distance=30)).tolist()
 [30, 30, 30]
 
-The functions share one `Solver`, which starts with the first call.
+The module's functions are methods of one shared `Solver`, whose threads start at the first call.
 """
 
 from ._boards import MOVES
@@ -14,7 +14,7 @@ from ._errors import LimitError, UnsolvableError
 from ._native import VERSION as _VERSION
 from ._results import Review, Solution
 from ._solver import Solver
-from ._solver import unstarted as _unstarted
+from ._solver import lazy_solver as _lazy_solver
 
 __version__ = _VERSION
 __all__ = [
@@ -31,7 +31,7 @@ __all__ = [
     "solve",
 ]
 
-_shared = _unstarted()
+_shared = _lazy_solver()
 solve = _shared.solve
 distances = _shared.distances
 hints = _shared.hints

@@ -1,4 +1,4 @@
-"""Boards, batches and moves, from the forms that callers have to those that the library reads."""
+"""Converts callers' boards, batches and moves to the forms that the Rust extension accepts."""
 
 import itertools
 import math
@@ -11,33 +11,36 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-# NumPy would import this on first use, and a child that is forked during an import can hang.
+# Import numpy.ma now, not on first use: a child process that is forked during an import can hang.
 import numpy.ma
 from numpy.typing import ArrayLike, NDArray
 
 from ._native import Question
 
 MOVES = ("D", "L", "R", "U")
-"""Where the blank goes. This is the order of the columns of `hints`."""
+"""The four directions in which the blank can move, in the order of the columns of `hints`."""
 
 Board: TypeAlias = str | Sequence[Any] | ArrayLike
 Boards: TypeAlias = Sequence[Any] | ArrayLike
 Size: TypeAlias = str | int | None
-Given: TypeAlias = str | list[list[str]]
+TextOrCells: TypeAlias = str | list[list[str]]
 
 
-class Group(NamedTuple):
-    """The boards of a batch that have one shape, as integers, and their rows in the batch."""
+class ShapeGroup(NamedTuple):
+    """An integer array of same-shaped boards from a batch, and each board's index in the batch."""
 
     boards: NDArray[Any]
     rows: Sequence[int]
 
 
-def given(board: Board, name: str = "a board") -> Given:
-    """Text as it is, and anything else as rows of cells, or one row of them all."""
+def text_or_cells(board: Board, name: str = "a board") -> TextOrCells:
+    """Converts a board or goal to rows of cells as strings, or leaves it as text if it is text.
+
+    A flat list becomes a single row. Error messages refer to the value as `name`.
+    """
     if getattr(board, "ndim", 0) > 2:
         raise ValueError(f"{name} has one or two dimensions; take one row of a batch")
-    cells = _builtin(board)
+    cells = _to_builtin(board)
     if isinstance(cells, str):
         return cells
     if not isinstance(cells, list):
@@ -47,32 +50,33 @@ def given(board: Board, name: str = "a board") -> Given:
     return [[str(cell) for cell in row] for row in rows]
 
 
-def _builtin(value: Any) -> Any:
-    """A value in Python's own types: lists for arrays, text for bytes, and None if missing."""
+def _to_builtin(value: Any) -> Any:
+    """Converts arrays to lists, bytes to text, and missing values such as NaN to None."""
     if isinstance(value, float):
         return None if math.isnan(value) else value
     if isinstance(value, int | str):
         return value
     if _has_arrow_tensors(value) and hasattr(value, "as_py"):
-        # A single tensor's `as_py` would flatten it.
+        # `as_py` would flatten an Arrow tensor, so convert the tensor as a column of one row.
         import pyarrow
 
-        return _builtin(_from_arrow_tensors(pyarrow.repeat(value, 1))[0])
+        return _to_builtin(_from_arrow_tensors(pyarrow.repeat(value, 1))[0])
     if hasattr(value, "as_py"):
-        return _builtin(value.as_py())
+        return _to_builtin(value.as_py())
     if hasattr(value, "__array__"):
-        # `asarray` drops a mask, and a masked array's `tolist` gives None for each masked cell.
+        # Skip `asarray` for a masked array: it drops the mask. `tolist` makes masked cells None.
         value = (value if np.ma.isMaskedArray(value) else np.asarray(value)).tolist()
     if isinstance(value, bytes | bytearray):
         return _decoded(value)
     if isinstance(value, Sequence) and not isinstance(value, str):
-        return [_builtin(item) for item in value]
-    # A caller who has `pandas.NA` has imported pandas already.
+        return [_to_builtin(item) for item in value]
+    # Recognise `pandas.NA` without importing pandas: a caller who passes NA has imported it.
     return None if value is getattr(sys.modules.get("pandas"), "NA", None) else value
 
 
 def _decoded(text: bytes | bytearray) -> str:
-    # Every board has a tile 1, and no text has the byte 1.
+    # A byte of value 1 shows that the bytes are tile numbers and not text: every board has a
+    # tile 1, while a board written as text never contains that control character.
     if 1 in text:
         raise ValueError("bytes are read as text; for a number in each byte, use numpy.frombuffer")
     try:
@@ -81,61 +85,71 @@ def _decoded(text: bytes | bytearray) -> str:
         raise ValueError("bytes are read as text, and these are not UTF-8") from None
 
 
-def question(board: Given | None, goal: Board | None, size: Size, **options: Any) -> Question:
-    """A question about a board, or without one about the goal."""
+def make_question(
+    board: TextOrCells | None, goal: Board | None, size: Size, **options: Any
+) -> Question:
+    """Bundles a board, its goal and the search options into a `Question` for the Rust extension.
+
+    If `board` is None, the goal serves as the board. A `size` that does not match is an error.
+    """
     if isinstance(size, int | np.integer):
         size = f"{size}x{size}"
     elif not isinstance(size, str | None):
         raise TypeError("size is a square's side, or text with the width first, such as '4x3'")
-    asked = Question(board, None if goal is None else given(goal, "a goal"), size, **options)
-    if size is not None and asked.shape() != Question(None, None, size).shape():
-        height, width = asked.shape()
+    question = Question(
+        board, None if goal is None else text_or_cells(goal, "a goal"), size, **options
+    )
+    if size is not None and question.shape() != Question(None, None, size).shape():
+        height, width = question.shape()
         raise ValueError(f"the board is {width} wide and {height} high, but size is {size!r}")
-    return asked
+    return question
 
 
-def batch(
+def read_batch(
     boards: Boards, goal: Board | None, size: Size, **options: Any
 ) -> tuple[NDArray[Any], Question]:
-    """An array of integers with a board in each row, and a question that has their shape."""
+    """Converts a batch to an integer array with one board a row. All must have the same shape.
+
+    Also returns a `Question` that holds the boards' shape, the goal and the search options.
+    """
     (tiles, _), *others = grouped_by_shape(boards, goal, size)
     if others:
         raise ValueError(f"row {others[0].rows[0]}: its shape is not that of the first board")
     if tiles.shape == (0,):
-        return tiles, question(None, goal, size, **options)
+        return tiles, make_question(None, goal, size, **options)
     if tiles.ndim not in (2, 3):
         raise ValueError(f"a batch is (n, cells) or (n, height, width), not {tiles.shape}")
     if tiles.shape[1:] == (4,) and size is None and goal is None:
         raise ValueError("these rows of 4 could be one board, which goes in a list, or need size=2")
-    # A board in order is never at fault, so any error here is about the shape.
-    model = np.arange(math.prod(tiles.shape[1:])).reshape(tiles.shape[1:])
-    return tiles, question(given(model), goal, size, **options)
+    # Check the shape on a board of tiles 0, 1, 2, ..., which cannot cause an error about a tile.
+    ordered = np.arange(math.prod(tiles.shape[1:])).reshape(tiles.shape[1:])
+    return tiles, make_question(text_or_cells(ordered), goal, size, **options)
 
 
-def grouped_by_shape(boards: Boards, goal: Board | None, size: Size) -> list[Group]:
-    """A batch as one group for each shape, in order of first appearance.
+def grouped_by_shape(boards: Boards, goal: Board | None, size: Size) -> list[ShapeGroup]:
+    """Splits a batch of boards into one group for each shape, in order of first appearance.
 
     An array of integers is one group, and is not copied. Other boards are read one by one.
     """
     whole = _as_array(boards)
     if whole.dtype.kind in "iu" or len(whole) == 0:
-        # A masked cell is the blank. `filled` makes a copy only if there is one.
-        return [Group(np.ma.filled(whole, 0), range(len(whole)))]
+        # A masked cell is the blank, 0. `filled` copies the array only if some cell is masked.
+        return [ShapeGroup(np.ma.filled(whole, 0), range(len(whole)))]
     tiles: dict[tuple[int, int], array[int]] = defaultdict(lambda: array("H"))
     rows: dict[tuple[int, int], array[int]] = defaultdict(lambda: array("q"))
     for row, board in enumerate(whole):
         try:
-            asked = question(given(board), goal, size)
-            shape = asked.shape()
+            question = make_question(text_or_cells(board), goal, size)
+            shape = question.shape()
         except (TypeError, ValueError) as error:
             raise type(error)(f"row {row}: {error}") from None
-        tiles[shape].extend(asked.tiles())
+        tiles[shape].extend(question.tiles())
         rows[shape].append(row)
-    return [Group(np.asarray(tiles[shape]).reshape(-1, *shape), rows[shape]) for shape in rows]
+    return [ShapeGroup(np.asarray(tiles[shape]).reshape(-1, *shape), rows[shape]) for shape in rows]
 
 
 def _as_array(boards: Any) -> NDArray[Any]:
-    """An array, perhaps masked, that has a board in each row. Its rows may be Python objects."""
+    """Converts a batch to an array with one board a row. It may be masked or of dtype object."""
     if np.ma.isMaskedArray(boards):
         whole: NDArray[Any] = boards
     elif _has_arrow_tensors(boards):
@@ -155,9 +169,9 @@ def _as_array(boards: Any) -> NDArray[Any]:
 
 
 def _would_be_misread(items: Sequence[Any]) -> bool:
-    """Whether `np.asarray` would drop a mask or take bytes for numbers, in these nested lists."""
+    """Whether `np.asarray(items)` would drop a mask, or read bytes as numbers, at any depth."""
     kinds = set(map(type, items))
-    # Arrow's scalars have `as_py`, and NumPy takes its binary ones for numbers too.
+    # `as_py` identifies an Arrow scalar. NumPy reads Arrow's binary scalars as numbers, not text.
     if any(issubclass(it, np.ma.MaskedArray | bytearray) or hasattr(it, "as_py") for it in kinds):
         return True
     if not any(issubclass(it, list | tuple) for it in kinds):
@@ -172,7 +186,10 @@ def _has_arrow_tensors(value: Any) -> bool:
 
 
 def _from_arrow_tensors(column: Any) -> NDArray[Any]:
-    """An Arrow column of tensors, with 0 for each null cell. NumPy would flatten each tensor."""
+    """Converts an Arrow column of tensors to a NumPy array, with 0 for each null cell.
+
+    Unlike `np.asarray`, this function keeps each tensor's shape.
+    """
     import pyarrow
 
     column = column.combine_chunks() if hasattr(column, "combine_chunks") else column
@@ -181,7 +198,7 @@ def _from_arrow_tensors(column: Any) -> NDArray[Any]:
         raise TypeError(f"row {row}: a board is text, a list, a list of rows or an array, not null")
     cells = column.storage.flatten()
     if cells.null_count:
-        # `to_numpy_ndarray` would give whatever lies under a null.
+        # Replace null cells with 0 first: `to_numpy_ndarray` gives arbitrary values for nulls.
         filled = pyarrow.FixedSizeListArray.from_arrays(
             cells.fill_null(0), type=column.storage.type
         )
@@ -190,9 +207,12 @@ def _from_arrow_tensors(column: Any) -> NDArray[Any]:
     return tensors
 
 
-def written(moves: str | Sequence[Any] | ArrayLike, notation: str) -> str:
-    """Moves as text in a notation. Integers are indices into MOVES, or in "numbers" tiles."""
-    listed = _builtin(moves)
+def moves_as_text(moves: str | Sequence[Any] | ArrayLike, notation: str) -> str:
+    """Converts a list or array of moves to text in `notation`. Text is returned unchanged.
+
+    Integers are indices into `MOVES`, except in the notation "numbers", where they are tiles.
+    """
+    listed = _to_builtin(moves)
     if isinstance(listed, str):
         return listed
     if not isinstance(listed, list):

@@ -1,4 +1,4 @@
-"""The two exceptions that Python has none of its own for."""
+"""The package's own exceptions, for the two failures that no built-in exception describes."""
 
 from typing import Any
 
@@ -10,14 +10,14 @@ class UnsolvableError(ValueError):
 
 
 class LimitError(RuntimeError):
-    """A search was stopped before its proof.
+    """A search hit a limit before it proved its answer.
 
     Attributes:
-        reason: "timeout", "memory", "effort", or "length" for `at_most`.
-        lower_bound: The moves that the board is proven to need, if its search had begun.
-        generated: The nodes that its search generated.
-        row: In a batch, the index of that board.
-        results: In a batch, what the call would have returned for the rows before that one.
+        reason: The limit that was hit: "timeout", "memory", "effort", or "length" for `at_most`.
+        lower_bound: How many moves the board is proven to need, or None if no search had begun.
+        generated: How many nodes the stopped search generated.
+        row: In a batch, the index of the board whose search was stopped.
+        results: In a batch, what the call would have returned for the boards before `row`.
     """
 
     __module__ = "taquin"

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 __all__ = ["VERSION", "Question", "Solver"]
 
-_Given: TypeAlias = str | list[list[str]]
+_TextOrCells: TypeAlias = str | list[list[str]]
 _RowsDone: TypeAlias = Callable[[int], None] | None
 
 VERSION: str
@@ -16,8 +16,8 @@ VERSION: str
 class Question:
     def __new__(
         cls,
-        board: _Given | None,
-        goal: _Given | None,
+        board: _TextOrCells | None,
+        goal: _TextOrCells | None,
         size: str | None,
         *,
         metric: str = "single",

@@ -1,4 +1,4 @@
-"""Progress on standard error, for a call that takes over a second."""
+"""Progress bars on standard error, which appear once a call has taken over a second."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,8 +9,11 @@ _QUIET_SECONDS = 1
 
 
 @contextmanager
-def rows(is_wanted: bool, total: int) -> Iterator[Callable[[int], None] | None]:
-    """What to call with the number of boards that are done."""
+def batch_bar(is_wanted: bool, total: int) -> Iterator[Callable[[int], None] | None]:
+    """Shows a progress bar for a batch of `total` boards.
+
+    Yields a callback that takes the number of boards done so far, or None if no bar is wanted.
+    """
     if not is_wanted:
         yield None
         return
@@ -23,8 +26,12 @@ def rows(is_wanted: bool, total: int) -> Iterator[Callable[[int], None] | None]:
 
 
 @contextmanager
-def bounds(is_wanted: bool) -> Iterator[Callable[[int | None, int | None], None] | None]:
-    """What to call with a board's proven bound, and the best length so far."""
+def bounds_line(is_wanted: bool) -> Iterator[Callable[[int | None, int | None], None] | None]:
+    """Shows the progress of one board's search as a status line.
+
+    Yields a callback that takes the proven lower bound and the length of the best solution so
+    far, or None if no status line is wanted.
+    """
     if not is_wanted:
         yield None
         return

@@ -1,27 +1,27 @@
-"""What `solve` and `check` return."""
+"""The classes that `solve` and `check` return."""
 
 from dataclasses import dataclass, field
 
 from . import _native
 
-# A longer replay would make a notebook slow to open.
-_MOST_REPLAYED = 10_000
+# The most single-tile moves that Jupyter animates. More would make a notebook slow to open.
+_MAX_ANIMATED_MOVES = 10_000
 
 
 @dataclass(frozen=True)
 class Solution:
-    """A solution. In Jupyter it shows as an animation.
+    """The moves that solve a board, as `solve` returns them. Jupyter shows them as an animation.
 
     Attributes:
-        length: How many moves it has, in its metric.
+        length: How many moves the solution has, counted in `metric`.
         moves: The moves, in the notation that was asked for.
         optimal: Whether it is proven that no solution is shorter.
-        lower_bound: The moves that the board is proven to need.
-        generated: The nodes that the search generated.
+        lower_bound: How many moves the board is proven to need.
+        generated: How many nodes the search generated.
         indices: Each step of the blank, as an index into `taquin.MOVES`.
-        board: The start, as text.
+        board: The starting board, as text.
         goal: The goal, as text.
-        metric: "single" or "multi".
+        metric: "single" if each tile that slides is a move, or "multi" if a line of tiles is one.
     """
 
     __module__ = "taquin"
@@ -37,7 +37,7 @@ class Solution:
     metric: str = field(repr=False)
 
     def _repr_svg_(self) -> str | None:
-        if len(self.indices) > _MOST_REPLAYED:
+        if len(self.indices) > _MAX_ANIMATED_MOVES:
             return None
         question = _native.Question(self.board, self.goal, None, metric=self.metric)
         return question.replay_svg(self.indices)
@@ -45,17 +45,17 @@ class Solution:
 
 @dataclass(frozen=True)
 class Review:
-    """How some moves compare with an optimal solution. Whatever is not proven is None.
+    """How the moves given to `check` compare with an optimal solution. Unproven values are None.
 
     Attributes:
-        finished: Whether they solve the board.
-        length: How many they are.
-        optimal: The board's optimal length.
-        lower_bound: That is no less than this.
-        upper_bound: Nor more than this.
+        finished: Whether the moves solve the board.
+        length: How many moves were given.
+        optimal: The length of an optimal solution of the board.
+        lower_bound: How many moves the board is proven to need.
+        upper_bound: The length of the shortest solution known.
         remaining: The distance from the goal after the last move.
-        mistakes: The moves that led no nearer to the goal, by number from 1.
-        better: For each of those a move that would have, or None if the board was solved.
+        mistakes: The numbers, counted from 1, of the moves that led no nearer to the goal.
+        better: For each mistake, a move that leads nearer, or None if the board was already solved.
     """
 
     __module__ = "taquin"

@@ -1,4 +1,4 @@
-"""The solver, and each of its calls."""
+"""The `Solver` class, whose methods convert their arguments and call the Rust extension."""
 
 import operator
 import os
@@ -10,30 +10,39 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native, _progress
-from ._boards import MOVES, Board, Boards, Size, batch, given, question, written
+from ._boards import (
+    MOVES,
+    Board,
+    Boards,
+    Size,
+    make_question,
+    moves_as_text,
+    read_batch,
+    text_or_cells,
+)
 from ._errors import LimitError
 from ._results import Review, Solution
 
 
 class Solver:
-    """Threads, a ceiling on memory, and the tables that have been loaded.
+    """A puzzle solver with its own search threads, memory limit and loaded pattern databases.
 
-    It can be shared among threads. In a forked child, or when unpickled, it starts afresh with the
-    same settings.
+    A solver can be shared among threads. In a forked child, or when unpickled, it starts afresh
+    with the same settings.
 
     Args:
-        threads: Search threads; by default one for each core.
-        memory: The most that it takes, tables included, in bytes or as text such as "512MiB". By
-            default 1 GiB, or less to fit the machine or a container.
-        pdb_dir: The folder of tables; by default that of the `taquin` command.
+        threads: The number of search threads; by default one for each core.
+        memory: The solver's memory limit, tables included, in bytes or as text such as "512MiB".
+            By default 1 GiB, or less to fit the machine or a container.
+        pdb_dir: The folder of pattern database tables; by default the `taquin` command's folder.
 
-    Its calls share these arguments:
+    The solver's methods share these arguments:
         goal: "last" (the default: 1, 2, ..., then the blank), "first", "snail", or a board, in
             which "?" is any tile.
-        size: For boards that do not show their shape, and are not square: "4x3" is 4 wide.
+        size: The shape of a flat board that is not square: "4x3" is 4 wide and 3 high.
         metric: "single", or "multi", in which sliding several tiles of a line is one move.
         timeout: The seconds allowed for each board, not counting the loading of tables.
-        progress: Whether a call that takes over a second shows how far it is, on standard error.
+        progress: Whether a call that takes over a second shows its progress on standard error.
     """
 
     __module__ = "taquin"
@@ -51,12 +60,12 @@ class Solver:
             raise ValueError("a solver needs at least one thread")
         folder = None if pdb_dir is None else os.path.abspath(os.path.expanduser(pdb_dir))
         self._settings = (threads, None if memory is None else str(memory), folder)
-        self._started()
+        self._native_solver()
 
     def __getstate__(self) -> dict[str, Any]:
         return {"_settings": self._settings}
 
-    def _started(self) -> _native.Solver:
+    def _native_solver(self) -> _native.Solver:
         if self._engine is None or self._engine.process != os.getpid():
             self._engine = _native.Solver(*self._settings)
         return self._engine
@@ -76,11 +85,12 @@ class Solver:
     ) -> Solution:
         """Solves one board: text, a list, a list of rows or an array, with 0 for the blank.
 
-        Up to 16 cells and with no effort, the solution is always optimal. Otherwise it is the
+        Up to 16 cells and with no `effort`, the solution is always optimal. Otherwise it is the
         shortest that was found, and `optimal` says whether it is proven.
 
         Args:
-            notation: "blank" or "tile" for the letters of what moves, or "numbers" for the tiles.
+            notation: How moves are written: "blank" for letters that say where the blank goes,
+                "tile" for letters that say where a tile goes, or "numbers" for the tiles that move.
             effort: From 0 to 9, to settle for a short solution after a fixed amount of work.
             at_most: Gives up once more moves than this are proven necessary.
             goal, size, metric, timeout, progress: See `Solver`.
@@ -93,9 +103,9 @@ class Solver:
             RuntimeWarning: If there is no timeout, and a proof that would take days is given up.
         """
         options = {"metric": metric, "timeout": timeout, "effort": effort, "at_most": at_most}
-        asked = question(given(board), goal, size, notation=notation, **options)
-        with _progress.bounds(progress) as report:
-            return Solution(**self._started().solve(asked, report, None))
+        question = make_question(text_or_cells(board), goal, size, notation=notation, **options)
+        with _progress.bounds_line(progress) as report:
+            return Solution(**self._native_solver().solve(question, report, None))
 
     def distances(
         self,
@@ -107,18 +117,19 @@ class Solver:
         timeout: float | None = None,
         progress: bool = False,
     ) -> NDArray[np.int32]:
-        """The optimal length of each board, or -1 if it is unsolvable.
+        """Returns the length of each board's optimal solution, or -1 for an unsolvable board.
 
         Args:
-            boards: (n, cells) or (n, height, width), of any integer type, or a list of boards.
+            boards: An integer array of shape (n, cells) or (n, height, width), or a list of boards.
             goal, size, metric, timeout, progress: See `Solver`.
 
         Raises:
-            ValueError: Before any search, if a row is no board. It names the row.
-            LimitError: At the first row that is not proven. It holds the results before that.
+            ValueError: Before any search, if a row is not a valid board. The message names the row.
+            LimitError: At the first row whose distance is not proven. The error's `results` holds
+                the distances of the earlier rows.
         """
-        array, asked = batch(boards, goal, size, metric=metric, timeout=timeout)
-        return self._label(array, asked, False, progress)[0]
+        array, question = read_batch(boards, goal, size, metric=metric, timeout=timeout)
+        return self._label(array, question, False, progress)[0]
 
     def hints(
         self,
@@ -130,21 +141,25 @@ class Solver:
         timeout: float | None = None,
         progress: bool = False,
     ) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
-        """What `distances` gives, and (n, 4) booleans: which of `MOVES` start an optimal solution.
+        """Returns each board's distance, as `distances` does, and its optimal first moves.
 
-        In the multi-tile metric, that is the direction of a best move, of however many tiles.
+        The moves are an (n, 4) array of booleans, true for each of `MOVES` that starts an optimal
+        solution. In the multi-tile metric, true marks the direction of an optimal first move,
+        however many tiles that move slides.
         """
-        array, asked = batch(boards, goal, size, metric=metric, timeout=timeout)
-        return self._label(array, asked, True, progress)
+        array, question = read_batch(boards, goal, size, metric=metric, timeout=timeout)
+        return self._label(array, question, True, progress)
 
     def _label(
-        self, boards: NDArray[Any], asked: _native.Question, has_hints: bool, progress: bool
+        self, boards: NDArray[Any], question: _native.Question, has_hints: bool, progress: bool
     ) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
         distances = np.empty(len(boards), np.int32)
         best = np.zeros((len(boards) if has_hints else 0, len(MOVES)), np.bool_)
         try:
-            with _progress.rows(progress, len(boards)) as report:
-                self._started().label(asked, boards, distances, best if has_hints else None, report)
+            with _progress.batch_bar(progress, len(boards)) as report:
+                self._native_solver().label(
+                    question, boards, distances, best if has_hints else None, report
+                )
         except LimitError as error:
             done = slice(error.row)
             error.results = (distances[done], best[done]) if has_hints else distances[done]
@@ -162,27 +177,33 @@ class Solver:
         timeout: float | None = None,
         progress: bool = False,
     ) -> NDArray[np.uint8 | np.uint16]:
-        """Random solvable boards, as (count, height, width). They are uint8 up to 256 cells.
+        """Returns random solvable boards, as an array of shape (count, height, width).
+
+        The array's type is uint8 for boards of up to 256 cells, and uint16 for larger ones.
 
         Args:
-            size: By default the goal's, or else 4x4.
-            distance: Their exact optimal length, or the least and the most, which they take in
-                turn. No board then comes twice. Without it, they are uniform.
-            seed: The same seed gives the same boards, here and in the command.
+            size: The boards' size; by default the goal's, or else 4x4.
+            distance: The boards' exact optimal length, or a (least, most) range of lengths that
+                successive boards cycle through. With a distance, no board comes twice. Without
+                one, every solvable board is equally likely.
+            seed: The random seed. A seed gives the same boards here as in `taquin scramble`.
             goal, timeout, progress: See `Solver`.
 
         Raises:
-            LimitError: If no new board is found at a distance. It holds those that were.
+            LimitError: If no new board is found at a distance. The error's `results` holds the
+                boards found so far.
         """
         seed = secrets.randbits(64) if seed is None else operator.index(seed)
         if count < 0 or seed not in range(2**64):
             raise ValueError("count and seed are whole numbers from 0, and seed is under 2**64")
-        asked = question(None, goal, size, timeout=timeout)
-        height, width = asked.shape()
+        question = make_question(None, goal, size, timeout=timeout)
+        height, width = question.shape()
         boards = np.empty((count, height, width), np.min_scalar_type(height * width - 1))
         try:
-            with _progress.rows(progress, count) as report:
-                self._started().scramble(asked, boards.reshape(-1), seed, _span(distance), report)
+            with _progress.batch_bar(progress, count) as report:
+                self._native_solver().scramble(
+                    question, boards.reshape(-1), seed, _distance_as_text(distance), report
+                )
         except LimitError as error:
             error.results = boards[: error.row]
             raise
@@ -200,27 +221,27 @@ class Solver:
         metric: str = "single",
         timeout: float | None = None,
     ) -> Review:
-        """Whether some moves solve a board, and which of them led no nearer to the goal.
+        """Reports whether `moves` solve a board, and which of them led no nearer to the goal.
 
         Args:
             moves: Text, or indices into `MOVES`. In the notation "numbers", integers are tiles.
-            notation, effort: See `solve`. Above 16 cells, a review always has an effort.
+            notation, effort: See `solve`. Above 16 cells, a default `effort` limits the search.
             goal, size, metric, timeout: See `Solver`.
 
         Raises:
             ValueError: If a move cannot be played.
         """
         options = {"metric": metric, "timeout": timeout, "effort": effort}
-        asked = question(given(board), goal, size, notation=notation, **options)
-        return Review(**self._started().check(asked, written(moves, notation)))
+        question = make_question(text_or_cells(board), goal, size, notation=notation, **options)
+        return Review(**self._native_solver().check(question, moves_as_text(moves, notation)))
 
 
-def unstarted() -> Solver:
-    """A solver with the default settings, which starts with its first call."""
+def lazy_solver() -> Solver:
+    """Returns a solver with the default settings that starts no threads until its first call."""
     return Solver.__new__(Solver)
 
 
-def _span(distance: int | tuple[int, int] | range | str | None) -> str | None:
+def _distance_as_text(distance: int | tuple[int, int] | range | str | None) -> str | None:
     if isinstance(distance, range) and distance.step == 1:
         distance = (distance.start, distance.stop - 1)
     if isinstance(distance, tuple | list):

@@ -179,10 +179,10 @@ def test_the_published_5x5_lengths(published, replayed):
 @pytest.mark.parametrize("size, goal", [("4x4", "snail"), ("5x3", "first"), ("2x2", None)])
 def test_a_fine_split_loses_no_solution(size, goal, replayed, monkeypatch):
     for name, value in [
-        ("_NODES_FOR_A_TASK", 1),
+        ("_NODES_PER_TASK", 1),
         ("_SET_UP_NODES", -9),
         ("_FIRST_EFFORT", 0),
-        ("_TASKS_FOR_A_CPU", 4),
+        ("_TASKS_PER_CPU", 4),
     ]:
         monkeypatch.setattr(_solve, name, value)
     monkeypatch.setattr(_solve, "_BEAM_SHARE", 0)

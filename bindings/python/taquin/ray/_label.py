@@ -1,4 +1,4 @@
-"""Distances as a step of a Ray Data pipeline."""
+"""A Ray Data pipeline step that adds each board's distance from the goal to a dataset."""
 
 import functools
 import re
@@ -11,8 +11,8 @@ from ray.data import Dataset
 from ray.data.expressions import col
 
 from .. import LimitError
-from .._boards import Board, Size, grouped_by_shape, question
-from ._worker import Share, solver
+from .._boards import Board, Size, grouped_by_shape, make_question
+from ._worker import WorkerLimits, solver
 
 
 def label(
@@ -27,55 +27,58 @@ def label(
     threads: int = 1,
     memory: int | None = None,
 ) -> Dataset:
-    """The dataset with the column "distance", which is what `taquin.distances` gives.
+    """Returns the dataset with a "distance" column: each board's result from `taquin.distances`.
 
     Args:
-        column: The boards, as tensors, lists or text. Their sizes may differ.
+        column: The column that holds the boards, as tensors, lists or text. Sizes may be mixed.
         goal, size, metric, timeout: See `taquin.Solver`.
-        rows_per_task: What Ray hands out, and repeats if a worker dies. The default suits 4x4.
-        threads: The CPUs for each worker.
-        memory: The bytes for each worker, which Ray then sets aside.
+        rows_per_task: How many rows make one Ray task, which Ray runs again if its worker dies.
+            The default suits 4x4 boards.
+        threads: The number of CPUs for each worker.
+        memory: Each worker's memory limit in bytes, which Ray then reserves for the worker.
 
     Warns:
         RuntimeWarning: If no node can hold a worker. The dataset then waits for one that can.
     """
     options = {"goal": goal, "size": size, "metric": metric, "timeout": timeout}
-    # This refuses a bad option now, and not on the cluster. A goal's cells may need the boards' shape.
-    question(
+    # Check the options now, so that a bad one fails here and not on the cluster. Only a named goal
+    # is checked, since reading a goal that is given as cells may need the boards' shape.
+    make_question(
         None,
         goal if isinstance(goal, str) and goal.isalpha() else None,
         size,
         metric=metric,
         timeout=timeout,
     )
-    share = Share.of(threads, memory)
-    share.warn_if_no_node_fits()
+    limits = WorkerLimits.of(threads, memory)
+    limits.warn_if_no_node_fits()
     labelled = dataset.repartition(target_num_rows_per_block=rows_per_task).map_batches(
-        functools.partial(_with_distances, column=column, options=options, share=share),
+        functools.partial(_with_distances, column=column, options=options, limits=limits),
         batch_size=None,
         batch_format="pyarrow",
-        **share.resources(),
+        **limits.resources(),
     )
-    # Ray would fuse this step with a later one that gathers rows, such as a write with
-    # `min_rows_per_file`, and merge its tasks. It never fuses a filter with such a step, so the
-    # last thing here is a filter that keeps every row.
-    return labelled.filter(expr=col("distance").is_not_null(), **share.resources())
+    # End with a filter that keeps every row. Otherwise Ray would fuse the labelling with a later
+    # step that gathers rows, such as a write with `min_rows_per_file`, and merge the labelling
+    # tasks. Ray never fuses a filter with such a step.
+    return labelled.filter(expr=col("distance").is_not_null(), **limits.resources())
 
 
 def _with_distances(
-    table: pyarrow.Table, column: str, options: dict[str, Any], share: Share
+    table: pyarrow.Table, column: str, options: dict[str, Any], limits: WorkerLimits
 ) -> pyarrow.Table:
     if column not in table.column_names:
         raise ValueError(f"the dataset has no column {column!r}, only {table.column_names}")
     boards = table[column]
     distances = np.empty(len(boards), np.int32)
-    # The rows of the block that an error's row number counts through: all, and later one group's.
+    # `rows` maps the row number in an error message to a row of `table`. It lists every row while
+    # the boards are being grouped, and then the rows of the group that is being solved.
     rows: Sequence[int] = range(len(boards))
     try:
         for group, rows in grouped_by_shape(boards, options["goal"], options["size"]):
-            distances[rows] = solver(share).distances(group, **options)
+            distances[rows] = solver(limits).distances(group, **options)
     except (ValueError, TypeError, LimitError) as error:
-        # A row's place in this block says nothing to the caller, so the board is shown instead.
+        # Name the board in the message, since a row number within one task's rows is of no use.
         if place := re.fullmatch(r"row (\d+): (.*)", str(error)):
             board = boards[rows[int(place[1])]].as_py()
             error.args = (f"{place[2]}, for the board {board!s:.200}",)

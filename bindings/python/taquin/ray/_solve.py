@@ -1,11 +1,15 @@
-"""One board's proof, split among a cluster.
+"""Solves one board optimally, with the search split among a Ray cluster.
 
-A beam supplies a solution, and a *round* asks whether there is one within some shorter length. Every
-solution passes through one of the boards a few moves out, so a round is a task for each of those,
-with `at_most`. The last round is two moves short of the best solution. Those before it are four moves
-apart, and serve to tell how finely to split it and how wide a beam it is worth.
+A beam search finds a short solution. Iterative deepening then looks for a shorter one: each
+iteration asks whether any solution is within a bound. Every solution passes through one of the
+boards a few moves from the start, so an iteration runs a task for each such board, with `at_most`.
 
-The first beam runs on the driver, so a timeout leaves a solution even if no task ever starts.
+The last iteration's bound is two moves below the best solution's length. The earlier bounds are
+four moves apart. Their node counts predict the last iteration's, which decides how many tasks to
+split it into, and whether a wider beam search is worth running first.
+
+The first beam search runs in the caller's process, so a timeout leaves a solution even if no task
+ever starts.
 """
 
 import dataclasses
@@ -18,26 +22,34 @@ from typing import Any
 import ray
 
 from .. import LimitError, Solution, Solver
-from .._boards import Board, Size, given, question
-from ._worker import Share, solver
+from .._boards import Board, Size, make_question, text_or_cells
+from ._worker import WorkerLimits, solver
 
-# About how many times the nodes of the round before a round takes.
+# The factor by which an iteration's node count grows, roughly, when its bound rises by four moves.
 _GROWTH = 20
-# What any task takes for its beams and to choose its tables, and what makes that worth while.
+# The nodes that every task spends on its own beam searches and on choosing its tables.
 _SET_UP_NODES = 5_000_000
-_NODES_FOR_A_TASK = 75_000_000
-# Tasks differ widely in size, and this many keep a CPU from waiting for the last.
-_TASKS_FOR_A_CPU = 16
-# A wider beam may find a shorter solution, which saves most of a round. It gets this part of one.
+# The nodes of search to aim for in each task, so that the task is worth the cost of setting it up.
+_NODES_PER_TASK = 75_000_000
+# How many tasks for each CPU an iteration aims for at most. Tasks differ widely in size, so with
+# fewer, CPUs would sit idle while the last task finishes.
+_TASKS_PER_CPU = 16
+# A wider beam search may cost this fraction of the next iteration's expected nodes. If the beam
+# finds a shorter solution, most of an iteration is saved.
 _BEAM_SHARE = 0.05
 _FIRST_EFFORT, _LAST_EFFORT = 5, 9
-# Without a timeout, a proof is given up if it is expected to take each CPU more nodes: some days.
-_MOST_NODES_FOR_A_CPU = 1e13
+# Without a timeout, a proof that is expected to exceed this many nodes for each CPU is given up.
+# Searching this many nodes takes some days.
+_MAX_NODES_PER_CPU = 1e13
 
 
 @dataclasses.dataclass(frozen=True)
 class _Outcome:
-    """What some tasks came to. With no moves and no timeout, they proved that there are none."""
+    """The combined result of some search tasks, with the number of nodes that they generated.
+
+    If `moves` is None and `timed_out` is false, the tasks proved that no solution is within their
+    bound.
+    """
 
     nodes: int
     moves: list[int] | None = None
@@ -54,89 +66,94 @@ def solve(
     threads: int = 1,
     memory: int | None = None,
 ) -> Solution:
-    """An optimal solution of one hard board of up to 25 cells, proven by the whole cluster.
+    """Solves one hard board of up to 25 cells optimally, using the whole cluster for the proof.
 
-    Which optimal solution it is may differ from run to run.
+    If the board has several optimal solutions, different runs may return different ones.
 
     Args:
-        board, notation, goal, size: See `taquin.solve`. The goal must be a whole one.
-        timeout: The seconds after which to settle for the best so far, which is then not `optimal`.
-            They include waiting for workers. Only starting Ray itself can overrun them.
+        board, notation, goal, size: See `taquin.solve`. The goal may have no "?" cells.
+        timeout: The seconds after which to return the best solution so far, with `optimal` false.
+            Time spent waiting for workers counts. Only starting Ray itself can overrun the timeout.
         threads, memory: See `taquin.ray.label`.
 
     Warns:
-        RuntimeWarning: If no node can hold a worker. It then waits for one, until the timeout.
+        RuntimeWarning: If no node can hold a worker. The call waits for one, until the timeout.
             Also if there is no timeout, and a proof that would take the cluster days is given up.
     """
-    asked = question(given(board), goal, size, notation=notation, timeout=timeout)
+    question = make_question(text_or_cells(board), goal, size, notation=notation, timeout=timeout)
     deadline = time.monotonic() + (math.inf if timeout is None else timeout)
-    height, width = asked.shape()
+    height, width = question.shape()
     if height * width > 25:
         raise ValueError(f"proofs are for boards of up to 25 cells, not {width}x{height}")
     size = f"{width}x{height}"
-    # A question with no board refuses a goal that has open cells.
-    question(None, goal, size)
-    share, start = Share.of(threads, memory), tuple(asked.tiles())
-    task: Any = ray.remote(_attempt).options(**share.resources())
+    # Reject a goal with "?" cells: a `Question` with no board raises ValueError for such a goal.
+    make_question(None, goal, size)
+    limits, start = WorkerLimits.of(threads, memory), tuple(question.tiles())
+    task: Any = ray.remote(_solve_on_worker).options(**limits.resources())
 
     def submit(tiles: tuple[int, ...], path: list[int], **options: Any) -> tuple[Any, list[int]]:
-        """A task for the board that a path leads to, with that path."""
+        """Starts a task on `tiles`, the board that `path` leads to. Returns the task and `path`."""
         last = path[-1] if path else None
-        return task.remote(tiles, share, last, goal=goal, size=size, **options), path
+        return task.remote(tiles, limits, last, goal=goal, size=size, **options), path
 
     effort = _FIRST_EFFORT
-    first = Solver(1).solve(start, effort=effort, goal=goal, size=size, timeout=_left(deadline))
-    best, least, generated, coming = first.indices, first.lower_bound, first.generated, 0
+    first = Solver(1).solve(
+        start, effort=effort, goal=goal, size=size, timeout=_seconds_left(deadline)
+    )
+    best, lower_bound, generated, next_nodes = first.indices, first.lower_bound, first.generated, 0
     beam_nodes = first.generated
-    if least < len(best) and time.monotonic() < deadline:
-        share.warn_if_no_node_fits()
-    while least < len(best) and time.monotonic() < deadline:
-        if effort < _LAST_EFFORT and 4 * beam_nodes <= _BEAM_SHARE * coming:
+    if lower_bound < len(best) and time.monotonic() < deadline:
+        limits.warn_if_no_node_fits()
+    while lower_bound < len(best) and time.monotonic() < deadline:
+        if effort < _LAST_EFFORT and 4 * beam_nodes <= _BEAM_SHARE * next_nodes:
             effort += 1
             beam = _first_solution([submit(start, [], effort=effort)], deadline)
             best = best if beam.moves is None else min(best, beam.moves, key=len)
             beam_nodes = beam.nodes
             generated += beam.nodes
             continue
-        bound = least + (len(best) - 2 - least) % 4
+        bound = lower_bound + (len(best) - 2 - lower_bound) % 4
         cpus = max(ray.cluster_resources().get("CPU", 0), 1)
-        expected = coming * _GROWTH ** ((len(best) - 2 - bound) // 4)
-        if timeout is None and effort == _LAST_EFFORT and expected > _MOST_NODES_FOR_A_CPU * cpus:
+        expected = next_nodes * _GROWTH ** ((len(best) - 2 - bound) // 4)
+        if timeout is None and effort == _LAST_EFFORT and expected > _MAX_NODES_PER_CPU * cpus:
             message = "the proof would take very long, but a timeout makes it go on"
             warnings.warn(message, RuntimeWarning, stacklevel=2)
             break
-        most = _TASKS_FOR_A_CPU * cpus / threads
-        paths = _split(start, width, min(coming / _NODES_FOR_A_TASK, most), least)
+        most = _TASKS_PER_CPU * cpus / threads
+        paths = _split(start, width, min(next_nodes / _NODES_PER_TASK, most), lower_bound)
         tasks = (submit(tiles, path, at_most=bound - len(path)) for tiles, path in paths.items())
         outcome = _first_solution(tasks, deadline)
         generated += outcome.nodes
         if outcome.moves is not None:
-            best, least = outcome.moves, len(outcome.moves) if start in paths else least
+            best, lower_bound = outcome.moves, len(outcome.moves) if start in paths else lower_bound
         elif not outcome.timed_out:
-            least, coming = bound + 2, _GROWTH * (outcome.nodes - _SET_UP_NODES * len(paths))
+            lower_bound = bound + 2
+            next_nodes = _GROWTH * (outcome.nodes - _SET_UP_NODES * len(paths))
 
     return dataclasses.replace(
         first,
         length=len(best),
-        moves=asked.write(best),
-        optimal=least >= len(best),
-        lower_bound=min(least, len(best)),
+        moves=question.write(best),
+        optimal=lower_bound >= len(best),
+        lower_bound=min(lower_bound, len(best)),
         generated=generated,
         indices=best,
     )
 
 
-def _attempt(
-    tiles: tuple[int, ...], share: Share, last: int | None, **options: Any
+def _solve_on_worker(
+    tiles: tuple[int, ...], limits: WorkerLimits, last: int | None, **options: Any
 ) -> Solution | int:
-    """A solution, or the nodes that it took to prove that there is none within `at_most`.
+    """Solves one board on a worker. If no solution is within `at_most`, returns the node count.
 
-    That proof does not go back by the `last` move, since other tasks cover what lies that way.
+    `last` is the move that led to the board. The proof that no solution exists skips paths that
+    start by undoing `last`, since other tasks cover those paths.
     """
     try:
-        # With a timeout, no part is given up as too long. The driver cancels it when time is up.
-        asked = question(given(tiles), timeout=math.inf, **options)
-        solution = Solution(**solver(share)._started().solve(asked, None, last))
+        # An infinite timeout stops the solver from giving up a long proof by itself. The calling
+        # process cancels the task when the real timeout is reached.
+        question = make_question(text_or_cells(tiles), timeout=math.inf, **options)
+        solution = Solution(**solver(limits)._native_solver().solve(question, None, last))
     except LimitError as error:
         if error.reason != "length":
             raise
@@ -148,10 +165,11 @@ def _attempt(
 
 
 def _first_solution(tasks: Iterable[tuple[Any, list[int]]], deadline: float) -> _Outcome:
-    """The first solution that any task gives before the deadline, after that task's path.
+    """Waits until a task finds a solution, every task ends without one, or the deadline passes.
 
-    This is the only place that waits for the cluster. Unfinished tasks are cancelled. If `tasks` is
-    a generator that submits them, none is submitted after the deadline.
+    Each task comes with the moves that lead to its board, which are put in front of its solution.
+    No other function waits for the cluster. Unfinished tasks are cancelled. If `tasks` is a
+    generator that submits the tasks, none is submitted after the deadline.
     """
     pending: dict[Any, list[int]] = {}
     nodes = 0
@@ -163,7 +181,7 @@ def _first_solution(tasks: Iterable[tuple[Any, list[int]]], deadline: float) -> 
         while pending:
             if time.monotonic() >= deadline:
                 return _Outcome(nodes, timed_out=True)
-            ready, _ = ray.wait(list(pending), timeout=_left(deadline))
+            ready, _ = ray.wait(list(pending), timeout=_seconds_left(deadline))
             for task in ready:
                 path, result = pending.pop(task), ray.get(task)
                 if isinstance(result, Solution):
@@ -175,17 +193,20 @@ def _first_solution(tasks: Iterable[tuple[Any, list[int]]], deadline: float) -> 
             ray.cancel(task)
 
 
-def _left(deadline: float) -> float | None:
+def _seconds_left(deadline: float) -> float | None:
     return None if deadline == math.inf else max(deadline - time.monotonic(), 0)
 
 
 def _split(
-    start: tuple[int, ...], width: int, wanted: float, deepest: int
+    start: tuple[int, ...], width: int, wanted: float, max_depth: int
 ) -> dict[tuple[int, ...], list[int]]:
-    """The nearest layer of boards that has as many as are wanted, each with a shortest path."""
+    """Searches breadth-first from `start` for the first depth that has at least `wanted` boards.
+
+    Returns that depth's boards, each with a shortest path to it. The depth is at most `max_depth`.
+    """
     layer: dict[tuple[int, ...], list[int]] = {start: []}
     before: dict[tuple[int, ...], list[int]] = {}
-    for _ in range(deepest):
+    for _ in range(max_depth):
         if len(layer) >= wanted:
             break
         onward = {

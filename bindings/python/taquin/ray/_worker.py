@@ -1,4 +1,4 @@
-"""A worker's share of its machine, and the solver that fits it."""
+"""The CPUs and memory that each Ray worker gets, and the solver that a worker keeps."""
 
 import functools
 import warnings
@@ -11,32 +11,37 @@ from .. import Solver
 
 
 @dataclass(frozen=True)
-class Share:
-    """It goes with each task, since Ray Data adds guesses of its own to what a task is given."""
+class WorkerLimits:
+    """The threads, and the bytes of memory, that one Ray worker's solver may use.
+
+    Each task gets these limits as an argument. A task cannot read them from the resources that Ray
+    assigned to it, since Ray Data adds estimates of its own to those.
+    """
 
     threads: int
     memory: int | None
 
     @staticmethod
-    def of(threads: int, memory: int | None) -> "Share":
+    def of(threads: int, memory: int | None) -> "WorkerLimits":
         if threads < 1 or isinstance(memory, str) or (memory is not None and memory < 1):
             raise ValueError("a worker has at least one thread, and a positive number of bytes")
-        return Share(int(threads), None if memory is None else int(memory))
+        return WorkerLimits(int(threads), None if memory is None else int(memory))
 
     def resources(self) -> dict[str, Any]:
-        """What to ask Ray for.
+        """Returns the keyword arguments that make Ray reserve a task's CPUs and memory.
 
-        Memory is left out by default, so that Ray Data can fuse `label` with a plain write. As a
-        step of its own, the write would have CPUs reserved for it, and leave them idle.
+        Memory is left out unless the caller set it, so that Ray Data can fuse `label` with a plain
+        write. As a step of its own, the write would have CPUs reserved for it, and leave them idle.
         """
         return {"num_cpus": self.threads} | ({"memory": self.memory} if self.memory else {})
 
     def warn_if_no_node_fits(self) -> None:
-        """Warns the caller of `label` or `solve` that its tasks would wait for another node.
+        """Warns the caller of `label` or `solve` if no node has the CPUs and memory for a worker.
 
-        It is no error, since a node may yet join, and Ray has no public way to ask if one can.
+        The tasks then wait for a larger node. Raising an error would be wrong, since such a node
+        may yet join, and Ray has no public way to ask whether the cluster can grow.
         """
-        # Unlike `ray.nodes`, this call starts Ray if the caller has not.
+        # `get_runtime_context` starts Ray if the caller has not, which `ray.nodes` would not do.
         ray.get_runtime_context()
         nodes = ray.nodes()  # type: ignore[no-untyped-call]
         totals = [node["Resources"] for node in nodes if node["Alive"]]
@@ -54,6 +59,6 @@ class Share:
 
 
 @functools.lru_cache(maxsize=1)
-def solver(share: Share) -> Solver:
-    """The one solver of this worker."""
-    return Solver(share.threads, share.memory)
+def solver(limits: WorkerLimits) -> Solver:
+    """Returns the worker process's solver, which is cached so that its tables stay loaded."""
+    return Solver(limits.threads, limits.memory)
