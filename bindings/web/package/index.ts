@@ -1,45 +1,57 @@
-/** taquin: optimal solutions to the 15-puzzle, and short ones at any size, in a worker. */
+/** taquin: optimal solutions to the 15-puzzle, and short ones at any size, on a worker thread. */
 
-import type { Report } from "./messages.js";
+import type { FromWorker } from "./messages.js";
 import type * as Protocol from "./protocol.js";
 import { startThread } from "./thread.js";
 
 export type * from "./protocol.js";
 
 export interface SolverOptions {
-  /** The ceiling on the worker's memory, in bytes. The default is 80 MiB. */
+  /** The most memory that the solver's worker may use, in bytes. The default is 80 MiB. */
   memory?: number;
 }
 
 export interface CallOptions {
-  /** Aborting stops the search, and rejects the call with the signal's reason. */
+  /** Aborting this signal stops the search, and rejects the call with the signal's reason. */
   signal?: AbortSignal;
-  /** Called about five times a second during a long search. */
+  /** Called with the search's progress about five times a second during a long search. */
   onProgress?: (progress: Protocol.Progress) => void;
 }
 
-/** A bad request is answered with a refusal. A call rejects if it is aborted, or the solver closed. */
+/**
+ * A method of `Solver`. A bad request does not reject the promise, but resolves it to a `Refusal`.
+ * The promise rejects if the call is aborted or the solver is closed.
+ */
 export type Method<Request, Result> = (
   request: Request,
   options?: CallOptions,
 ) => Promise<Result | Protocol.Refusal>;
 
 export interface Solver {
-  /** An optimal solution up to 16 cells. Above that, or with an `effort`, a short one. */
+  /**
+   * Solves a board: optimally up to 16 cells, and with a short solution if larger or given
+   * `effort`.
+   */
   solve: Method<Protocol.SolveRequest, Protocol.Solved | Protocol.Found>;
-  /** The distance, and every move that shortens it. Without a proof, it answers as `solve` does. */
+  /**
+   * Finds a board's distance from the goal, and every move that shortens it. If the distance is not
+   * proven, the answer is the best solution found, as from `solve`.
+   */
   hint: Method<Protocol.BoardRequest, Protocol.Hinted | Protocol.Found>;
-  /** Whether some moves solve a board, and where they fall short of the optimum. */
+  /** Checks whether `moves` solve a board, and which of them led no nearer to the goal. */
   check: Method<Protocol.CheckRequest, Protocol.Reviewed>;
-  /** Random solvable boards. */
+  /** Makes random solvable boards. */
   scramble: Method<Protocol.ScrambleRequest | void, Protocol.Scrambled>;
-  /** The board and the goal in some pasted text. */
+  /** Reads the board and the goal from pasted text, without searching. */
   read: Method<Protocol.ReadRequest, Protocol.Read>;
-  /** The work of A* and IDA* with each heuristic, and its chart. `timeout` is for each row. */
+  /**
+   * Solves a board by A* and by IDA* with each heuristic, and returns each search's node counts and
+   * a chart of them. `timeout` applies to each search separately.
+   */
   compare: Method<Protocol.BoardRequest, Protocol.Compared>;
-  /** The graph of A*'s first steps. With `compact`, it is drawn without its boards. */
+  /** Draws the first steps of an A* search as a graph. `compact` leaves the boards out of it. */
   trace: Method<Protocol.TraceRequest, Protocol.Traced>;
-  /** Ends the worker and frees its memory. Calls that are unfinished reject. */
+  /** Ends the solver's worker and frees its memory. Unfinished calls reject. */
   close(): void;
 }
 
@@ -49,26 +61,29 @@ interface Call extends CallOptions {
   abort: () => void;
 }
 
-/** Starts a worker, and waits until it has built its tables. Make one solver and keep it. */
+/**
+ * Starts a solver in a worker, and waits until its tables are built. Make one solver and keep it.
+ */
 export async function createSolver({ memory = 80 << 20 }: SolverOptions = {}): Promise<Solver> {
   if (!(memory > 0)) throw new TypeError("memory is a number of bytes");
   const calls = new Map<number, Call>();
   let lastId = 0;
-  let ending: Error | undefined;
+  let closeReason: Error | undefined;
   const thread = startThread((await import("./script.js")).script, listen);
 
-  function listen(report: Report): void {
-    if (report.kind === "started") take(0)?.resolve(undefined as never);
+  function listen(report: FromWorker): void {
+    if (report.kind === "started") removeCall(0)?.resolve(undefined as never);
     else if (report.kind === "failed") end(new Error(`the solver failed: ${report.message}`));
-    else if (report.kind === "answer") take(report.id)?.resolve(JSON.parse(report.json) as never);
+    else if (report.kind === "answer")
+      removeCall(report.id)?.resolve(JSON.parse(report.json) as never);
     else calls.get(report.id)?.onProgress?.(JSON.parse(report.json) as Protocol.Progress);
   }
 
-  function expect(id: number, options: CallOptions): Promise<never> {
+  function awaitReply(id: number, options: CallOptions): Promise<never> {
     return new Promise((resolve, reject) => {
       const abort = (): void => {
         thread.post({ kind: "abort", id });
-        take(id)?.reject(options.signal?.reason);
+        removeCall(id)?.reject(options.signal?.reason);
       };
       options.signal?.addEventListener("abort", abort);
       calls.set(id, { ...options, resolve, reject, abort });
@@ -76,7 +91,7 @@ export async function createSolver({ memory = 80 << 20 }: SolverOptions = {}): P
     });
   }
 
-  function take(id: number): Call | undefined {
+  function removeCall(id: number): Call | undefined {
     const call = calls.get(id);
     call?.signal?.removeEventListener("abort", call.abort);
     calls.delete(id);
@@ -85,23 +100,23 @@ export async function createSolver({ memory = 80 << 20 }: SolverOptions = {}): P
   }
 
   function end(reason: Error): void {
-    ending ??= reason;
-    for (const id of calls.keys()) take(id)?.reject(ending);
+    closeReason ??= reason;
+    for (const id of calls.keys()) removeCall(id)?.reject(closeReason);
     thread.stop();
   }
 
   function method(name: string, fields = {}): Method<object | void, never> {
     return async (request, options = {}) => {
       options.signal?.throwIfAborted();
-      if (ending) throw ending;
+      if (closeReason) throw closeReason;
       const id = ++lastId;
-      thread.post({ kind: "ask", id, method: name, request: written(request, fields) });
-      return expect(id, options);
+      thread.post({ kind: "ask", id, method: name, request: requestJson(request, fields) });
+      return awaitReply(id, options);
     };
   }
 
   thread.post({ kind: "start", memory });
-  await expect(0, {});
+  await awaitReply(0, {});
   return {
     solve: method("solve", { op: "solve" }),
     hint: method("hint", { op: "hint" }),
@@ -114,17 +129,17 @@ export async function createSolver({ memory = 80 << 20 }: SolverOptions = {}): P
   };
 }
 
-/** As on the socket, a board alone is a request. */
-function written(request: unknown, fields: object): string {
+/** Writes a request as JSON, with `fields` added. A bare board is short for `{ board }`. */
+function requestJson(request: unknown, fields: object): string {
   const isBoard = typeof request === "string" || Symbol.iterator in Object(request);
   const whole = { ...(isBoard ? { board: request } : (request as object)), ...fields };
   return JSON.stringify(whole, function (this: Record<string, unknown>, key, value: unknown) {
-    // `value` has been through any `toJSON`, which turns a Buffer into a plain object.
+    // Look at the original value: in `value`, `toJSON` has already made a Buffer a plain object.
     const original = this[key];
     if (ArrayBuffer.isView(original)) return Array.from(original as Uint8Array);
     if (typeof value === "bigint")
       return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
-    // JSON would make these `null`, which leaves an option out.
+    // Send NaN and Infinity as text. JSON would make them `null`, which means "use the default".
     return typeof value === "number" && !Number.isFinite(value) ? String(value) : value;
   });
 }

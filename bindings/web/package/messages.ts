@@ -1,11 +1,11 @@
-/** What a solver and its worker say to each other. Requests and answers cross as JSON. */
+/** The messages between a `Solver` and its worker. They carry requests and answers as JSON text. */
 
-export type Order =
+export type ToWorker =
   | { kind: "start"; memory: number }
   | { kind: "ask"; id: number; method: string; request: string }
   | { kind: "abort"; id: number };
 
-export type Report =
+export type FromWorker =
   | { kind: "started" }
   | { kind: "failed"; message: string }
   | { kind: "answer" | "progress"; id: number; json: string };

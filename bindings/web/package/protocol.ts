@@ -1,74 +1,115 @@
-/** Requests and answers. They are the objects of taquin's JSON protocol. */
+/** The types of the requests and answers in taquin's JSON protocol. */
 
-/** A tile's number. The blank is 0, `null` or `"x"`, and in a goal `"?"` is any tile. */
+/**
+ * One cell of a board: a tile's number, or 0, `null` or `"x"` for the blank. In a goal, `"?"` is
+ * any tile.
+ */
 export type Cell = number | string | null;
 
-/** Text in any usual form, such as `"1 2 3/4 0 5"`, or cells, flat or in rows. */
+/** A board, as text such as `"1 2 3/4 0 5"`, as a flat array of cells, or as an array of rows. */
 export type Board = string | Cells | readonly Cells[];
 
-/** An array or a typed array. */
+/** The cells of a whole board or of one row, as an array or a typed array. */
 export type Cells = readonly Cell[] | ArrayBufferView;
 
-/** What `U` means: the blank goes up, or a tile does. `numbers` names the tiles that move. */
+/**
+ * How moves are written. `U` means that the blank goes up in `"blank"`, and that a tile goes up in
+ * `"tile"`. `"numbers"` lists the tiles that move.
+ */
 export type Notation = "blank" | "tile" | "numbers";
 
-/** Whether sliding several tiles of a line is one move. */
+/** How moves are counted. Sliding several tiles of a line at once is one move only in `"multi"`. */
 export type Metric = "single" | "multi";
 
+/** The search algorithm that a request asks for: IDA*, which is the default, or A*. */
+export type Algorithm = "ida" | "astar";
+
+/** The estimate of the moves left that guides a search. The default is `"pdb"`: pattern tables. */
 export type Heuristic = "pdb" | "linear-conflict" | "manhattan" | "misplaced" | "none";
 
-/** What ended a search before its proof. */
+/** Why a search stopped before it proved its answer. */
 export type Reason = "effort" | "timeout" | "memory" | "length" | "cancelled";
 
-/** What any request may say. */
+/** The kind of error, in an answer whose status is `"error"`. */
+export type ErrorCode =
+  | "duplicate_tile"
+  | "bad_tile"
+  | "bad_cell"
+  | "wrong_count"
+  | "ragged_rows"
+  | "unclosed"
+  | "bad_size"
+  | "no_board"
+  | "ambiguous"
+  | "bad_goal"
+  | "goal_mismatch"
+  | "bad_move"
+  | "illegal_move"
+  | "bad_request"
+  | "bad_option"
+  | "too_large"
+  | "line_too_long"
+  | "tables"
+  | "internal";
+
+/** The options shared by the requests of every method except `read`. */
 export interface Conventions {
-  /** Any JSON value, which the answer echoes. */
+  /** Any JSON value that identifies the request. The answer repeats it. */
   id?: unknown;
-  /** `"last"`, which is the default, `"first"`, `"snail"`, or a board. */
+  /**
+   * The goal: `"last"` (the default: 1, 2, ..., then the blank), `"first"`, `"snail"`, or a board.
+   */
   goal?: Board;
-  /** Width by height, such as `"4x3"`, for a board that does not show its shape. */
+  /** The board's width by height, such as `"4x3"`, for a board that is not given in rows. */
   size?: string;
   notation?: Notation;
-  /** Whether letters are written with counts, as in `R3U2`. */
+  /** Whether repeated moves are written with counts, as in `R3U2` for `RRRUU`. */
   compact?: boolean;
   metric?: Metric;
-  algorithm?: "ida" | "astar";
+  algorithm?: Algorithm;
   heuristic?: Heuristic;
-  /** Settles for a short solution after a fixed amount of work, from 0 to 9. */
+  /** Settles for a short solution after a fixed amount of search, from 0 (least) to 9 (most). */
   effort?: number;
-  /** Gives up once more moves than this are proven necessary. */
+  /** The longest solution wanted. The search gives up once it proves that more moves are needed. */
   at_most?: number;
-  /** Such as `"250ms"`. */
+  /** The time allowed for the request, such as `"250ms"`. */
   timeout?: string;
 }
 
-/** A board, or the goal after the moves of a `scramble`. */
+/**
+ * A request about one board, given either as `board` or as `scramble`: moves played from the goal.
+ */
 export type BoardRequest = Conventions &
   ({ board: Board; scramble?: never } | { scramble: string; board?: never });
 
 export type SolveRequest = BoardRequest & {
-  /** Counts the optimal solutions, and lists the first `max_solutions`. */
+  /** Whether to count the optimal solutions, and list the first `max_solutions` of them. */
   all?: boolean;
   max_solutions?: number;
 };
 
 export type CheckRequest = BoardRequest & {
   moves: string | readonly (string | number)[];
-  /** Also finds the stretches that fewer moves could replace. */
+  /** Whether to also find the runs of `moves` that fewer moves could replace. */
   detours?: boolean;
 };
 
 export interface ScrambleRequest extends Conventions {
   count?: number;
-  /** The same seed gives the same boards. */
+  /** The random seed. Repeating a request with the same seed gives the same boards. */
   seed?: number;
-  /** The optimal length: `30`, `"20-29"` or `[20, 29]`. Without it, boards are uniform. */
+  /**
+   * The length of each board's optimal solution, such as `30`, or a range: `"20-29"` or `[20, 29]`.
+   * Without a distance, every solvable board is equally likely.
+   */
   distance?: number | string | readonly [number, number];
-  /** Also gives moves that set each board up. */
+  /** Whether to also return, for each board, moves that lead to it from the goal. */
   as_moves?: boolean;
 }
 
-/** Text as a person pasted it, and what holds where it does not say. */
+/**
+ * A request to read a board from pasted `text`. The other fields apply unless the text sets them.
+ */
 export interface ReadRequest {
   text: string;
   goal?: string;
@@ -77,22 +118,22 @@ export interface ReadRequest {
 }
 
 export type TraceRequest = BoardRequest & {
-  /** From 1 to 2000. The default is 200. */
+  /** How many steps of A* to draw at most, from 1 to 2000. The default is 200. */
   steps?: number;
 };
 
-/** An answer about a board. Boards are written as `"1 2 3/4 0 5"`. */
+/** The fields of every answer about one board. Boards are written as `"1 2 3/4 0 5"`. */
 export interface AboutBoard {
   id?: unknown;
   board: string;
   goal: string;
 }
 
-/** An answer that took a search. */
+/** The fields of every answer that took a search: the search's settings, node counts and time. */
 export interface Searched extends AboutBoard {
   notation: Notation;
   metric: Metric;
-  algorithm: "ida" | "astar" | "astar+ida" | "beam+ida" | "bfs";
+  algorithm: Algorithm | "astar+ida" | "beam+ida" | "bfs";
   heuristic: Heuristic;
   generated: number;
   expanded: number;
@@ -104,7 +145,7 @@ export interface Searched extends AboutBoard {
   memory?: number;
 }
 
-/** A solution that is proven optimal. */
+/** An answer with a solution that is proven optimal. */
 export interface Solved extends Searched {
   status: "solved";
   length: number;
@@ -113,14 +154,14 @@ export interface Solved extends Searched {
   solutions?: string[];
 }
 
-/** The proven distance from the goal, and every move that shortens it. */
+/** The answer to `hint`: the proven distance from the goal, and every move that shortens it. */
 export interface Hinted extends Searched {
   status: "solved";
   length: number;
   best: string[];
 }
 
-/** A solution with no proof. None is shorter than `lower_bound`. */
+/** An answer whose solution is not proven optimal. No solution is shorter than `lower_bound`. */
 export interface Found extends Searched {
   status: "found";
   length: number;
@@ -130,7 +171,10 @@ export interface Found extends Searched {
   message: string;
 }
 
-/** Moves `first` to `last`, counted from 1, could have been `better`. */
+/**
+ * A wasteful run of moves, `first` to `last` counted from 1, which the moves `better` could
+ * replace.
+ */
 export interface Detour {
   first: number;
   last: number;
@@ -139,15 +183,18 @@ export interface Detour {
   loop?: [number, number];
 }
 
-/** A review of some moves. What is not proven is left out, with a `reason`. */
+/** The answer to `check`. Values that are not proven are left out, and `reason` then says why. */
 export interface Reviewed extends Searched {
   status: "finished" | "unfinished";
   length: number;
   optimal?: number;
   excess?: number;
   remaining?: number;
-  /** The moves that led no nearer to the goal, counted from 1, and a `better` one for each. */
+  /** The numbers, counted from 1, of the moves that led no nearer to the goal. */
   mistakes?: number[];
+  /**
+   * For each of `mistakes`, a move that leads nearer, or `null` if the board was already solved.
+   */
   better?: (string | null)[];
   lower_bound?: number;
   upper_bound?: number;
@@ -176,7 +223,7 @@ export interface Read extends AboutBoard {
 
 export interface Compared {
   status: "ok";
-  /** A* and then IDA*, each with every heuristic. */
+  /** One answer for each search: A* with every heuristic, and then IDA* with every heuristic. */
   rows: (Solved | (Limit & Searched))[];
   svg: string;
 }
@@ -184,7 +231,7 @@ export interface Compared {
 export interface Traced {
   status: "ok";
   steps: number;
-  /** That of the solution, unless the steps ran out first. */
+  /** The length of the solution that A* found. Absent if the steps ran out before the goal. */
   length?: number;
   svg: string;
 }
@@ -194,7 +241,9 @@ export interface Unsolvable extends AboutBoard {
   message: string;
 }
 
-/** A search that was stopped. For `scramble`, it has the boards so far. */
+/**
+ * The answer when a search hit a limit. For `scramble`, the answer holds the boards made so far.
+ */
 export interface Limit extends Partial<Searched>, Partial<Omit<Scrambled, "status">> {
   status: "limit";
   reason: Reason;
@@ -202,23 +251,23 @@ export interface Limit extends Partial<Searched>, Partial<Omit<Scrambled, "statu
   message: string;
 }
 
-/** A request that was wrong, or that this package cannot take. */
+/** The answer to a request that is invalid, or that this package does not support. */
 export interface Mistake {
   status: "error";
   id?: unknown;
-  /** Such as `duplicate_tile`. */
-  code: string;
+  /** The kind of error, for programs to test. `message` explains the error to people. */
+  code: ErrorCode;
   message: string;
 }
 
-/** Why there is no result. */
+/** An answer with no result: the board is unsolvable, a limit was hit, or the request was bad. */
 export type Refusal = Unsolvable | Limit | Mistake;
 
 /** How far a long search has got. */
 export interface Progress {
-  /** No solution is shorter than this. */
+  /** How many moves the board is so far proven to need, or `null` if no bound is known yet. */
   lower_bound: number | null;
-  /** That of the shortest solution so far. */
+  /** The length of the shortest solution found so far, or `null` if none has been found. */
   length: number | null;
   generated: number;
 }

@@ -1,4 +1,4 @@
-/** The worker's script, with the WebAssembly inside it. The build fills it in. */
+/** The worker's bundled source, WebAssembly included. `tools/build.js` defines `WORKER_SCRIPT`. */
 
 declare const WORKER_SCRIPT: string;
 

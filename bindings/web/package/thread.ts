@@ -1,27 +1,32 @@
-/** A worker, in a browser or in Node. Its script is a string, so no bundler has to find a file. */
+/**
+ * Starts a worker in a browser or in Node. Its script is a string, so bundlers need find no file.
+ */
 
-import type { Order, Report } from "./messages.js";
+import type { ToWorker, FromWorker } from "./messages.js";
 
 export interface Thread {
-  post(order: Order): void;
-  /** In Node, only a busy worker keeps the process alive. */
+  post(message: ToWorker): void;
+  /**
+   * Says whether the worker has calls to answer. In Node, only a busy worker keeps the process
+   * alive.
+   */
   setBusy(isBusy: boolean): void;
   stop(): void;
 }
 
-type Listener = (report: Report) => void;
+type Listener = (report: FromWorker) => void;
 
 export function startThread(script: string, listen: Listener): Thread {
   return hasNodeThreads() ? inNode(script, listen) : inBrowser(script, listen);
 }
 
 /**
- * Whether Node's worker threads can be started, as in Node, Deno and Bun. The last two also have a
- * global `Worker`, but Deno's takes no classic script, and cannot let an idle process end.
+ * Whether Node's worker threads can be started, as in Node, Deno and Bun. Deno and Bun also have
+ * the web's `Worker`, but Deno's runs only modules, and keeps an idle process from ending.
  */
 function hasNodeThreads(): boolean {
   const host = globalThis.process as { getBuiltinModule?: unknown; type?: string } | undefined;
-  // Electron's pages and web workers may have Node's modules, but cannot start its threads.
+  // Electron's pages and web workers may have Node's modules, but cannot start Node's threads.
   const isInElectronPage = host?.type === "renderer" || host?.type === "worker";
   return host?.getBuiltinModule !== undefined && !isInElectronPage;
 }
@@ -32,7 +37,7 @@ function inNode(script: string, listen: Listener): Thread {
   worker.on("message", listen);
   worker.on("error", ({ message }) => listen({ kind: "failed", message }));
   return {
-    post: (order) => worker.postMessage(order),
+    post: (message) => worker.postMessage(message),
     setBusy: (isBusy) => (isBusy ? worker.ref() : worker.unref()),
     stop: () => void worker.terminate(),
   };
@@ -41,11 +46,11 @@ function inNode(script: string, listen: Listener): Thread {
 function inBrowser(script: string, listen: Listener): Thread {
   const address = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
   const worker = new Worker(address, { name: "taquin" });
-  worker.onmessage = ({ data }: MessageEvent<Report>) => listen(data);
+  worker.onmessage = ({ data }: MessageEvent<FromWorker>) => listen(data);
   worker.onerror = ({ message }) =>
     listen({ kind: "failed", message: message || "the page does not allow its worker" });
   return {
-    post: (order) => worker.postMessage(order),
+    post: (message) => worker.postMessage(message),
     setBusy: () => {},
     stop: () => {
       worker.terminate();

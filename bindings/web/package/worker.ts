@@ -1,38 +1,40 @@
-/** The worker: it gives a few questions turns, and reads its messages in between. */
+/**
+ * The worker's script. It runs requests in short time slices, and reads messages between slices.
+ */
 
 import instantiate, { Engine, type Question } from "../generated/taquin_web.js";
 import gzipped from "../generated/taquin.wasm.gz";
-import type { Order, Report } from "./messages.js";
+import type { ToWorker, FromWorker } from "./messages.js";
 
-/** A long search does not hold up the next few questions. More than these wait in order. */
-const MOST_AT_ONCE = 4;
-const TURN_MS = 4;
+/** How many requests run at once, so that one long search does not block others. The rest queue. */
+const MAX_RUNNING = 4;
+const TIME_SLICE_MS = 4;
 const PROGRESS_MS = 200;
 
 const node = globalThis.process?.getBuiltinModule?.("node:worker_threads");
 const port = (node?.parentPort ?? self) as unknown as MessagePort;
-const report = (message: Report): void => port.postMessage(message);
+const report = (message: FromWorker): void => port.postMessage(message);
 
-const waiting = new Map<number, Order & { kind: "ask" }>();
+const waiting = new Map<number, ToWorker & { kind: "ask" }>();
 const running = new Map<number, { question: Question; reportAt: number }>();
 let engine: Engine;
 let isWorking = false;
 
-port.onmessage = ({ data: order }: MessageEvent<Order>) => {
-  obey(order).catch((error: Error) => report({ kind: "failed", message: error.message }));
+port.onmessage = ({ data: message }: MessageEvent<ToWorker>) => {
+  handle(message).catch((error: Error) => report({ kind: "failed", message: error.message }));
 };
 
-async function obey(order: Order): Promise<void> {
-  if (order.kind === "start") {
+async function handle(message: ToWorker): Promise<void> {
+  if (message.kind === "start") {
     await instantiate({ module_or_path: await unzipped() });
-    engine = new Engine(order.memory);
+    engine = new Engine(message.memory);
     report({ kind: "started" });
-  } else if (order.kind === "abort") {
-    forget(order.id);
+  } else if (message.kind === "abort") {
+    forget(message.id);
   } else {
-    waiting.set(order.id, order);
+    waiting.set(message.id, message);
     if (isWorking) return;
-    for (isWorking = true; waiting.size + running.size > 0; await readMessages()) takeTurns();
+    for (isWorking = true; waiting.size + running.size > 0; await readMessages()) runTimeSlices();
     isWorking = false;
   }
 }
@@ -43,15 +45,15 @@ async function unzipped(): Promise<BufferSource> {
   return new Response(stream).arrayBuffer();
 }
 
-function takeTurns(): void {
+function runTimeSlices(): void {
   for (const { id, method, request } of waiting.values()) {
-    if (running.size === MOST_AT_ONCE) break;
+    if (running.size === MAX_RUNNING) break;
     waiting.delete(id);
     const question = engine.ask(method, request);
     running.set(id, { question, reportAt: performance.now() + PROGRESS_MS });
   }
   for (const [id, task] of running) {
-    const json = task.question.advance(TURN_MS);
+    const json = task.question.advance(TIME_SLICE_MS);
     if (json !== undefined) {
       report({ kind: "answer", id, json });
       forget(id);
@@ -68,7 +70,10 @@ function forget(id: number): void {
   waiting.delete(id);
 }
 
-/** Returns to the event loop once. A timer would be slowed to 4 ms, or more in a hidden tab. */
+/**
+ * Yields to the event loop once, so that waiting messages are delivered. `setTimeout` is avoided
+ * because browsers delay it by 4 ms, or more in a hidden tab.
+ */
 function readMessages(): Promise<unknown> {
   return new Promise((resume) => {
     if (node) return void setImmediate(resume);

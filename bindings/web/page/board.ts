@@ -1,11 +1,13 @@
-/** Boards, as the solver writes them: `1 2 3/4 0 5`. A move is where the blank goes. */
+/**
+ * Boards, read from and written as text such as `1 2 3/4 0 5`. A move says where the blank goes.
+ */
 
 export type Move = "U" | "D" | "L" | "R";
 
 export const OPPOSITE = { U: "D", D: "U", L: "R", R: "L" } as const;
 
 export class Board {
-  /** In a partial goal, an open cell is `NaN`. */
+  /** `tiles` lists the cells row by row, with 0 for the blank and `NaN` for a goal's `?` cell. */
   private constructor(
     readonly width: number,
     readonly tiles: readonly number[],
@@ -28,7 +30,7 @@ export class Board {
     return this.tiles.indexOf(0);
   }
 
-  /** Whether the solver proves such a board by default. */
+  /** Whether the board is small enough that the solver finds an optimal solution by default. */
   get isSmall(): boolean {
     return this.tiles.length <= 16;
   }
@@ -41,13 +43,13 @@ export class Board {
     return cell % this.width;
   }
 
-  /** The cell of the tile that a move would slide, if there is one. */
+  /** The cell of the tile that `move` slides, or `undefined` if the blank would leave the board. */
   source(move: Move): number | undefined {
     const cell = this.blank + { U: -this.width, D: this.width, L: -1, R: 1 }[move];
     return cell in this.tiles && this.movesTo(cell)[0] === move ? cell : undefined;
   }
 
-  /** The moves that take the blank straight to a cell. Off its row and column, there are none. */
+  /** The moves that take the blank straight to `cell`: none unless they share a row or a column. */
   movesTo(cell: number): Move[] {
     const down = this.row(cell) - this.row(this.blank);
     const right = this.column(cell) - this.column(this.blank);

@@ -1,4 +1,4 @@
-/** Playing by mouse, touch and keyboard. Arrows and swipes say where a tile goes. */
+/** Turns mouse, touch and keyboard input into moves. Arrows and swipes say where a tile goes. */
 
 import type { Move } from "./board.js";
 import { byId, setAvailable } from "./dom.js";
@@ -10,7 +10,7 @@ const ARROWS: Record<string, Move> = {
   arrowleft: "R",
   arrowright: "L",
 };
-/** A shorter drag is a tap. */
+/** How far the pointer must be dragged to count as a swipe. A shorter drag is a tap. */
 const SWIPE_PIXELS = 24;
 
 export function listenToPlayer(game: Game): void {
@@ -31,16 +31,17 @@ export function listenToPlayer(game: Game): void {
   document.onpointerup = () => (pressed = undefined);
   board.onclick = ({ target, detail }) => {
     const cell = [...board.children].indexOf(target as Element);
-    // A drag of the mouse ends with a click too. One from the keyboard has no `detail`.
+    // Ignore the click that ends a mouse swipe, but not a keyboard click, whose `detail` is 0.
     if (cell >= 0 && !(hasSwiped && detail)) game.play(game.now.board.movesTo(cell));
   };
 
   document.onkeydown = (event) => {
     const key = event.key.toLowerCase();
-    const isTaken = (event.target as Element).closest(
-      "input, textarea, select, .scroller, #lesson",
+    const isForAnotherControl = (event.target as Element).closest(
+      "input, textarea, select, .scroller, #analysis",
     );
-    if (isTaken || event.altKey || ((event.ctrlKey || event.metaKey) && key !== "z")) return;
+    if (isForAnotherControl || event.altKey || ((event.ctrlKey || event.metaKey) && key !== "z"))
+      return;
     if (key in ARROWS) game.play(ARROWS[key]!);
     else if (key === "z") undo.click();
     else if (key === "h") byId("hint").click();
@@ -52,6 +53,6 @@ export function listenToPlayer(game: Game): void {
   restart.onclick = () => game.rewind(0);
   game.watch(() => {
     for (const button of [undo, restart]) setAvailable(button, game.played > 0);
-    setAvailable(byId("hint"), game.route?.moves !== "" && !game.now.obstacle);
+    setAvailable(byId("hint"), game.route?.moves !== "" && !game.now.failure);
   });
 }

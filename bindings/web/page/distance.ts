@@ -1,18 +1,20 @@
-/** The distance left: searching for it after each move, and showing it. */
+/** Searches for the distance to the goal after each move, and shows it on the page. */
 
 import type { Progress, Solver } from "taquin";
 import { byId } from "./dom.js";
 import { type Game, isOptimal } from "./game.js";
-import { Latest } from "./latest.js";
+import { LatestTask } from "./latest.js";
 import { counted, sentence } from "./words.js";
 
-/** The effort that answers before a player notices. */
-export const QUICK = 3;
+/** An `effort` low enough that the solver answers before a player notices a delay. */
+export const QUICK_EFFORT = 3;
 
 export function followDistance(game: Game, solver: Solver): void {
-  const [stop, deepen, latest] = [byId("stop"), byId("deepen"), new Latest()];
-  /** After one proof has been stopped, the game goes on without them. */
-  let isHurried = false;
+  const [stop, deepen, latest] = [byId("stop"), byId("deepen"), new LatestTask()];
+  /**
+   * Set when the player presses Stop. For the rest of the game, moves start only quick searches.
+   */
+  let skipsProofs = false;
 
   function show(figure: string, caption: string, button?: HTMLElement): void {
     const hadFocus = [stop, deepen].some((it) => it === document.activeElement);
@@ -30,9 +32,9 @@ export function followDistance(game: Game, solver: Solver): void {
   }
 
   function showResult(): void {
-    const { route, searched, obstacle, tile } = game.now;
+    const { route, searched, failure, tile } = game.now;
     if (!route) {
-      show("", sentence(obstacle ?? ""));
+      show("", sentence(failure ?? ""));
     } else if (!route.moves) {
       show("Solved", game.played ? `in ${counted(game.played)}` : "");
     } else if (isOptimal(route)) {
@@ -46,26 +48,26 @@ export function followDistance(game: Game, solver: Solver): void {
 
   function search(how: "quickly" | "fully"): void {
     latest.start(async (signal) => {
-      const request = { ...game.request(), effort: how === "quickly" ? QUICK : undefined };
+      const request = { ...game.request(), effort: how === "quickly" ? QUICK_EFFORT : undefined };
       const onProgress = (progress: Progress): void => showProgress(progress, how === "fully");
       const answer = await solver.solve(request, { signal, onProgress });
       if (answer.status !== "solved" && answer.status !== "found") {
-        return game.learn(how, answer.message);
+        return game.recordSearch(how, answer.message);
       }
       const bound = answer.status === "found" ? answer.lower_bound : answer.length;
-      game.learn(how, { moves: answer.moves, bound });
+      game.recordSearch(how, { moves: answer.moves, bound });
     });
   }
 
   function update(isNew: boolean): void {
-    isHurried &&= !isNew;
+    skipsProofs &&= !isNew;
     latest.abort();
     byId("played").textContent = `${game.played} played`;
     byId("distance").ariaBusy = String(!game.now.searched);
     if (game.now.searched) showResult();
-    else if (!game.now.route) showProgress({}, !stop.hidden && !isNew && !isHurried);
+    else if (!game.now.route) showProgress({}, !stop.hidden && !isNew && !skipsProofs);
     if (game.now.searched === "earlier") search("quickly");
-    else if (!game.now.searched) search(game.goal.isSmall && !isHurried ? "fully" : "quickly");
+    else if (!game.now.searched) search(game.goal.isSmall && !skipsProofs ? "fully" : "quickly");
   }
 
   game.watch(update);
@@ -74,8 +76,8 @@ export function followDistance(game: Game, solver: Solver): void {
     search("fully");
   };
   stop.onclick = () => {
-    isHurried = true;
-    if (game.now.route && game.now.searched) game.learn(game.now.searched, game.now.route);
+    skipsProofs = true;
+    if (game.now.route && game.now.searched) game.recordSearch(game.now.searched, game.now.route);
     else update(false);
   };
 }

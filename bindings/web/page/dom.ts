@@ -1,4 +1,4 @@
-/** Finding and making elements. Text only ever goes in as text. */
+/** Helpers that find and make DOM elements. Strings are always inserted as text, never as HTML. */
 
 export function byId<T extends HTMLElement = HTMLElement>(id: string): T {
   return document.getElementById(id) as T;
@@ -15,16 +15,19 @@ export function make<K extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
-/** Unlike `disabled`, this lets a button keep the focus. Its action has to do nothing by itself. */
+/**
+ * Marks a button as available or not with `aria-disabled`, which unlike `disabled` lets it keep the
+ * focus. An unavailable button still gets clicks, so its handler must then do nothing.
+ */
 export function setAvailable(button: HTMLElement, isAvailable: boolean): void {
   button.setAttribute("aria-disabled", String(!isAvailable));
 }
 
-export function prefersStillness(): boolean {
+export function prefersReducedMotion(): boolean {
   return matchMedia("(prefers-reduced-motion: reduce)").matches;
 }
 
-/** Says something about the whole page, or with no words clears that. */
+/** Shows a message in the page's notice area. With no argument, clears the notice. */
 export function notify(words = ""): void {
   byId("notice").textContent = words;
 }

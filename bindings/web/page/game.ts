@@ -1,8 +1,13 @@
-/** The game being played: its positions so far, and what is known of the way on from each. */
+/**
+ * The state of the game being played: each position so far, and the best solution known from it.
+ */
 
 import { Board, type Move, OPPOSITE } from "./board.js";
 
-/** A solution, and the length that is proven necessary. It is optimal if they are equal. */
+/**
+ * A solution, with a proven lower `bound` on any solution's length. It is optimal if it meets
+ * `bound`.
+ */
 export interface Route {
   moves: string;
   bound: number;
@@ -10,19 +15,21 @@ export interface Route {
 
 export interface Position {
   board: Board;
-  /** The move that led here, and the tile that it slid. */
+  /** The move that led to this position. */
   move?: Move;
+  /** The number of the tile that was slid to reach this position. */
   tile?: number;
   route?: Route;
   /**
-   * How hard the solver has looked. Until it has, a route is only the way back to the last one. A
-   * route with no proof that was found `earlier` has a bound that wears away with each move.
+   * How thoroughly the solver has searched this position. While unset, `route` only undoes moves
+   * back to an earlier position's route. `"earlier"` means that the player is following an unproven
+   * route found for an earlier position, whose lower bound has dropped by one with each move since.
    */
   searched?: "earlier" | "quickly" | "fully";
-  /** What a search had proven when it was last heard from. */
+  /** The lower bound on this position's distance, as of a search's latest progress report. */
   bound?: number;
-  /** Why there is no route. */
-  obstacle?: string;
+  /** The solver's message if it gave no solution for this position, as when it is unsolvable. */
+  failure?: string;
 }
 
 export class Game {
@@ -38,17 +45,17 @@ export class Game {
     return this.positions.length - 1;
   }
 
-  /** The route from here, once the solver has given one. */
+  /** The solution from the current position, once the solver has given one. */
   get route(): Route | undefined {
     return this.now.searched && this.now.route;
   }
 
-  /** The fields of a request about a position. */
+  /** The `board` and `goal` of a solver request about a position, by default the current one. */
   request({ board }: Position = this.now): { board: string; goal: string } {
     return { board: String(board), goal: String(this.goal) };
   }
 
-  /** Has `listener` called after each change, and told whether that began another game. */
+  /** Calls `listener` after each change to the game, with `isNew` true if a new game began. */
   watch(listener: (isNew: boolean) => void): void {
     this.listeners.push(listener);
   }
@@ -59,11 +66,11 @@ export class Game {
     this.changed(true);
   }
 
-  /** Plays moves, up to any that would take the blank off the board. */
+  /** Plays `moves` in order, and stops at the first that would take the blank off the board. */
   play(moves: Iterable<string>): void {
     const before = this.now;
     for (const move of moves as Iterable<Move>) {
-      const { board, route, searched, bound, obstacle } = this.now;
+      const { board, route, searched, bound, failure } = this.now;
       const cell = board.source(move);
       if (cell === undefined) break;
       const follows = route?.moves.startsWith(move);
@@ -76,15 +83,15 @@ export class Game {
           moves: follows ? route.moves.slice(1) : OPPOSITE[move] + route.moves,
           bound: Math.max(route.bound - 1, 0),
         },
-        searched: follows || obstacle ? kept : undefined,
+        searched: follows || failure ? kept : undefined,
         bound: bound && bound - 1,
-        obstacle,
+        failure,
       });
     }
     if (this.now !== before) this.changed();
   }
 
-  /** Goes back to the position after so many moves. */
+  /** Undoes moves until only the first `played` moves of the game remain. */
   rewind(played: number): void {
     if (played < 0 || played >= this.played) return;
     this.positions.length = played + 1;
@@ -92,13 +99,14 @@ export class Game {
   }
 
   /**
-   * Takes in a search. The shorter route is kept, so that hints never go in circles, and one that is
-   * being followed gets only a better bound.
+   * Stores a search's solution, or its failure message, in the current position. A known route that
+   * is shorter is kept, so that hints never go in circles. If the player is following a route, a
+   * quick search only raises that route's lower bound.
    */
-  learn(searched: Position["searched"], found: Route | string): void {
+  recordSearch(searched: Position["searched"], found: Route | string): void {
     const { route: known, bound = 0 } = this.now;
     if (typeof found === "string") {
-      this.now.obstacle = known ? undefined : found;
+      this.now.failure = known ? undefined : found;
     } else {
       const isFollowed = this.now.searched === "earlier" && searched === "quickly";
       const isKept = known && (isFollowed || known.moves.length < found.moves.length);

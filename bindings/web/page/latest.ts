@@ -1,11 +1,14 @@
-/** Work of which only the latest matters. */
+/** Runs one asynchronous task at a time: starting a task aborts the previous one. */
 
 import { notify } from "./dom.js";
 
-export class Latest {
+export class LatestTask {
   private controller = new AbortController();
 
-  /** Aborts the work before this. A failure that is no abort is shown on the page. */
+  /**
+   * Aborts the previous task and starts `work`. If `work` fails unaborted, the page shows the
+   * error.
+   */
   start(work: (signal: AbortSignal) => Promise<void>): void {
     this.abort();
     const { signal } = (this.controller = new AbortController());

@@ -1,6 +1,6 @@
 /**
- * A position as a link: `#goal=1,2/3,0&board=2x2:1,2/0,3`. The board comes last and after its size,
- * so a link that was cut short is an error, and never another position.
+ * Reads and writes links to a position: `#goal=1,2/3,0&board=2x2:1,2/0,3`. The board comes last and
+ * after its size, so a link that was cut short is an error, and never another position.
  */
 
 import type { ReadRequest } from "taquin";
@@ -13,7 +13,7 @@ export function readLink(): ReadRequest | undefined {
   return { text: fields.get("board") ?? "", goal: fields.get("goal") ?? undefined };
 }
 
-export function offerLink(game: Game): void {
+export function initLinkSharing(game: Game): void {
   const [panel, label, field] = [
     byId("shared"),
     byId("link-label"),
@@ -33,7 +33,7 @@ export function offerLink(game: Game): void {
     panel.hidden = false;
     label.textContent = "A link to this position";
     field.select();
-    // A page that is not served securely has no clipboard, and the field stands in for it.
+    // A page that is not served securely has no clipboard. The user can then copy from the field.
     await navigator.clipboard?.writeText(field.value).then(
       () => (label.textContent = "A link to this position is copied"),
       () => {},
@@ -42,7 +42,7 @@ export function offerLink(game: Game): void {
 
   game.watch((isNew) => {
     if (!field.value.endsWith(fragment())) panel.hidden = true;
-    // Reloading then gives the present game, and not that of a link long since left.
+    // Put each new game in the address, so that a reload shows it and not an older link's game.
     if (isNew && (hasBegun || location.hash)) history.replaceState(null, "", fragment());
     hasBegun = true;
   });

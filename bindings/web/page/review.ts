@@ -1,12 +1,12 @@
-/** A review of the moves played, with tiles named by their numbers. */
+/** Reviews the moves played so far, and describes each mistake and shortcut by tile numbers. */
 
 import type { Detour, Reviewed } from "taquin";
-import { QUICK } from "./distance.js";
+import type { Analysis } from "./analysis.js";
+import { QUICK_EFFORT } from "./distance.js";
 import { make } from "./dom.js";
-import type { Lesson } from "./lessons.js";
 import { counted, sentence } from "./words.js";
 
-export const review: Lesson = async (game, solver, signal) => {
+export const review: Analysis = async (game, solver, signal) => {
   const tiles = game.positions.slice(1).map(({ tile }) => tile);
   if (tiles.length === 0) return ["Slide some tiles first. This then shows where moves were lost."];
   const answer = await solver.check(
@@ -15,7 +15,7 @@ export const review: Lesson = async (game, solver, signal) => {
       moves: tiles.join(","),
       notation: "numbers",
       detours: true,
-      effort: game.goal.isSmall ? undefined : QUICK,
+      effort: game.goal.isSmall ? undefined : QUICK_EFFORT,
     },
     { signal },
   );

@@ -1,14 +1,14 @@
-/** The pictures that `taquin compare` and `taquin trace` draw, for the present position. */
+/** Shows the pictures that `taquin compare` and `taquin trace` draw, for the current position. */
 
 import type { Compared, Heuristic } from "taquin";
+import type { Analysis } from "./analysis.js";
 import { byId, make } from "./dom.js";
-import type { Lesson } from "./lessons.js";
 import { counted, sentence } from "./words.js";
 
-/** More steps than this make a graph too wide to follow. */
+/** How many steps of A* the trace draws. More would make the graph too wide to follow. */
 const STEPS = 30;
 
-export const compare: Lesson = async (game, solver, signal) => {
+export const compare: Analysis = async (game, solver, signal) => {
   const answer = await solver.compare({ ...game.request(), timeout: "500ms" }, { signal });
   if (answer.status !== "ok") return [sentence(answer.message)];
   return [
@@ -19,7 +19,7 @@ export const compare: Lesson = async (game, solver, signal) => {
   ];
 };
 
-export const trace: Lesson = async (game, solver, signal) => {
+export const trace: Analysis = async (game, solver, signal) => {
   const heuristic = byId<HTMLSelectElement>("heuristic").value as Heuristic;
   const answer = await solver.trace({ ...game.request(), heuristic, steps: STEPS }, { signal });
   if (answer.status !== "ok") return [sentence(answer.message)];
@@ -52,7 +52,7 @@ function table({ rows }: Compared): HTMLElement {
   return make("table", {}, make("thead", {}, headings), make("tbody", {}, ...lines));
 }
 
-/** As an image, a picture can run no script. */
+/** Shows an SVG with zoom and save controls. It goes in an `<img>`, where it can run no script. */
 function picture(svg: string, name: string, description: string): HTMLElement[] {
   const address = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
   const zoom = make("label", {}, make("input", { type: "checkbox" }), "Full size");

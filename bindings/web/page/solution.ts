@@ -1,17 +1,20 @@
-/** The solution, to play or to step through. A move off it starts another from there. */
+/**
+ * The solution panel, which plays a solution or steps through it. If the player makes a different
+ * move, the panel shows a new solution from the resulting position.
+ */
 
-import { byId, make, prefersStillness, setAvailable } from "./dom.js";
+import { byId, make, prefersReducedMotion, setAvailable } from "./dom.js";
 import { type Game, isOptimal, type Route } from "./game.js";
 import { counted } from "./words.js";
 
-export function offerSolution(game: Game): void {
+export function initSolutionPanel(game: Game): void {
   const [panel, toggle, run] = [byId("solution"), byId("solve"), byId("run")];
   const slider = byId<HTMLInputElement>("progress");
-  /** The number of moves played when the solution begins. */
+  /** How many moves had been played at the position where the displayed solution begins. */
   let start = 0;
   let timer: number | undefined;
 
-  /** The solution, if every move since its start has followed it. */
+  /** The displayed solution, or `undefined` unless every move since its start has followed it. */
   function followed(): Route | undefined {
     const route = game.positions[start]?.route;
     const since = game.positions.slice(start + 1).map(({ move }) => move);
@@ -63,7 +66,7 @@ export function offerSolution(game: Game): void {
   };
   run.onclick = () => {
     if (timer !== undefined || !game.route?.moves) return pause();
-    const pace = prefersStillness() ? 600 : game.route.moves.length > 200 ? 60 : 260;
+    const pace = prefersReducedMotion() ? 600 : game.route.moves.length > 200 ? 60 : 260;
     timer = window.setInterval(step, pace, 1);
     run.textContent = "Pause";
   };
@@ -81,7 +84,7 @@ export function offerSolution(game: Game): void {
 }
 
 function verdict(route: Route | undefined, game: Game): string {
-  if (!route) return game.now.obstacle ? "There is no solution" : "Searching…";
+  if (!route) return game.now.failure ? "There is no solution" : "Searching…";
   const length = counted(route.moves.length);
   return isOptimal(route)
     ? `${length}: optimal`

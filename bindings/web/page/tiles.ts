@@ -1,19 +1,20 @@
 /**
- * Drawing the board, the goal and a hint. Each cell keeps its element, so that a screen reader finds
- * the tiles in reading order and the focus stays put. A tile that arrives glides in from its last cell.
+ * Draws the board, the goal and a hint. Each cell keeps its element as tiles move, so that a screen
+ * reader finds the tiles in reading order and the focus stays put. A tile that has moved is
+ * animated from its previous cell.
  */
 
 import type { Board, Move } from "./board.js";
-import { byId, make, prefersStillness } from "./dom.js";
+import { byId, make, prefersReducedMotion } from "./dom.js";
 import type { Game } from "./game.js";
 
-/** Where the tile goes, for each move of the blank. */
-const TILE_GOES = { U: ["down", "↓"], D: ["up", "↑"], L: ["right", "→"], R: ["left", "←"] };
+/** For each move of the blank, the direction in which the tile slides, as a word and an arrow. */
+const TILE_DIRECTIONS = { U: ["down", "↓"], D: ["up", "↑"], L: ["right", "→"], R: ["left", "←"] };
 
 export function drawTiles(game: Game): void {
   const [element, hint] = [byId("board"), byId("hint")];
   let shown: Board | undefined;
-  /** The board on which a hint was asked for. */
+  /** The board on which the player asked for a hint. The hint shows only while it is current. */
   let hinted: Board | undefined;
 
   function draw(isNew: boolean): void {
@@ -38,9 +39,9 @@ export function drawTiles(game: Game): void {
       cell.classList.toggle("hinted", at === source);
       delete cell.dataset.arrow;
     });
-    if (shown && shown !== board) glide(cells, shown, board);
+    if (shown && shown !== board) animateSlide(cells, shown, board);
     if (move && source !== undefined) {
-      const [direction, arrow] = TILE_GOES[move];
+      const [direction, arrow] = TILE_DIRECTIONS[move];
       cells[board.blank]!.dataset.arrow = arrow;
       byId("spoken").textContent = `Hint: slide ${board.tiles[source]} ${direction}.`;
     }
@@ -60,7 +61,9 @@ function layOut(element: HTMLElement, board: Board, cell: (tile: number) => HTML
   element.replaceChildren(...board.tiles.map(cell));
 }
 
-/** A tile has the colour of the row where it belongs, as in the command's pictures. */
+/**
+ * Colours a cell by the row that its tile has in the goal, as the `taquin` command's pictures do.
+ */
 function paint(cell: HTMLElement, tile: number, goal: Board): HTMLElement {
   const home = goal.tiles.indexOf(tile);
   cell.style.setProperty("--colour", home < 0 ? null : `var(--rows-${goal.row(home) % 4})`);
@@ -75,10 +78,11 @@ function drawGoal(goal: Board): void {
   element.ariaLabel = element.title = `The goal: ${String(goal).replaceAll("/", " / ")}`;
 }
 
-/** Only a slide along one line is shown in motion. A jump over many moves is not. */
-function glide(cells: HTMLElement[], before: Board, after: Board): void {
+/** Animates the tiles that moved, if they slid along one line. Other changes appear at once. */
+function animateSlide(cells: HTMLElement[], before: Board, after: Board): void {
   const moved = after.tiles.flatMap((tile, at) => (tile === before.tiles[at] ? [] : [at]));
-  const isSlide = moved.length === before.movesTo(after.blank).length + 1 && !prefersStillness();
+  const isSlide =
+    moved.length === before.movesTo(after.blank).length + 1 && !prefersReducedMotion();
   for (const animation of document.getAnimations()) animation.cancel();
   for (const at of isSlide ? moved.filter((at) => at !== after.blank) : []) {
     const [to, from] = [cells[at]!, cells[before.tiles.indexOf(after.tiles[at]!)]!];

@@ -206,7 +206,7 @@ test("a long search leaves the page alive, and can be stopped", async (t) => {
   await sees("distance", /^\s*7\d–\d+ moves to go/);
   await press("Compare heuristics");
   await press("Cancel");
-  assert.ok(await page.locator("#lesson").isHidden());
+  assert.ok(await page.locator("#analysis").isHidden());
 });
 
 test("a review names the moves that were lost", async (t) => {

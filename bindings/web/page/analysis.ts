@@ -1,25 +1,27 @@
-/** The panel that shows a review, a comparison or a graph. */
+/**
+ * The analysis panel: a review of the player's moves, a comparison of heuristics, or an A* graph.
+ */
 
 import type { Solver } from "taquin";
 import { byId } from "./dom.js";
 import type { Game } from "./game.js";
-import { Latest } from "./latest.js";
+import { LatestTask } from "./latest.js";
 import { review } from "./review.js";
 import { compare, trace } from "./searches.js";
 
-/** A sentence, and what stands under it. */
+/** The content of the analysis panel: a summary sentence, then the elements shown below it. */
 export type Findings = [summary: string, ...details: Node[]];
 
-export type Lesson = (game: Game, solver: Solver, signal: AbortSignal) => Promise<Findings>;
+export type Analysis = (game: Game, solver: Solver, signal: AbortSignal) => Promise<Findings>;
 
-const LESSONS: [id: string, title: string, Lesson][] = [
+const ANALYSES: [id: string, title: string, Analysis][] = [
   ["review", "Your moves", review],
   ["compare", "Heuristics compared", compare],
   ["trace", "The graph of an A* search", trace],
 ];
 
-export function offerLessons(game: Game, solver: Solver): void {
-  const [panel, dismiss, latest] = [byId("lesson"), byId("dismiss"), new Latest()];
+export function initAnalysisPanel(game: Game, solver: Solver): void {
+  const [panel, dismiss, latest] = [byId("analysis"), byId("dismiss"), new LatestTask()];
   let opener: HTMLElement | undefined;
   let subject = game.now;
 
@@ -37,14 +39,14 @@ export function offerLessons(game: Game, solver: Solver): void {
     panel.hidden = true;
   }
 
-  for (const [id, title, lesson] of LESSONS) {
+  for (const [id, title, analysis] of ANALYSES) {
     byId(id).onclick = () => {
       [opener, subject] = [byId(id), game.now];
       byId("outdated").hidden = true;
-      byId("lesson-title").textContent = title;
+      byId("analysis-title").textContent = title;
       show("Cancel", "Searching…");
-      byId("lesson-title").focus();
-      latest.start(async (signal) => show("Close", ...(await lesson(game, solver, signal))));
+      byId("analysis-title").focus();
+      latest.start(async (signal) => show("Close", ...(await analysis(game, solver, signal))));
     };
   }
   dismiss.onclick = () => {
