@@ -23,3 +23,4 @@ mod solving;
 mod support;
 mod tables;
 mod terminal;
+mod typescript;
