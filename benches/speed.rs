@@ -126,8 +126,7 @@ fn row(name: &str, solver: &Solver, options: Options, tasks: Vec<Task>) -> Vec<A
         .map(|task| session.submit(Request { options, ..Request::new(task) }))
         .collect();
     // Waiting from the last keeps this thread asleep until the end.
-    let answers: Vec<Answer> =
-        tickets.into_iter().rev().map(|ticket| ticket.wait().into()).collect();
+    let answers: Vec<Answer> = tickets.into_iter().rev().map(|ticket| ticket.wait()).collect();
     let (seconds, usage) = (began.elapsed().as_secs_f64(), solver.usage());
     assert!(answers.iter().all(|answer| answer.length.is_some()));
     let nodes: u64 = answers.iter().filter_map(|answer| answer.generated).sum();

@@ -1,15 +1,9 @@
 //! Remedies in the programs' own terms, which the command line prints and the daemon sends.
 
 use crate::{
-    protocol::Reply,
     remedy::Remedy,
     runtime::{UNCHARGED_ADDRESSES, address_limit},
 };
-
-/// The same reply, with its remedy added to its message.
-pub(crate) fn advised(reply: Reply) -> Reply {
-    reply.advised(words)
-}
 
 /// A remedy, in terms of the programs' options.
 pub(crate) fn words(remedy: &Remedy) -> String {

@@ -8,13 +8,23 @@ use crate::{
     text::{ErrorCode, InputError, Notation, Reader, Spelling},
 };
 
+/// What a board is read for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Operation {
+    /// A solution.
+    #[default]
+    Solve,
+    /// The distance, and the best next moves.
+    Hint,
+    /// A review of the moves that come with the board.
+    Check,
+}
+
 /// What a question means where it does not say.
 #[derive(Clone, Debug)]
 pub struct Defaults {
-    /// Whether a board asks for a hint, and not a solution.
-    pub hint: bool,
-    /// Whether a board comes with moves, and asks for a review of those.
-    pub check: bool,
+    /// What a board asks for.
+    pub operation: Operation,
     /// Whether a review names the detours.
     pub detours: bool,
     /// Whether a board asks for all its solutions.
@@ -39,8 +49,7 @@ impl Default for Defaults {
     fn default() -> Defaults {
         let (goal, size, options, notation) = Default::default();
         Defaults {
-            hint: false,
-            check: false,
+            operation: Operation::Solve,
             detours: false,
             compact: false,
             all: false,

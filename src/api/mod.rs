@@ -11,7 +11,7 @@ mod solver;
 mod ticket;
 
 pub use config::Config;
-pub use defaults::Defaults;
+pub use defaults::{Defaults, Operation};
 pub use scramble_stream::ScrambleStream;
 pub use session::Session;
 pub use solver::{Solver, Usage};

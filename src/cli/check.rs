@@ -17,7 +17,7 @@ use super::{
     stream::{decoded, unreadable},
 };
 use crate::{
-    api::Defaults,
+    api::{Defaults, Operation},
     protocol::{Message, Tag},
     text::{ErrorCode, MAX_MOVES_BYTES, into_text},
 };
@@ -54,7 +54,7 @@ impl Check {
     }
 
     fn messages(&self, defaults: Defaults, room: LineRoom) -> Result<Messages, Failure> {
-        let checking = Defaults { check: true, ..defaults.clone() };
+        let checking = Defaults { operation: Operation::Check, ..defaults.clone() };
         let solves = |board| Boards::of_solves(self.file.clone(), self.header, board);
         if !self.board.is_given() {
             return solves(None).messages(checking, room);

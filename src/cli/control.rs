@@ -13,12 +13,12 @@ use clap::Args;
 use super::{
     Failure,
     output::Printer,
-    pipeline::{Sink, read_json, read_reply},
+    pipeline::{Sink, read_answer, read_json},
     print,
 };
 use crate::{
     daemon::{Address, Report},
-    protocol::{Answer, Outcome, Reply},
+    protocol::{Answer, Status},
     text::{ErrorCode, printable},
 };
 
@@ -49,34 +49,34 @@ impl Control {
 
     /// Returns once the daemon has given up its socket.
     pub fn stop(self) -> Result<u8, Failure> {
-        let (reply, mut replies) = self.order("stop")?;
-        let _ = io::copy(&mut replies, &mut io::sink());
+        let (answer, mut answers) = self.order("stop")?;
+        let _ = io::copy(&mut answers, &mut io::sink());
         if self.json {
-            writeln!(io::stdout(), "{:?}", Answer::from(reply))?;
+            writeln!(io::stdout(), "{answer:?}")?;
         }
         Ok(0)
     }
 
     pub fn watch(self) -> Result<u8, Failure> {
-        let (_, mut replies) = self.order("watch")?;
+        let (_, mut answers) = self.order("watch")?;
         let mut printer = Printer::new(self.json);
         let mut relay = || loop {
-            if !replies.buffer().contains(&b'\n') {
+            if !answers.buffer().contains(&b'\n') {
                 printer.idle()?;
             }
-            let reply = read_reply(&mut replies)?;
-            if matches!(&reply.outcome, Outcome::Failed { code } if *code == ErrorCode::Stopping) {
+            let answer = read_answer(&mut answers)?;
+            if answer.code == Some(ErrorCode::Stopping) {
                 return printer.idle();
             }
-            printer.reply(reply)?;
+            printer.answer(answer)?;
         };
         relay().map(|()| 0)
     }
 
-    fn order(&self, op: &str) -> Result<(Reply, BufReader<UnixStream>), Failure> {
-        let mut replies = self.send(op)?;
-        let reply = read_reply(&mut replies)?;
-        if reply.outcome == Outcome::Done { Ok((reply, replies)) } else { Err(reply.into()) }
+    fn order(&self, op: &str) -> Result<(Answer, BufReader<UnixStream>), Failure> {
+        let mut answers = self.send(op)?;
+        let answer = read_answer(&mut answers)?;
+        if answer.status == Status::Ok { Ok((answer, answers)) } else { Err(answer.into()) }
     }
 
     fn send(&self, op: &str) -> Result<BufReader<UnixStream>, Failure> {

@@ -9,7 +9,7 @@ use super::screen::Screen;
 use crate::{
     api::{Error, Reason},
     flags,
-    protocol::{Outcome, Reply, Status},
+    protocol::{Answer, Status},
     text::{ErrorCode, InputError, printable},
 };
 
@@ -18,21 +18,18 @@ pub(super) const STOPPED: u8 = 3;
 /// The exit status for a failure of the tables, the socket or the disk.
 pub(super) const ENVIRONMENT: u8 = 4;
 
-/// The exit status that an outcome calls for: see `docs/commands.md`.
-pub(super) fn exit_status(outcome: &Outcome) -> u8 {
-    match (outcome.status(), outcome) {
-        (_, Outcome::Found { reason: Reason::Effort, .. }) => 0,
-        (_, Outcome::Replayed { reason, .. }) if *reason != Reason::Effort => STOPPED,
-        (Status::Solved | Status::Finished | Status::Scrambled | Status::Ok, _) => 0,
-        (Status::Unsolvable | Status::Unfinished, _) => 1,
-        (Status::Limit | Status::Found, _) => STOPPED,
-        (_, Outcome::Failed { code })
-            if [ErrorCode::Tables, ErrorCode::Internal, ErrorCode::Busy, ErrorCode::Stopping]
-                .contains(code) =>
-        {
+/// The exit status that an answer calls for: see `docs/commands.md`.
+pub(super) fn exit_status(answer: &Answer) -> u8 {
+    use ErrorCode::{Busy, Internal, Stopping, Tables};
+    match answer.status {
+        Status::Limit => STOPPED,
+        _ if answer.reason.is_some_and(|reason| reason != Reason::Effort) => STOPPED,
+        Status::Solved | Status::Found | Status::Finished | Status::Scrambled | Status::Ok => 0,
+        Status::Unsolvable | Status::Unfinished => 1,
+        Status::Error if matches!(answer.code, Some(Tables | Internal | Busy | Stopping)) => {
             ENVIRONMENT
         }
-        (Status::Error, _) => 2,
+        Status::Error => 2,
     }
 }
 
@@ -84,20 +81,21 @@ impl From<io::Error> for Failure {
     }
 }
 
-impl From<Reply> for Failure {
-    fn from(reply: Reply) -> Failure {
-        Failure { status: exit_status(&reply.outcome), message: flags::advised(reply).message }
+impl From<Answer> for Failure {
+    fn from(mut answer: Answer) -> Failure {
+        answer.reword_remedy(flags::words);
+        Failure { status: exit_status(&answer), message: answer.message }
     }
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Failure {
-        Reply::from(error).into()
+        Answer::from(error).into()
     }
 }
 
 impl From<InputError> for Failure {
     fn from(error: InputError) -> Failure {
-        Reply::from(error).into()
+        Answer::from(error).into()
     }
 }

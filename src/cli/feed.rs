@@ -22,7 +22,7 @@ use crate::{
     daemon::{Bell, Log, stopping},
     flags,
     picture::counted,
-    protocol::{Outcome, Reply},
+    protocol::{Answer, Status},
 };
 
 /// After a stop, the answers that are left are lost once none has been taken for this long.
@@ -104,13 +104,13 @@ struct Relay {
 }
 
 impl Sink for Relay {
-    fn reply(&mut self, reply: Reply) -> Result<(), Failure> {
-        let reply = match reply.outcome {
-            Outcome::Limit { reason: Reason::Cancelled, .. } => stopping().tagged(reply.tag),
-            _ => flags::advised(reply),
-        };
-        self.bell.broadcast(reply.clone());
-        self.printer.reply(reply)
+    fn answer(&mut self, mut answer: Answer) -> Result<(), Failure> {
+        if answer.status == Status::Limit && answer.reason == Some(Reason::Cancelled) {
+            answer = Answer { id: answer.id, line: answer.line, ..stopping() };
+        }
+        answer.reword_remedy(flags::words);
+        self.bell.broadcast(&answer);
+        self.printer.answer(answer)
     }
 
     fn idle(&mut self) -> Result<(), Failure> {

@@ -17,7 +17,7 @@ use super::{
     stream::{Stream, note_pair, unreadable},
 };
 use crate::{
-    api::Defaults,
+    api::{Defaults, Operation},
     protocol::Message,
     puzzle::Grid,
     text::{Content, ErrorCode, Item, Lines, Reader, is_cell, is_move},
@@ -76,15 +76,16 @@ impl Boards {
     }
 
     pub fn messages(&self, defaults: Defaults, room: LineRoom) -> Result<Messages, Failure> {
+        let is_check = defaults.operation == Operation::Check;
         let reader = defaults.reader().in_pairs(self.pairs);
-        let reader = if defaults.check { reader.of_solves(self.solved.as_ref()) } else { reader };
-        let may_be_pair = !defaults.goal_is_given && !defaults.check;
+        let reader = if is_check { reader.of_solves(self.solved.as_ref()) } else { reader };
+        let may_be_pair = !defaults.goal_is_given && !is_check;
         let mut skip = self.skip;
         // An item that is skipped is not made into a message.
         let mut read = move |item| {
             let is_wanted = skip == 0;
             skip = skip.saturating_sub(1);
-            is_wanted.then(|| defaults.read_item(item))
+            is_wanted.then(|| Message::from_item(item, &defaults))
         };
         Ok(match &self.scramble {
             Some(moves) => {

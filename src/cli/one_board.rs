@@ -37,8 +37,9 @@ impl OneBoard {
     pub fn read(&self, defaults: &Defaults) -> Result<Found, Failure> {
         let words = &self.words;
         let rest = |count: usize| (count < words.len()).then(|| words[count..].join("\n"));
-        let first =
-            words.first().map(|first| defaults.read_item(defaults.reader().read_one(first)));
+        let first = words
+            .first()
+            .map(|first| Message::from_item(defaults.reader().read_one(first), defaults));
         let found = match (&self.scramble, first) {
             (Some(moves), _) => defaults.scrambled(moves).map(|grid| (grid, 0)),
             (None, Some(Message::Request(Request { task: Task::Solve(puzzle), .. }))) => {

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     api::{Progress, Remedy},
     flags,
-    protocol::{Answer, Pending, Reply},
+    protocol::{Answer, Pending},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -97,25 +97,20 @@ impl Printer {
         self.status.max(outcome.and(flushed).map_or_else(Failure::report, |()| 0))
     }
 
-    /// Counts a reply towards the exit status, and gives its reason on standard error.
-    pub fn note(&mut self, reply: &Reply) {
-        let status = exit_status(&reply.outcome);
+    /// Counts an answer towards the exit status, and gives its reason on standard error.
+    pub fn note(&mut self, answer: &Answer) {
+        let status = exit_status(answer);
         self.status = self.status.max(status);
         let is_failure = status == ENVIRONMENT;
-        let is_told = (self.style != Style::Plain || status == 0) && !is_failure;
-        if is_told || reply.message.is_none() {
+        // A proof that was given up is no failure, but a plain line cannot say how to go on.
+        let is_untold =
+            self.style == Style::Plain && (status != 0 || answer.remedy == Some(Remedy::Timeout));
+        let Some(message) = answer.message.as_ref().filter(|_| is_untold || is_failure) else {
             return;
+        };
+        if !is_failure || self.last_failure.replace(message.clone()).as_ref() != Some(message) {
+            beneath(|| (self.complain)(format!("{}{message}", wording::place(answer.line))));
         }
-        let is_repeat = is_failure
-            && std::mem::replace(&mut self.last_failure, reply.message.clone()) == reply.message;
-        if !is_repeat {
-            self.explain(reply);
-        }
-    }
-
-    fn explain(&self, reply: &Reply) {
-        let message = reply.message.as_deref().unwrap_or_default();
-        beneath(|| (self.complain)(format!("{}{message}", wording::place(&reply.tag))));
     }
 
     /// Adds to the count that is shown on the terminal.
@@ -151,25 +146,18 @@ impl Printer {
 }
 
 impl Sink for Printer {
-    fn reply(&mut self, reply: Reply) -> Result<(), Failure> {
-        // A proof that was given up is no failure, but a line of output cannot say how to go on.
-        let is_given_up = self.style == Style::Plain && reply.remedy == Some(Remedy::Timeout);
-        let mut reply = flags::advised(reply);
-        self.note(&reply);
-        if is_given_up {
-            self.explain(&reply);
-        }
-        self.count(reply.scrambles().map_or(1, |list| list.boards.len()));
-        // The text is charged with the reply, until it has been written.
-        let _lease = reply.lease.take();
+    fn answer(&mut self, mut answer: Answer) -> Result<(), Failure> {
+        answer.reword_remedy(flags::words);
+        self.note(&answer);
+        self.count(answer.boards.as_ref().map_or(1, Vec::len));
         match self.style {
             Style::Json => {
                 let mut text = Vec::with_capacity(512);
-                Answer::from(reply).write_line(&mut text);
+                answer.write_line(&mut text);
                 self.write(&text)
             }
-            Style::Friendly => self.say(&wording::friendly(&reply)),
-            Style::Plain => self.say(&wording::plain(&reply)),
+            Style::Friendly => self.say(&wording::friendly(&answer)),
+            Style::Plain => self.say(&wording::plain(&answer)),
         }
     }
 
@@ -179,6 +167,6 @@ impl Sink for Printer {
 
     fn attend(&mut self, pending: &Pending, pause: Duration) -> bool {
         let ((), is_interrupted) = interrupt::catch(|| std::thread::sleep(pause));
-        is_interrupted || self.tally.attend(&pending.ticket, &wording::place(&pending.tag))
+        is_interrupted || self.tally.attend(&pending.ticket, &wording::place(pending.tag.line))
     }
 }

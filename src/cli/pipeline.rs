@@ -1,4 +1,4 @@
-//! Streaming questions to a solver or a daemon, and their replies back in order.
+//! Streaming questions to a solver or a daemon, and their answers back in order.
 //!
 //! One thread reads and asks while the caller's collects, so neither end can block the other.
 
@@ -15,8 +15,7 @@ use crossbeam::channel::{Receiver, Sender, unbounded};
 use super::{Failure, failure::STOPPED, input::Messages, line_room::LineRoom};
 use crate::{
     api::{Reason, Session, Solver},
-    protocol::{Answer, Message, Outcome, Pending, Reply, Request, Tag, Window},
-    text::ErrorCode,
+    protocol::{Answer, Message, Pending, Request, Status, Tag, Window},
 };
 
 /// No more is asked while the questions in flight weigh this much.
@@ -24,11 +23,11 @@ pub(super) const WINDOW_BYTES: usize = Window::<()>::bytes_of(1024);
 /// The moves to check that may be in flight, for each of the questions that the threads need to
 /// stay busy. Each takes a byte, which is charged to the solver only once its review has begun.
 const MOVES_FOR_A_QUESTION: usize = 1 << 19;
-/// With this many in flight, more replies are about to follow, and are collected together.
+/// With this many in flight, more answers are about to follow, and are collected together.
 const STREAMING: usize = 32;
 const COLLECTING: Duration = Duration::from_millis(1);
 
-/// The asking thread is told of this many replies at a time, unless no more are ready.
+/// The asking thread is told of this many answers at a time, unless no more are ready.
 const ACKNOWLEDGED_TOGETHER: usize = 64;
 
 /// Who answers.
@@ -47,10 +46,10 @@ impl Backend {
     }
 }
 
-/// Who takes the replies.
+/// Who takes the answers.
 pub(super) trait Sink {
-    fn reply(&mut self, reply: Reply) -> Result<(), Failure>;
-    /// No reply is ready just now.
+    fn answer(&mut self, answer: Answer) -> Result<(), Failure>;
+    /// No answer is ready just now.
     fn idle(&mut self) -> Result<(), Failure>;
     /// Sleeps for a `pause`, and then sees a search to its end, if it cares to. Returns whether the
     /// user has called off the run.
@@ -64,11 +63,11 @@ enum Slot {
     Local(Pending),
     /// The next line from the daemon.
     Remote(Tag),
-    Ready(Box<Reply>),
+    Ready(Box<Answer>),
     Failed(Failure),
 }
 
-/// Asks every question, and gives `sink` the replies in the same order.
+/// Asks every question, and gives `sink` the answers in the same order.
 pub(super) fn run(
     backend: Backend,
     messages: Messages,
@@ -79,7 +78,7 @@ pub(super) fn run(
         std::thread::Builder::new().name("input".into()).spawn(ask).map_err(Failure::environment)
     };
     // The session outlives the asking thread: dropping it would cancel what is still in flight.
-    let (asker, mut replies) = match &backend {
+    let (asker, mut answers) = match &backend {
         Backend::Local(session, solver) => {
             let (session, least) = (session.clone(), 2 * solver.usage().threads);
             let submit = move |request| Slot::Local(session.submit(request));
@@ -89,7 +88,7 @@ pub(super) fn run(
             let mut writer = stream.try_clone().map_err(Failure::environment)?;
             let asker = spawn(Box::new(move || {
                 ask(messages, 2, &slots, &acknowledged, |request| {
-                    // If the daemon has gone, reading its reply says so, and it may have said why.
+                    // If the daemon has gone, reading its answer says so, and it may have said why.
                     let _ = writer.write_all(request.to_line().unwrap_or_default().as_bytes());
                     Slot::Remote(request.tag)
                 });
@@ -107,7 +106,7 @@ pub(super) fn run(
         if ordered.is_empty() {
             idle(sink)?;
         }
-        let reply = match (ordered.recv(), &mut replies) {
+        let answer = match (ordered.recv(), &mut answers) {
             (Ok(Slot::Local(pending)), _) => {
                 if !pending.ticket.is_ready() {
                     idle(sink)?;
@@ -119,20 +118,20 @@ pub(super) fn run(
                 }
                 pending.wait()
             }
-            (Ok(Slot::Remote(tag)), Some(replies)) => {
-                if !replies.buffer().contains(&b'\n') {
+            (Ok(Slot::Remote(tag)), Some(answers)) => {
+                if !answers.buffer().contains(&b'\n') {
                     idle(sink)?;
                 }
-                read_reply(replies)?.tagged(tag)
+                read_answer(answers)?.tagged(tag)
             }
-            (Ok(Slot::Ready(reply)), _) => *reply,
+            (Ok(Slot::Ready(answer)), _) => *answer,
             (Ok(Slot::Failed(failure)), _) => return Err(failure),
             _ => {
                 let failed = |_| Failure::environment("the input could not be read to its end");
                 return asker.join().map_err(failed);
             }
         };
-        sink.reply(reply)?;
+        sink.answer(answer)?;
         written += 1;
         if written == ACKNOWLEDGED_TOGETHER {
             let _ = acknowledge.send(std::mem::take(&mut written));
@@ -151,20 +150,21 @@ fn call_off(first: Pending, rest: Vec<Slot>, sink: &mut impl Sink) -> Result<(),
         }
     }
     first.ticket.cancel();
-    let replies = rest.into_iter().map_while(|slot| match slot {
+    let answers = rest.into_iter().map_while(|slot| match slot {
         Slot::Local(pending) => Some(pending.wait()),
-        Slot::Ready(reply) => Some(*reply),
+        Slot::Ready(answer) => Some(*answer),
         Slot::Remote(_) | Slot::Failed(_) => None,
     });
-    let was_begun = |reply: &Reply| {
-        !matches!(reply.outcome, Outcome::Limit { reason: Reason::Cancelled, .. })
-            || reply.work.as_ref().is_some_and(|work| work.generated > 0)
+    let was_begun = |answer: &Answer| {
+        answer.reason != Some(Reason::Cancelled)
+            || answer.status != Status::Limit
+            || answer.generated > Some(0)
     };
-    let mut replies = replies
+    let mut answers = answers
         .enumerate()
-        .take_while(|(at, reply)| Some(*at) <= last_finished || was_begun(reply));
-    sink.reply(first.wait())?;
-    replies.try_for_each(|(_, reply)| sink.reply(reply))?;
+        .take_while(|(at, answer)| Some(*at) <= last_finished || was_begun(answer));
+    sink.answer(first.wait())?;
+    answers.try_for_each(|(_, answer)| sink.answer(answer))?;
     Err(Failure { status: STOPPED, message: None })
 }
 
@@ -180,15 +180,9 @@ fn ask(
     for message in messages {
         moves.push((), message.as_ref().map_or(0, Message::moves_to_check));
         window.push((), message.as_ref().map_or(0, Message::weight));
-        let ready = |reply: Reply, tag| Slot::Ready(Box::new(reply.tagged(tag)));
-        let _ = slots.send(match message {
-            Ok(Message::Request(request)) => submit(request),
-            Ok(Message::Mistake(tag, error)) => ready(error.into(), tag),
-            Ok(Message::Status(tag) | Message::Watch(tag) | Message::Stop(tag)) => {
-                let why =
-                    "status, watch and stop are commands of their own, or requests on the socket";
-                ready(Reply::error(ErrorCode::BadRequest, why), tag)
-            }
+        let _ = slots.send(match message.map(Message::into_request) {
+            Ok(Ok(request)) => submit(request),
+            Ok(Err(refusal)) => Slot::Ready(refusal),
             Err(failure) => Slot::Failed(failure),
         });
         while !window.has_room(least, WINDOW_BYTES)
@@ -203,24 +197,31 @@ fn ask(
     }
 }
 
-/// Reads the daemon's next line as a reply.
-pub(super) fn read_reply(replies: &mut impl BufRead) -> Result<Reply, Failure> {
-    read_json::<Answer>(replies)?.into_reply().ok_or_else(|| unreadable("it lacks a field"))
+/// Reads the daemon's next line as an answer.
+pub(super) fn read_answer(answers: &mut impl BufRead) -> Result<Answer, Failure> {
+    let answer: Answer = read_json(answers)?;
+    let has_length = matches!(
+        answer.status,
+        Status::Solved | Status::Found | Status::Finished | Status::Unfinished
+    );
+    if has_length && answer.length.is_none() {
+        Err(unreadable("it lacks a field"))
+    } else {
+        Ok(answer)
+    }
 }
 
 /// Reads the daemon's next line. If it is a refusal and not what was expected, that is the failure.
 pub(super) fn read_json<T: serde::de::DeserializeOwned>(
-    replies: &mut impl BufRead,
+    answers: &mut impl BufRead,
 ) -> Result<T, Failure> {
     let mut line = String::new();
-    if replies.read_line(&mut line).is_err() || !line.ends_with('\n') {
+    if answers.read_line(&mut line).is_err() || !line.ends_with('\n') {
         return Err(Failure::environment("the daemon closed the connection"));
     }
-    serde_json::from_str(&line).map_err(|error| {
-        match serde_json::from_str(&line).ok().and_then(Answer::into_reply) {
-            Some(refusal) if refusal.message.is_some() => refusal.into(),
-            _ => unreadable(error),
-        }
+    serde_json::from_str(&line).map_err(|error| match serde_json::from_str::<Answer>(&line).ok() {
+        Some(refusal) if refusal.message.is_some() => refusal.into(),
+        _ => unreadable(error),
     })
 }
 

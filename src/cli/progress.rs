@@ -8,13 +8,12 @@ use std::{
 
 use indicatif::{HumanCount, HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
 
-use super::{Failure, failure::complain, interrupt};
+use super::{failure::complain, interrupt};
 use crate::{
     api::{Progress, Ticket},
-    protocol::Reply,
+    flags,
     runtime::sync::Mutex,
     store::Event,
-    text::ErrorCode,
 };
 
 /// A batch or a search that takes longer than this is shown.
@@ -51,12 +50,8 @@ pub(super) fn builds(say: impl Fn(String) + Send + Sync) -> impl Fn(Event) + Sen
             bar.lock().get_or_insert_with(new).set_position(done);
         }
         Event::GivenUp(why) => {
-            let reply =
-                Reply::error(ErrorCode::Tables, format!("the light tables are used, since {why}"));
-            Failure::from(Reply { remedy: why.remedy(), ..reply })
-                .message
-                .into_iter()
-                .for_each(&say)
+            let advice = why.remedy().map(|remedy| format!("; {}", flags::words(&remedy)));
+            say(format!("the light tables are used, since {why}{}", advice.unwrap_or_default()))
         }
         Event::Finished => bar.lock().take().iter().for_each(ProgressBar::finish_and_clear),
     }

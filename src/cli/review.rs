@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::{
     picture::counted,
-    protocol::{Commentary, Outcome, Reply, WrittenDetour},
+    protocol::{Answer, Status, WrittenDetour},
     puzzle::Metric,
 };
 
@@ -12,24 +12,27 @@ use crate::{
 const DETOURS: usize = 5;
 const OTHERS: usize = 3;
 
-/// The lines of a review, or `None` for a reply that is not one.
-pub(super) fn sentences(reply: &Reply, message: &str) -> Option<Vec<String>> {
-    let (length, is_finished, bounds, mistakes) = match &reply.outcome {
-        Outcome::Reviewed { length, optimal, remaining, mistakes } => {
-            (*length, *remaining == 0, (*optimal, *optimal), &mistakes[..])
-        }
-        &Outcome::Replayed { length, is_finished, lower_bound, upper_bound, .. } => {
-            (length, is_finished, (lower_bound, upper_bound), &[][..])
-        }
-        _ => return None,
-    };
-    let (commentary, metric) = (reply.commentary.as_deref(), reply.metric.unwrap_or_default());
-    let detours = commentary.map_or(&[][..], |it| &it.detours);
-    let mut lines = detour_lines(detours);
-    lines.extend(mistake_lines(mistakes, detours));
+/// The number of each mistake in a review, with the better move if there was one.
+pub(super) fn mistakes(answer: &Answer) -> impl Iterator<Item = (usize, Option<&str>)> {
+    let better = answer.better.iter().flatten().map(Option::as_deref);
+    answer.mistakes.iter().flatten().copied().zip(better)
+}
 
-    let played = counted(length, "move")
-        + &commentary.map(|it| other_length(it, metric)).unwrap_or_default();
+/// The lines of a review.
+pub(super) fn sentences(answer: &Answer, message: &str) -> Vec<String> {
+    let detours = answer.detours.as_deref().unwrap_or_default();
+    let mut lines = detour_lines(detours);
+    lines.extend(mistake_lines(answer, detours));
+
+    let (length, is_finished) =
+        (answer.length.unwrap_or_default(), answer.status == Status::Finished);
+    let bound = |bound: Option<usize>| answer.optimal.or(bound).unwrap_or_default();
+    let bounds = (bound(answer.lower_bound), bound(answer.upper_bound));
+    let other_length = match answer.metric.unwrap_or_default() {
+        Metric::Single => answer.multi_length.map(|length| format!(" ({length} multi-tile)")),
+        Metric::Multi => answer.single_length.map(|length| format!(" ({length} single-tile)")),
+    };
+    let played = counted(length, "move") + &other_length.unwrap_or_default();
     let needs = match bounds {
         (least, most) if least == most => format!("The board needs {}.", counted(most, "move")),
         (least, most) => format!("The board needs {least} to {most} moves."),
@@ -43,14 +46,7 @@ pub(super) fn sentences(reply: &Reply, message: &str) -> Option<Vec<String>> {
         }
         _ => format!("Solved in {played}. {needs}"),
     });
-    Some(lines)
-}
-
-fn other_length(commentary: &Commentary, metric: Metric) -> String {
-    match metric {
-        Metric::Single => format!(" ({} multi-tile)", commentary.multi_length),
-        Metric::Multi => format!(" ({} single-tile)", commentary.single_length),
-    }
+    lines
 }
 
 fn detour_lines(detours: &[WrittenDetour]) -> Vec<String> {
@@ -89,13 +85,13 @@ fn detour_lines(detours: &[WrittenDetour]) -> Vec<String> {
 }
 
 /// The mistakes that no detour accounts for.
-fn mistake_lines(mistakes: &[(usize, Option<String>)], detours: &[WrittenDetour]) -> Vec<String> {
-    let is_outside = |(number, _): &&(usize, _)| {
+fn mistake_lines(answer: &Answer, detours: &[WrittenDetour]) -> Vec<String> {
+    let is_outside = |(number, _): &(usize, _)| {
         let next = detours.get(detours.partition_point(|detour| detour.last < *number));
         next.is_none_or(|detour| detour.first > *number)
     };
-    let mistakes: Vec<_> = mistakes.iter().filter(is_outside).collect();
-    let line = |(number, better): &(usize, Option<String>)| match better {
+    let mistakes: Vec<_> = mistakes(answer).filter(is_outside).collect();
+    let line = |(number, better): (usize, Option<&str>)| match better {
         Some(better) => format!("Move {number} led no nearer to the goal; {better} was better."),
         None => format!("Move {number} came after the board was solved."),
     };

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     api::{self, Distances, Error, Reason, ScrambleStream, Scrambles},
-    protocol::{MAX_COUNT, Message, Reply, Tag, Task, scramble_bytes},
+    protocol::{Answer, MAX_COUNT, Message, Tag, Task, scramble_bytes},
     runtime::Purpose,
     text::Spelling,
 };
@@ -61,7 +61,7 @@ impl Scramble {
         }
         let solver = asking.place.solver()?;
         let outcome = match solver.scramble_stream(wanted.clone(), defaults.options) {
-            Err(error) => printer.reply(error.into()),
+            Err(error) => printer.answer(error.into()),
             Ok(stream) => {
                 let mut run =
                     Run { stream, wanted, spelling: defaults.spelling(), printer: &mut printer };
@@ -88,7 +88,7 @@ impl Run<'_> {
                     let moves = moves.map(|moves| self.spelling.write(&self.wanted.goal, &moves));
                     self.printer.say(&wording::scramble(&board, moves.as_deref()))?;
                 }
-                Err(error) => self.printer.reply(error.into())?,
+                Err(error) => self.printer.answer(error.into())?,
             }
         }
         Ok(())
@@ -112,7 +112,15 @@ impl Run<'_> {
             Ok::<_, Failure>(())
         });
         gathered?;
-        self.printer.reply(Reply::scrambled(&self.wanted, self.spelling, &made, error))
+        let made = match error {
+            None => Ok(made),
+            Some(Error::Limit(mut limit)) => {
+                limit.scrambles = made;
+                Err(Error::Limit(limit))
+            }
+            Some(error) => Err(error),
+        };
+        self.printer.answer(Answer::scrambled(&self.wanted, self.spelling, made))
     }
 
     fn next(

@@ -30,7 +30,7 @@ use super::{
 use crate::{
     api::{Config, Error, Options, Solver},
     daemon::{Address, Bell, Log, Server, Shares, turn_all_away},
-    protocol::Reply,
+    protocol::Answer,
     runtime::Purpose,
     text::ErrorCode,
 };
@@ -70,7 +70,7 @@ impl Serve {
             let code = if status == ENVIRONMENT { ErrorCode::Tables } else { ErrorCode::Internal };
             let _ = turn_all_away(
                 &unserved,
-                Reply::error(code, format!("the daemon cannot start: {message}")),
+                Answer::error(code, format!("the daemon cannot start: {message}")),
             );
         }
         // Standard error may be blocked, so the last line also goes through the log.

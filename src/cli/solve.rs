@@ -3,7 +3,10 @@
 use clap::{Args, value_parser};
 
 use super::{Failure, arguments::Asking, input::Boards, output::Printer};
-use crate::{api::Defaults, protocol::MAX_COUNT};
+use crate::{
+    api::{Defaults, Operation},
+    protocol::MAX_COUNT,
+};
 
 #[derive(Args)]
 pub(super) struct Solve {
@@ -40,7 +43,11 @@ impl Solve {
 
 impl Hint {
     pub fn run(self) -> Result<u8, Failure> {
-        answer_all(&self.boards, &self.asking, Defaults { hint: true, ..self.asking.defaults()? })
+        answer_all(
+            &self.boards,
+            &self.asking,
+            Defaults { operation: Operation::Hint, ..self.asking.defaults()? },
+        )
     }
 }
 

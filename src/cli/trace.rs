@@ -12,7 +12,7 @@ use super::{
     print,
 };
 use crate::{
-    api::{Algorithm, Heuristic, Options},
+    api::{self, Heuristic, Options},
     picture::{Listing, counted, trace_dot, trace_steps, trace_svg, trace_text},
 };
 
@@ -30,10 +30,10 @@ pub(super) struct Trace {
     #[arg(long)]
     full: bool,
     /// Stop after this many steps
-    #[arg(long, value_name = "N", default_value_t = 200, value_parser = value_parser!(u16).range(1..=2000))]
+    #[arg(long, value_name = "N", default_value_t = api::Trace::STEPS, value_parser = value_parser!(u16).range(1..=api::Trace::MOST_STEPS.into()))]
     steps: u16,
     /// The lower bound that guides A*
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Heuristic::Manhattan)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t = api::Trace::HEURISTIC)]
     heuristic: Heuristic,
     #[command(flatten)]
     board: OneBoard,
@@ -60,11 +60,7 @@ enum Format {
 
 impl Trace {
     pub fn run(self) -> Result<u8, Failure> {
-        let options = Options {
-            algorithm: Algorithm::Astar,
-            heuristic: self.heuristic,
-            ..Options::default()
-        };
+        let options = Options { heuristic: self.heuristic, ..Options::default() };
         let defaults = self.conventions.defaults(options)?;
         let (puzzle, None) = self.board.read(&defaults)?? else {
             return Err(Failure::usage("trace takes exactly one board"));

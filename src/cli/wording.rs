@@ -1,55 +1,46 @@
-//! Replies as text: one line for a pipe, or sentences for a terminal.
+//! Answers as text: one line for a pipe, or sentences for a terminal.
 
-use std::time::Duration;
+use std::{
+    fmt::{Display, Write},
+    time::Duration,
+};
 
 use super::review;
 use crate::{
     picture::counted,
-    protocol::{Outcome, Reply, ScrambleList, Tag},
+    protocol::{Answer, Status},
     puzzle::{Goal, Grid, Metric},
     text::printable,
 };
 
 /// One line for a board, or one for each scramble.
-pub(super) fn plain(reply: &Reply) -> String {
-    let line = |first: String, rest: &[String]| {
-        let rest = rest.iter().filter(|word| !word.is_empty());
-        rest.fold(first, |line, word| line + " " + word) + "\n"
-    };
-    let verdict = reply.outcome.status().name();
-    match &reply.outcome {
-        Outcome::Solved { length, moves } => line(length.to_string(), std::slice::from_ref(moves)),
-        Outcome::Found { length, moves, lower_bound, .. } => {
-            line(format!("found {length} {lower_bound}"), std::slice::from_ref(moves))
-        }
-        Outcome::Listed { length, count, solutions, .. } => {
-            line(format!("{length} {count}"), solutions)
-        }
-        Outcome::Hinted { length, best } => line(length.to_string(), best),
-        Outcome::Replayed { length, lower_bound, upper_bound, .. } => {
-            let optimal =
-                if lower_bound == upper_bound { lower_bound.to_string() } else { "?".into() };
-            format!("{verdict} {length} {optimal}\n")
-        }
-        Outcome::Reviewed { length, optimal, mistakes, .. } => {
-            let word = |(at, better): &(usize, Option<String>)| {
-                format!("{at}:{}", better.as_deref().unwrap_or("-"))
-            };
-            line(
-                format!("{verdict} {length} {optimal}"),
-                &mistakes.iter().map(word).collect::<Vec<_>>(),
-            )
-        }
-        Outcome::Scrambled(list) => scrambles(list),
-        Outcome::Limit { lower_bound, made, .. } => {
-            let bound = lower_bound.map(|bound| bound.to_string());
-            made.as_deref().map(scrambles).unwrap_or_default()
-                + &line("limit".into(), bound.as_slice())
-        }
-        Outcome::Unsolvable => "unsolvable\n".into(),
-        Outcome::Done => "ok\n".into(),
-        Outcome::Failed { .. } => "error\n".into(),
+pub(super) fn plain(answer: &Answer) -> String {
+    let mut line = scrambles(answer);
+    let mut add = |word: &dyn Display| _ = write!(line, "{word} ");
+    if !matches!(answer.status, Status::Solved | Status::Scrambled) {
+        add(&answer.status.name());
     }
+    answer.length.filter(|_| answer.boards.is_none()).inspect(|length| add(length));
+    if let Status::Finished | Status::Unfinished = answer.status {
+        add(answer.optimal.as_ref().map_or(&"?", |optimal| optimal as &dyn Display));
+        for (number, better) in review::mistakes(answer) {
+            add(&format_args!("{number}:{}", better.unwrap_or("-")));
+        }
+    } else {
+        answer.lower_bound.inspect(|bound| add(bound));
+        answer.count.inspect(|count| add(count));
+        let moves = answer
+            .solutions
+            .as_deref()
+            .or(answer.best.as_deref())
+            .unwrap_or(answer.moves.as_slice());
+        moves.iter().filter(|moves| !moves.is_empty()).for_each(|moves| add(moves));
+    }
+    if line.ends_with(' ') {
+        line.pop();
+        line.push('\n');
+    }
+    line
 }
 
 /// A scramble's line: its moves if it has any, since an empty line would be no board to a reader.
@@ -60,40 +51,46 @@ pub(super) fn scramble(board: &Grid, moves: Option<&str>) -> String {
     }
 }
 
-fn scrambles(list: &ScrambleList) -> String {
-    let moves = |at: usize| Some(list.moves.as_ref()?.get(at)?.as_str());
-    list.boards.iter().enumerate().map(|(at, board)| scramble(board, moves(at))).collect()
+fn scrambles(answer: &Answer) -> String {
+    let moves = |at: usize| Some(answer.scrambles.as_ref()?.get(at)?.as_str());
+    answer
+        .boards
+        .iter()
+        .flatten()
+        .enumerate()
+        .map(|(at, board)| scramble(board, moves(at)))
+        .collect()
 }
 
 /// A few lines that name the goal and the notation.
-pub(super) fn friendly(reply: &Reply) -> String {
-    let message = printable(reply.message.as_deref().unwrap_or_default());
-    if let Some(list) = reply.scrambles() {
-        let stopped = reply.message.as_ref().map(|_| format!("Stopped: {message}.\n"));
-        return scrambles(list) + &stopped.unwrap_or_default();
+pub(super) fn friendly(answer: &Answer) -> String {
+    let message = printable(answer.message.as_deref().unwrap_or_default());
+    if answer.boards.is_some() {
+        let stopped = answer.message.as_ref().map(|_| format!("Stopped: {message}.\n"));
+        return scrambles(answer) + &stopped.unwrap_or_default();
     }
     let mut notes = Vec::new();
-    notes.extend(reply.puzzle.as_ref().map(|puzzle| {
-        match (puzzle.partial(), puzzle.completed_goal()) {
-            (Some(partial), _) => format!("goal {partial}"),
-            (_, goal) => match Goal::name_of(&goal) {
-                Some(name) if goal.shape().is_packable() => format!("goal {name} ({goal})"),
-                name => format!("goal {}", name.map_or_else(|| brief(&goal), String::from)),
-            },
-        }
+    notes.extend(answer.goal.as_ref().map(|goal| match goal {
+        Goal::Board(goal) => match Goal::name_of(goal) {
+            Some(name) if goal.shape().is_packable() => format!("goal {name} ({goal})"),
+            name => format!("goal {}", name.map_or_else(|| brief(goal), String::from)),
+        },
+        partial => format!("goal {partial}"),
     }));
-    notes.extend((reply.metric == Some(Metric::Multi)).then(|| "multi-tile metric".into()));
-    notes.extend(reply.notation.map(|notation| notation.meaning().into()));
-    let time = reply.work.as_ref().and_then(|work| Duration::try_from_secs_f64(work.seconds).ok());
+    notes.extend((answer.metric == Some(Metric::Multi)).then(|| "multi-tile metric".into()));
+    notes.extend(answer.notation.map(|notation| notation.meaning().into()));
+    let time = answer.seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     notes.extend(time.map(|time| format!("{time:.1?}")));
-    let notes = (!notes.is_empty()).then(|| notes.join("; ")).into_iter();
-    // A review ends on its summary.
-    let mut lines: Vec<String> = match review::sentences(reply, &message) {
-        Some(review) => notes.chain(review).collect(),
-        None => sentences(&reply.outcome, &message).into_iter().chain(notes).collect(),
-    };
-    lines.splice(..0, reply.puzzle.as_ref().map(|puzzle| brief(&puzzle.board())));
-    format!("{}{}\n", place(&reply.tag), lines.join("\n  "))
+    let notes = (!notes.is_empty()).then(|| notes.join("; "));
+    let mut lines = Vec::from_iter(answer.board.as_ref().map(brief));
+    match answer.status {
+        // A review ends on its summary.
+        Status::Finished | Status::Unfinished => {
+            lines.extend(notes.into_iter().chain(review::sentences(answer, &message)))
+        }
+        _ => lines.extend(sentences(answer, &message).into_iter().chain(notes)),
+    }
+    format!("{}{}\n", place(answer.line), lines.join("\n  "))
 }
 
 /// A board, or only its shape if it would fill the screen.
@@ -105,40 +102,38 @@ fn brief(board: &Grid) -> String {
     }
 }
 
-fn sentences(outcome: &Outcome, message: &str) -> Vec<String> {
-    let moves = |length: &usize| counted(*length, "move");
-    match outcome {
-        Outcome::Solved { length: 0, .. }
-        | Outcome::Listed { length: 0, .. }
-        | Outcome::Hinted { length: 0, .. } => vec!["Already solved.".into()],
-        Outcome::Solved { length, moves: written } => {
-            vec![format!("Optimal in {}: {written}", moves(length))]
+fn sentences(answer: &Answer, message: &str) -> Vec<String> {
+    let length = counted(answer.length.unwrap_or_default(), "move");
+    let moves = answer.moves.as_deref().unwrap_or_default();
+    vec![match answer.status {
+        Status::Solved if answer.length == Some(0) => "Already solved.".into(),
+        Status::Solved if let Some(best) = &answer.best => {
+            format!("{length} to go. Best next: {}", best.join(" or "))
         }
-        Outcome::Found { length, moves: written, .. } => {
-            vec![format!("Found {}: {written}", moves(length)), format!("This is {message}.")]
+        Status::Solved
+            if let Some((count, solutions)) = answer.count.zip(answer.solutions.as_ref()) =>
+        {
+            let (count, listed) = (count as usize, solutions.len());
+            let cut = (listed < count).then(|| format!(", of which the first {listed}"));
+            let heading = format!(
+                "{} of {length}{}:",
+                counted(count, "optimal solution"),
+                cut.unwrap_or_default()
+            );
+            return [heading].into_iter().chain(solutions.iter().cloned()).collect();
         }
-        Outcome::Hinted { length, best } => {
-            vec![format!("{} to go. Best next: {}", moves(length), best.join(" or "))]
+        Status::Solved => format!("Optimal in {length}: {moves}"),
+        Status::Found => {
+            return vec![format!("Found {length}: {moves}"), format!("This is {message}.")];
         }
-        Outcome::Listed { length, count, solutions, .. } => {
-            let (count, listed) = (*count as usize, solutions.len());
-            let cut = if listed < count {
-                format!(", of which the first {listed}")
-            } else {
-                String::new()
-            };
-            let heading =
-                format!("{} of {}{cut}:", counted(count, "optimal solution"), moves(length));
-            [heading].into_iter().chain(solutions.iter().cloned()).collect()
-        }
-        Outcome::Unsolvable => vec![format!("Unsolvable: {message}.")],
-        Outcome::Limit { .. } => vec![format!("Stopped: {message}.")],
-        Outcome::Failed { .. } => vec![format!("Error: {message}.")],
-        _ => vec!["Done.".into()],
-    }
+        Status::Unsolvable => format!("Unsolvable: {message}."),
+        Status::Limit => format!("Stopped: {message}."),
+        Status::Error => format!("Error: {message}."),
+        _ => "Done.".into(),
+    }]
 }
 
-/// `line 3: `, if the tag has a line.
-pub(super) fn place(tag: &Tag) -> String {
-    tag.line.map(|line| format!("line {line}: ")).unwrap_or_default()
+/// `line 3: `, for an answer to that line of the input.
+pub(super) fn place(line: Option<u64>) -> String {
+    line.map(|line| format!("line {line}: ")).unwrap_or_default()
 }

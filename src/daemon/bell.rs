@@ -7,7 +7,7 @@ use mio::{Token, Waker};
 
 use super::status::Totals;
 use crate::{
-    protocol::{Answer, Reply},
+    protocol::Answer,
     runtime::sync::{Condvar, Mutex},
 };
 
@@ -37,8 +37,8 @@ impl Bell {
         Bell { waker, answered, news, news_taken, stopping, grace_ended }
     }
 
-    /// Passes a reply to every watcher. This waits for the server, but never for a watcher.
-    pub fn broadcast(&self, reply: Reply) {
+    /// Passes an answer to every watcher. This waits for the server, but never for a watcher.
+    pub fn broadcast(&self, answer: &Answer) {
         let mut news = self.news.lock();
         let is_full =
             |news: &mut News| news.lines.len() >= Bell::NEWS_BYTES && !self.grace_is_over();
@@ -47,8 +47,8 @@ impl Bell {
             if news.lines.is_empty() {
                 self.ring();
             }
-            news.totals.count(&reply);
-            Answer::from(reply).write_line(&mut news.lines);
+            news.totals.count(answer);
+            answer.write_line(&mut news.lines);
         }
     }
 

@@ -10,14 +10,19 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering::SeqCst},
     },
+    task::Wake,
 };
 
 use mio::{Token, net::UnixStream};
 
-use super::context::{Buffers, Context, busy, stopping, write_line};
+use super::{
+    Bell,
+    context::{Buffers, Context, busy, stopping},
+};
 use crate::{
     api::Session,
-    protocol::{Message, Outcome, Pending, Reply, Tag, Window},
+    flags,
+    protocol::{Answer, Message, Pending, Status, Tag, Window},
     runtime::Lease,
     text::{InputError, Lines, MAX_LINE_BYTES},
 };
@@ -55,7 +60,7 @@ const WATCH_BYTES: usize = 2 << 20;
 /// What is to be sent when a line's turn comes.
 enum Due {
     Pending(Pending),
-    Ready(Box<Reply>),
+    Ready(Box<Answer>),
     Status(Tag),
     Watch(Tag),
 }
@@ -71,6 +76,23 @@ pub(super) enum Next {
     Never,
 }
 
+/// Has the server attend to one connection, when an answer is ready or memory has come free.
+struct ConnectionWaker {
+    bell: Arc<Bell>,
+    token: Token,
+    /// Set while the server is going to attend to the connection in any case.
+    muted: AtomicBool,
+}
+
+impl Wake for ConnectionWaker {
+    fn wake(self: Arc<Self>) {
+        if !self.muted.swap(true, SeqCst) {
+            self.bell.answered.push(self.token);
+            self.bell.ring();
+        }
+    }
+}
+
 pub(super) struct Connection {
     stream: UnixStream,
     /// The socket may have bytes to read.
@@ -83,8 +105,7 @@ pub(super) struct Connection {
     lines: Lines,
     window: Window<Due>,
     session: Session,
-    /// While this is set, the session does not ring the bell.
-    muted: Arc<AtomicBool>,
+    waker: Arc<ConnectionWaker>,
     output: Vec<u8>,
     sent: usize,
     /// The budget's shares for the large answers in `output`.
@@ -100,14 +121,10 @@ impl Connection {
         refusal: Option<String>,
         context: &Context,
     ) -> Connection {
-        let muted = Arc::new(AtomicBool::new(false));
-        let (bell, flag) = (context.bell.clone(), muted.clone());
-        let session = context.solver.session().on_answer(move || {
-            if !flag.swap(true, SeqCst) {
-                bell.answered.push(token);
-                bell.ring();
-            }
-        });
+        let waker =
+            Arc::new(ConnectionWaker { bell: context.bell.clone(), token, muted: false.into() });
+        let on_answer = waker.clone();
+        let session = context.solver.session().on_answer(move || on_answer.wake_by_ref());
         Connection {
             stream,
             readable: true,
@@ -118,7 +135,7 @@ impl Connection {
             lines: Lines::default(),
             window: Window::new(),
             session,
-            muted,
+            waker,
             output: Vec::new(),
             sent: 0,
             held: Vec::new(),
@@ -157,15 +174,16 @@ impl Connection {
     }
 
     fn round(&mut self, context: &mut Context) -> io::Result<Next> {
-        self.muted.store(true, SeqCst);
+        self.waker.muted.store(true, SeqCst);
         self.read()?;
         self.take_requests(context);
+        let seen = context.solver.budget().changed.changes();
         let waits_for_buffers = self.is_cramped() && self.make_room(context);
         let mut collected = self.collect_answers(context);
         let is_streaming = collected && self.window.len() >= MAX_IN_FLIGHT / 4;
         if !is_streaming {
             // An answer that came while the bell was muted must not be missed.
-            self.muted.store(false, SeqCst);
+            self.waker.muted.store(false, SeqCst);
             collected |= self.collect_answers(context);
         }
         let was_full = self.output.len() >= self.bounds().output;
@@ -174,6 +192,8 @@ impl Connection {
         let (has_input, bell) = (self.has_lines() || self.line_is_too_long(), &context.bell);
         let is_done =
             !has_input && !self.can_read() && self.window.len() == 0 && self.output.is_empty();
+        let budget = context.solver.budget();
+        let memory_has_changed = || budget.changed.has_changed(seen, &self.waker.clone().into());
         Ok(match () {
             () if is_done && self.input_ended && !self.is_watching() => Next::Never,
             () if is_done
@@ -182,10 +202,12 @@ impl Connection {
             {
                 Next::Never
             }
-            () if waits_for_buffers => Next::Soon,
-            () if self.can_read() || has_input && self.has_room() => Next::Now,
+            () if !waits_for_buffers && (self.can_read() || has_input && self.has_room()) => {
+                Next::Now
+            }
             () if was_full && self.output.is_empty() && self.window.len() > 0 => Next::Now,
             () if is_streaming && collected => Next::Soon,
+            () if waits_for_buffers && memory_has_changed() => Next::Now,
             () => Next::OnEvent,
         })
     }
@@ -277,12 +299,12 @@ impl Connection {
             Err(error) => Message::Mistake(Tag::default(), error),
         };
         let (weight, ready) =
-            (message.weight(), |reply: Reply, tag| Due::Ready(Box::new(reply.tagged(tag))));
+            (message.weight(), |answer: Answer, tag| Due::Ready(Box::new(answer.tagged(tag))));
         let due = match message {
             Message::Status(tag) => Due::Status(tag),
             Message::Stop(tag) => {
                 context.bell.stop();
-                ready(Reply::new(Outcome::Done), tag)
+                ready(Answer::new(Status::Ok), tag)
             }
             _ if self.refusal.is_some() => return self.turn_away(context),
             Message::Request(request) if context.bell.is_stopping() => {
@@ -302,30 +324,31 @@ impl Connection {
         while self.output.len() < self.bounds().output
             && let Some(due) = self.window.pop_if(|due| is_late || is_ready(due))
         {
-            let mut reply = match due {
+            let mut answer = match due {
                 Due::Pending(pending) if pending.ticket.is_ready() => pending.wait(),
                 Due::Pending(pending) => stopping().tagged(pending.tag),
-                Due::Ready(reply) => *reply,
+                Due::Ready(answer) => *answer,
                 Due::Watch(tag) => self.start_watching(context).tagged(tag),
                 Due::Status(tag) => {
                     context.report(tag, &mut self.output);
                     continue;
                 }
             };
-            context.totals.count(&reply);
-            self.held.extend(reply.lease.take());
-            write_line(reply, &mut self.output);
+            context.totals.count(&answer);
+            self.held.extend(answer.lease.take());
+            answer.reword_remedy(flags::words);
+            answer.write_line(&mut self.output);
         }
         self.window.len() < before
     }
 
-    fn start_watching(&mut self, context: &mut Context) -> Reply {
+    fn start_watching(&mut self, context: &mut Context) -> Answer {
         if !self.is_watching() {
             self.watching = context.buffers(WATCH_BYTES);
             context.watchers += usize::from(self.is_watching());
         }
         match self.watching {
-            Some(_) => Reply::new(Outcome::Done),
+            Some(_) => Answer::new(Status::Ok),
             None => busy("the daemon's --memory has no room for another watcher"),
         }
     }

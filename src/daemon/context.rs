@@ -11,8 +11,7 @@ use super::{
 };
 use crate::{
     api::{Defaults, Solver},
-    flags,
-    protocol::{Answer, Message, Reply, Status, Tag},
+    protocol::{Answer, Message, Status, Tag},
     runtime::{Budget, Lease, Purpose},
     text::ErrorCode,
 };
@@ -39,7 +38,7 @@ pub(super) struct Buffers {
 impl Context {
     /// Reads a request, and holds it to the daemon's time limit.
     pub fn read(&self, line: &str) -> Message {
-        Defaults::default().read_line(line).within(self.timeout)
+        Message::from_line(line, &Defaults::default()).within(self.timeout)
     }
 
     pub fn buffers(&self, bytes: usize) -> Option<Buffers> {
@@ -70,16 +69,11 @@ impl Context {
     }
 }
 
-/// Appends a reply as a line of JSON.
-pub(super) fn write_line(reply: Reply, output: &mut Vec<u8>) {
-    Answer::from(flags::advised(reply)).write_line(output);
+/// The answer to whatever a stopping daemon will not get to.
+pub(crate) fn stopping() -> Answer {
+    Answer::error(ErrorCode::Stopping, "the daemon is stopping")
 }
 
-/// The reply to whatever a stopping daemon will not get to.
-pub(crate) fn stopping() -> Reply {
-    Reply::error(ErrorCode::Stopping, "the daemon is stopping")
-}
-
-pub(super) fn busy(why: &str) -> Reply {
-    Reply::error(ErrorCode::Busy, format!("{why}; try again later"))
+pub(super) fn busy(why: &str) -> Answer {
+    Answer::error(ErrorCode::Busy, format!("{why}; try again later"))
 }

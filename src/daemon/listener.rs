@@ -9,10 +9,9 @@ use rustix::process::{Resource, getrlimit};
 
 use super::{
     Shares,
-    context::write_line,
     shares::{GUESTS, MAX_CONNECTIONS},
 };
-use crate::protocol::Reply;
+use crate::protocol::Answer;
 
 /// Descriptors that are kept for building tables and opening them again.
 const SPARE_DESCRIPTORS: usize = 5;
@@ -40,12 +39,12 @@ impl Capacity {
     }
 }
 
-/// Gives `reply` to every client that is waiting at a socket which will not be served.
+/// Gives `answer` to every client that is waiting at a socket which will not be served.
 ///
 /// The socket is systemd's, which starts the daemon again for as long as any is left.
-pub(crate) fn turn_all_away(socket: &UnixListener, reply: Reply) -> io::Result<()> {
+pub(crate) fn turn_all_away(socket: &UnixListener, answer: Answer) -> io::Result<()> {
     let mut line = Vec::new();
-    write_line(reply, &mut line);
+    answer.write_line(&mut line);
     socket.set_nonblocking(true)?;
     for mut client in socket.incoming().map_while(Result::ok) {
         // A new socket's buffer always has room for one line. Closing it with the request unread

@@ -1,7 +1,7 @@
 //! The daemon: one thread that does all the socket's input and output, and never blocks.
 //!
 //! Requests go to the solver's pool, with one session for each connection. A search thread only
-//! leaves its reply in a ticket and rings a bell. `docs/daemon.md` states the limits.
+//! leaves its answer in a ticket and rings a bell. `docs/daemon.md` states the limits.
 
 mod bell;
 mod connection;

@@ -12,7 +12,7 @@ use mio::{Events, Interest, Poll, Token, Waker, net::UnixListener};
 use super::{
     Bell, Claim, Log, Shares,
     connection::{Connection, Next},
-    context::{Context, stopping, write_line},
+    context::{Context, stopping},
     listener::Capacity,
     shares::{GUESTS, RESTING_BYTES},
 };
@@ -242,7 +242,7 @@ impl Server {
             self.context.bell.end_grace();
             self.broadcast();
             let mut farewell = Vec::new();
-            write_line(stopping(), &mut farewell);
+            stopping().write_line(&mut farewell);
             self.tell_watchers(&farewell);
             self.now.extend(self.connections.keys());
         }

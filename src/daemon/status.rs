@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::{
-    protocol::{Reply, Status},
+    protocol::{Answer, Status},
     puzzle::Shape,
     store::LoadedTables,
 };
@@ -33,9 +33,7 @@ pub(crate) struct Report {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct TableStatus {
     pub folder: String,
-    /// The shapes that have tables in memory, 4x4 first.
-    pub shapes: Vec<String>,
-    #[serde(default)]
+    /// The sets that are in memory, those of 4x4 first.
     pub sets: Vec<SetStatus>,
 }
 
@@ -64,7 +62,6 @@ pub(crate) struct Totals {
     pub connections: u64,
     pub answers: u64,
     pub solved: u64,
-    #[serde(default)]
     pub found: u64,
     pub unsolvable: u64,
     pub limits: u64,
@@ -80,16 +77,14 @@ impl TableStatus {
             name: set.name.into(),
             stored: set.is_stored,
         };
-        let sets: Vec<SetStatus> = loaded.into_iter().map(status).collect();
-        let mut shapes: Vec<String> = sets.iter().map(|set| set.shape.clone()).collect();
-        shapes.dedup();
-        TableStatus { folder: folder.display().to_string(), shapes, sets }
+        let sets = loaded.into_iter().map(status).collect();
+        TableStatus { folder: folder.display().to_string(), sets }
     }
 }
 
 impl Totals {
-    pub fn count(&mut self, reply: &Reply) {
-        let is = |status| u64::from(reply.outcome.status() == status);
+    pub fn count(&mut self, answer: &Answer) {
+        let is = |status| u64::from(answer.status == status);
         self.add(Totals {
             connections: 0,
             answers: 1,
@@ -98,7 +93,7 @@ impl Totals {
             unsolvable: is(Status::Unsolvable),
             limits: is(Status::Limit),
             errors: is(Status::Error),
-            generated: reply.work.as_ref().map_or(0, |work| work.generated),
+            generated: answer.generated.unwrap_or(0),
         });
     }
 

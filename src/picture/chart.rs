@@ -4,37 +4,29 @@ use super::{
     counted, end_captions,
     svg::{self, BLUE, GRIDLINE, ORANGE},
 };
-use crate::{
-    api::{Algorithm, Reason},
-    protocol::{Outcome, Reply},
-};
+use crate::{api::Reason, protocol::Answer};
 
 const LEFT: usize = 170;
 const PLOT: usize = 440;
 const RIGHT: usize = 230;
 const ROW: usize = 24;
 
-/// Draws an SVG bar chart with one panel per board. A panel's rows are replies to
-/// [`Task::Measure`](crate::protocol::Task::Measure); replies with no node counts are left out.
-pub fn chart_svg(panels: &[Vec<Reply>]) -> String {
-    let works = panels.iter().flatten().filter_map(|row| row.work.as_ref());
-    let most = works.map(|work| work.generated).max().unwrap_or(1);
+/// Draws an SVG bar chart with one panel per board. A panel's rows are answers to
+/// [`Task::Measure`](crate::protocol::Task::Measure); answers with no node counts are left out.
+pub fn chart_svg(panels: &[Vec<Answer>]) -> String {
+    let most = panels.iter().flatten().filter_map(|row| row.generated).max().unwrap_or(1);
     let decades = most.max(1).ilog10() + 1;
     let across =
         |nodes: u64| ((nodes.max(1) as f64).log10() / f64::from(decades) * PLOT as f64) as usize;
     let title = "Nodes generated, on a log scale";
     let (mut body, mut y) = (svg::text((16, 28), 16, "start", title), 34);
     for panel in panels {
-        let rows: Vec<_> = panel
-            .iter()
-            .filter_map(|row| Some((&row.outcome, row.puzzle.as_ref()?, row.work.as_ref()?)))
-            .collect();
-        let Some((_, puzzle, _)) = rows.first() else { continue };
-        let length = rows.iter().find_map(|(outcome, ..)| match outcome {
-            Outcome::Solved { length, .. } => Some(format!(": {}", counted(*length, "move"))),
-            _ => None,
-        });
-        let [from, to] = end_captions(puzzle);
+        let rows: Vec<_> =
+            panel.iter().filter_map(|row| Some((row, row.heuristic?, row.generated?))).collect();
+        let Some(puzzle) = rows.first().and_then(|(row, ..)| row.puzzle()) else { continue };
+        let length =
+            panel.iter().find_map(|row| Some(format!(": {}", counted(row.length?, "move"))));
+        let [from, to] = end_captions(&puzzle);
         let heading = format!("{from} {to}{}", length.unwrap_or_default());
         body += &svg::text((16, y + 20), 13, "start", heading);
         y += 32;
@@ -45,18 +37,15 @@ pub fn chart_svg(panels: &[Vec<Reply>]) -> String {
             body +=
                 &svg::text((x, y + height + 17), 11, "middle", svg::power_of_ten(nodes.ilog10()));
         }
-        for (outcome, _, work) in rows {
-            let is_ida = work.algorithm == Algorithm::Ida.name();
-            let (algorithm, colour) = if is_ida { ("IDA*", BLUE) } else { ("A*", ORANGE) };
-            let (opacity, note) = match outcome {
-                Outcome::Solved { .. } => (1.0, ""),
-                Outcome::Limit { reason: Reason::Memory, .. } => (0.35, ", then out of memory"),
-                _ => (0.35, ", then out of time"),
-            };
-            let name = format!("{algorithm}, {}", work.heuristic.name());
-            let bar = across(work.generated);
+        for (row, heuristic, generated) in rows {
+            let (algorithm, colour) =
+                if row.peak_open.is_none() { ("IDA*", BLUE) } else { ("A*", ORANGE) };
+            let note = row.reason.map(|reason| format!(", then {}", why_stopped(reason)));
+            let opacity = if note.is_some() { 0.35 } else { 1.0 };
+            let name = format!("{algorithm}, {}", heuristic.name());
+            let bar = across(generated);
             let fill = format!("fill=\"{colour}\" opacity=\"{opacity}\"");
-            let count = format!("{}{note}", work.generated);
+            let count = format!("{generated}{}", note.unwrap_or_default());
             body += &svg::text((LEFT - 8, y + 16), 12, "end", name);
             body += &svg::rect((LEFT, y + 4), (bar.max(1), ROW - 8), &fill);
             body += &svg::text((LEFT + bar + 6, y + 16), 12, "start", count);
@@ -65,4 +54,13 @@ pub fn chart_svg(panels: &[Vec<Reply>]) -> String {
         y += 28;
     }
     svg::document((LEFT + PLOT + RIGHT, y + 4), title, "white", &body)
+}
+
+/// Why a row of a comparison has no length, in a few words.
+pub(crate) fn why_stopped(reason: Reason) -> &'static str {
+    match reason {
+        Reason::Memory => "out of memory",
+        Reason::Length => "past the length wanted",
+        _ => "out of time",
+    }
 }

@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::{counted, display_name};
 use crate::{
     api::{Algorithm, Heuristic},
-    protocol::{Outcome, Reply},
-    puzzle::Grid,
+    protocol::Answer,
+    puzzle::{Goal, Grid},
 };
 
 /// One algorithm with one heuristic.
@@ -60,31 +60,28 @@ pub struct Mean {
 }
 
 impl Means {
-    /// Adds one board's replies to [`Task::Measure`](crate::protocol::Task::Measure).
-    pub fn add(&mut self, rows: &[Reply]) {
-        let length = |row: &Reply| {
-            if let Outcome::Solved { length, .. } = row.outcome { Some(length) } else { None }
-        };
-        let Some(length) = rows.iter().find_map(length) else {
-            return self.unsolved += usize::from(rows.iter().any(|row| row.work.is_some()));
+    /// Adds one board's answers to [`Task::Measure`](crate::protocol::Task::Measure).
+    pub fn add(&mut self, rows: &[Answer]) {
+        let Some(length) = rows.iter().find_map(|row| row.length) else {
+            return self.unsolved += usize::from(rows.iter().any(|row| row.heuristic.is_some()));
         };
         *self.boards.entry(length).or_default() += 1;
         for row in rows {
-            let (Some(puzzle), Some(work)) = (&row.puzzle, &row.work) else { continue };
-            let (first, has_others) =
-                self.goal.get_or_insert_with(|| (puzzle.completed_goal(), false));
-            *has_others |= *first != puzzle.completed_goal();
-            let algorithm =
-                if work.peak_open.is_some() { Algorithm::Astar } else { Algorithm::Ida };
-            let known = self.series.iter().position(|&it| it == (algorithm, work.heuristic));
+            let (Some(Goal::Board(goal)), Some(heuristic)) = (&row.goal, row.heuristic) else {
+                continue;
+            };
+            let (first, has_others) = self.goal.get_or_insert_with(|| (goal.clone(), false));
+            *has_others |= first != goal;
+            let algorithm = if row.peak_open.is_some() { Algorithm::Astar } else { Algorithm::Ida };
+            let known = self.series.iter().position(|&it| it == (algorithm, heuristic));
             let number = known.unwrap_or(self.series.len());
-            self.series.extend(known.is_none().then_some((algorithm, work.heuristic)));
+            self.series.extend(known.is_none().then_some((algorithm, heuristic)));
             let sums = self.sums.entry((length, number)).or_default();
             sums.boards += 1;
-            sums.stopped += usize::from(!matches!(row.outcome, Outcome::Solved { .. }));
-            sums.expanded += work.expanded;
-            sums.generated += work.generated;
-            sums.branching_factor += work.branching_factor.unwrap_or(0.0);
+            sums.stopped += usize::from(row.length.is_none());
+            sums.expanded += row.expanded.unwrap_or(0);
+            sums.generated += row.generated.unwrap_or(0);
+            sums.branching_factor += row.branching_factor.unwrap_or(0.0);
         }
     }
 

@@ -16,6 +16,8 @@ mod terminal;
 mod tree;
 
 pub use chart::chart_svg;
+#[cfg(feature = "cli")]
+pub(crate) use chart::why_stopped;
 pub use dot::trace_dot;
 pub use means::{Mean, Means};
 pub use replay::replay_svg;

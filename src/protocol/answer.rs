@@ -1,16 +1,17 @@
 //! Any result, as the flat object that JSON carries. `docs/protocol.md` says which fields go together.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::Arc};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::WrittenDetour;
+use super::Tag;
 use crate::{
-    api::{Heuristic, Reason},
+    api::{Error, Heuristic, Reason, Remedy},
     named::named_enum,
-    puzzle::{Board, Goal, Grid, Metric},
-    text::{ErrorCode, Notation},
+    puzzle::{Board, Goal, Grid, Metric, Puzzle},
+    runtime::Lease,
+    text::{ErrorCode, InputError, Notation},
 };
 
 named_enum! {
@@ -68,7 +69,7 @@ pub struct Answer {
     pub moves: Option<String>,
     /// How many optimal solutions there are.
     pub count: Option<u64>,
-    /// The first of them, in alphabetical order of the blank's letters.
+    /// The first optimal solutions, in alphabetical order of the blank's letters.
     pub solutions: Option<Vec<String>>,
     /// Every move that shortens the distance.
     pub best: Option<Vec<String>>,
@@ -84,21 +85,21 @@ pub struct Answer {
     pub better: Option<Vec<Option<String>>>,
     /// The stretches of the reviewed moves that fewer could replace.
     pub detours: Option<Vec<WrittenDetour>>,
-    /// With those, the length of the reviewed moves in single tiles.
+    /// With the detours, the length of the reviewed moves in single tiles.
     pub single_length: Option<usize>,
-    /// And in the multi-tile metric.
+    /// With the detours, the length of the reviewed moves in the multi-tile metric.
     pub multi_length: Option<usize>,
     /// Scrambled boards.
     pub boards: Option<Vec<Grid>>,
-    /// The moves that set each of them up.
+    /// The moves that set up each scrambled board.
     pub scrambles: Option<Vec<String>>,
-    /// The distance of each, if a range was asked for.
+    /// The distance of each scrambled board, if a range was asked for.
     pub lengths: Option<Vec<usize>>,
-    /// The seed that gives them.
+    /// The seed that gives the scrambled boards.
     pub seed: Option<u64>,
     /// How moves are written.
     pub notation: Option<Notation>,
-    /// How they are counted.
+    /// How moves are counted.
     pub metric: Option<Metric>,
     /// `ida`, `astar`, `astar+ida`, `beam+ida` or `bfs`.
     pub algorithm: Option<Cow<'static, str>>,
@@ -124,13 +125,100 @@ pub struct Answer {
     pub message: Option<String>,
     /// The line of the input.
     pub line: Option<u64>,
+    /// What might be done about the outcome. The message ends with it.
+    #[serde(skip)]
+    pub remedy: Option<Remedy>,
+    /// The share of the budget that long lists hold until they have been passed on.
+    #[serde(skip)]
+    pub(crate) lease: Option<Arc<Lease>>,
+}
+
+/// A [`Detour`](crate::api::Detour), with its moves written out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct WrittenDetour {
+    /// The number of the detour's first move.
+    pub first: usize,
+    /// The number of the detour's last move.
+    pub last: usize,
+    /// The moves that could replace the detour. For a loop there are none.
+    pub better: String,
+    /// How many moves that saves.
+    pub saved: usize,
+    /// The first and the last move of the longest loop within the detour.
+    #[serde(rename = "loop", skip_serializing_if = "Option::is_none")]
+    pub inner_loop: Option<[usize; 2]>,
 }
 
 impl Answer {
+    /// An answer with nothing but a status.
+    pub fn new(status: Status) -> Answer {
+        Answer { status, ..Answer::default() }
+    }
+
+    /// An error.
+    pub fn error(code: ErrorCode, message: impl ToString) -> Answer {
+        Answer {
+            code: Some(code),
+            message: Some(message.to_string()),
+            ..Answer::new(Status::Error)
+        }
+    }
+
+    /// This answer, echoing `tag`.
+    pub fn tagged(mut self, Tag { id, line }: Tag) -> Answer {
+        (self.id, self.line) = (id, line);
+        self
+    }
+
+    /// The board and the goal that the answer is about.
+    pub fn puzzle(&self) -> Option<Puzzle> {
+        Puzzle::on_grid(self.board.clone()?, self.goal.as_ref()?).ok()
+    }
+
+    /// Sets the message, and adds `remedy` to it in words that suit any front end.
+    pub(crate) fn explain(&mut self, message: Option<String>, remedy: Option<Remedy>) {
+        let advice = remedy.as_ref().map(|remedy| format!("; {remedy}")).unwrap_or_default();
+        (self.message, self.remedy) = (message.map(|message| message + &advice), remedy);
+    }
+
+    /// Words the remedy at the end of the message again, in a front end's own terms.
+    pub fn reword_remedy(&mut self, words: impl FnOnce(&Remedy) -> String) {
+        if let (Some(remedy), Some(message)) = (&self.remedy, &mut self.message)
+            && let Some(rest) = message.strip_suffix(&remedy.to_string())
+        {
+            *message = format!("{rest}{}", words(remedy));
+        }
+    }
+
     /// Appends the answer to `buffer` as one line of JSON.
     pub fn write_line(&self, buffer: &mut Vec<u8>) {
         serde_json::to_writer(&mut *buffer, self).expect("plain data can be written to memory");
         buffer.push(b'\n');
+    }
+}
+
+impl From<InputError> for Answer {
+    fn from(error: InputError) -> Answer {
+        Error::Input(error).into()
+    }
+}
+
+impl From<Error> for Answer {
+    fn from(error: Error) -> Answer {
+        let limit =
+            |reason, lower_bound| Answer { reason, lower_bound, ..Answer::new(Status::Limit) };
+        let mut answer = match &error {
+            Error::Input(error) => Answer::error(error.code(), ""),
+            Error::Unsolvable(_) => Answer::new(Status::Unsolvable),
+            Error::Limit(it) => limit(Some(it.reason), it.lower_bound),
+            Error::Unproven(it) => limit(it.reason, Some(it.lower_bound)),
+            Error::Tables(_) => Answer::error(ErrorCode::Tables, ""),
+            Error::TooLittleMemory(_) => Answer::error(ErrorCode::BadOption, ""),
+            Error::Threads(_) | Error::Internal => Answer::error(ErrorCode::Internal, ""),
+        };
+        answer.explain(Some(error.to_string()), error.remedy());
+        answer
     }
 }
 

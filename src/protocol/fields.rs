@@ -1,18 +1,18 @@
 //! Requests as JSON objects.
 //!
 //! Each op takes the fields that it knows, and any that is left is an error: the op is most likely
-//! not the one meant. The fields of [`Options`] are found by their own names.
+//! not the one meant.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use serde_json::{Value, json, value::RawValue};
+use serde_json::{json, value::RawValue};
 
 use super::{Message, Request, Tag, Task, answer::any_value};
 use crate::{
-    api::{Defaults, Distances, Options, Scrambles},
+    api::{Defaults, Distances, Operation, Options, Scrambles},
     puzzle::Shape,
-    text::{ErrorCode, Given, InputError, MAX_LINE_BYTES, Spelling, too_long},
+    text::{ErrorCode, Given, InputError, MAX_LINE_BYTES, Spelling, read_duration, too_long},
 };
 
 /// The most scrambles or listed solutions that a request can ask for.
@@ -77,22 +77,21 @@ fn in_field(name: &str) -> impl Fn(InputError) -> InputError {
     }
 }
 
-impl Defaults {
-    pub(super) fn read_json(&self, json: &str, line: Option<u64>) -> Message {
-        if json.len() > MAX_LINE_BYTES && json.len() - LongFields::bytes(json) > MAX_LINE_BYTES {
-            return Message::Mistake(Tag { id: None, line }, too_long(MAX_LINE_BYTES));
+/// What a JSON object asks for.
+pub(super) fn read_json(json: &str, line: Option<u64>, defaults: &Defaults) -> Message {
+    if json.len() > MAX_LINE_BYTES && json.len() - LongFields::bytes(json) > MAX_LINE_BYTES {
+        return Message::Mistake(Tag { id: None, line }, too_long(MAX_LINE_BYTES));
+    }
+    match serde_json::from_str::<Fields>(json) {
+        Ok(mut fields) => {
+            let id = fields.0.remove("id");
+            let tag = || Tag { id: id.map(RawValue::to_owned), line };
+            fields.read(defaults, tag).unwrap_or_else(|error| Message::Mistake(tag(), error))
         }
-        match serde_json::from_str::<Fields>(json) {
-            Ok(mut fields) => {
-                let id = fields.0.remove("id");
-                let tag = || Tag { id: id.map(RawValue::to_owned), line };
-                fields.read(self, tag).unwrap_or_else(|error| Message::Mistake(tag(), error))
-            }
-            Err(error) => {
-                let id = serde_json::from_str(json).ok().and_then(|OnlyId { id }| id);
-                let message = error.to_string().replace(" at line 1 column", " at column");
-                Message::Mistake(Tag { id, line }, bad_request(message))
-            }
+        Err(error) => {
+            let id = serde_json::from_str(json).ok().and_then(|OnlyId { id }| id);
+            let message = error.to_string().replace(" at line 1 column", " at column");
+            Message::Mistake(Tag { id, line }, bad_request(message))
         }
     }
 }
@@ -100,23 +99,22 @@ impl Defaults {
 impl<'a> Fields<'a> {
     fn read(mut self, defaults: &Defaults, tag: impl Fn() -> Tag) -> Result<Message, InputError> {
         self.0.retain(|_, value| value.get() != "null");
-        let op = self.take("op")?.unwrap_or(match defaults {
-            Defaults { check: true, .. } => Op::Check,
-            Defaults { hint: true, .. } => Op::Hint,
-            _ => Op::Solve,
+        let op = self.take("op")?.unwrap_or(match defaults.operation {
+            Operation::Solve => Op::Solve,
+            Operation::Hint => Op::Hint,
+            Operation::Check => Op::Check,
         });
-        let order = match op {
-            Op::Status => Message::Status,
-            Op::Watch => Message::Watch,
-            Op::Stop => Message::Stop,
-            Op::Solve | Op::Hint | Op::Check | Op::Scramble => {
-                let mut settings =
-                    Defaults { hint: op == Op::Hint, check: op == Op::Check, ..defaults.clone() };
-                let task = self.task(op, &mut settings)?;
-                return Ok(Message::Request(settings.request(task, tag())));
-            }
+        let operation = match op {
+            Op::Status => return self.finish(op).map(|()| Message::Status(tag())),
+            Op::Watch => return self.finish(op).map(|()| Message::Watch(tag())),
+            Op::Stop => return self.finish(op).map(|()| Message::Stop(tag())),
+            Op::Solve | Op::Scramble => Operation::Solve,
+            Op::Hint => Operation::Hint,
+            Op::Check => Operation::Check,
         };
-        self.finish(op).map(|()| order(tag()))
+        let mut settings = Defaults { operation, ..defaults.clone() };
+        let task = self.task(op, &mut settings)?;
+        Ok(Message::Request(settings.request(task, tag())))
     }
 
     /// Takes every field before any board is read, so that a misspelt one is the error named.
@@ -180,16 +178,20 @@ impl<'a> Fields<'a> {
         self.0.remove("distance").map(read).transpose()
     }
 
-    /// `options`, with those that the request gives in their place.
-    fn options(&mut self, mut options: Options) -> Result<Options, InputError> {
-        let Value::Object(mut all) = json!(options) else { unreachable!("it is a struct") };
-        for name in all.keys().cloned().collect::<Vec<_>>() {
-            if let Some(value) = self.take::<Value>(&name)?.filter(|value| *value != all[&name]) {
-                all[&name] = value;
-                options = Options::deserialize(&all).map_err(|error| bad_field(&name, error))?;
-            }
-        }
-        Ok(options)
+    /// The options that the request gives, and the `usual` ones for the rest.
+    fn options(&mut self, usual: Options) -> Result<Options, InputError> {
+        // A number is read as text: 0 is accepted, and any other gets an error that lists the units.
+        let duration = |value| {
+            read_duration(&text_of(value)).map_err(|error| bad_request(format!("timeout: {error}")))
+        };
+        Ok(Options {
+            algorithm: self.take("algorithm")?.unwrap_or(usual.algorithm),
+            at_most: self.take("at_most")?.or(usual.at_most),
+            effort: self.take("effort")?.or(usual.effort),
+            heuristic: self.take("heuristic")?.unwrap_or(usual.heuristic),
+            metric: self.take("metric")?.unwrap_or(usual.metric),
+            timeout: self.0.remove("timeout").map(duration).transpose()?.or(usual.timeout),
+        })
     }
 
     fn finish(&self, op: Op) -> Result<(), InputError> {

@@ -4,9 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde_json::value::to_raw_value;
 
-use super::{Request, Tag, Task};
+use super::{Answer, Request, Tag, Task, fields::read_json};
 use crate::{
-    api::Defaults,
+    api::{Defaults, Operation},
     puzzle::Puzzle,
     text::{Content, ErrorCode, InputError, Item, is_request},
 };
@@ -27,7 +27,49 @@ pub enum Message {
 }
 
 impl Message {
-    /// The same message, with any request in it allowed no more time than `limit`.
+    /// What an item of a stream asks for.
+    pub fn from_item(
+        Item { line, serial, content, goal, moves }: Item,
+        defaults: &Defaults,
+    ) -> Message {
+        let line = (line > 0).then_some(line);
+        let tag = || Tag { id: serial.and_then(|serial| to_raw_value(&serial).ok()), line };
+        let read = || {
+            let (content, settings) = (content?, defaults.with_goal(goal)?);
+            let grid = match content {
+                Content::Request(json) => return Ok(read_json(&json, line, &settings)),
+                Content::Board(grid) => grid,
+                Content::Scramble(moves) => settings.scrambled(&moves)?,
+            };
+            let task = defaults.task_for(settings.puzzle(grid)?, moves.as_deref())?;
+            Ok(Message::Request(defaults.request(task, tag())))
+        };
+        guarded(line, || read().unwrap_or_else(|error| Message::Mistake(tag(), error)))
+    }
+
+    /// What a line that stands alone asks for, as on the socket.
+    pub fn from_line(line: &str, defaults: &Defaults) -> Message {
+        guarded(None, || match is_request(line) {
+            true => read_json(line.trim_start_matches('\u{feff}'), None, defaults),
+            false => Message::from_item(defaults.reader().read_one(line), defaults),
+        })
+    }
+
+    /// The request, or else the error for a front end that is not the daemon.
+    pub fn into_request(self) -> Result<Request, Box<Answer>> {
+        let (tag, error) = match self {
+            Message::Request(request) => return Ok(request),
+            Message::Mistake(tag, error) => (tag, error),
+            Message::Status(tag) | Message::Watch(tag) | Message::Stop(tag) => {
+                let why =
+                    "status, watch and stop are commands of their own, or requests on the socket";
+                (tag, ErrorCode::BadRequest.error(why))
+            }
+        };
+        Err(Answer::from(error).tagged(tag).into())
+    }
+
+    /// This message, with any request in it allowed no more time than `limit`.
     #[cfg(feature = "cli")]
     pub(crate) fn within(self, limit: std::time::Duration) -> Message {
         match self {
@@ -44,44 +86,19 @@ impl Defaults {
         Request { task, options, notation, compact, detours, tag }
     }
 
-    /// What an item of a stream asks for.
-    pub fn read_item(&self, Item { line, serial, content, goal, moves }: Item) -> Message {
-        let line = (line > 0).then_some(line);
-        let tag = || Tag { id: serial.and_then(|serial| to_raw_value(&serial).ok()), line };
-        let read = || {
-            let (content, settings) = (content?, self.with_goal(goal)?);
-            let grid = match content {
-                Content::Request(json) => return Ok(settings.read_json(&json, line)),
-                Content::Board(grid) => grid,
-                Content::Scramble(moves) => settings.scrambled(&moves)?,
-            };
-            let task = self.task_for(settings.puzzle(grid)?, moves.as_deref())?;
-            Ok(Message::Request(self.request(task, tag())))
-        };
-        guarded(line, || read().unwrap_or_else(|error| Message::Mistake(tag(), error)))
-    }
-
-    /// What a line that stands alone asks for, as on the socket.
-    pub fn read_line(&self, line: &str) -> Message {
-        guarded(None, || match is_request(line) {
-            true => self.read_json(line.trim_start_matches('\u{feff}'), None),
-            false => self.read_item(self.reader().read_one(line)),
-        })
-    }
-
     /// What a board asks for, with the `moves` that came with it.
     pub fn task_for(&self, puzzle: Puzzle, moves: Option<&str>) -> Result<Task, InputError> {
-        Ok(match moves {
-            None if self.check && !puzzle.is_solved_by(&[]) => {
+        Ok(match self.operation {
+            Operation::Check if moves.is_none() && !puzzle.is_solved_by(&[]) => {
                 return Err(ErrorCode::BadMove.error("there are no moves after the board"));
             }
-            _ if self.check => {
+            Operation::Check => {
                 let moves = self.spelling().read_towards(&puzzle, moves.unwrap_or_default())?;
                 Task::Check(puzzle, moves)
             }
-            _ if self.hint => Task::Hint(puzzle),
-            _ if self.all => Task::SolveAll(puzzle, self.max_solutions),
-            _ => Task::Solve(puzzle),
+            Operation::Hint => Task::Hint(puzzle),
+            Operation::Solve if self.all => Task::SolveAll(puzzle, self.max_solutions),
+            Operation::Solve => Task::Solve(puzzle),
         })
     }
 }

@@ -1,23 +1,23 @@
 //! Asking a session a request.
 
-use super::{Reply, Request, Tag, Task, respond::respond};
+use super::{Answer, Request, Tag, Task, respond::respond};
 use crate::{
     api::{Session, Solver, Ticket},
     solver::batch_puzzle,
 };
 
-/// A reply to come.
+/// An answer to come.
 pub struct Pending {
     /// The work, which can be watched and cancelled.
-    pub ticket: Ticket<Reply>,
-    /// What the reply will echo.
+    pub ticket: Ticket<Box<Answer>>,
+    /// What the answer will echo.
     pub tag: Tag,
 }
 
 impl Pending {
-    /// Waits for the reply.
-    pub fn wait(self) -> Reply {
-        self.ticket.wait().unwrap_or_else(Reply::from).tagged(self.tag)
+    /// Waits for the answer.
+    pub fn wait(self) -> Answer {
+        self.ticket.wait().map_or_else(Answer::from, |answer| *answer).tagged(self.tag)
     }
 }
 
@@ -37,7 +37,7 @@ impl Session {
 
 impl Solver {
     /// Answers any request, as the command line and the daemon do.
-    pub fn answer(&self, request: Request) -> Reply {
+    pub fn answer(&self, request: Request) -> Answer {
         let session = self.session();
         session.submit(request).wait()
     }

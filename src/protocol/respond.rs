@@ -1,198 +1,237 @@
-//! The one function that takes any request to its reply.
+//! The one function that takes any request to its answer, and the fields of each kind of result.
 
 use std::sync::Arc;
 
-use super::{Commentary, Outcome, Reply, Request, Task, Work, WrittenDetour};
+use super::{Answer, Request, Status, Task, WrittenDetour, request::large_board_bytes};
 use crate::{
-    api::{Detour, Error, Reason, Review, Solution, Stats},
+    api::{Detour, Error, Reason, Review, Scramble, Scrambles, Solution, Stats},
     backend::SearchMode,
-    puzzle::{Metric, Move, Puzzle, Slide},
+    puzzle::{Goal, Metric, Move, Puzzle, Slide},
     solver::{self, Job, Question},
     text::Spelling,
 };
 
 /// Answers a request, all but for its tag.
-pub(super) async fn respond(job: &Job, request: &Request) -> Reply {
+pub(super) async fn respond(job: &Job, request: &Request) -> Box<Answer> {
     let (task, spelling) = (&request.task, request.spelling());
-    let (mut reply, stats) = match typed(job, task, spelling).await {
-        Ok(answered) => answered,
-        Err(error) => {
-            let stats = if let Error::Limit(limit) = &error { limit.stats } else { None };
-            (error.into(), stats)
-        }
-    };
-    if let (Task::Check(puzzle, moves), Outcome::Reviewed { .. } | Outcome::Replayed { .. }, true) =
-        (task, &reply.outcome, request.detours)
-    {
-        // If the time runs out now, the review is still worth having.
-        let detours = solver::detours(job, &puzzle.board(), moves).await.ok();
-        reply.commentary = detours.map(|detours| commentary(moves, detours, spelling));
-    }
-    (reply.puzzle, reply.metric) = task.puzzle().map(|it| (it.clone(), spelling.metric)).unzip();
-    reply.work = stats.map(|stats| work(stats, task, &reply.outcome));
-    // From here on, only what the reply really lists is charged.
-    if let Some(mut lease) = job.result.lease.lock().take() {
-        lease.shrink_to(reply.listed_bytes());
-        reply.lease = Some(Arc::new(lease));
-    }
-    reply
-}
-
-/// Asks the typed question, and writes its moves out.
-async fn typed(
-    job: &Job,
-    task: &Task,
-    spelling: Spelling,
-) -> Result<(Reply, Option<Stats>), Error> {
-    let write = |puzzle: &Puzzle, moves: &[Move]| spelling.write(puzzle.board(), moves);
-    let with_moves = |outcome| Reply { notation: Some(spelling.notation), ..Reply::new(outcome) };
-    job.wait_in_line().await?;
-    Ok(match task {
-        Task::Solve(puzzle) | Task::Measure(puzzle) => {
-            let mode = if let Task::Measure(_) = task {
-                SearchMode::Textbook
-            } else {
-                SearchMode::FirstSolution
-            };
-            solved(
-                puzzle,
-                &solver::solve(job, puzzle, Question::Solve(mode), job.options).await?,
-                spelling,
-            )
-        }
-        Task::SolveAll(puzzle, most) => {
-            let all = solver::solve_all(job, puzzle, *most).await?;
-            let listed = Outcome::Listed {
-                length: all.one.moves.len(),
-                moves: write(puzzle, &all.one.moves),
-                count: all.count,
-                solutions: all.solutions.iter().map(|moves| write(puzzle, moves)).collect(),
-            };
-            (with_moves(listed), Some(all.one.stats))
-        }
-        Task::Hint(puzzle) => match solver::hint(job, puzzle).await {
-            Ok(hint) => {
-                let best =
-                    hint.slides().map(|it| spelling.write_slide(puzzle.board(), it)).collect();
-                (with_moves(Outcome::Hinted { length: hint.distance, best }), Some(hint.stats))
+    let mut answer = Box::<Answer>::default();
+    let stats = async {
+        job.wait_in_line().await?;
+        Ok(match task {
+            Task::Solve(puzzle) | Task::Measure(puzzle) => {
+                let is_measured = matches!(task, Task::Measure(_));
+                let mode =
+                    if is_measured { SearchMode::Textbook } else { SearchMode::FirstSolution };
+                let solution =
+                    solver::solve(job, puzzle, Question::Solve(mode), job.options).await?;
+                answer.set_solution(puzzle, &solution, spelling)
             }
-            Err(Error::Unproven(solution)) => solved(puzzle, &solution, spelling),
-            Err(error) => return Err(error),
-        },
-        Task::Check(puzzle, moves) => {
-            let (outcome, stats) =
-                reviewed(solver::check(job, puzzle, moves).await, puzzle, moves, spelling)?;
-            let message = match outcome {
-                Outcome::Reviewed { remaining: left @ 1.., .. } => {
-                    Some(format!("the moves end {left} short of the goal"))
+            Task::SolveAll(puzzle, most) => {
+                let all = Box::pin(solver::solve_all(job, puzzle, *most)).await?;
+                let written =
+                    all.solutions.iter().map(|moves| spelling.write(puzzle.board(), moves));
+                (answer.count, answer.solutions) = (Some(all.count), Some(written.collect()));
+                answer.set_solution(puzzle, &all.one, spelling)
+            }
+            Task::Hint(puzzle) => match solver::hint(job, puzzle).await {
+                Ok(hint) => {
+                    let best =
+                        hint.slides().map(|slide| spelling.write_slide(puzzle.board(), slide));
+                    (answer.status, answer.notation) = (Status::Solved, Some(spelling.notation));
+                    (answer.length, answer.best) = (Some(hint.distance), Some(best.collect()));
+                    Some(hint.stats)
                 }
-                Outcome::Replayed { is_finished: false, .. } => {
-                    Some("the moves end short of the goal".into())
-                }
-                _ => None,
-            };
-            let otherwise = |_| spelling.solved_otherwise(puzzle, &write(puzzle, moves));
-            let remedy = message.as_ref().and_then(otherwise);
-            let message = match outcome {
-                Outcome::Replayed { reason, .. } if reason != Reason::Effort => {
-                    let before = message.map(|message| message + "; ").unwrap_or_default();
-                    Some(format!("{before}the review was cut short, since {reason}"))
-                }
-                _ => message,
-            };
-            (Reply { message, remedy, ..with_moves(outcome) }, Some(stats))
-        }
-        Task::Scramble(wanted) => {
-            let (made, error) = match solver::scramble::scramble(job, wanted.clone()).await {
-                Ok(made) => (made, None),
-                Err(Error::Limit(mut limit)) => {
-                    (std::mem::take(&mut limit.scrambles), Some(Error::Limit(limit)))
-                }
+                Err(Error::Unproven(solution)) => answer.set_solution(puzzle, &solution, spelling),
                 Err(error) => return Err(error),
-            };
-            (Reply::scrambled(wanted, spelling, &made, error), None)
-        }
-    })
-}
-
-fn solved(puzzle: &Puzzle, solution: &Solution, spelling: Spelling) -> (Reply, Option<Stats>) {
-    let (length, moves) = (solution.length(), spelling.write(puzzle.board(), &solution.moves));
-    let outcome = match solution.reason {
-        None => Outcome::Solved { length, moves },
-        Some(reason) => Outcome::Found { length, moves, lower_bound: solution.lower_bound, reason },
+            },
+            Task::Check(puzzle, moves) => {
+                Box::pin(check(job, request, (puzzle, moves), &mut answer)).await?
+            }
+            Task::Scramble(wanted) => {
+                let made = Box::pin(solver::scramble::scramble(job, wanted.clone())).await;
+                *answer = Answer::scrambled(wanted, spelling, made);
+                None
+            }
+        })
     };
-    let (message, remedy, notation) =
-        (solution.caveat(), solution.remedy(), Some(spelling.notation));
-    (Reply { message, remedy, notation, ..Reply::new(outcome) }, Some(solution.stats))
-}
-
-fn reviewed(
-    review: Result<Review, Error>,
-    puzzle: &Puzzle,
-    moves: &[Move],
-    spelling: Spelling,
-) -> Result<(Outcome, Stats), Error> {
-    let length = spelling.metric.length(moves);
-    match review {
-        Ok(Review { optimal, remaining, mistakes, stats }) => {
-            let mistakes = mistakes.into_iter().map(|mistake| {
-                let better =
-                    mistake.better.map(|direction| Slide { direction, tiles: mistake.tiles });
-                (mistake.number, better.map(|slide| spelling.write_slide(mistake.board, slide)))
-            });
-            Ok((
-                Outcome::Reviewed { length, optimal, remaining, mistakes: mistakes.collect() },
-                stats,
-            ))
-        }
-        Err(Error::Unproven(best)) => {
-            let is_finished = puzzle.is_solved_by(moves);
-            let (lower_bound, upper_bound) = (best.lower_bound, best.length());
-            let reason = best.reason.unwrap_or(Reason::Effort);
-            Ok((
-                Outcome::Replayed { length, is_finished, lower_bound, upper_bound, reason },
-                best.stats,
-            ))
-        }
-        Err(error) => Err(error),
+    let stats = stats.await.unwrap_or_else(|error: Error| {
+        let stats = if let Error::Limit(limit) = &error { limit.stats } else { None };
+        *answer = error.into();
+        stats
+    });
+    if let Some(puzzle) = task.puzzle() {
+        (answer.board, answer.goal) = (Some(puzzle.board()), Some(puzzle.goal()));
+        answer.metric = Some(spelling.metric);
     }
+    stats.inspect(|stats| answer.set_stats(stats, matches!(task, Task::Measure(_))));
+    // From here on, only what the answer really lists is charged.
+    if let Some(mut lease) = job.result.lease.lock().take() {
+        lease.shrink_to(answer.listed_bytes());
+        answer.lease = Some(Arc::new(lease));
+    }
+    answer
 }
 
-fn commentary(moves: &[Move], detours: Vec<Detour>, spelling: Spelling) -> Box<Commentary> {
-    let written = |detour: Detour| WrittenDetour {
-        first: *detour.moves.start(),
-        last: *detour.moves.end(),
-        better: spelling.write(detour.board, &detour.better),
-        saved: detour.saved,
-        inner_loop: detour.inner_loop.map(|moves| moves.into_inner().into()),
-    };
-    let [single_length, multi_length] = Metric::ALL.map(|metric| metric.length(moves));
-    let detours = detours.into_iter().map(written).collect();
-    Box::new(Commentary { single_length, multi_length, detours })
+/// Reviews `moves` into `answer`, with their detours if the request wants those.
+async fn check(
+    job: &Job,
+    request: &Request,
+    (puzzle, moves): (&Puzzle, &[Move]),
+    answer: &mut Answer,
+) -> Result<Option<Stats>, Error> {
+    let (board, spelling) = (puzzle.board(), request.spelling());
+    // Above 16 cells the proof may take all the time there is, so the detours go first.
+    let (mut detours, goes_first) = (None, !puzzle.shape().is_packable());
+    if request.detours && goes_first {
+        detours = solver::detours(job, &board, moves).await.ok();
+    }
+    let stats =
+        answer.set_review(puzzle, moves, solver::check(job, puzzle, moves).await, spelling)?;
+    if request.detours && !goes_first {
+        detours = solver::detours(job, &board, moves).await.ok();
+    }
+    // If the time ran out among the detours, the review is still worth having.
+    if let Some(detours) = detours {
+        let written = |detour: Detour| WrittenDetour {
+            first: *detour.moves.start(),
+            last: *detour.moves.end(),
+            better: spelling.write(detour.board, &detour.better),
+            saved: detour.saved,
+            inner_loop: detour.inner_loop.map(|moves| moves.into_inner().into()),
+        };
+        answer.detours = Some(detours.into_iter().map(written).collect());
+        [answer.single_length, answer.multi_length] = Metric::ALL.map(|it| Some(it.length(moves)));
+    }
+    Ok(Some(stats))
 }
 
-fn work(stats: Stats, task: &Task, outcome: &Outcome) -> Work {
-    let algorithm = match (stats.peak_lists, stats.handed_over) {
-        _ if stats.has_beams => "beam+ida",
-        _ if stats.is_breadth_first => "bfs",
-        (None, _) => "ida",
-        (Some(_), false) => "astar",
-        (Some(_), true) => "astar+ida",
-    };
-    let is_measured = matches!(task, Task::Measure(_));
-    Work {
-        algorithm: algorithm.into(),
-        heuristic: stats.heuristic,
-        estimate: is_measured.then_some(stats.estimate),
-        generated: stats.counts.generated,
-        expanded: stats.counts.expanded,
-        peak_open: stats.peak_lists.map(|(open, _)| open),
-        peak_closed: stats.peak_lists.map(|(_, closed)| closed),
-        branching_factor: match *outcome {
-            Outcome::Solved { length, .. } if is_measured => stats.branching_factor(length),
-            _ => None,
-        },
-        memory: (is_measured || stats.peak_lists.is_some()).then_some(stats.peak_bytes),
-        seconds: stats.elapsed.as_nanos().div_ceil(1000) as f64 / 1e6,
+impl Answer {
+    /// The answer for the scrambles that were `wanted`. If they were stopped, it lists those so far.
+    pub fn scrambled(
+        wanted: &Scrambles,
+        spelling: Spelling,
+        made: Result<Vec<Scramble>, Error>,
+    ) -> Answer {
+        let (made, mut answer) = match made {
+            Ok(made) => (made, Answer::new(Status::Scrambled)),
+            Err(Error::Limit(mut limit)) => {
+                (std::mem::take(&mut limit.scrambles), Error::Limit(limit).into())
+            }
+            Err(error) => return error.into(),
+        };
+        (answer.goal, answer.seed) = (Some(Goal::Board(wanted.goal.clone())), Some(wanted.seed));
+        if wanted.distance.is_some_and(|range| range.least() < range.most()) {
+            answer.lengths = (0..made.len()).map(|number| wanted.distance_of(number)).collect();
+        } else {
+            answer.length = wanted.distance_of(0);
+        }
+        if wanted.with_moves {
+            let written = |one: &Scramble| Some(spelling.write(&wanted.goal, one.moves.as_ref()?));
+            (answer.scrambles, answer.notation) =
+                (made.iter().map(written).collect(), Some(spelling.notation));
+        }
+        answer.boards = Some(made.into_iter().map(|one| one.board).collect());
+        answer
+    }
+
+    /// Fills in the result of a `review` of `moves`, whether or not it was proven, and returns its work.
+    pub fn set_review(
+        &mut self,
+        puzzle: &Puzzle,
+        moves: &[Move],
+        review: Result<Review, Error>,
+        spelling: Spelling,
+    ) -> Result<Stats, Error> {
+        let (length, is_finished) = (spelling.metric.length(moves), puzzle.is_solved_by(moves));
+        let stats = match review {
+            Ok(Review { optimal, remaining, mistakes, stats }) => {
+                (self.optimal, self.remaining) = (Some(optimal), Some(remaining));
+                self.mistakes = Some(mistakes.iter().map(|mistake| mistake.number).collect());
+                let better = mistakes.into_iter().map(|mistake| {
+                    let slide = Slide { direction: mistake.better?, tiles: mistake.tiles };
+                    Some(spelling.write_slide(mistake.board, slide))
+                });
+                self.better = Some(better.collect());
+                stats
+            }
+            Err(Error::Unproven(best)) => {
+                (self.reason, self.remaining) = (best.reason, is_finished.then_some(0));
+                if best.is_optimal() {
+                    self.optimal = Some(best.lower_bound);
+                } else {
+                    (self.lower_bound, self.upper_bound) =
+                        (Some(best.lower_bound), Some(best.length()));
+                }
+                best.stats
+            }
+            Err(error) => return Err(error),
+        };
+        self.status = if is_finished { Status::Finished } else { Status::Unfinished };
+        (self.length, self.notation) = (Some(length), Some(spelling.notation));
+        self.excess =
+            self.optimal.zip(self.remaining).map(|(optimal, left)| length + left - optimal);
+
+        let shortfall = (!is_finished).then(|| match self.remaining {
+            Some(left) => format!("the moves end {left} short of the goal"),
+            None => "the moves end short of the goal".into(),
+        });
+        let remedy = shortfall.as_ref().and_then(|_| {
+            spelling.solved_otherwise(puzzle, &spelling.write(puzzle.board(), moves))
+        });
+        let cut_short = self.reason.filter(|&reason| reason != Reason::Effort);
+        let cut_short = cut_short.map(|reason| format!("the review was cut short, since {reason}"));
+        self.explain(
+            shortfall.into_iter().chain(cut_short).reduce(|one, other| one + "; " + &other),
+            remedy,
+        );
+        Ok(stats)
+    }
+
+    fn set_solution(
+        &mut self,
+        puzzle: &Puzzle,
+        solution: &Solution,
+        spelling: Spelling,
+    ) -> Option<Stats> {
+        self.status = if solution.reason.is_none() { Status::Solved } else { Status::Found };
+        (self.reason, self.lower_bound) =
+            (solution.reason, solution.reason.and(Some(solution.lower_bound)));
+        (self.length, self.notation) = (Some(solution.length()), Some(spelling.notation));
+        self.moves = Some(spelling.write(puzzle.board(), &solution.moves));
+        self.explain(solution.caveat(), solution.remedy());
+        Some(solution.stats)
+    }
+
+    /// Fills in what a search did. One that `is_measured` has the fields of a comparison too.
+    fn set_stats(&mut self, stats: &Stats, is_measured: bool) {
+        let algorithm = match (stats.peak_lists, stats.handed_over) {
+            _ if stats.has_beams => "beam+ida",
+            _ if stats.is_breadth_first => "bfs",
+            (None, _) => "ida",
+            (Some(_), false) => "astar",
+            (Some(_), true) => "astar+ida",
+        };
+        (self.algorithm, self.heuristic) = (Some(algorithm.into()), Some(stats.heuristic));
+        (self.generated, self.expanded) =
+            (Some(stats.counts.generated), Some(stats.counts.expanded));
+        (self.peak_open, self.peak_closed) = stats.peak_lists.unzip();
+        self.memory = (is_measured || stats.peak_lists.is_some()).then_some(stats.peak_bytes);
+        self.seconds = Some(stats.elapsed.as_nanos().div_ceil(1000) as f64 / 1e6);
+        if is_measured {
+            self.estimate = Some(stats.estimate);
+            self.branching_factor = self.length.and_then(|length| stats.branching_factor(length));
+        }
+    }
+
+    /// The memory that the answer's lists take, here and again in a growing buffer of JSON.
+    fn listed_bytes(&self) -> usize {
+        fn count<T>(list: &Option<Vec<T>>) -> usize {
+            list.as_ref().map_or(0, Vec::len)
+        }
+        let texts = self.scrambles.iter().chain(&self.solutions).flatten().chain(&self.moves);
+        let items = count(&self.boards) + count(&self.mistakes) + 3 * count(&self.detours);
+        let board_bytes = self.goal.as_ref().and_then(Goal::shape).map_or(0, large_board_bytes);
+        let boards = 1 + count(&self.boards) + usize::from(self.board.is_some());
+        texts.map(|text| 3 * text.len() + 48).sum::<usize>() + 128 * items + boards * board_bytes
     }
 }

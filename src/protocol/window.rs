@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::{Message, Request, Task};
 
-/// What a small request and its reply take while they are in flight.
+/// What a small request and its answer take while they are in flight.
 const SMALL_BYTES: usize = 2 << 10;
 
 pub(crate) struct Window<T> {
@@ -14,7 +14,7 @@ pub(crate) struct Window<T> {
 }
 
 impl Message {
-    /// The most memory that it and its reply take, apart from the search.
+    /// The most memory that it and its answer take, apart from the search.
     pub(crate) fn weight(&self) -> usize {
         let (tag, more) = match self {
             Message::Request(request) => (&request.tag, request.result_bytes()),

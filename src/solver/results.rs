@@ -85,6 +85,15 @@ pub struct Trace {
     pub solution: Option<Vec<Move>>,
 }
 
+impl Trace {
+    /// The heuristic of a trace, unless another is asked for.
+    pub const HEURISTIC: Heuristic = Heuristic::Manhattan;
+    /// The steps in a trace, unless another number is asked for.
+    pub const STEPS: u16 = 200;
+    /// The most steps that a front end lets a trace have.
+    pub const MOST_STEPS: u16 = 2000;
+}
+
 /// How far a board is from the goal, and the moves that shorten that.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

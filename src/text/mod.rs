@@ -34,9 +34,7 @@ mod stack;
 mod title;
 mod tokens;
 
-pub(crate) use duration::optional_duration;
-#[cfg(feature = "cli")]
-pub(crate) use duration::read_duration;
+pub(crate) use duration::{optional_duration, read_duration};
 pub use error::{ErrorCode, InputError};
 pub use given::{Given, read_numbers};
 pub use item::{Content, Item};

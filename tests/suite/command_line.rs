@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 
 use taquin::{
     api::Defaults,
-    protocol::{Answer, Message, Reply},
+    protocol::{Answer, Message},
 };
 
 use crate::support::{program::*, *};
@@ -30,9 +30,9 @@ fn runs_of_tiny_boards_get_the_answers_that_each_would_alone() {
         format!("{{\"id\":{id},\"board\":\"{board}\"{more}}}\n")
     };
     let lines: Vec<String> = (0..3000).map(line).collect();
-    let alone = |line: &String| match Defaults::default().read_line(line) {
+    let alone = |line: &String| match Message::from_line(line, &Defaults::default()) {
         Message::Request(request) => solver().answer(request),
-        Message::Mistake(tag, error) => Reply::from(error).tagged(tag),
+        Message::Mistake(tag, error) => Answer::from(error).tagged(tag),
         _ => panic!("{line}"),
     };
     let essence = |mut answer: Answer| {
@@ -42,7 +42,7 @@ fn runs_of_tiny_boards_get_the_answers_that_each_would_alone() {
     let together = taquin(&["solve", "--json"], lines.concat()).answers();
     assert_eq!(together.len(), lines.len());
     for (answer, line) in together.into_iter().zip(&lines) {
-        assert_eq!(essence(answer), essence(alone(line).into()));
+        assert_eq!(essence(answer), essence(alone(line)));
     }
 }
 

@@ -287,7 +287,7 @@ proptest! {
         for error in read_in_pieces(Reader::new(None), &text, 7).into_iter().filter_map(|item| item.content.err()) {
             prop_assert!(!error.to_string().contains(char::is_control));
         }
-        if let taquin::protocol::Message::Mistake(_, error) = Defaults::default().read_line(&text) {
+        if let taquin::protocol::Message::Mistake(_, error) = taquin::protocol::Message::from_line(&text, &Defaults::default()) {
             prop_assert_ne!(error.code().name(), "internal");
         }
         for notation in Notation::ALL {

@@ -3,7 +3,7 @@
 use taquin::{
     Algorithm, Config, Error, Grid, Move, Notation, Options, Puzzle, Shape, Solver,
     api::{Reason, Scrambles},
-    protocol::{Answer, Request, Status, Task},
+    protocol::{Request, Status, Task},
 };
 
 use crate::support::{program::*, *};
@@ -219,9 +219,7 @@ fn without_a_proof_a_hint_is_a_solution_and_a_review_gives_bounds() {
             options: effort(2),
             ..Request::new(Task::Check(puzzle.clone(), moves.into()))
         };
-        let reply = solver().answer(request);
-        let answer = Answer::from(reply.clone());
-        assert_eq!(answer.clone().into_reply().unwrap().outcome, reply.outcome);
+        let answer = solver().answer(request);
         (answer.status, answer.optimal, answer.lower_bound, answer.upper_bound)
     };
     assert_eq!(review(&moves), (Status::Finished, None, solved.lower_bound, Some(moves.len())));

@@ -10,7 +10,7 @@ use taquin::{
 
 use crate::errors::exception;
 
-/// A board or a goal, as `_boards.given` hands it over.
+/// A board or a goal, as `_boards.text_or_cells` hands it over.
 #[derive(FromPyObject)]
 pub enum Argument {
     Text(String),

@@ -1,7 +1,10 @@
 //! Results as dictionaries, whose keys are the fields of the classes in `_results.py`.
 
 use pyo3::prelude::*;
-use taquin::{Error, Move, Puzzle, Spelling, puzzle::Slide};
+use taquin::{
+    Error, Move, Puzzle, Spelling,
+    protocol::{Answer, Status},
+};
 
 use crate::errors::exception;
 
@@ -52,26 +55,18 @@ impl Review {
         (puzzle, moves): (&Puzzle, &[Move]),
         spelling: Spelling,
     ) -> PyResult<Review> {
-        let ((lower_bound, upper_bound), review) = match review {
-            Ok(review) => ((review.optimal, review.optimal), Some(review)),
-            Err(Error::Unproven(found)) => ((found.lower_bound, found.length()), None),
-            Err(error) => return Err(exception(error)),
-        };
-        let (finished, mistakes) =
-            (puzzle.is_solved_by(moves), review.as_ref().map(|it| &it.mistakes));
-        let better = |mistake: &taquin::api::Mistake| {
-            let slide = Slide { direction: mistake.better?, tiles: mistake.tiles };
-            Some(spelling.write_slide(&mistake.board, slide))
-        };
+        let mut answer = Answer::default();
+        answer.set_review(puzzle, moves, review, spelling).map_err(exception)?;
+        let bound = |bound: Option<usize>| answer.optimal.or(bound).unwrap_or_default();
         Ok(Review {
-            finished,
+            finished: answer.status == Status::Finished,
             length: spelling.metric.length(moves),
-            optimal: (lower_bound == upper_bound).then_some(lower_bound),
-            lower_bound,
-            upper_bound,
-            remaining: review.as_ref().map(|it| it.remaining).or(finished.then_some(0)),
-            mistakes: mistakes.map(|all| all.iter().map(|it| it.number).collect()),
-            better: mistakes.map(|all| all.iter().map(better).collect()),
+            optimal: answer.optimal,
+            lower_bound: bound(answer.lower_bound),
+            upper_bound: bound(answer.upper_bound),
+            remaining: answer.remaining,
+            mistakes: answer.mistakes,
+            better: answer.better,
         })
     }
 }

@@ -13,7 +13,7 @@ use serde_json::json;
 use taquin::{
     Config, Error, Puzzle, Solver,
     api::{Defaults, Progress, Session},
-    protocol::{Answer, Message, Pending, Reply, Request, Task},
+    protocol::{Answer, Message, Pending, Request, Task},
     text::ErrorCode,
 };
 use wasm_bindgen::prelude::*;
@@ -30,7 +30,7 @@ pub struct Question {
 }
 
 /// What answers a question before any search.
-type Refusal = Box<Reply>;
+type Refusal = Box<Answer>;
 
 /// What a question has yet to do.
 trait Work {
@@ -44,9 +44,8 @@ impl Engine {
     /// An engine with a ceiling on `memory`, in bytes.
     #[wasm_bindgen(constructor)]
     pub fn new(memory: f64) -> Result<Engine, JsError> {
-        let explained = |error: Error| {
-            JsError::new(&Answer::from(Reply::from(error)).message.unwrap_or_default())
-        };
+        let explained =
+            |error: Error| JsError::new(&Answer::from(error).message.unwrap_or_default());
         let config = Config { memory: memory as u64, ..Config::default() };
         let solver = Solver::new(config).map_err(explained)?;
         solver.solve(Defaults::default().goal_board()?, Default::default()).map_err(explained)?;
@@ -86,9 +85,9 @@ impl Question {
 }
 
 /// A question that needed no search.
-impl Work for Reply {
+impl Work for Answer {
     fn advance(&mut self, _: &Session, _: Duration) -> Poll<String> {
-        Poll::Ready(written(self.clone()))
+        Poll::Ready(written(self))
     }
 
     fn progress(&self) -> Option<Progress> {
@@ -99,7 +98,8 @@ impl Work for Reply {
 /// A request of the protocol, until it has been answered.
 impl Work for Option<Pending> {
     fn advance(&mut self, _: &Session, patience: Duration) -> Poll<String> {
-        reply_within(self, patience).map(written)
+        let answered = self.take_if(|pending| pending.ticket.wait_for(patience));
+        answered.map_or(Poll::Pending, |pending| Poll::Ready(written(&pending.wait())))
     }
 
     fn progress(&self) -> Option<Progress> {
@@ -107,17 +107,8 @@ impl Work for Option<Pending> {
     }
 }
 
-fn reply_within(pending: &mut Option<Pending>, patience: Duration) -> Poll<Reply> {
-    let answered = pending.take_if(|pending| pending.ticket.wait_for(patience));
-    answered.map_or(Poll::Pending, |pending| Poll::Ready(pending.wait()))
-}
-
 fn read(defaults: &Defaults, text: &str) -> Result<Request, Refusal> {
-    match defaults.read_line(text) {
-        Message::Request(request) => Ok(request),
-        Message::Mistake(tag, error) => Err(Reply::from(error).tagged(tag).into()),
-        _ => Err(bad_request("that op is only for the daemon")),
-    }
+    Message::from_line(text, defaults).into_request()
 }
 
 /// A request that is about one board and nothing more, with its puzzle.
@@ -130,9 +121,9 @@ fn read_puzzle(defaults: &Defaults, text: &str) -> Result<(Puzzle, Request), Ref
 }
 
 fn bad_request(message: impl ToString) -> Refusal {
-    Reply::error(ErrorCode::BadRequest, message).into()
+    Answer::error(ErrorCode::BadRequest, message).into()
 }
 
-fn written(reply: Reply) -> String {
-    serde_json::to_string(&Answer::from(reply)).expect("an answer is plain data")
+fn written(answer: &Answer) -> String {
+    serde_json::to_string(answer).expect("an answer is plain data")
 }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use taquin::{
     Error, Notation, Shape,
     api::Defaults,
-    protocol::{Outcome, Reply},
+    protocol::{Answer, Status},
     text::{InputError, read_goal},
 };
 
@@ -22,13 +22,13 @@ struct Reading {
 
 pub fn start(request: &str) -> Result<Box<dyn Work>, Refusal> {
     let reading: Reading = serde_json::from_str(request).map_err(bad_request)?;
-    let (puzzle, _) = read_puzzle(&reading.defaults().map_err(Reply::from)?, &reading.text)?;
-    let mut reply = match puzzle.is_solvable() {
-        true => Reply::new(Outcome::Done),
+    let (puzzle, _) = read_puzzle(&reading.defaults().map_err(Answer::from)?, &reading.text)?;
+    let mut answer = match puzzle.is_solvable() {
+        true => Answer::new(Status::Ok),
         false => Error::Unsolvable(puzzle.clone().into()).into(),
     };
-    reply.puzzle = Some(puzzle);
-    Ok(Box::new(reply))
+    (answer.board, answer.goal) = (Some(puzzle.board()), Some(puzzle.goal()));
+    Ok(Box::new(answer))
 }
 
 impl Reading {

@@ -4,7 +4,7 @@ use std::{task::Poll, time::Duration};
 
 use serde_json::{Map, Value, json};
 use taquin::{
-    Algorithm, Heuristic, Options, Spelling,
+    Options, Spelling,
     api::{Defaults, Progress, Session, Ticket, Trace},
     picture::trace_svg,
 };
@@ -18,12 +18,12 @@ struct Tracing {
 
 pub fn start(session: &Session, request: &str) -> Result<Box<dyn Work>, Refusal> {
     let mut fields: Map<String, Value> = serde_json::from_str(request).map_err(bad_request)?;
-    let steps = fields.remove("steps").map_or(Some(200), |steps| steps.as_u64());
-    let steps = steps.filter(|steps| (1..=2000).contains(steps));
-    let steps = steps.ok_or_else(|| bad_request("steps is a whole number from 1 to 2000"))?;
+    let steps = fields.remove("steps").map_or(Some(Trace::STEPS.into()), |steps| steps.as_u64());
+    let steps = steps.filter(|steps| (1..=Trace::MOST_STEPS.into()).contains(steps));
+    let rule = || bad_request(format!("steps is a whole number from 1 to {}", Trace::MOST_STEPS));
+    let steps = steps.ok_or_else(rule)?;
 
-    let (algorithm, heuristic) = (Algorithm::Astar, Heuristic::Manhattan);
-    let options = Options { algorithm, heuristic, ..Options::default() };
+    let options = Options { heuristic: Trace::HEURISTIC, ..Options::default() };
     let defaults = Defaults { options, ..Defaults::default() };
     let (puzzle, request) = read_puzzle(&defaults, &Value::Object(fields).to_string())?;
     Ok(Box::new(Tracing {
@@ -36,7 +36,7 @@ impl Work for Tracing {
     fn advance(&mut self, _: &Session, patience: Duration) -> Poll<String> {
         match self.ticket.take_if(|ticket| ticket.wait_for(patience)).map(Ticket::wait) {
             None => Poll::Pending,
-            Some(Err(error)) => Poll::Ready(written(error.into())),
+            Some(Err(error)) => Poll::Ready(written(&error.into())),
             Some(Ok(trace)) => {
                 let svg = trace_svg(&trace, self.spelling);
                 let mut answer = json!({"status": "ok", "steps": trace.steps.len(), "svg": svg});

@@ -2,7 +2,7 @@
 
 mod rows;
 
-use std::time::Duration;
+use std::{task::Poll, time::Duration};
 
 use clap::{Args, ValueEnum};
 
@@ -19,8 +19,7 @@ use crate::{
     api::{Algorithm, Heuristic, Options, Solver},
     flags,
     picture::{Means, chart_svg},
-    protocol::{Message, Reply, Request, Tag, Task},
-    text::ErrorCode,
+    protocol::{Answer, Comparison},
 };
 
 /// The most boards in one chart.
@@ -44,9 +43,9 @@ pub(super) struct Compare {
     /// Only these heuristics, with commas between [default: all]
     #[arg(long, value_enum, ignore_case = true, value_delimiter = ',')]
     heuristic: Vec<Heuristic>,
-    /// Time allowed for each row
-    #[arg(long, value_name = "DURATION", default_value = "2s", value_parser = crate::text::read_duration)]
-    timeout: Duration,
+    /// Time allowed for each row [default: 2s]
+    #[arg(long, value_name = "DURATION", value_parser = crate::text::read_duration)]
+    timeout: Option<Duration>,
     #[command(flatten)]
     boards: Boards,
     #[command(flatten)]
@@ -68,7 +67,8 @@ enum Format {
 
 impl Compare {
     pub fn run(self) -> Result<u8, Failure> {
-        let defaults = self.conventions.defaults(Options::default())?;
+        let defaults =
+            self.conventions.defaults(Options { timeout: self.timeout, ..Options::default() })?;
         let solver = self.machine.solver()?;
         let messages = self.boards.messages(defaults, LineRoom::of(&solver))?;
         let mut printer =
@@ -118,29 +118,37 @@ impl Compare {
         messages: Messages,
         solver: &Solver,
         printer: &mut Printer,
-        mut collect: impl FnMut(Vec<Reply>) -> Result<(), Failure>,
+        mut collect: impl FnMut(Vec<Answer>) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         if self.format == Format::Csv && !self.means {
             printer.write(format!("{CSV_HEADER}\n").as_bytes())?;
         }
-        let mut table = Table::new(printer.screen.columns);
+        let (session, mut table) = (solver.session(), Table::new(printer.screen.columns));
         for message in messages {
+            let mut comparison = message?
+                .into_request()
+                .and_then(|request| {
+                    let comparison = Comparison::new(&request, &self.algorithm, &self.heuristic);
+                    comparison.map_err(|error| Answer::from(error).tagged(request.tag).into())
+                })
+                .map_err(Some);
             let mut rows = Vec::new();
-            // One row runs at a time, so that each has the machine and the memory to itself.
-            for row in self.rows(message?, solver).map(flags::advised) {
+            while let Poll::Ready(Some(mut row)) = match &mut comparison {
+                Ok(comparison) => comparison.next_within(&session, Duration::MAX),
+                Err(refusal) => Poll::Ready(refusal.take().map(|refusal| *refusal)),
+            } {
+                row.reword_remedy(flags::words);
                 match self.format {
                     _ if self.means => printer.count(rows.is_empty().into()),
-                    _ if self.json => printer.reply(row.clone())?,
+                    _ if self.json => printer.answer(row.clone())?,
                     Format::Table => printer.say(&table.lines(&row, rows.is_empty()))?,
                     Format::Csv => printer.write(csv_row(&row).as_bytes())?,
                     Format::Svg => {}
                 }
+                // A row that reached a limit says so itself.
+                row.message.take_if(|_| row.algorithm.is_some());
                 if self.means || !self.json {
-                    // A row that reached a limit says so itself.
-                    printer.note(&Reply {
-                        message: row.message.clone().filter(|_| row.work.is_none()),
-                        ..row.clone()
-                    });
+                    printer.note(&row);
                 }
                 printer.idle()?;
                 rows.push(row);
@@ -148,42 +156,5 @@ impl Compare {
             collect(rows)?;
         }
         Ok(())
-    }
-
-    /// A board's rows, each measured when it is asked for.
-    fn rows<'a>(
-        &'a self,
-        message: Message,
-        solver: &'a Solver,
-    ) -> Box<dyn Iterator<Item = Reply> + 'a> {
-        let only = |reply: Reply, tag: Tag| Box::new([reply.tagged(tag)].into_iter());
-        let (puzzle, request) = match message {
-            Message::Request(ref request @ Request { task: Task::Solve(ref puzzle), .. }) => {
-                (puzzle.clone(), request.clone())
-            }
-            Message::Mistake(tag, error) => return only(error.into(), tag),
-            Message::Request(Request { tag, .. })
-            | Message::Status(tag)
-            | Message::Watch(tag)
-            | Message::Stop(tag) => {
-                return only(Reply::error(ErrorCode::BadRequest, "compare takes only boards"), tag);
-            }
-        };
-        let algorithms =
-            if self.algorithm.is_empty() { &Algorithm::ALL } else { &self.algorithm[..] };
-        let heuristics =
-            if self.heuristic.is_empty() { &Heuristic::ALL } else { &self.heuristic[..] };
-        let pairs = algorithms.iter().flat_map(move |&algorithm| {
-            heuristics.iter().map(move |&heuristic| (algorithm, heuristic))
-        });
-        Box::new(pairs.map(move |(algorithm, heuristic)| {
-            let options =
-                Options { algorithm, heuristic, timeout: Some(self.timeout), ..Options::default() };
-            solver.answer(Request {
-                task: Task::Measure(puzzle.clone()),
-                options,
-                ..request.clone()
-            })
-        }))
     }
 }

@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use bytesize::ByteSize;
+use serde_json::Value;
 
 use crate::{
-    api::Reason,
+    api::Heuristic,
     cli::wording,
-    picture::Mean,
-    protocol::{Outcome, Reply, Work},
+    picture::{Mean, why_stopped},
+    protocol::{Answer, Status},
 };
 
 pub(super) const CSV_HEADER: &str = "board,goal,algorithm,heuristic,status,reason,length,lower_bound,estimate,expanded,generated,peak_open,peak_closed,branching_factor,memory,seconds";
@@ -35,9 +36,9 @@ const WIDE: Columns = [
 const WIDE_WIDTH: usize = 122;
 
 /// For 80 columns, each algorithm has a table of its own. A column of no width is left out.
-fn narrow(work: &Work) -> Columns {
+fn narrow(row: &Answer) -> Columns {
     let (name, [expanded, generated, lists]) =
-        if work.peak_open.is_some() { ("A*", [8, 9, 8]) } else { ("IDA*", [17, 18, 0]) };
+        if row.peak_open.is_some() { ("A*", [8, 9, 8]) } else { ("IDA*", [17, 18, 0]) };
     [
         ("", 0),
         (name, 15),
@@ -68,42 +69,41 @@ impl Table {
     }
 
     /// A row's line, under whatever headings it needs.
-    pub fn lines(&mut self, row: &Reply, is_first: bool) -> String {
+    pub fn lines(&mut self, row: &Answer, is_first: bool) -> String {
         let mut text = String::new();
         if is_first {
             self.columns = None;
             text.extend(std::mem::replace(&mut self.has_begun, true).then_some('\n'));
-            if let Some(puzzle) = row.puzzle.as_ref().filter(|_| row.outcome != Outcome::Unsolvable)
-            {
-                text += &format!("board {}\ngoal  {}\n", puzzle.board(), puzzle.goal());
+            let is_refused = matches!(row.status, Status::Unsolvable | Status::Error);
+            if let (Some(board), Some(goal), false) = (&row.board, &row.goal, is_refused) {
+                text += &format!("board {board}\ngoal  {goal}\n");
             }
         }
-        let Some(work) = &row.work else { return text + &wording::plain(row) };
-        let columns = if self.is_narrow { narrow(work) } else { WIDE };
+        let Some(seconds) = row.seconds else { return text + &wording::plain(row) };
+        let columns = if self.is_narrow { narrow(row) } else { WIDE };
         if self.columns.replace(columns) != Some(columns) {
             text += &(aligned(columns.map(|(name, _)| name.into()), columns) + "\n");
         }
-        let (length, reason, lower_bound) = ending(row);
-        let time = Duration::from_secs_f64(work.seconds);
-        let memory = work.memory.map(|bytes| ByteSize(bytes).display());
+        let time = Duration::from_secs_f64(seconds);
+        let memory = row.memory.map(|bytes| ByteSize(bytes).display());
         let cells = [
-            work.algorithm.to_string(),
-            work.heuristic.name().into(),
-            cell(length, &format!(">={}", lower_bound.unwrap_or(0))),
-            cell(work.estimate, "-"),
-            work.expanded.to_string(),
-            work.generated.to_string(),
-            cell(work.peak_open, "-"),
-            cell(work.peak_closed, "-"),
-            cell(work.branching_factor.map(|factor| format!("{factor:.2}")), "-"),
+            cell(row.algorithm.as_ref(), "-"),
+            cell(row.heuristic.map(Heuristic::name), "-"),
+            cell(row.length, &format!(">={}", row.lower_bound.unwrap_or(0))),
+            cell(row.estimate, "-"),
+            cell(row.expanded, "-"),
+            cell(row.generated, "-"),
+            cell(row.peak_open, "-"),
+            cell(row.peak_closed, "-"),
+            cell(row.branching_factor.map(|factor| format!("{factor:.2}")), "-"),
             cell(memory.map(|it| if self.is_narrow { it.iec_short() } else { it }), "-"),
             Some(format!("{time:.1?}"))
                 .filter(|time| !self.is_narrow || time.chars().count() <= 6)
                 .unwrap_or(format!("{time:.0?}")),
         ];
-        let note = reason.map(|reason| {
+        let note = row.reason.map(|reason| {
             let gap = if self.is_narrow { "\n  " } else { "  " };
-            format!("{gap}out of {}", if reason == Reason::Memory { "memory" } else { "time" })
+            format!("{gap}{}", why_stopped(reason))
         });
         text + &aligned(cells, columns) + &note.unwrap_or_default() + "\n"
     }
@@ -121,38 +121,16 @@ fn aligned(cells: [String; 11], columns: Columns) -> String {
     shown.map(pad).collect::<Vec<_>>().join(" ")
 }
 
-/// A row's length, or else what stopped it and the bound that it reached.
-fn ending(row: &Reply) -> (Option<usize>, Option<Reason>, Option<usize>) {
-    match row.outcome {
-        Outcome::Solved { length, .. } => (Some(length), None, None),
-        Outcome::Limit { reason, lower_bound, .. } => (None, Some(reason), lower_bound),
-        _ => (None, None, None),
-    }
-}
-
-/// The cells under [`CSV_HEADER`]. None can hold a comma or a quote.
-pub(super) fn csv_row(row: &Reply) -> String {
-    let ((length, reason, lower_bound), puzzle) = (ending(row), row.puzzle.as_ref());
-    let of_work = |field: fn(&Work) -> String| row.work.as_ref().map(field).unwrap_or_default();
-    let cells = [
-        cell(puzzle.map(|puzzle| puzzle.board()), ""),
-        cell(puzzle.map(|puzzle| puzzle.goal()), ""),
-        of_work(|work| work.algorithm.to_string()),
-        of_work(|work| work.heuristic.name().into()),
-        row.outcome.status().name().into(),
-        cell(reason.map(Reason::name), ""),
-        cell(length, ""),
-        cell(lower_bound, ""),
-        of_work(|work| cell(work.estimate, "")),
-        of_work(|work| work.expanded.to_string()),
-        of_work(|work| work.generated.to_string()),
-        of_work(|work| cell(work.peak_open, "")),
-        of_work(|work| cell(work.peak_closed, "")),
-        of_work(|work| cell(work.branching_factor.map(|factor| format!("{factor:?}")), "")),
-        of_work(|work| cell(work.memory, "")),
-        of_work(|work| work.seconds.to_string()),
-    ];
-    cells.join(",") + "\n"
+/// The cells under [`CSV_HEADER`], which are the fields of those names. None can hold a comma or a quote.
+pub(super) fn csv_row(row: &Answer) -> String {
+    let fields = serde_json::json!(row);
+    let cells = CSV_HEADER.split(',').map(|name| match &fields[name] {
+        _ if name == "seconds" => cell(row.seconds, ""),
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        number => number.to_string(),
+    });
+    cells.collect::<Vec<_>>().join(",") + "\n"
 }
 
 /// The cells under [`MEANS_HEADER`].

@@ -95,7 +95,10 @@ fn a_long_5x5_proof_holds_up_no_4x4_client_and_ends_with_its_connection() {
     with_5x5_tables();
     let daemon = Daemon::start(&["--memory", "640MiB"]);
     let proving = daemon.busy_client(&crate::five::endless());
-    eventually(|| daemon.status()["tables"]["shapes"] == serde_json::json!(["4x4", "5x5"]));
+    eventually(|| {
+        let sets = daemon.status()["tables"]["sets"].take();
+        sets.as_array().unwrap().iter().map(|set| &set["shape"]).eq(["4x4", "5x5"])
+    });
     assert_eq!(daemon.connect().ask(ROSETTA)["length"], 52);
     drop(proving);
     eventually(|| daemon.status()["queue"]["running"] == 0);

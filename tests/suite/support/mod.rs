@@ -99,7 +99,7 @@ pub fn answers(
     let session = solver.session();
     let submit = |task| session.submit(Request { options, ..Request::new(task) });
     let tickets: Vec<_> = tasks.into_iter().map(submit).collect();
-    tickets.into_iter().map(|ticket| ticket.wait().into()).collect()
+    tickets.into_iter().map(|ticket| ticket.wait()).collect()
 }
 
 /// The length of an answer whose moves do lead to its goal.
