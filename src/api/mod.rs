@@ -8,14 +8,12 @@ mod defaults;
 mod scramble_stream;
 mod session;
 mod solver;
-mod ticket;
 
 pub use config::Config;
 pub use defaults::{Defaults, Operation};
 pub use scramble_stream::ScrambleStream;
 pub use session::Session;
 pub use solver::{Solver, Usage};
-pub use ticket::Ticket;
 
 pub use crate::{
     backend::{Counts, Kernel},
@@ -25,7 +23,7 @@ pub use crate::{
     search::{Child, Detour, Fate, Step, beam::Effort},
     solver::{
         Algorithm, AllSolutions, Error, Hint, Limit, Mistake, Options, Review, Scramble, Solution,
-        Stats, Trace,
+        Stats, Ticket, Trace,
         scramble::{Distances, Scrambles},
     },
 };

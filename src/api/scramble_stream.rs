@@ -8,7 +8,10 @@ use std::{collections::VecDeque, ops::Range, sync::Arc, task::Poll, time::Durati
 use super::{Error, Options, Progress, Scramble, Scrambles, Session, Ticket};
 use crate::{
     puzzle::{Board, Puzzle},
-    solver::scramble::{Deck, batch_puzzle, draw},
+    solver::{
+        Job,
+        scramble::{Deck, batch_puzzle, draw},
+    },
 };
 
 /// The cells of the draws in flight for each thread, so that one that is slow does not leave the
@@ -52,7 +55,7 @@ impl ScrambleStream {
                 Ok(_) => {
                     // The second draw must not queue behind all those that were made ahead.
                     let again = self.draw(number..number + 1, None);
-                    again.task.start_now();
+                    again.start_now();
                     self.drawn.push_front((number, again));
                 }
                 Err(error) => {
@@ -85,7 +88,7 @@ impl ScrambleStream {
 
     fn draw(&self, numbers: Range<usize>, batched: Option<Puzzle<Board>>) -> Ticket<Vec<Scramble>> {
         let deck = self.deck.clone();
-        self.session.queue(self.options, 0, batched, move |job| async move {
+        self.session.queue(self.options, 0, batched, move |job: Job| async move {
             let mut made = Vec::with_capacity(numbers.len());
             for number in numbers {
                 made.push(draw(&job, &deck, number).await?);

@@ -1,19 +1,17 @@
 //! Questions in flight, from one client.
 
-use std::sync::Arc;
+use std::{any::Any, sync::Arc};
 
 use super::{
-    AllSolutions, Detour, Error, Hint, Options, Review, Scramble, Scrambles, Solution, Ticket,
-    Trace,
-    ticket::{Asked, OnAnswer},
+    AllSolutions, Detour, Hint, Options, Review, Scramble, Scrambles, Solution, Ticket, Trace,
 };
 use crate::{
     backend::SearchMode,
     puzzle::{Board, Grid, Move, MoveSet, Puzzle},
-    runtime::{Client, Pool, sync::Mutex},
+    runtime::{Client, NewTask, Pool, sync::Mutex},
     solver::{
-        self, Batch, Job, Member, PendingQuestion, Question, Resources, ResultRoom, SessionState,
-        batch_puzzle,
+        self, Answerer, Job, Mailbox, Member, OnAnswer, OpenBatch, Question, Resources, ResultRoom,
+        SessionState, batch_puzzle,
     },
 };
 
@@ -25,11 +23,19 @@ use crate::{
 pub struct Session {
     pub(super) state: Arc<SessionState>,
     client: Client,
-    /// The batch that the last question was put in, if it was put in one.
-    open_batch: Mutex<Option<Batch>>,
+    batching: Mutex<Batching>,
     on_answer: OnAnswer,
     // Keeps the threads going for as long as there is a session.
     _pool: Arc<Pool>,
+}
+
+#[derive(Default)]
+struct Batching {
+    /// The [`OpenBatch`] that the last question was put in, if it was put in one.
+    open: Option<Box<dyn Any + Send>>,
+    /// That batch's task, while it is kept out of the queue for more questions to join.
+    held: Option<NewTask>,
+    expects_more: bool,
 }
 
 #[expect(missing_docs, reason = "the solver's methods of the same names say it")]
@@ -56,7 +62,7 @@ impl Session {
     ) -> Ticket<Solution> {
         let (puzzle, question) =
             (puzzle.into(), Question::SolveStartingWith(MoveSet::ALL.without(last.opposite())));
-        self.spawn(options, move |job| async move {
+        self.spawn(options, move |job: Job| async move {
             solver::solve(&job, &puzzle, question, options).await
         })
     }
@@ -68,7 +74,10 @@ impl Session {
         options: Options,
     ) -> Ticket<AllSolutions> {
         let puzzle = puzzle.into();
-        self.spawn(options, move |job| async move { solver::solve_all(&job, &puzzle, most).await })
+        self.spawn(
+            options,
+            move |job: Job| async move { solver::solve_all(&job, &puzzle, most).await },
+        )
     }
 
     pub fn measure(&self, puzzle: impl Into<Puzzle>, options: Options) -> Ticket<Solution> {
@@ -82,16 +91,20 @@ impl Session {
         options: Options,
     ) -> Ticket<Trace> {
         let puzzle = puzzle.into();
-        self.spawn(
-            options,
-            move |job| async move { solver::trace(&job, &puzzle, most_steps).await },
-        )
+        self.spawn(options, move |job: Job| async move {
+            solver::trace(&job, &puzzle, most_steps).await
+        })
     }
 
     pub fn hint(&self, puzzle: impl Into<Puzzle>, options: Options) -> Ticket<Hint> {
         let puzzle = puzzle.into();
         let batched = batch_puzzle(&puzzle, &options);
-        self.queue(options, 0, batched, move |job| async move { solver::hint(&job, &puzzle).await })
+        self.queue(
+            options,
+            0,
+            batched,
+            move |job: Job| async move { solver::hint(&job, &puzzle).await },
+        )
     }
 
     pub fn check(
@@ -101,7 +114,10 @@ impl Session {
         options: Options,
     ) -> Ticket<Review> {
         let (puzzle, moves) = (puzzle.into(), moves.to_vec());
-        self.spawn(options, move |job| async move { solver::check(&job, &puzzle, &moves).await })
+        self.spawn(
+            options,
+            move |job: Job| async move { solver::check(&job, &puzzle, &moves).await },
+        )
     }
 
     pub fn detours(
@@ -111,22 +127,24 @@ impl Session {
         options: Options,
     ) -> Ticket<Vec<Detour>> {
         let (board, moves) = (board.into(), moves.to_vec());
-        self.spawn(options, move |job| async move { solver::detours(&job, &board, &moves).await })
+        self.spawn(
+            options,
+            move |job: Job| async move { solver::detours(&job, &board, &moves).await },
+        )
     }
 
     pub fn scramble(&self, wanted: Scrambles, options: Options) -> Ticket<Vec<Scramble>> {
-        self.spawn(
-            options,
-            move |job| async move { solver::scramble::scramble(&job, wanted).await },
-        )
+        self.spawn(options, move |job: Job| async move {
+            solver::scramble::scramble(&job, wanted).await
+        })
     }
 }
 
 impl Session {
     pub(super) fn new(resources: Arc<Resources>, pool: Arc<Pool>) -> Session {
-        let (large_searches, long_results, open_batch) = Default::default();
+        let (large_searches, long_results, batching) = Default::default();
         let state = Arc::new(SessionState { resources, large_searches, long_results });
-        Session { state, client: pool.client(), open_batch, on_answer: None, _pool: pool }
+        Session { state, client: pool.client(), batching, on_answer: None, _pool: pool }
     }
 
     /// Has `call` called whenever a ticket becomes ready. It runs on a search thread, so it must
@@ -141,69 +159,85 @@ impl Session {
         self.client.cancel_all();
     }
 
+    /// Runs `ask`, whose questions are all at hand. Until it returns no batch starts before it is full,
+    /// since an idle thread would otherwise take the questions one by one. It must not wait for any.
+    pub(crate) fn ask_together<T>(&self, ask: impl FnOnce() -> T) -> T {
+        self.batching.lock().expects_more = true;
+        let asked = ask();
+        let mut batching = self.batching.lock();
+        batching.expects_more = false;
+        batching.held.take().into_iter().for_each(|task| self.client.queue(task));
+        asked
+    }
+
     fn solve_in(&self, mode: SearchMode, puzzle: Puzzle, options: Options) -> Ticket<Solution> {
         let batched = batch_puzzle(&puzzle, &options).filter(|_| mode != SearchMode::Textbook);
         let question = Question::Solve(mode);
-        self.queue(options, 0, batched, move |job| async move {
+        self.queue(options, 0, batched, move |job: Job| async move {
             solver::solve(&job, &puzzle, question, options).await
         })
     }
 
     /// Queues `work` that has a small result, as a task of its own.
-    pub(crate) fn spawn<T, F>(
+    pub(crate) fn spawn<T: Send + 'static>(
         &self,
         options: Options,
-        work: impl FnOnce(Job) -> F + Clone + Send + 'static,
-    ) -> Ticket<T>
-    where
-        T: Send + 'static,
-        F: Future<Output = Result<T, Error>> + Send + 'static,
-    {
+        work: impl Answerer<T>,
+    ) -> Ticket<T> {
         self.queue(options, 0, None, work)
     }
 
     /// Queues `work` whose result takes up to `result_bytes`. If it starts by solving a `batched`
-    /// puzzle, it goes in a batch. Its clock starts when it does, and a panic costs only its result.
-    pub(crate) fn queue<T, F>(
+    /// puzzle, it goes in a batch.
+    pub(crate) fn queue<T: Send + 'static, W: Answerer<T>>(
         &self,
         options: Options,
         result_bytes: usize,
         batched: Option<Puzzle<Board>>,
-        work: impl FnOnce(Job) -> F + Clone + Send + 'static,
-    ) -> Ticket<T>
-    where
-        T: Send + 'static,
-        F: Future<Output = Result<T, Error>> + Send + 'static,
-    {
-        let (mut ticket, question) =
-            Asked::new(self.client.new_task(), work, self.on_answer.clone());
-        let mut job = Job::new(self.state.clone(), ticket.task.context.clone(), options);
-        job.result =
-            ResultRoom::join(&self.state.long_results, result_bytes, job.budget(), &job.context);
-        let mut open_batch = self.open_batch.lock();
+        work: W,
+    ) -> Ticket<T> {
+        let mut batching = self.batching.lock();
+        let new_mailbox = || Mailbox::new(self.client.pool(), self.on_answer.clone());
         let Some(puzzle) = batched else {
-            *open_batch = None;
-            self.client.queue(job.context.clone(), question.run(job));
-            return ticket;
+            batching.open = None;
+            batching.held.take().into_iter().for_each(|task| self.client.queue(task));
+            let (mut job, mailbox) =
+                (Job::new(self.state.clone(), self.client.new_context(), options), new_mailbox());
+            job.result = ResultRoom::join(
+                &self.state.long_results,
+                result_bytes,
+                job.budget(),
+                &job.context,
+            );
+            self.client.queue(mailbox.task(0, job, work));
+            return mailbox.ticket(0);
         };
-        let member = Member { job, board: puzzle.board(), question };
-        let refused = match &*open_batch {
-            Some(batch) => batch.join(puzzle, member),
-            None => Some(member),
-        };
-        if let Some(member) = refused {
-            let (batch, task) = Batch::new(puzzle, member);
-            self.client.queue(open_batch.insert(batch).context.clone(), task);
-        }
-        ticket.task.batch = open_batch.as_ref().map(|batch| batch.context.clone());
-        ticket
+        let member = Member { puzzle, options, work };
+        let joined =
+            match batching.open.as_ref().and_then(|it| it.downcast_ref::<OpenBatch<W, T>>()) {
+                Some(batch) => batch.join(member),
+                None => Err(member),
+            };
+        joined.unwrap_or_else(|first| {
+            let (context, mailbox) = (self.client.new_context(), new_mailbox());
+            let (batch, task) =
+                OpenBatch::new(self.state.clone(), mailbox.clone(), first, context.clone());
+            batching.open = Some(Box::new(batch));
+            let due = if batching.expects_more {
+                batching.held.replace((context, task))
+            } else {
+                Some((context, task))
+            };
+            due.into_iter().for_each(|task| self.client.queue(task));
+            mailbox.ticket(0)
+        })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::api::{Config, Solver};
+    use crate::api::{Config, Error, Solver};
 
     #[test]
     fn a_panic_costs_only_its_own_question() {
@@ -211,7 +245,7 @@ mod tests {
         let (ring, rung) = std::sync::mpsc::channel();
         let session = solver.session().on_answer(move || ring.send(()).unwrap());
         let doomed: Ticket<()> =
-            session.spawn(Options::default(), |_| async { panic!("on purpose") });
+            session.spawn(Options::default(), |_: Job| async { panic!("on purpose") });
         let next = session.solve("123405786".parse::<Grid>().unwrap(), Options::default());
         assert!(matches!(doomed.wait(), Err(Error::Internal)));
         assert_eq!(next.wait().unwrap().moves.len(), 2);

@@ -10,7 +10,7 @@ use crate::{
     backend::Cpu,
     puzzle::{Board, Grid, Move, Puzzle, Shape},
     runtime::{Budget, Lease, Pool, Purpose, conserve_address_space},
-    solver::{Resources, packed_kinds},
+    solver::{Job, Resources, packed_kinds},
     store::{LoadedTables, Store, TableCache},
     text::ErrorCode,
 };
@@ -66,7 +66,7 @@ impl Solver {
     /// Loads the 4x4 tables for every goal now, building any that are missing or faulty.
     pub fn load_tables(&self) -> Result<(), Error> {
         let session = self.session();
-        let loading = session.spawn(Options::default(), |job| async move {
+        let loading = session.spawn(Options::default(), |job: Job| async move {
             for blank in 0..Shape::FIFTEEN.cells() {
                 let goal = Board::from_fn(Shape::FIFTEEN, |cell| (cell ^ blank) as u8);
                 job.tables(packed_kinds(goal, job.resources().light_tables)).await?;

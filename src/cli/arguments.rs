@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use bytesize::ByteSize;
 use clap::{Args, ValueEnum, value_parser};
 
-use super::{Failure, failure::complain, pipeline::Backend, progress};
+use super::{Failure, failure::complain, pipeline::Service, progress};
 use crate::{
     api::{Config, Defaults, Options, Solver},
     daemon::Address,
@@ -69,13 +69,13 @@ impl Place {
         self.machine.solver()
     }
 
-    pub fn backend(&self) -> Result<Backend, Failure> {
+    pub fn service(&self) -> Result<Service, Failure> {
         if !self.is_remote() {
             let solver = self.solver()?;
-            return Ok(Backend::Local(Arc::new(solver.session()), Arc::new(solver)));
+            return Ok(Service::Local(Arc::new(solver.session()), Arc::new(solver)));
         }
         let stream = Address::new(self.socket.clone()).and_then(|address| address.connect());
-        stream.map(Backend::Remote).map_err(Failure::environment)
+        stream.map(|stream| Service::Daemon(stream.into())).map_err(Failure::environment)
     }
 }
 

@@ -48,9 +48,9 @@ impl Check {
         let printer = Printer::new(self.asking.json);
         let detours = self.detours || printer.is_friendly();
         let defaults = Defaults { detours, ..self.asking.defaults()? };
-        let backend = self.asking.place.backend()?;
-        let messages = self.messages(defaults, backend.line_room())?;
-        Ok(printer.with_progress(self.file.is_some()).print_all(backend, messages))
+        let service = self.asking.place.service()?;
+        let messages = self.messages(defaults, service.line_room())?;
+        Ok(printer.with_progress(self.file.is_some()).print_all(service, messages))
     }
 
     fn messages(&self, defaults: Defaults, room: LineRoom) -> Result<Messages, Failure> {

@@ -15,7 +15,7 @@ use super::{
     input::Boards,
     line_room::LineRoom,
     output::Printer,
-    pipeline::{self, Backend, Sink, WINDOW_BYTES},
+    pipeline::{self, Service, Sink, WINDOW_BYTES},
 };
 use crate::{
     api::{Defaults, Reason, Session, Solver},
@@ -59,13 +59,13 @@ impl Feed {
             message.map(|message| message.within(timeout))
         });
         let backlog = Backlog::start(log.clone()).map_err(Failure::environment)?;
-        let (backend, reasons, ending) =
-            (Backend::Local(session.clone(), solver), log.clone(), log.clone());
+        let (service, reasons, ending) =
+            (Service::Local(session.clone(), solver), log.clone(), log.clone());
         let printer =
             Printer::new(json).diverted(backlog.clone(), move |reason| reasons.line(reason));
         let answer = move || {
             let mut relay = Relay { bell, printer };
-            match pipeline::run(backend, Box::new(messages), &mut relay) {
+            match pipeline::run(service, Box::new(messages), &mut relay) {
                 Err(Failure { message: Some(message), .. }) => ending.line(message),
                 _ if relay.bell.is_stopping() => {}
                 _ => ending.line("standard input has ended"),

@@ -14,7 +14,7 @@ use super::{
     Failure,
     failure::complain,
     line_room::LineRoom,
-    stream::{Stream, note_pair, unreadable},
+    stream::{Stream, StreamMessages, note_pair, unreadable},
 };
 use crate::{
     api::{Defaults, Operation},
@@ -97,10 +97,9 @@ impl Boards {
             }
             None => {
                 let lines = if self.has_short_lines { Lines::default() } else { Lines::long() };
-                let mut stream =
+                let stream =
                     Stream::new(self.source()?, lines, room, reader, self.header, may_be_pair);
-                let messages = std::iter::from_fn(move || stream.read_next(&mut read));
-                Box::new(messages.filter_map(Result::transpose))
+                Box::new(StreamMessages(stream, read))
             }
         })
     }

@@ -10,7 +10,7 @@ use super::{
     failure::{ENVIRONMENT, complain, exit_status},
     input::Messages,
     interrupt,
-    pipeline::{self, Backend, Sink},
+    pipeline::{self, Service, Sink},
     progress::{Tally, beneath},
     screen::Screen,
     wording,
@@ -85,8 +85,8 @@ impl Printer {
     }
 
     /// Prints the answers to all of `messages`, and returns the exit status.
-    pub fn print_all(mut self, backend: Backend, messages: Messages) -> u8 {
-        let outcome = pipeline::run(backend, messages, &mut self);
+    pub fn print_all(mut self, service: Service, messages: Messages) -> u8 {
+        let outcome = pipeline::run(service, messages, &mut self);
         self.finish(outcome)
     }
 

@@ -15,43 +15,44 @@ use crossbeam::channel::{Receiver, Sender, unbounded};
 use super::{Failure, failure::STOPPED, input::Messages, line_room::LineRoom};
 use crate::{
     api::{Reason, Session, Solver},
-    protocol::{Answer, Message, Pending, Request, Status, Tag, Window},
+    protocol::{Answer, Message, Pending, Status, Tag, Window},
 };
 
-/// No more is asked while the questions in flight weigh this much.
+/// No more is asked while the questions in flight take this much memory.
 pub(super) const WINDOW_BYTES: usize = Window::<()>::bytes_of(1024);
 /// The moves to check that may be in flight, for each of the questions that the threads need to
 /// stay busy. Each takes a byte, which is charged to the solver only once its review has begun.
 const MOVES_FOR_A_QUESTION: usize = 1 << 19;
-/// With this many in flight, more answers are about to follow, and are collected together.
+/// With this many questions in flight, more answers are about to follow, so the collecting thread
+/// sleeps for [`COLLECTING`] and then takes them together. A batch's come together anyway.
 const STREAMING: usize = 32;
 const COLLECTING: Duration = Duration::from_millis(1);
-
-/// The asking thread is told of this many answers at a time, unless no more are ready.
+/// The asking thread is told of this many written answers at a time, unless no more are ready.
 const ACKNOWLEDGED_TOGETHER: usize = 64;
 
-/// Who answers.
-pub(super) enum Backend {
+/// Where questions are answered.
+#[derive(Clone)]
+pub(super) enum Service {
     Local(Arc<Session>, Arc<Solver>),
-    Remote(UnixStream),
+    Daemon(Arc<UnixStream>),
 }
 
-impl Backend {
+impl Service {
     /// Where the memory for long lines of input comes from.
     pub fn line_room(&self) -> LineRoom {
         match self {
-            Backend::Local(_, solver) => LineRoom::of(solver),
-            Backend::Remote(_) => LineRoom::default(),
+            Service::Local(_, solver) => LineRoom::of(solver),
+            Service::Daemon(_) => LineRoom::default(),
         }
     }
 }
 
-/// Who takes the answers.
+/// What takes the answers.
 pub(super) trait Sink {
     fn answer(&mut self, answer: Answer) -> Result<(), Failure>;
-    /// No answer is ready just now.
+    /// Called when no answer is ready, before waiting for one.
     fn idle(&mut self) -> Result<(), Failure>;
-    /// Sleeps for a `pause`, and then sees a search to its end, if it cares to. Returns whether the
+    /// Sleeps for a `pause`, and may then show a search's progress until it ends. Returns whether the
     /// user has called off the run.
     fn attend(&mut self, _: &Pending, pause: Duration) -> bool {
         std::thread::sleep(pause);
@@ -59,43 +60,31 @@ pub(super) trait Sink {
     }
 }
 
-enum Slot {
+/// What will give the answer to one message of the input.
+enum InFlight {
     Local(Pending),
     /// The next line from the daemon.
-    Remote(Tag),
+    Daemon(Tag),
     Ready(Box<Answer>),
     Failed(Failure),
 }
 
 /// Asks every question, and gives `sink` the answers in the same order.
 pub(super) fn run(
-    backend: Backend,
+    service: Service,
     messages: Messages,
     sink: &mut impl Sink,
 ) -> Result<(), Failure> {
-    let ((slots, ordered), (acknowledge, acknowledged)) = (unbounded(), unbounded());
-    let spawn = |ask: Box<dyn FnOnce() + Send>| {
-        std::thread::Builder::new().name("input".into()).spawn(ask).map_err(Failure::environment)
-    };
-    // The session outlives the asking thread: dropping it would cancel what is still in flight.
-    let (asker, mut answers) = match &backend {
-        Backend::Local(session, solver) => {
-            let (session, least) = (session.clone(), 2 * solver.usage().threads);
-            let submit = move |request| Slot::Local(session.submit(request));
-            (spawn(Box::new(move || ask(messages, least, &slots, &acknowledged, submit)))?, None)
-        }
-        Backend::Remote(stream) => {
-            let mut writer = stream.try_clone().map_err(Failure::environment)?;
-            let asker = spawn(Box::new(move || {
-                ask(messages, 2, &slots, &acknowledged, |request| {
-                    // If the daemon has gone, reading its answer says so, and it may have said why.
-                    let _ = writer.write_all(request.to_line().unwrap_or_default().as_bytes());
-                    Slot::Remote(request.tag)
-                });
-                let _ = writer.shutdown(Shutdown::Write);
-            }))?;
-            (asker, Some(BufReader::with_capacity(64 << 10, stream)))
-        }
+    let (asked, in_flight) = unbounded();
+    let (acknowledge, acknowledged) = unbounded();
+    // This thread keeps the service too, since dropping a session would cancel what is in flight.
+    let asked_of = service.clone();
+    let asker = std::thread::Builder::new().name("input".into());
+    let asker = asker.spawn(move || ask(&asked_of, messages, &asked, &acknowledged));
+    let asker = asker.map_err(Failure::environment)?;
+    let mut lines = match &service {
+        Service::Local(..) => None,
+        Service::Daemon(stream) => Some(BufReader::with_capacity(64 << 10, &**stream)),
     };
     let mut written = 0;
     loop {
@@ -103,29 +92,30 @@ pub(super) fn run(
             let _ = acknowledge.send(std::mem::take(&mut written));
             Sink::idle(sink)
         };
-        if ordered.is_empty() {
+        if in_flight.is_empty() {
             idle(sink)?;
         }
-        let answer = match (ordered.recv(), &mut answers) {
-            (Ok(Slot::Local(pending)), _) => {
+        let answer = match (in_flight.recv(), &mut lines) {
+            (Ok(InFlight::Local(pending)), _) => {
                 if !pending.ticket.is_ready() {
                     idle(sink)?;
-                    let pause =
-                        if ordered.len() >= STREAMING { COLLECTING } else { Duration::ZERO };
+                    let is_streaming =
+                        in_flight.len() >= STREAMING && !pending.ticket.is_in_batch();
+                    let pause = if is_streaming { COLLECTING } else { Duration::ZERO };
                     if sink.attend(&pending, pause) {
-                        return call_off(pending, ordered.try_iter().collect(), sink);
+                        return call_off(pending, in_flight.try_iter().collect(), sink);
                     }
                 }
                 pending.wait()
             }
-            (Ok(Slot::Remote(tag)), Some(answers)) => {
-                if !answers.buffer().contains(&b'\n') {
+            (Ok(InFlight::Daemon(tag)), Some(lines)) => {
+                if !lines.buffer().contains(&b'\n') {
                     idle(sink)?;
                 }
-                read_answer(answers)?.tagged(tag)
+                read_answer(lines)?.tagged(tag)
             }
-            (Ok(Slot::Ready(answer)), _) => *answer,
-            (Ok(Slot::Failed(failure)), _) => return Err(failure),
+            (Ok(InFlight::Ready(answer)), _) => *answer,
+            (Ok(InFlight::Failed(failure)), _) => return Err(failure),
             _ => {
                 let failed = |_| Failure::environment("the input could not be read to its end");
                 return asker.join().map_err(failed);
@@ -139,55 +129,50 @@ pub(super) fn run(
     }
 }
 
-/// Ends a run early, with what is known of the boards up to the last that had been begun.
-fn call_off(first: Pending, rest: Vec<Slot>, sink: &mut impl Sink) -> Result<(), Failure> {
-    let is_finished = |slot: &Slot| matches!(slot, Slot::Local(it) if it.ticket.is_ready());
-    let last_finished = rest.iter().rposition(is_finished);
-    // The last go first, so that none is begun in the place of an earlier one.
-    for slot in rest.iter().rev() {
-        if let Slot::Local(pending) = slot {
-            pending.ticket.cancel();
-        }
-    }
-    first.ticket.cancel();
-    let answers = rest.into_iter().map_while(|slot| match slot {
-        Slot::Local(pending) => Some(pending.wait()),
-        Slot::Ready(answer) => Some(*answer),
-        Slot::Remote(_) | Slot::Failed(_) => None,
-    });
-    let was_begun = |answer: &Answer| {
-        answer.reason != Some(Reason::Cancelled)
-            || answer.status != Status::Limit
-            || answer.generated > Some(0)
-    };
-    let mut answers = answers
-        .enumerate()
-        .take_while(|(at, answer)| Some(*at) <= last_finished || was_begun(answer));
-    sink.answer(first.wait())?;
-    answers.try_for_each(|(_, answer)| sink.answer(answer))?;
-    Err(Failure { status: STOPPED, message: None })
-}
-
-/// Asks in order, keeping what is in flight within the window, or else to `least` questions.
+/// Asks each message's question in order, keeping the memory of those in flight within the window.
 fn ask(
-    messages: Messages,
-    least: usize,
-    slots: &Sender<Slot>,
+    service: &Service,
+    mut messages: Messages,
+    asked: &Sender<InFlight>,
     acknowledged: &Receiver<usize>,
-    mut submit: impl FnMut(Request) -> Slot,
 ) {
+    // This many may always be in flight, whatever their size, so that the threads stay busy.
+    let least =
+        if let Service::Local(_, solver) = service { 2 * solver.usage().threads } else { 2 };
     let (mut window, mut moves) = (Window::new(), Window::new());
-    for message in messages {
-        moves.push((), message.as_ref().map_or(0, Message::moves_to_check));
-        window.push((), message.as_ref().map_or(0, Message::weight));
-        let _ = slots.send(match message.map(Message::into_request) {
-            Ok(Ok(request)) => submit(request),
-            Ok(Err(refusal)) => Slot::Ready(refusal),
-            Err(failure) => Slot::Failed(failure),
-        });
-        while !window.has_room(least, WINDOW_BYTES)
-            || !moves.has_room(2, least * MOVES_FOR_A_QUESTION)
-        {
+    let has_room = |window: &Window<()>, moves: &Window<()>, bytes| {
+        window.has_room(least, bytes) && moves.has_room(2, least * MOVES_FOR_A_QUESTION)
+    };
+    while let Some(first) = messages.next() {
+        let ask_those_at_hand = || {
+            let mut next = Some(first);
+            while let Some(message) = next {
+                moves.push((), message.as_ref().map_or(0, Message::moves_to_check));
+                window.push((), message.as_ref().map_or(0, Message::weight));
+                let _ = asked.send(match (message.map(Message::into_request), service) {
+                    (Ok(Ok(request)), Service::Local(session, _)) => {
+                        InFlight::Local(session.submit(request))
+                    }
+                    (Ok(Ok(request)), Service::Daemon(stream)) => {
+                        // If the daemon has gone, reading its answer says so, and it may have said why.
+                        let _ =
+                            (&**stream).write_all(request.to_line().unwrap_or_default().as_bytes());
+                        InFlight::Daemon(request.tag)
+                    }
+                    (Ok(Err(refusal)), _) => InFlight::Ready(refusal),
+                    (Err(failure), _) => InFlight::Failed(failure),
+                });
+                let goes_on = messages.size_hint().0 > 0 && has_room(&window, &moves, WINDOW_BYTES);
+                next = if goes_on { messages.next() } else { None };
+            }
+        };
+        match service {
+            Service::Local(session, _) => session.ask_together(ask_those_at_hand),
+            Service::Daemon(_) => ask_those_at_hand(),
+        }
+        // A full window is refilled only once an eighth of it is free, so that batches are large.
+        let is_full = !has_room(&window, &moves, WINDOW_BYTES);
+        while is_full && !has_room(&window, &moves, WINDOW_BYTES / 8 * 7) {
             let Ok(count) = acknowledged.recv() else { return };
             for _ in 0..count {
                 window.pop_if(|()| true);
@@ -195,6 +180,37 @@ fn ask(
             }
         }
     }
+    if let Service::Daemon(stream) = service {
+        let _ = stream.shutdown(Shutdown::Write);
+    }
+}
+
+/// Ends a run early, with what is known of the boards up to the last that had been begun.
+fn call_off(first: Pending, rest: Vec<InFlight>, sink: &mut impl Sink) -> Result<(), Failure> {
+    let is_finished = |it: &InFlight| matches!(it, InFlight::Local(it) if it.ticket.is_ready());
+    let last_finished = rest.iter().rposition(is_finished);
+    // The last are cancelled first, so that none is begun in the place of an earlier one.
+    for question in rest.iter().rev() {
+        if let InFlight::Local(pending) = question {
+            pending.ticket.cancel();
+        }
+    }
+    first.ticket.cancel();
+    sink.answer(first.wait())?;
+    for (at, question) in rest.into_iter().enumerate() {
+        let answer = match question {
+            InFlight::Local(pending) => pending.wait(),
+            InFlight::Ready(answer) => *answer,
+            InFlight::Daemon(_) | InFlight::Failed(_) => break,
+        };
+        let is_cancelled =
+            answer.status == Status::Limit && answer.reason == Some(Reason::Cancelled);
+        if is_cancelled && answer.generated.unwrap_or(0) == 0 && Some(at) > last_finished {
+            break;
+        }
+        sink.answer(answer)?;
+    }
+    Err(Failure { status: STOPPED, message: None })
 }
 
 /// Reads the daemon's next line as an answer.

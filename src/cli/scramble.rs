@@ -54,7 +54,7 @@ impl Scramble {
             let request =
                 Message::Request(defaults.request(Task::Scramble(wanted), Tag::default()));
             return Ok(
-                printer.print_all(asking.place.backend()?, Box::new([Ok(request)].into_iter()))
+                printer.print_all(asking.place.service()?, Box::new([Ok(request)].into_iter()))
             );
         } else if asking.json && count > MOST_IN_JSON {
             return Err(Failure::usage(format!("--count is at most {MOST_IN_JSON} with --json")));

@@ -53,7 +53,7 @@ impl Hint {
 
 fn answer_all(boards: &Boards, asking: &Asking, defaults: Defaults) -> Result<u8, Failure> {
     let printer = Printer::new(asking.json).with_progress(!boards.is_interactive());
-    let backend = asking.place.backend()?;
-    let messages = boards.messages(defaults, backend.line_room())?;
-    Ok(printer.print_all(backend, messages))
+    let service = asking.place.service()?;
+    let messages = boards.messages(defaults, service.line_room())?;
+    Ok(printer.print_all(service, messages))
 }

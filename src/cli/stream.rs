@@ -10,7 +10,10 @@ use std::{
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::{Failure, failure::complain, line_room::LineRoom};
-use crate::text::{InputError, Item, Lines, Reader, refuse_binary};
+use crate::{
+    protocol::Message,
+    text::{InputError, Item, Lines, Reader, refuse_binary},
+};
 
 /// Lines that are read at a time. Boards that come together are searched together, and wake the
 /// other threads only once.
@@ -44,6 +47,30 @@ pub(super) struct Stream {
     ending: Option<Option<Failure>>,
 }
 
+/// The messages that a function makes of a stream's items. It may skip some at the start.
+pub(super) struct StreamMessages<F>(pub Stream, pub F);
+
+impl<F: FnMut(Item) -> Option<Message>> Iterator for StreamMessages<F> {
+    type Item = Result<Message, Failure>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let StreamMessages(stream, read) = self;
+        loop {
+            // A message is made in the memory that was taken for its line.
+            let next = stream.next_item().map(|item| item.map(&mut *read));
+            stream.room.release();
+            if let Some(message) = next?.transpose() {
+                return Some(message);
+            }
+        }
+    }
+
+    /// The messages that can be had without waiting for input.
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.0.reader.ready(), None)
+    }
+}
+
 impl Stream {
     pub fn new(
         source: File,
@@ -67,13 +94,6 @@ impl Stream {
             is_paused: false,
             ending: None,
         }
-    }
-
-    /// What `read` makes of the next item, which it does in the memory that was taken for its line.
-    pub fn read_next<T>(&mut self, read: impl FnOnce(Item) -> T) -> Option<Result<T, Failure>> {
-        let next = self.next_item().map(|item| item.map(read));
-        self.room.release();
-        next
     }
 
     fn next_item(&mut self) -> Option<Result<Item, Failure>> {

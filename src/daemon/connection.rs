@@ -104,7 +104,7 @@ pub(super) struct Connection {
     parsed: usize,
     lines: Lines,
     window: Window<Due>,
-    session: Session,
+    session: Arc<Session>,
     waker: Arc<ConnectionWaker>,
     output: Vec<u8>,
     sent: usize,
@@ -134,7 +134,7 @@ impl Connection {
             parsed: 0,
             lines: Lines::default(),
             window: Window::new(),
-            session,
+            session: Arc::new(session),
             waker,
             output: Vec::new(),
             sent: 0,
@@ -281,15 +281,17 @@ impl Connection {
     }
 
     fn take_requests(&mut self, context: &mut Context) {
-        while self.has_room() {
-            let mut rest = &self.input[self.parsed..];
-            let line = self.lines.next_line(&mut rest);
-            self.parsed = self.input.len() - rest.len();
-            match line.or_else(|| self.input_ended.then(|| self.lines.finish())?) {
-                Some(line) => self.admit(line, context),
-                None => break,
+        self.session.clone().ask_together(|| {
+            while self.has_room() {
+                let mut rest = &self.input[self.parsed..];
+                let line = self.lines.next_line(&mut rest);
+                self.parsed = self.input.len() - rest.len();
+                match line.or_else(|| self.input_ended.then(|| self.lines.finish())?) {
+                    Some(line) => self.admit(line, context),
+                    None => break,
+                }
             }
-        }
+        })
     }
 
     fn admit(&mut self, line: Result<String, InputError>, context: &mut Context) {

@@ -3,7 +3,7 @@
 use super::{Answer, Request, Tag, Task, respond::respond};
 use crate::{
     api::{Session, Solver, Ticket},
-    solver::batch_puzzle,
+    solver::{Job, batch_puzzle},
 };
 
 /// An answer to come.
@@ -30,7 +30,7 @@ impl Session {
             _ => None,
         };
         let result_bytes = request.result_bytes();
-        let work = move |job| async move { Ok(respond(&job, &request).await) };
+        let work = move |job: Job| async move { Ok(respond(&job, &request).await) };
         Pending { ticket: self.queue(options, result_bytes, batched, work), tag }
     }
 }

@@ -20,10 +20,10 @@ pub(crate) use budget::{
 #[cfg(feature = "cli")]
 pub(crate) use ceiling::{UNCHARGED_ADDRESSES, address_limit};
 pub(crate) use ceiling::{address_space, conserve_address_space, system_memory};
-pub(crate) use pool::{Client, Pool, TaskHandle};
+pub(crate) use pool::{Client, Pool, PoolHandle};
 pub use reason::Reason;
 pub use task::Progress;
-pub(crate) use task::{BoxFuture, ParallelWork, TaskContext};
+pub(crate) use task::{BoxFuture, NewTask, ParallelWork, TaskContext};
 
 /// Whether this platform can start threads, and has files.
 pub(crate) const IS_HOSTED: bool = !cfg!(target_family = "wasm");

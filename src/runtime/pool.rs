@@ -20,7 +20,7 @@ use std::{
 use web_time::Instant;
 
 use super::{
-    BoxFuture, Progress, TaskContext,
+    BoxFuture, NewTask, TaskContext,
     signal::Alarm,
     sync::{Mutex, MutexGuard},
 };
@@ -40,13 +40,8 @@ pub(crate) struct Client {
     id: u64,
 }
 
-/// A task as seen from outside the pool.
-pub(crate) struct TaskHandle {
-    shared: Arc<Shared>,
-    pub context: TaskContext,
-    /// The task of the batch that this one's work waits in, if it is in one.
-    pub batch: Option<TaskContext>,
-}
+/// What a ticket needs of the pool. It does not keep the threads going.
+pub(crate) struct PoolHandle(Arc<Shared>);
 
 struct Shared {
     state: Mutex<State>,
@@ -124,14 +119,17 @@ impl Drop for Pool {
 }
 
 impl Client {
-    /// The handle of a task that has yet to be queued.
-    pub fn new_task(&self) -> TaskHandle {
-        let context = TaskContext::new(self.shared.alarm.clone(), self.shared.threads > 0, self.id);
-        TaskHandle { shared: self.shared.clone(), context, batch: None }
+    pub fn pool(&self) -> PoolHandle {
+        PoolHandle(self.shared.clone())
+    }
+
+    /// The context for a task that has yet to be queued.
+    pub fn new_context(&self) -> TaskContext {
+        TaskContext::new(self.shared.alarm.clone(), self.shared.threads > 0, self.id)
     }
 
     /// Queues a task. If it panics, it is dropped and nothing else is harmed.
-    pub fn queue(&self, context: TaskContext, future: BoxFuture<'static>) {
+    pub fn queue(&self, (context, future): NewTask) {
         let mut state = self.shared.state.lock();
         state.tasks_made += 1;
         let task = Task { serial: state.tasks_made, future, context };
@@ -141,13 +139,12 @@ impl Client {
     }
 
     /// Makes a task and queues it.
-    pub fn spawn<F>(&self, task: impl FnOnce(TaskContext) -> F) -> TaskHandle
-    where
-        F: Future<Output = ()> + Send + 'static,
-    {
-        let handle = self.new_task();
-        self.queue(handle.context.clone(), Box::pin(task(handle.context.clone())));
-        handle
+    pub fn spawn<F: Future<Output = ()> + Send + 'static>(
+        &self,
+        task: impl FnOnce(TaskContext) -> F,
+    ) {
+        let context = self.new_context();
+        self.queue((context.clone(), Box::pin(task(context))));
     }
 
     /// Has every task stop at its next pause, and any that is queued before they all have.
@@ -170,37 +167,26 @@ impl Drop for Client {
     }
 }
 
-impl TaskHandle {
-    /// Has the task stop at its next pause. It jumps the queue to get there.
-    pub fn cancel(&self) {
-        self.context.cancel();
-        self.start_now();
-    }
-
-    /// Starts the task, or its batch, ahead of its client's other tasks.
-    pub fn start_now(&self) {
-        let mut state = self.shared.state.lock();
-        let Some(queue) = state.queues.get_mut(&self.context.client()) else { return };
-        let is_this = |task: &Task| {
-            task.context.is(&self.context) || self.batch.iter().any(|it| task.context.is(it))
+impl PoolHandle {
+    /// Starts the task that has this `context` ahead of its client's other tasks.
+    pub fn start_now(&self, context: &TaskContext) {
+        let mut state = self.0.state.lock();
+        let Some(queue) = state.queues.get_mut(&context.client()) else { return };
+        let take = |tasks: &mut VecDeque<Task>| {
+            tasks.remove(tasks.iter().position(|task| task.context.is(context))?)
         };
-        let take = |tasks: &mut VecDeque<Task>| tasks.remove(tasks.iter().position(is_this)?);
         if let Some(task) = take(&mut queue.paused).or_else(|| take(&mut queue.fresh)) {
-            task.context.waker().wake();
+            context.waker().wake();
             queue.pause(task);
         }
-    }
-
-    pub fn progress(&self) -> Progress {
-        self.context.progress()
     }
 
     /// Runs an inline pool on this thread, for one turn and then until `is_done` or `until`.
     /// Returns whether the pool is inline.
     pub fn drive(&self, is_done: impl Fn() -> bool, until: Option<Instant>) -> bool {
-        let is_inline = self.shared.threads == 0;
+        let is_inline = self.0.threads == 0;
         if is_inline {
-            self.shared.work(is_done, until);
+            self.0.work(is_done, until);
         }
         is_inline
     }

@@ -24,6 +24,9 @@ use super::{
 /// A future on the heap, which can move between threads.
 pub(crate) type BoxFuture<'a, T = ()> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
+/// A task that is ready to be queued.
+pub(crate) type NewTask = (TaskContext, BoxFuture<'static>);
+
 /// Work that any number of threads can do at once.
 pub(crate) trait ParallelWork: Send + Sync {
     /// Works for about a millisecond. Returns whether the work is finished.
@@ -79,7 +82,7 @@ pub(super) struct TaskState {
     /// How many questions a batch's task answers. Any other task has 0.
     pub questions: usize,
     /// Tasks to be queued in this one's place, when its present turn ends.
-    pub successors: Vec<(TaskContext, BoxFuture<'static>)>,
+    pub successors: Vec<NewTask>,
     /// The bytes that the task is counting on, outside the clients' share of memory and inside it.
     pub claimed: [usize; 2],
     /// Work that idle threads may help with.
@@ -142,12 +145,13 @@ impl TaskContext {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    pub(super) fn cancel(&self) {
+    /// Has the task stop at its next pause.
+    pub fn cancel(&self) {
         self.task_state().is_cancelled = true;
         self.waker().wake();
     }
 
-    pub(super) fn progress(&self) -> Progress {
+    pub fn progress(&self) -> Progress {
         let task_state = self.task_state();
         let (mut progress, offer) = (task_state.progress, task_state.offer.clone());
         progress.time_left =
@@ -228,8 +232,8 @@ impl TaskContext {
     }
 
     /// Has a new task queued in this one's place, ahead of all that were queued later.
-    pub fn queue_successor(&self, context: TaskContext, future: BoxFuture<'static>) {
-        self.task_state().successors.push((context, future));
+    pub fn queue_successor(&self, task: NewTask) {
+        self.task_state().successors.push(task);
     }
 
     /// A context for another task of the same client.

@@ -1,15 +1,21 @@
 //! Short questions with one goal, answered together by one task.
 //!
 //! An easy board costs less to solve than to queue and to find its tables. So a session gathers such
-//! questions into a batch, which gets the tables once, and on 4x4 interleaves the searches. A batch is
-//! queued with its first question, and others join until it starts, so none ever waits for company.
+//! questions into a batch, which gets the tables once, and on 4x4 interleaves the searches. Questions
+//! join a batch until it starts, and none waits for others that have yet to arrive.
 //!
 //! A batch waits for nothing. A question that needs tables that are not loaded, or a long search,
 //! *leaves* it, and becomes a task of its own in the batch's place in the queue.
 
-use std::{mem::take, sync::Arc, time::Duration};
+use std::{mem::take, pin::pin, sync::Arc, time::Duration};
 
-use super::{Error, Job, deepen::Bounds, packed_kinds};
+use super::{
+    Error, Job, Options, SessionState, Ticket,
+    deepen::Bounds,
+    job::contained,
+    packed_kinds,
+    ticket::{Answerer, Mailbox, Sender},
+};
 use crate::{
     backend::{Work, cpu::interleaved::Interleaver},
     heuristic::{Additive, Memo},
@@ -26,41 +32,40 @@ const WORTH_SPLITTING: usize = 8;
 /// A search leaves its batch after this many nodes, since its next iteration is worth sharing out.
 pub(super) const LONG_SEARCH: u64 = 40_000;
 
-/// A question that has been asked, with the ticket that its result is to go to.
-pub(crate) trait PendingQuestion: Send {
-    /// Works out a result, and keeps it back. It returns whether the work failed unexpectedly.
-    fn attempt(&mut self, job: Job) -> BoxFuture<'_, bool>;
-    /// Gives the ticket the result that was kept back.
-    fn deliver(self: Box<Self>);
-    /// Works out a result afresh, and gives it to the ticket.
-    fn run(self: Box<Self>, job: Job) -> BoxFuture<'static>;
+/// A batch as its session sees it, while questions can still join.
+pub(crate) struct OpenBatch<W, T> {
+    context: TaskContext,
+    goal: Board,
+    mailbox: Arc<Mailbox<T>>,
+    /// The batch's task takes all of these when it starts.
+    members: Arc<Mutex<Vec<Member<W>>>>,
 }
 
 /// One question in a batch.
-pub(crate) struct Member {
-    pub job: Job,
-    /// The board that the question starts by solving.
-    pub board: Board,
-    pub question: Box<dyn PendingQuestion>,
+pub(crate) struct Member<W> {
+    /// The question starts by solving this puzzle's board.
+    pub puzzle: Puzzle<Board>,
+    pub options: Options,
+    pub work: W,
 }
 
-/// A batch as its session sees it, while questions can still join.
-pub(crate) struct Batch {
-    pub context: TaskContext,
-    goal: Board,
-    /// The batch's task takes all of these when it starts.
-    members: Arc<Mutex<Vec<Member>>>,
+/// A batch as its task sees it.
+struct Batch<W, T> {
+    session: Arc<SessionState>,
+    members: Vec<Member<W>>,
+    /// The slots of the members' results, in the same order.
+    sender: Sender<T>,
 }
 
 /// What one question has while it is tried in a batch.
 pub(super) struct Seat {
-    shared: Arc<RunningBatch>,
+    shared: Arc<SharedSeats>,
     index: usize,
     /// The heuristic's memo for the question's board.
     pub memo: Memo,
 }
 
-struct RunningBatch {
+struct SharedSeats {
     space: Arc<Space<Additive>>,
     /// The questions that have left, by their index.
     leavers: Mutex<Vec<(usize, HeadStart)>>,
@@ -74,6 +79,12 @@ pub(super) struct HeadStart {
     pub elapsed: Duration,
 }
 
+/// What came of a question's attempt in a batch.
+enum Outcome<T> {
+    Answered(Result<T, Error>),
+    Left(Box<HeadStart>),
+}
+
 impl Seat {
     pub fn space(&self) -> &Arc<Space<Additive>> {
         &self.shared.space
@@ -85,109 +96,152 @@ impl Seat {
     }
 }
 
-impl Batch {
-    /// A batch for the goal of `puzzle`, and the work of its task.
-    pub fn new(puzzle: Puzzle<Board>, first: Member) -> (Batch, BoxFuture<'static>) {
-        let (context, goal) = (first.job.context.sibling(), puzzle.goal());
-        let members = Arc::new(Mutex::new(vec![first]));
-        let (joined, own_context) = (members.clone(), context.clone());
-        let task = async move {
-            let members = take(&mut *joined.lock());
-            run(members, goal, own_context).await
+impl<W: Answerer<T>, T: Send + 'static> OpenBatch<W, T> {
+    /// A batch that has a `first` question, and the work of its task, which has this `context`.
+    pub fn new(
+        session: Arc<SessionState>,
+        mailbox: Arc<Mailbox<T>>,
+        first: Member<W>,
+        context: TaskContext,
+    ) -> (Self, BoxFuture<'static>) {
+        let (goal, members) = (first.puzzle.goal(), Arc::new(Mutex::new(vec![first])));
+        let open = OpenBatch {
+            context: context.clone(),
+            goal,
+            mailbox: mailbox.clone(),
+            members: members.clone(),
         };
-        (Batch { context, goal, members }, Box::pin(task))
+        // Until the members are counted, any slot may belong to one.
+        let sender = Sender { mailbox, indices: 0..MOST_MEMBERS };
+        let task = async move {
+            let mut sender = sender;
+            let members = take(&mut *members.lock());
+            sender.indices.end = members.len();
+            Batch { session, members, sender }.run(context).await
+        };
+        (open, Box::pin(task))
     }
 
-    /// Adds a question about `puzzle`, or gives it back if the batch is full, started or not for it.
-    pub fn join(&self, puzzle: Puzzle<Board>, member: Member) -> Option<Member> {
+    /// Adds a question, or gives it back if the batch is full, has started or has another goal.
+    pub fn join(&self, member: Member<W>) -> Result<Ticket<T>, Member<W>> {
         let mut members = self.members.lock();
-        if puzzle.goal() != self.goal || !(1..MOST_MEMBERS).contains(&members.len()) {
-            return Some(member);
+        if member.puzzle.goal() != self.goal || !(1..MOST_MEMBERS).contains(&members.len()) {
+            return Err(member);
         }
         members.push(member);
         self.context.set_questions(members.len());
-        None
+        Ok(self.mailbox.ticket(members.len() - 1))
     }
 }
 
-/// The task of a batch.
-fn run(mut members: Vec<Member>, goal: Board, context: TaskContext) -> BoxFuture<'static> {
-    let requeue = move |members: Vec<Member>, context: &TaskContext| {
-        let successor = context.sibling();
-        successor.set_questions(members.len());
-        context.queue_successor(successor.clone(), run(members, goal, successor));
-    };
-    Box::pin(async move {
-        if members.len() >= WORTH_SPLITTING && !goal.shape().is_tiny() && context.has_idle_threads()
-        {
-            requeue(members.split_off(members.len() / 2), &context);
-            return requeue(members, &context);
-        }
-        let job = Job::new(members[0].job.session.clone(), context.clone(), Default::default());
-        let kinds = packed_kinds(goal, job.resources().light_tables);
-        let Some(tables) = job.resources().cache.get_if_loaded(kinds, &context) else {
-            // The first question waits for the tables, under its own timeout, and the rest behind it.
-            members.remove(0).run_alone(&context);
-            return if !members.is_empty() {
-                requeue(members, &context)
-            };
-        };
-        let Some(leavers) = attempt_all(&job, &tables, goal, &mut members).await else {
-            return members.into_iter().for_each(|member| member.run_alone(&context));
-        };
-        leavers
-            .into_iter()
-            .for_each(|(at, it)| *members[at].job.head_start.lock() = Some(it.into()));
-        for member in members.extract_if(.., |member| member.job.head_start.lock().is_some()) {
-            member.run_alone(&context);
-        }
-        // The last result goes first, so that whoever waits for the first wakes to find them all.
-        members.into_iter().rev().for_each(|member| member.question.deliver());
-    })
-}
-
-/// Attempts every member's question, and returns those that left. With `None`, no result is to be
-/// used: the tables suit no batch or were lost, or the batch was cancelled.
-async fn attempt_all(
-    job: &Job,
-    tables: &InUse<AdditiveSet>,
-    goal: Board,
-    members: &mut [Member],
-) -> Option<Vec<(usize, HeadStart)>> {
-    let mut space = job.additive_space(tables, goal);
-    let interleaver = Interleaver::attach(&mut space.backend, &space.heuristic);
-    (interleaver.is_some() || goal.shape().is_tiny()).then_some(())?;
-    let _stack = job.cpu().try_stack()?;
-    let shared = Arc::new(RunningBatch { space: Arc::new(space), leavers: Mutex::default() });
-    let attempts = async {
-        // The boards are looked up together, so that they wait for memory together.
-        let boards: Vec<Board> = members.iter().map(|member| member.board).collect();
-        let memos = shared.space.heuristic.evaluate_all(&boards).ok_or(Error::Internal)?;
-        let attempts = members.iter_mut().zip(memos).enumerate().map(|(index, (member, memo))| {
-            let Job { session, context, options, .. } = &member.job;
-            let mut job = Job::new(session.clone(), context.clone(), *options);
-            job.batch = Some(Seat { shared: shared.clone(), index, memo });
-            member.question.attempt(job)
-        });
-        let mut has_failed = false;
-        match &interleaver {
-            Some(interleaver) => {
-                interleaver.run(attempts, &job.context, |it| has_failed |= it).await?
+impl<W: Answerer<T>, T: Send + 'static> Batch<W, T> {
+    fn run(mut self, context: TaskContext) -> BoxFuture<'static> {
+        Box::pin(async move {
+            let (goal, count) = (self.members[0].puzzle.goal(), self.members.len());
+            if count >= WORTH_SPLITTING && !goal.shape().is_tiny() && context.has_idle_threads() {
+                return self.split(count / 2).into_iter().for_each(|half| half.requeue(&context));
             }
-            None => {
-                for attempt in attempts {
-                    has_failed |= attempt.await;
+            let job = Job::new(self.session.clone(), context.clone(), Options::default());
+            let kinds = packed_kinds(goal, job.resources().light_tables);
+            let Some(tables) = job.resources().cache.get_if_loaded(kinds, &context) else {
+                // The first question waits for the tables, under its own timeout, and the rest behind it.
+                let [first, rest] = self.split(1);
+                first.finish(Vec::new(), &context);
+                return rest.requeue(&context);
+            };
+            let outcomes = self.attempt_all(&job, &tables).await;
+            self.finish(outcomes.unwrap_or_default(), &context);
+        })
+    }
+
+    /// Attempts every question. With `None`, no result is to be used: the tables suit no batch or were
+    /// lost, or the batch was cancelled.
+    async fn attempt_all(
+        &mut self,
+        job: &Job,
+        tables: &InUse<AdditiveSet>,
+    ) -> Option<Vec<Outcome<T>>> {
+        let goal = self.members[0].puzzle.goal();
+        let mut space = job.additive_space(tables, goal);
+        let interleaver = Interleaver::attach(&mut space.backend, &space.heuristic);
+        (interleaver.is_some() || goal.shape().is_tiny()).then_some(())?;
+        let _stack = job.cpu().try_stack()?;
+        let shared = Arc::new(SharedSeats { space: Arc::new(space), leavers: Mutex::default() });
+        // The attempts share a context that has no clock, and never makes them wait.
+        let context = job.context.sibling();
+        let attempts = async {
+            // The boards are looked up together, so that they wait for memory together.
+            let boards: Vec<Board> =
+                self.members.iter().map(|member| member.puzzle.board()).collect();
+            let memos = shared.space.heuristic.evaluate_all(&boards).ok_or(Error::Internal)?;
+            let attempts =
+                self.members.iter_mut().zip(memos).enumerate().map(|(index, (member, memo))| {
+                    let mut job = Job::new(job.session.clone(), context.clone(), member.options);
+                    job.batch = Some(Seat { shared: shared.clone(), index, memo });
+                    async move { (index, contained(pin!(member.work.clone()(job))).await) }
+                });
+            let mut results = Vec::with_capacity(boards.len());
+            match &interleaver {
+                Some(interleaver) => results = interleaver.run(attempts, &job.context).await?,
+                None => {
+                    for attempt in attempts {
+                        results.push(attempt.await);
+                    }
                 }
             }
+            results.sort_by_key(|&(index, _)| index);
+            let has_failed =
+                results.iter().any(|(_, result)| matches!(result, Err(Error::Internal)));
+            if has_failed { Err(Error::Internal) } else { Ok(results) }
+        };
+        let results = job.while_tables_last(tables, attempts).await.ok()?.ok()?;
+        let mut outcomes: Vec<_> =
+            results.into_iter().map(|(_, result)| Outcome::Answered(result)).collect();
+        for (index, head_start) in take(&mut *shared.leavers.lock()) {
+            outcomes[index] = Outcome::Left(Box::new(head_start));
         }
-        if has_failed { Err(Error::Internal) } else { Ok(()) }
-    };
-    job.while_tables_last(tables, attempts).await.ok()?.ok()?;
-    Some(take(&mut *shared.leavers.lock()))
-}
+        Some(outcomes)
+    }
 
-impl Member {
-    fn run_alone(self, batch: &TaskContext) {
-        batch.queue_successor(self.job.context.clone(), self.question.run(self.job));
+    /// Sends the results among `outcomes`, and gives every other question a task of its own.
+    fn finish(mut self, outcomes: Vec<Outcome<T>>, context: &TaskContext) {
+        let (mut outcomes, mut results) =
+            (outcomes.into_iter(), Vec::with_capacity(self.members.len()));
+        for (index, Member { options, work, .. }) in
+            take(&mut self.sender.indices).zip(self.members)
+        {
+            let head_start = match outcomes.next() {
+                Some(Outcome::Answered(result)) => {
+                    results.push((index, result));
+                    continue;
+                }
+                Some(Outcome::Left(head_start)) => Some(head_start),
+                None => None,
+            };
+            let job = Job {
+                head_start: head_start.into(),
+                ..Job::new(self.session.clone(), context.sibling(), options)
+            };
+            context.queue_successor(self.sender.mailbox.task(index, job, work));
+        }
+        self.sender.mailbox.send(results);
+    }
+
+    /// The batch's first `count` questions, and the rest.
+    fn split(mut self, count: usize) -> [Self; 2] {
+        let (members, middle) = (self.members.split_off(count), self.sender.indices.start + count);
+        let end = std::mem::replace(&mut self.sender.indices.end, middle);
+        let sender = Sender { mailbox: self.sender.mailbox.clone(), indices: middle..end };
+        let rest = Batch { session: self.session.clone(), members, sender };
+        [self, rest]
+    }
+
+    /// Has the batch run by a new task, in the place of the one that has this `context`.
+    fn requeue(self, context: &TaskContext) {
+        if !self.members.is_empty() {
+            let successor = context.sibling();
+            successor.set_questions(self.members.len());
+            context.queue_successor((successor.clone(), self.run(successor)));
+        }
     }
 }

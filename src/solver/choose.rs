@@ -14,8 +14,9 @@ use crate::{
 
 /// The effort that is tried on 17 to 25 cells before any tables, so that a shallow board builds none.
 const BEFORE_TABLES: Effort = Effort::new(5).expect("it is a level");
-/// A 4x4 board with a shorter timeout is not batched, since its clock would run for other boards.
+/// No clock runs in a batch, so a question with a shorter timeout than these keeps out of one.
 const LEAST_BATCHED_TIMEOUT: Duration = Duration::from_secs(1);
+const LEAST_BATCHED_TINY_TIMEOUT: Duration = Duration::from_millis(1);
 
 /// A way to answer questions about a puzzle.
 #[derive(Clone, Copy)]
@@ -69,8 +70,11 @@ pub(super) fn choose(
 /// The packed form of `puzzle`, if its solution or its hint can be found in a batch.
 pub(crate) fn batch_puzzle(puzzle: &Puzzle, options: &Options) -> Option<Puzzle<Board>> {
     let is_plain = Options { timeout: None, at_most: None, ..*options } == Options::default();
-    let has_time = options.timeout.is_none_or(|timeout| timeout >= LEAST_BATCHED_TIMEOUT);
-    let is_short = puzzle.shape().is_tiny() || puzzle.shape() == Shape::FIFTEEN && has_time;
+    let has_time = |least| options.timeout.is_none_or(|timeout| timeout >= least);
+    let is_short = match puzzle.shape() {
+        Shape::FIFTEEN => has_time(LEAST_BATCHED_TIMEOUT),
+        shape => shape.is_tiny() && has_time(LEAST_BATCHED_TINY_TIMEOUT),
+    };
     (is_plain && is_short).then(|| puzzle.packed().ok())?
 }
 

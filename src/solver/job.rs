@@ -145,7 +145,7 @@ pub(crate) fn packed_kinds(goal: Board, light: bool) -> impl Iterator<Item = Add
 }
 
 /// The result of `work`, or an error if it panics.
-pub(crate) fn contained<T>(
+pub(super) fn contained<T>(
     mut work: Pin<&mut impl Future<Output = Result<T, Error>>>,
 ) -> impl Future<Output = Result<T, Error>> {
     poll_fn(move |polling| {

@@ -2,7 +2,7 @@
 //!
 //! [`choose`] picks the method, a [`Proof`](proof::Proof) gets that method its tables and its search,
 //! and [`deepen`] raises the bound until there is a solution. Hints, reviews and scrambles are each
-//! written once on top of that. A [`Batch`] answers many short questions in one task.
+//! written once on top of that. A [batch] answers many short questions in one task.
 
 mod astar;
 mod batch;
@@ -20,17 +20,20 @@ mod results;
 mod review;
 pub(crate) mod scramble;
 mod solve;
+mod ticket;
 
-pub(crate) use batch::{Batch, Member, PendingQuestion};
+pub(crate) use batch::{Member, OpenBatch};
 pub(crate) use choose::batch_puzzle;
 pub use error::{Error, Limit};
 pub(crate) use hint::hint;
-pub(crate) use job::{Job, Resources, SessionState, contained, packed_kinds};
+pub(crate) use job::{Job, Resources, SessionState, packed_kinds};
 pub use options::{Algorithm, Options};
 pub(crate) use result_room::ResultRoom;
 pub use results::{AllSolutions, Hint, Mistake, Review, Scramble, Solution, Stats, Trace};
 pub(crate) use review::{check, detours, most_reviewed};
 pub(crate) use solve::{solve, solve_all, trace};
+pub use ticket::Ticket;
+pub(crate) use ticket::{Answerer, Mailbox, OnAnswer};
 
 use crate::{
     backend::SearchMode,

@@ -193,6 +193,11 @@ impl Reader {
         self.push_lines(vec![(self.line, LineKind::Invalid(error))]);
     }
 
+    /// How many items are complete.
+    pub fn ready(&self) -> usize {
+        self.goals.ready.len()
+    }
+
     /// Removes and returns the next complete item.
     pub fn pop(&mut self) -> Option<Item> {
         let item = self.goals.ready.pop_front()?;

@@ -10,6 +10,7 @@
 
 use std::{
     future::poll_fn,
+    pin::Pin,
     sync::{Arc, atomic::AtomicBool},
     task::{Context, Poll, Waker},
     time::Duration,
@@ -25,7 +26,7 @@ use super::{
 use crate::{
     backend::{Iteration, IterationResult, Node},
     heuristic::{Additive, SevenEight, View},
-    runtime::{BoxFuture, Reason, TaskContext, sync::Mutex},
+    runtime::{Reason, TaskContext, sync::Mutex},
 };
 
 /// Passes an iteration from a search to the interleaver, and its result back. One of each is
@@ -49,8 +50,8 @@ pub(crate) struct Interleaver {
 }
 
 /// A search that is suspended, with the iteration that it waits for.
-struct Suspended<'a, T> {
-    search: BoxFuture<'a, T>,
+struct Suspended<F> {
+    search: Pin<Box<F>>,
     iteration: Iteration,
     result: IterationResult,
     began: Instant,
@@ -71,21 +72,22 @@ impl Interleaver {
         Some(Interleaver { tables, kernel, exchange })
     }
 
-    /// Runs each of `searches` to its end, and gives `finish` its output. They may wait for nothing
-    /// but their iterations.
-    pub async fn run<'a, T>(
+    /// Runs each of `searches`, which may wait for nothing but their iterations. Their outputs come
+    /// in the order in which they end.
+    pub async fn run<F: Future>(
         &self,
-        mut searches: impl Iterator<Item = BoxFuture<'a, T>>,
+        searches: impl Iterator<Item = F>,
         context: &TaskContext,
-        mut finish: impl FnMut(T),
-    ) -> Result<(), Reason> {
+    ) -> Result<Vec<F::Output>, Reason> {
+        let (mut searches, mut outputs) = (searches.map(Box::pin), Vec::new());
         let mut buffer = NodeBuffer::take();
         let nodes = buffer.nodes();
         // Polls a search, or else new ones, until one of them waits for an iteration on the stack.
         let mut next = |resumed: Option<_>, nodes: &mut StackColumns, stack: &mut ColumnStack| {
             let mut candidates = resumed.into_iter().chain(&mut searches);
-            candidates
-                .find_map(|search| self.resume(search, nodes, stack).map_err(&mut finish).ok())
+            candidates.find_map(|search| {
+                self.resume(search, nodes, stack).map_err(|output| outputs.push(output)).ok()
+            })
         };
         let (mut suspended, mut stacks) = (Vec::new(), Vec::new());
         for mut stack in (0..MOST_STACKS).map(|part| ColumnStack::new(part, MOST_STACKS)) {
@@ -111,16 +113,16 @@ impl Interleaver {
                 }
             }
         }
-        Ok(())
+        Ok(outputs)
     }
 
     /// Polls `search`. The root of its next iteration goes on `stack`, or else its output is the error.
-    fn resume<'a, T>(
+    fn resume<F: Future>(
         &self,
-        mut search: BoxFuture<'a, T>,
+        mut search: Pin<Box<F>>,
         nodes: &mut StackColumns,
         stack: &mut ColumnStack,
-    ) -> Result<Suspended<'a, T>, T> {
+    ) -> Result<Suspended<F>, F::Output> {
         if let Poll::Ready(output) = search.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
             return Err(output);
         }
@@ -133,9 +135,9 @@ impl Interleaver {
     }
 
     /// Runs the kernel until some iteration has ended, or for about one turn.
-    fn run_kernel<T>(
+    fn run_kernel<F>(
         &self,
-        suspended: &mut [Suspended<T>],
+        suspended: &mut [Suspended<F>],
         nodes: &mut StackColumns,
         stacks: &mut [ColumnStack],
     ) {
@@ -158,7 +160,7 @@ impl Interleaver {
     }
 }
 
-impl<T> Suspended<'_, T> {
+impl<F> Suspended<F> {
     /// Whether the iteration is over. One that outgrows its stack is stopped with
     /// [`Reason::Effort`] and counts for nothing, so that it can be run again alone.
     fn has_ended(&mut self, nodes: &StackColumns, stack: &mut ColumnStack) -> bool {

@@ -52,11 +52,11 @@ impl Trainer {
         let (puzzle, result) = (puzzle.clone(), length.clone());
         let beams = (width, self.0.clone());
         let client = pool.client();
-        let task = client.spawn(|context| async move {
+        client.spawn(|context| async move {
             let moves = BeamRun::new(&puzzle, Some(beams), &context).carry_out().await;
             let _ = result.set(moves.ok().map(|moves| moves.len()));
         });
-        task.drive(|| length.get().is_some(), None);
+        client.pool().drive(|| length.get().is_some(), None);
         *length.get()?
     }
 

@@ -88,8 +88,10 @@ pub(crate) fn batch_puzzle(
     number: usize,
     options: &Options,
 ) -> Option<Puzzle<Board>> {
-    let is_walk = wanted.distance_of(number).is_some_and(|distance| distance <= LONGEST_WALK);
-    let is_short = is_walk || wanted.needs_search() && wanted.goal.shape().is_tiny();
+    let is_short = match wanted.distance_of(number) {
+        Some(distance) => distance <= LONGEST_WALK,
+        None => wanted.with_moves && wanted.goal.shape().is_tiny(),
+    };
     let solved = Puzzle::between(wanted.goal.clone(), wanted.goal.clone());
     solver::batch_puzzle(&solved, options).filter(|_| is_short)
 }
