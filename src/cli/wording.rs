@@ -13,9 +13,13 @@ use crate::{
     text::printable,
 };
 
+/// Enough for the line of any 4x4 board.
+const USUAL_LINE_BYTES: usize = 96;
+
 /// One line for a board, or one for each scramble.
 pub(super) fn plain(answer: &Answer) -> String {
     let mut line = scrambles(answer);
+    line.reserve(USUAL_LINE_BYTES);
     let mut add = |word: &dyn Display| _ = write!(line, "{word} ");
     if !matches!(answer.status, Status::Solved | Status::Scrambled) {
         add(&answer.status.name());

@@ -89,8 +89,21 @@ impl Grid {
 
     /// The grid after all of `moves`, or the index of the first illegal one.
     pub fn replay(&self, moves: &[Move]) -> Result<Grid, usize> {
-        let mut grid = self.clone();
-        moves.iter().position(|&step| grid.slide(step).is_none()).map_or(Ok(grid), Err)
+        let (mut grid, shape) = (self.clone(), self.shape);
+        // Following the blank's row and column saves a division for each move.
+        let (mut blank, (mut row, mut column)) = (self.blank(), shape.place(self.blank()));
+        let tiles = &mut grid.tiles[..];
+        for (at, &step) in moves.iter().enumerate() {
+            row = row.wrapping_add_signed([1, 0, 0, -1][step as usize]);
+            column = column.wrapping_add_signed([0, -1, 1, 0][step as usize]);
+            if row >= shape.height() || column >= shape.width() {
+                return Err(at);
+            }
+            let next = row * shape.width() + column;
+            tiles.swap(blank, next);
+            blank = next;
+        }
+        Ok(Grid { blank: blank as u16, ..grid })
     }
 
     /// Whether some sequence of moves turns this grid into `other`.

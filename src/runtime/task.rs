@@ -189,10 +189,14 @@ impl TaskContext {
 
     /// Lets others run if this turn is used up.
     pub async fn pause(&self) -> Result<(), Reason> {
-        let now = Instant::now();
-        let ends = {
-            let task_state = self.task_state();
-            task_state.check(now).map(|()| task_state.ends)?
+        let (now, ends) = {
+            let state = self.task_state();
+            // The attempts in a batch have neither turns nor a timeout, and need not read the clock.
+            if state.ends.is_none() && state.deadline.is_none() {
+                return Ok(());
+            }
+            let now = Instant::now();
+            state.check(now).map(|()| (now, state.ends))?
         };
         if ends.is_some_and(|ends| now >= ends) {
             self.give_way().await;

@@ -64,7 +64,11 @@ pub(super) fn choose(
             _ => Method::Beams(Effort::usual(shape), None),
         },
     };
-    if puzzle.is_solvable() { Ok(method) } else { Err(Error::Unsolvable(Box::new(puzzle.clone()))) }
+    let is_solvable = match method {
+        Method::Packed(packed) => packed.board().can_reach(packed.goal()),
+        _ => puzzle.is_solvable(),
+    };
+    if is_solvable { Ok(method) } else { Err(Error::Unsolvable(Box::new(puzzle.clone()))) }
 }
 
 /// The packed form of `puzzle`, if its solution or its hint can be found in a batch.

@@ -20,13 +20,15 @@ pub(super) fn tokens(line: u64, text: &str, packed_lengths: &[usize]) -> Vec<Tok
     let (mut rest, mut is_after_closing) = (text, false);
     loop {
         let (stretch, after) = rest.split_at(rest.find(BRACKETS).unwrap_or(rest.len()));
-        let cells = stretch.split('/').flat_map(split_rows);
-        let rows: Vec<CellRow> =
-            cells.flat_map(|cells| CellRow::parse(line, &cells, packed_lengths)).collect();
+        let first_row = tokens.len();
+        for cells in stretch.split('/').flat_map(split_rows) {
+            tokens.extend(CellRow::parse(line, &cells, packed_lengths).into_iter().map(Token::Row));
+        }
         // Words outside the brackets, such as `new int` or `dtype=uint8`, are code.
         let is_outside = is_after_closing || after.starts_with(OPENING);
-        if !is_outside || rows.iter().any(|row| row.numbers > 0) {
-            tokens.extend(rows.into_iter().map(Token::Row));
+        let has_numbers = |token: &Token| matches!(token, Token::Row(row) if row.numbers > 0);
+        if is_outside && !tokens[first_row..].iter().any(has_numbers) {
+            tokens.truncate(first_row);
         }
         let Some(bracket) = BRACKETS.iter().position(|&bracket| after.starts_with(bracket)) else {
             return tokens;
@@ -52,12 +54,18 @@ fn split_groups(text: &str) -> Vec<Vec<&str>> {
     let is_short = |cell: &str| {
         (1..=2).contains(&cell.len()) && (is_blank(cell) || cell.parse::<u8>().is_ok())
     };
-    match (SEPARATORS.into_iter().find(|&separator| text.contains(separator)), text.trim()) {
+    match (
+        SEPARATORS.into_iter().find(|&it| text.bytes().any(|byte| char::from(byte) == it)),
+        text.trim(),
+    ) {
         (Some(separator), _) => {
             text.split(separator).map(|part| split_groups(part.trim()).concat()).collect()
         }
         (None, "") => vec![vec![""]],
-        (None, word) if word.matches('-').nth(1).is_some() && word.split('-').all(is_short) => {
+        (None, word)
+            if word.bytes().filter(|&byte| byte == b'-').count() > 1
+                && word.split('-').all(is_short) =>
+        {
             vec![word.split('-').collect()]
         }
         (None, _) => vec![text.split_whitespace().collect()],
