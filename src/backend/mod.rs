@@ -15,7 +15,7 @@ pub(crate) use cpu::{BatchSizes, Cpu, CpuBackend, KernelFn, TimeSlice};
 pub(crate) use prefix::PathPrefix;
 
 use crate::{
-    pdb::{Automaton, Handle},
+    pdb::{Automaton, AutomatonState},
     runtime::{Reason, TaskContext},
 };
 
@@ -56,7 +56,7 @@ pub(crate) struct Node<State> {
     pub state: State,
     pub prefix: PathPrefix,
     /// The automaton's state, with the moves that it allows next.
-    pub handle: Handle,
+    pub handle: AutomatonState,
     /// The bound less the node's depth. It is never 0.
     pub left: u8,
 }

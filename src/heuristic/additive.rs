@@ -7,7 +7,7 @@
 use std::{hint::select_unpredictable, sync::Arc};
 
 use super::{
-    Estimator, Memo, Splits, Stages,
+    Estimator, Incremental, Memo, Splits,
     split::{PATTERNS, PatternIndex, Split, SplitMove},
 };
 use crate::{
@@ -23,7 +23,7 @@ pub(crate) struct Additive {
 
 /// A board's state in one [`Split`], that is, under one symmetry and its partition.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct View {
+pub(crate) struct SplitState {
     /// The tiles' labels in reading order, skipping the blank, at four bits each.
     pub order: u64,
     pub ranks: [u16; PATTERNS],
@@ -42,7 +42,7 @@ pub(crate) struct LookupTarget {
     part: PatternIndex,
 }
 
-/// Decodes a table's bit after a move. Indexed by the moved pattern, the old [`View::phases`] and
+/// Decodes a table's bit after a move. Indexed by the moved pattern, the old [`SplitState::phases`] and
 /// the bit, it gives the new phases and the change in the pattern's value.
 static PHASE_UPDATES: [[[(u8, i8); 2]; 256]; PATTERNS] = {
     let mut updates = [[[(0, 0); 2]; 256]; PATTERNS];
@@ -86,7 +86,7 @@ impl Additive {
 
     /// The state of `board` in the split numbered `side`, with its values taken from `memo`.
     #[inline]
-    fn view(&self, side: usize, board: Board, memo: Memo) -> View {
+    fn view(&self, side: usize, board: Board, memo: Memo) -> SplitState {
         let (split, tile_labels) = (&self.splits.0[side], &self.labels[side]);
         // Scanning backwards, `followers` counts for each label the smaller labels of its pattern
         // seen so far. All patterns' ranks, and their cell masks, are summed in 16-bit fields.
@@ -102,7 +102,7 @@ impl Additive {
         let blank = split.cells[board.blank() % 16];
         let before_blank = (1 << (4 * blank)) - 1;
         let fields = |sums: u64| [sums as u16, (sums >> 16) as u16, (sums >> 32) as u16];
-        View {
+        SplitState {
             order: labels & before_blank | labels >> 4 & !before_blank,
             ranks: fields(ranks),
             occupied: fields(occupied),
@@ -113,7 +113,7 @@ impl Additive {
     }
 }
 
-impl View {
+impl SplitState {
     #[inline]
     fn entry(&self, part: usize) -> Entry {
         Entry { occupied: self.occupied[part].into(), blank: self.blank, rank: self.ranks[part] }
@@ -149,23 +149,23 @@ impl Estimator for Additive {
     }
 
     #[inline]
-    fn restore(&self, board: Board, memo: Memo) -> [View; 2] {
+    fn restore(&self, board: Board, memo: Memo) -> [SplitState; 2] {
         [self.view(0, board, memo), self.view(1, board, memo)]
     }
 
     #[inline]
-    fn memo(&self, [rows, columns]: &[View; 2]) -> Memo {
+    fn memo(&self, [rows, columns]: &[SplitState; 2]) -> Memo {
         Memo { bounds: [rows.total, columns.total], details: [rows.phases, columns.phases] }
     }
 }
 
-impl Stages for Additive {
-    type State = [View; 2];
+impl Incremental for Additive {
+    type State = [SplitState; 2];
     type Probe<'a> = (Probe<'a>, LookupTarget);
     const STAGES: usize = 2;
 
     #[inline(always)]
-    fn begin(&self, stage: usize, views: &mut [View; 2], step: Move) -> Self::Probe<'_> {
+    fn begin(&self, stage: usize, views: &mut [SplitState; 2], step: Move) -> Self::Probe<'_> {
         let (split, view) = (&self.splits.0[side(stage, step)], &mut views[side(stage, step)]);
         let slide = &split.slides[usize::from(view.blank % 16)][step as usize];
         let (label, gain) = match (stage, split.width) {
@@ -188,7 +188,7 @@ impl Stages for Additive {
     }
 
     #[inline(always)]
-    fn finish(&self, views: &mut [View; 2], (probe, target): Self::Probe<'_>) -> u8 {
+    fn finish(&self, views: &mut [SplitState; 2], (probe, target): Self::Probe<'_>) -> u8 {
         let LookupTarget { by_columns, part } = target;
         let view = &mut views[usize::from(by_columns)];
         let (phases, gain) =
@@ -197,12 +197,12 @@ impl Stages for Additive {
         view.total
     }
 
-    fn estimate(&self, [rows, columns]: &[View; 2]) -> u8 {
+    fn estimate(&self, [rows, columns]: &[SplitState; 2]) -> u8 {
         rows.total.max(columns.total)
     }
 
     #[inline]
-    fn is_goal(&self, _: &[View; 2]) -> bool {
+    fn is_goal(&self, _: &[SplitState; 2]) -> bool {
         true
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Linear conflict is by Hansson, Mayer and Yung (1992).
 
-use super::{Estimator, Heuristic, Memo, Stages};
+use super::{Estimator, Heuristic, Incremental, Memo};
 use crate::puzzle::{Board, Move};
 
 pub(crate) struct Classic {
@@ -100,7 +100,7 @@ impl Estimator for Classic {
     }
 }
 
-impl Stages for Classic {
+impl Incremental for Classic {
     /// The board and its heuristic value.
     type State = (Board, u8);
     type Probe<'a> = ();

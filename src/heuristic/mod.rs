@@ -9,11 +9,11 @@ mod split;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use additive::{Additive, View};
+pub(crate) use additive::{Additive, SplitState};
 pub(crate) use classic::{Classic, Conflicts};
-pub(crate) use partial::Partial;
+pub(crate) use partial::PartialHeuristic;
 pub(crate) use seven_eight::SevenEight;
-pub(crate) use six_tile::{OrientedPartition, PartitionPair, Planes};
+pub(crate) use six_tile::{OrientedPartition, PartitionPair, PartitionState};
 pub(crate) use split::Splits;
 
 use crate::{
@@ -44,7 +44,7 @@ named_enum! {
 /// The heuristic value is the largest of one or more bounds, or *stages*. A stage's update is begun
 /// and later finished, so that a search can begin many and overlap their cache misses. A child that
 /// one stage prunes needs no other. Every heuristic is consistent: a move changes it by at most 1.
-pub(crate) trait Stages: Send + Sync + 'static {
+pub(crate) trait Incremental: Send + Sync + 'static {
     /// Everything that the heuristic keeps about one board.
     type State: Copy + Send + Sync;
     /// A pending lookup, which `begin` returns and `finish` completes.
@@ -74,7 +74,7 @@ pub(crate) trait Stages: Send + Sync + 'static {
 }
 
 /// A heuristic for packed boards, whose state can be saved as a [`Memo`] and restored.
-pub(crate) trait Estimator: Stages {
+pub(crate) trait Estimator: Incremental {
     /// Evaluates `board` from scratch. Returns `None` if a table is damaged.
     fn evaluate(&self, board: Board) -> Option<Memo>;
     /// Rebuilds the state of `board` from its `memo`, without reading any table.

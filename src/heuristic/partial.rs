@@ -3,9 +3,9 @@
 
 use std::sync::Arc;
 
-use super::Stages;
+use super::Incremental;
 use crate::{
-    pdb::partial::{MOST_TABLES, Selection, Table},
+    pdb::partial::{MOST_TABLES, Selection, SubgoalTable},
     puzzle::{Grid, Move, PartialGoal, Shape, Symmetry, ones},
 };
 
@@ -13,7 +13,7 @@ const CELLS: usize = PartialGoal::MAX_CELLS;
 /// The label of a tile that the goal does not place. Other tiles are labelled by their goal cell.
 const UNPLACED: u8 = CELLS as u8;
 
-pub(crate) struct Partial {
+pub(crate) struct PartialHeuristic {
     goal: PartialGoal,
     lookups: Vec<OrientedTable>,
     /// Each cell's distance from the blank's goal cell. All 0 if the goal leaves the blank free.
@@ -22,7 +22,7 @@ pub(crate) struct Partial {
 
 /// A partial-goal table, with the mapping from the board's cells and labels to the table's.
 struct OrientedTable {
-    table: Arc<Table>,
+    table: Arc<SubgoalTable>,
     /// The symmetry from the board to the table. `cells` holds its image of each cell.
     symmetry: Symmetry,
     cells: [u8; 32],
@@ -36,16 +36,20 @@ struct OrientedTable {
 
 /// A board's labels, with its placement number and its distance in each table.
 #[derive(Clone, Copy)]
-pub(crate) struct Placed {
+pub(crate) struct PartialState {
     placements: [u32; MOST_TABLES],
     distances: [u8; MOST_TABLES],
     labels: [u8; CELLS],
     pub blank: u8,
 }
 
-impl Partial {
+impl PartialHeuristic {
     /// Builds the heuristic for `goal`, unless `tables` lacks one that `selection` needs.
-    pub fn new(goal: PartialGoal, selection: Selection, tables: &[Arc<Table>]) -> Option<Partial> {
+    pub fn new(
+        goal: PartialGoal,
+        selection: Selection,
+        tables: &[Arc<SubgoalTable>],
+    ) -> Option<PartialHeuristic> {
         let shape = goal.shape();
         let lookups = selection.lookups().into_iter().map(|(subgoal, symmetry)| {
             let table = tables.iter().find(|table| table.subgoal == subgoal)?.clone();
@@ -64,7 +68,7 @@ impl Partial {
         if let Some(home) = goal.home(0) {
             (0..shape.cells()).for_each(|at| blank_distances[at] = shape.distance(at, home) as u8);
         }
-        Some(Partial { goal, lookups: lookups.collect::<Option<_>>()?, blank_distances })
+        Some(PartialHeuristic { goal, lookups: lookups.collect::<Option<_>>()?, blank_distances })
     }
 
     pub fn shape(&self) -> Shape {
@@ -72,7 +76,7 @@ impl Partial {
     }
 
     /// Evaluates `board` from scratch. Returns `None` if it cannot reach the goal.
-    pub fn evaluate(&self, board: &Grid) -> Option<Placed> {
+    pub fn evaluate(&self, board: &Grid) -> Option<PartialState> {
         let (mut labels, cells) = ([UNPLACED; CELLS], board.homes());
         for home in 0..cells.len() {
             if let Some(tile @ 1..) = self.goal.tile(home) {
@@ -80,7 +84,7 @@ impl Partial {
             }
         }
         let (placements, distances) = Default::default();
-        let mut state = Placed { placements, distances, labels, blank: board.blank() as u8 };
+        let mut state = PartialState { placements, distances, labels, blank: board.blank() as u8 };
         for (at, lookup) in self.lookups.iter().enumerate() {
             let cells = lookup.cells_of(&state).into_iter();
             state.placements[at] = lookup.table.subgoal.placement(cells) as u32;
@@ -90,12 +94,12 @@ impl Partial {
     }
 
     /// The alphabetically first optimal solution, if one table holds all the tiles.
-    pub fn solution(&self, state: &Placed) -> Option<Vec<Move>> {
+    pub fn solution(&self, state: &PartialState) -> Option<Vec<Move>> {
         if let [only] = &self.lookups[..] { only.walk(state) } else { None }
     }
 
     /// For each table that counts every move, the shortest way to put that table's tiles in place.
-    pub fn openings(&self, state: &Placed) -> Vec<Vec<Move>> {
+    pub fn openings(&self, state: &PartialState) -> Vec<Vec<Move>> {
         let opening = |lookup: &OrientedTable| {
             let back =
                 |image| Move::ALL.into_iter().find(|&it| lookup.symmetry.direction(it) == image);
@@ -111,23 +115,23 @@ impl OrientedTable {
         self.cells[usize::from(cell % 32)].into()
     }
 
-    fn cells_of(&self, state: &Placed) -> Vec<usize> {
+    fn cells_of(&self, state: &PartialState) -> Vec<usize> {
         let find = |label| state.labels.iter().position(|found| found == label);
         self.labels.iter().filter_map(find).map(|cell| self.cell(cell as u8)).collect()
     }
 
-    fn walk(&self, state: &Placed) -> Option<Vec<Move>> {
+    fn walk(&self, state: &PartialState) -> Option<Vec<Move>> {
         self.table.walk(&mut self.cells_of(state), self.cell(state.blank))
     }
 }
 
-impl Stages for Partial {
-    type State = Placed;
+impl Incremental for PartialHeuristic {
+    type State = PartialState;
     type Probe<'a> = ();
     const STAGES: usize = 1;
 
     #[inline(always)]
-    fn begin(&self, _: usize, state: &mut Placed, step: Move) {
+    fn begin(&self, _: usize, state: &mut PartialState, step: Move) {
         let (to, from) = (state.blank, state.blank.wrapping_add(self.shape().step(step) as u8));
         let label = std::mem::replace(&mut state.labels[usize::from(from)], UNPLACED);
         (state.labels[usize::from(to)], state.blank) = (label, from);
@@ -140,7 +144,7 @@ impl Stages for Partial {
     }
 
     #[inline(always)]
-    fn finish(&self, state: &mut Placed, (): ()) -> u8 {
+    fn finish(&self, state: &mut PartialState, (): ()) -> u8 {
         let entries = state.placements.iter().zip(&mut state.distances);
         for (lookup, (&placement, distance)) in self.lookups.iter().zip(entries) {
             let blank = lookup.cell(state.blank);
@@ -150,7 +154,7 @@ impl Stages for Partial {
     }
 
     #[inline(always)]
-    fn estimate(&self, state: &Placed) -> u8 {
+    fn estimate(&self, state: &PartialState) -> u8 {
         let (mut sum, mut most) = (0u8, self.blank_distances[usize::from(state.blank % 32)]);
         for (lookup, distance) in self.lookups.iter().zip(state.distances) {
             (sum, most) = (sum.saturating_add(distance & lookup.sum_mask), most.max(distance));
@@ -158,7 +162,7 @@ impl Stages for Partial {
         most.max(sum)
     }
 
-    fn is_goal(&self, state: &Placed) -> bool {
+    fn is_goal(&self, state: &PartialState) -> bool {
         self.estimate(state) == 0
     }
 }

@@ -2,13 +2,16 @@
 //!
 //! An *oriented partition* is a partition applied to the board under one symmetry. For each of two,
 //! a node keeps which pattern is in each cell, and each pattern's rank, so it needs no board. A
-//! move reads the pattern from the tile's cell, and looks up the new rank in [`REORDERED`].
+//! move reads the pattern from the tile's cell, and looks up the new rank in [`RANK_AFTER_MOVE`].
 
 use std::{array::from_fn, sync::Arc};
 
-use super::Stages;
+use super::Incremental;
 use crate::{
-    pdb::{self, Directory, Entry, Partition, Probe, REORDERED, SIX, Table, place},
+    pdb::{
+        self, CohortDirectory, Entry, MOST_PATTERN_TILES, Partition, Probe, RANK_AFTER_MOVE, Table,
+        place,
+    },
     puzzle::{Move, Puzzle, Shape, Symmetry, ones},
 };
 
@@ -21,12 +24,12 @@ pub(crate) struct OrientedPartition {
     /// The change in the blank's cell number that each move causes, after the symmetry.
     pub steps: [isize; 4],
     /// The state of the puzzle's start board.
-    pub start: Planes,
+    pub start: PartitionState,
 }
 
 /// A board's state in one [`OrientedPartition`]. The vector kernel uses the same four words.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Planes {
+pub(crate) struct PartitionState {
     /// Two bit planes: the low and the high bit of the pattern number in each cell, 0 for the
     /// blank. The blank's cell number is at the top of the first word.
     pub bits: [u32; 2],
@@ -35,13 +38,13 @@ pub(crate) struct Planes {
     pub patterns: [u32; 2],
 }
 
-impl Planes {
+impl PartitionState {
     pub const BLANK_SHIFT: u32 = 27;
     pub const PATTERN_BITS: u32 = 12;
     pub const TOTAL_SHIFT: u32 = 24;
 
     pub fn total(self) -> u8 {
-        (self.patterns[0] >> Planes::TOTAL_SHIFT) as u8
+        (self.patterns[0] >> PartitionState::TOTAL_SHIFT) as u8
     }
 }
 
@@ -85,15 +88,16 @@ impl OrientedPartition {
         let values = pdb::values(tables.iter().map(|table| (&**table, entry(table))))?;
         // Saturating is safe: a sum that overflows a byte is above any bound that is searched.
         let total = values.iter().copied().fold(0, u8::saturating_add);
-        let mut start = Planes {
-            bits: [(blank as u32) << Planes::BLANK_SHIFT, 0],
-            patterns: [u32::from(total) << Planes::TOTAL_SHIFT, 0],
+        let mut start = PartitionState {
+            bits: [(blank as u32) << PartitionState::BLANK_SHIFT, 0],
+            patterns: [u32::from(total) << PartitionState::TOTAL_SHIFT, 0],
         };
         for (number, (entry, value)) in (0..).zip(tables.iter().map(|it| entry(it)).zip(values)) {
             start.bits[0] |= entry.occupied * (number & 1);
             start.bits[1] |= entry.occupied * (number >> 1);
             let both = u32::from(entry.rank) << 2 | u32::from(value & 3);
-            start.patterns[number as usize / 2] |= both << (number % 2 * Planes::PATTERN_BITS);
+            start.patterns[number as usize / 2] |=
+                both << (number % 2 * PartitionState::PATTERN_BITS);
         }
         Some(OrientedPartition {
             shape: puzzle.shape(),
@@ -111,52 +115,54 @@ impl PartitionPair {
         assert_eq!(shape, partitions[1].shape);
         let cohorts = partitions[0].tables[0].cohorts();
         let fits = |table: &Arc<Table>| {
-            std::ptr::eq(table.cohorts(), cohorts) && table.pattern.tiles() <= SIX
+            std::ptr::eq(table.cohorts(), cohorts) && table.pattern.tiles() <= MOST_PATTERN_TILES
         };
         assert!(partitions.iter().all(|it| it.tables.iter().all(fits)));
         assert!(cohorts.directory().is_some());
-        PartitionPair { shape, partitions, reordered: &REORDERED }
+        PartitionPair { shape, partitions, reordered: &RANK_AFTER_MOVE }
     }
 
     pub fn shape(&self) -> Shape {
         self.shape
     }
 
-    pub fn divisions(&self) -> [&OrientedPartition; 2] {
+    pub fn partitions(&self) -> [&OrientedPartition; 2] {
         [&self.partitions[0], &self.partitions[1]]
     }
 
     #[inline]
-    pub fn directory(&self) -> &Directory {
+    pub fn directory(&self) -> &CohortDirectory {
         self.partitions[0].tables[0].cohorts().directory().expect("`new` checks that it exists")
     }
 }
 
-impl Stages for PartitionPair {
-    type State = [Planes; 2];
+impl Incremental for PartitionPair {
+    type State = [PartitionState; 2];
     /// The bit to read, the index of its oriented partition, and the number of its pattern.
     type Probe<'a> = (Probe<'a>, u8, u8);
     const STAGES: usize = 2;
 
     #[inline(always)]
-    fn begin(&self, stage: usize, state: &mut [Planes; 2], step: Move) -> Self::Probe<'_> {
-        let (partition, Planes { bits, patterns }) = (&*self.partitions[stage], &mut state[stage]);
-        let to = (bits[0] >> Planes::BLANK_SHIFT) as usize;
+    fn begin(&self, stage: usize, state: &mut [PartitionState; 2], step: Move) -> Self::Probe<'_> {
+        let (partition, PartitionState { bits, patterns }) =
+            (&*self.partitions[stage], &mut state[stage]);
+        let to = (bits[0] >> PartitionState::BLANK_SHIFT) as usize;
         let from = to.wrapping_add_signed(partition.steps[step as usize]);
         let [low, high] = bits.map(|bits| (bits >> from & 1).wrapping_neg());
         let (number, both) = (low & 1 | high & 2, 1 << from | 1 << to);
         let tiles = ((1 << self.shape.cells()) - 1) ^ 1 << to;
         let before = !(bits[0] ^ low) & !(bits[1] ^ high) & tiles;
         *bits = [
-            bits[0] ^ both & low ^ ((from ^ to) as u32) << Planes::BLANK_SHIFT,
+            bits[0] ^ both & low ^ ((from ^ to) as u32) << PartitionState::BLANK_SHIFT,
             bits[1] ^ both & high,
         ];
 
         let word = &mut patterns[number as usize / 2];
-        let shift = number % 2 * Planes::PATTERN_BITS + 2;
+        let shift = number % 2 * PartitionState::PATTERN_BITS + 2;
         let (old, after) = (*word >> shift & 1023, before ^ both);
-        let rank =
-            self.reordered[(old as usize * SIX + place(before, from)) * SIX + place(after, to)];
+        let rank = self.reordered[(old as usize * MOST_PATTERN_TILES + place(before, from))
+            * MOST_PATTERN_TILES
+            + place(after, to)];
         *word ^= (old ^ u32::from(rank)) << shift;
         let table = &partition.tables[number as usize];
         let cohort = self.directory().number(after, table.pattern.tiles(), from);
@@ -169,23 +175,27 @@ impl Stages for PartitionPair {
     }
 
     #[inline(always)]
-    fn finish(&self, state: &mut [Planes; 2], (probe, stage, number): Self::Probe<'_>) -> u8 {
+    fn finish(
+        &self,
+        state: &mut [PartitionState; 2],
+        (probe, stage, number): Self::Probe<'_>,
+    ) -> u8 {
         let planes = &mut state[usize::from(stage & 1)];
-        let shift = u32::from(number & 1) * Planes::PATTERN_BITS;
+        let shift = u32::from(number & 1) * PartitionState::PATTERN_BITS;
         let word = &mut planes.patterns[usize::from(number >> 1 & 1)];
         let old = *word >> shift & 3;
         let new = u32::from(probe.read()) << 1 | !old & 1;
         *word ^= (old ^ new) << shift;
         let change = 2u32.wrapping_sub(new.wrapping_sub(old) & 3);
-        planes.patterns[0] = planes.patterns[0].wrapping_add(change << Planes::TOTAL_SHIFT);
+        planes.patterns[0] = planes.patterns[0].wrapping_add(change << PartitionState::TOTAL_SHIFT);
         planes.total()
     }
 
-    fn estimate(&self, [first, second]: &[Planes; 2]) -> u8 {
+    fn estimate(&self, [first, second]: &[PartitionState; 2]) -> u8 {
         first.total().max(second.total())
     }
 
-    fn is_goal(&self, _: &[Planes; 2]) -> bool {
+    fn is_goal(&self, _: &[PartitionState; 2]) -> bool {
         true
     }
 }

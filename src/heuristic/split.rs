@@ -34,7 +34,7 @@ pub(super) struct SplitMove {
     pub from: u8,
     /// The mask of the tile's old and new cells.
     pub cells: u16,
-    /// The bit offset in `View::order` of the earlier of the move's two cells.
+    /// The bit offset in `SplitState::order` of the earlier of the move's two cells.
     pub shift: u8,
     /// Whether the tile moves to a later cell.
     pub forward: bool,

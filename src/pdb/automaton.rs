@@ -14,17 +14,17 @@ use crate::puzzle::{Move, MoveSet, Shape, Symmetry};
 /// An automaton state: its number, shifted above four bits that hold the moves it allows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
-pub(crate) struct Handle(pub u32);
+pub(crate) struct AutomatonState(pub u32);
 
-impl Handle {
+impl AutomatonState {
     #[inline]
     pub fn moves(self) -> MoveSet {
         MoveSet(self.0 as u8 & 15)
     }
 
     /// This state, with its allowed moves limited to `moves`.
-    pub fn restricted(self, moves: MoveSet) -> Handle {
-        Handle(self.0 & (!15 | u32::from(moves.0)))
+    pub fn restricted(self, moves: MoveSet) -> AutomatonState {
+        AutomatonState(self.0 & (!15 | u32::from(moves.0)))
     }
 
     #[inline]
@@ -37,7 +37,7 @@ impl Handle {
 pub(crate) struct Automaton {
     shape: Shape,
     /// Each cell's start state, padded to a whole number of states, then four successors per state.
-    handles: Vec<Handle>,
+    handles: Vec<AutomatonState>,
 }
 
 /// The limit on automaton states: the vector kernel stores a state's number in 19 bits.
@@ -64,13 +64,13 @@ impl Automaton {
         let edges = compile(&allowed_strings(shape, depth), shape.cells());
         let (classes, starts) = (equivalence_classes(&edges), start_states(shape));
         let handle = |state: u32| {
-            let Some(edges) = edges.get(state as usize) else { return Handle(0) };
+            let Some(edges) = edges.get(state as usize) else { return AutomatonState(0) };
             let moves: MoveSet =
                 Move::ALL.into_iter().filter(|&m| edges[m as usize] != FORBIDDEN).collect();
-            Handle((classes[state as usize] + starts as u32) << 4 | u32::from(moves.0))
+            AutomatonState((classes[state as usize] + starts as u32) << 4 | u32::from(moves.0))
         };
-        let mut handles: Vec<Handle> = (0..shape.cells() as u32).map(handle).collect();
-        handles.resize(4 * starts, Handle(0));
+        let mut handles: Vec<AutomatonState> = (0..shape.cells() as u32).map(handle).collect();
+        handles.resize(4 * starts, AutomatonState(0));
         for (edges, &class) in edges.iter().zip(&classes) {
             if handles.len() == 4 * (class as usize + starts) {
                 handles.extend(edges.map(handle));
@@ -88,7 +88,8 @@ impl Automaton {
     /// Reads what [`Automaton::to_bytes`] wrote. Returns `None` unless it is valid for `shape`.
     pub fn from_bytes(shape: Shape, bytes: &[u8]) -> Option<Automaton> {
         let words = bytes.as_chunks().0.iter();
-        let handles: Vec<Handle> = words.map(|&word| Handle(u32::from_le_bytes(word))).collect();
+        let handles: Vec<AutomatonState> =
+            words.map(|&word| AutomatonState(u32::from_le_bytes(word))).collect();
         let states = handles.len() / 4;
         let is_whole = (start_states(shape)..MOST_STATES).contains(&states)
             && handles.iter().all(|handle| handle.state() < states);
@@ -101,7 +102,7 @@ impl Automaton {
             (0..self.shape.cells()).map(|cell| self.shape.moves(cell)).collect();
         // For each state, four bits per cell of the blank: the moves already followed from there.
         let mut followed = vec![0u128; self.handles.len() / 4];
-        let mut waiting: Vec<(Handle, usize)> =
+        let mut waiting: Vec<(AutomatonState, usize)> =
             self.handles.iter().copied().zip(0..legal.len()).collect();
         while let Some((handle, cell)) = waiting.pop() {
             if handle.moves().0 & !legal[cell].0 != 0 {
@@ -132,23 +133,23 @@ impl Automaton {
                 _ if at < 4 * start_states(self.shape) => at,
                 _ => at & !3 | mirror.direction(Move::from_bits(at)) as usize,
             };
-            handles[place] = Handle(handle.0 & !15 | u32::from(moves.0));
+            handles[place] = AutomatonState(handle.0 & !15 | u32::from(moves.0));
         }
         Automaton { shape: mirror.shape(), handles }
     }
 
-    pub fn start(&self, shape: Shape, blank: usize) -> Handle {
+    pub fn start(&self, shape: Shape, blank: usize) -> AutomatonState {
         assert!(shape == self.shape && blank < shape.cells());
         self.handles[blank]
     }
 
     #[inline]
-    pub fn next(&self, handle: Handle, step: Move) -> Handle {
+    pub fn next(&self, handle: AutomatonState, step: Move) -> AutomatonState {
         self.handles[4 * handle.state() + step as usize]
     }
 
     /// The transition table: the successor of state `s` by move `m` is at index `4s + m`.
-    pub fn handles(&self, shape: Shape) -> &[Handle] {
+    pub fn handles(&self, shape: Shape) -> &[AutomatonState] {
         assert!(shape == self.shape && self.handles.len() < 4 * MOST_STATES);
         &self.handles
     }

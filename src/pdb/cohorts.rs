@@ -4,15 +4,15 @@
 //! connected group of free cells. Moves within a region cost nothing, so the blank's exact cell
 //! does not matter. The cohorts of each pattern size are numbered from 0.
 
-use super::{SIX, geometry::Geometry};
+use super::{MOST_PATTERN_TILES, geometry::Geometry};
 use crate::puzzle::{Shape, ones};
 
 /// The bit position of the base cohort number in each of [`Cohorts::words`].
 pub(crate) const COHORT_SHIFT: u32 = 16;
-/// A [`Directory`] splits a set of cells into this many low cells and [`HIGH_CELLS`] high ones.
+/// A [`CohortDirectory`] splits a set of cells into this many low cells and [`HIGH_CELLS`] high ones.
 pub(crate) const LOW_CELLS: u32 = 13;
 pub(crate) const HIGH_CELLS: u32 = 12;
-/// How many cells' three-bit region numbers fit in one word of a [`Directory`] record.
+/// How many cells' three-bit region numbers fit in one word of a [`CohortDirectory`] record.
 pub(crate) const CELLS_IN_WORD: usize = 10;
 
 /// For each pattern size, each cohort's occupied cells and the lowest cell of its blank's region.
@@ -27,15 +27,15 @@ pub(crate) struct Cohorts {
     /// by set and blank, this is small enough to stay in the CPU cache.
     words: Box<[u32; 2 << 16]>,
     /// The lookup for shapes above 16 cells, which have too many sets of cells for `words`.
-    directory: Option<Directory>,
+    directory: Option<CohortDirectory>,
     members: Members,
 }
 
 /// Finds the cohort of up to six tiles on up to 25 cells, by first numbering their set of cells.
-pub(crate) struct Directory {
+pub(crate) struct CohortDirectory {
     /// A set's index in `records` is `low[its low cells] + high[its size and high cells]`.
     pub low: Box<[u16; 1 << LOW_CELLS]>,
-    pub high: Box<[u32; (SIX + 1) << HIGH_CELLS]>,
+    pub high: Box<[u32; (MOST_PATTERN_TILES + 1) << HIGH_CELLS]>,
     /// For each set, three words of region numbers by cell, then the cohort number of region 0.
     pub records: Vec<[u32; 4]>,
 }
@@ -47,7 +47,7 @@ impl Cohorts {
         if shape.is_packable() {
             cohorts.fill_words(sizes);
         } else {
-            cohorts.directory = Some(Directory::new(shape, sizes, &mut cohorts.members));
+            cohorts.directory = Some(CohortDirectory::new(shape, sizes, &mut cohorts.members));
         }
         cohorts
     }
@@ -114,7 +114,7 @@ impl Cohorts {
         &self.words
     }
 
-    pub fn directory(&self) -> Option<&Directory> {
+    pub fn directory(&self) -> Option<&CohortDirectory> {
         self.directory.as_ref()
     }
 
@@ -128,18 +128,19 @@ impl Cohorts {
     }
 }
 
-impl Directory {
+impl CohortDirectory {
     /// Numbers each size's sets in increasing order, so sets with equal high cells are adjacent.
-    fn new(shape: Shape, sizes: &[usize], members: &mut Members) -> Directory {
+    fn new(shape: Shape, sizes: &[usize], members: &mut Members) -> CohortDirectory {
         let (geometry, mut counts) = (Geometry::new(shape), [0; LOW_CELLS as usize + 1]);
         let low = Box::new(std::array::from_fn(|cells| {
             counts[cells.count_ones() as usize] += 1;
             counts[cells.count_ones() as usize] - 1
         }));
-        let mut directory = Directory { low, high: bytemuck::zeroed_box(), records: Vec::new() };
+        let mut directory =
+            CohortDirectory { low, high: bytemuck::zeroed_box(), records: Vec::new() };
         for set in sizes.iter().flat_map(|&size| geometry.sets(size)) {
             let size = set.count_ones() as usize;
-            let (low, high) = Directory::parts(set, size);
+            let (low, high) = CohortDirectory::parts(set, size);
             directory.high[high] = directory.records.len() as u32 - u32::from(directory.low[low]);
             let mut record = [0, 0, 0, members[size].len() as u32];
             for (number, region) in (0..).zip(geometry.regions(set)) {
@@ -162,7 +163,7 @@ impl Directory {
     /// The number of the cohort with the `size` cells of `occupied` and the blank in cell `blank`.
     #[inline]
     pub fn number(&self, occupied: u32, size: usize, blank: usize) -> usize {
-        let (low, high) = Directory::parts(occupied, size);
+        let (low, high) = CohortDirectory::parts(occupied, size);
         let record = &self.records[self.high[high] as usize + usize::from(self.low[low])];
         (record[3] + (record[blank / CELLS_IN_WORD % 4] >> (blank % CELLS_IN_WORD * 3) & 7))
             as usize

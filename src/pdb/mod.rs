@@ -24,14 +24,16 @@ pub(crate) mod tests;
 mod verify;
 mod walk;
 
-pub(crate) use automaton::{Automaton, Handle};
-pub(crate) use cohorts::{CELLS_IN_WORD, COHORT_SHIFT, Cohorts, Directory, HIGH_CELLS, LOW_CELLS};
+pub(crate) use automaton::{Automaton, AutomatonState};
+pub(crate) use cohorts::{
+    CELLS_IN_WORD, COHORT_SHIFT, CohortDirectory, Cohorts, HIGH_CELLS, LOW_CELLS,
+};
 pub(crate) use generate::{BuildContext, build_bytes, generate};
-#[cfg(test)]
-pub(crate) use partition::{Cut, Files};
 pub(crate) use partition::{MANIFEST, Partition};
+#[cfg(test)]
+pub(crate) use partition::{PatternLayout, StoredFiles};
 pub(crate) use pattern::Pattern;
-pub(crate) use rank::{REORDERED, SIX, factorial, passing_term, place};
+pub(crate) use rank::{MOST_PATTERN_TILES, RANK_AFTER_MOVE, factorial, passing_term, place};
 pub(crate) use table::{Entry, Probe, Table};
-pub(crate) use verify::samples_hold;
+pub(crate) use verify::verify_samples;
 pub(crate) use walk::values;

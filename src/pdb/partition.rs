@@ -12,7 +12,7 @@ const LISTED: [Partition; 2] = [Partition::SEVEN_EIGHT, Partition::LIGHT];
 /// The expected length, checksum and histogram of every stored file.
 pub(crate) const MANIFEST: &str = include_str!("../../pdb/manifest.tsv");
 
-/// The most tiles in a pattern of a [`Cut::Runs`] partition.
+/// The most tiles in a pattern of a [`PatternLayout::Runs`] partition.
 const LONGEST_RUN: usize = 6;
 
 /// A partition of a shape's tiles into patterns. Shapes of up to 16 cells have at most three
@@ -22,16 +22,16 @@ pub(crate) struct Partition {
     /// The name that tells this partition from others of the same shape.
     pub name: &'static str,
     pub shape: Shape,
-    pub cut: Cut,
+    pub cut: PatternLayout,
     /// The length of the longest move strings that the partition's automaton forbids.
     pub automaton_depth: usize,
     /// How the tables are stored, or `None` if they are built in memory on first use.
-    pub files: Option<Files>,
+    pub files: Option<StoredFiles>,
 }
 
 /// How a partition assigns cells to patterns.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Cut {
+pub(crate) enum PatternLayout {
     /// A square of letters from `A`, naming each cell's pattern. The goal's blank cell is removed.
     Drawn(&'static str),
     /// Patterns are runs of consecutive cells in reading order, starting from the last cell.
@@ -42,7 +42,7 @@ pub(crate) enum Cut {
 
 /// How a partition's tables are stored.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Files {
+pub(crate) struct StoredFiles {
     /// Each pattern's file name, where `#` stands for the cell of the pattern that the goal's blank
     /// takes. If this list is empty, files are named after their patterns' cells.
     pub tables: &'static [&'static str],
@@ -54,7 +54,7 @@ impl Partition {
     pub const SEVEN_EIGHT: Partition = Partition {
         name: "7-8",
         shape: Shape::FIFTEEN,
-        cut: Cut::Drawn(
+        cut: PatternLayout::Drawn(
             "BBBB
              BBBB
              AAAA
@@ -62,14 +62,14 @@ impl Partition {
         ),
         // Depth 14 saves 3% of the nodes, but has four times the states, which crowd the cache.
         automaton_depth: 12,
-        files: Some(Files { tables: &["4x4-8", "4x4-7-blank#"], manifest: MANIFEST }),
+        files: Some(StoredFiles { tables: &["4x4-8", "4x4-7-blank#"], manifest: MANIFEST }),
     };
 
     /// The 6-6-3 partition (`B` loses a cell to the blank). See `docs/performance.md` for others.
     pub const LIGHT: Partition = Partition {
         name: "light",
         shape: Shape::FIFTEEN,
-        cut: Cut::Drawn(
+        cut: PatternLayout::Drawn(
             "BBBB
              BBBC
              AAAC
@@ -82,14 +82,19 @@ impl Partition {
     /// The partitions of a `shape` of up to 16 cells, best first. The last needs no stored files.
     pub fn of(shape: Shape) -> impl Iterator<Item = Partition> + Clone {
         let listed = LISTED.into_iter().filter(move |partition| partition.shape == shape);
-        let runs =
-            Partition { name: "small", shape, cut: Cut::Runs, automaton_depth: 10, files: None };
+        let runs = Partition {
+            name: "small",
+            shape,
+            cut: PatternLayout::Runs,
+            automaton_depth: 10,
+            files: None,
+        };
         let is_needed = listed.clone().all(|partition| partition.files.is_some());
         listed.chain(is_needed.then_some(runs))
     }
 
     /// The six-tile partition for a `shape` of 17 to 25 cells. It may be of the transposed shape.
-    pub fn sixes(shape: Shape) -> Option<Partition> {
+    pub fn six_tile(shape: Shape) -> Option<Partition> {
         Partition::all_six_tile().find(|it| it.shape == shape || it.shape == shape.transposed())
     }
 
@@ -97,9 +102,9 @@ impl Partition {
         SIX_TILE_PARTITIONS.into_iter().map(|(name, width, height, drawings)| Partition {
             name,
             shape: Shape::known(width, height),
-            cut: Cut::SixTile(drawings),
+            cut: PatternLayout::SixTile(drawings),
             automaton_depth: 12,
-            files: Some(Files { tables: &[], manifest: MANIFEST }),
+            files: Some(StoredFiles { tables: &[], manifest: MANIFEST }),
         })
     }
 
@@ -122,14 +127,18 @@ impl Partition {
     /// Each alternative set of disjoint patterns, for a goal's `shape` and `blank` after symmetry.
     pub fn pattern_sets(self, shape: Shape, blank: usize) -> Vec<Vec<Pattern>> {
         let masks: Vec<Vec<u32>> = match self.cut {
-            Cut::Drawn(_) => vec![self.drawn_sets().map(|cells| cells & !(1 << blank)).collect()],
-            Cut::Runs => {
+            PatternLayout::Drawn(_) => {
+                vec![self.drawn_sets().map(|cells| cells & !(1 << blank)).collect()]
+            }
+            PatternLayout::Runs => {
                 let cells: Vec<_> = (0..shape.cells()).rev().filter(|&at| at != blank).collect();
                 // If a pattern left out fewer than two tiles, half its table would be unreachable.
                 let runs = cells.chunks((cells.len() - 2).min(LONGEST_RUN));
                 vec![runs.map(|run| run.iter().map(|&cell| 1 << cell).sum()).collect()]
             }
-            Cut::SixTile(drawings) => drawings.iter().map(|it| shifted(it, shape, blank)).collect(),
+            PatternLayout::SixTile(drawings) => {
+                drawings.iter().map(|it| shifted(it, shape, blank)).collect()
+            }
         };
         let patterns = |sets: Vec<u32>| sets.into_iter().map(|it| Pattern::new(shape, it, blank));
         masks.into_iter().map(|sets| patterns(sets).collect()).collect()
@@ -155,9 +164,9 @@ impl Partition {
         self.patterns(0..self.shape.cells())
     }
 
-    /// The cell mask of each letter of a [`Cut::Drawn`] partition. Other partitions yield none.
+    /// The cell mask of each letter of a [`PatternLayout::Drawn`] partition. Other partitions yield none.
     pub fn drawn_sets(self) -> impl Iterator<Item = u32> {
-        let drawing = if let Cut::Drawn(drawing) = self.cut { drawing } else { "" };
+        let drawing = if let PatternLayout::Drawn(drawing) = self.cut { drawing } else { "" };
         lettered(drawing.bytes().filter(u8::is_ascii_uppercase))
     }
 }

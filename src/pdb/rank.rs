@@ -58,15 +58,20 @@ impl Order {
     }
 }
 
-/// The most tiles in a pattern whose ranks [`REORDERED`] holds.
-pub(crate) const SIX: usize = 6;
+/// The most tiles in a pattern whose ranks [`RANK_AFTER_MOVE`] holds.
+pub(crate) const MOST_PATTERN_TILES: usize = 6;
 
 /// The new rank after a tile moves from place `from` to place `to`, at `36 * rank + 6 * from + to`.
 /// It also serves patterns of under six tiles, which rank as if the missing tiles came last.
-pub(crate) static REORDERED: Lazy<Vec<u16>> = Lazy::new(|| {
-    let moved =
-        |at: usize| Order::unrank(SIX, at / (SIX * SIX)).moved(at / SIX % SIX, at % SIX).rank;
-    (0..FACTORIALS[SIX] * SIX * SIX).map(moved).collect()
+pub(crate) static RANK_AFTER_MOVE: Lazy<Vec<u16>> = Lazy::new(|| {
+    let moved = |at: usize| {
+        Order::unrank(MOST_PATTERN_TILES, at / (MOST_PATTERN_TILES * MOST_PATTERN_TILES))
+            .moved(at / MOST_PATTERN_TILES % MOST_PATTERN_TILES, at % MOST_PATTERN_TILES)
+            .rank
+    };
+    (0..FACTORIALS[MOST_PATTERN_TILES] * MOST_PATTERN_TILES * MOST_PATTERN_TILES)
+        .map(moved)
+        .collect()
 });
 
 fn insert(tiles: u32, place: usize, tile: u32) -> u32 {

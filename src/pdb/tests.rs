@@ -78,7 +78,7 @@ fn each_shape_of_17_to_25_cells_has_drawings_for_every_goal() {
     let shapes =
         (2..13).flat_map(|width| (2..13).flat_map(move |height| Shape::new(width, height)));
     for shape in shapes.filter(|shape| (17..=25).contains(&shape.cells())) {
-        let partition = Partition::sixes(shape).unwrap();
+        let partition = Partition::six_tile(shape).unwrap();
         for blank in 0..shape.cells() {
             let symmetry = partition.symmetries(shape, blank)[0];
             let blank = symmetry.cell(blank);
@@ -86,7 +86,10 @@ fn each_shape_of_17_to_25_cells_has_drawings_for_every_goal() {
             assert!(pattern_sets.len() >= 2);
             for patterns in pattern_sets {
                 assert!(covers_each_cell_once(&patterns, blank, shape), "{partition:?}");
-                assert!(patterns.len() <= 4 && patterns.iter().all(|one| one.tiles() <= SIX));
+                assert!(
+                    patterns.len() <= 4
+                        && patterns.iter().all(|one| one.tiles() <= MOST_PATTERN_TILES)
+                );
             }
         }
     }
@@ -96,9 +99,9 @@ fn each_shape_of_17_to_25_cells_has_drawings_for_every_goal() {
 fn a_walk_through_a_table_with_wrong_bits_fails() {
     let pattern = Pattern::new(Shape::FIFTEEN, 0xf800, 0);
     let mut rows = build(pattern, 1).0;
-    assert!(samples_hold(&table_of(pattern), 200));
+    assert!(verify_samples(&table_of(pattern), 200));
     rows.iter_mut().step_by(50).for_each(|byte| *byte ^= 0x10);
-    assert!(!samples_hold(&Table::new(pattern, cohorts_of(pattern), rows.into()).unwrap(), 200));
+    assert!(!verify_samples(&Table::new(pattern, cohorts_of(pattern), rows.into()).unwrap(), 200));
 }
 
 #[test]

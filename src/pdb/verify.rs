@@ -11,7 +11,7 @@ use super::{
 
 /// Checks `samples` random entries. Each must walk downhill to the goal, in a number of moves that
 /// agrees with its stored bit and differs by exactly 1 from that of each neighbouring entry.
-pub(crate) fn samples_hold(table: &Table, samples: usize) -> bool {
+pub(crate) fn verify_samples(table: &Table, samples: usize) -> bool {
     let mut rng = ChaCha8Rng::seed_from_u64(table.pattern.cells.into());
     let members = table.cohorts().members(table.pattern.tiles());
     (0..samples).all(|_| {

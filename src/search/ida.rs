@@ -10,7 +10,7 @@ use crate::{
     backend::{
         Backend, CpuBackend, Iteration, IterationResult, Node, PathPrefix, SearchMode, Work,
     },
-    heuristic::Stages,
+    heuristic::Incremental,
     pdb::Automaton,
     puzzle::{Grid, Move, MoveSet, Puzzle},
     runtime::{Reason, TaskContext},
@@ -22,10 +22,10 @@ pub(super) const LONGEST: usize = 200;
 const FORECAST_NODES: u64 = 1 << 27;
 
 /// Reads the first optimal solution off a heuristic, in a state for which the heuristic is exact.
-type ReadSolution<H> = fn(&H, &<H as Stages>::State) -> Option<Vec<Move>>;
+type ReadSolution<H> = fn(&H, &<H as Incremental>::State) -> Option<Vec<Move>>;
 
 /// What IDA* needs for one goal, whatever the board.
-pub(crate) struct Space<H: Stages, B = CpuBackend<<H as Stages>::State>> {
+pub(crate) struct Space<H: Incremental, B = CpuBackend<<H as Incremental>::State>> {
     pub heuristic: Arc<H>,
     pub backend: B,
     pub read_solution: ReadSolution<H>,
@@ -35,14 +35,14 @@ pub(crate) struct Space<H: Stages, B = CpuBackend<<H as Stages>::State>> {
     plain_automaton: OnceLock<Arc<Automaton>>,
 }
 
-impl<H: Stages, B> Space<H, B> {
+impl<H: Incremental, B> Space<H, B> {
     pub fn new(heuristic: Arc<H>, backend: B, automaton: Option<Arc<Automaton>>) -> Self {
         let plain_automaton = OnceLock::new();
         Space { heuristic, backend, read_solution: |_, _| None, automaton, plain_automaton }
     }
 }
 
-pub(crate) struct Ida<'a, H: Stages, B = CpuBackend<<H as Stages>::State>> {
+pub(crate) struct Ida<'a, H: Incremental, B = CpuBackend<<H as Incremental>::State>> {
     space: Arc<Space<H, B>>,
     context: &'a TaskContext,
     /// The puzzle whose goal is sought. The search may have moved on from its board.
@@ -60,7 +60,7 @@ pub(crate) struct Ida<'a, H: Stages, B = CpuBackend<<H as Stages>::State>> {
     generated_before: [u64; 2],
 }
 
-impl<'a, H: Stages, B: Backend<H::State>> Ida<'a, H, B> {
+impl<'a, H: Incremental, B: Backend<H::State>> Ida<'a, H, B> {
     /// A search for the goal of `puzzle`, from a `board` that has this `state`.
     pub fn new(
         space: Arc<Space<H, B>>,
@@ -157,7 +157,7 @@ impl<'a, H: Stages, B: Backend<H::State>> Ida<'a, H, B> {
     }
 }
 
-impl<H: Stages, B: Backend<H::State>> Search for Ida<'_, H, B> {
+impl<H: Incremental, B: Backend<H::State>> Search for Ida<'_, H, B> {
     fn estimate(&self) -> usize {
         self.space.heuristic.estimate(&self.state).into()
     }

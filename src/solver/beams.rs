@@ -48,7 +48,7 @@ impl<'a> Beams<'a> {
         job.make_room_for_result().await?;
         let lease = job.result.lease_in_order(budget, context, bytes).await?;
         let _memory = (lease, Budget::claim(context, Purpose::Client, bytes));
-        bounds.offer(context.off_the_clock(BeamRun::placing(puzzle, context).carry_out()).await?);
+        bounds.offer(context.off_the_clock(BeamRun::without_beams(puzzle, context).solve()).await?);
         let (effort, work) = (Effort::MIN, Work::default());
         Ok(Beams { job, puzzle, first, effort, widest: effort, has_room: true, work, _memory })
     }
@@ -86,7 +86,7 @@ impl<'a> Beams<'a> {
             budget.check_room(context, Purpose::Large, bytes).map_err(|_| Reason::Memory)?;
             let _lease = budget.wait_for_lease(context, Purpose::Large, bytes).await?;
             let _running = budget.running();
-            let offering = runs.carry_out(|moves| {
+            let offering = runs.solve(|moves| {
                 // The bound says nothing of a solution whose first move the proof leaves out.
                 if moves.first().is_some_and(|&step| !self.first.contains(step)) {
                     bounds.lower = bounds.lower.min(moves.len());

@@ -57,7 +57,7 @@ pub(super) fn choose(
             only_packed(puzzle, options, "A*")?
         }
         _ if let Some(effort) = options.effort => Method::Beams(effort, None),
-        _ => match Partition::sixes(shape) {
+        _ => match Partition::six_tile(shape) {
             Some(partition) if options.heuristic == Heuristic::Pdb && !light_tables => {
                 Method::Beams(BEFORE_TABLES, Some(partition))
             }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     backend::{SearchMode, Work},
-    heuristic::{Classic, Estimator, Heuristic, OrientedPartition, Partial},
+    heuristic::{Classic, Estimator, Heuristic, OrientedPartition, PartialHeuristic},
     pdb::{Partition, partial::Selection},
     puzzle::{Board, Move, MoveSet, PartialGoal, Puzzle},
     runtime::Reason,
@@ -210,12 +210,13 @@ impl<'a> Proof<'a> {
     }
 
     async fn partial(&mut self, goal: PartialGoal, tables: &PartialSet) -> Result<(), Error> {
-        let heuristic =
-            Arc::new(Partial::new(goal, tables.selection, &tables.tables).ok_or(Error::Internal)?);
+        let heuristic = Arc::new(
+            PartialHeuristic::new(goal, tables.selection, &tables.tables).ok_or(Error::Internal)?,
+        );
         let start = heuristic.evaluate(&self.puzzle.board()).ok_or(Error::Internal)?;
         let backend = self.job.cpu().portable(heuristic.clone());
         let mut space = Space::new(heuristic.clone(), backend, Some(tables.automaton.clone()));
-        space.read_solution = Partial::solution;
+        space.read_solution = PartialHeuristic::solution;
         let allowance = match self.options.effort {
             Some(effort) => follow_up_nodes(effort, self.puzzle) / PARTIAL_SHARE,
             None if self.is_brief_review() => REVIEW_NODES / PARTIAL_SHARE,

@@ -2,7 +2,7 @@
 
 use super::{AllSolutions, Error, Job, Options, Question, Solution, Trace, proof::Proof};
 use crate::{
-    heuristic::Stages,
+    heuristic::Incremental,
     puzzle::{Move, Puzzle},
     runtime::Reason,
     search::Ida,
@@ -45,7 +45,7 @@ pub(crate) async fn solve_all(
 }
 
 /// How many solutions of `length` moves there are, and the first `most` of them.
-pub(super) async fn list_solutions<H: Stages>(
+pub(super) async fn list_solutions<H: Incremental>(
     job: &Job,
     ida: &mut Ida<'_, H>,
     length: usize,

@@ -4,8 +4,8 @@ use std::sync::{Arc, Weak};
 
 use super::{
     Store, StoreError, TableFile, TableKind, TableSet,
-    catalog::Holds,
-    file::Mapped,
+    catalog::FileContents,
+    file::MappedTable,
     folder::charged,
     kinds::{Family, LoadPlan, TableKey},
 };
@@ -39,7 +39,7 @@ pub(crate) struct AdditiveSet {
 /// One pattern's table, which every set that has the pattern shares.
 struct PatternTable {
     table: Arc<Table>,
-    mapped: Option<Arc<Mapped>>,
+    mapped: Option<Arc<MappedTable>>,
 }
 
 /// What all the sets of a partition share.
@@ -188,7 +188,7 @@ impl AdditivePlan {
     fn make_common(&self, store: &Store, lease: &mut Lease) -> Result<CommonParts, StoreError> {
         let Partition { shape, automaton_depth, files, .. } = self.partition;
         let automaton = match files {
-            Some(_) => store.open_automaton(TableFile(Holds::Automaton(self.partition)))?,
+            Some(_) => store.open_automaton(TableFile(FileContents::Automaton(self.partition)))?,
             None => Automaton::new(shape, automaton_depth),
         };
         let mut sizes: Vec<_> =
@@ -203,7 +203,7 @@ impl AdditivePlan {
     }
 
     fn file(&self, pattern: Pattern) -> TableFile {
-        TableFile(Holds::Table(self.partition, pattern))
+        TableFile(FileContents::Table(self.partition, pattern))
     }
 
     fn common_bytes(&self) -> usize {

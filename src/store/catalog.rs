@@ -10,10 +10,10 @@ use crate::{
 
 /// One stored file: a table, or the duplicate-move automaton.
 #[derive(Clone, Copy, Debug)]
-pub struct TableFile(pub(super) Holds);
+pub struct TableFile(pub(super) FileContents);
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Holds {
+pub(super) enum FileContents {
     Table(Partition, Pattern),
     Automaton(Partition),
     Multi,
@@ -24,7 +24,7 @@ impl TableFile {
     pub const USUAL_SET: &str = Partition::SEVEN_EIGHT.name;
     /// The name of the set that holds the multi-tile metric's table.
     pub const MULTI_SET: &str = "multi";
-    pub(super) const MULTI: TableFile = TableFile(Holds::Multi);
+    pub(super) const MULTI: TableFile = TableFile(FileContents::Multi);
 
     /// The names of all sets of tables that can be stored.
     pub fn sets() -> impl Iterator<Item = &'static str> {
@@ -53,16 +53,17 @@ impl TableFile {
         partition: Partition,
         patterns: Vec<Pattern>,
     ) -> impl Iterator<Item = TableFile> {
-        let tables = patterns.into_iter().map(move |pattern| Holds::Table(partition, pattern));
-        tables.chain([Holds::Automaton(partition)]).map(TableFile)
+        let tables =
+            patterns.into_iter().map(move |pattern| FileContents::Table(partition, pattern));
+        tables.chain([FileContents::Automaton(partition)]).map(TableFile)
     }
 
     /// The file's name, which includes the format version.
     pub fn name(self) -> String {
         let stem = match self.0 {
-            Holds::Table(partition, pattern) => table_stem(partition, pattern),
-            Holds::Automaton(partition) => format!("{}-moves", partition.shape),
-            Holds::Multi => format!("{}-{}", Shape::FIFTEEN, TableFile::MULTI_SET),
+            FileContents::Table(partition, pattern) => table_stem(partition, pattern),
+            FileContents::Automaton(partition) => format!("{}-moves", partition.shape),
+            FileContents::Multi => format!("{}-{}", Shape::FIFTEEN, TableFile::MULTI_SET),
         };
         format!("{stem}.v{FORMAT_VERSION}.pdb")
     }
@@ -70,9 +71,9 @@ impl TableFile {
     /// A description of the file's contents, for messages.
     pub fn contents(self) -> &'static str {
         match self.0 {
-            Holds::Table(..) => "an additive pattern database",
-            Holds::Automaton(_) => "the duplicate-move automaton",
-            Holds::Multi => "the table of the multi-tile metric",
+            FileContents::Table(..) => "an additive pattern database",
+            FileContents::Automaton(_) => "the duplicate-move automaton",
+            FileContents::Multi => "the table of the multi-tile metric",
         }
     }
 
@@ -89,29 +90,31 @@ impl TableFile {
     pub(super) fn body_bytes(self) -> usize {
         let listed = self.listed().and_then(|line| line.split('\t').nth(1)?.parse().ok());
         listed.unwrap_or_else(|| match self.0 {
-            Holds::Table(_, pattern) => Table::bytes(pattern, cohorts(pattern)),
-            Holds::Automaton(_) => self.build_bytes(),
-            Holds::Multi => multi::BYTES,
+            FileContents::Table(_, pattern) => Table::bytes(pattern, cohorts(pattern)),
+            FileContents::Automaton(_) => self.build_bytes(),
+            FileContents::Multi => multi::BYTES,
         })
     }
 
     /// The peak memory for building the file's contents.
     pub(super) fn build_bytes(self) -> usize {
         match self.0 {
-            Holds::Table(_, pattern) => {
+            FileContents::Table(_, pattern) => {
                 Cohorts::bytes(pattern.shape) + build_bytes(pattern, cohorts(pattern))
             }
-            Holds::Automaton(set) => Automaton::build_bytes(set.shape, set.automaton_depth),
-            Holds::Multi => multi::BUILD_BYTES,
+            FileContents::Automaton(set) => Automaton::build_bytes(set.shape, set.automaton_depth),
+            FileContents::Multi => multi::BUILD_BYTES,
         }
     }
 
     /// A header with only the fields that identify this file's contents: shape, cells and blank.
     pub(super) fn identity(self) -> Header {
         let (cells, blank) = match self.0 {
-            Holds::Table(_, pattern) => (pattern.cells, pattern.blank),
-            Holds::Automaton(_) => (0, 0),
-            Holds::Multi => (multi::FOLLOWED.0.iter().fold(0, |cells, cell| cells | 1 << cell), 15),
+            FileContents::Table(_, pattern) => (pattern.cells, pattern.blank),
+            FileContents::Automaton(_) => (0, 0),
+            FileContents::Multi => {
+                (multi::FOLLOWED.0.iter().fold(0, |cells, cell| cells | 1 << cell), 15)
+            }
         };
         let shape = (self.shape().width() as u8, self.shape().height() as u8);
         Header { shape, cells, blank, ..Header::default() }
@@ -137,8 +140,10 @@ impl TableFile {
 
     fn partition(self) -> Option<Partition> {
         match self.0 {
-            Holds::Table(partition, _) | Holds::Automaton(partition) => Some(partition),
-            Holds::Multi => None,
+            FileContents::Table(partition, _) | FileContents::Automaton(partition) => {
+                Some(partition)
+            }
+            FileContents::Multi => None,
         }
     }
 

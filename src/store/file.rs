@@ -16,7 +16,7 @@ use super::{Fault, Header, StoreError, TableFile, header::HEADER_BYTES, partial_
 use crate::runtime::{HUGE_PAGE, for_each_parallel, sync::Mutex};
 
 /// A table file that has been memory-mapped and has passed its checksum.
-pub(super) struct Mapped {
+pub(super) struct MappedTable {
     pub header: Header,
     file: File,
     /// The file's metadata when it was last known to be intact, or `None` once it has changed.
@@ -27,9 +27,13 @@ pub(super) struct Mapped {
     map: Mmap,
 }
 
-impl Mapped {
+impl MappedTable {
     /// Maps the file at `path` and verifies all of it. Needs no lock and no write access.
-    pub fn open(path: &Path, expected: TableFile, threads: usize) -> Result<Mapped, StoreError> {
+    pub fn open(
+        path: &Path,
+        expected: TableFile,
+        threads: usize,
+    ) -> Result<MappedTable, StoreError> {
         let faulty = |fault| StoreError::Faulty { path: path.into(), fault };
         let unreadable = |source: io::Error| match source.kind() {
             ErrorKind::NotFound | ErrorKind::NotADirectory => faulty(Fault::Missing),
@@ -62,7 +66,7 @@ impl Mapped {
         {
             return Err(faulty(Fault::Damaged));
         }
-        Ok(Mapped {
+        Ok(MappedTable {
             header,
             file,
             good: Some(then).into(),

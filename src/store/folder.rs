@@ -15,13 +15,13 @@ use bytes::Bytes;
 
 use super::{
     Fault, Header, StoreError, TableFile,
-    catalog::Holds,
-    file::{self, Mapped},
+    catalog::FileContents,
+    file::{self, MappedTable},
     header::HEADER_BYTES,
     lock, partial_file,
 };
 use crate::{
-    pdb::{Automaton, BuildContext, Cohorts, Table, generate, multi, samples_hold},
+    pdb::{Automaton, BuildContext, Cohorts, Table, generate, multi, verify_samples},
     runtime::{Budget, Lease, Purpose},
 };
 
@@ -91,7 +91,7 @@ impl Store {
     /// Checks `file` against its own checksum, but not the manifest, and returns its header.
     pub fn inspect(&self, file: TableFile) -> Result<Header, StoreError> {
         let _lease = self.lease_to_load(file)?;
-        Ok(Mapped::open(&self.path(file), file, self.threads)?.header)
+        Ok(MappedTable::open(&self.path(file), file, self.threads)?.header)
     }
 
     /// Checks `file` against its checksum and the manifest, and walks a sample of an additive
@@ -99,14 +99,18 @@ impl Store {
     pub fn verify(&self, file: TableFile) -> Result<(), StoreError> {
         let mut lease = self.lease_to_load(file)?;
         let pattern = match file.0 {
-            Holds::Table(_, pattern) => pattern,
-            Holds::Automaton(_) => return self.open_automaton(file).map(drop),
-            Holds::Multi => return self.open(file).map(drop),
+            FileContents::Table(_, pattern) => pattern,
+            FileContents::Automaton(_) => return self.open_automaton(file).map(drop),
+            FileContents::Multi => return self.open(file).map(drop),
         };
         let cohorts = Arc::new(Cohorts::new(pattern.shape, &[pattern.tiles()]));
         let (table, _) =
             self.open_table(file, &mut lease, |rows| Table::new(pattern, cohorts, rows))?;
-        if samples_hold(&table, SAMPLES) { Ok(()) } else { Err(self.faulty(file, Fault::Damaged)) }
+        if verify_samples(&table, SAMPLES) {
+            Ok(())
+        } else {
+            Err(self.faulty(file, Fault::Damaged))
+        }
     }
 
     /// Builds whichever of `files` are missing or faulty, and returns how many that was.
@@ -131,7 +135,7 @@ impl Store {
         file: TableFile,
         lease: &mut Lease,
         made_of: impl FnOnce(Bytes) -> Option<T>,
-    ) -> Result<(T, Arc<Mapped>), StoreError> {
+    ) -> Result<(T, Arc<MappedTable>), StoreError> {
         let mapped = Arc::new(self.open(file)?);
         let table = made_of(charged(mapped.clone(), |mapped| mapped.body(), lease));
         Ok((table.ok_or_else(|| self.faulty(file, Fault::Damaged))?, mapped))
@@ -200,8 +204,8 @@ impl Store {
     }
 
     /// Opens a file that is whole, and is the one that the manifest lists.
-    fn open(&self, file: TableFile) -> Result<Mapped, StoreError> {
-        let mapped = Mapped::open(&self.path(file), file, self.threads)?;
+    fn open(&self, file: TableFile) -> Result<MappedTable, StoreError> {
+        let mapped = MappedTable::open(&self.path(file), file, self.threads)?;
         let is_listed = file.matches_manifest(&mapped.header);
         if is_listed { Ok(mapped) } else { Err(self.faulty(file, Fault::Outdated)) }
     }
@@ -224,16 +228,16 @@ impl Store {
         let progress = &|done, total| (self.observer)(Event::Progress(done, total));
         let build = BuildContext { threads: self.threads, cancelled: &self.cancelled, progress };
         match file.0 {
-            Holds::Table(_, pattern) => {
+            FileContents::Table(_, pattern) => {
                 let cohorts = Cohorts::new(pattern.shape, &[pattern.tiles()]);
                 let (mut image, histogram) = generate(pattern, &cohorts, HEADER_BYTES, build)?;
                 publish(&mut image, histogram)
             }
-            Holds::Automaton(partition) => {
+            FileContents::Automaton(partition) => {
                 let body = Automaton::new(partition.shape, partition.automaton_depth).to_bytes();
                 publish(&mut [vec![0; HEADER_BYTES], body].concat(), Vec::new())
             }
-            Holds::Multi => publish(&mut multi::generate(HEADER_BYTES, build)?, Vec::new()),
+            FileContents::Multi => publish(&mut multi::generate(HEADER_BYTES, build)?, Vec::new()),
         }
     }
 

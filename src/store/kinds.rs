@@ -5,7 +5,7 @@ use std::{any::Any, sync::Arc};
 use super::{
     Store, StoreError, TableFile,
     additive::{SHARED_BYTES, SharedParts},
-    file::Mapped,
+    file::MappedTable,
 };
 use crate::{
     pdb::{
@@ -27,7 +27,7 @@ pub(crate) trait TableKind: Copy + Send {
 
 /// All the tables that one search needs.
 pub(crate) trait TableSet: Any + Send + Sync {
-    /// Whether the set's files still hold what was checked: see [`Mapped::is_intact`].
+    /// Whether the set's files still hold what was checked: see [`MappedTable::is_intact`].
     fn is_intact(&self, suspect: bool) -> bool;
     /// Offers the set's parts to other sets of its family.
     fn share_parts(&self, _: &mut SharedParts) {}
@@ -91,8 +91,8 @@ impl Family {
 pub(crate) struct MultiKind;
 
 pub(crate) struct MultiSet {
-    pub table: multi::Table,
-    mapped: Arc<Mapped>,
+    pub table: multi::MultiTable,
+    mapped: Arc<MappedTable>,
 }
 
 impl TableKind for MultiKind {
@@ -106,7 +106,8 @@ impl TableKind for MultiKind {
 
     fn plan(self, _: &SharedParts) -> LoadPlan {
         let load: Box<Loader> = Box::new(|store, lease| {
-            let (table, mapped) = store.open_table(TableFile::MULTI, lease, multi::Table::new)?;
+            let (table, mapped) =
+                store.open_table(TableFile::MULTI, lease, multi::MultiTable::new)?;
             Ok(Arc::new(MultiSet { table, mapped }))
         });
         LoadPlan { bytes: multi::BYTES, files: vec![TableFile::MULTI], load }
@@ -122,7 +123,7 @@ impl TableSet for MultiSet {
 /// The tables of a partial goal, which are built in memory.
 pub(crate) struct PartialSet {
     pub selection: Selection,
-    pub tables: Vec<Arc<partial::Table>>,
+    pub tables: Vec<Arc<partial::SubgoalTable>>,
     pub automaton: Arc<Automaton>,
     _lease: Lease,
 }
@@ -141,7 +142,8 @@ impl TableKind for Selection {
         let load: Box<Loader> = Box::new(move |store, lease| {
             let subgoals = self.tables();
             let automaton = Arc::new(Automaton::new(self.whole.shape, self.automaton_depth()));
-            let build = |&subgoal| partial::Table::build(subgoal, store.threads).map(Arc::new);
+            let build =
+                |&subgoal| partial::SubgoalTable::build(subgoal, store.threads).map(Arc::new);
             let tables: Result<_, _> = subgoals.iter().map(build).collect();
             let tables = tables.map_err(|_| StoreError::MemoryRefused)?;
             let bytes: usize = subgoals.into_iter().map(Subgoal::bytes).sum();

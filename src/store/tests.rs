@@ -4,7 +4,7 @@ use std::{fs, path::Path, sync::Arc, time::Duration};
 
 use super::{AdditiveKind, Store, TableCache, TableFile, bytes_for_one_goal};
 use crate::{
-    pdb::{Cut, Files, Partition},
+    pdb::{Partition, PatternLayout, StoredFiles},
     puzzle::Shape,
     runtime::{Budget, Pool, Purpose},
 };
@@ -12,8 +12,8 @@ use crate::{
 /// A small stored partition, whose manifest is taken from a first build in `folder`.
 fn stored(name: &'static str, drawing: &'static str, folder: &Path) -> Partition {
     let stem = |letter| &*format!("4x4-{name}-{letter}#").leak();
-    let files = Files { tables: ["a", "b", "c"].map(stem).to_vec().leak(), manifest: "" };
-    let (shape, cut) = (Shape::FIFTEEN, Cut::Drawn(drawing));
+    let files = StoredFiles { tables: ["a", "b", "c"].map(stem).to_vec().leak(), manifest: "" };
+    let (shape, cut) = (Shape::FIFTEEN, PatternLayout::Drawn(drawing));
     let partition = Partition { name, shape, cut, automaton_depth: 6, files: Some(files) };
     let store = Store::new(folder.into(), 2, Budget::new(1 << 30), Arc::new(|_| {}));
     let all: Vec<TableFile> = TableFile::of(partition, partition.every_pattern()).collect();
@@ -21,7 +21,10 @@ fn stored(name: &'static str, drawing: &'static str, folder: &Path) -> Partition
     let lines: Vec<_> =
         all.iter().map(|&file| file.manifest_line(&store.inspect(file).unwrap())).collect();
     all.iter().for_each(|&file| fs::remove_file(store.path(file)).unwrap());
-    Partition { files: Some(Files { manifest: lines.join("\n").leak(), ..files }), ..partition }
+    Partition {
+        files: Some(StoredFiles { manifest: lines.join("\n").leak(), ..files }),
+        ..partition
+    }
 }
 
 #[test]

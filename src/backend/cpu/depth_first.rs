@@ -4,11 +4,11 @@
 
 use crate::{
     backend::{Counts, Iteration, IterationResult, Node, PathPrefix},
-    heuristic::Stages,
+    heuristic::Incremental,
 };
 
 /// Runs `iteration` to its first solution, one child at a time.
-pub(super) fn run<H: Stages>(
+pub(super) fn run<H: Incremental>(
     heuristic: &H,
     root: &Node<H::State>,
     iteration: &Iteration,
@@ -21,7 +21,7 @@ pub(super) fn run<H: Stages>(
 }
 
 /// The first solution that goes through `node`.
-fn descend<H: Stages>(
+fn descend<H: Incremental>(
     heuristic: &H,
     node: &Node<H::State>,
     iteration: &Iteration,

@@ -25,7 +25,7 @@ use super::{
 };
 use crate::{
     backend::{Iteration, IterationResult, Node},
-    heuristic::{Additive, SevenEight, View},
+    heuristic::{Additive, SevenEight, SplitState},
     runtime::{Reason, TaskContext, sync::Mutex},
 };
 
@@ -46,7 +46,7 @@ impl<State> Exchange<State> {
 pub(crate) struct Interleaver {
     tables: SevenEight,
     kernel: VectorKernel<SevenEight>,
-    exchange: Arc<Exchange<[View; 2]>>,
+    exchange: Arc<Exchange<[SplitState; 2]>>,
 }
 
 /// A search that is suspended, with the iteration that it waits for.
@@ -62,7 +62,7 @@ struct Suspended<F> {
 impl Interleaver {
     /// An interleaver for the searches on `backend`, if there is a vector kernel for `heuristic`.
     pub fn attach(
-        backend: &mut CpuBackend<[View; 2]>,
+        backend: &mut CpuBackend<[SplitState; 2]>,
         heuristic: &Additive,
     ) -> Option<Interleaver> {
         let Cpu { kernel, .. } = *backend.cpu;
@@ -154,7 +154,7 @@ impl Interleaver {
         let generated = slices.iter().map(|slice| slice.counts.generated as u32).sum::<u32>();
         let time = began.elapsed();
         for (slice, (result, own_time)) in slices.iter().zip(totals) {
-            result.add(slice, size_of::<Node<[View; 2]>>());
+            result.add(slice, size_of::<Node<[SplitState; 2]>>());
             *own_time += time * slice.counts.generated as u32 / generated.max(1);
         }
     }

@@ -25,7 +25,7 @@ pub(crate) use slice::{BatchSizes, KernelFn, TimeSlice};
 use self::{interleaved::Exchange, shared::SharedIteration};
 use super::{Backend, Iteration, IterationResult, Node, SearchMode};
 use crate::{
-    heuristic::{Additive, PartitionPair, Planes, SevenEight, Stages, View},
+    heuristic::{Additive, Incremental, PartitionPair, PartitionState, SevenEight, SplitState},
     puzzle::Shape,
     runtime::{
         Budget, Lease, ParallelWork, Permit, Permits, Purpose, Reason, Refusal, Running,
@@ -71,7 +71,7 @@ impl Cpu {
     }
 
     /// A back end for a heuristic that has no vector kernel.
-    pub fn portable<H: Stages>(self: &Arc<Self>, heuristic: Arc<H>) -> CpuBackend<H::State> {
+    pub fn portable<H: Incremental>(self: &Arc<Self>, heuristic: Arc<H>) -> CpuBackend<H::State> {
         self.with_kernel(portable::kernel(heuristic))
     }
 
@@ -80,7 +80,7 @@ impl Cpu {
         self: &Arc<Self>,
         heuristic: Arc<Additive>,
         shape: Shape,
-    ) -> CpuBackend<[View; 2]> {
+    ) -> CpuBackend<[SplitState; 2]> {
         if let Some((run, tables)) = self.kernel.detect().zip(SevenEight::new(&heuristic)) {
             return self.with_kernel(simd::kernel(run, Arc::new(tables)));
         }
@@ -97,7 +97,7 @@ impl Cpu {
     pub fn partition_pair(
         self: &Arc<Self>,
         heuristic: Arc<PartitionPair>,
-    ) -> CpuBackend<[Planes; 2]> {
+    ) -> CpuBackend<[PartitionState; 2]> {
         match self.kernel.detect() {
             Some(run) => self.with_kernel(simd::kernel(run, heuristic)),
             None => self.portable(heuristic),

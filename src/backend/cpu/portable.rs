@@ -7,13 +7,13 @@
 use std::sync::Arc;
 
 use super::slice::{BatchSizes, KernelFn, TimeSlice};
-use crate::{backend::Node, heuristic::Stages, puzzle::Move};
+use crate::{backend::Node, heuristic::Incremental, puzzle::Move};
 
-pub(super) fn kernel<H: Stages>(heuristic: Arc<H>) -> KernelFn<H::State> {
+pub(super) fn kernel<H: Incremental>(heuristic: Arc<H>) -> KernelFn<H::State> {
     Arc::new(move |stack, slice| run(&*heuristic, stack, slice))
 }
 
-fn run<H: Stages>(heuristic: &H, stack: &mut Vec<Node<H::State>>, slice: &mut TimeSlice) {
+fn run<H: Incremental>(heuristic: &H, stack: &mut Vec<Node<H::State>>, slice: &mut TimeSlice) {
     let (mut entries, mut children, mut probes) = (Vec::new(), Vec::new(), Vec::new());
     while let Some(size) = slice.next_batch(stack.len(), BatchSizes::NARROW) {
         let parents = &stack[stack.len() - size..];
@@ -73,7 +73,7 @@ fn list_children(sets: impl Iterator<Item = u8>, entries: &mut [u16]) -> usize {
 }
 
 /// The children of a batch. Each pass is a function of its own, to have all the registers.
-struct Batch<'a, 'b, H: Stages> {
+struct Batch<'a, 'b, H: Incremental> {
     heuristic: &'a H,
     /// For each child still within the bound, its index above two bits for its move. Only
     /// `begin` makes entries, and later passes only drop some.
@@ -95,7 +95,7 @@ unsafe fn unpack<T>(entry: u16, children: &mut [T]) -> (&mut T, Move) {
     (unsafe { children.get_unchecked_mut(usize::from(entry >> 2)) }, Move::from_bits(entry.into()))
 }
 
-impl<'a, 'b, H: Stages> Batch<'a, 'b, H> {
+impl<'a, 'b, H: Incremental> Batch<'a, 'b, H> {
     /// Makes the children that [`list_children`] has put in `entries`, and begins their first stage.
     #[inline(never)]
     fn begin(

@@ -8,8 +8,9 @@
 use std::{array::from_fn, collections::HashMap, io, sync::atomic::Ordering::Relaxed};
 
 use super::{
-    BAND_LIMITS, BYTES, FOLLOWED, Numbering, Pick, Plain, STEPS, Shuffle, few_among,
+    BAND_LIMITS, BYTES, ByteShuffle, FOLLOWED, Numbering, PortableShuffle, STEPS, Shuffle,
     numbering::{BLOCKS, GroupOrders, ORDERS_OF_FEW, ORDERS_OF_MANY, SETS},
+    small_group_mask,
 };
 use crate::{
     pdb::BuildContext,
@@ -104,12 +105,15 @@ pub(crate) fn generate(prefix: usize, build: BuildContext) -> io::Result<Arena<u
 /// The start entries at `depth`: the goal's row class at 0, its column class's neighbours at 1.
 fn seeds(depth: u8) -> Vec<usize> {
     let index = |line: usize, places| {
-        Numbering::get().index::<Plain>(line as u8, few_among(places), places) as usize
+        Numbering::get().index::<PortableShuffle>(line as u8, small_group_mask(places), places)
+            as usize
     };
-    let in_columns = Plain::pick(STEPS[3][3], FOLLOWED);
+    let in_columns = PortableShuffle::pick(STEPS[3][3], FOLLOWED);
     match depth {
         0 => vec![index(3, FOLLOWED)],
-        1 => (0..4).map(|row| index(row, Plain::pick(STEPS[row][3], in_columns))).collect(),
+        1 => {
+            (0..4).map(|row| index(row, PortableShuffle::pick(STEPS[row][3], in_columns))).collect()
+        }
         _ => Vec::new(),
     }
 }
@@ -135,7 +139,8 @@ fn increment_entries(block: &BitBlock, entries: &mut [u8]) {
 impl BlockMaps {
     fn columns(&mut self, column: usize) -> Vec<ColumnSlides> {
         // For each row, the new place of each tile when the blank goes there from row 1.
-        let slides: [Shuffle; 4] = from_fn(|row| Plain::pick(STEPS[row][column], STEPS[column][1]));
+        let slides: [Shuffle; 4] =
+            from_fn(|row| PortableShuffle::pick(STEPS[row][column], STEPS[column][1]));
         let of_set = |set| {
             let outward = slides.map(|slide| self.map(set, slide));
             ColumnSlides {
@@ -152,7 +157,7 @@ impl BlockMaps {
         let Numbering { sets, set_numbers, within, few, many } = Numbering::get();
         let after =
             usize::from(set_numbers[ones(sets[set]).map(|at| 1 << to.0[at]).sum::<usize>()]);
-        let moved = Plain::pick(within[after], to);
+        let moved = PortableShuffle::pick(within[after], to);
         let [of_few, of_many] = [sets[set], !sets[set] & 0x7fff]
             .map(|group| ones(group).map(|place| moved.0[place]).collect::<Vec<_>>());
         let words = *self.numbers[0].entry(of_many).or_insert_with_key(|to| {

@@ -19,8 +19,8 @@ mod shuffle;
 
 use bytes::Bytes;
 pub(crate) use generate::{BUILD_BYTES, generate};
-pub(crate) use numbering::{FOLLOWED, Numbering, few_among};
-pub(crate) use shuffle::{Pick, Plain, STEPS, Shuffle, flip};
+pub(crate) use numbering::{FOLLOWED, Numbering, small_group_mask};
+pub(crate) use shuffle::{ByteShuffle, PortableShuffle, STEPS, Shuffle, flip};
 
 /// The largest distance in each band but the last. Bands are narrowest where most entries lie.
 const BAND_LIMITS: [u8; 15] = [7, 11, 14, 17, 19, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30];
@@ -33,11 +33,11 @@ pub(crate) fn least_steps(entry: u8) -> u8 {
 }
 
 #[derive(Clone)]
-pub(crate) struct Table(Bytes);
+pub(crate) struct MultiTable(Bytes);
 
-impl Table {
-    pub fn new(entries: Bytes) -> Option<Table> {
-        (entries.len() == BYTES).then_some(Table(entries))
+impl MultiTable {
+    pub fn new(entries: Bytes) -> Option<MultiTable> {
+        (entries.len() == BYTES).then_some(MultiTable(entries))
     }
 
     #[inline(always)]

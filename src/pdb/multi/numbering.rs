@@ -16,7 +16,7 @@ use std::array::from_fn;
 use bytemuck::cast;
 use wide::i8x16;
 
-use super::{Pick, Shuffle};
+use super::{ByteShuffle, Shuffle};
 use crate::{puzzle::ones, runtime::sync::Lazy};
 
 /// The goal places of the eight tiles that the table follows: o, o, b, c, d, x, y and z above.
@@ -72,7 +72,7 @@ fn key(places: u64) -> usize {
 }
 
 /// A byte mask of the small group's places, given the `places` of the [`FOLLOWED`] tiles.
-pub(crate) fn few_among(places: Shuffle) -> Shuffle {
+pub(crate) fn small_group_mask(places: Shuffle) -> Shuffle {
     Shuffle(from_fn(|place| if places.0[..5].contains(&(place as u8)) { 0xff } else { 0 }))
 }
 
@@ -97,9 +97,9 @@ impl Numbering {
     }
 
     /// The table index of the class with its blank on `line` and the [`FOLLOWED`] tiles at
-    /// `places`. `few` must be `few_among(places)`.
+    /// `places`. `few` must be `small_group_mask(places)`.
     #[inline(always)]
-    pub fn index<P: Pick>(&self, line: u8, few: Shuffle, places: Shuffle) -> u32 {
+    pub fn index<P: ByteShuffle>(&self, line: u8, few: Shuffle, places: Shuffle) -> u32 {
         let set = cast::<_, i8x16>(few).to_bitmask();
         let set = usize::from(self.set_numbers[set as usize & 0x7fff]);
         let within =

@@ -13,15 +13,15 @@ use crate::runtime::sync::Lazy;
 pub(crate) struct Shuffle(pub [u8; 16]);
 
 /// An implementation of the byte shuffle, with which [`Shuffle`]s are composed.
-pub(crate) trait Pick {
+pub(crate) trait ByteShuffle {
     /// The shuffle whose byte `k` is `from[by[k]]`.
     fn pick(from: Shuffle, by: Shuffle) -> Shuffle;
 }
 
 /// The byte shuffle that needs no optional CPU feature.
-pub(crate) struct Plain;
+pub(crate) struct PortableShuffle;
 
-impl Pick for Plain {
+impl ByteShuffle for PortableShuffle {
     #[inline(always)]
     fn pick(from: Shuffle, by: Shuffle) -> Shuffle {
         cast(cast::<_, u8x16>(from).shuffle(cast::<_, u8x16>(by)))

@@ -33,7 +33,7 @@ pub(crate) struct Subgoal {
     pub is_additive: bool,
 }
 
-pub(crate) struct Table {
+pub(crate) struct SubgoalTable {
     pub subgoal: Subgoal,
     /// For each placement, the low and the high bits of its two-bit codes, by the blank's cell.
     entries: Arena<[u32; 2]>,
@@ -59,9 +59,9 @@ impl Subgoal {
     }
 }
 
-impl Table {
-    pub fn build(subgoal: Subgoal, threads: usize) -> io::Result<Table> {
-        Ok(Table { subgoal, entries: generate::generate(subgoal, threads)? })
+impl SubgoalTable {
+    pub fn build(subgoal: Subgoal, threads: usize) -> io::Result<SubgoalTable> {
+        Ok(SubgoalTable { subgoal, entries: generate::generate(subgoal, threads)? })
     }
 
     #[inline(always)]

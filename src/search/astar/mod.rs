@@ -14,9 +14,9 @@ use std::sync::Arc;
 pub use step::{Child, Fate, Step};
 
 use self::{
-    open::{Open, Queued},
-    recent::Recent,
-    states::{Key, Record, States},
+    open::{OpenEntry, OpenList},
+    recent::StateCache,
+    states::{Key, StateRecord, States},
 };
 use crate::{
     backend::{Counts, SearchMode},
@@ -64,9 +64,9 @@ pub(crate) struct AStar<H: Estimator> {
     mode: SearchMode,
     /// For a trace, how many steps to record before stopping.
     pub most_steps: Option<usize>,
-    open: Open,
+    open: OpenList,
     states: States,
-    recent: Recent<H::State>,
+    recent: StateCache<H::State>,
     /// States in OPEN, less stale entries.
     open_states: u64,
     pub summary: Summary,
@@ -93,7 +93,7 @@ impl<H: Estimator> AStar<H> {
     ) -> AStar<H> {
         let (start, goal) = (Position { board: puzzle.board(), memo }, puzzle.goal());
         let summary = Summary { lower_bound: memo.estimate(), ..Summary::default() };
-        let (open, states) = (Open::default(), States::default());
+        let (open, states) = (OpenList::default(), States::default());
         AStar {
             heuristic,
             start,
@@ -102,7 +102,7 @@ impl<H: Estimator> AStar<H> {
             most_steps: None,
             open,
             states,
-            recent: Recent::new(),
+            recent: StateCache::new(),
             open_states: 0,
             summary,
             lease,
@@ -197,7 +197,7 @@ impl<H: Estimator> AStar<H> {
     }
 
     /// Takes the next entries of the least f, with their g.
-    fn pop_batch(&mut self, batch: &mut Vec<(Queued, u8)>) {
+    fn pop_batch(&mut self, batch: &mut Vec<(OpenEntry, u8)>) {
         // As in IDA*, batches grow with the search, so that an easy board wastes little.
         let size = if self.mode != SearchMode::Textbook {
             (self.summary.closed as usize / 64).clamp(1, BATCH)
@@ -238,15 +238,15 @@ impl<H: Estimator> AStar<H> {
         let (board, f) = (position.board.packed(), g + position.memo.estimate());
         let known = self.states.find_or_make_room(Key::new(board), &mut self.lease)?;
         let fate = match *known {
-            Record::VACANT => Fate::New,
+            StateRecord::VACANT => Fate::New,
             known if known.is_closed() => Fate::Closed,
             // Two paths to a state in OPEN differ by 0 or 2 moves, so the shorter has the least f.
             known if f == self.summary.lower_bound && !known.could_have_depth(g) => Fate::Shorter,
             _ => Fate::Open,
         };
         if matches!(fate, Fate::New | Fate::Shorter) {
-            self.open.push(f, g, Queued::new(board, position.memo), &mut self.lease)?;
-            *known = Record::open(board, g, step);
+            self.open.push(f, g, OpenEntry::new(board, position.memo), &mut self.lease)?;
+            *known = StateRecord::open(board, g, step);
         }
         if fate == Fate::New {
             self.open_states += 1;

@@ -17,15 +17,15 @@ const FIRST_SLAB_CHUNKS: usize = (32 << 10) / size_of::<OpenChunk>();
 /// An entry of OPEN, in 12 bytes: a packed board and its heuristic's memo.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Queued {
+pub(super) struct OpenEntry {
     board: [u8; 8],
     pub memo: Memo,
 }
 
-impl Queued {
+impl OpenEntry {
     #[inline]
-    pub fn new(board: u64, memo: Memo) -> Queued {
-        Queued { board: board.to_ne_bytes(), memo }
+    pub fn new(board: u64, memo: Memo) -> OpenEntry {
+        OpenEntry { board: board.to_ne_bytes(), memo }
     }
 
     #[inline]
@@ -42,7 +42,7 @@ struct ChunkId(u32);
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct OpenChunk {
-    entries: [Queued; CHUNK_ENTRIES],
+    entries: [OpenEntry; CHUNK_ENTRIES],
     /// The next chunk down this chunk's stack, or down the free list.
     below: ChunkId,
 }
@@ -54,7 +54,7 @@ struct ChunkStack {
 }
 
 #[derive(Default)]
-pub(super) struct Open {
+pub(super) struct OpenList {
     /// For each f, a stack for each g. The last stack of an f is never empty.
     buckets: Vec<Vec<ChunkStack>>,
     /// A lower bound on the f of every entry.
@@ -70,9 +70,9 @@ struct ChunkPool {
     free: ChunkStack,
 }
 
-impl Open {
+impl OpenList {
     #[inline(always)]
-    pub fn push(&mut self, f: u8, g: u8, entry: Queued, lease: &mut Lease) -> Result<(), Full> {
+    pub fn push(&mut self, f: u8, g: u8, entry: OpenEntry, lease: &mut Lease) -> Result<(), Full> {
         let stack = grown_to(grown_to(&mut self.buckets, f), g);
         if stack.len.is_multiple_of(CHUNK_ENTRIES) {
             let chunk = self.chunks.take(lease)?;
@@ -92,7 +92,7 @@ impl Open {
 
     /// Pops the newest of the entries with this `f` and the greatest g, and returns it with its g.
     #[inline]
-    pub fn pop(&mut self, f: u8) -> Option<(Queued, u8)> {
+    pub fn pop(&mut self, f: u8) -> Option<(OpenEntry, u8)> {
         let stacks = &mut self.buckets[usize::from(f)];
         let g = stacks.len().checked_sub(1)?;
         let stack = &mut stacks[g];

@@ -7,12 +7,12 @@ use super::states::Key;
 
 const SLOTS: usize = 1024;
 
-/// A direct-mapped cache from packed boards to heuristic states, off until [`Recent::enable`].
-pub(super) struct Recent<State>(Vec<(u64, State)>);
+/// A direct-mapped cache from packed boards to heuristic states, off until [`StateCache::enable`].
+pub(super) struct StateCache<State>(Vec<(u64, State)>);
 
-impl<State: Copy> Recent<State> {
-    pub fn new() -> Recent<State> {
-        Recent(Vec::new())
+impl<State: Copy> StateCache<State> {
+    pub fn new() -> StateCache<State> {
+        StateCache(Vec::new())
     }
 
     pub fn enable(&mut self, filler: State) {

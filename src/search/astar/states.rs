@@ -12,20 +12,20 @@ use crate::{
 };
 
 const FIRST_SLOTS: usize = 512;
-const MOST_SLOTS: usize = HUGE_PAGE / size_of::<Record>();
+const MOST_SLOTS: usize = HUGE_PAGE / size_of::<StateRecord>();
 
 /// A packed board without its first cell, which the others imply. That cell's bits hold the move
 /// that reached the board (bits 0 and 1), bit 1 of its g (bit 2) and a closed flag (bit 3).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
-pub(super) struct Record(u64);
+pub(super) struct StateRecord(u64);
 
-impl Record {
-    pub const VACANT: Record = Record(0);
+impl StateRecord {
+    pub const VACANT: StateRecord = StateRecord(0);
 
     #[inline]
-    pub fn open(board: u64, g: u8, arrival: Move) -> Record {
-        Record(board & !15 | u64::from(g & 2) << 1 | arrival as u64)
+    pub fn open(board: u64, g: u8, arrival: Move) -> StateRecord {
+        StateRecord(board & !15 | u64::from(g & 2) << 1 | arrival as u64)
     }
 
     pub fn arrival(self) -> Move {
@@ -53,7 +53,7 @@ pub(super) struct States {
 }
 
 struct StateShard {
-    slots: Arena<Record>,
+    slots: Arena<StateRecord>,
     /// How many more states the shard can take before it must grow.
     room: usize,
     /// How many low hash bits all the shard's states have in common.
@@ -68,7 +68,7 @@ pub(super) struct Key {
 }
 
 impl Key {
-    /// The key of a packed board or of its [`Record`]: the hash ignores the low four bits.
+    /// The key of a packed board or of its [`StateRecord`]: the hash ignores the low four bits.
     #[inline]
     pub fn new(board: u64) -> Key {
         let product = u128::from(board >> 4) * 0x9e37_79b9_7f4a_7c15;
@@ -90,13 +90,13 @@ impl StateShard {
 
     /// The record for `key`, or the vacant slot where it would go, which is then counted as taken.
     #[inline(always)]
-    fn slot(&mut self, key: Key) -> &mut Record {
+    fn slot(&mut self, key: Key) -> &mut StateRecord {
         let slots = &mut *self.slots;
         let mut at = key.home(slots.len());
-        while slots[at] != Record::VACANT && (slots[at].0 ^ key.board) >> 4 != 0 {
+        while slots[at] != StateRecord::VACANT && (slots[at].0 ^ key.board) >> 4 != 0 {
             at = (at + 1) & (slots.len() - 1);
         }
-        self.room = self.room.saturating_sub(usize::from(slots[at] == Record::VACANT));
+        self.room = self.room.saturating_sub(usize::from(slots[at] == StateRecord::VACANT));
         &mut slots[at]
     }
 }
@@ -109,21 +109,25 @@ impl States {
 
     /// The address of the first slot that a lookup of `key` reads, for prefetching.
     #[inline]
-    pub fn address(&self, key: Key) -> *const Record {
+    pub fn address(&self, key: Key) -> *const StateRecord {
         let slots = &*self.shards[self.index(key)].slots;
         slots.as_ptr().wrapping_add(key.home(slots.len()))
     }
 
     /// The record for `key`, which must already be in the table.
     #[inline(always)]
-    pub fn get(&mut self, key: Key) -> &mut Record {
+    pub fn get(&mut self, key: Key) -> &mut StateRecord {
         let index = self.index(key);
         self.shards[index].slot(key)
     }
 
     /// The record for `key`, or a vacant slot for it, which the caller must fill.
     #[inline(always)]
-    pub fn find_or_make_room(&mut self, key: Key, lease: &mut Lease) -> Result<&mut Record, Full> {
+    pub fn find_or_make_room(
+        &mut self,
+        key: Key,
+        lease: &mut Lease,
+    ) -> Result<&mut StateRecord, Full> {
         if self.shards.is_empty() || self.shards[self.index(key)].room == 0 {
             self.grow(key, lease)?;
         }
@@ -157,11 +161,11 @@ impl States {
             low
         };
         let old = std::mem::replace(&mut self.shards[index], replacement);
-        for &record in old.slots.iter().filter(|&&record| record != Record::VACANT) {
+        for &record in old.slots.iter().filter(|&&record| record != StateRecord::VACANT) {
             *self.get(Key::new(record.0)) = record;
         }
         drop(old);
-        lease.shrink_to(lease.bytes() - slots * size_of::<Record>());
+        lease.shrink_to(lease.bytes() - slots * size_of::<StateRecord>());
         Ok(())
     }
 }

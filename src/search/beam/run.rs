@@ -49,15 +49,12 @@ impl<'a> BeamRuns<'a> {
     }
 
     /// Executes each run and passes its solution to `offer`, stopping once `offer` returns `true`.
-    pub async fn carry_out(
-        &mut self,
-        mut offer: impl FnMut(Vec<Move>) -> bool,
-    ) -> Result<(), Reason> {
+    pub async fn solve(&mut self, mut offer: impl FnMut(Vec<Move>) -> bool) -> Result<(), Reason> {
         for (end, run) in self.0.iter_mut().enumerate() {
             if !run.is_small() && run.region.manhattan() < SHALLOW_DISTANCE {
                 run.reach(Aim::Whole).await?;
             }
-            let moves = run.carry_out().await?;
+            let moves = run.solve().await?;
             if offer(if end == 0 { moves } else { Move::undoing(&moves) }) {
                 break;
             }
@@ -72,7 +69,7 @@ impl<'a> BeamRuns<'a> {
 
 impl<'a> BeamRun<'a> {
     /// The run of effort 0, which places tiles without beams. `puzzle` must be solvable.
-    pub fn placing(puzzle: &Puzzle, context: &'a TaskContext) -> BeamRun<'a> {
+    pub fn without_beams(puzzle: &Puzzle, context: &'a TaskContext) -> BeamRun<'a> {
         BeamRun::new(puzzle, None, context)
     }
 
@@ -84,7 +81,7 @@ impl<'a> BeamRun<'a> {
         BeamRun { context, region: Region::new(puzzle), beams, counts: Counts::default() }
     }
 
-    pub async fn carry_out(&mut self) -> Result<Vec<Move>, Reason> {
+    pub async fn solve(&mut self) -> Result<Vec<Move>, Reason> {
         let mut distance = usize::MAX;
         while !self.is_small() && self.region.manhattan() < distance {
             distance = self.region.manhattan();

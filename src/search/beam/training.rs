@@ -53,7 +53,7 @@ impl Trainer {
         let beams = (width, self.0.clone());
         let client = pool.client();
         client.spawn(|context| async move {
-            let moves = BeamRun::new(&puzzle, Some(beams), &context).carry_out().await;
+            let moves = BeamRun::new(&puzzle, Some(beams), &context).solve().await;
             let _ = result.set(moves.ok().map(|moves| moves.len()));
         });
         client.pool().drive(|| length.get().is_some(), None);

@@ -13,8 +13,8 @@ use super::{
 use crate::{
     backend::{BatchSizes, Kernel, KernelFn, Node, PathPrefix, TimeSlice},
     pdb::{
-        Handle,
-        multi::{Pick, Plain, STEPS},
+        AutomatonState,
+        multi::{ByteShuffle, PortableShuffle, STEPS},
     },
     puzzle::Move,
 };
@@ -29,7 +29,7 @@ pub(super) fn for_processor(sieve: Sieve, kernel: Kernel) -> KernelFn<Pair> {
     let run = match kernel {
         #[cfg(target_arch = "x86_64")]
         Kernel::Avx2 | Kernel::Avx512 if let Some(run) = x86::detect() => run,
-        _ => Batch::run::<Plain>,
+        _ => Batch::run::<PortableShuffle>,
     };
     Arc::new(move |stack, slice| BATCH.with_borrow_mut(|batch| run(batch, &sieve, stack, slice)))
 }
@@ -59,7 +59,12 @@ impl Batch {
     }
 
     #[inline(always)]
-    fn run<P: Pick>(&mut self, sieve: &Sieve, stack: &mut Vec<Node<Pair>>, slice: &mut TimeSlice) {
+    fn run<P: ByteShuffle>(
+        &mut self,
+        sieve: &Sieve,
+        stack: &mut Vec<Node<Pair>>,
+        slice: &mut TimeSlice,
+    ) {
         while let Some(size) = slice.next_batch(stack.len(), BatchSizes::NARROW) {
             slice.counts.expanded += size as u64;
             slice.counts.generated += 3 * size as u64;
@@ -73,14 +78,16 @@ impl Batch {
                 let prefix = self.parents[at / 4].then(depth, Move::from_bits(at % 4));
                 match left {
                     0 => slice.finds.extend(state.is_joined().then_some(prefix)),
-                    _ => stack.push(Node { state, prefix, handle: Handle::default(), left }),
+                    _ => {
+                        stack.push(Node { state, prefix, handle: AutomatonState::default(), left })
+                    }
                 }
             }
         }
     }
 
     #[inline(always)]
-    fn expand<P: Pick>(&mut self, parents: &[Node<Pair>]) {
+    fn expand<P: ByteShuffle>(&mut self, parents: &[Node<Pair>]) {
         let (steps, mut alive, mut near) = (&*STEPS, self.alive.refill(), self.looking[0].refill());
         for (at, (parent, prefix)) in parents.iter().zip(&mut self.parents).enumerate() {
             let (pair, left) = (parent.state, parent.left - 1);
@@ -96,7 +103,7 @@ impl Batch {
     }
 
     #[inline(always)]
-    fn sift<P: Pick>(&mut self, sieve: &Sieve) {
+    fn sift<P: ByteShuffle>(&mut self, sieve: &Sieve) {
         let Batch { children, alive, looking: [near, far], indices: [a, b, c], .. } = self;
         near.ask::<P>(sieve, children, (0, 0), a);
         near.read(sieve, children, 0, a);
@@ -156,7 +163,7 @@ impl List {
 
     /// Starts a lookup for each. A loop that does nothing else has the most reads under way.
     #[inline(always)]
-    fn ask<P: Pick>(
+    fn ask<P: ByteShuffle>(
         &self,
         sieve: &Sieve,
         children: &Children,
@@ -192,7 +199,7 @@ mod x86 {
 
     struct Vector;
 
-    impl Pick for Vector {
+    impl ByteShuffle for Vector {
         #[inline(always)]
         fn pick(from: Shuffle, by: Shuffle) -> Shuffle {
             // SAFETY: only `run` below names this type, and AVX2 includes SSSE3.

@@ -16,8 +16,8 @@ use super::Search;
 use crate::{
     backend::{Backend, Cpu, CpuBackend, Iteration, Node, PathPrefix, SearchMode, Work},
     pdb::{
-        Handle,
-        multi::{Plain, STEPS, Table},
+        AutomatonState,
+        multi::{MultiTable, PortableShuffle, STEPS},
     },
     puzzle::{Board, Move, MoveSet, Puzzle},
     runtime::{Reason, TaskContext},
@@ -40,7 +40,7 @@ pub(crate) struct MultiSearch<'a> {
 impl<'a> MultiSearch<'a> {
     pub fn new(
         puzzle: Puzzle<Board>,
-        table: Table,
+        table: MultiTable,
         cpu: &Arc<Cpu>,
         context: &'a TaskContext,
     ) -> MultiSearch<'a> {
@@ -70,7 +70,12 @@ impl<'a> MultiSearch<'a> {
             return Ok(numbered.find(|(_, pair)| pair.is_joined()).map(|(prefix, _)| prefix));
         }
         self.context.pause().await?;
-        let node = |(prefix, state)| Node { state, prefix, handle: Handle::default(), left: steps };
+        let node = |(prefix, state)| Node {
+            state,
+            prefix,
+            handle: AutomatonState::default(),
+            left: steps,
+        };
         let roots: Vec<_> = numbered.map(node).collect();
         let (mode, spent) = (SearchMode::FirstSolution, self.work.counts.generated);
         let iteration = Iteration { bound: steps + 1, automaton: None, list: None, mode, spent };
@@ -107,7 +112,7 @@ impl Search for MultiSearch<'_> {
             path.extend(pair.filter(|_| path.is_empty()));
             for &choice in &choices[1..] {
                 steps -= 1;
-                let child = pair.map(|pair| pair.child::<Plain>(&STEPS, choice as u8));
+                let child = pair.map(|pair| pair.child::<PortableShuffle>(&STEPS, choice as u8));
                 pair = child.and_then(|child| self.sieve.judge(child, steps));
                 path.push(pair.expect("the sweep went this way"));
             }

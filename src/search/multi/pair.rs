@@ -3,7 +3,7 @@
 use std::{array::from_fn, iter::repeat_n};
 
 use crate::{
-    pdb::multi::{Pick, Shuffle},
+    pdb::multi::{ByteShuffle, Shuffle},
     puzzle::{Board, Move},
 };
 
@@ -54,7 +54,7 @@ impl Pair {
 
     /// The pair after the step of this `number`, from 1 to 3.
     #[inline(always)]
-    pub fn child<P: Pick>(&self, steps: &[[Shuffle; 4]; 4], number: u8) -> Pair {
+    pub fn child<P: ByteShuffle>(&self, steps: &[[Shuffle; 4]; 4], number: u8) -> Pair {
         // An outer end stays put, to be looked towards, unless the other is outer too.
         let grows = is_outer(self.lines[0]) & (!is_outer(self.lines[1]) | (self.lean > 0));
         let (end, other) = (usize::from(grows), usize::from(!grows));

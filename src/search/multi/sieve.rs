@@ -6,7 +6,8 @@ use std::array::from_fn;
 use super::pair::{Pair, is_outer};
 use crate::{
     pdb::multi::{
-        FOLLOWED, Numbering, Pick, Plain, STEPS, Shuffle, Table, few_among, flip, least_steps,
+        ByteShuffle, FOLLOWED, MultiTable, Numbering, PortableShuffle, STEPS, Shuffle, flip,
+        least_steps, small_group_mask,
     },
     runtime::sync::Lazy,
 };
@@ -19,7 +20,7 @@ const RULED_OUT: i8 = -1;
 
 #[derive(Clone)]
 pub(super) struct Sieve {
-    pub table: Table,
+    pub table: MultiTable,
     numbering: &'static Numbering,
     rules: &'static Rules,
 }
@@ -48,11 +49,17 @@ impl View {
     fn new(is_odd: bool, is_mirrored: bool, from: usize, to: usize) -> View {
         // After an odd number of steps, one end's lines are the other's crossing lines.
         let (within, across) = if is_odd { (to == 0, is_mirrored) } else { (is_mirrored, to == 0) };
-        let followed = if is_odd { Plain::pick(STEPS[3][3], FOLLOWED) } else { FOLLOWED };
-        let followed = Plain::pick(flip(to, is_mirrored, to == 0), followed);
+        let followed = if is_odd { PortableShuffle::pick(STEPS[3][3], FOLLOWED) } else { FOLLOWED };
+        let followed = PortableShuffle::pick(flip(to, is_mirrored, to == 0), followed);
         let unturned = flip(from, within, across);
         let line = if across { 3 - from } else { from } as u8;
-        View { followed, few: few_among(followed), turned: unturned.inverse(), unturned, line }
+        View {
+            followed,
+            few: small_group_mask(followed),
+            turned: unturned.inverse(),
+            unturned,
+            line,
+        }
     }
 }
 
@@ -98,7 +105,7 @@ impl Candidate {
 }
 
 impl Sieve {
-    pub fn new(table: Table) -> Sieve {
+    pub fn new(table: MultiTable) -> Sieve {
         Sieve { table, numbering: Numbering::get(), rules: &RULES }
     }
 
@@ -107,7 +114,11 @@ impl Sieve {
         let mut candidate = Candidate::new(pair, left);
         for (end, mirrored) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
             if candidate.can_look_from(end) && !candidate.is_out {
-                self.weigh(self.index::<Plain>(&candidate, end, mirrored), &mut candidate, end);
+                self.weigh(
+                    self.index::<PortableShuffle>(&candidate, end, mirrored),
+                    &mut candidate,
+                    end,
+                );
             }
         }
         (!candidate.is_out).then_some(candidate.pair)
@@ -115,7 +126,7 @@ impl Sieve {
 
     /// Where the table holds the bound from one end.
     #[inline(always)]
-    pub fn index<P: Pick>(&self, candidate: &Candidate, end: usize, mirrored: usize) -> u32 {
+    pub fn index<P: ByteShuffle>(&self, candidate: &Candidate, end: usize, mirrored: usize) -> u32 {
         let view = &self.rules.views[end][mirrored][usize::from(candidate.view % 32)];
         let across = &candidate.pair.across;
         let few = P::pick(view.few, P::pick(across[end], view.unturned));

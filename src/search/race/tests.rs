@@ -51,11 +51,11 @@ fn every_kernel_finds_a_plain_search_s_length_on_every_shape() {
                 let optimal = (0..).find(|&left| is_within(&mut board, &goal.homes(), left, None));
                 let mut signatures = Vec::new();
                 for kernel in Kernel::available() {
-                    let divisions =
+                    let partitions =
                         OrientedPartition::all(&puzzle, partition, &tables.tables()).unwrap();
                     let cpu = Cpu::new(kernel, 2, Budget::new(1 << 30));
                     let mut race =
-                        Race::new(&puzzle, divisions, tables.automaton(), &cpu, &context);
+                        Race::new(&puzzle, partitions, tables.automaton(), &cpu, &context);
                     let mut bound = race.possible_length(race.estimate());
                     let moves = loop {
                         race.set_known_length(bound + 8);

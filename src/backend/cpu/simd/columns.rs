@@ -3,7 +3,7 @@
 use super::lanes::Lanes;
 use crate::{
     backend::{BatchSizes, Node, PathPrefix},
-    pdb::Handle,
+    pdb::AutomatonState,
 };
 
 /// The most stacks in a round.
@@ -93,7 +93,7 @@ impl<const ROWS: usize> Columns<ROWS> {
         Node {
             state: [view(first), view(NEAR + FAR - first)],
             prefix: self.prefix(row),
-            handle: Handle(control & (SWAPPED - 1)),
+            handle: AutomatonState(control & (SWAPPED - 1)),
             left: (control >> LEFT_SHIFT) as u8,
         }
     }

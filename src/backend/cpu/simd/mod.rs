@@ -36,7 +36,7 @@ use self::{
     six_tile::PartitionPairRules,
 };
 use super::slice::{KernelFn, TimeSlice};
-use crate::heuristic::{PartitionPair, Planes, SevenEight, View};
+use crate::heuristic::{PartitionPair, PartitionState, SevenEight, SplitState};
 
 /// The kernel, before it is given its tables. Each stack has a slice, and all have one automaton.
 pub(super) type VectorKernel<T> = fn(&T, &mut StackColumns, &mut [ColumnStack], &mut [TimeSlice]);
@@ -73,8 +73,8 @@ macro_rules! vectorised {
         }
     };
 }
-vectorised!(SevenEight, View, SevenEightRules);
-vectorised!(PartitionPair, Planes, PartitionPairRules);
+vectorised!(SevenEight, SplitState, SevenEightRules);
+vectorised!(PartitionPair, PartitionState, PartitionPairRules);
 
 /// The kernel as a sweep takes it.
 pub(super) fn kernel<T: Vectorised>(

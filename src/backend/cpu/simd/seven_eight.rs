@@ -9,7 +9,7 @@ use super::{
     rules::{Rules, phase_change},
 };
 use crate::{
-    heuristic::{SevenEight, View},
+    heuristic::{SevenEight, SplitState},
     pdb::{COHORT_SHIFT, factorial},
     puzzle::{Move, Shape},
 };
@@ -31,7 +31,7 @@ const TOTAL_SHIFT: u32 = 24;
 /// Set in [`CONTROL`] if the lookup under way is in the 7-tile table.
 const SEVEN: u32 = 2;
 
-impl Packed for View {
+impl Packed for SplitState {
     #[inline(always)]
     fn pack(&self) -> [u32; VIEW] {
         let values = u32::from(self.phases) << PHASES_SHIFT | u32::from(self.total) << TOTAL_SHIFT;
@@ -44,9 +44,9 @@ impl Packed for View {
     }
 
     #[inline(always)]
-    fn unpack([low, high, ranks, cells]: [u32; VIEW]) -> View {
+    fn unpack([low, high, ranks, cells]: [u32; VIEW]) -> SplitState {
         let blank = (high >> BLANK_SHIFT) as u8;
-        View {
+        SplitState {
             order: u64::from(high % (1 << BLANK_SHIFT)) << 32 | u64::from(low),
             ranks: [ranks as u16, (ranks >> SEVEN_RANK_SHIFT) as u16, 0],
             occupied: [cells as u16, !(cells as u16 | 1 << blank), 0],

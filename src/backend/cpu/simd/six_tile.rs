@@ -9,26 +9,28 @@ use super::{
     rules::{Rules, phase_change},
 };
 use crate::{
-    heuristic::{PartitionPair, Planes},
-    pdb::{CELLS_IN_WORD, Directory, HIGH_CELLS, LOW_CELLS, REORDERED, SIX},
+    heuristic::{PartitionPair, PartitionState},
+    pdb::{
+        CELLS_IN_WORD, CohortDirectory, HIGH_CELLS, LOW_CELLS, MOST_PATTERN_TILES, RANK_AFTER_MOVE,
+    },
     puzzle::Shape,
     runtime::prefetch,
 };
 
-/// A view's fields are the two words of [`Planes::bits`], and the two of [`Planes::patterns`].
+/// A view's fields are the two words of [`PartitionState::bits`], and the two of [`PartitionState::patterns`].
 const BITS: usize = 0;
 const PATTERNS: usize = 2;
 
-impl Packed for Planes {
+impl Packed for PartitionState {
     #[inline(always)]
     fn pack(&self) -> [u32; VIEW] {
-        let Planes { bits: [a, b], patterns: [c, d] } = *self;
+        let PartitionState { bits: [a, b], patterns: [c, d] } = *self;
         [a, b, c, d]
     }
 
     #[inline(always)]
-    fn unpack([a, b, c, d]: [u32; VIEW]) -> Planes {
-        Planes { bits: [a, b], patterns: [c, d] }
+    fn unpack([a, b, c, d]: [u32; VIEW]) -> PartitionState {
+        PartitionState { bits: [a, b], patterns: [c, d] }
     }
 }
 
@@ -43,26 +45,26 @@ pub(super) struct PartitionPairRules<'a, V> {
     sizes: V,
     row_bytes: V,
     origins: Origins<'a, V>,
-    directory: &'a Directory,
+    directory: &'a CohortDirectory,
     reordered: &'a [u16],
 }
 
 impl<'a, V: Lanes> PartitionPairRules<'a, V> {
     #[inline(always)]
     pub fn new(heuristic: &'a PartitionPair) -> Self {
-        let (shape, divisions) = (heuristic.shape(), heuristic.divisions());
-        let table = |lane: usize| &*divisions[lane / 4 % 2].tables[lane % 4];
+        let (shape, partitions) = (heuristic.shape(), heuristic.partitions());
+        let table = |lane: usize| &*partitions[lane / 4 % 2].tables[lane % 4];
         PartitionPairRules {
             shape,
             cells: V::splat((1 << shape.cells()) - 1),
-            steps: lanes_of(|lane| divisions[lane / 4 % 2].steps[lane % 4] as u32),
+            steps: lanes_of(|lane| partitions[lane / 4 % 2].steps[lane % 4] as u32),
             sizes: lanes_of(|lane| {
                 (table(lane).pattern.tiles() as u32) << (LOW_CELLS + HIGH_CELLS)
             }),
             row_bytes: lanes_of(|lane| table(lane).row_bytes() as u32),
             origins: Origins::new(table),
             directory: heuristic.directory(),
-            reordered: &REORDERED,
+            reordered: &RANK_AFTER_MOVE,
         }
     }
 }
@@ -87,22 +89,23 @@ impl<V: Lanes> Rules<V> for PartitionPairRules<'_, V> {
         let (bits, division) =
             ([nodes[view + BITS], nodes[view + BITS + 1]], is_second(nodes, view));
         let (division, to) =
-            (division >> n(SWAPPED.ilog2() - 2), bits[0] >> n(Planes::BLANK_SHIFT));
+            (division >> n(SWAPPED.ilog2() - 2), bits[0] >> n(PartitionState::BLANK_SHIFT));
         let from = to + self.steps.permute(division | control >> n(2) & n(3));
         let (from_bit, to_bit) = (n(1) << from, n(1) << to);
         let (low, high) = (n(0) - (bits[0] >> from & n(1)), n(0) - (bits[1] >> from & n(1)));
         let (number, both) = (low & n(1) | high & n(2), from_bit | to_bit);
         let before = ((bits[0] ^ low | bits[1] ^ high) & self.cells) ^ self.cells;
         let others = before ^ from_bit ^ (before & to_bit);
-        nodes[view + BITS] = bits[0] ^ both & low ^ (from ^ to) << n(Planes::BLANK_SHIFT);
+        nodes[view + BITS] = bits[0] ^ both & low ^ (from ^ to) << n(PartitionState::BLANK_SHIFT);
         nodes[view + BITS + 1] = bits[1] ^ both & high;
         nodes[CONTROL] = control & n(!3) | number;
 
         let (word, shift) = pattern(nodes, view);
-        let (rank, six) = (word >> shift >> n(2) & n(1023), n(SIX as u32));
+        let (rank, six) = (word >> shift >> n(2) & n(1023), n(MOST_PATTERN_TILES as u32));
         let places =
             count_ones(others & (from_bit - n(1))) * six + count_ones(others & (to_bit - n(1)));
-        (rank * n((SIX * SIX) as u32) + places).store(&mut lookups.ranks[row..]);
+        (rank * n((MOST_PATTERN_TILES * MOST_PATTERN_TILES) as u32) + places)
+            .store(&mut lookups.ranks[row..]);
         (others | to_bit | self.sizes.permute(division | number)).store(&mut lookups.sets[row..]);
         const { assert!(CELLS_IN_WORD == 10) };
         let tens = (from * n(26)) >> n(8);
@@ -113,7 +116,7 @@ impl<V: Lanes> Rules<V> for PartitionPairRules<'_, V> {
 
     #[inline(always)]
     unsafe fn fetch(&self, lookups: &mut Lookups, rows: usize) {
-        let (n, Directory { low, high, records }) = (V::splat, self.directory);
+        let (n, CohortDirectory { low, high, records }) = (V::splat, self.directory);
         for set in &mut lookups.sets[..rows] {
             // SAFETY: legal moves keep a pattern's set at its size, of at most six, and on the board.
             let first = unsafe { high.as_ptr().add((*set >> LOW_CELLS) as usize).read_volatile() };
@@ -159,13 +162,13 @@ impl<V: Lanes> Rules<V> for PartitionPairRules<'_, V> {
             << shift;
         let first = V::select(is_in_first_word(nodes), change, n(0));
         nodes[view + PATTERNS] =
-            (nodes[view + PATTERNS] ^ first) + (gain << n(Planes::TOTAL_SHIFT));
+            (nodes[view + PATTERNS] ^ first) + (gain << n(PartitionState::TOTAL_SHIFT));
         nodes[view + PATTERNS + 1] = nodes[view + PATTERNS + 1] ^ change ^ first;
     }
 
     #[inline(always)]
     fn estimate(nodes: &[V; FIELDS], view: usize) -> V {
-        nodes[view + PATTERNS] >> V::splat(Planes::TOTAL_SHIFT)
+        nodes[view + PATTERNS] >> V::splat(PartitionState::TOTAL_SHIFT)
     }
 }
 
@@ -179,7 +182,7 @@ fn is_in_first_word<V: Lanes>(nodes: &[V; FIELDS]) -> V::Mask {
 fn pattern<V: Lanes>(nodes: &[V; FIELDS], view: usize) -> (V, V) {
     let word =
         V::select(is_in_first_word(nodes), nodes[view + PATTERNS], nodes[view + PATTERNS + 1]);
-    (word, (nodes[CONTROL] & V::splat(1)) * V::splat(Planes::PATTERN_BITS))
+    (word, (nodes[CONTROL] & V::splat(1)) * V::splat(PartitionState::PATTERN_BITS))
 }
 
 #[inline(always)]
