@@ -25,7 +25,7 @@ use crate::{
     store::{AdditiveSet, InUse},
 };
 
-/// The most questions in a batch. So many random 4x4 boards take under 10 ms.
+/// The most questions in a batch. A full batch of random 4x4 boards takes under 10 ms.
 const MOST_MEMBERS: usize = 64;
 /// A batch of at least this many 4x4 boards gives half of them to an idle thread.
 const WORTH_SPLITTING: usize = 8;
@@ -37,7 +37,7 @@ pub(crate) struct OpenBatch<W, T> {
     context: TaskContext,
     goal: Board,
     mailbox: Arc<Mailbox<T>>,
-    /// The batch's task takes all of these when it starts.
+    /// The questions so far. The batch's task empties the list when it starts, which closes it.
     members: Arc<Mutex<Vec<Member<W>>>>,
 }
 
@@ -57,18 +57,11 @@ struct Batch<W, T> {
     sender: Sender<T>,
 }
 
-/// What one question has while it is tried in a batch.
-pub(super) struct Seat {
-    shared: Arc<SharedSeats>,
-    index: usize,
+/// What a batch gives each of its questions.
+pub(super) struct InBatch {
+    pub space: Arc<Space<Additive>>,
     /// The heuristic's memo for the question's board.
     pub memo: Memo,
-}
-
-struct SharedSeats {
-    space: Arc<Space<Additive>>,
-    /// The questions that have left, by their index.
-    leavers: Mutex<Vec<(usize, HeadStart)>>,
 }
 
 /// How far a question had got when it left its batch.
@@ -79,22 +72,8 @@ pub(super) struct HeadStart {
     pub elapsed: Duration,
 }
 
-/// What came of a question's attempt in a batch.
-enum Outcome<T> {
-    Answered(Result<T, Error>),
-    Left(Box<HeadStart>),
-}
-
-impl Seat {
-    pub fn space(&self) -> &Arc<Space<Additive>> {
-        &self.shared.space
-    }
-
-    /// Has the present attempt's result thrown away, and the question answered by a task of its own.
-    pub fn leave(&self, head_start: HeadStart) {
-        self.shared.leavers.lock().push((self.index, head_start));
-    }
-}
+/// A question's result from its attempt in a batch, and its head start if it has left instead.
+type Attempt<T> = (Result<T, Error>, Arc<Mutex<Option<HeadStart>>>);
 
 impl<W: Answerer<T>, T: Send + 'static> OpenBatch<W, T> {
     /// A batch that has a `first` question, and the work of its task, which has this `context`.
@@ -149,8 +128,8 @@ impl<W: Answerer<T>, T: Send + 'static> Batch<W, T> {
                 first.finish(Vec::new(), &context);
                 return rest.requeue(&context);
             };
-            let outcomes = self.attempt_all(&job, &tables).await;
-            self.finish(outcomes.unwrap_or_default(), &context);
+            let attempts = self.attempt_all(&job, &tables).await;
+            self.finish(attempts.unwrap_or_default(), &context);
         })
     }
 
@@ -160,69 +139,60 @@ impl<W: Answerer<T>, T: Send + 'static> Batch<W, T> {
         &mut self,
         job: &Job,
         tables: &InUse<AdditiveSet>,
-    ) -> Option<Vec<Outcome<T>>> {
+    ) -> Option<Vec<Attempt<T>>> {
         let goal = self.members[0].puzzle.goal();
         let mut space = job.additive_space(tables, goal);
         let interleaver = Interleaver::attach(&mut space.backend, &space.heuristic);
         (interleaver.is_some() || goal.shape().is_tiny()).then_some(())?;
         let _stack = job.cpu().try_stack()?;
-        let shared = Arc::new(SharedSeats { space: Arc::new(space), leavers: Mutex::default() });
+        let space = Arc::new(space);
         // The attempts share a context that has no clock, and never makes them wait.
         let context = job.context.sibling();
         let attempts = async {
             // The boards are looked up together, so that they wait for memory together.
-            let boards: Vec<Board> =
-                self.members.iter().map(|member| member.puzzle.board()).collect();
-            let memos = shared.space.heuristic.evaluate_all(&boards).ok_or(Error::Internal)?;
-            let attempts =
-                self.members.iter_mut().zip(memos).enumerate().map(|(index, (member, memo))| {
-                    let mut job = Job::new(job.session.clone(), context.clone(), member.options);
-                    job.batch = Some(Seat { shared: shared.clone(), index, memo });
-                    async move { (index, contained(pin!(member.work.clone()(job))).await) }
-                });
+            let boards = Vec::from_iter(self.members.iter().map(|it| it.puzzle.board()));
+            let memos = space.heuristic.evaluate_all(&boards).ok_or(Error::Internal)?;
+            let members = self.members.iter_mut().zip(memos).enumerate();
+            let attempts = members.map(|(index, (member, memo))| {
+                let mut job = Job::new(job.session.clone(), context.clone(), member.options);
+                job.batch = Some(InBatch { space: space.clone(), memo });
+                let head_start = job.head_start.clone();
+                async move { (index, (contained(pin!(member.work.clone()(job))).await, head_start)) }
+            });
             let mut results = Vec::with_capacity(boards.len());
-            match &interleaver {
-                Some(interleaver) => results = interleaver.run(attempts, &job.context).await?,
-                None => {
-                    for attempt in attempts {
-                        results.push(attempt.await);
-                    }
+            if let Some(interleaver) = &interleaver {
+                results = interleaver.run(attempts, &job.context).await?;
+                results.sort_by_key(|&(index, _)| index);
+            } else {
+                for attempt in attempts {
+                    results.push(attempt.await);
                 }
             }
-            results.sort_by_key(|&(index, _)| index);
-            let has_failed =
-                results.iter().any(|(_, result)| matches!(result, Err(Error::Internal)));
-            if has_failed { Err(Error::Internal) } else { Ok(results) }
+            // An unexpected failure has the tables checked, and every question run again alone.
+            let trusted = |(_, attempt): (_, Attempt<T>)| match attempt {
+                (Err(Error::Internal), _) => Err(Error::Internal),
+                attempt => Ok(attempt),
+            };
+            results.into_iter().map(trusted).collect()
         };
-        let results = job.while_tables_last(tables, attempts).await.ok()?.ok()?;
-        let mut outcomes: Vec<_> =
-            results.into_iter().map(|(_, result)| Outcome::Answered(result)).collect();
-        for (index, head_start) in take(&mut *shared.leavers.lock()) {
-            outcomes[index] = Outcome::Left(Box::new(head_start));
-        }
-        Some(outcomes)
+        job.while_tables_last(tables, attempts).await.ok()?.ok()
     }
 
-    /// Sends the results among `outcomes`, and gives every other question a task of its own.
-    fn finish(mut self, outcomes: Vec<Outcome<T>>, context: &TaskContext) {
-        let (mut outcomes, mut results) =
-            (outcomes.into_iter(), Vec::with_capacity(self.members.len()));
-        for (index, Member { options, work, .. }) in
-            take(&mut self.sender.indices).zip(self.members)
-        {
-            let head_start = match outcomes.next() {
-                Some(Outcome::Answered(result)) => {
+    /// Sends the results of the `attempts` that stayed, and gives every other question its own task.
+    fn finish(mut self, attempts: Vec<Attempt<T>>, context: &TaskContext) {
+        let mut results = Vec::with_capacity(attempts.len());
+        let mut attempts = attempts.into_iter();
+        for (index, member) in take(&mut self.sender.indices).zip(self.members) {
+            let head_start = match attempts.next() {
+                Some((result, head_start)) if head_start.lock().is_none() => {
                     results.push((index, result));
                     continue;
                 }
-                Some(Outcome::Left(head_start)) => Some(head_start),
-                None => None,
+                attempt => attempt.map(|(_, head_start)| head_start).unwrap_or_default(),
             };
-            let job = Job {
-                head_start: head_start.into(),
-                ..Job::new(self.session.clone(), context.sibling(), options)
-            };
-            context.queue_successor(self.sender.mailbox.task(index, job, work));
+            let job = Job::new(self.session.clone(), context.sibling(), member.options);
+            let job = Job { head_start, ..job };
+            context.queue_successor(self.sender.mailbox.task(index, job, member.work));
         }
         self.sender.mailbox.send(results);
     }

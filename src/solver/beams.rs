@@ -33,14 +33,8 @@ pub(super) struct Beams<'a> {
 }
 
 impl<'a> Beams<'a> {
-    /// Places the tiles one by one, and offers that solution to `bounds`. It is done off the clock,
-    /// so once there is memory for it, a timeout always leaves a solution.
-    pub async fn new(
-        job: &'a Job,
-        puzzle: &'a Puzzle,
-        first: MoveSet,
-        bounds: &mut Bounds,
-    ) -> Result<Beams<'a>, Error> {
+    /// Waits for the memory that the solutions of `puzzle` take.
+    pub async fn new(job: &'a Job, puzzle: &'a Puzzle, first: MoveSet) -> Result<Beams<'a>, Error> {
         let (budget, context, shape) = (job.budget(), &job.context, puzzle.shape());
         // Two solutions and a third that is growing, and what a search keeps for each cell.
         let bytes = 3 * shape.most_moves() + 256 * shape.cells();
@@ -48,9 +42,14 @@ impl<'a> Beams<'a> {
         job.make_room_for_result().await?;
         let lease = job.result.lease_in_order(budget, context, bytes).await?;
         let _memory = (lease, Budget::claim(context, Purpose::Client, bytes));
-        bounds.offer(context.off_the_clock(BeamRun::without_beams(puzzle, context).solve()).await?);
         let (effort, work) = (Effort::MIN, Work::default());
         Ok(Beams { job, puzzle, first, effort, widest: effort, has_room: true, work, _memory })
+    }
+
+    /// Offers `bounds` the solution of effort 0. It is off the clock, so a timeout always leaves one.
+    pub async fn place_tiles(&self, bounds: &mut Bounds) -> Result<(), Reason> {
+        let mut run = BeamRun::without_beams(self.puzzle, &self.job.context);
+        self.job.context.off_the_clock(run.solve()).await.map(|moves| bounds.offer(moves))
     }
 
     /// Whether the beams of the next effort are worth running before the iteration in `forecast`.

@@ -24,7 +24,7 @@ pub(super) enum Method {
     /// IDA* or A* on a packed board, with any heuristic.
     Packed(Puzzle<Board>),
     /// Beams and linear-conflict IDA*, up to an effort. Then IDA* on a partition's tables, if any.
-    Beams(Effort, Option<Partition>),
+    Large(Effort, Option<Partition>),
     /// IDA* on tables that are built for a partial goal.
     Partial(PartialGoal),
     /// IDA* in the multi-tile metric, on 4x4.
@@ -56,12 +56,12 @@ pub(super) fn choose(
         _ if options.algorithm == Algorithm::Astar && !matches!(question, Question::Check(_)) => {
             only_packed(puzzle, options, "A*")?
         }
-        _ if let Some(effort) = options.effort => Method::Beams(effort, None),
+        _ if let Some(effort) = options.effort => Method::Large(effort, None),
         _ => match Partition::six_tile(shape) {
             Some(partition) if options.heuristic == Heuristic::Pdb && !light_tables => {
-                Method::Beams(BEFORE_TABLES, Some(partition))
+                Method::Large(BEFORE_TABLES, Some(partition))
             }
-            _ => Method::Beams(Effort::usual(shape), None),
+            _ => Method::Large(Effort::usual(shape), None),
         },
     };
     let is_solvable = match method {

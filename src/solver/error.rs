@@ -25,14 +25,14 @@ pub enum Error {
     /// The search was stopped.
     #[error(transparent)]
     Limit(#[from] Box<Limit>),
-    /// A hint or a review needs more proof than there was work for. Here is the shortest solution
-    /// that was found, with its bound.
+    /// A hint or a review could not be proven with the work allowed. This holds the shortest
+    /// solution that was found, with its bound.
     #[error("{}", .0.caveat().unwrap_or_else(|| Reason::Effort.to_string()))]
     Unproven(Box<Solution>),
     /// The tables could not be opened or built.
     #[error(transparent)]
     Tables(Arc<StoreError>),
-    /// The ceiling on memory is under this many bytes, which it takes to start.
+    /// The solver needs a ceiling on memory of this many bytes to start, and has less.
     #[error("there is too little memory to start")]
     TooLittleMemory(u64),
     /// The system refused a thread.
@@ -48,13 +48,13 @@ pub enum Error {
 #[error("{}", self.message())]
 #[non_exhaustive]
 pub struct Limit {
-    /// What stopped it.
+    /// What stopped the search.
     pub reason: Reason,
     /// No solution is shorter than this, if a search of a board had begun.
     pub lower_bound: Option<usize>,
     /// The work done.
     pub stats: Option<Stats>,
-    /// The scrambles that were made, and have not been handed over in another way.
+    /// The scrambles that were made before the stop. A stream has given its own already.
     pub scrambles: Vec<Scramble>,
     /// The distance at which no new scramble was found.
     pub distance: Option<usize>,
@@ -63,7 +63,7 @@ pub struct Limit {
 }
 
 impl Error {
-    /// What might put it right.
+    /// What might put the error right.
     pub fn remedy(&self) -> Option<Remedy> {
         match self {
             Error::Input(error) => error.remedy(),

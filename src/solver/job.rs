@@ -12,7 +12,7 @@ use std::{
 
 use super::{
     Error, Options, ResultRoom,
-    batch::{HeadStart, Seat},
+    batch::{HeadStart, InBatch},
     result_room::ResultQueue,
 };
 use crate::{
@@ -41,16 +41,16 @@ pub(crate) struct SessionState {
     pub long_results: Arc<ResultQueue>,
 }
 
-/// The means to answer one question.
+/// One question's task, options and access to the solver's resources.
 pub(crate) struct Job {
     pub session: Arc<SessionState>,
     pub context: TaskContext,
     pub options: Options,
     pub result: ResultRoom,
-    /// The question's place in a batch, while it is being tried there.
-    pub(super) batch: Option<Seat>,
+    /// What the question's batch gives it, while it is being tried there.
+    pub(super) batch: Option<InBatch>,
     /// What a batch found out before the question left it.
-    pub(super) head_start: Mutex<Option<Box<HeadStart>>>,
+    pub(super) head_start: Arc<Mutex<Option<HeadStart>>>,
 }
 
 /// Why a search has to get its tables again.
@@ -63,7 +63,7 @@ pub(super) enum TablesLost {
 
 impl Job {
     pub fn new(session: Arc<SessionState>, context: TaskContext, options: Options) -> Job {
-        let (result, head_start) = (ResultRoom::default(), Mutex::default());
+        let (result, head_start) = Default::default();
         Job { session, context, options, result, batch: None, head_start }
     }
 
@@ -77,6 +77,11 @@ impl Job {
 
     pub fn cpu(&self) -> &Arc<Cpu> {
         &self.resources().cpu
+    }
+
+    /// Has the batch throw this attempt's result away, and give the question a task of its own.
+    pub(super) fn leave_batch(&self, head_start: HeadStart) {
+        *self.head_start.lock() = Some(head_start);
     }
 
     /// The tables of the first of `kinds` that fits, and then the memory for the result.
@@ -123,7 +128,7 @@ impl Job {
         Space::new(heuristic, backend, Some(tables.automaton().clone()))
     }
 
-    /// Waits until the session's earlier results have their memory. It comes before any tables.
+    /// Waits until the session's earlier results have their memory. Call it before taking tables.
     pub async fn wait_in_line(&self) -> Result<(), Error> {
         Ok(self.result.wait_in_line(self.budget(), &self.context).await?)
     }

@@ -12,8 +12,10 @@ mod deepen;
 mod error;
 mod hint;
 mod job;
-mod methods;
+mod large;
 mod options;
+mod packed;
+mod partial;
 mod proof;
 mod result_room;
 mod results;
@@ -49,11 +51,22 @@ pub(crate) enum Question<'a> {
     SolveStartingWith(MoveSet),
     /// The solution of a scramble that is of use only if it is at least this long.
     Scramble(usize),
-    /// The number of optimal solutions, and a list of the first so many.
+    /// The number of optimal solutions, and a list of at most this many.
     All(usize),
-    /// The first so many steps of A*.
+    /// The first steps of A*, up to this many.
     Trace(usize),
     Hint,
     /// A review of these legal moves.
     Check(&'a [Move]),
+}
+
+impl Question<'_> {
+    /// How the question's searches go about their work.
+    fn mode(self) -> SearchMode {
+        match self {
+            Question::Solve(mode) => mode,
+            Question::Trace(_) => SearchMode::Textbook,
+            _ => SearchMode::FirstSolution,
+        }
+    }
 }

@@ -38,7 +38,7 @@ pub struct Options {
 }
 
 impl Options {
-    /// Whether a board that needs so many moves is still wanted.
+    /// Whether a board that needs `length` moves is still wanted.
     pub(super) fn allows(&self, length: usize) -> bool {
         self.at_most.is_none_or(|most| length <= most)
     }

@@ -1,5 +1,7 @@
 //! One question about one puzzle, from the choice of its method to its result.
 
+use std::sync::Arc;
+
 use web_time::Instant;
 
 use super::{
@@ -9,17 +11,21 @@ use super::{
     deepen::{Bounds, Limits, deepen},
     hint::best_moves,
     job::{TablesLost, packed_kinds},
+    large, packed, partial,
     review::review,
 };
 use crate::{
     backend::Work,
-    heuristic::Heuristic,
-    puzzle::{Move, MoveSet, Puzzle, Slide},
+    heuristic::{Classic, Heuristic},
+    puzzle::{Metric, Move, MoveSet, Puzzle, Slide},
     remedy::Remedy,
     runtime::{BoxFuture, Reason},
-    search::{BidirectionalBfs, MultiSearch, Search, Step},
+    search::{BidirectionalBfs, MultiSearch, Search, Space, Step},
     store::{MultiKind, TableKind},
 };
+
+/// The nodes that a review above 16 cells may take on tables, if it has no timeout: a few seconds.
+const REVIEW_NODES: u64 = 1_500_000_000;
 
 /// A question that is being answered. It keeps what is known, while searches come and go.
 pub(super) struct Proof<'a> {
@@ -33,7 +39,7 @@ pub(super) struct Proof<'a> {
     pub beams: Option<Beams<'a>>,
     /// Whether a solution was found before the proof began, which is then the answer if it is stopped.
     pub has_fallback: bool,
-    /// What the searches were, once one has begun. Their counts are in `work`.
+    /// The heuristic and the kind of search, once one has begun. The counts are kept in `work`.
     pub stats: Option<Stats>,
     pub work: Work,
     /// When the searches began, moved on by the time that they have waited for tables.
@@ -53,12 +59,9 @@ pub(super) struct Findings {
 
 impl<'a> Proof<'a> {
     pub fn new(job: &'a Job, puzzle: &'a Puzzle, question: Question<'a>, options: Options) -> Self {
+        let first = if let Question::SolveStartingWith(it) = question { it } else { MoveSet::ALL };
         let limits = Limits {
-            first: if let Question::SolveStartingWith(first) = question {
-                first
-            } else {
-                MoveSet::ALL
-            },
+            first,
             at_most: options.at_most.filter(|_| !matches!(question, Question::Check(_))),
             at_least: if let Question::Scramble(distance) = question { distance } else { 0 },
             may_give_up: options.timeout.is_none() && options.effort.is_none(),
@@ -86,19 +89,29 @@ impl<'a> Proof<'a> {
         let (job, light_tables) = (self.job, self.job.resources().light_tables);
         // The less common methods are boxed, so that the usual question's future stays small.
         let ending = match choose(self.puzzle, self.question, &self.options, light_tables)? {
-            Method::Packed(packed) if let Some(seat) = &job.batch => {
-                self.in_batch(packed, seat).await
+            Method::Packed(packed) if let Some(batch) = &job.batch => {
+                packed::prove(self, packed, batch.space.clone()).await
             }
             Method::Packed(packed) if self.options.heuristic == Heuristic::Pdb => {
-                let kinds = packed_kinds(packed.goal(), light_tables);
-                Box::pin(self.on_tables(kinds, |proof, tables| {
-                    Box::pin(proof.packed(packed, job.additive_space(tables, packed.goal()).into()))
-                }))
+                Box::pin(self.on_tables(
+                    packed_kinds(packed.goal(), light_tables),
+                    |proof, tables| {
+                        let space = Arc::new(job.additive_space(tables, packed.goal()));
+                        Box::pin(packed::prove(proof, packed, space))
+                    },
+                ))
                 .await
             }
-            Method::Packed(packed) => Box::pin(self.without_tables(packed)).await,
-            Method::Beams(effort, partition) => Box::pin(self.with_beams(effort, partition)).await,
-            Method::Partial(goal) => Box::pin(self.towards_partial(goal)).await,
+            Method::Packed(packed) => {
+                job.make_room_for_result().await?;
+                let heuristic = Arc::new(Classic::new(self.options.heuristic, packed.goal()));
+                let space = Space::new(heuristic.clone(), job.cpu().portable(heuristic), None);
+                Box::pin(packed::prove(self, packed, Arc::new(space))).await
+            }
+            Method::Large(effort, partition) => {
+                Box::pin(large::prove(self, effort, partition)).await
+            }
+            Method::Partial(goal) => Box::pin(partial::prove(self, goal)).await,
             Method::MultiTile(packed) => {
                 Box::pin(self.on_tables([MultiKind].into_iter(), |proof, tables| {
                     let search =
@@ -140,7 +153,7 @@ impl<'a> Proof<'a> {
                 Ok(tables) => tables,
                 Err(error) => break Err(error),
             };
-            // A proof that may wait for its beams' memory must not keep others waiting in hope.
+            // A proof with beams may itself wait for memory, so it does not count as running work.
             let _running = self.beams.is_none().then(|| job.budget().running());
             match job.while_tables_last(&tables, async { attempt(self, &tables).await }).await {
                 Ok(ending) => break ending,
@@ -148,7 +161,8 @@ impl<'a> Proof<'a> {
                 Err(TablesLost::Preempted) => proven = proven.max(self.bounds.lower),
             }
             // A race starts again from its small iterations, which choose its partitions.
-            self.bounds.lower = if self.beams.is_some() { first_bound } else { proven };
+            let starts_again = self.beams.is_some() && !self.bounds.is_exact;
+            self.bounds.lower = if starts_again { first_bound } else { proven };
             job.context.expect_end(None);
         };
         self.bounds.lower =
@@ -157,12 +171,29 @@ impl<'a> Proof<'a> {
     }
 
     /// Notes that a search has begun, whose `heuristic` has this `estimate` for the board.
-    pub fn begin(&mut self, heuristic: Heuristic, estimate: usize) {
+    pub fn begin(&mut self, heuristic: Heuristic, estimate: usize) -> &mut Stats {
         let has_beams = self.beams.is_some();
-        self.stats = Some(Stats { heuristic, estimate, has_beams, ..Stats::default() });
+        self.stats.insert(Stats { heuristic, estimate, has_beams, ..Stats::default() })
     }
 
-    /// Begins `search`, and answers the question with nothing else.
+    /// Makes the solution in hand the fallback, or the moves under review if they are a shorter one.
+    pub fn keep_fallback(&mut self) {
+        self.has_fallback = true;
+        if let Question::Check(moves) = self.question
+            && self.puzzle.is_solved_by(moves)
+        {
+            self.bounds.offer(moves.to_vec());
+        }
+    }
+
+    /// The limit on nodes, if the question is a review above 16 cells that no timeout limits.
+    pub fn review_nodes(&self) -> Option<u64> {
+        let is_large_review =
+            matches!(self.question, Question::Check(_)) && !self.puzzle.shape().is_packable();
+        (is_large_review && self.options.timeout.is_none()).then_some(REVIEW_NODES)
+    }
+
+    /// Answers the question with `search` alone, whose bounds come from `heuristic`.
     pub async fn answer_with(
         &mut self,
         mut search: impl Search,
@@ -200,13 +231,13 @@ impl<'a> Proof<'a> {
             signature: work.signature,
             peak_bytes: work.peak_bytes as u64,
             elapsed: self.began.elapsed().saturating_sub(work.waited),
-            is_breadth_first: stats.heuristic == Heuristic::None
-                && self.options.heuristic != Heuristic::None,
+            is_breadth_first: self.options.metric == Metric::Multi
+                && stats.heuristic == Heuristic::None,
             ..stats
         }
     }
 
-    /// Takes the shortest solution. One that no exact search has replayed is played on the board now.
+    /// Takes the shortest solution out of the bounds, and replays it unless an exact search has.
     pub fn solution(&mut self) -> Result<Solution, Error> {
         let is_right = |moves: &Vec<Move>| self.bounds.is_exact || self.puzzle.is_solved_by(moves);
         let moves = self.bounds.best.take().filter(is_right).ok_or(Error::Internal)?;
@@ -226,13 +257,7 @@ impl<'a> Proof<'a> {
             return Limit { lower_bound, stats, ..limit }.into();
         }
         let remedy = if self.bounds.is_hopeless { Some(Remedy::Timeout) } else { limit.remedy() };
-        match self.solution() {
-            Ok(solution) => Error::Unproven(Box::new(Solution {
-                reason: Some(limit.reason),
-                remedy,
-                ..solution
-            })),
-            Err(error) => error,
-        }
+        let unproven = |found| Solution { reason: Some(limit.reason), remedy, ..found };
+        self.solution().map_or_else(|error| error, |found| Error::Unproven(unproven(found).into()))
     }
 }

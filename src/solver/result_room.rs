@@ -10,16 +10,16 @@ use crate::runtime::{
     Budget, Lease, Purpose, Reason, Refusal, TaskClaim, TaskContext, sync::Mutex,
 };
 
-/// A session's unfinished questions that have long results. Each has a number, which rises in the
-/// order of asking, and whether its result has its memory.
+/// A session's unfinished questions that have long results. The key rises in the order of asking, and
+/// the value says whether that question's result has its memory.
 pub(crate) type ResultQueue = Mutex<BTreeMap<u64, bool>>;
 
-/// The default is for a result that needs none.
+/// The memory of one question's result. The default is for a small result, which needs none.
 #[derive(Default)]
 pub(crate) struct ResultRoom {
     bytes: usize,
     place: Option<PlaceInLine>,
-    /// The memory, from when the tables are ready.
+    /// The result's lease, which is taken once the question has its tables.
     pub lease: Mutex<Option<Lease>>,
 }
 
@@ -71,7 +71,7 @@ impl ResultRoom {
         }
     }
 
-    /// Takes the memory, if any is still wanted.
+    /// Waits for the result's lease, unless it needs none or has it.
     pub(super) async fn take(
         &self,
         budget: &Arc<Budget>,
@@ -111,7 +111,7 @@ impl ResultRoom {
         }
     }
 
-    /// Whether an earlier question is unfinished, and `counts` by whether it has its memory.
+    /// Whether an unfinished earlier question passes `counts`, which is told if it has its memory.
     fn is_behind(&self, counts: impl Fn(bool) -> bool) -> bool {
         self.place.as_ref().is_some_and(|place| {
             place.line.lock().range(..place.number).any(|(_, &has_memory)| counts(has_memory))

@@ -1,4 +1,4 @@
-//! What the questions give.
+//! The results of the solver's questions.
 
 use std::time::Duration;
 
@@ -18,20 +18,20 @@ pub struct Solution {
     /// The moves, of one tile each. From `solve` by IDA* alone and in the single-tile metric, they
     /// are the alphabetically first of the optimal solutions.
     pub moves: Vec<Move>,
-    /// How its length and its bound are counted.
+    /// How the length and the bound are counted.
     pub metric: Metric,
     /// No solution is shorter than this.
     pub lower_bound: usize,
     /// What ended the search before its proof, if anything did.
     pub reason: Option<Reason>,
-    /// The work that it took.
+    /// The work that the search did.
     pub stats: Stats,
-    /// What would allow a proof, if more is known of that than the reason says.
+    /// What would allow a proof, where that is more than `reason` implies.
     pub(super) remedy: Option<Remedy>,
 }
 
 impl Solution {
-    /// How many moves it has, in its metric.
+    /// The number of moves, in the solution's metric.
     pub fn length(&self) -> usize {
         self.metric.length(&self.moves)
     }
@@ -41,7 +41,7 @@ impl Solution {
         self.lower_bound == self.length()
     }
 
-    /// Why there is no proof, for people.
+    /// A sentence that says why the solution is not proven optimal, if it is not.
     pub(crate) fn caveat(&self) -> Option<String> {
         let (reason, bound) = (self.reason?, self.lower_bound);
         Some(match self.is_optimal() {
@@ -63,11 +63,11 @@ impl Solution {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct AllSolutions {
-    /// One of them, and the work that all of them took.
+    /// One optimal solution, with the work that counting all of them took.
     pub one: Solution,
-    /// How many there are.
+    /// How many optimal solutions there are.
     pub count: u64,
-    /// As many as were asked for, in alphabetical order.
+    /// As many of the solutions as were asked for, in alphabetical order.
     pub solutions: Vec<Vec<Move>>,
 }
 
@@ -77,7 +77,7 @@ pub struct AllSolutions {
 pub struct Trace {
     /// The board and the goal.
     pub puzzle: Puzzle<Board>,
-    /// The heuristic that gave each h.
+    /// The heuristic that gave each step's estimate, h.
     pub heuristic: Heuristic,
     /// The steps. If the search got there, the last one chooses the goal.
     pub steps: Vec<Step>,
@@ -102,9 +102,9 @@ pub struct Hint {
     pub distance: usize,
     /// Every first move of an optimal solution, in alphabetical order.
     pub best: Vec<Move>,
-    /// How many tiles each of those slides: 1, unless the metric is the multi-tile one.
+    /// How many tiles each of the best moves slides: 1, unless the metric is the multi-tile one.
     pub tiles: Vec<usize>,
-    /// The work that it took.
+    /// The work that the search did.
     pub stats: Stats,
 }
 
@@ -126,7 +126,7 @@ pub struct Review {
     /// The moves that led no nearer to the goal. One that led away costs two moves in all. One that
     /// kept the distance, as a multi-tile move or one towards a partial goal can, costs one.
     pub mistakes: Vec<Mistake>,
-    /// The work that it took.
+    /// The work that the search did.
     pub stats: Stats,
 }
 
@@ -134,13 +134,13 @@ pub struct Review {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Mistake {
-    /// Which move it was, from 1.
+    /// The mistake's place among the moves, from 1.
     pub number: usize,
-    /// The board before it.
+    /// The board before the mistake.
     pub board: Grid,
     /// A move that would have led nearer, unless the board was already solved.
     pub better: Option<Move>,
-    /// How many tiles that slides: 1, unless the metric is the multi-tile one.
+    /// How many tiles the better move slides: 1, unless the metric is the multi-tile one.
     pub tiles: usize,
 }
 
@@ -150,8 +150,8 @@ pub struct Mistake {
 pub struct Scramble {
     /// The board.
     pub board: Grid,
-    /// If they were asked for, moves that lead to it from the goal. They are the fewest, unless
-    /// it is a uniform board of more than 16 cells.
+    /// Moves that lead from the goal to the board, if they were asked for. They are the fewest,
+    /// except for a uniform board of more than 16 cells.
     pub moves: Option<Vec<Move>>,
 }
 
@@ -169,7 +169,7 @@ impl Scramble {
 pub struct Stats {
     /// The heuristic that gave the bounds.
     pub heuristic: Heuristic,
-    /// Its value for the board.
+    /// The heuristic's value for the board.
     pub estimate: usize,
     /// Nodes generated and expanded.
     pub counts: Counts,
@@ -182,7 +182,7 @@ pub struct Stats {
     pub handed_over: bool,
     /// Whether solutions were looked for by beams, apart from the proof.
     pub has_beams: bool,
-    /// Whether it went breadth first from both ends, with no heuristic.
+    /// Whether the search went breadth first from both ends, with no heuristic.
     pub is_breadth_first: bool,
     /// The most memory that the search's own lists or stack took.
     pub peak_bytes: u64,

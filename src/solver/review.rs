@@ -3,7 +3,7 @@
 use super::{
     Error, Job, Mistake, Question, Review, Stats,
     deepen::{Limits, optimal_solution},
-    methods::openings,
+    packed::openings,
     proof::Proof,
 };
 use crate::{

@@ -13,10 +13,10 @@ use crate::{
     solver::{Error, Options, choose::check_scrambles},
 };
 
-/// What a board takes in a hash set, at the moment when that is being doubled.
+/// The bytes that one board takes in the set of given boards, while that set is being doubled.
 const GIVEN_BYTES: usize = 32;
-/// The set's memory is leased for so many boards at a time.
-const BATCH: usize = 4096;
+/// The set of given boards gets its memory for this many boards at a time.
+const LEASED_TOGETHER: usize = 4096;
 /// The most solutions remembered on the way down from the hardest boards.
 const REMEMBERED: usize = 1000;
 const REMEMBERED_BYTES: usize = 256 * REMEMBERED;
@@ -39,17 +39,17 @@ impl Deck {
 
     /// Makes sure of the memory for all boards up to `number`, and for solutions if it `remembers`.
     pub fn make_room(&self, number: usize, remembers: bool) -> Result<(), Refusal> {
-        let boards = (number + 1).next_multiple_of(BATCH).min(self.wanted.count);
+        let boards = (number + 1).next_multiple_of(LEASED_TOGETHER).min(self.wanted.count);
         let bytes = boards * GIVEN_BYTES + if remembers { REMEMBERED_BYTES } else { 0 };
         self.given.lock().1.grow_to(bytes)
     }
 
-    /// The memory that it holds so far.
+    /// The memory that the run holds so far.
     pub fn bytes(&self) -> usize {
         self.given.lock().1.bytes()
     }
 
-    /// The last `distance` moves of an optimal solution, if they start from a board that is new.
+    /// The last `distance` moves of an optimal solution, unless the run has given their board.
     pub fn unless_given(&self, solution: &[Move], distance: usize) -> Option<Vec<Move>> {
         let last = &solution[solution.len() - distance..];
         let board = self.wanted.goal.replay(&Move::undoing(last)).ok()?;
@@ -77,7 +77,7 @@ impl Deck {
     }
 }
 
-/// A board of up to 16 cells is its own. Two larger ones that shared one would only lose the later.
+/// A number for a board: its packed form, or above 16 cells a hash. A collision only skips a board.
 fn fingerprint(board: &Grid) -> u64 {
     let hash = |_| BuildHasherDefault::<DefaultHasher>::new().hash_one(board);
     Board::try_from(board).map_or_else(hash, Board::packed)

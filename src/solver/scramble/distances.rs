@@ -12,7 +12,7 @@ pub struct Distances {
 }
 
 impl Distances {
-    /// The range, unless it runs backwards.
+    /// The range from `least` to `most`, unless it runs backwards.
     pub fn new(least: usize, most: usize) -> Option<Distances> {
         (least <= most).then_some(Distances { least, most })
     }

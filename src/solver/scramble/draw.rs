@@ -27,18 +27,19 @@ use crate::{
     },
 };
 
-/// Walks this short are often optimal, and reach boards that seldom lie on a longer solution.
+/// Walks of up to this many moves are often optimal, and reach boards that seldom lie on a longer solution.
 const LONGEST_WALK: usize = 20;
-/// About 1 random 4x4 board in 200 is this far from the goal. Beyond it they are too rare.
+/// About 1 random 4x4 board in 200 is this far from the goal. Farther boards are too rare to draw.
 const FURTHEST_BY_CHANCE: usize = 64;
-/// Beyond this, fewer than 1 climb in 200 ends far enough away.
+/// Beyond this distance, fewer than 1 hill climb in 200 ends far enough away.
 const FURTHEST_BY_CLIMBING: usize = 77;
-/// A climb stops when its estimate is this near to the distance, or after so many steps.
+/// A hill climb stops when its board's estimate is within this many moves of the distance wanted.
 const USUAL_SHORTFALL: usize = 10;
+/// The most exchanges of tiles that one hill climb tries.
 const CLIMBING_STEPS: usize = 3000;
-/// Boards in a row that may turn out to have been given already.
+/// A draw gives up after finding this many boards that the run has already given.
 const REPEATS: usize = 20_000;
-/// Without a timeout, no more walks are tried for a board after so many nodes: some minutes' worth.
+/// Without a timeout, no more walks are tried for a board after this many nodes: some minutes' worth.
 const WALK_NODES: u64 = 10_000_000_000;
 
 /// A scramble leaves its batch after this many boards have been tried for it.
@@ -52,7 +53,7 @@ enum Source {
     Uniform,
     /// Uniform boards, with tiles exchanged for as long as that does not lower their estimate.
     Climbs,
-    /// The 17 boards of 80 moves, from which it takes a random optimal move each time.
+    /// The 17 boards of 80 moves, and random optimal moves from there towards the goal.
     Hardest,
 }
 
@@ -82,7 +83,7 @@ impl Source {
     }
 }
 
-/// A puzzle whose batch can make scramble `number`, if that takes only short searches.
+/// The puzzle by which scramble `number` is put in a batch, if it takes only short searches.
 pub(crate) fn batch_puzzle(
     wanted: &Scrambles,
     number: usize,
@@ -113,14 +114,14 @@ pub(super) async fn packed_solution(
         let (rng, work) = (deck.wanted.generator(number), Work::default());
         Draw { job, deck, goal, puzzle, space, guide, rng, work }.run(target)
     };
-    if let Some(seat) = &job.batch {
+    if let Some(batch) = &job.batch {
         let drawn = if make_room().is_ok() {
-            draw(seat.space().clone(), None).await
+            draw(batch.space.clone(), None).await
         } else {
             Err(Reason::Memory.into())
         };
-        // Whatever stopped it in the batch, it starts again with all the time and memory that it needs.
-        return drawn.inspect_err(|_| seat.leave(HeadStart::default()));
+        // Whatever stops a draw in a batch, it starts again alone, with its full time and memory.
+        return drawn.inspect_err(|_| job.leave_batch(HeadStart::default()));
     }
     let light_tables = match target {
         Some((_, Source::Climbs)) => Some(job.tables(packed_kinds(goal, true)).await?),
@@ -144,10 +145,10 @@ struct Draw<'a> {
     job: &'a Job,
     deck: &'a Deck,
     goal: Board,
-    /// Any puzzle that has that goal.
+    /// A puzzle that has the run's goal. Its board is not used.
     puzzle: &'a Puzzle,
     space: Arc<Space<Additive>>,
-    /// The heuristic that is climbed. It is always on the light tables, which every solver has.
+    /// The heuristic that hill climbs raise. It is always on the light tables, which every solver has.
     guide: Arc<Additive>,
     rng: ChaCha8Rng,
     work: Work,

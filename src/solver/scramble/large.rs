@@ -8,12 +8,13 @@ use crate::{
     solver::{Error, Job, Limit, Options, Question, solve},
 };
 
-/// The effort for the moves that set a uniform board up, unless the usual one is less.
+/// The effort for finding the moves that set a uniform board up, unless the shape's usual effort is less.
 const SETUP: Effort = Effort::new(3).expect("it is a level");
 /// The effort of the first look at a walk, which shows that most walks end too near to the goal.
 const FIRST_LOOK: Effort = Effort::new(2).expect("it is a level");
-/// The walks that are tried for one board, and how many of them may end beyond the proof's reach.
+/// The most random walks that are tried for one scramble.
 const WALKS: usize = 2000;
+/// A scramble is given up once this many of its walks have ended beyond the proof's reach.
 const UNPROVEN_WALKS: usize = 5;
 
 /// The solution of board `number` of a run.
@@ -21,7 +22,8 @@ pub(super) async fn solution(job: &Job, deck: &Deck, number: usize) -> Result<Ve
     let (goal, mut rng) = (&deck.wanted.goal, deck.wanted.generator(number));
     let Options { effort, timeout, .. } = job.options;
     let distance = deck.wanted.distance_of(number);
-    // A solution that depends on no clock or memory, and whether it is optimal.
+    // Gives a board's solution and whether it is optimal. One that a lack of time or memory cut short
+    // is an error, since the seed alone must decide the scramble.
     let solve_at = |effort: Option<Effort>, board: Grid| async move {
         let (puzzle, question) =
             (Puzzle::between(board, goal.clone()), Question::Scramble(distance.unwrap_or(0)));

@@ -25,12 +25,12 @@ pub struct Scrambles {
     pub goal: Grid,
     /// The same seed gives the same boards.
     pub seed: u64,
-    /// How many to make. A larger count only adds more after them.
+    /// How many boards to make. A larger count gives the same boards, and then more.
     pub count: usize,
-    /// Their exact optimal lengths, which they take in turn. No board is then given twice. Without
-    /// it, they are uniform over all solvable boards.
+    /// The boards' exact optimal lengths, taken in turn. No board is then given twice. With `None`,
+    /// the boards are uniform over all solvable boards.
     pub distance: Option<Distances>,
-    /// Whether to find the moves that set each one up.
+    /// Whether to find the moves that set each board up.
     pub with_moves: bool,
 }
 
