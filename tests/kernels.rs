@@ -4,8 +4,16 @@
 #[path = "suite/support/mod.rs"]
 mod support;
 
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering::SeqCst},
+};
+
 use support::{reference::first_solution, *};
-use taquin::{Board, Config, Error, Goal, Heuristic, Options, Solution, Solver, api::Kernel};
+use taquin::{
+    Board, Config, Error, Goal, Heuristic, Options, Solution, Solver,
+    api::{Kernel, Reason},
+};
 
 #[test]
 fn arm_has_a_vector_kernel() {
@@ -103,6 +111,34 @@ fn boards_that_are_queued_together_get_the_moves_and_counts_that_they_get_alone(
     }
 }
 
+#[test]
+fn easy_boards_that_are_queued_together_are_answered_in_one_batch() {
+    for (kernel, shape) in kernels().into_iter().flat_map(|it| [(it, "3x3"), (it, "4x4")]) {
+        let solver = Solver::new(Config { kernel, threads: 0, ..config() }).unwrap();
+        let (mut rng, goal, options) = (rng(9), usual_goal(shape), Options::default());
+        solver.solve(goal, options).unwrap();
+        let answered = Arc::new(AtomicUsize::new(0));
+        let counter = answered.clone();
+        let session = solver.session().on_answer(move || _ = counter.fetch_add(1, SeqCst));
+        let boards: Vec<Board> = (0..20).map(|_| goal.wandered(20, &mut rng)).collect();
+        let mut tickets: Vec<_> = boards.iter().map(|&it| session.solve(it, options)).collect();
+        assert_eq!(solver.usage().waiting, 20);
+
+        let cancelled = tickets.pop().unwrap();
+        cancelled.cancel();
+        assert!(
+            matches!(cancelled.wait(), Err(Error::Limit(it)) if it.reason == Reason::Cancelled)
+        );
+        // With no threads, the solver works only until the ticket that is waited for has its result.
+        assert_eq!(tickets.remove(0).wait().unwrap().moves, first_solution(boards[0], goal));
+        let has_batches = shape == "3x3" || kernel != Kernel::Portable;
+        assert_eq!(answered.load(SeqCst), if has_batches { 20 } else { 2 }, "{shape} on {kernel}");
+        for (ticket, &board) in tickets.into_iter().zip(&boards[1..]) {
+            assert_eq!(ticket.wait().unwrap().moves, first_solution(board, goal));
+        }
+    }
+}
+
 /// A change to the heuristic or the automaton changes this number. A change for speed must not.
 const NODE_SIGNATURE: u64 = 6_065_188;
 
@@ -138,7 +174,7 @@ fn no_kernel_or_thread_count_changes_the_moves_or_the_node_signature() {
 fn the_5x5_signature_and_answers_hold_on_any_kernel_and_threads() {
     with_5x5_tables();
     let mut runs = Vec::new();
-    for (kernel, threads) in kernels().into_iter().zip([2, 1, 3]) {
+    for (kernel, threads) in kernels().into_iter().flat_map(|kernel| [(kernel, 1), (kernel, 3)]) {
         let solver = Solver::new(Config { kernel, threads, ..config() }).unwrap();
         let solve = |number| {
             let (puzzle, solution) = (deep(number), solver.solve(deep(number), Options::default()));

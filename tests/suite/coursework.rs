@@ -72,3 +72,16 @@ fn the_means_are_those_of_the_rows_of_each_length() {
     assert!(compare(&[]).ends_with(&compare(&["--means"])));
     assert_eq!(compare(&["--means", "--format", "svg"]).matches("<circle").count(), 12);
 }
+
+#[test]
+fn a_comparison_keeps_to_the_options_of_its_request() {
+    let compare = |more: &str| {
+        let request = format!("{{\"board\":\"867254301\",{more}}}\n");
+        taquin(&["compare", "--json", "--heuristic", "manhattan"], request).answers()
+    };
+    let bounded = compare("\"at_most\":25");
+    let endings: Vec<_> = bounded.iter().map(|row| (row.reason, row.length)).collect();
+    assert_eq!(endings, [(Some(taquin::api::Reason::Length), None); 2]);
+    let refused: Vec<_> = compare("\"effort\":2").into_iter().map(|row| row.message).collect();
+    assert_eq!(refused, [Some("a comparison cannot be given an effort".into())]);
+}

@@ -3,10 +3,11 @@
 use std::{
     fs,
     io::{BufRead, BufReader},
+    time::Duration,
 };
 
 use taquin::{
-    Algorithm, Error, Grid, Heuristic, Options,
+    Algorithm, Error, Grid, Heuristic, Move, Options,
     api::{Reason, Scrambles},
     protocol::{Status, Task},
     store::TableFile,
@@ -73,6 +74,43 @@ fn hints_and_scrambles_reach_as_far_as_the_tables_do() {
 }
 
 #[test]
+fn a_review_proves_what_a_solve_does() {
+    with_5x5_tables();
+    let board: Grid =
+        "2 24 19 14 3 16 11 6 10 5 7 20 17 1 4 9 0 22 15 13 18 12 21 8 23".parse().unwrap();
+    let best = solver().solve(board.clone(), Options::default()).unwrap().moves;
+    assert_eq!((best.len(), reference::replay_grid(&board, &best)), (82, usual_grid("5x5")));
+    // Stepping back and forth again wastes two moves, and the step back is the mistake.
+    let wasteful = [&best[..30], &[best[29].opposite()], &best[29..]].concat();
+    for timeout in [None, Some(Duration::from_secs(600))] {
+        let review = |moves: &[Move]| {
+            let options = Options { timeout, ..Options::default() };
+            let review = solver().check(board.clone(), moves, options).unwrap();
+            let mistakes: Vec<_> = review.mistakes.iter().map(|mistake| mistake.number).collect();
+            (review.optimal, review.remaining, mistakes)
+        };
+        assert_eq!(review(&best), (82, 0, vec![]));
+        assert_eq!(review(&best[..20]), (82, 62, vec![]));
+        assert_eq!(review(&wasteful), (82, 0, vec![31]));
+    }
+}
+
+#[test]
+fn a_review_that_is_out_of_reach_ends_by_itself_and_keeps_its_detours() {
+    with_5x5_tables();
+    let check = |more: &[&str]| {
+        let board = endless();
+        let arguments = [&["check", "--json", "--detours", &board, "DU"], more].concat();
+        let answer = taquin(&arguments, "").answers().remove(0);
+        assert_eq!((answer.status, answer.detours.unwrap().len()), (Status::Unfinished, 1));
+        assert!(answer.lower_bound < answer.upper_bound);
+        answer.reason
+    };
+    assert_eq!(check(&[]), Some(Reason::Effort));
+    assert_eq!(check(&["--timeout", "1s"]), Some(Reason::Timeout));
+}
+
+#[test]
 fn tables_are_built_only_when_a_proof_needs_them() {
     let folder = tempfile::tempdir().unwrap();
     let run = |program, arguments: &[&str]| {
@@ -129,7 +167,7 @@ fn a_proof_that_is_stopped_brackets_the_length() {
     let (session, puzzle) = (solver().session(), deep(0));
     let optimal = solver().solve(puzzle.clone(), Options::default()).unwrap().moves.len();
     for milliseconds in [0, 20, 100] {
-        let timeout = Some(std::time::Duration::from_millis(milliseconds));
+        let timeout = Some(Duration::from_millis(milliseconds));
         let found =
             solver().solve(puzzle.clone(), Options { timeout, ..Options::default() }).unwrap();
         assert!((found.lower_bound..=found.moves.len()).contains(&optimal));
@@ -180,7 +218,7 @@ fn at_most_gives_up_exactly_when_the_board_needs_more() {
 #[test]
 fn a_hopeless_proof_is_given_up_unless_it_has_a_timeout() {
     with_5x5_tables();
-    let patient = Options { timeout: Some(std::time::Duration::MAX), ..Options::default() };
+    let patient = Options { timeout: Some(Duration::MAX), ..Options::default() };
     let (session, board) = (solver().session(), endless().parse::<Grid>().unwrap());
     let ticket = session.solve(board, patient);
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use taquin::{
     Algorithm, Board, Config, Error, Goal, Grid, Heuristic, Metric, Options, Solver,
-    api::{Limit, Reason, Remedy},
+    api::{Limit, Reason, Remedy, Scrambles},
     text::Spelling,
 };
 
@@ -184,4 +184,19 @@ fn a_grid_holds_any_size_and_only_small_ones_are_boards() {
     }
     assert!(["65x64", "2x129", "1x5"].iter().all(|shape| shape.parse::<taquin::Shape>().is_err()));
     assert_eq!(Board::try_from(&Grid::from(board(NINE))), Ok(board(NINE)));
+}
+
+#[test]
+fn typed_lists_keep_to_the_ceiling_on_memory() {
+    let solver = Solver::new(Config { memory: 40 << 20, threads: 1, ..config() }).unwrap();
+    let wanted = Scrambles { count: usize::MAX, ..Scrambles::new(usual_grid("64x64"), 1) };
+    let Err(Error::Limit(limit)) = solver.scramble(wanted, Options::default()) else {
+        panic!("no memory holds so many boards");
+    };
+    // Each board takes 8 KiB.
+    assert_eq!(limit.reason, Reason::Memory);
+    assert!((1000..5000).contains(&limit.scrambles.len()), "{}", limit.scrambles.len());
+
+    let all = solver.solve_all(board("867254301"), usize::MAX, Options::default()).unwrap();
+    assert_eq!((all.count, all.solutions.len()), (40, 40));
 }

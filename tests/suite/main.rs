@@ -17,6 +17,7 @@ mod multi;
 mod partial;
 mod published;
 mod reading;
+mod recorded;
 mod reviews;
 mod scrambles;
 mod solving;
