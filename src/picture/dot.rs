@@ -1,44 +1,38 @@
 //! A trace of A* as a Graphviz graph.
 
 use super::{
-    graph::{NodeStyle, TraceGraph, TraceNode, headings},
-    svg::{FAINT, INK, ORANGE},
+    graph::{TraceGraph, TraceNode, headings},
+    svg::FAINT,
 };
 use crate::{api::Trace, puzzle::Move, text::Spelling};
 
 /// The search graph in DOT, with the solution in colour. A compact `spelling` omits the boards.
 pub fn trace_dot(trace: &Trace, spelling: impl Into<Spelling>) -> String {
-    let spelling: Spelling = spelling.into();
-    let (notation, nodes) = (spelling.notation, NodeStyle::of(spelling));
+    let Spelling { notation, compact, .. } = spelling.into();
     let (graph, label) = (TraceGraph::of(trace), headings(trace).join("\\l"));
-    let (spacing, node, size) = match nodes {
-        NodeStyle::Boards => ("", "shape=plain", 11),
-        NodeStyle::Small => {
-            (", nodesep=0.04, ranksep=0.1", "shape=box, margin=0.02, width=0, height=0", 8)
+    let (spacing, node, size, arrow) = match compact {
+        false => ("", "shape=plain", 11, 1.0),
+        true => {
+            (", nodesep=0.04, ranksep=0.1", "shape=box, margin=0.02, width=0, height=0", 8, 0.4)
         }
     };
     let mut dot = format!(
         "digraph search {{\n  graph [label=\"{label}\\l\", labelloc=t, labeljust=l, fontname=Helvetica{spacing}];\n  \
          node [{node}, fontname=Helvetica, fontsize={size}];\n  \
-         edge [fontname=Helvetica, fontsize={size}, arrowsize={}];\n",
-        if nodes == NodeStyle::Small { 0.4 } else { 1.0 },
+         edge [fontname=Helvetica, fontsize={size}, arrowsize={arrow}];\n"
     );
     let edge = |from: usize, to: usize, step: Move, style: &str| {
         let label = notation.write(graph.nodes[from].board, &[step]);
         format!("  n{from} -> n{to} [label=\" {label}\", {style}];\n")
     };
     for (number, node) in graph.nodes.iter().enumerate() {
-        let (colour, thickness) = match (node.on_solution, node.chosen) {
-            (true, _) => (ORANGE, 3),
-            (false, Some(_)) => (INK, 1),
-            (false, None) => (FAINT, 1),
-        };
-        dot += &match nodes {
-            NodeStyle::Boards => format!(
+        let (colour, thickness) = node.pen();
+        dot += &match compact {
+            false => format!(
                 "  n{number} [label=<<table color=\"{colour}\" border=\"{thickness}\" cellborder=\"1\" cellspacing=\"0\">{}</table>>];\n",
                 rows(number, node)
             ),
-            NodeStyle::Small => format!(
+            true => format!(
                 "  n{number} [label=\"#{number}\\n{}+{}\", color=\"{colour}\", penwidth={thickness}];\n",
                 node.g, node.h
             ),

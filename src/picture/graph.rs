@@ -1,29 +1,22 @@
-//! The search graph that a trace of A* builds up, step by step.
+//! The search graph, and the OPEN and CLOSED lists, that a trace of A* builds up step by step.
 
-use std::collections::HashMap;
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashMap},
+};
 
-use super::{counted, end_captions, trace_title};
+use super::{
+    counted, end_captions,
+    svg::{FAINT, INK, ORANGE},
+    trace_title,
+};
 use crate::{
     api::{Fate, Step, Trace},
     puzzle::{Board, Move},
-    text::Spelling,
 };
 
-/// How the nodes of a search graph are drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum NodeStyle {
-    /// Each node shows its board.
-    Boards,
-    /// Each node shows only its number and g + h, so that 100 to 200 nodes fit on a page.
-    Small,
-}
-
-impl NodeStyle {
-    /// The node style that `spelling` asks for: small if it is compact.
-    pub fn of(spelling: Spelling) -> NodeStyle {
-        if spelling.compact { NodeStyle::Small } else { NodeStyle::Boards }
-    }
-}
+/// The order in which A* picks from OPEN: the least f, then the greatest g, then the newest.
+type Priority = (u8, Reverse<u8>, Reverse<usize>);
 
 pub(super) struct TraceNode {
     pub board: Board,
@@ -34,6 +27,8 @@ pub(super) struct TraceNode {
     /// The step at which A* took this node from OPEN, counted from 1.
     pub chosen: Option<usize>,
     pub on_solution: bool,
+    /// When the node was last put into OPEN, counted from 1, or 0 if it never was.
+    pushed: usize,
 }
 
 /// The boards that A* generated, numbered in the order in which they first appeared.
@@ -42,6 +37,10 @@ pub(super) struct TraceGraph {
     pub nodes: Vec<TraceNode>,
     /// Edges (from, to, move) that reached a known board but are not on its shortest path.
     pub repeats: Vec<(usize, usize, Move)>,
+    pub open: BTreeMap<Priority, usize>,
+    /// The numbers of the expanded nodes, earliest first.
+    pub closed: Vec<usize>,
+    pushes: usize,
     numbers: HashMap<Board, usize>,
 }
 
@@ -52,6 +51,19 @@ impl TraceNode {
 
     pub fn heading(&self, number: usize) -> String {
         self.chosen.map_or(format!("#{number}, open"), |step| format!("#{number}, step {step}"))
+    }
+
+    /// The colour and the thickness of the node's outline, and of the edge from its parent.
+    pub fn pen(&self) -> (&'static str, usize) {
+        match (self.on_solution, self.chosen) {
+            (true, _) => (ORANGE, 3),
+            (false, Some(_)) => (INK, 1),
+            (false, None) => (FAINT, 1),
+        }
+    }
+
+    fn priority(&self) -> Priority {
+        (self.g + self.h, Reverse(self.g), Reverse(self.pushed))
     }
 }
 
@@ -68,9 +80,7 @@ pub(super) fn headings(trace: &Trace) -> [String; 3] {
 impl TraceGraph {
     pub fn of(trace: &Trace) -> TraceGraph {
         let mut graph = TraceGraph::default();
-        for (count, step) in (1..).zip(&trace.steps) {
-            graph.add(count, step);
-        }
+        trace.steps.iter().for_each(|step| graph.add(step));
         let mut on_path =
             trace.solution.as_ref().and_then(|_| graph.numbers.get(&trace.puzzle.goal()).copied());
         while let Some(node) = on_path.map(|number| &mut graph.nodes[number]) {
@@ -85,16 +95,22 @@ impl TraceGraph {
         self.numbers[&board]
     }
 
-    /// Adds the expanded board and the children of `step`, which is step number `count`.
-    pub fn add(&mut self, count: usize, step: &Step) {
+    /// Adds the expanded board and the children of `step`, and updates OPEN and CLOSED.
+    pub fn add(&mut self, step: &Step) {
         let chosen = self.insert(step.board, step.g, step.h);
-        self.nodes[chosen].chosen = Some(count);
+        self.open.remove(&self.nodes[chosen].priority());
+        self.closed.push(chosen);
+        self.nodes[chosen].chosen = Some(self.closed.len());
         for child in &step.children {
             let number = self.insert(child.board, step.g + 1, child.h);
             let mut edge = Some((chosen, child.step));
             if matches!(child.fate, Fate::New | Fate::Shorter) {
-                self.nodes[number].g = step.g + 1;
-                std::mem::swap(&mut self.nodes[number].parent, &mut edge);
+                let node = &mut self.nodes[number];
+                self.open.remove(&node.priority());
+                self.pushes += 1;
+                (node.g, node.pushed) = (step.g + 1, self.pushes);
+                self.open.insert(node.priority(), number);
+                std::mem::swap(&mut node.parent, &mut edge);
             }
             self.repeats.extend(edge.map(|(from, step)| (from, number, step)));
         }
@@ -102,7 +118,15 @@ impl TraceGraph {
 
     fn insert(&mut self, board: Board, g: u8, h: u8) -> usize {
         *self.numbers.entry(board).or_insert_with(|| {
-            let node = TraceNode { board, g, h, parent: None, chosen: None, on_solution: false };
+            let node = TraceNode {
+                board,
+                g,
+                h,
+                parent: None,
+                chosen: None,
+                on_solution: false,
+                pushed: 0,
+            };
             self.nodes.push(node);
             self.nodes.len() - 1
         })

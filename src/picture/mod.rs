@@ -5,7 +5,6 @@
 mod chart;
 mod dot;
 mod graph;
-mod lists;
 mod means;
 mod means_chart;
 mod replay;

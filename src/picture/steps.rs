@@ -2,11 +2,7 @@
 
 use serde::Serialize;
 
-use super::{
-    board_text, counted, end_captions,
-    lists::{AStarLists, ListEntry},
-    trace_title,
-};
+use super::{board_text, counted, end_captions, graph::TraceGraph, trace_title};
 use crate::{
     api::{Fate, Heuristic, Step, Trace},
     puzzle::Board,
@@ -44,6 +40,16 @@ struct StepRecord {
     /// The solution's moves, present only at the final step, which reaches the goal.
     #[serde(skip_serializing_if = "Option::is_none")]
     moves: Option<String>,
+}
+
+/// A node as OPEN and CLOSED list it, with its costs along one path.
+#[derive(Clone, Copy, Serialize)]
+struct ListEntry {
+    node: usize,
+    board: Board,
+    g: u8,
+    h: u8,
+    f: u8,
 }
 
 #[derive(Serialize)]
@@ -86,18 +92,19 @@ pub fn trace_steps(
             (format!("{}\n  {from}\n  {to}\n\n", trace_title(trace.heuristic)), closing)
         }
     };
-    let mut lists = AStarLists::default();
+    let mut graph = TraceGraph::default();
     let most = if listing == Listing::Short { SHORT_LIST_LEN } else { usize::MAX };
     let each = (1..).zip(&trace.steps).map(move |(number, step)| {
-        lists.apply(step);
+        graph.add(step);
+        let listed = |&node: &usize| entry(&graph, graph.nodes[node].board, graph.nodes[node].g);
         let record = StepRecord {
             step: number,
             heuristic: trace.heuristic,
             goal: trace.puzzle.goal(),
-            chosen: lists.entry(step.board, step.g),
-            children: children(step, &lists, notation),
-            open: lists.open().take(most).collect(),
-            closed: lists.closed().take(most).collect(),
+            chosen: entry(&graph, step.board, step.g),
+            children: children(step, &graph, notation),
+            open: graph.open.values().take(most).map(listed).collect(),
+            closed: graph.closed.iter().rev().take(most).map(listed).collect(),
             moves: solution.clone().filter(|_| number == trace.steps.len()).map(|(_, moves)| moves),
         };
         match listing {
@@ -105,13 +112,20 @@ pub fn trace_steps(
                 serde_json::to_string(&record).expect("plain data can be written") + "\n"
             }
             Listing::Csv => record.csv_rows(),
-            Listing::Short | Listing::Whole => record.text(lists.open().len()),
+            Listing::Short | Listing::Whole => record.text(graph.open.len()),
         }
     });
     [opening].into_iter().chain(each).chain([closing])
 }
 
-fn children(step: &Step, lists: &AStarLists, notation: Notation) -> Vec<ChildRecord> {
+/// The entry of a board that is in `graph`, for a path of `g` moves.
+fn entry(graph: &TraceGraph, board: Board, g: u8) -> ListEntry {
+    let node = graph.number(board);
+    let h = graph.nodes[node].h;
+    ListEntry { node, board, g, h, f: g + h }
+}
+
+fn children(step: &Step, graph: &TraceGraph, notation: Notation) -> Vec<ChildRecord> {
     let children = step.children.iter().map(|child| {
         let (fate, explanation) = match child.fate {
             Fate::New => ("new", "new, added to OPEN"),
@@ -120,7 +134,7 @@ fn children(step: &Step, lists: &AStarLists, notation: Notation) -> Vec<ChildRec
             Fate::Closed => ("closed", "in CLOSED, dropped"),
         };
         let written = notation.write(step.board, &[child.step]);
-        ChildRecord { entry: lists.entry(child.board, step.g + 1), written, fate, explanation }
+        ChildRecord { entry: entry(graph, child.board, step.g + 1), written, fate, explanation }
     });
     children.collect()
 }

@@ -1,8 +1,8 @@
 //! A trace of A* as an SVG tree, with one level for each g.
 
 use super::{
-    graph::{NodeStyle, TraceGraph, TraceNode, headings},
-    svg::{self, FAINT, INK, ORANGE, PALE},
+    graph::{TraceGraph, TraceNode, headings},
+    svg::{self, FAINT, PALE},
 };
 use crate::{api::Trace, text::Spelling};
 
@@ -15,13 +15,12 @@ const TINT: &str = "#fde3cf";
 
 /// The search graph as SVG, with the solution in colour. A compact `spelling` omits the boards.
 pub fn trace_svg(trace: &Trace, spelling: impl Into<Spelling>) -> String {
-    let spelling: Spelling = spelling.into();
-    let (notation, nodes) = (spelling.notation, NodeStyle::of(spelling));
+    let Spelling { notation, compact, .. } = spelling.into();
     let (graph, shape) = (TraceGraph::of(trace), trace.puzzle.board().shape());
     let whole = ((shape.width() * CELL).max(88) + 10, shape.height() * CELL + 2 * CAPTION + 2);
-    let (size, gap, font, key) = match nodes {
-        NodeStyle::Boards => (whole, (14, 36), 12, ""),
-        NodeStyle::Small => ((28, 24), (3, 17), 9, " Each node has its number, and g+h."),
+    let (size, gap, font, key) = match compact {
+        false => (whole, (14, 36), 12, ""),
+        true => ((28, 24), (3, 17), 9, " Each node has its number, and g+h."),
     };
     let columns = lay_out(&graph);
     let corner = |number: usize| {
@@ -53,7 +52,7 @@ pub fn trace_svg(trace: &Trace, spelling: impl Into<Spelling>) -> String {
             let label = notation.write(graph.nodes[parent].board, &[step]);
             body += &svg::text((side, y - font / 3), font, anchor, label);
         }
-        let inside = if nodes == NodeStyle::Boards { board_node } else { small_node };
+        let inside = if compact { small_node } else { board_node };
         body +=
             &format!("<g transform=\"translate({x} {y})\">\n{}</g>\n", inside(number, node, size));
     }
@@ -65,10 +64,9 @@ pub fn trace_svg(trace: &Trace, spelling: impl Into<Spelling>) -> String {
 }
 
 fn stroke(node: &TraceNode) -> String {
-    match (node.on_solution, node.chosen) {
-        (true, _) => format!("stroke=\"{ORANGE}\" stroke-width=\"3\""),
-        (false, Some(_)) => format!("stroke=\"{INK}\""),
-        (false, None) => format!("stroke=\"{FAINT}\""),
+    match node.pen() {
+        (colour, 1) => format!("stroke=\"{colour}\""),
+        (colour, thickness) => format!("stroke=\"{colour}\" stroke-width=\"{thickness}\""),
     }
 }
 
