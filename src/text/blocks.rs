@@ -1,35 +1,18 @@
 //! Stage 3: groups rows into blocks that each look like one board, and attaches their labels.
 
 use super::{
-    Content, ErrorCode, InputError,
+    Content, ErrorCode,
     brackets::{self, Frame, RowBlock},
     error::never_closed,
-    join::ends_with_slash,
+    goals::RoleItem,
+    grids::{GridParser, Section},
     label::{Label, Role},
     row::{CellRow, TileSet},
     scan::{CellText, LineKind},
-    stack::{RowStack, StackPart},
-    tokens::{OPENING, tokens},
+    stack::RowStack,
+    tokens::{OPENING, ends_with_slash, tokens},
 };
-use crate::puzzle::{Goal, Shape};
-
-/// A block of rows, or any other unit of input, with its first line number and its label.
-pub(super) struct Section {
-    pub line: u64,
-    pub label: Label,
-    pub body: Payload,
-}
-
-pub(super) enum Payload {
-    /// Rows of one board. The flag marks a bare line with `,`, `;` or tabs, like a CSV header.
-    Block(RowBlock, bool),
-    /// A number alone on a line.
-    Number(u32),
-    /// Signals that the bracketed list around the previous block was never closed.
-    Unclosed,
-    NamedGoal(Result<Goal, InputError>),
-    Other(Result<Content, InputError>),
-}
+use crate::puzzle::Shape;
 
 #[derive(Default)]
 pub(super) struct BlockBuilder {
@@ -42,6 +25,7 @@ pub(super) struct BlockBuilder {
     /// The number of open brackets that enclose lists of whole boards.
     open_lists: usize,
     last: LastLine,
+    pub grids: GridParser,
 }
 
 /// The kind of the previous line.
@@ -72,69 +56,70 @@ impl BlockBuilder {
         [9, 16, self.stack.size.map_or(9, Shape::cells)]
     }
 
-    pub fn push(&mut self, number: u64, line: LineKind, out: &mut Vec<Section>) {
+    pub fn push(&mut self, number: u64, line: LineKind) {
         let last = std::mem::take(&mut self.last);
-        let (label, body) = match line {
-            LineKind::Cells(cells) => return self.push_cells(number, cells, last, out),
-            LineKind::BoxSides => return self.last = last,
+        match line {
+            LineKind::Cells(cells) => self.push_cells(number, cells, last),
+            LineKind::BoxSides => self.last = last,
             LineKind::Comment(Role::Titled) => {
                 if self.stack.rows.is_empty() {
                     self.label.role = self.label.role.max(Role::Titled);
                 }
-                return self.last = last;
+                self.last = last;
             }
-            LineKind::Comment(role) => {
-                return self.add_label(Label { role, ..Label::default() }, None, out);
-            }
+            LineKind::Comment(role) => self.add_label(Label { role, ..Label::default() }),
             LineKind::Heading(label) => {
-                let body = Payload::Other(Err(
-                    ErrorCode::NoBoard.error("there is no board under this label")
-                ));
-                let needs_board =
-                    matches!(label.role, Role::Start | Role::Goal) || label.size.is_some();
-                let fallback = needs_board.then_some(Section { line: number, label, body });
-                return self.add_label(label, fallback, out);
+                self.add_label(label);
+                if matches!(label.role, Role::Start | Role::Goal) || label.size.is_some() {
+                    let error = ErrorCode::NoBoard.error("there is no board under this label");
+                    self.fallback = Some(Section::Item(RoleItem::new(number, label, Err(error))));
+                }
             }
             LineKind::Empty => {
                 if self.label.role == Role::Titled {
                     self.label.role = Role::None;
                 }
-                return self.cut(out);
+                self.cut();
             }
             LineKind::Border { bottom } => {
                 // If a box has no borders between its rows, the next border is its bottom.
                 let closes_box =
                     self.stack.boxed && matches!(last, LastLine::Row { follows_row: true, .. });
                 if bottom || closes_box || last == LastLine::Border {
-                    self.cut(out);
+                    self.cut();
                 }
-                return self.last = LastLine::Border;
+                self.last = LastLine::Border;
             }
-            LineKind::Moves(label, moves) => (label, Payload::Other(Ok(Content::Scramble(moves)))),
-            LineKind::NamedGoal(goal) => {
-                (Label { role: Role::Goal, ..Label::default() }, Payload::NamedGoal(goal))
-            }
+            LineKind::Moves(own, moves) => self.push_item(|label| {
+                RoleItem::new(number, own.after(label), Ok(Content::Scramble(moves)))
+            }),
+            LineKind::NamedGoal(goal) => self.push_item(|_| RoleItem::named_goal(number, goal)),
             LineKind::Request(json) => {
-                (Label::default(), Payload::Other(Ok(Content::Request(json))))
+                self.push_item(|label| RoleItem::new(number, label, Ok(Content::Request(json))))
             }
-            LineKind::Invalid(error) => (Label::default(), Payload::Other(Err(error))),
-        };
-        self.cut(out);
-        out.push(Section { line: number, label: label.after(self.take_label()), body });
-    }
-
-    /// Emits the rows if they end on a grid boundary, and returns whether nothing is left pending.
-    pub fn pause(&mut self, out: &mut Vec<Section>) -> bool {
-        if self.stack.ends_on_grid() {
-            self.cut(out);
+            LineKind::Invalid(error) => {
+                self.push_item(|label| RoleItem::new(number, label, Err(error)))
+            }
         }
-        self.stack.rows.is_empty() && self.open_lists == 0
     }
 
-    pub fn finish(&mut self, out: &mut Vec<Section>) {
-        self.cut(out);
-        self.abandon_lists(0, out);
-        out.extend(self.fallback.take());
+    /// Emits the rows if they end on a grid boundary. If nothing is left, pauses the next stage too.
+    pub fn pause(&mut self) {
+        if self.stack.ends_on_grid() {
+            self.cut();
+        }
+        if self.stack.rows.is_empty() && self.open_lists == 0 {
+            self.grids.pause();
+        }
+    }
+
+    pub fn finish(&mut self) {
+        self.cut();
+        self.abandon_lists(0);
+        if let Some(fallback) = self.fallback.take() {
+            self.grids.push(fallback);
+        }
+        self.grids.finish();
     }
 
     /// Discards the rows that have not yet been split into grids.
@@ -142,14 +127,18 @@ impl BlockBuilder {
         self.stack.rows.clear();
     }
 
-    fn push_cells(&mut self, line: u64, cells: CellText, last: LastLine, out: &mut Vec<Section>) {
+    /// Emits the rows so far, and then the `item` that is made from the pending label.
+    fn push_item(&mut self, item: impl FnOnce(Label) -> RoleItem) {
+        self.cut();
+        let item = item(self.take_label());
+        self.grids.push(Section::Item(item));
+    }
+
+    fn push_cells(&mut self, line: u64, cells: CellText, last: LastLine) {
         let has_brackets = cells.text.contains(OPENING);
         let tokens = tokens(line, &cells.text, &self.packed_lengths());
-        if !has_brackets
-            && cells.text.contains(|letter: char| letter.is_ascii_digit())
-            && self.open_lists > 0
-        {
-            self.abandon_lists(line, out);
+        if !has_brackets && cells.text.contains(|letter: char| letter.is_ascii_digit()) {
+            self.abandon_lists(line);
         }
         let mut blocks = brackets::blocks(tokens, &mut self.open_lists, self.stack.size);
         if let Some(last) = blocks.last_mut().filter(|_| ends_with_slash(&cells.text)) {
@@ -165,17 +154,16 @@ impl BlockBuilder {
         if let Some(label) =
             cells.label.filter(|label| !(labels_a_row(label) && blocks.iter().all(is_short)))
         {
-            self.add_label(label, None, out);
+            self.add_label(label);
         }
         let is_bare = !has_brackets && cells.label.is_none();
         let is_separated = is_bare && cells.text.trim().contains([',', ';', '\t']);
         for mut block in blocks {
             if block.fault.is_some() || block.frame != Frame::Plain(None) {
-                self.cut(out);
-            } else if let Some(row) = self.stack_row(block.rows.remove(0), &cells, out) {
+                self.cut();
+            } else if let Some(row) = self.stack_row(block.rows.remove(0), &cells) {
                 if let Some(number) = row.lone_number().filter(|_| is_bare && !cells.boxed) {
-                    let body = Payload::Number(number);
-                    return out.push(Section { line, label: Label::default(), body });
+                    return self.grids.push(Section::Number(number, line));
                 }
                 block = RowBlock::new(vec![row], Frame::Flat(None));
             } else {
@@ -187,17 +175,12 @@ impl BlockBuilder {
             if let Frame::Flat(size) = &mut block.frame {
                 *size = label.size.or(self.stack.flat_size(block.rows[0].len()));
             }
-            out.push(Section { line, label, body: Payload::Block(block, is_separated) });
+            self.grids.push(Section::Block { label, block, is_separated });
         }
     }
 
     /// Stacks `row` if it is part of a grid. Otherwise flushes the stack and returns `row`.
-    fn stack_row(
-        &mut self,
-        row: CellRow,
-        cells: &CellText,
-        out: &mut Vec<Section>,
-    ) -> Option<CellRow> {
+    fn stack_row(&mut self, row: CellRow, cells: &CellText) -> Option<CellRow> {
         let (stack, is_number) = (&self.stack, row.lone_number().is_some());
         // In a grid that is two wide, a lone number may be a row with an empty cell or a lost one.
         let is_in_narrow_grid =
@@ -214,7 +197,7 @@ impl BlockBuilder {
         if stands_alone || cells.boxed != stack.boxed || may_be_whole && self.is_whole(&row, given)
         {
             // The flush may find a size line such as `2 8`, so test again whether the row is whole.
-            self.cut(out);
+            self.cut();
             if stands_alone || may_be_whole && self.is_whole(&row, self.label.size) {
                 return Some(row);
             }
@@ -225,8 +208,9 @@ impl BlockBuilder {
         }
         self.stack.rows.push(row);
         if self.stack.is_full() {
-            let cuts = self.stack.cut_prefix();
-            self.emit_parts(cuts, out);
+            let (kept, given) = (self.stack.split_off_unfinished(), self.stack.given);
+            self.cut();
+            (self.stack.rows, self.stack.given) = (kept, given);
         }
         None
     }
@@ -247,10 +231,9 @@ impl BlockBuilder {
         }
     }
 
-    fn add_label(&mut self, label: Label, fallback: Option<Section>, out: &mut Vec<Section>) {
-        self.cut(out);
+    fn add_label(&mut self, label: Label) {
+        self.cut();
         self.label = label.after(self.label);
-        self.fallback = fallback.or(self.fallback.take());
     }
 
     fn take_label(&mut self) -> Label {
@@ -258,35 +241,26 @@ impl BlockBuilder {
         std::mem::take(&mut self.label)
     }
 
-    fn abandon_lists(&mut self, line: u64, out: &mut Vec<Section>) {
+    fn abandon_lists(&mut self, line: u64) {
         if std::mem::take(&mut self.open_lists) > 0 {
-            self.cut(out);
-            out.push(Section { line, label: Label::default(), body: Payload::Unclosed });
+            self.cut();
+            self.grids.push(Section::Unclosed(line));
         }
     }
 
-    fn cut(&mut self, out: &mut Vec<Section>) {
-        let cuts = self.stack.cut();
-        self.stack.given = None;
-        self.emit_parts(cuts, out);
-    }
-
-    fn emit_parts(&mut self, cuts: Vec<StackPart>, out: &mut Vec<Section>) {
-        for cut in cuts {
+    /// Splits the stacked rows into grids and emits them, except for a trailing size line.
+    fn cut(&mut self) {
+        for (block, size_line) in self.stack.cut() {
             let label = std::mem::take(&mut self.stack_label);
-            let section = |block: RowBlock| Section {
-                line: block.rows[0].line,
-                label,
-                body: Payload::Block(block, false),
-            };
-            match cut {
-                StackPart::Block(block) => out.push(section(block)),
-                StackPart::Size(size, block) => {
-                    self.label = Label { size: Some(size), ..label };
-                    self.stack.stated = Some(size);
-                    self.fallback = Some(section(block));
-                }
+            let section = Section::Block { label, block, is_separated: false };
+            if size_line.is_some() {
+                self.label = Label { size: size_line, ..label };
+                self.stack.stated = size_line;
+                self.fallback = Some(section);
+            } else {
+                self.grids.push(section);
             }
         }
+        self.stack.given = None;
     }
 }

@@ -50,6 +50,8 @@ enum Pairing {
 pub(super) struct GoalMatcher {
     /// Whether unlabelled boards alternate between a start and its goal.
     pub in_pairs: bool,
+    /// Whether to treat a board labelled as a goal like any other board.
+    pub ignores_roles: bool,
     /// The goal of boards for which the text has none.
     pub default_goal: Goal,
     pairing: Pairing,
@@ -57,7 +59,8 @@ pub(super) struct GoalMatcher {
     held: VecDeque<RoleItem>,
     /// For the first three entries: each unlabelled board's shape, and whether it spans lines.
     first_boards: Vec<Option<(Shape, bool)>>,
-    entries: u64,
+    /// The number of entries pushed so far.
+    pub entries: u64,
     is_after_error: bool,
     /// The number of items emitted so far.
     pub items: u64,
@@ -70,6 +73,10 @@ impl RoleItem {
         RoleItem { item, role: label.role, spans_lines: false, is_words: false }
     }
 
+    pub fn error(line: u64, error: InputError) -> RoleItem {
+        RoleItem::new(line, Label::default(), Err(error))
+    }
+
     /// Wraps parsed `cells`. A partial goal goes in `item.goal`, with an error as the content.
     pub fn of_cells(line: u64, label: Label, cells: Result<Goal, InputError>) -> RoleItem {
         let partial = cells.as_ref().ok().filter(|it| matches!(it, Goal::Partial(_))).cloned();
@@ -80,11 +87,10 @@ impl RoleItem {
 
     /// Wraps a line such as `Goal: first`. The goal goes in `item.goal`, with an error as content.
     pub fn named_goal(line: u64, goal: Result<Goal, InputError>) -> RoleItem {
-        let error = goal.clone().err().unwrap_or_else(|| misplaced(line));
         let mut entry =
-            RoleItem::new(line, Label { role: Role::Goal, ..Label::default() }, Err(error));
+            RoleItem::error(line, goal.clone().err().unwrap_or_else(|| misplaced(line)));
         entry.item.goal = goal.ok();
-        entry
+        RoleItem { role: Role::Goal, ..entry }
     }
 
     fn is_labelled(&self) -> bool {
@@ -106,6 +112,9 @@ impl RoleItem {
 
 impl GoalMatcher {
     pub fn push(&mut self, mut entry: RoleItem) {
+        if self.ignores_roles {
+            entry.role = Role::None;
+        }
         if self.first_boards.len() < 3 {
             let is_plain = entry.role <= Role::Titled;
             self.first_boards.push(match &entry.item.content {
@@ -294,7 +303,7 @@ impl GoalMatcher {
     }
 
     fn refuse_goal(&mut self, line: u64) {
-        self.emit(RoleItem::new(line, Label::default(), Err(misplaced(line))), None);
+        self.emit(RoleItem::error(line, misplaced(line)), None);
     }
 }
 

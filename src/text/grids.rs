@@ -6,15 +6,26 @@
 
 use super::{
     ErrorCode, InputError,
-    blocks::{Payload, Section},
     brackets::{Frame, RowBlock},
     error::never_closed,
-    goals::RoleItem,
+    goals::{GoalMatcher, RoleItem},
     label::{Label, Role},
     layout::{LineFormat, lone_number, median_length},
     row::{CellRow, TileSet, looks_packed},
 };
 use crate::{puzzle::Shape, remedy::Remedy};
+
+/// A block of rows, or any other unit of input.
+pub(super) enum Section {
+    /// Rows of one board. `is_separated` marks a bare line with `,`, `;` or tabs, like a CSV header.
+    Block { label: Label, block: RowBlock, is_separated: bool },
+    /// A number alone on a line, and that line's number.
+    Number(u32, u64),
+    /// Signals, on this line, that the bracketed list around the previous block was never closed.
+    Unclosed(u64),
+    /// A scramble, a named goal, a request or an error.
+    Item(RoleItem),
+}
 
 #[derive(Default)]
 pub(super) struct GridParser {
@@ -24,13 +35,11 @@ pub(super) struct GridParser {
     number: Option<(u32, u64)>,
     /// The value and line of a lone number at the top that is not a width, and so counts boards.
     pub count: Option<(u32, u64)>,
-    /// The number of entries emitted so far.
-    pub emitted: u64,
+    pub goals: GoalMatcher,
 }
 
 /// The latest block, held back because the next block may continue it.
 struct HeldBlock {
-    line: u64,
     label: Label,
     block: RowBlock,
     is_separated: bool,
@@ -40,13 +49,22 @@ struct HeldBlock {
 }
 
 impl GridParser {
-    pub fn push(&mut self, Section { line, label, body }: Section, out: &mut Vec<RoleItem>) {
-        match (&mut self.held, body) {
-            (Some(held), Payload::Block(block, _)) if held.continues_with(label, &block) => {
+    pub fn push(&mut self, section: Section) {
+        match (&mut self.held, section) {
+            (Some(held), Section::Block { label, block, .. })
+                if held.continues_with(label, &block) =>
+            {
                 held.add(block)
             }
+            (_, Section::Block { label, block, is_separated }) => {
+                self.check_for_header(Some(&block));
+                self.release();
+                let tiles = TileSet::of(&block.rows);
+                self.held =
+                    Some(HeldBlock { label, block, is_separated, tiles, below: Vec::new() });
+            }
             // A new tile alone on a line may continue a wrapped board that lost its bracket.
-            (Some(held), Payload::Number(tile))
+            (Some(held), Section::Number(tile, line))
                 if (tile as usize) < Shape::MAX_CELLS && !held.tiles.contains(tile) =>
             {
                 held.tiles.insert(tile);
@@ -55,33 +73,26 @@ impl GridParser {
                     fault => held.block.fault = fault,
                 }
             }
-            (Some(held), Payload::Unclosed) => held.block.fault = Some(never_closed()),
-            (None, Payload::Unclosed) => {
-                self.emit(RoleItem::new(line, label, Err(never_closed())), out)
+            (_, Section::Number(number, line)) => {
+                self.check_for_header(None);
+                self.release();
+                self.note_number((number, line));
             }
-            (_, body) => {
-                self.check_for_header(&body);
-                self.release(out);
-                let entry = match body {
-                    Payload::Block(block, is_separated) => {
-                        let tiles = TileSet::of(&block.rows);
-                        let below = Vec::new();
-                        let held = HeldBlock { line, label, block, is_separated, tiles, below };
-                        return self.held = Some(held);
-                    }
-                    Payload::Number(number) => return self.note_number((number, line), out),
-                    Payload::NamedGoal(goal) => RoleItem::named_goal(line, goal),
-                    Payload::Other(content) => RoleItem::new(line, label, content),
-                    Payload::Unclosed => unreachable!("it is matched above"),
-                };
-                self.settle_number(out);
-                self.emit(entry, out);
+            (Some(held), Section::Unclosed(_)) => held.block.fault = Some(never_closed()),
+            (None, Section::Unclosed(line)) => {
+                self.goals.push(RoleItem::error(line, never_closed()))
+            }
+            (_, Section::Item(entry)) => {
+                self.check_for_header(None);
+                self.release();
+                self.settle_number();
+                self.goals.push(entry);
             }
         }
     }
 
-    /// Emits the held block and returns true, unless the number above it implies more rows.
-    pub fn pause(&mut self, out: &mut Vec<RoleItem>) -> bool {
+    /// Emits the held block and pauses the next stage, unless the number above implies more rows.
+    pub fn pause(&mut self) {
         let is_unfinished = self.held.as_ref().zip(self.number).is_some_and(|(held, (side, _))| {
             let (rows, side) = (&held.block.rows, side as usize);
             rows[0].len() == side
@@ -89,21 +100,22 @@ impl GridParser {
                 && !(0..side as u32).all(|tile| held.tiles.contains(tile))
         });
         if !is_unfinished {
-            self.release(out);
+            self.release();
+            self.goals.pause();
         }
-        !is_unfinished
     }
 
-    pub fn finish(&mut self, out: &mut Vec<RoleItem>) {
-        self.release(out);
+    pub fn finish(&mut self) {
+        self.release();
         if let Some((number, line)) = self.number.take() {
-            self.emit(RoleItem::new(line, Label::default(), Err(lone_number(number))), out);
+            self.goals.push(RoleItem::error(line, lone_number(number)));
         }
     }
 
     /// Drops or flags a first line such as `0,1,2,...`, if `next` suggests that it is a CSV header.
-    fn check_for_header(&mut self, next: &Payload) {
-        let is_first = |held: &&mut HeldBlock| self.emitted == 0 && held.label.role <= Role::Titled;
+    fn check_for_header(&mut self, next: Option<&RowBlock>) {
+        let is_first =
+            |held: &&mut HeldBlock| self.goals.entries == 0 && held.label.role <= Role::Titled;
         let Some(held) = self.held.as_mut().filter(is_first) else { return };
         let ([header], Frame::Flat(size)) = (&held.block.rows[..], held.block.frame) else {
             return;
@@ -112,7 +124,7 @@ impl GridParser {
         let has_index = |row: &CellRow| row.len() == header.len() + 1 && row.starts_with_number;
         match next {
             _ if !header.counts_up() || header.len() != cells || held.label.size.is_some() => {}
-            Payload::Block(block, _) if has_index(&block.rows[0]) => self.held = None,
+            Some(block) if has_index(&block.rows[0]) => self.held = None,
             _ if held.is_separated => {
                 let message = format!(
                     "{},{},{},... could be a board or a header as pandas writes it",
@@ -124,8 +136,8 @@ impl GridParser {
         }
     }
 
-    fn release(&mut self, out: &mut Vec<RoleItem>) {
-        let Some(HeldBlock { line, mut label, block, below, .. }) = self.held.take() else {
+    fn release(&mut self) {
+        let Some(HeldBlock { mut label, block, below, .. }) = self.held.take() else {
             return;
         };
         // A goal is often formatted unlike the boards, so it does not share their format.
@@ -139,39 +151,35 @@ impl GridParser {
             (Ok((cells, _)), Some((side, _)))
                 if cells.shape().map(Shape::width) != Some(side as usize) =>
             {
-                self.settle_number(out)
+                self.settle_number()
             }
             _ => self.number = None,
         }
         label.serial = reading.as_ref().ok().and_then(|&(_, serial)| serial).or(label.serial);
+        let line = block.rows[0].line;
         let mut entry = RoleItem::of_cells(line, label, reading.map(|(cells, _)| cells));
         entry.spans_lines = block.rows.last().is_some_and(|last| last.line > line);
         entry.is_words = matches!(&block.rows[..], [row] if row.numbers < 4
             && row.first_word.as_deref().is_some_and(|word| !looks_packed(word)));
-        self.emit(entry, out);
-        below.into_iter().for_each(|number| self.note_number(number, out));
+        self.goals.push(entry);
+        below.into_iter().for_each(|number| self.note_number(number));
     }
 
-    fn note_number(&mut self, number: (u32, u64), out: &mut Vec<RoleItem>) {
-        self.settle_number(out);
+    fn note_number(&mut self, number: (u32, u64)) {
+        self.settle_number();
         self.number = Some(number);
     }
 
     /// Handles a lone number that is not a width: the board count at the top, an error elsewhere.
-    fn settle_number(&mut self, out: &mut Vec<RoleItem>) {
+    fn settle_number(&mut self) {
         match self.number.take() {
-            count if self.emitted == 0 && self.count.is_none() => self.count = count,
+            count if self.goals.entries == 0 && self.count.is_none() => self.count = count,
             Some((number, line)) => {
-                let mistake = RoleItem::new(line, Label::default(), Err(lone_number(number)));
-                self.emit(RoleItem { is_words: true, ..mistake }, out);
+                let mistake = RoleItem::error(line, lone_number(number));
+                self.goals.push(RoleItem { is_words: true, ..mistake });
             }
             None => {}
         }
-    }
-
-    fn emit(&mut self, entry: RoleItem, out: &mut Vec<RoleItem>) {
-        self.emitted += 1;
-        out.push(entry);
     }
 }
 

@@ -5,10 +5,11 @@
 
 use super::{
     MAX_LINE_BYTES,
+    blocks::BlockBuilder,
     label::Role,
     row::{self, TileSet, is_blank, looks_packed},
     scan::{CellText, LineKind, is_request, scan},
-    tokens::{BRACKETS, OPENING},
+    tokens::{BRACKETS, OPENING, ends_with_slash},
 };
 
 /// The most bytes joined into one line. A 64x64 board with one cell a line takes a quarter of this.
@@ -48,7 +49,7 @@ impl Joiner {
     }
 
     /// Classifies the line `text`, or returns `None` if it was appended to an open JSON request.
-    pub fn scan(&mut self, text: &str, out: &mut Vec<(u64, LineKind)>) -> Option<LineKind> {
+    pub fn scan(&mut self, text: &str, blocks: &mut BlockBuilder) -> Option<LineKind> {
         if let Some((first, Unfinished::Cells(wrapped))) = &self.open
             && wrapped.cells.label.is_none()
             && wrapped.cells.text.trim() == "{"
@@ -66,14 +67,14 @@ impl Joiner {
             json.extend([" ", text]);
             *depth = after;
             if after == 0 {
-                self.close(out);
+                self.close(blocks);
             }
             return None;
         }
         Some(scan(text, self.is_inside_board()))
     }
 
-    pub fn push(&mut self, number: u64, line: LineKind, out: &mut Vec<(u64, LineKind)>) {
+    pub fn push(&mut self, number: u64, line: LineKind, blocks: &mut BlockBuilder) {
         let is_inside = self.is_inside_board();
         match (&mut self.open, line) {
             (Some((_, Unfinished::Cells(wrapped))), LineKind::Cells(cells))
@@ -83,7 +84,7 @@ impl Joiner {
             }
             (_, LineKind::Comment(Role::Titled) | LineKind::BoxSides) if is_inside => {}
             (_, line) => {
-                self.close(out);
+                self.close(blocks);
                 match line {
                     LineKind::Cells(cells)
                         if cells.text.contains(OPENING) || ends_with_slash(&cells.text) =>
@@ -94,21 +95,22 @@ impl Joiner {
                     LineKind::Request(json) if let Some(depth @ 1..) = json_depth(&json, 0) => {
                         self.open = Some((number, Unfinished::Request(json, depth)));
                     }
-                    line => out.push((number, line)),
+                    line => blocks.push(number, line),
                 }
             }
         }
         if matches!(&self.open, Some((_, Unfinished::Cells(wrapped))) if wrapped.is_finished()) {
-            self.close(out);
+            self.close(blocks);
         }
     }
 
     /// Emits the unfinished text, if any, without waiting for its continuation.
-    pub fn close(&mut self, out: &mut Vec<(u64, LineKind)>) {
-        out.extend(self.open.take().map(|(number, open)| match open {
-            Unfinished::Cells(wrapped) => (number, LineKind::Cells(wrapped.cells)),
-            Unfinished::Request(json, _) => (number, LineKind::Request(json)),
-        }));
+    pub fn close(&mut self, blocks: &mut BlockBuilder) {
+        let Some((number, open)) = self.open.take() else { return };
+        match open {
+            Unfinished::Cells(wrapped) => blocks.push(number, LineKind::Cells(wrapped.cells)),
+            Unfinished::Request(json, _) => blocks.push(number, LineKind::Request(json)),
+        }
     }
 }
 
@@ -160,10 +162,6 @@ impl WrappedCells {
             || !ends_with_slash(&self.cells.text)
                 && (self.depth == 0 || self.depth + 2 <= self.cell_depth)
     }
-}
-
-pub(super) fn ends_with_slash(text: &str) -> bool {
-    text.trim_end().ends_with('/')
 }
 
 fn tiles(text: &str) -> impl Iterator<Item = u32> {

@@ -68,17 +68,12 @@ impl LineFormat {
         if !row.starts_with_number && row.len() == shape.cells() + 1 {
             return Ok((board(shape, &row.tiles)?, None));
         }
-        let reading = match self.numbered {
-            Some(numbered) => self
-                .with_edge_blank(row, shape, numbered)
-                .and_then(|tiles| self.read_tiles(shape, &tiles)),
-            None => self
-                .with_edge_blank(row, shape, false)
-                .and_then(|tiles| self.read_tiles(shape, &tiles))
-                .or_else(|error| {
-                    let tiles = self.with_edge_blank(row, shape, true)?;
-                    self.read_tiles(shape, &tiles).map_err(|_| error)
-                }),
+        let numbered = self.numbered;
+        let mut read =
+            |numbered| self.read_tiles(shape, &self.with_edge_blank(row, shape, numbered)?);
+        let reading = match numbered {
+            Some(numbered) => read(numbered),
+            None => read(false).or_else(|error| read(true).map_err(|_| error)),
         };
         let is_full =
             |serial: Option<u32>| row.len() == shape.cells() + usize::from(serial.is_some());

@@ -8,6 +8,7 @@
 //! 4. `grids` parses each block as a board, once the next block has shown that it is complete.
 //! 5. `goals` matches each board with the goal that the text gives for it.
 //!
+//! Each stage hands its output straight to the next; `blocks` owns `grids`, which owns `goals`.
 //! In a file of solves, `solves` strips the moves from each line before stage 1.
 
 mod blocks;

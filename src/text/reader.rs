@@ -1,14 +1,14 @@
 //! The streaming reader of boards: lines go in, and each item comes out once it is complete.
 
-use std::{borrow::Cow, mem::take};
+use std::borrow::Cow;
 
 use super::{
     Content, ErrorCode, InputError, Item, Lines,
-    blocks::{BlockBuilder, Section},
-    goals::{GoalMatcher, RoleItem},
+    blocks::BlockBuilder,
+    goals::RoleItem,
     grids::GridParser,
     join::Joiner,
-    label::{Label, Role, pair_column_order},
+    label::{Role, pair_column_order},
     lines::{LONG_TEXT_BYTES, MAX_LINE_BYTES},
     scan::LineKind,
     solves::SolveSplitter,
@@ -29,22 +29,9 @@ pub struct Reader {
     first_title: Option<(u64, InputError)>,
     joiner: Joiner,
     blocks: BlockBuilder,
-    grids: GridParser,
-    goals: GoalMatcher,
-    /// Whether to treat a board labelled as a goal like any other board.
-    ignores_roles: bool,
     solves: Option<SolveSplitter>,
     /// The bytes of moves and requests buffered since an item was last popped.
     buffered_bytes: usize,
-    buffers: StageBuffers,
-}
-
-/// Vectors that carry one stage's output to the next, reused to avoid allocating for each line.
-#[derive(Default)]
-struct StageBuffers {
-    lines: Vec<(u64, LineKind)>,
-    sections: Vec<Section>,
-    entries: Vec<RoleItem>,
 }
 
 impl Reader {
@@ -60,13 +47,13 @@ impl Reader {
 
     /// Sets whether unlabelled boards alternate between a start and its goal.
     pub fn in_pairs(mut self, in_pairs: bool) -> Reader {
-        self.goals.in_pairs = in_pairs;
+        self.blocks.grids.goals.in_pairs = in_pairs;
         self
     }
 
     /// Sets the goal of boards for which the text gives none.
     pub fn towards(mut self, goal: Goal) -> Reader {
-        self.goals.default_goal = goal;
+        self.blocks.grids.goals.default_goal = goal;
         self
     }
 
@@ -80,15 +67,16 @@ impl Reader {
         Reader { solves: Some(SolveSplitter::new(board, is_board)), ..self }
     }
 
-    pub(super) fn ignoring_roles(self) -> Reader {
-        Reader { ignores_roles: true, ..self }
+    pub(super) fn ignoring_roles(mut self) -> Reader {
+        self.blocks.grids.goals.ignores_roles = true;
+        self
     }
 
     /// Reads `text` as exactly one item. Several items give their first error, or a count error.
     pub fn read_one(mut self, text: &str) -> Item {
         let ending = self.read_all(text);
-        let mut items =
-            self.goals.ready.into_iter().chain(ending.err().map(|error| Item::new(Err(error))));
+        let ready = self.blocks.grids.goals.ready;
+        let mut items = ready.into_iter().chain(ending.err().map(|error| Item::new(Err(error))));
         let count = items.size_hint().0;
         let item = items.find(|item| count == 1 || item.content.is_err()).unwrap_or_else(|| {
             let message = format!("expected one board, but found {count}");
@@ -119,17 +107,15 @@ impl Reader {
             (Ok(text), Some(solves)) => solves.without_moves(self.line, text),
             (line, _) => line.map(Cow::Borrowed),
         };
-        let mut joined = take(&mut self.buffers.lines);
         let line = line.map_or_else(
             |error| Some(LineKind::Invalid(error)),
-            |text| self.joiner.scan(&text, &mut joined),
+            |text| self.joiner.scan(&text, &mut self.blocks),
         );
         let is_buffered = matches!(line, Some(LineKind::Moves(..) | LineKind::Request(_)))
             || self.solves.as_ref().is_some_and(|solves| solves.has_moves_on(self.line));
         if let Some(line) = line.map(|line| self.skip_title(line)) {
-            self.joiner.push(self.line, line, &mut joined);
+            self.joiner.push(self.line, line, &mut self.blocks);
         }
-        self.push_lines(joined);
         if is_buffered {
             self.count_buffered(length);
         }
@@ -144,39 +130,37 @@ impl Reader {
             if length > MAX_LINE_BYTES || !self.joiner.is_open() {
                 self.flush();
                 if let Some(solves) = &mut self.solves {
-                    solves.retain(&self.goals.pending_lines());
+                    solves.retain(&self.blocks.grids.goals.pending_lines());
                 }
             }
-            self.goals.release_early();
+            self.blocks.grids.goals.release_early();
             self.buffered_bytes = 0;
         }
     }
 
     /// Emits what looks complete when input pauses, so that a client awaiting its answer gets it.
     pub fn pause(&mut self) {
-        let (mut sections, mut entries) = (Vec::new(), Vec::new());
-        let is_at_rest = !self.joiner.is_open() && self.blocks.pause(&mut sections);
-        self.push_sections(sections);
-        if is_at_rest && self.grids.pause(&mut entries) {
-            self.push_entries(entries);
-            self.goals.pause();
+        if !self.joiner.is_open() {
+            self.blocks.pause();
         }
     }
 
     /// Ends the input. The error, if any, is about the input as a whole.
     pub fn finish(&mut self) -> Result<(), InputError> {
         self.flush();
-        if self.grids.emitted == 0
+        let GridParser { goals, count, .. } = &mut self.blocks.grids;
+        let entries = goals.entries;
+        if entries == 0
             && !self.is_past_titles
             && let Some((line, error)) = &self.first_title
         {
-            self.goals.push(RoleItem::new(*line, Label::default(), Err(error.clone())));
+            goals.push(RoleItem::error(*line, error.clone()));
         }
-        self.goals.finish();
-        let items = self.goals.items;
-        match self.grids.count {
+        goals.finish();
+        let items = goals.items;
+        match *count {
             _ if items == 0 => Err(no_board()),
-            Some((count, line)) if ![items, self.grids.emitted].contains(&count.into()) => {
+            Some((count, line)) if ![items, entries].contains(&count.into()) => {
                 let message = format!(
                     "line {line}: {count} is neither the boards' side nor their number, which is {items}"
                 );
@@ -190,24 +174,24 @@ impl Reader {
     pub fn abandon(&mut self, error: InputError) {
         self.joiner = Joiner::default();
         self.blocks.forget();
-        self.push_lines(vec![(self.line, LineKind::Invalid(error))]);
+        self.blocks.push(self.line, LineKind::Invalid(error));
     }
 
     /// How many items are complete.
     pub fn ready(&self) -> usize {
-        self.goals.ready.len()
+        self.blocks.grids.goals.ready.len()
     }
 
     /// Removes and returns the next complete item.
     pub fn pop(&mut self) -> Option<Item> {
-        let item = self.goals.ready.pop_front()?;
+        let item = self.blocks.grids.goals.ready.pop_front()?;
         self.buffered_bytes = 0;
         Some(Item { moves: self.solves.as_mut().and_then(|it| it.moves_on(item.line)), ..item })
     }
 
     /// Whether the input was just two similar boards, which may have been meant as start and goal.
     pub fn looks_like_a_pair(&self) -> bool {
-        self.goals.looks_like_a_pair()
+        self.blocks.grids.goals.looks_like_a_pair()
     }
 
     fn skip_title(&mut self, line: LineKind) -> LineKind {
@@ -220,7 +204,8 @@ impl Reader {
                         return LineKind::NamedGoal(Err(ErrorCode::BadGoal.error(message)));
                     }
                     Some(error) => {
-                        self.goals.in_pairs |= pair_column_order(&cells.text).is_some();
+                        self.blocks.grids.goals.in_pairs |=
+                            pair_column_order(&cells.text).is_some();
                         self.first_title.get_or_insert((self.line, error));
                         return LineKind::Comment(Role::Titled);
                     }
@@ -239,34 +224,7 @@ impl Reader {
     }
 
     fn flush(&mut self) {
-        let (mut joined, mut sections, mut entries) = Default::default();
-        self.joiner.close(&mut joined);
-        self.push_lines(joined);
-        self.blocks.finish(&mut sections);
-        self.push_sections(sections);
-        self.grids.finish(&mut entries);
-        self.push_entries(entries);
-    }
-
-    fn push_lines(&mut self, mut lines: Vec<(u64, LineKind)>) {
-        let mut sections = take(&mut self.buffers.sections);
-        lines.drain(..).for_each(|(number, line)| self.blocks.push(number, line, &mut sections));
-        self.buffers.lines = lines;
-        self.push_sections(sections);
-    }
-
-    fn push_sections(&mut self, mut sections: Vec<Section>) {
-        let mut entries = take(&mut self.buffers.entries);
-        sections.drain(..).for_each(|section| self.grids.push(section, &mut entries));
-        self.buffers.sections = sections;
-        self.push_entries(entries);
-    }
-
-    fn push_entries(&mut self, mut entries: Vec<RoleItem>) {
-        for mut entry in entries.drain(..) {
-            entry.role = if self.ignores_roles { Role::None } else { entry.role };
-            self.goals.push(entry);
-        }
-        self.buffers.entries = entries;
+        self.joiner.close(&mut self.blocks);
+        self.blocks.finish();
     }
 }

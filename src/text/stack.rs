@@ -29,18 +29,11 @@ pub(super) struct RowStack {
     pub size: Option<Shape>,
 }
 
-/// One part of a [`RowStack`] after splitting.
-pub(super) enum StackPart {
-    Block(RowBlock),
-    /// A trailing row such as `3 4`: the next board's shape, or a block if no board follows.
-    Size(Shape, RowBlock),
-}
-
 /// Consecutive rows of one width, which hold grids of one shape.
-struct RowRun {
-    /// Whether the first row is a size line, such as `3 4` for 3 rows and 4 columns.
-    has_heading: bool,
-    len: usize,
+struct RowRun<'a> {
+    /// The shape from a size line above `rows`, such as `3 4` for 3 rows and 4 columns.
+    heading: Option<Shape>,
+    rows: &'a [CellRow],
     size: Option<Shape>,
     width: usize,
     height: usize,
@@ -58,12 +51,12 @@ impl RowStack {
 
     /// Whether the rows end on a grid boundary, with no incomplete grid.
     pub fn ends_on_grid(&self) -> bool {
-        self.last_run()
-            .is_none_or(|run| (run.len - usize::from(run.has_heading)).is_multiple_of(run.height))
+        self.runs(&self.rows).last().is_none_or(|run| run.rows.len().is_multiple_of(run.height))
     }
 
-    /// Splits all the rows into grids, and empties the stack.
-    pub fn cut(&mut self) -> Vec<StackPart> {
+    /// Splits all the rows into grids, and empties the stack. A trailing row such as `3 4` comes
+    /// with the shape that it gives the next board, and is a block only if no board follows.
+    pub fn cut(&mut self) -> Vec<(RowBlock, Option<Shape>)> {
         let rows = std::mem::take(&mut self.rows);
         if rows.is_empty() {
             return Vec::new();
@@ -71,51 +64,45 @@ impl RowStack {
         // A drawn box is one board of its own shape, unless it holds several square boards.
         let (width, last) = (median_length(&rows), rows.iter().flat_map(CellRow::placed).max());
         if self.boxed && (rows.len() <= width + 1 || last > Some((width * width) as u32)) {
-            return vec![StackPart::Block(RowBlock::new(rows, Frame::Boxed))];
+            return vec![(RowBlock::new(rows, Frame::Boxed), None)];
         }
-        let (mut cuts, mut rest) = (Vec::new(), &rows[..]);
-        while !rest.is_empty() {
-            let run = self.run(rest, self.stated);
-            let (rows, after) = rest.split_at(run.len);
-            let blocks = run.blocks(&rows[usize::from(run.has_heading)..]).into_iter();
-            match (rows, after) {
-                ([row], []) if let (None, Some(shape)) = (self.given, rows_and_columns(row)) => {
-                    cuts.extend(blocks.map(|block| StackPart::Size(shape, block)));
-                }
-                _ => cuts.extend(blocks.map(StackPart::Block)),
-            }
-            (rest, self.stated) = (after, if run.has_heading { run.size } else { self.stated });
+        let mut cuts = Vec::new();
+        let mut runs = self.runs(&rows).into_iter().peekable();
+        while let Some(run) = runs.next() {
+            let size_line = match (run.heading, run.rows, runs.peek(), self.given) {
+                (None, [row], None, None) => rows_and_columns(row),
+                _ => None,
+            };
+            cuts.extend(run.blocks().into_iter().map(|block| (block, size_line)));
+            self.stated = run.heading.or(self.stated);
         }
         cuts
     }
 
-    /// Splits a full stack up to the likeliest last grid boundary, and keeps the remaining rows.
-    pub fn cut_prefix(&mut self) -> Vec<StackPart> {
-        let Some(run) = self.last_run() else { return Vec::new() };
-        let rows = &self.rows[self.rows.len() - run.len + usize::from(run.has_heading)..];
+    /// Removes and returns the rows after the likeliest last grid boundary.
+    pub fn split_off_unfinished(&mut self) -> Vec<CellRow> {
+        let Some(run) = self.runs(&self.rows).pop() else { return Vec::new() };
         let evidence = |&kept: &usize| {
-            let rows = &rows[..rows.len() - kept];
+            let rows = &run.rows[..run.rows.len() - kept];
             (run.count_good(rows.rchunks(run.height)), rows.len().is_multiple_of(run.height))
         };
-        let kept = (0..run.height.min(rows.len() + 1)).max_by_key(evidence).unwrap_or(0);
-        let kept = self.rows.split_off(self.rows.len() - kept);
-        let cuts = self.cut();
-        self.rows = kept;
-        cuts
+        let kept = (0..run.height.min(run.rows.len() + 1)).max_by_key(evidence).unwrap_or(0);
+        self.rows.split_off(self.rows.len() - kept)
     }
 
-    fn last_run(&self) -> Option<RowRun> {
-        let (mut rest, mut stated) = (&self.rows[..], self.stated);
-        let mut last = None;
-        while !rest.is_empty() {
-            let run = last.insert(self.run(rest, stated));
-            (rest, stated) = (&rest[run.len..], if run.has_heading { run.size } else { stated });
+    fn runs<'a>(&self, mut rows: &'a [CellRow]) -> Vec<RowRun<'a>> {
+        let (mut runs, mut stated) = (Vec::new(), self.stated);
+        while !rows.is_empty() {
+            let run = self.run(rows, stated);
+            rows = &rows[run.heading.iter().len() + run.rows.len()..];
+            stated = run.heading.or(stated);
+            runs.push(run);
         }
-        last
+        runs
     }
 
     /// The run of equally wide rows at the start of `rows`.
-    fn run(&self, rows: &[CellRow], stated: Option<Shape>) -> RowRun {
+    fn run<'a>(&self, rows: &'a [CellRow], stated: Option<Shape>) -> RowRun<'a> {
         let heading = self.heading(rows);
         let (first, usual) = (heading.iter().len(), width_at(&rows[heading.iter().len()..]));
         let stated = stated.filter(|stated| stated.width() == usual);
@@ -136,7 +123,7 @@ impl RowStack {
                 })
         };
         let len = (first + 1..rows.len()).find(ends_before).unwrap_or(rows.len());
-        RowRun { has_heading: heading.is_some(), len, size, width, height }
+        RowRun { heading, rows: &rows[first..len], size, width, height }
     }
 
     /// The shape that a first row such as `3 4` gives, if the rows below look like such a board.
@@ -158,10 +145,10 @@ impl RowStack {
     }
 }
 
-impl RowRun {
-    fn blocks(&self, rows: &[CellRow]) -> Vec<RowBlock> {
+impl RowRun<'_> {
+    fn blocks(&self) -> Vec<RowBlock> {
         let block = |rows: &[CellRow]| RowBlock::new(rows.to_vec(), Frame::Plain(self.size));
-        let height = self.height;
+        let RowRun { rows, height, .. } = *self;
         if rows.len().is_multiple_of(height) {
             return rows.chunks(height).map(block).collect();
         }

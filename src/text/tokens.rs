@@ -39,6 +39,10 @@ pub(super) fn tokens(line: u64, text: &str, packed_lengths: &[usize]) -> Vec<Tok
     }
 }
 
+pub(super) fn ends_with_slash(text: &str) -> bool {
+    text.trim_end().ends_with('/')
+}
+
 /// Splits bracket-free `text` into rows of cells: two for `1 2 3; 4 5 0`, but one for `1; 2; 3`.
 fn split_rows(text: &str) -> Vec<Vec<&str>> {
     let groups = split_groups(text);
