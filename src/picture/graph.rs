@@ -41,7 +41,7 @@ pub(super) struct TraceGraph {
     /// The numbers of the expanded nodes, earliest first.
     pub closed: Vec<usize>,
     pushes: usize,
-    numbers: HashMap<Board, usize>,
+    pub numbers: HashMap<Board, usize>,
 }
 
 impl TraceNode {
@@ -88,11 +88,6 @@ impl TraceGraph {
             on_path = node.parent.map(|(parent, _)| parent);
         }
         graph
-    }
-
-    /// The node number of `board`, which must be in the graph.
-    pub fn number(&self, board: Board) -> usize {
-        self.numbers[&board]
     }
 
     /// Adds the expanded board and the children of `step`, and updates OPEN and CLOSED.

@@ -120,7 +120,7 @@ pub fn trace_steps(
 
 /// The entry of a board that is in `graph`, for a path of `g` moves.
 fn entry(graph: &TraceGraph, board: Board, g: u8) -> ListEntry {
-    let node = graph.number(board);
+    let node = graph.numbers[&board];
     let h = graph.nodes[node].h;
     ListEntry { node, board, g, h, f: g + h }
 }

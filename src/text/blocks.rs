@@ -103,7 +103,7 @@ impl BlockBuilder {
         }
     }
 
-    /// Emits the rows if they end on a grid boundary. If nothing is left, pauses the next stage too.
+    /// Emits the rows if they end on a grid boundary. Pauses the next stage if nothing is pending.
     pub fn pause(&mut self) {
         if self.stack.ends_on_grid() {
             self.cut();
@@ -175,7 +175,7 @@ impl BlockBuilder {
             if let Frame::Flat(size) = &mut block.frame {
                 *size = label.size.or(self.stack.flat_size(block.rows[0].len()));
             }
-            self.grids.push(Section::Block { label, block, is_separated });
+            self.grids.push(Section::Block(RowBlock { label, is_separated, ..block }));
         }
     }
 
@@ -252,7 +252,7 @@ impl BlockBuilder {
     fn cut(&mut self) {
         for (block, size_line) in self.stack.cut() {
             let label = std::mem::take(&mut self.stack_label);
-            let section = Section::Block { label, block, is_separated: false };
+            let section = Section::Block(RowBlock { label, ..block });
             if size_line.is_some() {
                 self.label = Label { size: size_line, ..label };
                 self.stack.stated = size_line;

@@ -3,6 +3,7 @@
 use super::{
     InputError,
     error::never_closed,
+    label::Label,
     row::{CellRow, TileSet},
     tokens::Token,
 };
@@ -14,11 +15,14 @@ pub(super) struct RowBlock {
     pub frame: Frame,
     /// An error already found in these rows, such as an unclosed bracket.
     pub fault: Option<InputError>,
+    pub label: Label,
+    /// Whether the block is a bare line with `,`, `;` or tabs, like a CSV header.
+    pub is_separated: bool,
 }
 
 impl RowBlock {
     pub fn new(rows: Vec<CellRow>, frame: Frame) -> RowBlock {
-        RowBlock { rows, frame, fault: None }
+        RowBlock { rows, frame, fault: None, label: Label::default(), is_separated: false }
     }
 }
 
@@ -82,7 +86,7 @@ pub(super) fn blocks(tokens: Vec<Token>, lists: &mut usize, size: Option<Shape>)
         blocks.push(RowBlock::new(rows, Frame::Plain(None)));
         return blocks;
     } else {
-        blocks.push(RowBlock { rows, frame: Frame::Marked, fault: Some(never_closed()) });
+        blocks.push(RowBlock { fault: Some(never_closed()), ..RowBlock::new(rows, Frame::Marked) });
     }
     if let Some(last) = blocks.last_mut().filter(|_| !is_balanced) {
         last.fault.get_or_insert_with(never_closed);

@@ -9,7 +9,7 @@ use super::{
     brackets::{Frame, RowBlock},
     error::never_closed,
     goals::{GoalMatcher, RoleItem},
-    label::{Label, Role},
+    label::Role,
     layout::{LineFormat, lone_number, median_length},
     row::{CellRow, TileSet, looks_packed},
 };
@@ -17,8 +17,7 @@ use crate::{puzzle::Shape, remedy::Remedy};
 
 /// A block of rows, or any other unit of input.
 pub(super) enum Section {
-    /// Rows of one board. `is_separated` marks a bare line with `,`, `;` or tabs, like a CSV header.
-    Block { label: Label, block: RowBlock, is_separated: bool },
+    Block(RowBlock),
     /// A number alone on a line, and that line's number.
     Number(u32, u64),
     /// Signals, on this line, that the bracketed list around the previous block was never closed.
@@ -40,9 +39,7 @@ pub(super) struct GridParser {
 
 /// The latest block, held back because the next block may continue it.
 struct HeldBlock {
-    label: Label,
     block: RowBlock,
-    is_separated: bool,
     tiles: TileSet,
     /// The value and line of each lone number that has followed the block.
     below: Vec<(u32, u64)>,
@@ -51,17 +48,12 @@ struct HeldBlock {
 impl GridParser {
     pub fn push(&mut self, section: Section) {
         match (&mut self.held, section) {
-            (Some(held), Section::Block { label, block, .. })
-                if held.continues_with(label, &block) =>
-            {
-                held.add(block)
-            }
-            (_, Section::Block { label, block, is_separated }) => {
+            (Some(held), Section::Block(block)) if held.continues_with(&block) => held.add(block),
+            (_, Section::Block(block)) => {
                 self.check_for_header(Some(&block));
                 self.release();
                 let tiles = TileSet::of(&block.rows);
-                self.held =
-                    Some(HeldBlock { label, block, is_separated, tiles, below: Vec::new() });
+                self.held = Some(HeldBlock { block, tiles, below: Vec::new() });
             }
             // A new tile alone on a line may continue a wrapped board that lost its bracket.
             (Some(held), Section::Number(tile, line))
@@ -114,39 +106,38 @@ impl GridParser {
 
     /// Drops or flags a first line such as `0,1,2,...`, if `next` suggests that it is a CSV header.
     fn check_for_header(&mut self, next: Option<&RowBlock>) {
-        let is_first =
-            |held: &&mut HeldBlock| self.goals.entries == 0 && held.label.role <= Role::Titled;
-        let Some(held) = self.held.as_mut().filter(is_first) else { return };
-        let ([header], Frame::Flat(size)) = (&held.block.rows[..], held.block.frame) else {
+        let Some(HeldBlock { block: held, .. }) = &mut self.held else { return };
+        let is_first = self.goals.entries == 0 && held.label.role <= Role::Titled;
+        let ([header], Frame::Flat(size)) = (&held.rows[..], held.frame) else {
             return;
         };
         let cells = size.map_or(header.len().isqrt().pow(2), Shape::cells);
         let has_index = |row: &CellRow| row.len() == header.len() + 1 && row.starts_with_number;
         match next {
-            _ if !header.counts_up() || header.len() != cells || held.label.size.is_some() => {}
+            _ if !is_first || held.label.size.is_some() => {}
+            _ if !header.counts_up() || header.len() != cells => {}
             Some(block) if has_index(&block.rows[0]) => self.held = None,
             _ if held.is_separated => {
                 let message = format!(
                     "{},{},{},... could be a board or a header as pandas writes it",
                     header.tiles[0], header.tiles[1], header.tiles[2]
                 );
-                held.block.fault = Some(ErrorCode::Ambiguous.error(message).with(Remedy::Header));
+                held.fault = Some(ErrorCode::Ambiguous.error(message).with(Remedy::Header));
             }
             _ => {}
         }
     }
 
     fn release(&mut self) {
-        let Some(HeldBlock { mut label, block, below, .. }) = self.held.take() else {
-            return;
-        };
+        let Some(HeldBlock { block, below, .. }) = self.held.take() else { return };
+        let (line, mut label) = (block.rows[0].line, block.label);
         // A goal is often formatted unlike the boards, so it does not share their format.
         let format = if label.role >= Role::MaybeGoal {
             &mut LineFormat::default()
         } else {
             &mut self.format
         };
-        let reading = format.read(&block, label.size);
+        let reading = format.read(&block);
         match (&reading, self.number) {
             (Ok((cells, _)), Some((side, _)))
                 if cells.shape().map(Shape::width) != Some(side as usize) =>
@@ -156,7 +147,6 @@ impl GridParser {
             _ => self.number = None,
         }
         label.serial = reading.as_ref().ok().and_then(|&(_, serial)| serial).or(label.serial);
-        let line = block.rows[0].line;
         let mut entry = RoleItem::of_cells(line, label, reading.map(|(cells, _)| cells));
         entry.spans_lines = block.rows.last().is_some_and(|last| last.line > line);
         entry.is_words = matches!(&block.rows[..], [row] if row.numbers < 4
@@ -184,15 +174,15 @@ impl GridParser {
 }
 
 impl HeldBlock {
-    fn continues_with(&self, label: Label, next: &RowBlock) -> bool {
+    fn continues_with(&self, next: &RowBlock) -> bool {
         let is_cells = |row: &CellRow| {
             row.words < row.numbers.max(1)
                 && row.placed().all(|tile| tile as usize <= Shape::MAX_CELLS)
         };
         self.tiles.is_mostly_disjoint(&next.rows)
-            && label.role <= Role::Titled
+            && next.label.role <= Role::Titled
             && self.block.rows.iter().chain(&next.rows).all(is_cells)
-            && (label.size.is_none() && self.fits(next)
+            && (next.label.size.is_none() && self.fits(next)
                 || self.fault().is_some()
                 || is_unclosed(next))
     }
@@ -218,7 +208,7 @@ impl HeldBlock {
 
     /// The error from parsing this block as it stands, if any.
     fn fault(&self) -> Option<InputError> {
-        LineFormat::default().read(&self.block, self.label.size).err()
+        LineFormat::default().read(&self.block).err()
     }
 
     fn add(&mut self, mut next: RowBlock) {

@@ -25,11 +25,11 @@ pub(super) struct LineFormat {
 pub(super) type ParsedBoard = Result<(Goal, Option<u32>), InputError>;
 
 impl LineFormat {
-    /// Parses a block as a board. `given` is the shape from its label, which it must match.
-    pub fn read(&mut self, block: &RowBlock, given: Option<Shape>) -> ParsedBoard {
-        let RowBlock { rows, frame, fault } = block;
+    /// Parses a block as a board, which must have the shape that its label gives, if any.
+    pub fn read(&mut self, block: &RowBlock) -> ParsedBoard {
+        let RowBlock { rows, frame, fault, label, .. } = block;
         let usual = median_length(rows);
-        match (fault, *frame, given) {
+        match (fault, *frame, label.size) {
             (Some(fault), ..) => Err(fault.clone()),
             (_, Frame::Flat(size), _) => self.read_flat(&rows[0], size),
             (_, _, Some(size)) | (_, Frame::Plain(Some(size)), _) => {
@@ -132,34 +132,26 @@ impl LineFormat {
     /// Reads `tiles` as a board of `shape`, after a serial number if the first board had one.
     fn read_tiles(&mut self, shape: Shape, tiles: &[u32]) -> ParsedBoard {
         let has_extra = tiles.len() == shape.cells() + 1 && is_serial(tiles[0]);
-        let reading = match (self.numbered, has_extra) {
-            (Some(true), true) => (board(shape, &tiles[1..])?, Some(tiles[0])),
-            (Some(true), false) => {
-                let message = format!(
-                    "expected a serial number and {} cells, like the first board, but found {} in all",
-                    shape.cells(),
-                    tiles.len()
-                );
-                return Err(ErrorCode::WrongCount.error(message));
-            }
-            (Some(false), _) | (None, false) => (board(shape, tiles)?, None),
-            (None, true) => {
-                match (board(shape, &tiles[1..]), board(shape, &tiles[..shape.cells()])) {
-                    (Ok(board), Err(_)) => (board, Some(tiles[0])),
-                    (Ok(_), Ok(_)) => {
-                        let message = format!(
-                            "there are {} numbers, and the extra {} could be at either end; remove that column",
-                            tiles.len(),
-                            tiles[0]
-                        );
-                        return Err(ErrorCode::Ambiguous.error(message));
-                    }
-                    (Err(_), _) => (board(shape, tiles)?, None),
-                }
-            }
-        };
-        self.numbered = Some(reading.1.is_some());
-        Ok(reading)
+        let is_board = |tiles| board(shape, tiles).is_ok();
+        let numbered = self.numbered.unwrap_or_else(|| has_extra && is_board(&tiles[1..]));
+        if numbered && !has_extra {
+            let message = format!(
+                "expected a serial number and {} cells, like the first board, but found {} in all",
+                shape.cells(),
+                tiles.len()
+            );
+            return Err(ErrorCode::WrongCount.error(message));
+        } else if numbered && self.numbered.is_none() && is_board(&tiles[..shape.cells()]) {
+            let message = format!(
+                "there are {} numbers, and the extra {} could be at either end; remove that column",
+                tiles.len(),
+                tiles[0]
+            );
+            return Err(ErrorCode::Ambiguous.error(message));
+        }
+        let cells = board(shape, &tiles[usize::from(numbered)..])?;
+        self.numbered = Some(numbered);
+        Ok((cells, numbered.then(|| tiles[0])))
     }
 }
 

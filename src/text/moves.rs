@@ -177,6 +177,13 @@ fn split_digits(text: &str) -> (&[u8], &[u8]) {
     text.as_bytes().split_at(text.bytes().take_while(u8::is_ascii_digit).count())
 }
 
+/// Each word of `line`, with its byte offset.
+pub(super) fn words(line: &str) -> impl Iterator<Item = (usize, &str)> {
+    let words = line.split(|it: char| it.is_whitespace() || it.is_ascii_punctuation());
+    let words = words.filter(|word| !word.is_empty());
+    words.map(move |word| (word.as_ptr().addr() - line.as_ptr().addr(), word))
+}
+
 /// Whether `word` is a direction's name, or letters or arrows, with any counts: `up2`, `R3U`.
 pub(crate) fn is_move(word: &str) -> bool {
     let is_direction = |letter| direction(letter).is_some();
@@ -191,10 +198,7 @@ pub(super) fn is_mostly_moves(text: &str) -> bool {
     if !text.contains(|letter: char| letter.is_alphabetic() || !letter.is_ascii()) {
         return false;
     }
-    let words = || {
-        text.split(|letter: char| letter.is_whitespace() || letter.is_ascii_punctuation())
-            .filter(|word| !word.is_empty())
-    };
+    let words = || words(text).map(|(_, word)| word);
     let numbers = words().filter(|word| word.bytes().all(|byte| byte.is_ascii_digit())).count();
     let moves = words().filter(|word| is_move(word)).count();
     let others = words().count() - numbers - moves;

@@ -267,17 +267,10 @@ fn split_label(text: &str, is_inside: bool) -> (Option<&str>, &str) {
 
 fn label(name: &str) -> Label {
     let (others, last) = name.rsplit_once([':', '=']).unwrap_or(("", name));
-    match last.parse() {
-        Ok(size) if others.is_empty() => Label { size: Some(size), ..Label::default() },
-        parsed => {
-            let name = if parsed.is_ok() { others } else { name };
-            Label {
-                role: Role::of_label(name),
-                serial: row::number(name.trim()),
-                size: parsed.ok(),
-            }
-        }
-    }
+    let size = last.parse().ok();
+    let name = if size.is_some() { others } else { name };
+    let role = if size.is_some() && name.is_empty() { Role::None } else { Role::of_label(name) };
+    Label { role, serial: row::number(name.trim()), size }
 }
 
 /// The brackets that `name` opens and does not close.

@@ -11,7 +11,7 @@ use std::{
 
 use super::{
     ErrorCode, InputError,
-    moves::{self, is_move},
+    moves::{self, is_move, words},
     row::{TileSet, number},
     scan::{LineKind, is_request, scan},
 };
@@ -29,7 +29,7 @@ pub(super) struct SolveSplitter {
     /// The board that all lines share, if the lines hold only moves.
     board: Option<String>,
     /// Tests whether a string parses as exactly one board.
-    reads_as_board: Box<dyn Fn(&str) -> bool + Send + Sync>,
+    is_board: Box<dyn Fn(&str) -> bool + Send + Sync>,
     /// The line number and moves of each solve whose board is still in the reader.
     waiting: VecDeque<(u64, String)>,
 }
@@ -40,7 +40,7 @@ impl SolveSplitter {
         is_board: impl Fn(&str) -> bool + Send + Sync + 'static,
     ) -> SolveSplitter {
         let board = board.map(Grid::to_string);
-        SolveSplitter { board, reads_as_board: Box::new(is_board), waiting: VecDeque::new() }
+        SolveSplitter { board, is_board: Box::new(is_board), waiting: VecDeque::new() }
     }
 
     /// Stores the moves found in `line` under its line `number`, and returns the rest of the line.
@@ -93,7 +93,7 @@ impl SolveSplitter {
         }
         let board_before = |at: usize| line[..at].trim_end_matches(is_separator);
         let starts: Vec<(usize, bool)> = move_starts(uncommented).take(MAX_STARTS).collect();
-        let sure = starts.iter().find(|&&(at, _)| self.is_board(board_before(at)));
+        let sure = starts.iter().find(|&&(at, _)| (self.is_board)(board_before(at)));
         // Strip move letters even after an invalid board or a start-goal pair, which is then read.
         let likely = starts.iter().find(|&&(at, is_letters)| is_letters && has_cells(&line[..at]));
         if let Some(&(at, _)) = sure.or(likely) {
@@ -102,7 +102,7 @@ impl SolveSplitter {
         // Catch a solve with a malformed cell here, since the reader could skip it as a title.
         let is_solve = |row: &Vec<&str>| {
             row.len() > 1 && row.iter().any(|cell| is_moves(cell))
-                || row.windows(2).any(|two| !two[1].is_empty() && self.is_board(two[0]))
+                || row.windows(2).any(|two| !two[1].is_empty() && (self.is_board)(two[0]))
         };
         match rows().find(is_solve) {
             Some(row) => {
@@ -119,17 +119,13 @@ impl SolveSplitter {
         }
     }
 
-    fn is_board(&self, text: &str) -> bool {
-        (self.reads_as_board)(text)
-    }
-
     /// The board and the moves in `row`, if it has one of each. Other cells hold names, times, etc.
     fn solve_in_row<'a>(&self, row: &[&'a str]) -> Option<(&'a str, &'a str)> {
         let [moves] = exactly(row, is_moves)?;
         // In a wide board with `|` between its rows, a nine-tile row could pass for a board.
         let is_wide = |cell: &str| words(cell).filter_map(|(_, it)| number(it)).nth(8).is_some();
-        let [board] = exactly(row, |cell| is_wide(cell) || self.is_board(cell))?;
-        self.is_board(board).then_some((board, moves))
+        let [board] = exactly(row, |cell| is_wide(cell) || (self.is_board)(cell))?;
+        (self.is_board)(board).then_some((board, moves))
     }
 }
 
@@ -172,13 +168,6 @@ fn is_separator(letter: char) -> bool {
 fn after_board<'a>(line: &'a str, board: &str) -> &'a str {
     let rest = &line[board.len()..];
     rest.strip_prefix(['"', '\'']).filter(|_| !board.is_empty()).unwrap_or(rest)
-}
-
-/// Each word of `line`, with its byte offset.
-fn words(line: &str) -> impl Iterator<Item = (usize, &str)> {
-    let words = line.split(|it: char| it.is_whitespace() || it.is_ascii_punctuation());
-    let words = words.filter(|word| !word.is_empty());
-    words.map(move |word| (word.as_ptr().addr() - line.as_ptr().addr(), word))
 }
 
 fn has_cells(text: &str) -> bool {
