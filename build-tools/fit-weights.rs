@@ -11,7 +11,7 @@ use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 use taquin::{
     Goal, Grid, Puzzle, Shape,
-    training::{Features, Terms, Trainer, Weights},
+    training::{Features, Terms, Weights, compare, pattern_count, solution_length},
 };
 
 /// The shapes from which training boards are drawn, and the number of training steps.
@@ -35,15 +35,16 @@ const TEMPERATURE: f32 = 100.0;
 /// The initial learning rate, which falls linearly to 0 by the last step.
 const RATE: f32 = 4.0;
 
-/// Rough initial terms, for the whole-board, gathering and row beams.
-const WHOLE: Terms = terms([0, 60, 20, 35, -40, 0, 0, 0]);
-const GATHER: Terms = terms([-40, 80, 50, 70, -10, 0, 0, 0]);
-const ROW: Terms = terms([-80, 80, 80, 60, -15, 160, 130, 60]);
+/// Rough initial [`Terms`] in the order of their fields, for the whole, gathering and row beams.
+const WHOLE: [f32; 5] = [0.0, 60.0, 20.0, 35.0, -40.0];
+const GATHER: [f32; 8] = [-40.0, 80.0, 50.0, 70.0, -10.0, 0.0, 0.0, 0.0];
+const ROW: [f32; 8] = [-80.0, 80.0, 80.0, 60.0, -15.0, 160.0, 130.0, 60.0];
 /// The size of the random trial change to each of the eight [`Terms`].
 const TRIAL: [f32; 8] = [25.0, 15.0, 20.0, 8.0, 15.0, 15.0, 12.0, 12.0];
 
-const fn terms([step, edge, far, square, axis, placed, fetch, carry]: [i32; 8]) -> Terms {
-    Terms { step, edge, far, square, axis, placed, fetch, carry }
+/// Rounds `values` to the first of the [`Terms`]. Any further terms are 0.
+fn terms(values: &[f32]) -> Terms {
+    bytemuck::cast::<[i32; 8], _>(from_fn(|at| values.get(at).map_or(0, |it| it.round() as i32)))
 }
 
 fn main() {
@@ -76,22 +77,20 @@ fn batch<T: Send>(rng: &mut ChaCha8Rng, work: impl Fn(ChaCha8Rng) -> T + Sync) -
 fn fit_patterns((shapes, steps): Schedule) -> Weights {
     let rng = &mut ChaCha8Rng::seed_from_u64(1);
     // `values` holds the five fitted terms, followed by the pattern weights.
-    let mut values = vec![0.0; 5 + Trainer::patterns()];
-    let whole: [i32; 8] = bytemuck::cast(WHOLE);
-    values.iter_mut().zip(&whole[..5]).for_each(|(value, &term)| *value = term as f32);
+    let mut values = [&WHOLE[..], &vec![0.0; pattern_count()]].concat();
     let weights = |values: &[f32]| Weights {
-        whole: terms(from_fn(|at| if at < 5 { values[at].round() as i32 } else { whole[at] })),
-        gather: GATHER,
-        row: ROW,
+        whole: terms(&values[..5]),
+        gather: terms(&GATHER),
+        row: terms(&ROW),
         patterns: values[5..].iter().map(|value| value.round() as i16).collect(),
     };
     let mut moments = vec![(0.0, 0.0); values.len()];
     for step in 0..steps {
-        let trainer = Trainer::new(weights(&values));
         let gradients = batch(rng, |mut rng| {
             let (puzzle, mut gradient) = (puzzle(shapes, &mut rng), vec![0.0; values.len()]);
             let learn = |boards: &[Features]| add_gradient(boards, &values, &mut gradient);
-            trainer.compare(&puzzle, SMALL_WIDTH, &mut rng, learn).expect("there is memory");
+            compare(weights(&values), &puzzle, SMALL_WIDTH, &mut rng, learn)
+                .expect("there is memory");
             // Scale by board size, so that large boards do not outweigh small ones.
             let share = 50.0 / puzzle.shape().cells() as f32;
             gradient.into_iter().map(|slope| slope * share).collect::<Vec<_>>()
@@ -129,14 +128,12 @@ fn add_gradient(boards: &[Features], values: &[f32], gradient: &mut [f32]) {
 
 fn tune_terms(weights: Weights, (shapes, steps): Schedule) -> Weights {
     let rng = &mut ChaCha8Rng::seed_from_u64(2);
-    let mut values = [GATHER, ROW].map(|it| bytemuck::cast::<_, [i32; 8]>(it).map(|it| it as f32));
-    let with = |values: [[f32; 8]; 2]| {
-        let [gather, row] = values.map(|values| terms(values.map(|value| value.round() as i32)));
-        Weights {
-            gather: Terms { placed: 0, fetch: 0, carry: 0, ..gather },
-            row,
-            ..weights.clone()
-        }
+    let mut values = [GATHER, ROW];
+    // A gathering beam has no use for the terms of the top row.
+    let with = |[gather, row]: [[f32; 8]; 2]| Weights {
+        gather: terms(&gather[..5]),
+        row: terms(&row),
+        ..weights.clone()
     };
     for step in 0..steps {
         let trials = batch(rng, |mut rng| {
@@ -145,10 +142,9 @@ fn tune_terms(weights: Weights, (shapes, steps): Schedule) -> Weights {
             let puzzle = puzzle(shapes, &mut rng);
             let [more, less] = [1.0, -1.0].map(|sign| {
                 let tried = from_fn(|aim| from_fn(|at| values[aim][at] + sign * change[aim][at]));
-                Trainer::new(with(tried)).length(&puzzle, LARGE_WIDTH).expect("there is memory")
-                    as f32
+                solution_length(with(tried), puzzle.clone(), LARGE_WIDTH).expect("there is memory")
             });
-            (change, (less / more).ln().clamp(-0.05, 0.05))
+            (change, (less as f32 / more as f32).ln().clamp(-0.05, 0.05))
         });
         for (change, gain) in trials {
             for (value, change) in values.as_flattened_mut().iter_mut().zip(change.as_flattened()) {

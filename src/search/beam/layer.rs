@@ -161,7 +161,8 @@ impl ShardLayer {
         guide: &Guide,
     ) {
         let (BeamLayout { shards, outbox, stride, .. }, ranking) = (self.layout, &guide.ranking);
-        let (records, outboxes, costs) = (&*self.records, &mut *self.outboxes, ranking.costs());
+        let (records, outboxes, costs) =
+            (&*self.records, &mut *self.outboxes, &ranking.model.costs);
         for at in crate::puzzle::ones(movers) {
             let (node, offsets) = split(&records[(first + at) * stride..][..stride]);
             let slide = ranking.slide(offsets, node.blank.into(), Move::ALL[STEP]);

@@ -2,7 +2,7 @@
 //! for each step that a tile travels.
 
 use super::region::Region;
-use crate::puzzle::{Move, Shape};
+use crate::puzzle::Move;
 
 impl Region {
     /// Places the first wrong tile of the top row, or both of its last two, in a region of at least
@@ -21,14 +21,8 @@ impl Region {
 
     /// Solves a 2x2 region, whose reachable boards form a single cycle.
     pub fn finish_ring(&mut self) {
-        let after = |homes: [usize; 4], step| {
-            let blank = homes.iter().position(|&home| home == self.blank_home)?;
-            let mut homes = homes;
-            homes.swap(blank, self.shape.neighbour(blank, step)?);
-            Some(homes)
-        };
-        let start = [0, 1, 2, 3].map(|cell| self.home(cell));
-        self.play(shortest_path(start, after, |homes| homes == [0, 1, 2, 3]));
+        let homes = [1, 2, 3].map(|offset| (self.blank_home + offset) % 4);
+        self.search(homes, |_| true, |cells, _| cells == homes);
     }
 
     /// Moves the tile whose goal is the top-row cell `home` towards `target`, until `is_there`
@@ -43,7 +37,8 @@ impl Region {
                     && shape.distance(cell, target) < shape.distance(tile, target)
             };
             self.go_round(tile, home, is_ahead);
-            self.play(towards(shape, self.blank(), tile));
+            let blank = self.blank();
+            self.play(Move::ALL.into_iter().find(|&it| shape.neighbour(blank, it) == Some(tile)));
         }
     }
 
@@ -51,17 +46,17 @@ impl Region {
     /// `tile` or the first `locked` tiles.
     fn go_round(&mut self, tile: usize, locked: usize, is_wanted: impl Fn(usize) -> bool) {
         let shape = self.shape;
-        let open =
-            |cell, step| shape.neighbour(cell, step).filter(|&it| it >= locked && it != tile);
+        let is_open = |cell| cell >= locked && cell != tile;
         // Walking straight towards the tile first keeps the breadth-first search small.
         while let gap @ 3.. = shape.distance(self.blank(), tile)
             && let Some(step) = Move::ALL.into_iter().find(|&step| {
-                open(self.blank(), step).is_some_and(|next| shape.distance(next, tile) < gap)
+                let next = shape.neighbour(self.blank(), step);
+                next.is_some_and(|next| is_open(next) && shape.distance(next, tile) < gap)
             })
         {
             self.slide(step);
         }
-        self.play(shortest_path(self.blank(), open, is_wanted));
+        self.search([], is_open, |_, blank| is_wanted(blank));
     }
 
     /// Places the top row's last tile, which can only enter together with the one before it. Both,
@@ -73,46 +68,40 @@ impl Region {
         }
         let is_inside = |cell| matches!(shape.place(cell), (..3, column) if column + 1 >= last);
         self.carry(last, last + shape.width(), is_inside);
-        let tile = self.find(last);
-        self.go_round(tile, last, is_inside);
+        self.go_round(self.find(last), last, is_inside);
+        self.search([last - 1, last], is_inside, |cells, _| cells == [last - 1, last]);
+    }
 
-        let after = |(tiles, blank): ([usize; 2], usize), step| {
-            let next = shape.neighbour(blank, step).filter(|&next| is_inside(next))?;
-            Some((tiles.map(|cell| if cell == next { blank } else { cell }), next))
-        };
-        let start = ([last - 1, tile], self.blank());
-        self.play(shortest_path(start, after, |(tiles, _)| tiles == [last - 1, last]));
+    /// Plays the fewest moves after which `is_wanted` holds for the cells of the tiles `homes` and
+    /// of the blank, which enters only cells that are open. The search is breadth first, and a
+    /// wanted state must be among the first few dozen.
+    fn search<const N: usize>(
+        &mut self,
+        homes: [usize; N],
+        is_open: impl Fn(usize) -> bool,
+        is_wanted: impl Fn([usize; N], usize) -> bool,
+    ) {
+        // Each state reached, with its parent's index and the move from the parent.
+        let (mut reached, mut at) = (Vec::with_capacity(32), 0);
+        reached.push(((homes.map(|home| self.find(home)), self.blank()), None));
+        while let ((cells, blank), _) = reached[at]
+            && !is_wanted(cells, blank)
+        {
+            for step in Move::ALL {
+                let Some(next) = self.shape.neighbour(blank, step) else { continue };
+                let state = (cells.map(|cell| if cell == next { blank } else { cell }), next);
+                if is_open(next) && reached.iter().rev().all(|(known, _)| *known != state) {
+                    reached.push((state, Some((at, step))));
+                }
+            }
+            at += 1;
+        }
+        let back = std::iter::successors(reached[at].1, |&(parent, _)| reached[parent].1);
+        let moves: Vec<Move> = back.map(|(_, step)| step).collect();
+        self.play(moves.into_iter().rev());
     }
 
     pub fn play(&mut self, moves: impl IntoIterator<Item = Move>) {
         moves.into_iter().for_each(|step| self.slide(step));
     }
-}
-
-/// The move that takes the blank from the cell `from` to `to`, if they are adjacent.
-fn towards(shape: Shape, from: usize, to: usize) -> Option<Move> {
-    Move::ALL.into_iter().find(|&step| shape.neighbour(from, step) == Some(to))
-}
-
-/// Breadth-first search to a state that `is_wanted`, which must be among the first few dozen.
-fn shortest_path<S: Copy + Eq>(
-    start: S,
-    after: impl Fn(S, Move) -> Option<S>,
-    is_wanted: impl Fn(S) -> bool,
-) -> Vec<Move> {
-    // Each state reached, with its parent's index and the move from the parent.
-    let (mut reached, mut at) = (Vec::with_capacity(32), 0);
-    reached.push((start, None));
-    while !is_wanted(reached[at].0) {
-        for step in Move::ALL {
-            let is_new = |next: &S| reached.iter().rev().all(|(known, _)| known != next);
-            let next = after(reached[at].0, step).filter(is_new);
-            reached.extend(next.map(|next| (next, Some((at, step)))));
-        }
-        at += 1;
-    }
-    let back = std::iter::successors(reached[at].1, |&(parent, _)| reached[parent].1);
-    let mut moves: Vec<Move> = back.map(|(_, step)| step).collect();
-    moves.reverse();
-    moves
 }

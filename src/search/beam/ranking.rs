@@ -8,7 +8,6 @@ use std::{array::from_fn, sync::Arc};
 use super::{
     heading::{HomeOffset, Offset, STEPS},
     neighbourhood::{AFTER, BEFORE, CellWindow},
-    patterns::Patterns,
     region::Region,
     weights::{Model, Terms},
 };
@@ -41,7 +40,7 @@ pub(super) struct TileMove {
 pub(super) struct Ranking {
     pub shape: Shape,
     pub terms: Terms,
-    model: Arc<Model>,
+    pub model: Arc<Model>,
     pub cells: Vec<CellInfo>,
     pub windows: Vec<CellWindow>,
     /// The cost of a tile's offset on one axis, indexed by the offset's low byte.
@@ -116,10 +115,6 @@ impl Ranking {
             windows: (0..shape.cells()).map(|cell| CellWindow::new(shape, cell)).collect(),
             axis_costs: from_fn(|byte| axis_cost((byte as i8).into())),
         }
-    }
-
-    pub fn costs(&self) -> &Patterns<i16> {
-        self.model.costs()
     }
 
     /// The goal cell of the tile in `cell`, or `None` if the blank is there.

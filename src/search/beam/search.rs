@@ -14,7 +14,6 @@ use smallvec::SmallVec;
 
 use super::{
     aim::{Aim, Guide, REACHED},
-    heading::HomeOffset,
     history::RecentMoves,
     layer::{BeamLayout, MOST_LEVELS, ShardLayer},
     ranking::OffsetBoard,
@@ -100,13 +99,12 @@ impl Beam {
         self.state.lock().counts
     }
 
-    /// Runs a one-shard beam to its end, passing `look` the boards of each level after the root.
-    pub fn watch(&self, mut look: impl FnMut(&Guide, &dyn Fn(usize) -> Vec<HomeOffset>)) {
+    /// Runs a one-shard beam to its end, passing `look` the layer of each level after the root.
+    pub fn watch(&self, mut look: impl FnMut(&Guide, &ShardLayer)) {
         let mut state = self.state.lock();
         while !state.is_over {
             self.step(&mut state);
-            let layer = self.layers[state.level % 2][0].read();
-            look(&self.guide.read(), &|place| layer.get(place % layer.count.max(1)).1.0.to_vec());
+            look(&self.guide.read(), &self.layers[state.level % 2][0].read());
         }
     }
 

@@ -6,7 +6,7 @@ use super::{
     layer::{BeamLayout, ShardLayer, shard_of},
     ranking::OffsetBoard,
     region::Region,
-    training::{FeatureExtractor, Trainer},
+    training::{features, pattern_count},
     weights::{Model, Terms, Weights},
 };
 use crate::puzzle::{Goal, Grid, Move, Puzzle, Shape};
@@ -26,9 +26,9 @@ fn a_child_s_score_is_what_its_whole_board_adds_up_to() {
         let puzzle = Puzzle::on_grid(goal.shuffled(&mut rng), &Goal::Board(goal)).unwrap();
         let mut region = Region::new(&puzzle);
         let terms: [i32; 8] = bytemuck::cast(weights.whole);
-        let (extractor, flat) = (FeatureExtractor::new(&region), vec![0; shape.cells()]);
+        let flat = vec![0; shape.cells()];
         let score = |region: &Region| {
-            let features = extractor.features(OffsetBoard(&OffsetBoard::of(region)), &flat);
+            let features = features(region, OffsetBoard(&OffsetBoard::of(region)), &flat);
             let patterns =
                 features.patterns.iter().map(|&at| i32::from(weights.patterns[usize::from(at)]));
             patterns.chain((0..5).map(|at| features.terms[at] as i32 * terms[at])).sum::<i32>()
@@ -54,7 +54,7 @@ fn a_child_s_score_is_what_its_whole_board_adds_up_to() {
 fn the_fitted_weights_fit_their_patterns_and_cannot_overflow() {
     for shape in ["2x9", "3x9", "9x9"].map(shape) {
         let patterns = &Model::of(shape).weights.patterns;
-        assert_eq!(patterns.len(), Trainer::patterns());
+        assert_eq!(patterns.len(), pattern_count());
         // A move adds or subtracts the weights of 46 pairs and 12 squares, in 16-bit arithmetic.
         assert!(patterns.iter().all(|weight| weight.abs() <= i16::MAX / 58), "{shape}");
     }

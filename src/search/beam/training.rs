@@ -1,6 +1,6 @@
 //! Training data for `build-tools/fit-weights`. This module is not part of the library's interface.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::mpsc;
 
 use rand::{Rng, RngExt};
 
@@ -32,113 +32,90 @@ pub struct Features {
     pub potential: i32,
 }
 
-/// A beam solver that runs with trial weights.
-pub struct Trainer(Arc<Model>);
-
-impl Trainer {
-    /// The number of local-pattern weights, which is the length of [`Weights::patterns`].
-    pub fn patterns() -> usize {
-        WEIGHT_NUMBERS.1
-    }
-
-    /// A trainer that ranks boards by `weights`.
-    pub fn new(weights: Weights) -> Trainer {
-        Trainer(Model::new(weights))
-    }
-
-    /// The length of the solution that beams of `width` find for `puzzle`, or `None` on failure.
-    pub fn length(&self, puzzle: &Puzzle, width: usize) -> Option<usize> {
-        let (pool, length) = (Pool::new(0).ok()?, Arc::new(OnceLock::new()));
-        let (puzzle, result) = (puzzle.clone(), length.clone());
-        let beams = (width, self.0.clone());
-        let client = pool.client();
-        client.spawn(|context| async move {
-            let moves = BeamRun::new(&puzzle, Some(beams), &context).solve().await;
-            let _ = result.set(moves.ok().map(|moves| moves.len()));
-        });
-        client.pool().drive(|| length.get().is_some(), None);
-        *length.get()?
-    }
-
-    /// Runs one beam of `width` towards the goal. For a sample of its levels, passes `learn` the
-    /// features of the board on the best path, followed by those of random boards of that level.
-    pub fn compare(
-        &self,
-        puzzle: &Puzzle,
-        width: usize,
-        rng: &mut impl Rng,
-        mut learn: impl FnMut(&[Features]),
-    ) -> Option<()> {
-        let (mut region, mut levels) = (Region::new(puzzle), Vec::new());
-        let beam = Beam::new(&region, Aim::Whole, width, self.0.clone()).ok()?;
-        let mut potential = vec![0; region.shape.cells()];
-        beam.watch(|guide, board| {
-            let rivals = [(); RIVALS].map(|()| board(rng.random::<u32>() as usize));
-            levels.push((rivals, std::mem::replace(&mut potential, guide.potential.costs.clone())));
-        });
-        let (moves, extractor) = (beam.outcome().0, FeatureExtractor::new(&region));
-        for (level, (&step, (rivals, potential))) in moves.iter().zip(levels).enumerate() {
-            region.slide(step);
-            if level >= MARGIN && level + MARGIN < moves.len() && rng.random() {
-                let boards = [OffsetBoard::of(&region)].into_iter().chain(rivals);
-                let features = boards.map(|it| extractor.features(OffsetBoard(&it), &potential));
-                learn(&Vec::from_iter(features));
-            }
-        }
-        Some(())
-    }
+/// The number of local-pattern weights, which is the length of [`Weights::patterns`].
+pub fn pattern_count() -> usize {
+    WEIGHT_NUMBERS.1
 }
 
-/// Computes the [`Features`] of boards of one shape and goal from scratch.
-pub(super) struct FeatureExtractor {
-    width: i16,
-    factors: Vec<[f32; 3]>,
+/// The length of the solution that beams of `width` find for `puzzle`, or `None` on failure.
+pub fn solution_length(weights: Weights, puzzle: Puzzle, width: usize) -> Option<usize> {
+    let (sender, receiver) = mpsc::channel();
+    let pool = Pool::new(1).ok()?;
+    let client = pool.client();
+    client.spawn(|context| async move {
+        let mut run = BeamRun::new(&puzzle, Some((width, Model::new(weights))), &context);
+        let _ = sender.send(run.solve().await);
+    });
+    Some(receiver.recv().ok()?.ok()?.len())
 }
 
-impl FeatureExtractor {
-    pub fn new(region: &Region) -> FeatureExtractor {
-        let factors = (0..region.shape.cells()).map(|home| step_factors(region, home)).collect();
-        FeatureExtractor { width: region.shape.width() as i16, factors }
+/// Runs one beam of `width` towards the goal. For a sample of its levels, passes `learn` the
+/// features of the board on the best path, followed by those of random boards of that level.
+pub fn compare(
+    weights: Weights,
+    puzzle: &Puzzle,
+    width: usize,
+    rng: &mut impl Rng,
+    mut learn: impl FnMut(&[Features]),
+) -> Option<()> {
+    let (mut region, mut levels) = (Region::new(puzzle), Vec::new());
+    let beam = Beam::new(&region, Aim::Whole, width, Model::new(weights)).ok()?;
+    let mut potential = vec![0; region.shape.cells()];
+    beam.watch(|guide, layer| {
+        let places = [(); RIVALS].map(|()| rng.random::<u32>() as usize % layer.count.max(1));
+        let rivals = places.map(|place| layer.get(place).1.0.to_vec());
+        levels.push((rivals, std::mem::replace(&mut potential, guide.potential.costs.clone())));
+    });
+    let moves = beam.outcome().0;
+    for (level, (&step, (rivals, potential))) in moves.iter().zip(levels).enumerate() {
+        region.slide(step);
+        if level >= MARGIN && level + MARGIN < moves.len() && rng.random() {
+            let boards = [OffsetBoard::of(&region)].into_iter().chain(rivals);
+            let features = boards.map(|it| features(&region, OffsetBoard(&it), &potential));
+            learn(&Vec::from_iter(features));
+        }
     }
+    Some(())
+}
 
-    pub fn features(&self, board: OffsetBoard, potential: &[i32]) -> Features {
-        let (width, height) = (self.width, self.factors.len() as i16 / self.width);
-        let patterns = Vec::with_capacity(16 * self.factors.len());
-        let mut features = Features { terms: [0.0; 5], patterns, potential: 0 };
-        // Each cell's headings, inside a border of two cells of wall.
-        let mut headings = vec![(Fine::WALL, Coarse::WALL); ((width + 4) * (height + 4)) as usize];
-        let place = |x: i16, y: i16| ((y + 2) * (width + 4) + x + 2) as usize;
-        let cells = |from| (from..height).flat_map(move |y| (from..width).map(move |x| (x, y)));
-        for (cell, (x, y)) in cells(0).enumerate() {
-            if board.at(cell) == HomeOffset::BLANK {
-                headings[place(x, y)] = (Fine::BLANK, Coarse::BLANK);
-                features.potential = potential[cell];
-                continue;
-            }
-            let (across, down) = board.at(cell).offset();
-            headings[place(x, y)] = (Fine::new((across, down)), Coarse::new((across, down)));
-            let [step, edge, far] = self.factors[((y + down) * width + x + across) as usize];
-            let (distance, axes) = (f32::from(across.abs() + down.abs()), (across != 0, down != 0));
-            let square = f32::from(across * across + down * down);
-            let axis = f32::from(axes.0) + f32::from(axes.1);
-            let terms = [step * distance, edge * distance, far * distance, square, axis];
-            features.terms.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+/// Computes from scratch the features of `board`, which has the shape and the goal of `region`.
+pub(super) fn features(region: &Region, board: OffsetBoard, potential: &[i32]) -> Features {
+    let (width, height) = (region.shape.width() as i16, region.shape.height() as i16);
+    let patterns = Vec::with_capacity(16 * region.shape.cells());
+    let mut features = Features { terms: [0.0; 5], patterns, potential: 0 };
+    // Each cell's headings, inside a border of two cells of wall.
+    let mut headings = vec![(Fine::WALL, Coarse::WALL); ((width + 4) * (height + 4)) as usize];
+    let place = |x: i16, y: i16| ((y + 2) * (width + 4) + x + 2) as usize;
+    let cells = |from| (from..height).flat_map(move |y| (from..width).map(move |x| (x, y)));
+    for (cell, (x, y)) in cells(0).enumerate() {
+        if board.at(cell) == HomeOffset::BLANK {
+            headings[place(x, y)] = (Fine::BLANK, Coarse::BLANK);
+            features.potential = potential[cell];
+            continue;
         }
-        let numbers = &WEIGHT_NUMBERS.0;
-        for (x, y) in cells(0) {
-            let own = headings[place(x, y)].0;
-            for (near, (across, down)) in NEAR.into_iter().enumerate() {
-                // Count a pair of two board cells only once, at the earlier cell.
-                let other = headings[place(x + across, y + down)].0;
-                if (down, across) > (0, 0) || other == Fine::WALL {
-                    features.patterns.push(numbers.pairs[pair_index(own, near, other)] - 1);
-                }
-            }
-        }
-        for (x, y) in cells(-1) {
-            let corners = CORNERS.map(|(across, down)| headings[place(x + across, y + down)].1);
-            features.patterns.push(numbers.squares[square_index(corners)] - 1);
-        }
-        features
+        let (across, down) = board.at(cell).offset();
+        headings[place(x, y)] = (Fine::new((across, down)), Coarse::new((across, down)));
+        let [step, edge, far] = step_factors(region, ((y + down) * width + x + across) as usize);
+        let (distance, axes) = (f32::from(across.abs() + down.abs()), (across != 0, down != 0));
+        let square = f32::from(across * across + down * down);
+        let axis = f32::from(axes.0) + f32::from(axes.1);
+        let terms = [step * distance, edge * distance, far * distance, square, axis];
+        features.terms.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
     }
+    let numbers = &WEIGHT_NUMBERS.0;
+    for (x, y) in cells(0) {
+        let own = headings[place(x, y)].0;
+        for (near, (across, down)) in NEAR.into_iter().enumerate() {
+            // Count a pair of two board cells only once, at the earlier cell.
+            let other = headings[place(x + across, y + down)].0;
+            if (down, across) > (0, 0) || other == Fine::WALL {
+                features.patterns.push(numbers.pairs[pair_index(own, near, other)] - 1);
+            }
+        }
+    }
+    for (x, y) in cells(-1) {
+        let corners = CORNERS.map(|(across, down)| headings[place(x + across, y + down)].1);
+        features.patterns.push(numbers.squares[square_index(corners)] - 1);
+    }
+    features
 }

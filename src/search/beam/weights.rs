@@ -7,7 +7,7 @@ use once_cell::race::OnceBox;
 use serde::{Deserialize, Serialize};
 
 use super::patterns::Patterns;
-use crate::{puzzle::Shape, runtime::sync::Lazy};
+use crate::puzzle::Shape;
 
 /// The beam ranking's weights for boards whose shorter side is 2, is 3, or is longer.
 #[derive(Clone, Serialize, Deserialize)]
@@ -44,28 +44,26 @@ pub struct Terms {
     pub carry: i32,
 }
 
-/// The ranking's weights, with a lookup table of pattern costs that is built on first use.
+/// The ranking's weights, with the lookup table of pattern costs that they give.
 pub(super) struct Model {
     pub weights: Weights,
-    costs: OnceBox<Patterns<i16>>,
+    pub costs: Patterns<i16>,
 }
 
 impl Model {
     pub fn new(weights: Weights) -> Arc<Model> {
-        Arc::new(Model { weights, costs: OnceBox::new() })
+        Arc::new(Model { costs: Patterns::weighted(&weights.patterns), weights })
     }
 
     /// The fitted model for `shape`. Boards with a side of two or three cells have their own.
     pub fn of(shape: Shape) -> Arc<Model> {
-        static FITTED: Lazy<[Arc<Model>; 3]> = Lazy::new(|| {
+        static FITTED: [OnceBox<Arc<Model>>; 3] = [const { OnceBox::new() }; 3];
+        let set = shape.width().min(shape.height()).min(4) - 2;
+        let build = || {
             let sets: [Weights; 3] =
                 serde_json::from_str(include_str!("weights.json")).expect("the weights are valid");
-            sets.map(Model::new)
-        });
-        FITTED[shape.width().min(shape.height()).min(4) - 2].clone()
-    }
-
-    pub fn costs(&self) -> &Patterns<i16> {
-        self.costs.get_or_init(|| Box::new(Patterns::weighted(&self.weights.patterns)))
+            Box::new(Model::new(sets[set].clone()))
+        };
+        FITTED[set].get_or_init(build).clone()
     }
 }
