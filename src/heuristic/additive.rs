@@ -42,8 +42,8 @@ pub(crate) struct LookupTarget {
     part: PatternIndex,
 }
 
-/// Decodes a table's bit after a move. Indexed by the moved pattern, the old [`SplitState::phases`] and
-/// the bit, it gives the new phases and the change in the pattern's value.
+/// Decodes a table's bit after a move. Indexed by the moved pattern, the old
+/// [`SplitState::phases`] and the bit, it gives the new phases and the change in the value.
 static PHASE_UPDATES: [[[(u8, i8); 2]; 256]; PATTERNS] = {
     let mut updates = [[[(0, 0); 2]; 256]; PATTERNS];
     let mut at = 0;
@@ -199,10 +199,5 @@ impl Incremental for Additive {
 
     fn estimate(&self, [rows, columns]: &[SplitState; 2]) -> u8 {
         rows.total.max(columns.total)
-    }
-
-    #[inline]
-    fn is_goal(&self, _: &[SplitState; 2]) -> bool {
-        true
     }
 }

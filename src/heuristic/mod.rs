@@ -61,8 +61,11 @@ pub(crate) trait Incremental: Send + Sync + 'static {
 
     /// The heuristic value of `state`: the largest of its stages' bounds.
     fn estimate(&self, state: &Self::State) -> u8;
-    /// Whether `state`, whose heuristic value must be 0, is the goal.
-    fn is_goal(&self, state: &Self::State) -> bool;
+    /// Whether a state whose heuristic value is 0 is the goal. With tables, it always is.
+    #[inline]
+    fn is_goal(&self, _: &Self::State) -> bool {
+        true
+    }
 
     /// Applies the move `step` to `state`, beginning and finishing every stage at once.
     fn advance(&self, state: &mut Self::State, step: Move) {

@@ -26,8 +26,6 @@ struct OrientedTable {
     /// The symmetry from the board to the table. `cells` holds its image of each cell.
     symmetry: Symmetry,
     cells: [u8; 32],
-    /// The labels of the table's tiles, in the table's order.
-    labels: Vec<u8>,
     /// Each label's factor in the placement number, or 0 if the table does not follow that tile.
     strides: [u32; 32],
     /// All ones if the table is additive, so that its distance joins the sum, and otherwise 0.
@@ -54,15 +52,13 @@ impl PartialHeuristic {
         let lookups = selection.lookups().into_iter().map(|(subgoal, symmetry)| {
             let table = tables.iter().find(|table| table.subgoal == subgoal)?.clone();
             let (mut cells, mut strides) = ([0; 32], [0; 32]);
-            (0..shape.cells()).for_each(|cell| cells[cell] = symmetry.cell(cell) as u8);
-            let label = |home| cells.iter().position(|&cell| usize::from(cell) == home);
-            let labels = ones(subgoal.homes).map(|home| Some(label(home)? as u8));
-            let labels: Vec<u8> = labels.collect::<Option<_>>()?;
-            for (tile, &label) in labels.iter().enumerate() {
-                strides[usize::from(label)] = subgoal.stride(tile) as u32;
+            for cell in 0..shape.cells() {
+                cells[cell] = symmetry.cell(cell) as u8;
+                let tile = ones(subgoal.homes).position(|home| home == symmetry.cell(cell));
+                strides[cell] = tile.map_or(0, |tile| subgoal.stride(tile) as u32);
             }
             let sum_mask = if subgoal.is_additive { u8::MAX } else { 0 };
-            Some(OrientedTable { table, symmetry, cells, labels, strides, sum_mask })
+            Some(OrientedTable { table, symmetry, cells, strides, sum_mask })
         });
         let mut blank_distances = [0; 32];
         if let Some(home) = goal.home(0) {
@@ -86,26 +82,30 @@ impl PartialHeuristic {
         let (placements, distances) = Default::default();
         let mut state = PartialState { placements, distances, labels, blank: board.blank() as u8 };
         for (at, lookup) in self.lookups.iter().enumerate() {
-            let cells = lookup.cells_of(&state).into_iter();
-            state.placements[at] = lookup.table.subgoal.placement(cells) as u32;
-            state.distances[at] = lookup.walk(&state)?.len() as u8;
+            let term = |(label, cell)| lookup.strides[usize::from(label)] * u32::from(cell);
+            state.placements[at] = labels.into_iter().zip(lookup.cells).map(term).sum();
+            state.distances[at] = self.walk(at, &state)?.len() as u8;
         }
         Some(state)
     }
 
     /// The alphabetically first optimal solution, if one table holds all the tiles.
     pub fn solution(&self, state: &PartialState) -> Option<Vec<Move>> {
-        if let [only] = &self.lookups[..] { only.walk(state) } else { None }
+        if self.lookups.len() == 1 { self.walk(0, state) } else { None }
     }
 
     /// For each table that counts every move, the shortest way to put that table's tiles in place.
     pub fn openings(&self, state: &PartialState) -> Vec<Vec<Move>> {
-        let opening = |lookup: &OrientedTable| {
-            let back =
-                |image| Move::ALL.into_iter().find(|&it| lookup.symmetry.direction(it) == image);
-            lookup.walk(state)?.into_iter().map(back).collect()
-        };
-        self.lookups.iter().filter(|lookup| lookup.sum_mask == 0).filter_map(opening).collect()
+        let counting_all = (0..self.lookups.len()).filter(|&at| self.lookups[at].sum_mask == 0);
+        counting_all.filter_map(|at| self.walk(at, state)).collect()
+    }
+
+    /// The fewest counted moves that solve the subgoal of lookup `at`, as directions on the board.
+    fn walk(&self, at: usize, state: &PartialState) -> Option<Vec<Move>> {
+        let lookup = &self.lookups[at];
+        let back = |image| Move::ALL.into_iter().find(|&it| lookup.symmetry.direction(it) == image);
+        let moves = lookup.table.walk(state.placements[at] as usize, lookup.cell(state.blank))?;
+        moves.into_iter().map(back).collect()
     }
 }
 
@@ -113,15 +113,6 @@ impl OrientedTable {
     #[inline(always)]
     fn cell(&self, cell: u8) -> usize {
         self.cells[usize::from(cell % 32)].into()
-    }
-
-    fn cells_of(&self, state: &PartialState) -> Vec<usize> {
-        let find = |label| state.labels.iter().position(|found| found == label);
-        self.labels.iter().filter_map(find).map(|cell| self.cell(cell as u8)).collect()
-    }
-
-    fn walk(&self, state: &PartialState) -> Option<Vec<Move>> {
-        self.table.walk(&mut self.cells_of(state), self.cell(state.blank))
     }
 }
 
@@ -160,9 +151,5 @@ impl Incremental for PartialHeuristic {
             (sum, most) = (sum.saturating_add(distance & lookup.sum_mask), most.max(distance));
         }
         most.max(sum)
-    }
-
-    fn is_goal(&self, state: &PartialState) -> bool {
-        self.estimate(state) == 0
     }
 }

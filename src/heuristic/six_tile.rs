@@ -180,22 +180,18 @@ impl Incremental for PartitionPair {
         state: &mut [PartitionState; 2],
         (probe, stage, number): Self::Probe<'_>,
     ) -> u8 {
-        let planes = &mut state[usize::from(stage & 1)];
+        let state = &mut state[usize::from(stage & 1)];
         let shift = u32::from(number & 1) * PartitionState::PATTERN_BITS;
-        let word = &mut planes.patterns[usize::from(number >> 1 & 1)];
+        let word = &mut state.patterns[usize::from(number >> 1 & 1)];
         let old = *word >> shift & 3;
         let new = u32::from(probe.read()) << 1 | !old & 1;
         *word ^= (old ^ new) << shift;
         let change = 2u32.wrapping_sub(new.wrapping_sub(old) & 3);
-        planes.patterns[0] = planes.patterns[0].wrapping_add(change << PartitionState::TOTAL_SHIFT);
-        planes.total()
+        state.patterns[0] = state.patterns[0].wrapping_add(change << PartitionState::TOTAL_SHIFT);
+        state.total()
     }
 
     fn estimate(&self, [first, second]: &[PartitionState; 2]) -> u8 {
         first.total().max(second.total())
-    }
-
-    fn is_goal(&self, _: &[PartitionState; 2]) -> bool {
-        true
     }
 }

@@ -7,9 +7,9 @@
 
 use std::io;
 
-use super::Subgoal;
+use super::{Subgoal, SubgoalTable};
 use crate::{
-    puzzle::{Move, ones},
+    puzzle::Move,
     runtime::{Arena, for_each_parallel},
 };
 
@@ -30,34 +30,38 @@ struct SheetSearch {
     inner_free: Vec<u32>,
 }
 
-pub(super) fn generate(subgoal: Subgoal, threads: usize) -> io::Result<Arena<[u32; 2]>> {
-    let (search, placements) = (SheetSearch::new(subgoal), subgoal.stride(subgoal.tiles()));
-    let (length, threads) = (search.length, threads.min(subgoal.bytes() / BYTES_PER_THREAD));
-    let mut entries = Arena::<[u32; 2]>::new(placements)?;
-    let (mut frontier, mut next) = (Arena::<u32>::new(placements)?, Arena::<u32>::new(placements)?);
-    // Whether each sheet has frontier states. If it has none, its words in `frontier` are stale.
-    let mut is_live = vec![false; placements / length];
-    let home = subgoal.placement(ones(subgoal.homes));
-    for depth in 0.. {
-        let mut will_live = vec![false; is_live.len()];
-        let sheets = next.chunks_mut(length).zip(entries.chunks_mut(length)).zip(&mut will_live);
-        let mut sheets: Vec<_> = sheets.enumerate().collect();
-        for_each_parallel(threads, sheets.chunks_mut(32), |sheets| {
-            for (sheet, ((next, entries), will_live)) in sheets {
-                if depth == 0 && *sheet == home / length {
-                    next[home % length] = subgoal.blanks;
-                } else if !search.pull(*sheet, &frontier, &is_live, next) {
-                    continue;
+impl SubgoalTable {
+    pub fn build(subgoal: Subgoal, threads: usize) -> io::Result<SubgoalTable> {
+        let (search, placements) = (SheetSearch::new(subgoal), subgoal.stride(subgoal.tiles()));
+        let (length, threads) = (search.length, threads.min(subgoal.bytes() / BYTES_PER_THREAD));
+        let mut entries = Arena::<[u32; 2]>::new(placements)?;
+        let (mut frontier, mut next) =
+            (Arena::<u32>::new(placements)?, Arena::<u32>::new(placements)?);
+        // Whether each sheet has frontier states. If not, its words in `frontier` are stale.
+        let mut is_live = vec![false; placements / length];
+        let home = subgoal.home();
+        for depth in 0.. {
+            let mut will_live = vec![false; is_live.len()];
+            let sheets =
+                next.chunks_mut(length).zip(entries.chunks_mut(length)).zip(&mut will_live);
+            let mut sheets: Vec<_> = sheets.enumerate().collect();
+            for_each_parallel(threads, sheets.chunks_mut(32), |sheets| {
+                for (sheet, ((next, entries), will_live)) in sheets {
+                    if depth == 0 && *sheet == home / length {
+                        next[home % length] = subgoal.blanks;
+                    } else if !search.pull(*sheet, &frontier, &is_live, next) {
+                        continue;
+                    }
+                    **will_live = search.settle(*sheet, depth, next, entries);
                 }
-                **will_live = search.settle(*sheet, depth, next, entries);
+            });
+            if !will_live.contains(&true) {
+                break;
             }
-        });
-        if !will_live.contains(&true) {
-            break;
+            (frontier, next, is_live) = (next, frontier, will_live);
         }
-        (frontier, next, is_live) = (next, frontier, will_live);
+        Ok(SubgoalTable { subgoal, entries })
     }
-    Ok(entries)
 }
 
 impl SheetSearch {

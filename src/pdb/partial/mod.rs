@@ -11,8 +11,6 @@
 mod generate;
 mod selection;
 
-use std::io;
-
 pub(crate) use selection::{MOST_TABLES, Selection};
 
 use super::geometry::Geometry;
@@ -49,8 +47,9 @@ impl Subgoal {
         self.shape.cells().pow(tile as u32)
     }
 
-    pub fn placement(self, cells: impl Iterator<Item = usize>) -> usize {
-        cells.enumerate().map(|(tile, cell)| cell * self.stride(tile)).sum()
+    /// The number of the placement in which every tile is in its goal cell.
+    fn home(self) -> usize {
+        ones(self.homes).enumerate().map(|(tile, cell)| cell * self.stride(tile)).sum()
     }
 
     /// The size of this subgoal's table. Building the table takes as much memory again.
@@ -60,10 +59,6 @@ impl Subgoal {
 }
 
 impl SubgoalTable {
-    pub fn build(subgoal: Subgoal, threads: usize) -> io::Result<SubgoalTable> {
-        Ok(SubgoalTable { subgoal, entries: generate::generate(subgoal, threads)? })
-    }
-
     #[inline(always)]
     pub fn prefetch(&self, placement: usize) {
         crate::runtime::prefetch(self.entries.as_ptr().wrapping_add(placement));
@@ -77,13 +72,14 @@ impl SubgoalTable {
         (near + rise).wrapping_sub(1)
     }
 
-    /// The fewest counted moves that take the tiles from `cells` to their goal cells, if any do. If
-    /// the table counts every move, they are the alphabetically first such sequence.
-    pub fn walk(&self, cells: &mut [usize], mut blank: usize) -> Option<Vec<Move>> {
-        let Subgoal { shape, homes, blanks, is_additive } = self.subgoal;
+    /// The fewest counted moves from `placement` and `blank` to the goal, if any lead there. If the
+    /// table counts every move, they are the alphabetically first such sequence.
+    pub fn walk(&self, mut placement: usize, mut blank: usize) -> Option<Vec<Move>> {
+        let Subgoal { shape, blanks, is_additive, .. } = self.subgoal;
         let (geometry, mut moves) = (Geometry::new(shape), Vec::new());
-        let home = self.subgoal.placement(ones(homes));
-        let mut placement = self.subgoal.placement(cells.iter().copied());
+        let home = self.subgoal.home();
+        let digit = |tile| placement / self.subgoal.stride(tile) % shape.cells();
+        let mut cells: Vec<usize> = (0..self.subgoal.tiles()).map(digit).collect();
         loop {
             let region = match is_additive {
                 true => geometry.region(cells.iter().map(|cell| 1 << cell).sum(), blank),

@@ -3,7 +3,7 @@
 use super::Subgoal;
 use crate::{
     pdb::Automaton,
-    puzzle::{PartialGoal, Shape, Symmetry, ones},
+    puzzle::{PartialGoal, Symmetry, ones},
 };
 
 /// The most tables that one board is looked up in.
@@ -100,7 +100,8 @@ impl Selection {
         let mut subgoals: Vec<_> = additive.map(|cells| subgoal(cells, true)).collect();
         // With over `2 * size` tiles, the additive sum nearly always beats the other tables.
         if by_rows.len() <= 2 * size {
-            let by_columns = in_columns(whole.shape, &by_rows);
+            let mut by_columns = by_rows.clone();
+            by_columns.sort_by_key(|&cell| whole.shape.place(cell).1);
             let ends = [&by_rows[..size], &by_columns[..size], &by_rows[by_rows.len() - size..]];
             for end in ends.map(|cells| subgoal(cells, false)) {
                 subgoals.extend(Some(end).filter(|end| !subgoals.contains(end)));
@@ -108,10 +109,4 @@ impl Selection {
         }
         subgoals
     }
-}
-
-fn in_columns(shape: Shape, cells: &[usize]) -> Vec<usize> {
-    let mut cells = cells.to_vec();
-    cells.sort_by_key(|&cell| shape.place(cell).1);
-    cells
 }
