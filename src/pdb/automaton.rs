@@ -28,7 +28,7 @@ impl AutomatonState {
     }
 
     #[inline]
-    fn state(self) -> usize {
+    fn number(self) -> usize {
         self.0 as usize >> 4
     }
 }
@@ -37,7 +37,7 @@ impl AutomatonState {
 pub(crate) struct Automaton {
     shape: Shape,
     /// Each cell's start state, padded to a whole number of states, then four successors per state.
-    handles: Vec<AutomatonState>,
+    table: Vec<AutomatonState>,
 }
 
 /// The limit on automaton states: the vector kernel stores a state's number in 19 bits.
@@ -53,7 +53,7 @@ struct MoveString {
     needs_state: bool,
 }
 
-/// How many state numbers are reserved so that the start handles fit at the front of the table.
+/// How many state numbers are reserved so that the start states fit at the front of the table.
 fn start_states(shape: Shape) -> usize {
     shape.cells().div_ceil(4).max(4)
 }
@@ -63,20 +63,20 @@ impl Automaton {
     pub fn new(shape: Shape, depth: usize) -> Automaton {
         let edges = compile(&allowed_strings(shape, depth), shape.cells());
         let (classes, starts) = (equivalence_classes(&edges), start_states(shape));
-        let handle = |state: u32| {
-            let Some(edges) = edges.get(state as usize) else { return AutomatonState(0) };
+        let state = |number: u32| {
+            let Some(edges) = edges.get(number as usize) else { return AutomatonState(0) };
             let moves: MoveSet =
                 Move::ALL.into_iter().filter(|&m| edges[m as usize] != FORBIDDEN).collect();
-            AutomatonState((classes[state as usize] + starts as u32) << 4 | u32::from(moves.0))
+            AutomatonState((classes[number as usize] + starts as u32) << 4 | u32::from(moves.0))
         };
-        let mut handles: Vec<AutomatonState> = (0..shape.cells() as u32).map(handle).collect();
-        handles.resize(4 * starts, AutomatonState(0));
+        let mut table: Vec<AutomatonState> = (0..shape.cells() as u32).map(state).collect();
+        table.resize(4 * starts, AutomatonState(0));
         for (edges, &class) in edges.iter().zip(&classes) {
-            if handles.len() == 4 * (class as usize + starts) {
-                handles.extend(edges.map(handle));
+            if table.len() == 4 * (class as usize + starts) {
+                table.extend(edges.map(state));
             }
         }
-        Automaton { shape, handles }
+        Automaton { shape, table }
     }
 
     /// The peak memory of [`Automaton::new`]. It grows under eightfold for each 2 added to `depth`.
@@ -88,12 +88,12 @@ impl Automaton {
     /// Reads what [`Automaton::to_bytes`] wrote. Returns `None` unless it is valid for `shape`.
     pub fn from_bytes(shape: Shape, bytes: &[u8]) -> Option<Automaton> {
         let words = bytes.as_chunks().0.iter();
-        let handles: Vec<AutomatonState> =
+        let table: Vec<AutomatonState> =
             words.map(|&word| AutomatonState(u32::from_le_bytes(word))).collect();
-        let states = handles.len() / 4;
+        let states = table.len() / 4;
         let is_whole = (start_states(shape)..MOST_STATES).contains(&states)
-            && handles.iter().all(|handle| handle.state() < states);
-        Some(Automaton { shape, handles }).filter(|read| is_whole && read.allows_only_legal_moves())
+            && table.iter().all(|state| state.number() < states);
+        Some(Automaton { shape, table }).filter(|read| is_whole && read.allows_only_legal_moves())
     }
 
     /// Checks that no allowed path from any start state takes the blank off the board.
@@ -101,57 +101,57 @@ impl Automaton {
         let legal: Vec<MoveSet> =
             (0..self.shape.cells()).map(|cell| self.shape.moves(cell)).collect();
         // For each state, four bits per cell of the blank: the moves already followed from there.
-        let mut followed = vec![0u128; self.handles.len() / 4];
+        let mut followed = vec![0u128; self.table.len() / 4];
         let mut waiting: Vec<(AutomatonState, usize)> =
-            self.handles.iter().copied().zip(0..legal.len()).collect();
-        while let Some((handle, cell)) = waiting.pop() {
-            if handle.moves().0 & !legal[cell].0 != 0 {
+            self.table.iter().copied().zip(0..legal.len()).collect();
+        while let Some((state, cell)) = waiting.pop() {
+            if state.moves().0 & !legal[cell].0 != 0 {
                 return false;
             }
-            let done = &mut followed[handle.state()];
-            let fresh = MoveSet(handle.moves().0 & !(*done >> (4 * cell)) as u8);
+            let done = &mut followed[state.number()];
+            let fresh = MoveSet(state.moves().0 & !(*done >> (4 * cell)) as u8);
             *done |= u128::from(fresh.0) << (4 * cell);
             let after = |step| cell.wrapping_add_signed(self.shape.step(step));
-            waiting.extend(fresh.iter().map(|step| (self.next(handle, step), after(step))));
+            waiting.extend(fresh.iter().map(|step| (self.next(state, step), after(step))));
         }
         true
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.handles.iter().flat_map(|handle| handle.0.to_le_bytes()).collect()
+        self.table.iter().flat_map(|state| state.0.to_le_bytes()).collect()
     }
 
     /// The automaton for the transposed shape. It keeps one shortest path to every board, though
     /// not the alphabetically first.
     pub fn transposed(&self) -> Automaton {
         let mirror = Symmetry::new(self.shape, true, false, false);
-        let mut handles = self.handles.clone();
-        for (at, handle) in self.handles.iter().enumerate() {
-            let moves: MoveSet = handle.moves().iter().map(|step| mirror.direction(step)).collect();
+        let mut table = self.table.clone();
+        for (at, state) in self.table.iter().enumerate() {
+            let moves: MoveSet = state.moves().iter().map(|step| mirror.direction(step)).collect();
             let place = match at {
                 _ if at < self.shape.cells() => mirror.cell(at),
                 _ if at < 4 * start_states(self.shape) => at,
                 _ => at & !3 | mirror.direction(Move::from_bits(at)) as usize,
             };
-            handles[place] = AutomatonState(handle.0 & !15 | u32::from(moves.0));
+            table[place] = AutomatonState(state.0 & !15 | u32::from(moves.0));
         }
-        Automaton { shape: mirror.shape(), handles }
+        Automaton { shape: mirror.shape(), table }
     }
 
     pub fn start(&self, shape: Shape, blank: usize) -> AutomatonState {
         assert!(shape == self.shape && blank < shape.cells());
-        self.handles[blank]
+        self.table[blank]
     }
 
     #[inline]
-    pub fn next(&self, handle: AutomatonState, step: Move) -> AutomatonState {
-        self.handles[4 * handle.state() + step as usize]
+    pub fn next(&self, state: AutomatonState, step: Move) -> AutomatonState {
+        self.table[4 * state.number() + step as usize]
     }
 
     /// The transition table: the successor of state `s` by move `m` is at index `4s + m`.
     pub fn handles(&self, shape: Shape) -> &[AutomatonState] {
-        assert!(shape == self.shape && self.handles.len() < 4 * MOST_STATES);
-        &self.handles
+        assert!(shape == self.shape && self.table.len() < 4 * MOST_STATES);
+        &self.table
     }
 }
 

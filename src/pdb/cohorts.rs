@@ -9,7 +9,7 @@ use crate::puzzle::{Shape, ones};
 
 /// The bit position of the base cohort number in each of [`Cohorts::words`].
 pub(crate) const COHORT_SHIFT: u32 = 16;
-/// A [`CohortDirectory`] splits a set of cells into this many low cells and [`HIGH_CELLS`] high ones.
+/// A [`CohortDirectory`] splits a set into this many low cells and [`HIGH_CELLS`] high ones.
 pub(crate) const LOW_CELLS: u32 = 13;
 pub(crate) const HIGH_CELLS: u32 = 12;
 /// How many cells' three-bit region numbers fit in one word of a [`CohortDirectory`] record.

@@ -164,7 +164,7 @@ impl Partition {
         self.patterns(0..self.shape.cells())
     }
 
-    /// The cell mask of each letter of a [`PatternLayout::Drawn`] partition. Other partitions yield none.
+    /// The cell mask of each letter of a [`PatternLayout::Drawn`] partition. Others yield none.
     pub fn drawn_sets(self) -> impl Iterator<Item = u32> {
         let drawing = if let PatternLayout::Drawn(drawing) = self.cut { drawing } else { "" };
         lettered(drawing.bytes().filter(u8::is_ascii_uppercase))

@@ -64,14 +64,11 @@ pub(crate) const MOST_PATTERN_TILES: usize = 6;
 /// The new rank after a tile moves from place `from` to place `to`, at `36 * rank + 6 * from + to`.
 /// It also serves patterns of under six tiles, which rank as if the missing tiles came last.
 pub(crate) static RANK_AFTER_MOVE: Lazy<Vec<u16>> = Lazy::new(|| {
-    let moved = |at: usize| {
-        Order::unrank(MOST_PATTERN_TILES, at / (MOST_PATTERN_TILES * MOST_PATTERN_TILES))
-            .moved(at / MOST_PATTERN_TILES % MOST_PATTERN_TILES, at % MOST_PATTERN_TILES)
-            .rank
-    };
-    (0..FACTORIALS[MOST_PATTERN_TILES] * MOST_PATTERN_TILES * MOST_PATTERN_TILES)
-        .map(moved)
-        .collect()
+    let count = MOST_PATTERN_TILES;
+    let orders = (0..FACTORIALS[count]).map(|rank| Order::unrank(count, rank));
+    let moved =
+        |order: Order| (0..count * count).map(move |at| order.moved(at / count, at % count));
+    orders.flat_map(moved).map(|order| order.rank).collect()
 });
 
 fn insert(tiles: u32, place: usize, tile: u32) -> u32 {

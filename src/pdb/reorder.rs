@@ -5,7 +5,7 @@
 //! changes the two parts independently. So in a bitset of ranks it takes each *group* of 24 bits to
 //! one other group, shuffled in one of a few ways, and three lookups shuffle a group.
 
-use std::{array::from_fn, collections::HashMap};
+use std::{array::from_fn, collections::HashMap, iter::Sum, ops::Shl};
 
 use super::rank::{FACTORIALS, Order};
 use crate::puzzle::ones;
@@ -15,27 +15,32 @@ const GROUP: usize = 24;
 const GROUPS_IN_BLOCK: usize = 8;
 const WORDS_IN_BLOCK: usize = 3;
 
-/// A permutation of 24 bits, as a table: for each of three bytes and each value, the output bits.
-type GroupShuffle = [[u32; 256]; 3];
-
-/// Tables for the permutations of ranks that vertical moves cause, numbered in order of first use.
-#[derive(Default)]
+/// Tables for the permutations of ranks that vertical moves cause, each built on first use.
 pub(super) struct Reorderings {
     tiles: usize,
-    /// Each reordering's number, indexed by the moving tile's old and new places.
-    numbers: [[Option<u16>; 8]; 8],
     /// For each reordering and each group of 24 ranks, its target group and index in `shuffles`.
-    targets: Vec<Vec<(u16, u16)>>,
-    shuffles: Vec<GroupShuffle>,
+    targets: [Vec<(u16, u16)>; 64],
+    /// Permutations of a group's 24 bits, as [`byte_tables`].
+    shuffles: Vec<[[u32; 256]; 3]>,
     shuffle_numbers: HashMap<Vec<usize>, u16>,
 }
 
 /// A bitset of ranks, with one group of 24 ranks in each `u32`.
 pub(super) struct RankGroups(Vec<u32>);
 
+/// The permutation that takes bit `b` to `to[b]`, as the output bits for each value of each byte.
+pub(super) fn byte_tables<T, const BYTES: usize>(to: &[usize]) -> [[T; 256]; BYTES]
+where
+    T: From<u8> + Shl<usize, Output = T> + Sum,
+{
+    let image = |bit: usize| Some(T::from(1) << *to.get(bit)?);
+    from_fn(|byte| from_fn(|value| ones(value as u8).filter_map(|at| image(8 * byte + at)).sum()))
+}
+
 impl Reorderings {
     pub fn new(tiles: usize) -> Reorderings {
-        Reorderings { tiles, ..Reorderings::default() }
+        let targets = from_fn(|_| Vec::new());
+        Reorderings { tiles, targets, shuffles: Vec::new(), shuffle_numbers: HashMap::new() }
     }
 
     /// The length in words of a bitset of ranks, rounded up to whole blocks of groups.
@@ -46,25 +51,20 @@ impl Reorderings {
     /// The number of the reordering in which the tile at place `from` goes to place `to`.
     pub fn number(&mut self, from: usize, to: usize) -> u16 {
         // Swapping two adjacent tiles is the same reordering, whichever of them moves.
-        let key = if from.abs_diff(to) == 1 { (from.min(to), from.max(to)) } else { (from, to) };
-        if let Some(number) = self.numbers[key.0][key.1] {
-            return number;
+        let number = if from == to + 1 { 8 * to + from } else { 8 * from + to };
+        if self.targets[number].is_empty() {
+            let moved = |rank| usize::from(Order::unrank(self.tiles, rank).moved(from, to).rank);
+            let ranks: Vec<usize> = (0..FACTORIALS[self.tiles]).map(moved).collect();
+            let target = |ranks: &[usize]| ((ranks[0] / GROUP) as u16, self.shuffle(ranks));
+            self.targets[number] = ranks.chunks(GROUP).map(target).collect();
         }
-        let moved = |rank| usize::from(Order::unrank(self.tiles, rank).moved(from, to).rank);
-        let ranks: Vec<usize> = (0..FACTORIALS[self.tiles]).map(moved).collect();
-        let target = |ranks: &[usize]| ((ranks[0] / GROUP) as u16, self.shuffle(ranks));
-        let targets = ranks.chunks(GROUP).map(target).collect();
-        self.targets.push(targets);
-        *self.numbers[key.0][key.1].insert(self.targets.len() as u16 - 1)
+        number as u16
     }
 
     fn shuffle(&mut self, ranks: &[usize]) -> u16 {
         let bits: Vec<usize> = ranks.iter().map(|rank| rank % GROUP).collect();
         *self.shuffle_numbers.entry(bits).or_insert_with_key(|bits| {
-            let spread = |byte: usize, value: usize| {
-                ones(value as u8).filter_map(|bit| Some(1 << bits.get(8 * byte + bit)?)).sum()
-            };
-            self.shuffles.push(from_fn(|byte| from_fn(|value| spread(byte, value))));
+            self.shuffles.push(byte_tables(bits));
             self.shuffles.len() as u16 - 1
         })
     }

@@ -181,14 +181,12 @@ fn the_automaton_keeps_the_first_shortest_path_to_every_board() {
         let mut layer = vec![(start, automaton.start(shape, start.blank()))];
         for depth in 1..=14 {
             let mut next = Vec::new();
-            for (board, handle) in layer {
+            for (board, state) in layer {
                 for step in Move::ALL {
                     let is_first = board.after(step).is_some_and(|after| seen.insert(after));
-                    let is_allowed = handle.moves().contains(step);
+                    let is_allowed = state.moves().contains(step);
                     assert!(is_allowed == is_first || depth > 10 && is_allowed);
-                    next.extend(
-                        is_first.then(|| (board.slide(step), automaton.next(handle, step))),
-                    );
+                    next.extend(is_first.then(|| (board.slide(step), automaton.next(state, step))));
                 }
             }
             layer = next;
@@ -200,9 +198,9 @@ fn the_automaton_keeps_the_first_shortest_path_to_every_board() {
 fn an_automaton_that_could_leave_the_board_is_refused() {
     let shape = Shape::FIFTEEN;
     let good = Automaton::new(shape, 6).to_bytes();
-    let with = |at: usize, handle: u32| {
+    let with = |at: usize, state: u32| {
         let mut bytes = good.clone();
-        bytes[4 * at..][..4].copy_from_slice(&handle.to_le_bytes());
+        bytes[4 * at..][..4].copy_from_slice(&state.to_le_bytes());
         Automaton::from_bytes(shape, &bytes).is_some()
     };
     let word = |at: usize| u32::from_le_bytes(good.as_chunks().0[at]);

@@ -20,7 +20,8 @@ pub(crate) fn verify_samples(table: &Table, samples: usize) -> bool {
         let entry = Entry { occupied, blank, rank };
         let mut entries = vec![entry];
         let decoded = DecodedEntry::new(table, entry);
-        decoded.for_each_neighbour(table, |next| entries.push(next.entry()));
+        let add_neighbour = |from, to| entries.push(decoded.slid(from, to).entry());
+        table.geometry.for_each_slide(occupied, blank.into(), add_neighbour);
         walk(entries.into_iter().map(|entry| (table, entry))).is_some_and(|values| {
             values[0] >> 1 & 1 == table.probe(entry).read()
                 && values[1..].iter().all(|value| value.abs_diff(values[0]) == 1)

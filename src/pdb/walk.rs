@@ -31,15 +31,9 @@ impl DecodedEntry {
         Entry { occupied: self.occupied, blank: self.blank, rank: self.order.rank }
     }
 
-    /// Calls `visit` for each entry that is one move of a pattern tile away.
+    /// The entry after the pattern tile in the cell `from` has slid to `to`.
     #[inline]
-    pub fn for_each_neighbour(self, table: &Table, mut visit: impl FnMut(DecodedEntry)) {
-        let (occupied, blank) = (self.occupied, self.blank.into());
-        table.geometry.for_each_slide(occupied, blank, |from, to| visit(self.slid(from, to)));
-    }
-
-    #[inline]
-    fn slid(self, from: usize, to: usize) -> DecodedEntry {
+    pub fn slid(self, from: usize, to: usize) -> DecodedEntry {
         let occupied = self.occupied ^ (1 << from | 1 << to);
         let order = match from.abs_diff(to) {
             1 => self.order,

@@ -5,7 +5,12 @@
 //! maps a whole block to one other, and only permutes its words and their bits. So the classes
 //! within `d` steps are those within `d - 1`, and the column slides of those within `d - 2`.
 
-use std::{array::from_fn, collections::HashMap, io, sync::atomic::Ordering::Relaxed};
+use std::{
+    array::from_fn,
+    collections::HashMap,
+    io,
+    sync::{Arc, atomic::Ordering::Relaxed},
+};
 
 use super::{
     BAND_LIMITS, BYTES, ByteShuffle, FOLLOWED, Numbering, PortableShuffle, STEPS, Shuffle,
@@ -13,9 +18,9 @@ use super::{
     small_group_mask,
 };
 use crate::{
-    pdb::BuildContext,
+    pdb::{BuildContext, reorder::byte_tables},
     puzzle::ones,
-    runtime::{Arena, for_each_parallel},
+    runtime::{Arena, for_each_parallel, sync::Lazy},
 };
 
 /// One bit for each entry that has a given blank line and set of places for the small group.
@@ -31,21 +36,19 @@ struct ColumnSlides {
     outward: [BlockMap; 4],
 }
 
-/// A permutation of a block, as indices into [`BlockMaps`]. `bits` is `None` if no bit moves.
-#[derive(Clone, Copy)]
+/// A permutation of a block.
 struct BlockMap {
-    words: usize,
-    bits: Option<usize>,
+    /// The new index of each word.
+    words: Arc<[u16]>,
+    /// The permutation of each word's bits as [`byte_tables`], or `None` if no bit moves.
+    bits: Option<Arc<[[u64; 256]; 8]>>,
 }
 
+/// The parts that [`BlockMap`]s share, keyed by each tile's new place within its group.
 #[derive(Default)]
 struct BlockMaps {
-    /// Permutations of a block's words: the new index of each word.
-    words: Vec<Vec<u16>>,
-    /// Permutations of a word's bits: the output bits for each value of each of its eight bytes.
-    bits: Vec<Box<[[u64; 256]; 8]>>,
-    /// Indices into `words` and into `bits`, keyed by each tile's new place within its group.
-    numbers: [HashMap<Vec<u8>, usize>; 2],
+    words: HashMap<Vec<u8>, Arc<[u16]>>,
+    bits: HashMap<Vec<u8>, Arc<[[u64; 256]; 8]>>,
 }
 
 /// Returns the multi-tile table, after `prefix` spare bytes.
@@ -74,13 +77,13 @@ pub(crate) fn generate(prefix: usize, build: BuildContext) -> io::Result<Arena<u
             let live = live.map(|it| (it, it.blocks.map(|at| untaken[at].take())));
             for_each_parallel(build.threads, live, |(column, targets)| {
                 let mut merged = [0; _];
-                for (&at, map) in column.blocks.iter().zip(column.inward) {
+                for (&at, map) in column.blocks.iter().zip(&column.inward) {
                     if grew_before[at] {
-                        maps.add(&older[at], map, &mut merged);
+                        map.add(&older[at], &mut merged);
                     }
                 }
-                for (target, map) in targets.into_iter().flatten().zip(column.outward) {
-                    maps.add(&merged, map, target);
+                for (target, map) in targets.into_iter().flatten().zip(&column.outward) {
+                    map.add(&merged, target);
                 }
             });
         }
@@ -121,17 +124,12 @@ fn seeds(depth: u8) -> Vec<usize> {
 /// Adds 1 to each four-bit entry in `entries` whose bit is set in `block`.
 fn increment_entries(block: &BitBlock, entries: &mut [u8]) {
     /// Maps a byte to a word in which each of its bits is the low bit of a nibble.
-    const SPREAD: [u32; 256] = {
-        let (mut spread, mut byte) = ([0; 256], 1);
-        while byte < 256 {
-            spread[byte] = spread[byte / 2] << 4 | byte as u32 & 1;
-            byte += 1;
-        }
-        spread
-    };
+    static SPREAD: Lazy<[[u32; 256]; 1]> =
+        Lazy::new(|| byte_tables(&[0, 4, 8, 12, 16, 20, 24, 28]));
+    let [spread] = &*SPREAD;
     let rows = entries.as_chunks_mut::<{ ORDERS_OF_FEW / 2 }>().0;
     for (word, row) in block.iter().zip(rows).filter(|(word, _)| **word != 0) {
-        let ones = word.to_le_bytes().map(|byte| SPREAD[usize::from(byte)].to_le_bytes());
+        let ones = word.to_le_bytes().map(|byte| spread[usize::from(byte)].to_le_bytes());
         row.iter_mut().zip(ones.as_flattened()).for_each(|(pair, ones)| *pair += ones);
     }
 }
@@ -160,28 +158,20 @@ impl BlockMaps {
         let moved = PortableShuffle::pick(within[after], to);
         let [of_few, of_many] = [sets[set], !sets[set] & 0x7fff]
             .map(|group| ones(group).map(|place| moved.0[place]).collect::<Vec<_>>());
-        let words = *self.numbers[0].entry(of_many).or_insert_with_key(|to| {
-            self.words.push(reordered(many, to).map(|order| order as u16).collect());
-            self.words.len() - 1
-        });
-        let bits = (!of_few.is_sorted()).then(|| {
-            *self.numbers[1].entry(of_few).or_insert_with_key(|to| {
-                let mut bits = Box::new([[0; 256]; 8]);
-                for (old, new) in reordered(few, to).enumerate() {
-                    let bytes = bits[old / 8].iter_mut().enumerate();
-                    bytes.for_each(|(byte, bits)| *bits |= (byte as u64 >> (old % 8) & 1) << new);
-                }
-                self.bits.push(bits);
-                self.bits.len() - 1
-            })
-        });
+        let indices = |to: &Vec<u8>| reordered(many, to).map(|order| order as u16).collect();
+        let words = self.words.entry(of_many).or_insert_with_key(indices).clone();
+        let tables = |to: &Vec<u8>| Arc::new(byte_tables(&Vec::from_iter(reordered(few, to))));
+        let bits = (!of_few.is_sorted())
+            .then(|| self.bits.entry(of_few).or_insert_with_key(tables).clone());
         (after, BlockMap { words, bits })
     }
+}
 
-    /// Permutes the block `from` by `map`, and ORs the result into `to`.
-    fn add(&self, from: &BitBlock, map: BlockMap, to: &mut BitBlock) {
-        let words = from.iter().zip(&self.words[map.words]);
-        let Some(bits) = map.bits.map(|bits| &*self.bits[bits]) else {
+impl BlockMap {
+    /// Permutes the block `from`, and ORs the result into `to`.
+    fn add(&self, from: &BitBlock, to: &mut BitBlock) {
+        let words = from.iter().zip(&*self.words);
+        let Some(bits) = self.bits.as_deref() else {
             return words.for_each(|(word, &at)| to[usize::from(at)] |= word);
         };
         for (word, &at) in words {
