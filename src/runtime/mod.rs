@@ -33,6 +33,15 @@ pub(crate) fn time_until(deadline: Option<Instant>) -> Duration {
     deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()))
 }
 
+/// A guard that calls its function when it is dropped.
+struct OnDrop<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for OnDrop<F> {
+    fn drop(&mut self) {
+        (self.0)();
+    }
+}
+
 /// Asks the processor to start loading the cache line at `address`, which need not be valid.
 #[inline(always)]
 #[allow(unsafe_code)]

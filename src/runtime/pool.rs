@@ -21,7 +21,7 @@ use web_time::Instant;
 
 use super::{
     BoxFuture, NewTask, TaskContext,
-    signal::Alarm,
+    signal::Signal,
     sync::{Mutex, MutexGuard},
 };
 
@@ -43,9 +43,10 @@ pub(crate) struct Client {
 /// What a ticket needs of the pool. It does not keep the threads going.
 pub(crate) struct PoolHandle(Arc<Shared>);
 
+#[derive(Default)]
 struct Shared {
     state: Mutex<State>,
-    alarm: Arc<Alarm>,
+    signal: Arc<Signal>,
     /// With none, the pool is inline.
     threads: usize,
     clients_made: AtomicU64,
@@ -83,8 +84,7 @@ struct Task {
 
 impl Pool {
     pub fn new(threads: usize) -> io::Result<Pool> {
-        let (state, alarm, clients_made, closed) = Default::default();
-        let shared = Arc::new(Shared { state, alarm, threads, clients_made, closed });
+        let shared = Arc::new(Shared { threads, ..Shared::default() });
         let mut pool = Pool { shared, workers: Vec::new() };
         for _ in 0..threads {
             let shared = pool.shared.clone();
@@ -111,7 +111,7 @@ impl Pool {
 impl Drop for Pool {
     fn drop(&mut self) {
         self.shared.closed.store(true, SeqCst);
-        self.shared.alarm.ring_all();
+        self.shared.signal.notify();
         for worker in self.workers.drain(..) {
             let _ = worker.join();
         }
@@ -125,7 +125,7 @@ impl Client {
 
     /// The context for a task that has yet to be queued.
     pub fn new_context(&self) -> TaskContext {
-        TaskContext::new(self.shared.alarm.clone(), self.shared.threads > 0, self.id)
+        TaskContext::new(self.shared.signal.clone(), self.shared.threads > 0, self.id)
     }
 
     /// Queues a task. If it panics, it is dropped and nothing else is harmed.
@@ -135,7 +135,7 @@ impl Client {
         let task = Task { serial: state.tasks_made, future, context };
         state.queues.entry(self.id).or_default().fresh.push_back(task);
         drop(state);
-        self.shared.alarm.ring_one();
+        self.shared.signal.notify_one();
     }
 
     /// Makes a task and queues it.
@@ -149,13 +149,10 @@ impl Client {
 
     /// Has every task stop at its next pause, and any that is queued before they all have.
     pub fn cancel_all(&self) {
-        self.shared
-            .state
-            .lock()
-            .queues
-            .entry(self.id)
-            .and_modify(|queue| queue.is_cancelled = true);
-        self.shared.alarm.ring_all();
+        if let Some(queue) = self.shared.state.lock().queues.get_mut(&self.id) {
+            queue.is_cancelled = true;
+        }
+        self.shared.signal.notify();
     }
 }
 
@@ -247,11 +244,6 @@ impl State {
         let later = self.queues.range_mut(first..).find_map(take);
         later.or_else(|| self.queues.range_mut(..first).find_map(take))
     }
-
-    fn earliest_waking(&self) -> Option<Instant> {
-        let paused = self.queues.values().flat_map(|queue| &queue.paused);
-        paused.filter_map(|task| task.context.task_state().wakes_at).min()
-    }
 }
 
 impl Shared {
@@ -259,7 +251,7 @@ impl Shared {
         let mut state = self.state.lock();
         let (mut serving, mut until) = (0, Instant::now());
         loop {
-            let (rings, now) = (self.alarm.rings(), Instant::now());
+            let (seen, now) = (self.signal.changes(), Instant::now());
             if is_done() {
                 return;
             }
@@ -271,7 +263,7 @@ impl Shared {
                 self.run(&mut state, client, task, until);
             } else {
                 state.spare_threads += 1;
-                self.help_or_sleep(&mut state, rings, limit);
+                self.help_or_sleep(&mut state, seen, limit);
                 state.spare_threads -= 1;
             }
             if limit.is_some_and(|limit| Instant::now() >= limit) {
@@ -284,8 +276,10 @@ impl Shared {
     fn run(&self, state: &mut MutexGuard<State>, client: u64, mut task: Task, until: Instant) {
         {
             let mut task_state = task.context.task_state();
-            (task_state.ends, task_state.has_idle_threads) = (Some(until), state.spare_threads > 0);
-            (task_state.is_awake, task_state.wakes_at) = (false, None);
+            task_state.ends = Some(until);
+            task_state.has_idle_threads = state.spare_threads > 0;
+            task_state.is_awake = false;
+            task_state.wakes_at = None;
         }
         let serial = task.serial;
         let (unfinished, successors) = MutexGuard::unlocked(state, || {
@@ -302,7 +296,7 @@ impl Shared {
         };
         queue.running -= 1;
         if !successors.is_empty() && *spare_threads > 0 {
-            self.alarm.ring_all();
+            self.signal.notify();
         }
         for (context, future) in successors {
             queue.insert(Task { serial, future, context });
@@ -313,7 +307,7 @@ impl Shared {
                     !context.is(&task.context) && context.task_state().offer.is_some()
                 });
                 offers.push_back(task.context.clone());
-                self.alarm.ring_all();
+                self.signal.notify();
             }
             queue.pause(task);
         } else if queue.started() + queue.fresh.len() == 0 {
@@ -321,15 +315,17 @@ impl Shared {
         }
         // This thread may turn to another client, so a sleeping one should look at this one.
         if queues.len() > 1 && *spare_threads > 0 {
-            self.alarm.ring_one();
+            self.signal.notify_one();
         }
         self.tell_drivers();
     }
 
-    fn help_or_sleep(&self, state: &mut MutexGuard<State>, rings: u64, limit: Option<Instant>) {
+    fn help_or_sleep(&self, state: &mut MutexGuard<State>, seen: u64, limit: Option<Instant>) {
         let Some(context) = state.offers.pop_front() else {
-            let until = state.earliest_waking().into_iter().chain(limit).min();
-            return MutexGuard::unlocked(state, || self.alarm.sleep(rings, until));
+            let paused = state.queues.values().flat_map(|queue| &queue.paused);
+            let wake_times = paused.filter_map(|task| task.context.task_state().wakes_at);
+            let until = wake_times.chain(limit).min();
+            return MutexGuard::unlocked(state, || self.signal.sleep(seen, until));
         };
         let Some(work) = context.task_state().offer.clone() else { return };
         state.offers.push_back(context.clone());
@@ -344,7 +340,7 @@ impl Shared {
     /// Several threads may be driving an inline pool, and one may just have got its answer.
     fn tell_drivers(&self) {
         if self.threads == 0 {
-            self.alarm.ring_all();
+            self.signal.notify();
         }
     }
 }
@@ -373,10 +369,10 @@ mod tests {
 
     #[test]
     fn a_started_task_is_not_starved_by_an_older_one() {
-        let (now, alarm) = (Instant::now(), Arc::<Alarm>::default());
+        let (now, signal) = (Instant::now(), Arc::<Signal>::default());
         let mut queue = Queue::default();
         for (serial, last_turn) in [(1, now + LONGEST_NEGLECT), (2, now)] {
-            let context = TaskContext::new(alarm.clone(), true, 0);
+            let context = TaskContext::new(signal.clone(), true, 0);
             context.task_state().ends = Some(last_turn);
             context.waker().wake();
             queue.pause(Task { serial, future: Box::pin(async {}), context });

@@ -12,11 +12,14 @@ use web_time::Instant;
 
 use super::sync::{Condvar, Mutex};
 
-/// What tasks wait on.
+/// A count of changes, which tasks and threads can wait on. The signal takes no other lock while
+/// it holds its own, so it can be notified under the pool's.
 #[derive(Default)]
 pub(crate) struct Signal {
+    /// Raised only while `wakers` is locked, so that a waiter cannot miss a change.
     changes: AtomicU64,
     wakers: Mutex<Vec<Waker>>,
+    sleepers: Condvar,
 }
 
 impl Signal {
@@ -24,7 +27,7 @@ impl Signal {
         self.changes.load(SeqCst)
     }
 
-    /// Whether there has been a change since the count was `seen`. If not, the next wakes `waker`.
+    /// Whether the count has changed since it was `seen`. If not, the next change wakes `waker`.
     pub fn has_changed(&self, seen: u64, waker: &Waker) -> bool {
         let mut wakers = self.wakers.lock();
         let has_changed = self.changes() != seen;
@@ -34,48 +37,32 @@ impl Signal {
         has_changed
     }
 
-    pub fn notify(&self) {
-        self.changes.fetch_add(1, SeqCst);
-        let wakers = std::mem::take(&mut *self.wakers.lock());
-        wakers.into_iter().for_each(Waker::wake);
-    }
-}
-
-/// What idle threads sleep on. It has a lock of its own, so it can be rung while any other is held.
-#[derive(Default)]
-pub(super) struct Alarm {
-    rings: AtomicU64,
-    lock: Mutex<()>,
-    rung: Condvar,
-}
-
-impl Alarm {
-    pub fn rings(&self) -> u64 {
-        self.rings.load(SeqCst)
-    }
-
-    pub fn ring_one(&self) {
-        self.count();
-        self.rung.notify_one();
-    }
-
-    pub fn ring_all(&self) {
-        self.count();
-        self.rung.notify_all();
-    }
-
-    /// Sleeps until it is rung, unless it has been since the count was `seen`, or else `until`.
-    pub fn sleep(&self, seen: u64, until: Option<Instant>) {
-        let mut lock = self.lock.lock();
-        // Without threads nobody could ring, and the caller goes round until the time has come.
-        if self.rings() == seen && super::IS_HOSTED {
-            let patience = super::time_until(until);
-            self.rung.wait_for(&mut lock, patience);
+    /// Blocks the thread until a change wakes it or `until`, unless the count is no longer `seen`.
+    pub(super) fn sleep(&self, seen: u64, until: Option<Instant>) {
+        let mut wakers = self.wakers.lock();
+        // Without threads nobody could notify, so the caller loops until the time has come.
+        if self.changes() == seen && super::IS_HOSTED {
+            self.sleepers.wait_for(&mut wakers, super::time_until(until));
         }
     }
 
-    fn count(&self) {
-        let _lock = self.lock.lock();
-        self.rings.fetch_add(1, SeqCst);
+    /// Records a change, and wakes every waiting task and every sleeping thread.
+    pub fn notify(&self) {
+        self.record_change();
+        self.sleepers.notify_all();
+    }
+
+    /// Records a change, and wakes every waiting task but only one sleeping thread.
+    pub(super) fn notify_one(&self) {
+        self.record_change();
+        self.sleepers.notify_one();
+    }
+
+    fn record_change(&self) {
+        let mut wakers = self.wakers.lock();
+        self.changes.fetch_add(1, SeqCst);
+        let woken = std::mem::take(&mut *wakers);
+        drop(wakers);
+        woken.into_iter().for_each(Waker::wake);
     }
 }

@@ -16,8 +16,8 @@ use std::{
 use web_time::Instant;
 
 use super::{
-    Reason,
-    signal::{Alarm, Signal},
+    OnDrop, Reason,
+    signal::Signal,
     sync::{Mutex, MutexGuard},
 };
 
@@ -57,7 +57,8 @@ pub(crate) struct TaskContext(Arc<SharedContext>);
 
 struct SharedContext {
     task_state: Mutex<TaskState>,
-    alarm: Arc<Alarm>,
+    /// The signal that the pool's idle threads sleep on.
+    signal: Arc<Signal>,
     /// Whether the task may start threads.
     has_threads: bool,
     /// The pool's number for the client whose task it is.
@@ -67,7 +68,7 @@ struct SharedContext {
 /// What a task and the pool tell each other.
 #[derive(Default)]
 pub(super) struct TaskState {
-    deadline: Option<Instant>,
+    pub deadline: Option<Instant>,
     pub is_cancelled: bool,
     progress: Progress,
     expected_end: Option<Instant>,
@@ -106,26 +107,18 @@ impl TaskState {
 impl Wake for SharedContext {
     fn wake(self: Arc<Self>) {
         self.task_state.lock().is_awake = true;
-        self.alarm.ring_one();
+        self.signal.notify_one();
     }
 }
 
 impl TaskContext {
-    pub(super) fn new(alarm: Arc<Alarm>, has_threads: bool, client: u64) -> TaskContext {
-        TaskContext(Arc::new(SharedContext {
-            task_state: Mutex::default(),
-            alarm,
-            has_threads,
-            client,
-        }))
+    pub(super) fn new(signal: Arc<Signal>, has_threads: bool, client: u64) -> TaskContext {
+        let task_state = Mutex::default();
+        TaskContext(Arc::new(SharedContext { task_state, signal, has_threads, client }))
     }
 
     pub(super) fn client(&self) -> u64 {
         self.0.client
-    }
-
-    pub(super) fn deadline(&self) -> Option<Instant> {
-        self.task_state().deadline
     }
 
     /// Whether the task has run out of time, or been cancelled.
@@ -242,7 +235,7 @@ impl TaskContext {
 
     /// A context for another task of the same client.
     pub fn sibling(&self) -> TaskContext {
-        TaskContext::new(self.0.alarm.clone(), self.0.has_threads, self.0.client)
+        TaskContext::new(self.0.signal.clone(), self.0.has_threads, self.0.client)
     }
 
     /// Says how many questions the task answers, if it is a batch.
@@ -263,7 +256,13 @@ impl TaskContext {
 
     /// [`TaskContext::share`], for `work` that is known to take more than one turn.
     pub async fn share_at_once(&self, work: Arc<dyn ParallelWork>) -> Result<(), Reason> {
-        let _offer = Offer::new(self, work.clone());
+        self.task_state().offer = Some(work.clone());
+        self.task_state().offer_is_new = true;
+        let _withdraw = OnDrop(|| {
+            // Dropping the work can wake this very task, so the task state is unlocked first.
+            let work = self.task_state().offer.take();
+            drop(work);
+        });
         self.give_way().await;
         loop {
             self.pause().await?;
@@ -283,24 +282,5 @@ impl TaskContext {
             self.task_state().is_awake = true;
             Poll::Pending
         })
-    }
-}
-
-/// Withdraws an offer when the task finishes with it, is stopped or is dropped.
-struct Offer<'a>(&'a TaskContext);
-
-impl<'a> Offer<'a> {
-    fn new(context: &'a TaskContext, work: Arc<dyn ParallelWork>) -> Offer<'a> {
-        let mut task_state = context.task_state();
-        (task_state.offer, task_state.offer_is_new) = (Some(work), true);
-        Offer(context)
-    }
-}
-
-impl Drop for Offer<'_> {
-    fn drop(&mut self) {
-        // Dropping the work can wake this very task, so the notes are unlocked first.
-        let work = self.0.task_state().offer.take();
-        drop(work);
     }
 }

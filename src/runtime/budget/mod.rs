@@ -14,7 +14,7 @@ use std::{
 
 pub(crate) use self::permits::{Permit, Permits};
 use self::queue::{Holder, Waiter};
-use super::{Reason, TaskContext, signal::Signal, sync::Mutex};
+use super::{OnDrop, Reason, TaskContext, signal::Signal, sync::Mutex};
 
 /// How long a task waits for memory while no search is running that could give some back.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -172,8 +172,8 @@ impl Budget {
         purpose: Purpose,
         bytes: usize,
     ) -> Result<(), TooLarge> {
-        let (claimed, has_reserve) =
-            (context.task_state().claimed, self.ledger.lock().reserve.is_some());
+        let claimed = context.task_state().claimed;
+        let has_reserve = self.ledger.lock().reserve.is_some();
         let side = usize::from(purpose.is_in_share());
         let beside = claimed[side] + if has_reserve { 0 } else { claimed[1 - side] };
         match bytes.saturating_add(beside).saturating_sub(self.most_for(purpose)) {
@@ -235,7 +235,7 @@ impl Budget {
                 Ok(granted) => return Ok(granted),
                 Err(refusal) => refusal,
             };
-            queued.get_or_insert_with(|| Queued { budget: self, context });
+            queued.get_or_insert_with(|| OnDrop(|| self.leave_queue(context)));
             if refusal == Refusal::Never {
                 return Err(Reason::Memory);
             }
@@ -279,15 +279,15 @@ impl Budget {
             } else if purpose == Purpose::Elastic {
                 return Err(Refusal::NotYet);
             }
-            let presses = bytes <= free + elastic;
-            let is_news = presses && !std::mem::replace(&mut ledger.is_pressed, true);
-            drop(ledger);
-            if is_news {
-                self.changed.notify();
-            }
-            if presses {
+            if bytes <= free + elastic {
+                let was_pressed = std::mem::replace(&mut ledger.is_pressed, true);
+                drop(ledger);
+                if !was_pressed {
+                    self.changed.notify();
+                }
                 return Err(Refusal::NotYet);
             }
+            drop(ledger);
             self.unload(None)?;
         }
     }
@@ -295,18 +295,6 @@ impl Budget {
     fn unload(&self, only: Option<Purpose>) -> Result<(), Refusal> {
         let has_unloaded = self.unload_one.get().is_some_and(|unload_one| unload_one(only));
         has_unloaded.then_some(()).ok_or(Refusal::NotYet)
-    }
-}
-
-/// Takes a task out of the queue when its wait for memory ends, however that happens.
-struct Queued<'a> {
-    budget: &'a Budget,
-    context: &'a TaskContext,
-}
-
-impl Drop for Queued<'_> {
-    fn drop(&mut self) {
-        self.budget.leave_queue(self.context);
     }
 }
 

@@ -16,7 +16,7 @@ use std::{future::poll_fn, pin::pin, sync::Arc, task::Poll, time::Duration};
 use web_time::Instant;
 
 use super::{Budget, Lease, Ledger, Purpose, Refusal};
-use crate::runtime::{TaskContext, time_until};
+use crate::runtime::{OnDrop, TaskContext, time_until};
 
 /// The grace of a task that has not been preempted: how long it waits before it is overdue, and how
 /// long it runs before it can be preempted.
@@ -72,10 +72,10 @@ impl Budget {
         work: impl Future<Output = T>,
     ) -> Option<T> {
         // Beams that run beside tables are preempted with those.
-        let Some(_holding) = self.is_large(bytes).then(|| self.hold(context, purpose)).flatten()
-        else {
+        if !self.is_large(bytes) || !self.add_holder(context, purpose) {
             return Some(work.await);
-        };
+        }
+        let _holding = OnDrop(|| self.ledger.lock().holders.retain(|it| !it.context.is(context)));
         let began = Instant::now();
         let mut work = pin!(work);
         poll_fn(|polling| match work.as_mut().poll(polling) {
@@ -89,13 +89,11 @@ impl Budget {
     }
 
     /// Lists a task among the holders, unless it is there already.
-    fn hold<'a>(&'a self, context: &'a TaskContext, purpose: Purpose) -> Option<Holding<'a>> {
+    fn add_holder(&self, context: &TaskContext, purpose: Purpose) -> bool {
         let holders = &mut self.ledger.lock().holders;
-        if holders.iter().any(|holder| holder.context.is(context)) {
-            return None;
-        }
-        holders.push(Holder { context: context.clone(), purpose });
-        Some(Holding { budget: self, context })
+        let is_new = !holders.iter().any(|holder| holder.context.is(context));
+        holders.extend(is_new.then(|| Holder { context: context.clone(), purpose }));
+        is_new
     }
 
     /// Takes a task out of the queue, if it is there.
@@ -126,7 +124,8 @@ impl Budget {
     }
 
     fn join_queue(&self, context: &TaskContext, purpose: Purpose, bytes: usize) {
-        let overdue_at = Instant::now() + grace(context).min(time_until(context.deadline()) / 2);
+        let time_left = time_until(context.task_state().deadline);
+        let overdue_at = Instant::now() + grace(context).min(time_left / 2);
         let mut ledger = self.ledger.lock();
         if let Some(waiter) = ledger.queue.iter_mut().find(|waiter| waiter.context.is(context)) {
             (waiter.purpose, waiter.bytes) = (purpose, bytes);
@@ -194,16 +193,4 @@ impl Ledger {
 
 fn grace(context: &TaskContext) -> Duration {
     GRACE * 2u32.saturating_pow(context.task_state().preemptions)
-}
-
-/// Keeps a task among the holders, until this is dropped.
-struct Holding<'a> {
-    budget: &'a Budget,
-    context: &'a TaskContext,
-}
-
-impl Drop for Holding<'_> {
-    fn drop(&mut self) {
-        self.budget.ledger.lock().holders.retain(|holder| !holder.context.is(self.context));
-    }
 }
