@@ -4,7 +4,7 @@ use crate::puzzle::Move;
 
 /// The first 32 moves of a path, at two bits each from the top, so that trails compare as their
 /// letters do. Later moves are found again by a second, much smaller search.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, bytemuck::Zeroable)]
 pub(crate) struct PathPrefix(pub u64);
 
 impl PathPrefix {

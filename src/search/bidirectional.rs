@@ -162,10 +162,6 @@ impl Search for BidirectionalBfs<'_> {
         Ok(None)
     }
 
-    fn parity(&self) -> Option<usize> {
-        None
-    }
-
     fn estimate(&self) -> usize {
         0
     }

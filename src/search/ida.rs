@@ -138,11 +138,8 @@ impl<'a, H: Incremental, B: Backend<H::State>> Ida<'a, H, B> {
         let root = Node { state, prefix: PathPrefix::default(), handle, left: bound };
         let (automaton, spent) = (Some(automaton.clone()), self.work.counts.generated);
         let iteration = Iteration { bound, automaton, list, mode: self.mode, spent };
-        space
-            .backend
-            .run(&[root], iteration, self.context)
-            .await
-            .added_to(&mut self.work, self.context)
+        let result = space.backend.run(&[root], iteration, self.context).await;
+        result.added_to(&mut self.work, self.context)
     }
 
     /// Passes on a solution once it has been played on the board itself.

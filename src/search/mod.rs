@@ -34,7 +34,9 @@ pub(crate) trait Search {
     fn estimate(&self) -> usize;
 
     /// The length of every solution of the present board modulo 2, if they all agree in that.
-    fn parity(&self) -> Option<usize>;
+    fn parity(&self) -> Option<usize> {
+        None
+    }
 
     /// Goes on to the board after a legal move.
     fn play(&mut self, step: Move);

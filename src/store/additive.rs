@@ -175,7 +175,13 @@ impl AdditivePlan {
                 let (table, mapped) = store.open_table(self.file(pattern), lease, made_of)?;
                 (table, Some(mapped))
             } else {
-                let table = build(pattern, cohorts, store.threads, lease);
+                let bytes = Table::bytes(pattern, cohorts.count(pattern.tiles()));
+                let threads = store.threads.min(bytes.div_ceil(BYTES_FOR_A_THREAD));
+                let build =
+                    BuildContext { threads, cancelled: &false.into(), progress: &|_, _| {} };
+                let table = generate(pattern, &cohorts, 0, build).ok().and_then(|(rows, _)| {
+                    Table::new(pattern, cohorts, charged(rows, |rows| rows, lease))
+                });
                 (table.ok_or(StoreError::MemoryRefused)?, None)
             };
             self.present.push(Arc::new(PatternTable { table: Arc::new(table), mapped }));
@@ -215,18 +221,4 @@ impl AdditivePlan {
         let is_used = |&other: &Shape| other != shape && shape.is_packable();
         [shape].into_iter().chain(Some(shape.transposed()).filter(is_used))
     }
-}
-
-/// Builds a table in memory. It takes its share of `lease` with it.
-fn build(
-    pattern: Pattern,
-    cohorts: Arc<Cohorts>,
-    threads: usize,
-    lease: &mut Lease,
-) -> Option<Table> {
-    let bytes = Table::bytes(pattern, cohorts.count(pattern.tiles()));
-    let threads = threads.min(bytes.div_ceil(BYTES_FOR_A_THREAD));
-    let build = BuildContext { threads, cancelled: &false.into(), progress: &|_, _| {} };
-    let (rows, _) = generate(pattern, &cohorts, 0, build).ok()?;
-    Table::new(pattern, cohorts, charged(rows, |rows| rows, lease))
 }

@@ -359,10 +359,8 @@ impl CacheEntry {
 impl<T: TableSet> InUse<T> {
     fn new(set: Arc<dyn TableSet>, pin: Pinned) -> InUse<T> {
         let set: Arc<dyn Any + Send + Sync> = set;
-        InUse {
-            set: set.downcast().expect("each kind loads its own type, under its own keys"),
-            pin,
-        }
+        let set = set.downcast().expect("each kind loads its own type, under its own keys");
+        InUse { set, pin }
     }
 
     /// What the set's memory is leased for, and how many bytes it needs.

@@ -122,7 +122,7 @@ impl Store {
         let mut faulty = Vec::new();
         for &file in files {
             let _lease = self.path(file).exists().then(|| self.lease_to_load(file)).transpose()?;
-            faulty.extend(self.fault(file)?.map(|fault| (file, fault)));
+            faulty.extend(self.faults(&[file])?);
         }
         let Some((file, fault)) = largest(&faulty) else { return Ok(0) };
         let lease = self.budget.lease(Purpose::Work, file.build_bytes());
@@ -151,21 +151,16 @@ impl Store {
             .ok_or_else(|| self.faulty(file, Fault::Damaged))
     }
 
-    /// What is wrong with a file, if anything is. The caller has the memory to load it.
-    fn fault(&self, file: TableFile) -> Result<Option<Fault>, StoreError> {
-        match self.open(file) {
-            Ok(_) => Ok(None),
-            Err(StoreError::Faulty { fault, .. }) => Ok(Some(fault)),
-            Err(error) => Err(error),
-        }
-    }
-
     /// Those of `files` that are faulty, each with its fault.
     pub(super) fn faults(
         &self,
         files: &[TableFile],
     ) -> Result<Vec<(TableFile, Fault)>, StoreError> {
-        let fault = |&file| Some(self.fault(file).transpose()?.map(|fault| (file, fault)));
+        let fault = |&file| match self.open(file) {
+            Ok(_) => None,
+            Err(StoreError::Faulty { fault, .. }) => Some(Ok((file, fault))),
+            Err(error) => Some(Err(error)),
+        };
         files.iter().filter_map(fault).collect()
     }
 
@@ -187,7 +182,7 @@ impl Store {
                 lock = Some(self.lock().map_err(failed)?);
             }
             // Whoever held the lock may have built it.
-            if self.fault(file)?.is_some() {
+            if !self.faults(&[file])?.is_empty() {
                 (self.observer)(Event::Building(&path, fault));
                 let result = self.build_one(file);
                 (self.observer)(Event::Finished);

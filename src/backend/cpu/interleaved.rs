@@ -19,9 +19,9 @@ use std::{
 use web_time::Instant;
 
 use super::{
-    Cpu, CpuBackend, TimeSlice,
+    CpuBackend, TimeSlice,
     shared::NODES_PER_TURN,
-    simd::{ColumnStack, MOST_STACKS, NodeBuffer, StackColumns, VectorKernel},
+    simd::{ColumnStack, MOST_STACKS, NodeBuffer, SCRATCH, StackColumns, VectorKernel},
 };
 use crate::{
     backend::{Iteration, IterationResult, Node},
@@ -65,8 +65,7 @@ impl Interleaver {
         backend: &mut CpuBackend<[SplitState; 2]>,
         heuristic: &Additive,
     ) -> Option<Interleaver> {
-        let Cpu { kernel, .. } = *backend.cpu;
-        let (kernel, tables) = kernel.detect().zip(SevenEight::new(heuristic))?;
+        let (kernel, tables) = backend.cpu.kernel.detect().zip(SevenEight::new(heuristic))?;
         let exchange = Arc::new(Exchange { wanted: Mutex::default(), result: Mutex::default() });
         backend.exchange = Some(exchange.clone());
         Some(Interleaver { tables, kernel, exchange })
@@ -150,7 +149,8 @@ impl Interleaver {
                 (slice, (result, own_time))
             })
             .unzip();
-        (self.kernel)(&self.tables, nodes, stacks, &mut slices);
+        let run = self.kernel;
+        SCRATCH.with_borrow_mut(|scratch| run(&self.tables, nodes, stacks, &mut slices, scratch));
         let generated = slices.iter().map(|slice| slice.counts.generated as u32).sum::<u32>();
         let time = began.elapsed();
         for (slice, (result, own_time)) in slices.iter().zip(totals) {

@@ -72,7 +72,7 @@ impl Cpu {
 
     /// A back end for a heuristic that has no vector kernel.
     pub fn portable<H: Incremental>(self: &Arc<Self>, heuristic: Arc<H>) -> CpuBackend<H::State> {
-        self.with_kernel(portable::kernel(heuristic))
+        self.with_kernel(Arc::new(move |stack, slice| portable::run(&*heuristic, stack, slice)))
     }
 
     /// A back end for the additive tables of up to 16 cells.

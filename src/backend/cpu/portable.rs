@@ -4,16 +4,14 @@
 //! by writing every item and counting only those that belong.
 #![allow(unsafe_code)]
 
-use std::sync::Arc;
-
-use super::slice::{BatchSizes, KernelFn, TimeSlice};
+use super::slice::{BatchSizes, TimeSlice};
 use crate::{backend::Node, heuristic::Incremental, puzzle::Move};
 
-pub(super) fn kernel<H: Incremental>(heuristic: Arc<H>) -> KernelFn<H::State> {
-    Arc::new(move |stack, slice| run(&*heuristic, stack, slice))
-}
-
-fn run<H: Incremental>(heuristic: &H, stack: &mut Vec<Node<H::State>>, slice: &mut TimeSlice) {
+pub(super) fn run<H: Incremental>(
+    heuristic: &H,
+    stack: &mut Vec<Node<H::State>>,
+    slice: &mut TimeSlice,
+) {
     let (mut entries, mut children, mut probes) = (Vec::new(), Vec::new(), Vec::new());
     while let Some(size) = slice.next_batch(stack.len(), BatchSizes::NARROW) {
         let parents = &stack[stack.len() - size..];
@@ -146,8 +144,9 @@ impl<'a, 'b, H: Incremental> Batch<'a, 'b, H> {
 
     #[inline(never)]
     fn push(self, stack: &mut Vec<Node<H::State>>, slice: &mut TimeSlice) {
-        let (automaton, bound, first) =
-            (slice.iteration.automaton(), slice.iteration.bound, stack.len());
+        let automaton = slice.iteration.automaton();
+        let bound = slice.iteration.bound;
+        let first = stack.len();
         // SAFETY: the entries are the batch's own.
         stack.extend(self.entries.iter().map(|&entry| *unsafe { unpack(entry, self.children) }.0));
         let mut all_open = true;

@@ -38,19 +38,20 @@ const PATIENCE: Duration = Duration::from_millis(1);
 pub(super) struct SharedIteration<State> {
     kernel: KernelFn<State>,
     iteration: Iteration,
-    front: Mutex<Front<State>>,
+    front: Mutex<Front<Vec<Node<State>>>>,
     changed: Condvar,
     /// Some thread is waiting for nodes.
     wanted: CachePadded<AtomicBool>,
 }
 
-struct Front<State> {
+#[derive(Default)]
+struct Front<Run> {
     /// Each has its first node last, and is filed under that node's trail. Trails tie on long paths,
     /// and then the later run comes first, as on a stack.
-    runs: BTreeMap<(PathPrefix, Reverse<u64>), Vec<Node<State>>>,
+    runs: BTreeMap<(PathPrefix, Reverse<u64>), Run>,
     runs_made: u64,
     /// Room for the next slice's stack.
-    spare: Vec<Node<State>>,
+    spare: Run,
     /// The nodes in them all.
     waiting: usize,
     /// Threads that hold nodes.
@@ -64,8 +65,7 @@ struct Front<State> {
 
 impl<State: Copy + Send> SharedIteration<State> {
     pub fn new(kernel: KernelFn<State>, roots: &[Node<State>], iteration: Iteration) -> Self {
-        let (runs, runs_made, spare, waiting, busy, askers, broken, result) = Default::default();
-        let mut front = Front { runs, runs_made, spare, waiting, busy, askers, broken, result };
+        let mut front = Front::default();
         front.put(roots.iter().map(|&root| vec![root]));
         SharedIteration {
             kernel,
@@ -86,19 +86,14 @@ impl<State: Copy + Send> SharedIteration<State> {
     /// Takes about `count` nodes, runs the kernel on them, and returns how many it generated.
     fn run_slice(
         &self,
-        front: &mut MutexGuard<Front<State>>,
+        front: &mut MutexGuard<Front<Vec<Node<State>>>>,
         count: usize,
         node_budget: u64,
     ) -> u64 {
         let (taken, found) = (front.take(count), front.result.cutoff(&self.iteration));
         let waiting = front.waiting.div_ceil(front.busy + 1);
-        let mut slice = TimeSlice::new(
-            &self.iteration,
-            front.result.work.counts,
-            node_budget,
-            waiting,
-            &self.wanted,
-        );
+        let done = front.result.work.counts;
+        let mut slice = TimeSlice::new(&self.iteration, done, node_budget, waiting, &self.wanted);
         let mut stack = std::mem::take(&mut front.spare);
         front.busy += 1;
         let left = MutexGuard::unlocked(front, || {
@@ -126,7 +121,7 @@ impl<State: Copy + Send> SharedIteration<State> {
     }
 }
 
-impl<State> Front<State> {
+impl<State> Front<Vec<Node<State>>> {
     /// The first runs, which hold at least `count` nodes if there are so many.
     fn take(&mut self, count: usize) -> Vec<Vec<Node<State>>> {
         let (mut taken, rest) = (Vec::new(), self.waiting.saturating_sub(count));

@@ -48,15 +48,6 @@ pub(crate) struct Summary {
     pub steps: Vec<Step>,
 }
 
-/// The budget refused more memory.
-struct Full;
-
-impl From<Full> for Reason {
-    fn from(_: Full) -> Reason {
-        Reason::Memory
-    }
-}
-
 pub(crate) struct AStar<H: Estimator> {
     heuristic: Arc<H>,
     start: Position,
@@ -91,20 +82,17 @@ impl<H: Estimator> AStar<H> {
         mode: SearchMode,
         lease: Lease,
     ) -> AStar<H> {
-        let (start, goal) = (Position { board: puzzle.board(), memo }, puzzle.goal());
-        let summary = Summary { lower_bound: memo.estimate(), ..Summary::default() };
-        let (open, states) = (OpenList::default(), States::default());
         AStar {
             heuristic,
-            start,
-            goal,
+            start: Position { board: puzzle.board(), memo },
+            goal: puzzle.goal(),
             mode,
             most_steps: None,
-            open,
-            states,
+            open: OpenList::default(),
+            states: States::default(),
             recent: StateCache::new(),
             open_states: 0,
-            summary,
+            summary: Summary { lower_bound: memo.estimate(), ..Summary::default() },
             lease,
         }
     }
@@ -234,7 +222,7 @@ impl<H: Estimator> AStar<H> {
 
     /// Notes a path of `g` moves that ends with `step`, unless one as short is known.
     #[inline(always)]
-    fn reach(&mut self, position: Position, g: u8, step: Move) -> Result<Fate, Full> {
+    fn reach(&mut self, position: Position, g: u8, step: Move) -> Result<Fate, Reason> {
         let (board, f) = (position.board.packed(), g + position.memo.estimate());
         let known = self.states.find_or_make_room(Key::new(board), &mut self.lease)?;
         let fate = match *known {
@@ -268,7 +256,7 @@ impl<H: Estimator> AStar<H> {
 }
 
 /// A zeroed array, charged to `lease`.
-fn allocate<T: bytemuck::Pod>(len: usize, lease: &mut Lease) -> Result<Arena<T>, Full> {
-    lease.grow(len * size_of::<T>()).map_err(|_| Full)?;
-    Arena::new(len).map_err(|_| Full)
+fn allocate<T: bytemuck::Pod>(len: usize, lease: &mut Lease) -> Result<Arena<T>, Reason> {
+    lease.grow(len * size_of::<T>()).map_err(|_| Reason::Memory)?;
+    Arena::new(len).map_err(|_| Reason::Memory)
 }

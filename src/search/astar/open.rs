@@ -4,10 +4,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Full, allocate};
+use super::allocate;
 use crate::{
     heuristic::Memo,
-    runtime::{Arena, HUGE_PAGE, Lease},
+    runtime::{Arena, HUGE_PAGE, Lease, Reason},
 };
 
 /// The entries in an [`OpenChunk`], chosen so that a chunk with its link takes 1 KiB.
@@ -72,7 +72,13 @@ struct ChunkPool {
 
 impl OpenList {
     #[inline(always)]
-    pub fn push(&mut self, f: u8, g: u8, entry: OpenEntry, lease: &mut Lease) -> Result<(), Full> {
+    pub fn push(
+        &mut self,
+        f: u8,
+        g: u8,
+        entry: OpenEntry,
+        lease: &mut Lease,
+    ) -> Result<(), Reason> {
         let stack = grown_to(grown_to(&mut self.buckets, f), g);
         if stack.len.is_multiple_of(CHUNK_ENTRIES) {
             let chunk = self.chunks.take(lease)?;
@@ -123,7 +129,7 @@ impl ChunkPool {
     }
 
     #[cold]
-    fn take(&mut self, lease: &mut Lease) -> Result<ChunkId, Full> {
+    fn take(&mut self, lease: &mut Lease) -> Result<ChunkId, Reason> {
         if self.free.len > 0 {
             let chunk = self.free.top;
             self.free = ChunkStack { top: self.at(chunk).below, len: self.free.len - 1 };

@@ -5,10 +5,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Full, allocate};
+use super::allocate;
 use crate::{
     puzzle::Move,
-    runtime::{Arena, HUGE_PAGE, Lease},
+    runtime::{Arena, HUGE_PAGE, Lease, Reason},
 };
 
 const FIRST_SLOTS: usize = 512;
@@ -83,7 +83,7 @@ impl Key {
 }
 
 impl StateShard {
-    fn new(slots: usize, depth: u32, lease: &mut Lease) -> Result<StateShard, Full> {
+    fn new(slots: usize, depth: u32, lease: &mut Lease) -> Result<StateShard, Reason> {
         // A load factor of 0.7 keeps probe runs short, and a state under 23 bytes after a split.
         Ok(StateShard { slots: allocate(slots, lease)?, room: slots * 7 / 10, depth })
     }
@@ -127,7 +127,7 @@ impl States {
         &mut self,
         key: Key,
         lease: &mut Lease,
-    ) -> Result<&mut StateRecord, Full> {
+    ) -> Result<&mut StateRecord, Reason> {
         if self.shards.is_empty() || self.shards[self.index(key)].room == 0 {
             self.grow(key, lease)?;
         }
@@ -136,7 +136,7 @@ impl States {
 
     /// Makes room for `key`: doubles its shard, or splits the shard in two if it is at full size.
     #[cold]
-    fn grow(&mut self, key: Key, lease: &mut Lease) -> Result<(), Full> {
+    fn grow(&mut self, key: Key, lease: &mut Lease) -> Result<(), Reason> {
         if self.shards.is_empty() {
             self.shards = vec![StateShard::new(FIRST_SLOTS, 0, lease)?];
             self.directory = vec![0];

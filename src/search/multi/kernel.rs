@@ -25,7 +25,7 @@ const ROOM: usize = (4 * BatchSizes::NARROW.most).next_power_of_two();
 
 /// The loop for a kernel. Either vector kernel only brings the instruction that shuffles.
 pub(super) fn for_processor(sieve: Sieve, kernel: Kernel) -> KernelFn<Pair> {
-    thread_local!(static BATCH: RefCell<Box<Batch>> = RefCell::new(Batch::new()));
+    thread_local!(static BATCH: RefCell<Box<Batch>> = RefCell::new(bytemuck::zeroed_box()));
     let run = match kernel {
         #[cfg(target_arch = "x86_64")]
         Kernel::Avx2 | Kernel::Avx512 if let Some(run) = x86::detect() => run,
@@ -36,6 +36,7 @@ pub(super) fn for_processor(sieve: Sieve, kernel: Kernel) -> KernelFn<Pair> {
 
 type Children = [Candidate; ROOM];
 
+#[derive(bytemuck::Zeroable)]
 struct Batch {
     parents: [PathPrefix; ROOM / 4],
     children: Children,
@@ -48,16 +49,6 @@ struct Batch {
 }
 
 impl Batch {
-    fn new() -> Box<Batch> {
-        Box::new(Batch {
-            parents: [PathPrefix::default(); _],
-            children: [Candidate::default(); _],
-            alive: List::EMPTY,
-            looking: [List::EMPTY; _],
-            indices: [[0; _]; _],
-        })
-    }
-
     #[inline(always)]
     fn run<P: ByteShuffle>(
         &mut self,
@@ -88,7 +79,9 @@ impl Batch {
 
     #[inline(always)]
     fn expand<P: ByteShuffle>(&mut self, parents: &[Node<Pair>]) {
-        let (steps, mut alive, mut near) = (&*STEPS, self.alive.refill(), self.looking[0].refill());
+        let steps = &*STEPS;
+        let mut alive = self.alive.refill();
+        let mut near = self.looking[0].refill();
         for (at, (parent, prefix)) in parents.iter().zip(&mut self.parents).enumerate() {
             let (pair, left) = (parent.state, parent.left - 1);
             *prefix = parent.prefix;
@@ -127,14 +120,13 @@ impl Batch {
 
 /// Some of a batch's children. Which ones belong is too hard to predict for a branch, so a list
 /// grows by writing each child's place, and counting only those that do.
+#[derive(bytemuck::Zeroable)]
 struct List {
     places: [u16; ROOM],
     len: usize,
 }
 
 impl List {
-    const EMPTY: List = List { places: [0; _], len: 0 };
-
     /// Empties it, and returns what takes a place and whether that belongs.
     #[inline(always)]
     fn refill(&mut self) -> impl FnMut(usize, bool) {
@@ -202,23 +194,19 @@ mod x86 {
     impl ByteShuffle for Vector {
         #[inline(always)]
         fn pick(from: Shuffle, by: Shuffle) -> Shuffle {
-            // SAFETY: only `run` below names this type, and AVX2 includes SSSE3.
+            // SAFETY: only `kernel` below names this type, and AVX2 includes SSSE3.
             cast(unsafe { _mm_shuffle_epi8(cast(from), cast(by)) })
         }
     }
 
     pub fn detect() -> Option<Run> {
+        // A closure is compiled with the target features of the function around it.
         #[target_feature(enable = "avx2,bmi2")]
-        fn run(
-            batch: &mut Batch,
-            sieve: &Sieve,
-            stack: &mut Vec<Node<Pair>>,
-            slice: &mut TimeSlice,
-        ) {
-            batch.run::<Vector>(sieve, stack, slice);
+        fn kernel() -> Run {
+            |batch, sieve, stack, slice| batch.run::<Vector>(sieve, stack, slice)
         }
         let supported = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2");
-        // SAFETY: the processor has the features that `run` is compiled for.
-        supported.then_some(|batch, sieve, stack, slice| unsafe { run(batch, sieve, stack, slice) })
+        // SAFETY: the processor has the features that `kernel` is compiled for.
+        supported.then(|| unsafe { kernel() })
     }
 }

@@ -44,7 +44,8 @@ impl<'a> MultiSearch<'a> {
         cpu: &Arc<Cpu>,
         context: &'a TaskContext,
     ) -> MultiSearch<'a> {
-        let (sieve, board, goal) = (Sieve::new(table), puzzle.board(), puzzle.goal());
+        let sieve = Sieve::new(table);
+        let (board, goal) = (puzzle.board(), puzzle.goal());
         let backend = cpu.with_kernel(kernel::for_processor(sieve.clone(), cpu.kernel));
         let roots = Pair::roots(board, goal);
         MultiSearch { context, sieve, backend, board, goal, roots, work: Work::default() }
@@ -70,12 +71,8 @@ impl<'a> MultiSearch<'a> {
             return Ok(numbered.find(|(_, pair)| pair.is_joined()).map(|(prefix, _)| prefix));
         }
         self.context.pause().await?;
-        let node = |(prefix, state)| Node {
-            state,
-            prefix,
-            handle: AutomatonState::default(),
-            left: steps,
-        };
+        let handle = AutomatonState::default();
+        let node = |(prefix, state)| Node { state, prefix, handle, left: steps };
         let roots: Vec<_> = numbered.map(node).collect();
         let (mode, spent) = (SearchMode::FirstSolution, self.work.counts.generated);
         let iteration = Iteration { bound: steps + 1, automaton: None, list: None, mode, spent };
@@ -99,11 +96,13 @@ impl Search for MultiSearch<'_> {
         let Some(mut steps) = (length as u8).checked_sub(1) else {
             return Ok((self.board == self.goal).then(Vec::new));
         };
-        let (mut pairs, mut path, mut starts_in_column) = (self.roots(steps), Vec::new(), None);
+        let mut pairs = self.roots(steps);
+        let mut path = Vec::new();
+        let mut starts_in_column = None;
         // A trail holds only so many steps. The rest is a far smaller search.
         while path.len() < length {
             let Some(prefix) = self.iterate(pairs, steps).await? else {
-                assert!(path.is_empty(), "a trail leads to the goal");
+                assert!(path.is_empty(), "a prefix leads to the goal");
                 return Ok(None);
             };
             let choices = prefix.moves(steps + 1);
@@ -114,17 +113,13 @@ impl Search for MultiSearch<'_> {
                 steps -= 1;
                 let child = pair.map(|pair| pair.child::<PortableShuffle>(&STEPS, choice as u8));
                 pair = child.and_then(|child| self.sieve.judge(child, steps));
-                path.push(pair.expect("the sweep went this way"));
+                path.push(pair.expect("the iteration went this way"));
             }
             pairs = [pair, None];
         }
         let moves = pair::moves_along(&path, starts_in_column == Some(true));
         assert_eq!(self.board.replay(&moves), Ok(self.goal), "a solution missed the goal");
         Ok(Some(moves))
-    }
-
-    fn parity(&self) -> Option<usize> {
-        None
     }
 
     fn estimate(&self) -> usize {

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// End 0 is the one that took the last step.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Pair {
     /// For each end and each of its places, the place of that tile at the other end.

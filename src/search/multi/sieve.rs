@@ -80,7 +80,7 @@ static RULES: Lazy<Rules> = Lazy::new(|| {
 });
 
 /// A pair that has yet to pass the sieve.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, bytemuck::Zeroable)]
 #[repr(C, align(16))]
 pub(super) struct Candidate {
     pub pair: Pair,
@@ -114,11 +114,8 @@ impl Sieve {
         let mut candidate = Candidate::new(pair, left);
         for (end, mirrored) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
             if candidate.can_look_from(end) && !candidate.is_out {
-                self.weigh(
-                    self.index::<PortableShuffle>(&candidate, end, mirrored),
-                    &mut candidate,
-                    end,
-                );
+                let index = self.index::<PortableShuffle>(&candidate, end, mirrored);
+                self.weigh(index, &mut candidate, end);
             }
         }
         (!candidate.is_out).then_some(candidate.pair)

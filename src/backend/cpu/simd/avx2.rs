@@ -3,31 +3,25 @@
 use std::arch::x86_64::*;
 
 use super::{
-    ColumnStack, StackColumns, VectorKernel, Vectorised,
+    VectorKernel, Vectorised,
     lanes::{Lanes, operators},
-    passes::{SCRATCH, Scratch},
+    round,
 };
-use crate::backend::cpu::slice::TimeSlice;
 
-/// The kernel, if this processor can run it.
+/// The AVX2 kernel, if this processor can run it.
 pub(in crate::backend) fn detect<T: Vectorised>() -> Option<VectorKernel<T>> {
+    // A closure is compiled with the target features of the function around it.
     #[target_feature(enable = "avx2,bmi2,popcnt")]
-    fn run<T: Vectorised>(
-        tables: &T,
-        nodes: &mut StackColumns,
-        stacks: &mut [ColumnStack],
-        slices: &mut [TimeSlice],
-        scratch: &mut Scratch,
-    ) {
-        tables.run::<Vector>(nodes, stacks, slices, scratch);
+    fn kernel<T: Vectorised>() -> VectorKernel<T> {
+        |tables, nodes, stacks, slices, scratch| {
+            round::run(&tables.rules::<Vector>(), nodes, stacks, slices, scratch);
+        }
     }
     let supported = is_x86_feature_detected!("avx2")
         && is_x86_feature_detected!("bmi2")
         && is_x86_feature_detected!("popcnt");
-    supported.then_some(|tables, nodes, stacks, slices| {
-        // SAFETY: the processor has the features that `run` is compiled for.
-        SCRATCH.with_borrow_mut(|scratch| unsafe { run(tables, nodes, stacks, slices, scratch) });
-    })
+    // SAFETY: the processor has the features that `kernel` is compiled for.
+    supported.then(|| unsafe { kernel() })
 }
 
 #[derive(Clone, Copy)]

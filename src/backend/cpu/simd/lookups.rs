@@ -41,7 +41,7 @@ impl<'a, V: Lanes> Origins<'a, V> {
 /// One lookup for each child of a round.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-pub(super) struct Lookups {
+pub(in crate::backend) struct Lookups {
     /// The word that numbers the child's cohort. Until it is fetched, its index.
     pub words: [u32; CHILDREN],
     /// Where in that word the blank's cell is.

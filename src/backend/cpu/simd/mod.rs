@@ -29,52 +29,24 @@ use std::sync::Arc;
 
 pub(super) use self::{
     columns::MOST_STACKS,
+    passes::SCRATCH,
     stack::{ColumnStack, NodeBuffer, StackColumns},
 };
-use self::{
-    columns::Packed, lanes::Lanes, passes::Scratch, seven_eight::SevenEightRules,
-    six_tile::PartitionPairRules,
-};
+use self::{columns::Packed, lanes::Lanes, passes::Scratch, rules::Rules};
 use super::slice::{KernelFn, TimeSlice};
-use crate::heuristic::{PartitionPair, PartitionState, SevenEight, SplitState};
 
-/// The kernel, before it is given its tables. Each stack has a slice, and all have one automaton.
-pub(super) type VectorKernel<T> = fn(&T, &mut StackColumns, &mut [ColumnStack], &mut [TimeSlice]);
+/// The vector kernel for tables of type `T`: [`round::run`], compiled for one instruction set.
+pub(super) type VectorKernel<T> =
+    fn(&T, &mut StackColumns, &mut [ColumnStack], &mut [TimeSlice], &mut Scratch);
 
 /// Tables that the vector kernel can read.
 pub(super) trait Vectorised: Send + Sync + 'static {
+    /// The heuristic's state for one of a node's two views.
     type View: Packed;
 
-    /// Compiles the kernel for one kind of vector.
-    fn run<V: Lanes>(
-        &self,
-        _: &mut StackColumns,
-        _: &mut [ColumnStack],
-        _: &mut [TimeSlice],
-        _: &mut Scratch,
-    );
+    /// The tables' heuristic, for vectors of type `V`.
+    fn rules<V: Lanes>(&self) -> impl Rules<V>;
 }
-
-macro_rules! vectorised {
-    ($tables:ty, $view:ty, $rules:ident) => {
-        impl Vectorised for $tables {
-            type View = $view;
-
-            #[inline(always)]
-            fn run<V: Lanes>(
-                &self,
-                nodes: &mut StackColumns,
-                stacks: &mut [ColumnStack],
-                slices: &mut [TimeSlice],
-                scratch: &mut Scratch,
-            ) {
-                round::run(&$rules::<V>::new(self), nodes, stacks, slices, scratch);
-            }
-        }
-    };
-}
-vectorised!(SevenEight, SplitState, SevenEightRules);
-vectorised!(PartitionPair, PartitionState, PartitionPairRules);
 
 /// The kernel as a sweep takes it.
 pub(super) fn kernel<T: Vectorised>(
@@ -82,10 +54,12 @@ pub(super) fn kernel<T: Vectorised>(
     tables: Arc<T>,
 ) -> KernelFn<[T::View; 2]> {
     Arc::new(move |nodes, slice| {
-        let (mut room, mut stack) = (NodeBuffer::take(), [ColumnStack::new(0, 1)]);
-        let columns = room.nodes();
+        let mut buffer = NodeBuffer::take();
+        let mut stack = [ColumnStack::new(0, 1)];
+        let columns = buffer.nodes();
         nodes.drain(..).for_each(|node| stack[0].push(columns, &node));
-        run(&tables, columns, &mut stack, std::slice::from_mut(slice));
+        let slices = std::slice::from_mut(slice);
+        SCRATCH.with_borrow_mut(|scratch| run(&tables, columns, &mut stack, slices, scratch));
         nodes.extend(stack[0].rows.clone().map(|row| columns.get(row)));
     })
 }

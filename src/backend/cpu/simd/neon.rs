@@ -5,13 +5,13 @@ use std::arch::aarch64::*;
 use super::{
     VectorKernel, Vectorised,
     lanes::{Lanes, lane_numbers, operators},
-    passes::SCRATCH,
+    round,
 };
 
 /// The kernel, if this processor can run it.
 pub(in crate::backend) fn detect<T: Vectorised>() -> Option<VectorKernel<T>> {
-    cfg!(target_feature = "neon").then_some(|tables, nodes, stacks, slices| {
-        SCRATCH.with_borrow_mut(|scratch| tables.run::<Vector>(nodes, stacks, slices, scratch));
+    cfg!(target_feature = "neon").then_some(|tables, nodes, stacks, slices, scratch| {
+        round::run(&tables.rules::<Vector>(), nodes, stacks, slices, scratch);
     })
 }
 

@@ -31,7 +31,7 @@ pub(in crate::backend) struct Scratch {
 }
 
 thread_local! {
-    pub(super) static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(bytemuck::zeroed_box());
+    pub(in crate::backend) static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(bytemuck::zeroed_box());
 }
 
 impl Scratch {

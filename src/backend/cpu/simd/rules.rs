@@ -4,7 +4,7 @@ use super::{columns::*, lanes::Lanes, lookups::Lookups};
 use crate::puzzle::Shape;
 
 /// One kind of tables, for vectors of nodes. A `view` is [`NEAR`] or [`FAR`].
-pub(super) trait Rules<V: Lanes> {
+pub(in crate::backend) trait Rules<V: Lanes> {
     /// The fields that a move may change in the near view.
     const ALONG: &'static [usize];
     /// Those that [`Rules::settle`] may change in either.

@@ -3,6 +3,7 @@
 //! The near view is the one in which the move runs along a row. Only in the far one does a rank change.
 
 use super::{
+    Vectorised,
     columns::*,
     lanes::{Lanes, lanes_of},
     lookups::{INDEX_SHIFT, Lookups, Origins},
@@ -57,7 +58,7 @@ impl Packed for SplitState {
     }
 }
 
-pub(super) struct SevenEightRules<'a, V> {
+struct SevenEightRules<'a, V> {
     /// For each move, [`SWAPPED`] if it is vertical.
     vertical: V,
     /// For each move, what it adds to the blank's cell in the near view and in the far one.
@@ -70,10 +71,12 @@ pub(super) struct SevenEightRules<'a, V> {
     row_bytes: [V; 2],
 }
 
-impl<'a, V: Lanes> SevenEightRules<'a, V> {
+impl Vectorised for SevenEight {
+    type View = SplitState;
+
     #[inline(always)]
-    pub fn new(tables: &'a SevenEight) -> Self {
-        let (steps, tables) = (tables.steps(), tables.tables());
+    fn rules<V: Lanes>(&self) -> impl Rules<V> {
+        let (steps, tables) = (self.steps(), self.tables());
         let near = |lane: usize| usize::from(Move::from_bits(lane).is_vertical());
         let step = |side: usize, lane: usize| steps[side][lane % 4] as u32;
         SevenEightRules {
@@ -89,7 +92,9 @@ impl<'a, V: Lanes> SevenEightRules<'a, V> {
             ],
         }
     }
+}
 
+impl<V: Lanes> SevenEightRules<'_, V> {
     /// Makes the move in the far view, where the tile passes three others in reading order.
     #[inline(always)]
     fn slide_across(&self, nodes: &mut [V; FIELDS]) -> V::Mask {

@@ -3,6 +3,7 @@
 //! The near view is the one with the higher sum, which is the likelier to rule a child out.
 
 use super::{
+    Vectorised,
     columns::*,
     lanes::{Lanes, lanes_of},
     lookups::{INDEX_SHIFT, Lookups, Origins},
@@ -34,7 +35,7 @@ impl Packed for PartitionState {
     }
 }
 
-pub(super) struct PartitionPairRules<'a, V> {
+struct PartitionPairRules<'a, V> {
     shape: Shape,
     /// A bit for each cell.
     cells: V,
@@ -49,10 +50,12 @@ pub(super) struct PartitionPairRules<'a, V> {
     reordered: &'a [u16],
 }
 
-impl<'a, V: Lanes> PartitionPairRules<'a, V> {
+impl Vectorised for PartitionPair {
+    type View = PartitionState;
+
     #[inline(always)]
-    pub fn new(heuristic: &'a PartitionPair) -> Self {
-        let (shape, partitions) = (heuristic.shape(), heuristic.partitions());
+    fn rules<V: Lanes>(&self) -> impl Rules<V> {
+        let (shape, partitions) = (self.shape(), self.partitions());
         let table = |lane: usize| &*partitions[lane / 4 % 2].tables[lane % 4];
         PartitionPairRules {
             shape,
@@ -63,7 +66,7 @@ impl<'a, V: Lanes> PartitionPairRules<'a, V> {
             }),
             row_bytes: lanes_of(|lane| table(lane).row_bytes() as u32),
             origins: Origins::new(table),
-            directory: heuristic.directory(),
+            directory: self.directory(),
             reordered: &RANK_AFTER_MOVE,
         }
     }
@@ -86,11 +89,10 @@ impl<V: Lanes> Rules<V> for PartitionPairRules<'_, V> {
     #[inline(always)]
     fn slide(&self, nodes: &mut [V; FIELDS], view: usize, lookups: &mut Lookups, row: usize) {
         let (n, control) = (V::splat, nodes[CONTROL]);
-        let (bits, division) =
-            ([nodes[view + BITS], nodes[view + BITS + 1]], is_second(nodes, view));
-        let (division, to) =
-            (division >> n(SWAPPED.ilog2() - 2), bits[0] >> n(PartitionState::BLANK_SHIFT));
-        let from = to + self.steps.permute(division | control >> n(2) & n(3));
+        let bits = [nodes[view + BITS], nodes[view + BITS + 1]];
+        let partition = is_second(nodes, view) >> n(SWAPPED.ilog2() - 2);
+        let to = bits[0] >> n(PartitionState::BLANK_SHIFT);
+        let from = to + self.steps.permute(partition | control >> n(2) & n(3));
         let (from_bit, to_bit) = (n(1) << from, n(1) << to);
         let (low, high) = (n(0) - (bits[0] >> from & n(1)), n(0) - (bits[1] >> from & n(1)));
         let (number, both) = (low & n(1) | high & n(2), from_bit | to_bit);
@@ -106,12 +108,12 @@ impl<V: Lanes> Rules<V> for PartitionPairRules<'_, V> {
             count_ones(others & (from_bit - n(1))) * six + count_ones(others & (to_bit - n(1)));
         (rank * n((MOST_PATTERN_TILES * MOST_PATTERN_TILES) as u32) + places)
             .store(&mut lookups.ranks[row..]);
-        (others | to_bit | self.sizes.permute(division | number)).store(&mut lookups.sets[row..]);
+        (others | to_bit | self.sizes.permute(partition | number)).store(&mut lookups.sets[row..]);
         const { assert!(CELLS_IN_WORD == 10) };
         let tens = (from * n(26)) >> n(8);
         tens.store(&mut lookups.words[row..]);
         ((from - tens * n(10)) * n(3)).store(&mut lookups.cell_shifts[row..]);
-        ((division | number) << n(INDEX_SHIFT)).store(&mut lookups.places[row..]);
+        ((partition | number) << n(INDEX_SHIFT)).store(&mut lookups.places[row..]);
     }
 
     #[inline(always)]
@@ -141,12 +143,8 @@ impl<V: Lanes> Rules<V> for PartitionPairRules<'_, V> {
                 (V::load(&lookups.words[row..]), V::load(&lookups.cell_shifts[row..]));
             let cohort = V::load(&lookups.sets[row..]) + (word >> shift & n(7));
             let (table, rank) = (V::load(&lookups.places[row..]), V::load(&lookups.ranks[row..]));
-            lookups.locate(
-                &self.origins,
-                row,
-                table + rank * self.row_bytes.permute(table >> n(INDEX_SHIFT)),
-                cohort,
-            );
+            let start = table + rank * self.row_bytes.permute(table >> n(INDEX_SHIFT));
+            lookups.locate(&self.origins, row, start, cohort);
         }
         // These are inside the tables: a rank and a cohort follow from legal moves and from no
         // table's bits, and each is one of its pattern's, whose table has a bit for them all.
