@@ -30,7 +30,7 @@ pub(crate) trait Backend<State> {
     ) -> IterationResult;
 }
 
-/// What an iteration looks for.
+/// The parameters of one iteration of IDA*.
 #[derive(Clone)]
 pub(crate) struct Iteration {
     /// The length of the solutions, at least 1.
@@ -50,13 +50,13 @@ impl Iteration {
     }
 }
 
-/// A board that is within the bound and has yet to be expanded. It allows at least one move.
+/// A search node that is within the bound and has yet to be expanded. It allows at least one move.
 #[derive(Clone, Copy)]
 pub(crate) struct Node<State> {
     pub state: State,
     pub prefix: PathPrefix,
     /// The automaton's state, with the moves that it allows next.
-    pub handle: AutomatonState,
+    pub automaton_state: AutomatonState,
     /// The bound less the node's depth. It is never 0.
     pub left: u8,
 }
@@ -64,9 +64,9 @@ pub(crate) struct Node<State> {
 /// What an iteration found, and what that took.
 #[derive(Default)]
 pub(crate) struct IterationResult {
-    /// How many solutions were met.
+    /// How many solutions the iteration found.
     pub solutions: u64,
-    /// The path prefixes of the alphabetically first of those solutions.
+    /// The path prefixes of the alphabetically first solutions found, as many as were asked for.
     pub prefixes: BTreeSet<PathPrefix>,
     pub work: Work,
     /// Why the iteration was cut short, if it was. It then proves nothing.
@@ -90,7 +90,7 @@ impl IterationResult {
 pub(crate) enum SearchMode {
     /// The alphabetically first optimal solution, as fast as possible.
     FirstSolution,
-    /// Whichever optimal solution is met first, which is faster still.
+    /// Whichever optimal solution is met first, which is the fastest mode.
     AnySolution,
     /// One node at a time on one thread, so that the counts are the textbook's.
     Textbook,

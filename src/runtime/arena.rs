@@ -14,9 +14,9 @@ use memmap2::MmapMut;
 pub(crate) const HUGE_PAGE: usize = 2 << 20;
 
 /// A zeroed array: usually in a mapping of its own, on huge pages where the system has them.
-pub(crate) struct Arena<T>(Memory<T>);
+pub(crate) struct Arena<T>(ArenaMemory<T>);
 
-enum Memory<T> {
+enum ArenaMemory<T> {
     Mapped(MmapMut),
     Heap(Box<[T]>),
 }
@@ -33,13 +33,13 @@ impl<T: Pod> Arena<T> {
             // Only a hint: without huge pages, lookups are slower.
             let _ = memory.advise(memmap2::Advice::HugePage);
         }
-        Ok(Arena(Memory::Mapped(memory)))
+        Ok(Arena(ArenaMemory::Mapped(memory)))
     }
 
-    /// For a small one that is soon dropped. Each unmapping interrupts all the other threads.
+    /// An arena from the allocator, for small short-lived arrays: unmapping interrupts all threads.
     pub fn on_heap(len: usize) -> io::Result<Arena<T>> {
         let items = bytemuck::try_zeroed_slice_box(len).map_err(|()| io::ErrorKind::OutOfMemory)?;
-        Ok(Arena(Memory::Heap(items)))
+        Ok(Arena(ArenaMemory::Heap(items)))
     }
 }
 
@@ -50,8 +50,8 @@ impl<T: Pod> Deref for Arena<T> {
     #[inline]
     fn deref(&self) -> &[T] {
         match &self.0 {
-            Memory::Mapped(bytes) => bytemuck::cast_slice(bytes),
-            Memory::Heap(items) => items,
+            ArenaMemory::Mapped(bytes) => bytemuck::cast_slice(bytes),
+            ArenaMemory::Heap(items) => items,
         }
     }
 }
@@ -60,8 +60,8 @@ impl<T: Pod> DerefMut for Arena<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
         match &mut self.0 {
-            Memory::Mapped(bytes) => bytemuck::cast_slice_mut(bytes),
-            Memory::Heap(items) => items,
+            ArenaMemory::Mapped(bytes) => bytemuck::cast_slice_mut(bytes),
+            ArenaMemory::Heap(items) => items,
         }
     }
 }

@@ -21,8 +21,8 @@ pub(crate) fn address_space() -> Option<u64> {
     Some(limit.saturating_sub(UNCHARGED_ADDRESSES.max(mapped)))
 }
 
-/// Under a limit on address space, has new threads share the arenas of the C library's allocator.
-/// Each would otherwise reserve 64 MiB for one of its own.
+/// Under a limit on address space, makes new threads share the arenas of the C library's allocator.
+/// Each thread would otherwise reserve 64 MiB for an arena of its own.
 #[allow(unsafe_code)]
 pub(crate) fn conserve_address_space() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -67,7 +67,7 @@ fn group_limit(line: &str, mount: &Path) -> Option<u64> {
     Path::new(group).ancestors().flat_map(limits_of).flatten().min()
 }
 
-/// The number after `label`, on the first line of a file that starts with that.
+/// The number after `label`, on the first line of `file` that starts with `label`.
 fn field(file: &Path, label: &str) -> Option<u64> {
     let text = fs::read_to_string(file).ok()?;
     let rest = text.lines().find_map(|line| line.strip_prefix(label))?;

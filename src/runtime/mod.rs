@@ -28,7 +28,7 @@ pub(crate) use task::{BoxFuture, NewTask, ParallelWork, TaskContext};
 /// Whether this platform can start threads, and has files.
 pub(crate) const IS_HOSTED: bool = !cfg!(target_family = "wasm");
 
-/// The time from now to a `deadline`. With none, it is longer than any wait.
+/// The time from now until `deadline`, or [`Duration::MAX`] if there is none.
 pub(crate) fn time_until(deadline: Option<Instant>) -> Duration {
     deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()))
 }

@@ -1,8 +1,8 @@
-//! The one pool that runs every search: on threads of its own, or inline on whichever waits for it.
+//! The pool that runs every search: on its own threads, or *inline* on the thread that waits.
 //!
 //! Clients get a millisecond each in rotation, so a slow board delays another client by no more
 //! than that. Within a client the oldest task goes first, and no more tasks are started than there
-//! are threads. A thread with nothing to run helps with a task that has work on offer.
+//! are threads. A thread with nothing to run helps with another task's parallel work.
 
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -26,57 +26,57 @@ use super::{
 };
 
 const QUANTUM: Duration = Duration::from_millis(1);
-/// A started task gets a turn this often even behind older ones, so it notices a press for memory.
+/// A started task gets a turn this often even behind older ones, so that it can yield its memory.
 const LONGEST_NEGLECT: Duration = Duration::from_millis(50);
 
 pub(crate) struct Pool {
-    shared: Arc<Shared>,
+    shared: Arc<SharedPool>,
     workers: Vec<JoinHandle<()>>,
 }
 
-/// A source of tasks. Dropping it drops those that are unfinished.
+/// A source of tasks, which gets a fair share of the pool. Dropping it drops its unfinished tasks.
 pub(crate) struct Client {
-    shared: Arc<Shared>,
+    shared: Arc<SharedPool>,
     id: u64,
 }
 
-/// What a ticket needs of the pool. It does not keep the threads going.
-pub(crate) struct PoolHandle(Arc<Shared>);
+/// A ticket's access to the pool, to hurry a task or run it inline. It keeps no thread alive.
+pub(crate) struct PoolHandle(Arc<SharedPool>);
 
 #[derive(Default)]
-struct Shared {
-    state: Mutex<State>,
+struct SharedPool {
+    state: Mutex<PoolState>,
     signal: Arc<Signal>,
-    /// With none, the pool is inline.
+    /// The number of worker threads. With 0 the pool is inline: whoever waits for a task runs it.
     threads: usize,
     clients_made: AtomicU64,
     closed: AtomicBool,
 }
 
 #[derive(Default)]
-struct State {
-    /// The clients that have tasks.
-    queues: BTreeMap<u64, Queue>,
+struct PoolState {
+    /// The queue of each client that has tasks, by the client's id.
+    queues: BTreeMap<u64, ClientQueue>,
     last_served: u64,
     tasks_made: u64,
-    /// Tasks that may have work on offer, oldest offer first.
-    offers: VecDeque<TaskContext>,
-    /// Threads that are asleep or only helping.
+    /// Tasks that may have parallel work for idle threads, in the order in which they get help.
+    sharing: VecDeque<TaskContext>,
+    /// The number of threads that are asleep, or only helping with another task's parallel work.
     spare_threads: usize,
 }
 
 #[derive(Default)]
-struct Queue {
-    fresh: VecDeque<Task>,
-    /// Started and between turns, oldest first.
-    paused: VecDeque<Task>,
+struct ClientQueue {
+    fresh: VecDeque<PoolTask>,
+    /// The tasks that have started and are between turns, oldest first.
+    paused: VecDeque<PoolTask>,
     running: usize,
-    /// All its tasks are to stop.
+    /// Whether all the client's tasks are to stop.
     is_cancelled: bool,
 }
 
-struct Task {
-    /// Its place in the queue, from 1. A task that is cancelled goes first, as 0.
+struct PoolTask {
+    /// The task's position in the queue, from 1. A cancelled task gets 0, to go first.
     serial: u64,
     future: BoxFuture<'static>,
     context: TaskContext,
@@ -84,7 +84,7 @@ struct Task {
 
 impl Pool {
     pub fn new(threads: usize) -> io::Result<Pool> {
-        let shared = Arc::new(Shared { threads, ..Shared::default() });
+        let shared = Arc::new(SharedPool { threads, ..SharedPool::default() });
         let mut pool = Pool { shared, workers: Vec::new() };
         for _ in 0..threads {
             let shared = pool.shared.clone();
@@ -98,7 +98,7 @@ impl Pool {
         Client { shared: self.shared.clone(), id: self.shared.clients_made.fetch_add(1, SeqCst) }
     }
 
-    /// How many tasks are started, and how many questions wait for theirs to be.
+    /// How many tasks have started, and how many questions are in tasks that have not.
     pub fn load(&self) -> (usize, usize) {
         let state = self.shared.state.lock();
         state.queues.values().fold((0, 0), |(started, waiting), queue| {
@@ -128,17 +128,17 @@ impl Client {
         TaskContext::new(self.shared.signal.clone(), self.shared.threads > 0, self.id)
     }
 
-    /// Queues a task. If it panics, it is dropped and nothing else is harmed.
+    /// Queues a task. If the task panics, it is dropped and nothing else is harmed.
     pub fn queue(&self, (context, future): NewTask) {
         let mut state = self.shared.state.lock();
         state.tasks_made += 1;
-        let task = Task { serial: state.tasks_made, future, context };
+        let task = PoolTask { serial: state.tasks_made, future, context };
         state.queues.entry(self.id).or_default().fresh.push_back(task);
         drop(state);
         self.shared.signal.notify_one();
     }
 
-    /// Makes a task and queues it.
+    /// Queues the future that `task` makes from a new context.
     pub fn spawn<F: Future<Output = ()> + Send + 'static>(
         &self,
         task: impl FnOnce(TaskContext) -> F,
@@ -147,7 +147,7 @@ impl Client {
         self.queue((context.clone(), Box::pin(task(context))));
     }
 
-    /// Has every task stop at its next pause, and any that is queued before they all have.
+    /// Stops the client's tasks at their next pause, with any queued before they have all ended.
     pub fn cancel_all(&self) {
         if let Some(queue) = self.shared.state.lock().queues.get_mut(&self.id) {
             queue.is_cancelled = true;
@@ -160,7 +160,7 @@ impl Drop for Client {
     fn drop(&mut self) {
         let unfinished = self.shared.state.lock().queues.remove(&self.id);
         drop(unfinished);
-        self.shared.tell_drivers();
+        self.shared.wake_drivers();
     }
 }
 
@@ -169,7 +169,7 @@ impl PoolHandle {
     pub fn start_now(&self, context: &TaskContext) {
         let mut state = self.0.state.lock();
         let Some(queue) = state.queues.get_mut(&context.client()) else { return };
-        let take = |tasks: &mut VecDeque<Task>| {
+        let take = |tasks: &mut VecDeque<PoolTask>| {
             tasks.remove(tasks.iter().position(|task| task.context.is(context))?)
         };
         if let Some(task) = take(&mut queue.paused).or_else(|| take(&mut queue.fresh)) {
@@ -178,8 +178,8 @@ impl PoolHandle {
         }
     }
 
-    /// Runs an inline pool on this thread, for one turn and then until `is_done` or `until`.
-    /// Returns whether the pool is inline.
+    /// Runs an inline pool on this thread until `is_done`, or until the first turn that ends after
+    /// `until`. Returns whether the pool is inline, and does nothing if it is not.
     pub fn drive(&self, is_done: impl Fn() -> bool, until: Option<Instant>) -> bool {
         let is_inline = self.0.threads == 0;
         if is_inline {
@@ -189,12 +189,12 @@ impl PoolHandle {
     }
 }
 
-impl Queue {
+impl ClientQueue {
     fn started(&self) -> usize {
         self.paused.len() + self.running
     }
 
-    fn pause(&mut self, mut task: Task) {
+    fn pause(&mut self, mut task: PoolTask) {
         if task.context.task_state().is_cancelled {
             task.serial = 0;
         }
@@ -202,23 +202,23 @@ impl Queue {
         self.paused.insert(place, task);
     }
 
-    /// Queues a task in the place of the one whose `serial` it has.
-    fn insert(&mut self, task: Task) {
+    /// Queues a successor `task` at the position of its predecessor, whose `serial` it has.
+    fn insert(&mut self, task: PoolTask) {
         if task.context.task_state().is_cancelled {
             return self.pause(task);
         }
         self.fresh.insert(self.fresh.partition_point(|other| other.serial <= task.serial), task);
     }
 
-    fn next_task(&mut self, now: Instant, threads: usize) -> Option<Task> {
-        let is_due = |task: &Task| {
+    fn next_task(&mut self, now: Instant, threads: usize) -> Option<PoolTask> {
+        let is_due = |task: &PoolTask| {
             let task_state = task.context.task_state();
             task_state.is_awake || task_state.wakes_at.is_some_and(|time| time <= now)
         };
-        // The one that has been neglected longest goes first, and otherwise the oldest.
-        let urgency = |task: &Task| {
-            let since =
-                task.context.task_state().ends.filter(|&ends| now >= ends + LONGEST_NEGLECT);
+        // The task that has been neglected longest goes first, and otherwise the oldest.
+        let urgency = |task: &PoolTask| {
+            let turn_end = task.context.task_state().turn_end;
+            let since = turn_end.filter(|&end| now >= end + LONGEST_NEGLECT);
             (since.is_none(), since)
         };
         let due = self.paused.iter().enumerate().filter(|(_, task)| is_due(task));
@@ -237,16 +237,17 @@ impl Queue {
     }
 }
 
-impl State {
-    /// The next task of the first client from `first` on, going round, that has one to run.
-    fn next_task(&mut self, first: u64, now: Instant, threads: usize) -> Option<(u64, Task)> {
-        let take = |(&id, queue): (&u64, &mut Queue)| Some((id, queue.next_task(now, threads)?));
+impl PoolState {
+    /// The next task to run and its client, trying the clients in rotation from the id `first`.
+    fn next_task(&mut self, first: u64, now: Instant, threads: usize) -> Option<(u64, PoolTask)> {
+        let take =
+            |(&id, queue): (&u64, &mut ClientQueue)| Some((id, queue.next_task(now, threads)?));
         let later = self.queues.range_mut(first..).find_map(take);
         later.or_else(|| self.queues.range_mut(..first).find_map(take))
     }
 }
 
-impl Shared {
+impl SharedPool {
     fn work(&self, is_done: impl Fn() -> bool, limit: Option<Instant>) {
         let mut state = self.state.lock();
         let (mut serving, mut until) = (0, Instant::now());
@@ -273,10 +274,16 @@ impl Shared {
     }
 
     /// Gives `task` one turn.
-    fn run(&self, state: &mut MutexGuard<State>, client: u64, mut task: Task, until: Instant) {
+    fn run(
+        &self,
+        state: &mut MutexGuard<PoolState>,
+        client: u64,
+        mut task: PoolTask,
+        until: Instant,
+    ) {
         {
             let mut task_state = task.context.task_state();
-            task_state.ends = Some(until);
+            task_state.turn_end = Some(until);
             task_state.has_idle_threads = state.spare_threads > 0;
             task_state.is_awake = false;
             task_state.wakes_at = None;
@@ -289,56 +296,56 @@ impl Shared {
             let successors = std::mem::take(&mut task.context.task_state().successors);
             (is_pending.then_some(task), successors)
         });
-        let State { queues, offers, spare_threads, .. } = &mut **state;
+        let PoolState { queues, sharing, spare_threads, .. } = &mut **state;
         let Some(queue) = queues.get_mut(&client) else {
             MutexGuard::unlocked(state, || drop((unfinished, successors)));
-            return self.tell_drivers();
+            return self.wake_drivers();
         };
         queue.running -= 1;
         if !successors.is_empty() && *spare_threads > 0 {
             self.signal.notify();
         }
         for (context, future) in successors {
-            queue.insert(Task { serial, future, context });
+            queue.insert(PoolTask { serial, future, context });
         }
         if let Some(task) = unfinished {
-            if std::mem::take(&mut task.context.task_state().offer_is_new) {
-                offers.retain(|context| {
-                    !context.is(&task.context) && context.task_state().offer.is_some()
+            if std::mem::take(&mut task.context.task_state().has_new_work) {
+                sharing.retain(|context| {
+                    !context.is(&task.context) && context.task_state().parallel_work.is_some()
                 });
-                offers.push_back(task.context.clone());
+                sharing.push_back(task.context.clone());
                 self.signal.notify();
             }
             queue.pause(task);
         } else if queue.started() + queue.fresh.len() == 0 {
             queues.remove(&client);
         }
-        // This thread may turn to another client, so a sleeping one should look at this one.
+        // This thread may move on to another client, so wake a sleeping thread for this client.
         if queues.len() > 1 && *spare_threads > 0 {
             self.signal.notify_one();
         }
-        self.tell_drivers();
+        self.wake_drivers();
     }
 
-    fn help_or_sleep(&self, state: &mut MutexGuard<State>, seen: u64, limit: Option<Instant>) {
-        let Some(context) = state.offers.pop_front() else {
+    fn help_or_sleep(&self, state: &mut MutexGuard<PoolState>, seen: u64, limit: Option<Instant>) {
+        let Some(context) = state.sharing.pop_front() else {
             let paused = state.queues.values().flat_map(|queue| &queue.paused);
             let wake_times = paused.filter_map(|task| task.context.task_state().wakes_at);
             let until = wake_times.chain(limit).min();
             return MutexGuard::unlocked(state, || self.signal.sleep(seen, until));
         };
-        let Some(work) = context.task_state().offer.clone() else { return };
-        state.offers.push_back(context.clone());
+        let Some(work) = context.task_state().parallel_work.clone() else { return };
+        state.sharing.push_back(context.clone());
         MutexGuard::unlocked(state, move || {
             // The work itself reports a helper's panic to the task that owns it.
             if catch_unwind(AssertUnwindSafe(|| work.work(false))).unwrap_or(true) {
-                context.task_state().offer.take_if(|offer| Arc::ptr_eq(offer, &work));
+                context.task_state().parallel_work.take_if(|shared| Arc::ptr_eq(shared, &work));
             }
         });
     }
 
-    /// Several threads may be driving an inline pool, and one may just have got its answer.
-    fn tell_drivers(&self) {
+    /// Wakes all threads that are driving an inline pool, since one may just have got its answer.
+    fn wake_drivers(&self) {
         if self.threads == 0 {
             self.signal.notify();
         }
@@ -370,12 +377,12 @@ mod tests {
     #[test]
     fn a_started_task_is_not_starved_by_an_older_one() {
         let (now, signal) = (Instant::now(), Arc::<Signal>::default());
-        let mut queue = Queue::default();
+        let mut queue = ClientQueue::default();
         for (serial, last_turn) in [(1, now + LONGEST_NEGLECT), (2, now)] {
             let context = TaskContext::new(signal.clone(), true, 0);
-            context.task_state().ends = Some(last_turn);
+            context.task_state().turn_end = Some(last_turn);
             context.waker().wake();
-            queue.pause(Task { serial, future: Box::pin(async {}), context });
+            queue.pause(PoolTask { serial, future: Box::pin(async {}), context });
         }
         assert_eq!(queue.next_task(now + LONGEST_NEGLECT, 2).unwrap().serial, 2);
     }

@@ -13,7 +13,7 @@ named_enum! {
         /// The search would have gone past the ceiling on memory.
         #[error("there is not enough memory")]
         Memory = "memory",
-        /// The work allowed was done: the [`Effort`](crate::Effort), or the tries for a scramble.
+        /// The allowed work was used up: the [`Effort`](crate::Effort), or a scramble's tries.
         #[error("the effort is used up")]
         Effort = "effort",
         /// More moves are needed than [`Options::at_most`](crate::Options::at_most) allows.

@@ -1,6 +1,6 @@
-//! Being told that something has changed: for tasks, and for the threads that run them.
+//! Waiting for a change, for both tasks and the threads that run them.
 //!
-//! Both count their changes. A waiter reads the count, looks at whatever it is waiting for, and
+//! A signal counts its changes. A waiter reads the count, checks whatever it is waiting for, and
 //! sleeps only if the count is still the same, so no change is missed in between.
 
 use std::{

@@ -2,7 +2,7 @@
 //!
 //! A task is a future that computes. It calls [`TaskContext::pause`] about every millisecond, and
 //! there it can be stopped, dropped or made to wait. What it runs between two waits is a *turn*. A
-//! task that waits for tables or memory leaves its waker there, and gets no turn until it is woken.
+//! task that waits for tables or memory registers its waker, and gets no turn until it is woken.
 
 use std::{
     future::poll_fn,
@@ -31,7 +31,7 @@ pub(crate) type NewTask = (TaskContext, BoxFuture<'static>);
 pub(crate) trait ParallelWork: Send + Sync {
     /// Works for about a millisecond. Returns whether the work is finished.
     fn work(&self, alone: bool) -> bool;
-    /// The nodes that it has generated so far.
+    /// The number of nodes that the work has generated so far.
     fn generated(&self) -> u64;
 }
 
@@ -43,11 +43,11 @@ pub struct Progress {
     pub lower_bound: Option<usize>,
     /// The length of the shortest solution in hand, for a search that finds some before its proof.
     pub length: Option<usize>,
-    /// About how much longer the proof of that solution will take, once that can be told.
+    /// About how long it will take to prove the best solution so far optimal, if that is known.
     pub time_left: Option<Duration>,
-    /// Nodes generated.
+    /// The number of nodes generated so far.
     pub generated: u64,
-    /// Scrambles made.
+    /// The number of scrambles made so far.
     pub scrambles: usize,
 }
 
@@ -61,35 +61,35 @@ struct SharedContext {
     signal: Arc<Signal>,
     /// Whether the task may start threads.
     has_threads: bool,
-    /// The pool's number for the client whose task it is.
+    /// The id of the client that owns the task.
     client: u64,
 }
 
-/// What a task and the pool tell each other.
+/// The state that a task shares with the pool and with the memory budget.
 #[derive(Default)]
 pub(super) struct TaskState {
     pub deadline: Option<Instant>,
     pub is_cancelled: bool,
     progress: Progress,
     expected_end: Option<Instant>,
-    /// When the present turn ends.
-    pub ends: Option<Instant>,
+    /// When the task's current or latest turn ends.
+    pub turn_end: Option<Instant>,
     /// Whether some thread of the pool had nothing of its own to do when the turn began.
     pub has_idle_threads: bool,
-    /// The task wants another turn.
+    /// Whether the task is ready for another turn.
     pub is_awake: bool,
-    /// If it is not woken first, it wants one then.
+    /// When a waiting task gets its next turn, if nothing wakes it earlier.
     pub wakes_at: Option<Instant>,
     /// How many questions a batch's task answers. Any other task has 0.
     pub questions: usize,
-    /// Tasks to be queued in this one's place, when its present turn ends.
+    /// Tasks to be queued at this task's position, when its current turn ends.
     pub successors: Vec<NewTask>,
     /// The bytes that the task is counting on, outside the clients' share of memory and inside it.
     pub claimed: [usize; 2],
-    /// Work that idle threads may help with.
-    pub offer: Option<Arc<dyn ParallelWork>>,
-    /// An offer is waiting to be announced.
-    pub offer_is_new: bool,
+    /// The task's parallel work, which idle threads may help with.
+    pub parallel_work: Option<Arc<dyn ParallelWork>>,
+    /// Whether the pool has yet to tell idle threads about `parallel_work`.
+    pub has_new_work: bool,
     /// How many times the task has had to give its memory to another.
     pub preemptions: u32,
 }
@@ -138,7 +138,7 @@ impl TaskContext {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    /// Has the task stop at its next pause.
+    /// Makes the task stop at its next pause.
     pub fn cancel(&self) {
         self.task_state().is_cancelled = true;
         self.waker().wake();
@@ -146,32 +146,32 @@ impl TaskContext {
 
     pub fn progress(&self) -> Progress {
         let task_state = self.task_state();
-        let (mut progress, offer) = (task_state.progress, task_state.offer.clone());
+        let (mut progress, parallel_work) = (task_state.progress, task_state.parallel_work.clone());
         progress.time_left =
             task_state.expected_end.and_then(|end| end.checked_duration_since(Instant::now()));
         drop(task_state);
-        progress.generated += offer.map_or(0, |work| work.generated());
+        progress.generated += parallel_work.map_or(0, |work| work.generated());
         progress
     }
 
-    /// Tells whoever waits for the task how far it has got.
+    /// Applies `change` to the progress that the task's ticket shows.
     pub fn report(&self, change: impl FnOnce(&mut Progress)) {
         change(&mut self.task_state().progress);
     }
 
-    /// Tells them in about how many seconds it will be done.
+    /// Publishes an estimate of the `seconds` until the task ends, or withdraws it with `None`.
     pub fn expect_end(&self, seconds: Option<f64>) {
         let time = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         self.task_state().expected_end = time.and_then(|time| Instant::now().checked_add(time));
     }
 
-    /// Starts the task's clock.
+    /// Sets the task's deadline to `timeout` from now, or removes it.
     pub fn set_timeout(&self, timeout: Option<Duration>) {
         self.task_state().deadline =
             timeout.and_then(|timeout| Instant::now().checked_add(timeout));
     }
 
-    /// Awaits something with the task's clock stopped.
+    /// Awaits `waiting`, without counting that time towards the task's timeout.
     pub async fn off_the_clock<T>(&self, waiting: impl Future<Output = T>) -> T {
         let deadline = self.task_state().deadline.take();
         let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
@@ -180,25 +180,25 @@ impl TaskContext {
         result
     }
 
-    /// Lets others run if this turn is used up.
+    /// Yields to other tasks if this turn is used up. Fails on cancellation or timeout.
     pub async fn pause(&self) -> Result<(), Reason> {
-        let (now, ends) = {
+        let (now, turn_end) = {
             let state = self.task_state();
             // The attempts in a batch have neither turns nor a timeout, and need not read the clock.
-            if state.ends.is_none() && state.deadline.is_none() {
+            if state.turn_end.is_none() && state.deadline.is_none() {
                 return Ok(());
             }
             let now = Instant::now();
-            state.check(now).map(|()| (now, state.ends))?
+            state.check(now).map(|()| (now, state.turn_end))?
         };
-        if ends.is_some_and(|ends| now >= ends) {
-            self.give_way().await;
+        if turn_end.is_some_and(|turn_end| now >= turn_end) {
+            self.yield_turn().await;
         }
         Ok(())
     }
 
     /// Waits, without holding a thread, until `signal` has changed since its count was `seen`.
-    /// Returns whether that was within `patience`.
+    /// Returns `false` if `patience` ran out first.
     pub(super) async fn wait(
         &self,
         signal: &Signal,
@@ -219,7 +219,7 @@ impl TaskContext {
         .await
     }
 
-    /// Starts `work` that blocks, on a thread of its own. Where there are none, it is done at once.
+    /// Runs blocking `work` on a new thread called `name`. An inline pool runs it at once instead.
     pub fn detach(&self, name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
         if self.0.has_threads {
             return std::thread::Builder::new().name(name.into()).spawn(work).map(drop);
@@ -228,7 +228,7 @@ impl TaskContext {
         Ok(())
     }
 
-    /// Has a new task queued in this one's place, ahead of all that were queued later.
+    /// Queues `task` at this task's position when this turn ends, ahead of all tasks queued later.
     pub fn queue_successor(&self, task: NewTask) {
         self.task_state().successors.push(task);
     }
@@ -238,7 +238,7 @@ impl TaskContext {
         TaskContext::new(self.0.signal.clone(), self.0.has_threads, self.0.client)
     }
 
-    /// Says how many questions the task answers, if it is a batch.
+    /// Records that the task is a batch that answers `count` questions.
     pub fn set_questions(&self, count: usize) {
         self.task_state().questions = count;
     }
@@ -256,14 +256,14 @@ impl TaskContext {
 
     /// [`TaskContext::share`], for `work` that is known to take more than one turn.
     pub async fn share_at_once(&self, work: Arc<dyn ParallelWork>) -> Result<(), Reason> {
-        self.task_state().offer = Some(work.clone());
-        self.task_state().offer_is_new = true;
+        self.task_state().parallel_work = Some(work.clone());
+        self.task_state().has_new_work = true;
         let _withdraw = OnDrop(|| {
             // Dropping the work can wake this very task, so the task state is unlocked first.
-            let work = self.task_state().offer.take();
+            let work = self.task_state().parallel_work.take();
             drop(work);
         });
-        self.give_way().await;
+        self.yield_turn().await;
         loop {
             self.pause().await?;
             if work.work(!self.has_idle_threads()) {
@@ -272,8 +272,8 @@ impl TaskContext {
         }
     }
 
-    /// Returns to the pool once, and asks for another turn.
-    fn give_way(&self) -> impl Future<Output = ()> {
+    /// Yields to the pool once, and asks for another turn.
+    fn yield_turn(&self) -> impl Future<Output = ()> {
         let mut given = false;
         poll_fn(move |_| {
             if std::mem::replace(&mut given, true) {

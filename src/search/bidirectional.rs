@@ -1,7 +1,8 @@
 //! Breadth-first search from both ends, for the multi-tile metric on up to 12 cells.
 //!
-//! Each end keeps a hash set for each distance. A move changes a distance by at most 1, so a board
-//! is new if it is in neither of the last two. The goal's sets serve every board that is asked about.
+//! Each end keeps a hash set, or *layer*, for each distance. A move changes a distance by at most
+//! 1, so a board is new if it is in neither of the last two layers. The goal's layers are kept when
+//! the start moves on.
 
 use std::sync::Arc;
 
@@ -12,9 +13,9 @@ use crate::{
     runtime::{Arena, Budget, Lease, Purpose, Reason, Running, TaskContext},
 };
 
-/// The slots that are gone through between pauses.
+/// The number of hash slots that are scanned between pauses.
 const NODES_PER_TURN: usize = 1 << 12;
-/// A mapping takes whole pages.
+/// The page size. Each layer is a mapping, and is charged in whole pages.
 const PAGE: usize = 4 << 10;
 const START: usize = 0;
 const GOAL: usize = 1;
@@ -23,22 +24,23 @@ pub(crate) struct BidirectionalBfs<'a> {
     context: &'a TaskContext,
     budget: &'a Arc<Budget>,
     boards: [Board; 2],
-    /// For each of those, the boards at each distance from it.
-    layers: [Vec<Layer>; 2],
+    /// For the start and for the goal, the set of boards at each distance from it.
+    layers: [Vec<BfsLayer>; 2],
     lease: Lease,
-    /// It tells those who wait for memory that this will come back.
+    /// Counts the search as running work, so that tasks waiting for memory do not give up.
     running: Option<Running>,
     counts: Counts,
 }
 
-struct Layer {
-    /// Each is 0, or a packed board above two bits: whether it has yet to slide its row, and its column.
+struct BfsLayer {
+    /// The hash slots: 0 if empty, or else a packed board above two flags. Bit 0 says that slides
+    /// along its row are still to be tried, and bit 1 slides along its column.
     slots: Arena<u64>,
-    /// How many moves those bits allow in all.
+    /// How many moves the flags in `slots` allow in all, which bounds the size of the next layer.
     onward: usize,
 }
 
-impl Layer {
+impl BfsLayer {
     /// The slot that holds `board`, or else the empty one where it would go.
     fn find(&self, board: Board) -> usize {
         let (slots, hash) = (&*self.slots, board.packed().wrapping_mul(0x9e37_79b9_7f4a_7c15));
@@ -70,7 +72,7 @@ fn neighbours(board: Board) -> impl Iterator<Item = (Slide, Board)> {
 }
 
 impl<'a> BidirectionalBfs<'a> {
-    /// The most cells. A random board of 12 takes some megabytes, and one of 14 would take gigabytes.
+    /// The largest board, in cells. A random one of 12 takes megabytes, and one of 14 gigabytes.
     pub const MAX_CELLS: usize = 12;
 
     pub fn new(
@@ -83,8 +85,8 @@ impl<'a> BidirectionalBfs<'a> {
         BidirectionalBfs { context, budget, boards, layers, lease, running, counts }
     }
 
-    /// Adds a layer to one end. Where memory is short it gives up all that it has and waits for
-    /// enough to get this far again, so that two searches never wait for each other.
+    /// Adds a layer to `end`. If memory is short, the search instead frees all its layers and waits
+    /// for enough to get this far again, so that two searches never wait for each other.
     async fn grow(&mut self, end: usize) -> Result<(), Reason> {
         let slots = self.layers[end].last().map_or(1, |last| last.onward) * 3 / 2 + 1;
         let all = self.layers.iter().flatten().map(|layer| layer.slots.len()).chain([slots]);
@@ -97,7 +99,7 @@ impl<'a> BidirectionalBfs<'a> {
         }
         self.running.get_or_insert_with(|| self.budget.running());
         let slots = Arena::new(slots).map_err(|_| Reason::Memory)?;
-        let (mut next, layers) = (Layer { slots, onward: 0 }, &mut self.layers[end]);
+        let (mut next, layers) = (BfsLayer { slots, onward: 0 }, &mut self.layers[end]);
         let (shape, recent) = (self.boards[end].shape(), &layers[layers.len().saturating_sub(2)..]);
         if recent.is_empty() {
             next.insert(self.boards[end], 3);
@@ -119,7 +121,7 @@ impl<'a> BidirectionalBfs<'a> {
         Ok(())
     }
 
-    /// The moves that take a board at some `distance` from one end to that end.
+    /// The moves that take `board`, which is `distance` moves from `end`, to that end.
     fn way_back(&self, end: usize, mut board: Board, distance: usize) -> Vec<Move> {
         let mut moves = Vec::new();
         for layer in self.layers[end][..distance].iter().rev() {

@@ -1,8 +1,8 @@
-//! The stretches of someone's moves that a few others could replace.
+//! Finding detours: stretches of a move sequence that fewer moves could replace.
 //!
-//! From each board on the way, the table-free IDA* follows the next moves, and keeps a shortest way
-//! back for as long as that is short enough to learn from. A return to an earlier board counts at any
-//! length. Of all those stretches, the ones are chosen that do not overlap and save the most.
+//! From each board on the way, the linear-conflict IDA* follows the next moves, and keeps a
+//! shortest way back for as long as that is short enough to learn from. A return to an earlier
+//! board counts at any length. The disjoint stretches that save the most are then chosen.
 
 use std::{cmp::Reverse, collections::HashMap, ops::RangeInclusive};
 
@@ -12,38 +12,38 @@ use crate::{
     runtime::{Reason, TaskContext},
 };
 
-/// The most tiles that a replacement slides, and the most moves that it replaces.
+/// The most single moves in a replacement. [`LONGEST_DETOUR`] is the most moves that it replaces.
 const LONGEST_BETTER: usize = 16;
 const LONGEST_DETOUR: usize = 100;
-/// The nodes that all the searches share: a few tenths of a second, and seldom reached.
+/// The node budget of all the searches together: a few tenths of a second, and seldom reached.
 const NODES: u64 = 1 << 24;
 
-/// Some moves in a row that lead where fewer would. They are numbered from 1, in the metric's count.
+/// Consecutive moves that lead to a board which fewer moves would reach.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Detour {
-    /// Which moves they are.
+    /// The numbers of the detour's moves, counted from 1 in the metric's moves.
     pub moves: RangeInclusive<usize>,
-    /// The board before them.
+    /// The board before the detour.
     pub board: Grid,
-    /// What could take their place. That is nothing if they are a loop, and end on that same board.
+    /// Fewer moves that could replace the detour. Empty if the detour ends where it began.
     pub better: Vec<Move>,
-    /// How many moves that saves.
+    /// How many moves are saved by playing `better` instead of the detour.
     pub saved: usize,
-    /// The longest loop within them, if they are not one themselves.
+    /// The move numbers of the longest loop within the detour, unless the detour is itself a loop.
     pub inner_loop: Option<RangeInclusive<usize>>,
 }
 
 /// The best choice of detours among the moves up to some board.
 #[derive(Clone, Default)]
-struct Choice {
-    /// The moves that they save, and then as few as can be that they replace.
-    worth: (usize, Reverse<usize>),
-    /// If one ends here, the board where it starts, and its replacement.
+struct DetourChoice {
+    /// The choice's score: the moves saved, with ties going to the fewest moves replaced.
+    score: (usize, Reverse<usize>),
+    /// If a chosen detour ends at this board, the index of its first board, and its replacement.
     last: Option<(usize, Vec<Move>)>,
 }
 
-/// The detours in some legal `moves`, in order.
+/// The detours in `moves`, in order. The moves must be legal from `start`.
 pub(crate) async fn detours(
     start: &Grid,
     moves: &[Move],
@@ -60,22 +60,22 @@ pub(crate) async fn detours(
     let mut seen = HashMap::new();
     let earlier: Vec<_> = boards.iter().enumerate().map(|(at, it)| seen.insert(it, at)).collect();
 
-    let mut choices = vec![Choice::default(); boards.len()];
-    let offer = |choices: &mut [Choice], from: usize, to: usize, better: &[Move]| {
-        let (saved, Reverse(replaced)) = choices[from].worth;
+    let mut choices = vec![DetourChoice::default(); boards.len()];
+    let consider = |choices: &mut [DetourChoice], from: usize, to: usize, better: &[Move]| {
+        let (saved, Reverse(replaced)) = choices[from].score;
         let more = (to - from).saturating_sub(metric.length(better));
-        let worth = (saved + more, Reverse(replaced + to - from));
-        if more > 0 && worth > choices[to].worth {
-            choices[to] = Choice { worth, last: Some((from, better.to_vec())) };
+        let score = (saved + more, Reverse(replaced + to - from));
+        if more > 0 && score > choices[to].score {
+            choices[to] = DetourChoice { score, last: Some((from, better.to_vec())) };
         }
     };
     for (at, board) in boards.iter().enumerate() {
-        if at > 0 && choices[at - 1].worth >= choices[at].worth {
-            choices[at] = Choice { worth: choices[at - 1].worth, last: None };
+        if at > 0 && choices[at - 1].score >= choices[at].score {
+            choices[at] = DetourChoice { score: choices[at - 1].score, last: None };
         }
-        earlier[at].into_iter().for_each(|from| offer(&mut choices, from, at, &[]));
+        earlier[at].into_iter().for_each(|from| consider(&mut choices, from, at, &[]));
         let onward = &slides[at..slides.len().min(at + LONGEST_DETOUR)];
-        let found = |count, better: &[Move]| offer(&mut choices, at, at + count, better);
+        let found = |count, better: &[Move]| consider(&mut choices, at, at + count, better);
         match shortcuts(board, onward, NODES / boards.len() as u64, context, found).await {
             Ok(()) | Err(Reason::Effort) => {}
             Err(reason) => return Err(reason),
@@ -103,7 +103,8 @@ pub(crate) async fn detours(
     Ok(detours)
 }
 
-/// Gives `found` each number of `slides`, with the fewest single moves that do what those do.
+/// Calls `found` with the length of each prefix of `slides`, and the fewest single moves that have
+/// the same effect on `board`. Stops when those would exceed [`LONGEST_BETTER`].
 async fn shortcuts(
     board: &Grid,
     slides: &[Slide],
@@ -111,14 +112,15 @@ async fn shortcuts(
     context: &TaskContext,
     mut found: impl FnMut(usize, &[Move]),
 ) -> Result<(), Reason> {
-    let mut proof = LinearConflictIda::new(&Puzzle::between(board.clone(), board.clone()), context);
-    proof.allowance = allowance;
+    let mut search =
+        LinearConflictIda::new(&Puzzle::between(board.clone(), board.clone()), context);
+    search.allowance = allowance;
     let mut shortest: Vec<Move> = Vec::new();
     for (count, slide) in (1..).zip(slides) {
         for step in slide.moves() {
-            proof.play(step);
+            search.play(step);
             let back = match shortest.len().checked_sub(1) {
-                Some(nearer) => proof.solution_of(MoveSet::ALL, nearer).await?,
+                Some(nearer) => search.solution_of(MoveSet::ALL, nearer).await?,
                 None => None,
             };
             match back {

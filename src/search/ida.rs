@@ -18,7 +18,7 @@ use crate::{
 
 /// The highest bound. No board of 16 cells reaches it unless a table is damaged: 8x2 needs 140.
 pub(super) const LONGEST: usize = 200;
-/// A search makes one forecast, when it has generated this many nodes.
+/// A search forecasts its cost once, after the iteration in which it passes this many nodes.
 const FORECAST_NODES: u64 = 1 << 27;
 
 /// Reads the first optimal solution off a heuristic, in a state for which the heuristic is exact.
@@ -47,7 +47,7 @@ pub(crate) struct Ida<'a, H: Incremental, B = CpuBackend<<H as Incremental>::Sta
     context: &'a TaskContext,
     /// The puzzle whose goal is sought. The search may have moved on from its board.
     puzzle: &'a Puzzle,
-    /// The present board, and what the heuristic keeps for it.
+    /// The board that the search is at. `state` is the heuristic's state for it.
     board: Grid,
     state: H::State,
     /// The cell that the blank must end in, unless a partial goal leaves that open.
@@ -90,7 +90,7 @@ impl<'a, H: Incremental, B: Backend<H::State>> Ida<'a, H, B> {
         most: usize,
     ) -> Result<(u64, Vec<Vec<Move>>), Reason> {
         let (mut count, mut solutions) = (None, Vec::new());
-        // Beginnings that have yet to be completed, the alphabetically first on top.
+        // Solution prefixes that have yet to be completed, the alphabetically first on top.
         let mut beginnings = vec![Vec::new()];
         while let Some(moves) =
             beginnings.pop().filter(|_| count.is_none() || solutions.len() < most)
@@ -111,7 +111,8 @@ impl<'a, H: Incremental, B: Backend<H::State>> Ida<'a, H, B> {
         Ok((count.unwrap_or_default(), solutions))
     }
 
-    /// Runs one iteration from the board after `moves`. With `list` it counts every solution.
+    /// Runs one iteration from the board after `moves`, starting only with the moves in `first`.
+    /// With `list`, it counts every solution and keeps that many.
     async fn iterate(
         &mut self,
         moves: &[Move],
@@ -126,27 +127,27 @@ impl<'a, H: Incremental, B: Backend<H::State>> Ida<'a, H, B> {
             space.heuristic.advance(&mut state, step);
             blank = shape.neighbour(blank, step).expect("the moves are legal");
         }
-        // The full automaton prunes paths as long as the ones that it keeps, so it cannot count them.
+        // The full automaton prunes paths as short as those it keeps, so it would miss solutions.
         let automaton = match &space.automaton {
             Some(automaton) if list.is_none() => automaton,
             _ => space.plain_automaton.get_or_init(|| Arc::new(Automaton::new(shape, 2))),
         };
-        let handle = automaton.start(shape, blank).restricted(first);
-        if handle.moves().iter().next().is_none() {
+        let automaton_state = automaton.start(shape, blank).restricted(first);
+        if automaton_state.moves().iter().next().is_none() {
             return Ok(IterationResult::default());
         }
-        let root = Node { state, prefix: PathPrefix::default(), handle, left: bound };
+        let root = Node { state, prefix: PathPrefix::default(), automaton_state, left: bound };
         let (automaton, spent) = (Some(automaton.clone()), self.work.counts.generated);
         let iteration = Iteration { bound, automaton, list, mode: self.mode, spent };
         let result = space.backend.run(&[root], iteration, self.context).await;
         result.added_to(&mut self.work, self.context)
     }
 
-    /// Passes on a solution once it has been played on the board itself.
+    /// Returns `moves`, after checking that they take the present board to the goal.
     ///
     /// # Panics
     ///
-    /// If it does not reach the goal, as only a damaged table or a fault in the search allows.
+    /// If the moves miss the goal, which only a damaged table or a bug in the search can cause.
     fn replayed(&self, moves: Vec<Move>) -> Vec<Move> {
         let end = self.board.replay(&moves);
         assert!(end.is_ok_and(|end| self.puzzle.is_goal(&end)), "a solution missed the goal");
@@ -159,7 +160,7 @@ impl<H: Incremental, B: Backend<H::State>> Search for Ida<'_, H, B> {
         self.space.heuristic.estimate(&self.state).into()
     }
 
-    /// Every move takes the blank to the other colour of a chessboard.
+    /// Known if the blank has a home, since each move takes it to the other colour of a chessboard.
     fn parity(&self) -> Option<usize> {
         self.blank_home.map(|home| self.board.shape().distance(self.board.blank(), home) % 2)
     }
@@ -187,7 +188,7 @@ impl<H: Incremental, B: Backend<H::State>> Search for Ida<'_, H, B> {
         let result = self.iterate(&[], first, length as u8, None).await?;
         let Some(prefix) = result.prefixes.first() else { return Ok(None) };
         let mut moves = prefix.moves(length as u8);
-        // A prefix holds only 32 moves. The rest is a far smaller search, and is not counted.
+        // A prefix holds only 32 moves. A far smaller search finds the rest, and is not counted.
         let counts = self.work.counts;
         while moves.len() < length {
             let left = (length - moves.len()) as u8;
@@ -198,7 +199,8 @@ impl<H: Incremental, B: Backend<H::State>> Search for Ida<'_, H, B> {
         Ok(Some(self.replayed(moves)))
     }
 
-    /// The solution in hand is often far too long, so only a third of the way to it is counted.
+    /// Extrapolates the last two iterations' growth. The best solution so far is often far too
+    /// long, so only a third of the lengths from `from` to `last` are counted.
     fn forecast(&self, from: usize, last: usize) -> Option<Forecast> {
         let ([earlier, previous], nodes) = (self.generated_before, self.work.counts.generated);
         let lengths_in_two_iterations = if self.parity().is_some() { 4.0 } else { 2.0 };

@@ -1,7 +1,7 @@
 //! IDA* with linear conflict on a board of any size, within an allowance of nodes.
 //!
-//! It plays its moves on one board and takes them back, so a node costs little more on 64x64 than
-//! on 4x4. That is enough to prove a shallow board, and gives any other a lower bound.
+//! The search makes and undoes its moves on one board, so a node costs little more on 64x64 than on
+//! 4x4. That is enough to solve a shallow board optimally, and gives any other a lower bound.
 
 use crate::{
     backend::Work,
@@ -11,46 +11,46 @@ use crate::{
     search::{Counts, Search},
 };
 
-/// The nodes between pauses.
+/// The number of nodes generated between pauses.
 const NODES_PER_TURN: u64 = 1 << 13;
-/// A row and a column.
-type Place = [u8; 2];
-/// It is in no line.
-const NO_HOME: Place = [u8::MAX; 2];
+/// A cell's row and column.
+type RowColumn = [u8; 2];
+/// The home given to the blank, which matches no row or column and so is in no conflict.
+const NO_HOME: RowColumn = [u8::MAX; 2];
 
 pub(crate) struct LinearConflictIda<'a> {
     context: &'a TaskContext,
     shape: Shape,
-    /// Each cell's place, and the moves from it.
-    sites: Vec<(Place, MoveSet)>,
-    /// The home of each cell's tile.
-    homes: Vec<Place>,
+    /// Each cell's row and column, and the moves that the blank can make from it.
+    sites: Vec<(RowColumn, MoveSet)>,
+    /// For each cell, the goal row and column of the tile that is in it.
+    homes: Vec<RowColumn>,
     blank: usize,
     /// How many tiles must leave each row, and each column.
     conflicts: [Vec<u8>; 2],
     estimate: usize,
-    /// How many more nodes it may generate.
+    /// How many more nodes the search may generate.
     pub allowance: u64,
     counts: Counts,
 }
 
 /// What it takes to undo a move.
-struct Played {
+struct UndoRecord {
     step: Move,
     estimate: usize,
-    /// The kind and number of a line, and its leavers.
+    /// The affected line: 0 for a row or 1 for a column, its index, and its old conflict count.
     line: (usize, usize, u8),
 }
 
 impl<'a> LinearConflictIda<'a> {
-    /// The puzzle must be solvable.
+    /// A search of `puzzle`, which must be solvable. Its `allowance` starts at 0.
     pub fn new(puzzle: &Puzzle, context: &'a TaskContext) -> LinearConflictIda<'a> {
         let (board, shape) = (puzzle.board(), puzzle.shape());
         let goal_cells = puzzle.completed_goal().homes();
         let place = |cell| <[usize; 2]>::from(shape.place(cell)).map(|at| at as u8);
         let home = |tile| if tile == 0 { NO_HOME } else { place(goal_cells[tile]) };
         let tiles = board.tiles().enumerate().filter(|&(_, tile)| tile != 0);
-        let mut proof = LinearConflictIda {
+        let mut search = LinearConflictIda {
             context,
             shape,
             sites: (0..shape.cells()).map(|cell| (place(cell), shape.moves(cell))).collect(),
@@ -61,17 +61,18 @@ impl<'a> LinearConflictIda<'a> {
             allowance: 0,
             counts: Counts::default(),
         };
-        proof.conflicts = [(0, shape.height()), (1, shape.width())]
-            .map(|(kind, lines)| (0..lines).map(|line| proof.conflicts_of(kind, line)).collect());
-        proof.estimate +=
-            proof.conflicts.iter().flatten().map(|&it| 2 * usize::from(it)).sum::<usize>();
-        proof
+        search.conflicts = [(0, shape.height()), (1, shape.width())]
+            .map(|(kind, lines)| (0..lines).map(|line| search.conflicts_of(kind, line)).collect());
+        search.estimate +=
+            search.conflicts.iter().flatten().map(|&it| 2 * usize::from(it)).sum::<usize>();
+        search
     }
 
-    /// Goes on for up to `node_budget` nodes. If the search ends, returns whether that was at the goal.
+    /// Continues the depth-first search along `path` for up to `node_budget` nodes. Returns whether
+    /// it found the goal, or `None` if the budget ran out first.
     fn descend(
         &mut self,
-        path: &mut Vec<(Played, MoveSet)>,
+        path: &mut Vec<(UndoRecord, MoveSet)>,
         untried: &mut MoveSet,
         length: usize,
         mut node_budget: u64,
@@ -99,14 +100,14 @@ impl<'a> LinearConflictIda<'a> {
     }
 
     #[inline]
-    fn make_move(&mut self, step: Move) -> Played {
+    fn make_move(&mut self, step: Move) -> UndoRecord {
         let (to, from) = (self.blank, self.blank.wrapping_add_signed(self.shape.step(step)));
         // A vertical move changes a tile's row, and only the conflicts of its own row can change.
         let kind = usize::from(!step.is_vertical());
         let line = self.homes[from][kind];
         let [before, after] = [from, to].map(|cell| self.sites[cell].0[kind].abs_diff(line));
         let (line, conflicts) = (line.into(), self.conflicts[kind][usize::from(line)]);
-        let played = Played { step, estimate: self.estimate, line: (kind, line, conflicts) };
+        let played = UndoRecord { step, estimate: self.estimate, line: (kind, line, conflicts) };
         self.homes.swap(from, to);
         (self.blank, self.estimate) =
             (from, self.estimate + usize::from(after) - usize::from(before));
@@ -119,7 +120,7 @@ impl<'a> LinearConflictIda<'a> {
     }
 
     #[inline]
-    fn undo(&mut self, Played { step, estimate, line: (kind, line, conflicts) }: Played) {
+    fn undo(&mut self, UndoRecord { step, estimate, line: (kind, line, conflicts) }: UndoRecord) {
         let back = self.blank.wrapping_add_signed(-self.shape.step(step));
         self.homes.swap(self.blank, back);
         (self.blank, self.estimate, self.conflicts[kind][line]) = (back, estimate, conflicts);

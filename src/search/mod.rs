@@ -1,7 +1,7 @@
 //! The searches: IDA* on each kind of heuristic, A*, bidirectional breadth-first search and beams.
 //!
-//! Each runs in short turns, and knows nothing of questions or of where its tables come from. Those
-//! that prove lengths are each a [`Search`].
+//! Each search runs in short turns, and knows nothing of questions or of where its tables come
+//! from. The searches that prove lengths implement [`Search`].
 
 mod astar;
 pub(crate) mod beam;
@@ -28,23 +28,23 @@ use crate::{
     runtime::Reason,
 };
 
-/// An exact search. It stands on one board, and can tell whether that has a solution of some length.
+/// An exact search, which tells whether its present board has a solution of a given length.
 pub(crate) trait Search {
     /// The heuristic's value for the present board. No solution is shorter.
     fn estimate(&self) -> usize;
 
-    /// The length of every solution of the present board modulo 2, if they all agree in that.
+    /// The length of the present board's solutions modulo 2, if it is the same for all of them.
     fn parity(&self) -> Option<usize> {
         None
     }
 
-    /// Goes on to the board after a legal move.
+    /// Applies `step`, which must be legal, to the present board.
     fn play(&mut self, step: Move);
 
     /// A solution of `length` moves, for a board that has no shorter one.
     ///
-    /// In the single-tile metric it is the alphabetically first. Only the moves in `first` may start
-    /// it, and no solution may start with an earlier move outside them.
+    /// In the single-tile metric the solution is the alphabetically first. Only the moves in
+    /// `first` may start it, and no solution may start with an earlier move outside `first`.
     async fn solution_of(
         &mut self,
         first: MoveSet,
@@ -54,7 +54,7 @@ pub(crate) trait Search {
     /// Tells the search the length of the shortest solution in hand, which is where it will stop.
     fn set_known_length(&mut self, _: usize) {}
 
-    /// What it would take to rule out every length from `_from` up to `_last`, if that can be told.
+    /// The cost of ruling out every length from `_from` up to `_last`, if it can be estimated.
     fn forecast(&self, _from: usize, _last: usize) -> Option<Forecast> {
         None
     }

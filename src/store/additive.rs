@@ -1,4 +1,4 @@
-//! A partition's tables for one kind of goal, and making them of what is loaded already.
+//! A partition's set of tables for one goal, and loading it with reuse of the tables in memory.
 
 use std::sync::{Arc, Weak};
 
@@ -16,9 +16,9 @@ use crate::{
     runtime::Lease,
 };
 
-/// What an automaton takes, with the copy that is made of a stored one, and every goal's splits.
+/// The memory for an automaton, for the copy made of a stored one, and for every goal's splits.
 pub(super) const SHARED_BYTES: usize = 768 << 10;
-/// A table that is built in memory gets a thread for each so many bytes.
+/// A table that is built in memory gets one thread per this many bytes.
 const BYTES_FOR_A_THREAD: usize = 512 << 10;
 
 /// Names a partition's tables, for goals with the blank in one cell.
@@ -30,7 +30,7 @@ pub(crate) struct AdditiveKind {
 
 /// The tables of one partition, for goals with the blank in one cell.
 pub(crate) struct AdditiveSet {
-    /// For a shape of up to 16 cells.
+    /// The partition applied by rows and by columns. It is `None` for shapes above 16 cells.
     pub splits: Option<Arc<Splits>>,
     tables: Vec<Arc<PatternTable>>,
     common: Arc<CommonParts>,
@@ -45,7 +45,7 @@ struct PatternTable {
 /// What all the sets of a partition share.
 struct CommonParts {
     automaton: Arc<Automaton>,
-    /// For the shape, and for its transpose if that has tables of its own.
+    /// The cohorts of the shape, and then of its transpose if that has tables of its own.
     cohorts: Vec<Arc<Cohorts>>,
     _lease: Lease,
 }
@@ -57,7 +57,7 @@ pub(crate) struct SharedParts {
     common: Weak<CommonParts>,
 }
 
-/// What a set is to be made of. It keeps loaded the parts that it will reuse.
+/// The parts of a set that are loaded and those that are lacking. It keeps the former loaded.
 struct AdditivePlan {
     partition: Partition,
     blank: usize,
@@ -110,7 +110,7 @@ impl TableKind for AdditiveKind {
 
 impl TableSet for AdditiveSet {
     fn is_intact(&self, suspect: bool) -> bool {
-        // Every file is looked at, so that none that has changed is reused.
+        // Check every file, with no early exit, so that each changed one is marked and not reused.
         self.tables.iter().filter(|loaded| !loaded.is_intact(suspect)).count() == 0
     }
 
@@ -142,7 +142,7 @@ impl SharedParts {
 }
 
 impl AdditivePlan {
-    /// The most memory that carrying it out takes.
+    /// The peak memory that [`AdditivePlan::load`] takes.
     fn bytes(&self) -> usize {
         let common = if self.common.is_some() { 0 } else { self.common_bytes() };
         if self.partition.files.is_some() {
@@ -161,7 +161,7 @@ impl AdditivePlan {
         common + most
     }
 
-    /// Opens or builds what is lacking, in the memory of `lease`.
+    /// Opens or builds the lacking parts of the set, charging their memory to `lease`.
     fn load(mut self, store: &Store, lease: &mut Lease) -> Result<AdditiveSet, StoreError> {
         let common = match self.common.take() {
             Some(common) => common,

@@ -2,7 +2,7 @@
 //! are idle and the room is needed.
 //!
 //! A task that finds its set missing waits for the memory itself, under its own timeout. Then it
-//! hands the memory to a thread that opens or builds the tables, and waits for that off the clock.
+//! hands the memory to a thread that opens or builds the tables, and waits with its timeout paused.
 
 use std::{
     any::Any,
@@ -26,7 +26,7 @@ use crate::runtime::{
     Budget, Lease, Purpose, Reason, Refusal, TaskClaim, TaskContext, TooLarge, sync::Mutex,
 };
 
-/// A failure is repeated for this long, so that a long input does not retry it for every board.
+/// A failed load's error is cached this long, so that a long input does not retry for every board.
 const FAILURE_LASTS: Duration = Duration::from_secs(10);
 /// Building a table takes about this many times as long as mapping and checking a file of its size.
 const BUILD_COST: f64 = 100.0;
@@ -49,7 +49,7 @@ pub(crate) struct TableCache {
 #[derive(Default)]
 struct CacheState {
     families: BTreeMap<Family, FamilyState>,
-    /// The number of uses so far, by which to tell which set has been idle longest.
+    /// A logical clock that ticks after each use of a set, to tell which has been idle longest.
     clock: u64,
 }
 
@@ -61,8 +61,8 @@ struct FamilyState {
     /// Whether a set is being loaded. A family loads one at a time, since its sets share tables.
     is_loading: bool,
     loads_started: u64,
-    /// Whether light tables have taken the place of these stored ones, because the memory could
-    /// never hold the build of their files, or the system refused to map them.
+    /// Whether light tables have replaced this stored family, because building its files could
+    /// never fit in memory, or the system refused to map them.
     is_given_up: bool,
 }
 
@@ -82,7 +82,7 @@ enum LoadState {
     Absent,
     /// These files must be built before the set can be opened.
     Faulty(Vec<(TableFile, Fault)>),
-    /// The files have just been built. If they are faulty still, building again will not help.
+    /// The set's files have just been built. If they are still faulty, another build will not help.
     Repaired,
     Failed(LoadError, Instant),
     Ready(Arc<dyn TableSet>),
@@ -94,7 +94,7 @@ pub(crate) struct InUse<T> {
     pin: Pinned,
 }
 
-/// Keeps one entry's set from being unloaded.
+/// A guard that keeps one cache entry's set from being unloaded.
 struct Pinned {
     cache: Arc<TableCache>,
     key: TableKey,
@@ -105,13 +105,13 @@ struct Pinned {
 /// What a task that wants a set does next.
 enum NextStep {
     Done(Result<Arc<dyn TableSet>, LoadError>),
-    /// The family has been given up, so choose another.
+    /// The set's family has been replaced by light tables, so choose a set again.
     ChooseAgain,
-    /// Wait for the load of some set of the family, after starting this one.
+    /// Start the given load, if there is one, and wait for the family's current load to end.
     Wait(Option<(Load, Lease)>),
 }
 
-/// Work that takes too long for a task, and gets a thread of its own.
+/// Opening or building tables, which blocks for too long for a task and gets its own thread.
 enum Load {
     Open { plan: LoadPlan, is_repaired: bool },
     Repair(Vec<(TableFile, Fault)>),
@@ -234,7 +234,8 @@ impl TableCache {
         let mut state = self.state.lock();
         let family = state.family(key);
         if family.loads_started != loads_before {
-            // Another task got there first. Dropping the lease is a change, so this one looks again.
+            // Another task started a load first. Dropping the lease signals a change, so this task
+            // will not wait before it checks again.
             return Ok(NextStep::Wait(None));
         }
         family.is_loading = true;
@@ -274,7 +275,7 @@ impl TableCache {
                 self.give_up(key, &error);
                 return Ok(LoadState::Absent);
             }
-            // Every file is looked at now, so that one repair is enough.
+            // Check every file now, so that one repair is enough.
             Err(StoreError::Faulty { .. }) if !is_repaired => store.faults(&plan.files)?,
             Err(error) => return Err(error.into()),
         };
@@ -289,7 +290,7 @@ impl TableCache {
         Ok(LoadState::Faulty(faulty))
     }
 
-    /// Leaves a family's searches to the light tables from now on.
+    /// Makes searches use the light tables from now on, in place of the family of `key`.
     fn give_up(&self, key: TableKey, why: &StoreError) {
         (self.store.observer)(Event::GivenUp(why));
         self.state.lock().family(key).is_given_up = true;
@@ -308,8 +309,8 @@ impl TableCache {
         self.store.budget.changed.notify();
     }
 
-    /// Unloads the set that has been idle longest for what it would cost to get back, and returns
-    /// whether there was one. With `only`, it must have been leased for that purpose.
+    /// Unloads the idle set with the highest ratio of idle time to reloading cost, and returns
+    /// whether there was one. With `only`, the set must have been leased for that purpose.
     fn unload_one(&self, only: Option<Purpose>) -> bool {
         let mut state = self.state.lock();
         let now = state.clock;
@@ -330,7 +331,7 @@ impl TableCache {
 
 impl CacheState {
     fn family(&mut self, TableKey { family, .. }: TableKey) -> &mut FamilyState {
-        // There is no end to partial goals, so each new one clears away those that hold nothing.
+        // Partial goals are unbounded in number, so each new one evicts the unused, empty ones.
         if family.selection.is_some() && !self.families.contains_key(&family) {
             self.families.retain(|other, it| {
                 other.selection.is_none() || it.is_loading || it.sets[0].users > 0 || it.has_set()

@@ -44,7 +44,7 @@ pub enum StoreError {
 }
 
 impl StoreError {
-    /// What might put it right.
+    /// What the user could do to fix the error, if anything.
     pub fn remedy(&self) -> Option<Remedy> {
         match self {
             StoreError::Faulty { .. } => Some(Remedy::Build),

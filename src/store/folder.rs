@@ -25,20 +25,20 @@ use crate::{
     runtime::{Budget, Lease, Purpose},
 };
 
-/// Entries that [`Store::verify`] samples from each table.
+/// How many entries [`Store::verify`] samples from each table.
 const SAMPLES: usize = 10_000;
 
 /// What is happening to the stored tables, for whoever wants to show it.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Event<'a> {
-    /// Another build holds the lock that this folder needs.
+    /// Another build holds the lock needed for the folder at this path, so this build is waiting.
     Waiting(&'a Path),
-    /// This file has this fault, and is about to be built.
+    /// The file at this path has this fault, and is about to be built.
     Building(&'a Path, Fault),
-    /// So many of so many entries are done. It comes from any thread, and often.
+    /// A build's progress: the entries done, and the total. It is sent often, from any thread.
     Progress(u64, u64),
-    /// The build of a file is over, for better or worse.
+    /// The build of a file has ended, whether or not it succeeded.
     Finished,
     /// The stored tables would fit, but cannot be built or mapped, so light ones are used.
     GivenUp(&'a StoreError),
@@ -54,7 +54,7 @@ pub struct Store {
 }
 
 impl Store {
-    /// `$TAQUIN_PDB_DIR`, else `./pdb` if it holds tables, else the user's cache folder.
+    /// The folder `$TAQUIN_PDB_DIR`, else `./pdb` if it holds tables, else the user's cache folder.
     pub fn default_folder() -> PathBuf {
         if let Some(folder) = env::var_os("TAQUIN_PDB_DIR").filter(|folder| !folder.is_empty()) {
             return folder.into();
@@ -73,7 +73,7 @@ impl Store {
         Store { folder, threads, budget, observer, cancelled: false.into() }
     }
 
-    /// The folder.
+    /// The folder that holds the table files.
     pub fn folder(&self) -> &Path {
         &self.folder
     }
@@ -83,7 +83,7 @@ impl Store {
         self.folder.join(file.name())
     }
 
-    /// Makes any build of a stored table, now or later, give up.
+    /// Cancels every build of a stored table, whether it is running now or starts later.
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
     }
@@ -94,8 +94,8 @@ impl Store {
         Ok(MappedTable::open(&self.path(file), file, self.threads)?.header)
     }
 
-    /// Checks `file` against its checksum and the manifest, and walks a sample of an additive
-    /// table's entries.
+    /// Checks `file` against its checksum and the manifest. For an additive table, also checks a
+    /// sample of its entries.
     pub fn verify(&self, file: TableFile) -> Result<(), StoreError> {
         let mut lease = self.lease_to_load(file)?;
         let pattern = match file.0 {
@@ -116,7 +116,8 @@ impl Store {
     /// Builds whichever of `files` are missing or faulty, and returns how many that was.
     pub fn build(&self, files: &[TableFile]) -> Result<usize, StoreError> {
         if partial_file::list(&self.folder).next().is_some() {
-            // Taking the lock clears them away. Good tables need no write access, so this may fail.
+            // Locking removes abandoned partial files. Good tables need no write access, so a
+            // failure is ignored.
             let _ = self.lock();
         }
         let mut faulty = Vec::new();
@@ -129,7 +130,8 @@ impl Store {
         self.repair(&faulty, lease.map_err(|_| self.no_memory_to_build(file, fault))?)
     }
 
-    /// Opens a table that is `made_of` the file's body. It takes its share of `lease` with it.
+    /// Opens `file`, and calls `made_of` on its body. The body's bytes are moved out of `lease`,
+    /// and stay charged for as long as the table lives.
     pub(super) fn open_table<T>(
         &self,
         file: TableFile,
@@ -141,8 +143,8 @@ impl Store {
         Ok((table.ok_or_else(|| self.faulty(file, Fault::Damaged))?, mapped))
     }
 
-    /// The automaton's bytes are used as indices. So they are copied out of reach of the file, and
-    /// it is the copy that is checked.
+    /// Loads the automaton in `file`. Its bytes are used as indices, so they are copied out of the
+    /// mapping, where they could change, and the copy is checked.
     pub(super) fn open_automaton(&self, file: TableFile) -> Result<Automaton, StoreError> {
         let mapped = self.open(file)?;
         let copy = mapped.body().to_vec();
@@ -151,7 +153,7 @@ impl Store {
             .ok_or_else(|| self.faulty(file, Fault::Damaged))
     }
 
-    /// Those of `files` that are faulty, each with its fault.
+    /// The faulty ones among `files`, with their faults. The caller leases the room to load each.
     pub(super) fn faults(
         &self,
         files: &[TableFile],
@@ -164,7 +166,7 @@ impl Store {
         files.iter().filter_map(fault).collect()
     }
 
-    /// Builds some files, one at a time in the memory of `_lease`, and returns how many it built.
+    /// Builds the `faulty` files one by one in the memory of `_lease`. Returns how many it built.
     pub(super) fn repair(
         &self,
         faulty: &[(TableFile, Fault)],
@@ -181,7 +183,7 @@ impl Store {
             if lock.is_none() {
                 lock = Some(self.lock().map_err(failed)?);
             }
-            // Whoever held the lock may have built it.
+            // The previous holder of the lock may have built this file.
             if !self.faults(&[file])?.is_empty() {
                 (self.observer)(Event::Building(&path, fault));
                 let result = self.build_one(file);
@@ -198,7 +200,7 @@ impl Store {
         StoreError::NoMemoryToBuild { path: self.path(file), fault, needed }
     }
 
-    /// Opens a file that is whole, and is the one that the manifest lists.
+    /// Maps `file`, and checks it against its checksum and the manifest.
     fn open(&self, file: TableFile) -> Result<MappedTable, StoreError> {
         let mapped = MappedTable::open(&self.path(file), file, self.threads)?;
         let is_listed = file.matches_manifest(&mapped.header);
@@ -239,7 +241,7 @@ impl Store {
     /// Makes the folder, and waits for its lock.
     fn lock(&self) -> io::Result<lock::Lock> {
         let mut maker = DirBuilder::new();
-        // The XDG specification asks this of the cache. A folder that a user names may be shared.
+        // The XDG specification asks for a private cache. A folder that a user names may be shared.
         #[cfg(unix)]
         if cache_folder().is_some_and(|cache| cache == self.folder) {
             std::os::unix::fs::DirBuilderExt::mode(&mut maker, 0o700);
@@ -263,12 +265,12 @@ impl Store {
     }
 }
 
-/// The one of some faulty files that takes the most memory to build.
+/// The file among `faulty` that takes the most memory to build.
 pub(super) fn largest(faulty: &[(TableFile, Fault)]) -> Option<(TableFile, Fault)> {
     faulty.iter().copied().max_by_key(|(file, _)| file.build_bytes())
 }
 
-/// The bytes that `view` finds in `owner`, which stay charged for as long as they are in memory.
+/// The bytes that `view` finds in `owner`, holding a part of `lease` for as long as they live.
 pub(super) fn charged<T: Send + 'static>(
     owner: T,
     view: fn(&T) -> &[u8],

@@ -16,7 +16,7 @@ use crate::{
     runtime::{Lease, Purpose},
 };
 
-/// A name for one set of tables, which says how to load them and what type they have.
+/// Identifies one set of tables, and determines its type and how to load it.
 pub(crate) trait TableKind: Copy + Send {
     type Tables: TableSet;
 
@@ -29,7 +29,7 @@ pub(crate) trait TableKind: Copy + Send {
 pub(crate) trait TableSet: Any + Send + Sync {
     /// Whether the set's files still hold what was checked: see [`MappedTable::is_intact`].
     fn is_intact(&self, suspect: bool) -> bool;
-    /// Offers the set's parts to other sets of its family.
+    /// Records the set's parts, so that other sets of its family can reuse them.
     fn share_parts(&self, _: &mut SharedParts) {}
 }
 
@@ -47,33 +47,33 @@ pub(super) struct Family {
     pub shape: Shape,
     pub name: &'static str,
     pub is_stored: bool,
-    /// Whether these are the usual tables of up to 16 cells. Only they may use the daemon's reserve,
-    /// so that a long search on others cannot keep the 4x4 tables out.
+    /// Whether the family is the usual tables of up to 16 cells. Only they may use the daemon's
+    /// reserve, so that a long search on others cannot keep the 4x4 tables out.
     pub is_usual: bool,
-    /// Which tables a partial goal has.
+    /// For the family of a partial goal, which tables were selected for it.
     pub selection: Option<Selection>,
 }
 
 type Loader = dyn FnOnce(&Store, &mut Lease) -> Result<Arc<dyn TableSet>, StoreError> + Send;
 
-/// What loading a set takes.
+/// How to load a set of tables, and the memory and files that this needs.
 pub(crate) struct LoadPlan {
     /// The most memory that `load` uses.
     pub(super) bytes: usize,
     /// The files that `load` opens.
     pub(super) files: Vec<TableFile>,
-    /// Opens or builds the set, which takes its share of the lease with it.
+    /// Opens or builds the set, and moves the memory that the set keeps out of the given lease.
     pub(super) load: Box<Loader>,
 }
 
-/// Some tables that are in memory.
+/// A description of a family of tables that is in memory.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LoadedTables {
     /// The shape that the tables are for.
     pub shape: Shape,
-    /// `7-8` or `light` on 4x4, `small` on other shapes of up to 16 cells, and the shape above that.
-    /// The multi-tile metric has `multi`, and partial goals have `partial`.
+    /// The tables' name: `7-8` or `light` on 4x4, `small` on other shapes of up to 16 cells, and
+    /// the shape above that. The multi-tile metric has `multi`, and partial goals have `partial`.
     pub name: &'static str,
     /// Whether the tables come from files.
     pub is_stored: bool,

@@ -65,7 +65,7 @@ fn sets_are_built_on_first_need_and_unloaded_only_when_idle() {
     }
     assert_eq!(loaded(), ["columns", "rows"]);
 
-    // With room for one, the set that is idle goes, and the one in use stays until it is idle.
+    // With room for one set, the idle set is unloaded, and the set in use stays until it is idle.
     let asking = ask(rows);
     let in_use = asking.0.recv().unwrap();
     let _rest =

@@ -1,6 +1,6 @@
 //! Iterations on shapes so small that their tables stay in the cache, and one takes microseconds.
 //!
-//! Batches would have no wait for memory to hide there, and threads nothing to share.
+//! On such shapes, batches would have no memory latency to hide, and threads nothing to share.
 
 use crate::{
     backend::{Counts, Iteration, IterationResult, Node, PathPrefix},
@@ -20,15 +20,15 @@ pub(super) fn run<H: Incremental>(
     result
 }
 
-/// The first solution that goes through `node`.
+/// The alphabetically first solution below `node`. Adds the nodes that it visits to `counts`.
 fn descend<H: Incremental>(
     heuristic: &H,
     node: &Node<H::State>,
     iteration: &Iteration,
     counts: &mut Counts,
 ) -> Option<PathPrefix> {
-    counts.expanded += u64::from(node.handle.moves().0 != 0);
-    node.handle.moves().iter().find_map(|step| {
+    counts.expanded += u64::from(node.automaton_state.moves().0 != 0);
+    node.automaton_state.moves().iter().find_map(|step| {
         counts.generated += 1;
         let mut state = node.state;
         let is_within = |stage| {
@@ -40,7 +40,7 @@ fn descend<H: Incremental>(
         if left == 0 {
             return heuristic.is_goal(&state).then_some(prefix);
         }
-        let handle = iteration.automaton().next(node.handle, step);
-        descend(heuristic, &Node { state, prefix, handle, left }, iteration, counts)
+        let automaton_state = iteration.automaton().next(node.automaton_state, step);
+        descend(heuristic, &Node { state, prefix, automaton_state, left }, iteration, counts)
     })
 }

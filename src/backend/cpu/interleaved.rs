@@ -21,7 +21,7 @@ use web_time::Instant;
 use super::{
     CpuBackend, TimeSlice,
     shared::NODES_PER_TURN,
-    simd::{ColumnStack, MOST_STACKS, NodeBuffer, SCRATCH, StackColumns, VectorKernel},
+    simd::{BUFFERS, ColumnStack, MOST_STACKS, NodeBuffer, StackColumns, VectorKernel},
 };
 use crate::{
     backend::{Iteration, IterationResult, Node},
@@ -29,8 +29,8 @@ use crate::{
     runtime::{Reason, TaskContext, sync::Mutex},
 };
 
-/// Passes an iteration from a search to the interleaver, and its result back. One of each is
-/// enough, since only one search is polled at a time.
+/// Passes an iteration from a search to the [`Interleaver`], and its result back. One slot each way
+/// is enough, since only one search is polled at a time.
 pub(super) struct Exchange<State> {
     wanted: Mutex<Option<(Node<State>, Iteration)>>,
     result: Mutex<Option<IterationResult>>,
@@ -55,7 +55,7 @@ struct Suspended<F> {
     iteration: Iteration,
     result: IterationResult,
     began: Instant,
-    /// The iteration's share of the kernel's time so far, by its nodes.
+    /// The iteration's share of the kernel's time so far, in proportion to its nodes.
     own_time: Duration,
 }
 
@@ -71,8 +71,8 @@ impl Interleaver {
         Some(Interleaver { tables, kernel, exchange })
     }
 
-    /// Runs each of `searches`, which may wait for nothing but their iterations. Their outputs come
-    /// in the order in which they end.
+    /// Runs each of `searches`, which may await nothing but their own iterations. Returns their
+    /// outputs in the order in which the searches end.
     pub async fn run<F: Future>(
         &self,
         searches: impl Iterator<Item = F>,
@@ -81,7 +81,7 @@ impl Interleaver {
         let (mut searches, mut outputs) = (searches.map(Box::pin), Vec::new());
         let mut buffer = NodeBuffer::take();
         let nodes = buffer.nodes();
-        // Polls a search, or else new ones, until one of them waits for an iteration on the stack.
+        // Polls the `resumed` search, and then new ones, until one has an iteration for `stack`.
         let mut next = |resumed: Option<_>, nodes: &mut StackColumns, stack: &mut ColumnStack| {
             let mut candidates = resumed.into_iter().chain(&mut searches);
             candidates.find_map(|search| {
@@ -115,7 +115,7 @@ impl Interleaver {
         Ok(outputs)
     }
 
-    /// Polls `search`. The root of its next iteration goes on `stack`, or else its output is the error.
+    /// Polls `search`, and puts its next root on `stack`. If it ends instead, `Err` is its output.
     fn resume<F: Future>(
         &self,
         mut search: Pin<Box<F>>,
@@ -150,7 +150,7 @@ impl Interleaver {
             })
             .unzip();
         let run = self.kernel;
-        SCRATCH.with_borrow_mut(|scratch| run(&self.tables, nodes, stacks, &mut slices, scratch));
+        BUFFERS.with_borrow_mut(|buffers| run(&self.tables, nodes, stacks, &mut slices, buffers));
         let generated = slices.iter().map(|slice| slice.counts.generated as u32).sum::<u32>();
         let time = began.elapsed();
         for (slice, (result, own_time)) in slices.iter().zip(totals) {
@@ -161,7 +161,7 @@ impl Interleaver {
 }
 
 impl<F> Suspended<F> {
-    /// Whether the iteration is over. One that outgrows its stack is stopped with
+    /// Whether the search's iteration is over. An iteration that outgrows `stack` is stopped with
     /// [`Reason::Effort`] and counts for nothing, so that it can be run again alone.
     fn has_ended(&mut self, nodes: &StackColumns, stack: &mut ColumnStack) -> bool {
         if let Some(cutoff) = self.result.cutoff(&self.iteration) {

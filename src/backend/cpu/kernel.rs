@@ -2,19 +2,19 @@
 
 use std::fmt;
 
-use super::simd::{VectorKernel, Vectorised};
+use super::simd::{VectorKernel, VectorTables};
 use crate::heuristic::PartitionPair;
 
-/// The inner loop of IDA* on the stored tables. All of them give the same answers.
+/// The inner loop of IDA* on the stored tables. All kernels give the same answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kernel {
-    /// One node at a time, on any processor. Other tables and heuristics always use it.
+    /// Scalar code, for any processor. Tables and heuristics with no vector kernel always use it.
     Portable,
-    /// Eight nodes a vector.
+    /// AVX2 on x86-64: eight nodes a vector.
     Avx2,
-    /// Sixteen nodes a vector.
+    /// AVX-512 on x86-64: sixteen nodes a vector.
     Avx512,
-    /// Eight nodes a pair of vectors, on Arm.
+    /// NEON on Arm: eight nodes in a pair of vectors.
     Neon,
 }
 
@@ -43,7 +43,7 @@ impl Kernel {
     }
 
     /// The kernel's code for tables of type `T`, if it is a vector kernel that this processor runs.
-    pub(super) fn detect<T: Vectorised>(self) -> Option<VectorKernel<T>> {
+    pub(super) fn detect<T: VectorTables>(self) -> Option<VectorKernel<T>> {
         match self {
             #[cfg(target_arch = "x86_64")]
             Kernel::Avx2 => super::simd::avx2::detect(),

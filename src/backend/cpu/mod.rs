@@ -1,4 +1,4 @@
-//! Iterations on the processor.
+//! The back end that runs iterations of IDA* on the CPU.
 //!
 //! A read from a table costs ten times more when the next one waits for it than when it was
 //! prefetched. So a *kernel* takes a batch of nodes off the top of one stack, whatever their depths,
@@ -33,7 +33,7 @@ use crate::{
     },
 };
 
-/// The memory for one search's nodes. What each thread is charged includes one such stack.
+/// The memory for one search's node stack. The fixed charge for each thread includes one stack.
 const STACK_BYTES: usize = 576 << 10;
 
 /// A solver's threads, and the kernel that they run.
@@ -41,22 +41,22 @@ pub(crate) struct Cpu {
     pub kernel: Kernel,
     pub threads: usize,
     budget: Arc<Budget>,
-    /// The threads' own stacks that are in use.
+    /// Counts how many of the prepaid stacks, one for each thread, are in use.
     stacks: Permits,
 }
 
-/// The memory for one search's nodes: a thread's own stack, or else a lease.
+/// The memory for one search's nodes: a permit for a thread's prepaid stack, or else a lease.
 pub(crate) type StackMemory<'a> = (Running, Result<Permit<'a>, Lease>);
 
 /// Runs a whole iteration from one root, in a single call.
 type DepthFirstFn<State> = dyn Fn(&Node<State>, &Iteration) -> IterationResult + Send + Sync;
 
-/// The processor, with its kernel for one heuristic.
+/// The CPU back end for one heuristic, which keeps a `State` for each node.
 pub(crate) struct CpuBackend<State> {
     cpu: Arc<Cpu>,
     kernel: KernelFn<State>,
     depth_first: Option<Box<DepthFirstFn<State>>>,
-    /// Where iterations go while their board is in an interleaved search.
+    /// If set, iterations are handed to an interleaved search instead of being run here.
     exchange: Option<Arc<Exchange<State>>>,
 }
 
@@ -126,7 +126,8 @@ impl<State: Copy + Send + 'static> Backend<State> for CpuBackend<State> {
         iteration: Iteration,
         context: &TaskContext,
     ) -> IterationResult {
-        // The textbook counts every child of a node, and all solutions may be too many for a turn.
+        // `depth_first` skips the children after a solution, which textbook mode counts. It also
+        // cannot pause, and listing all solutions may take more than a turn.
         let is_plain = iteration.mode != SearchMode::Textbook && iteration.list.is_none();
         match (roots, &self.depth_first, &self.exchange) {
             ([root], Some(run), _) if is_plain => run(root, &iteration),
@@ -147,7 +148,7 @@ impl<State: Copy + Send + 'static> CpuBackend<State> {
             || Arc::new(SharedIteration::new(self.kernel.clone(), roots, iteration.clone()));
         let mut shared = begin();
         let ending = async {
-            // Most iterations end in their first turn, on the memory of the thread that runs it.
+            // Most iterations end in their first turn, so they need no memory between turns.
             if shared.work(true) {
                 return Ok(());
             }

@@ -13,40 +13,41 @@ pub(super) fn run<H: Incremental>(
     slice: &mut TimeSlice,
 ) {
     let (mut entries, mut children, mut probes) = (Vec::new(), Vec::new(), Vec::new());
-    while let Some(size) = slice.next_batch(stack.len(), BatchSizes::NARROW) {
+    while let Some(size) = slice.next_batch(stack.len(), BatchSizes::SCALAR) {
         let parents = &stack[stack.len() - size..];
         if probes.len() < 4 * size {
             entries.resize(4 * size + 4, 0);
             children.resize(4 * size, parents[0]);
             probes.resize(4 * size, Default::default());
         }
-        let count = list_children(parents.iter().map(|node| node.handle.moves().0), &mut entries);
+        let count =
+            list_children(parents.iter().map(|node| node.automaton_state.moves().0), &mut entries);
         slice.counts.expanded += size as u64;
         slice.counts.generated += count as u64;
 
-        let mut batch = Batch::begin(
+        let mut batch = ChildBatch::begin(
             heuristic,
             parents,
             &mut entries[..count],
             &mut children[..count],
             &mut probes[..count],
         );
-        batch.sift();
+        batch.prune();
         const { assert!(H::STAGES <= 2, "each stage has a pass of its own") };
         if H::STAGES == 2 {
             batch.begin_second_stage();
-            batch.sift();
+            batch.prune();
         }
         stack.truncate(stack.len() - size);
         batch.push(stack, slice);
     }
 }
 
-/// Writes `4 * parent + move` for each move in each parent's set, the alphabetically first last,
-/// and counts them. It may scribble on four entries more.
+/// Writes `4 * parent + move` to `entries` for each move in `sets`, each parent's moves in reverse
+/// alphabetical order, and returns the count. May overwrite four entries beyond that count.
 #[inline(always)]
 fn list_children(sets: impl Iterator<Item = u8>, entries: &mut [u16]) -> usize {
-    /// For each set, its moves as four 16-bit fields, and their number.
+    /// For each move set, its moves as four 16-bit fields, and their number.
     const LISTS: [(u64, usize); 16] = {
         let mut lists = [(0, 0); 16];
         let mut at = 0;
@@ -70,22 +71,22 @@ fn list_children(sets: impl Iterator<Item = u8>, entries: &mut [u16]) -> usize {
     count
 }
 
-/// The children of a batch. Each pass is a function of its own, to have all the registers.
-struct Batch<'a, 'b, H: Incremental> {
+/// The children of a batch of nodes. Each pass is a separate function, to have all the registers.
+struct ChildBatch<'a, 'b, H: Incremental> {
     heuristic: &'a H,
     /// For each child still within the bound, its index above two bits for its move. Only
     /// `begin` makes entries, and later passes only drop some.
     entries: &'b mut [u16],
     children: &'b mut [Node<H::State>],
-    /// One for each entry.
+    /// The pending table lookup of each item in `entries`.
     probes: &'b mut [H::Probe<'a>],
 }
 
-/// The child and the move of an entry.
+/// The element of `children` that `entry` refers to, and the move that made it.
 ///
 /// # Safety
 ///
-/// The entry must be one that [`Batch::begin`] made for these children.
+/// `entry` must have been made by [`ChildBatch::begin`] for these `children`.
 #[inline(always)]
 unsafe fn unpack<T>(entry: u16, children: &mut [T]) -> (&mut T, Move) {
     debug_assert!(usize::from(entry >> 2) < children.len());
@@ -93,7 +94,7 @@ unsafe fn unpack<T>(entry: u16, children: &mut [T]) -> (&mut T, Move) {
     (unsafe { children.get_unchecked_mut(usize::from(entry >> 2)) }, Move::from_bits(entry.into()))
 }
 
-impl<'a, 'b, H: Incremental> Batch<'a, 'b, H> {
+impl<'a, 'b, H: Incremental> ChildBatch<'a, 'b, H> {
     /// Makes the children that [`list_children`] has put in `entries`, and begins their first stage.
     #[inline(never)]
     fn begin(
@@ -112,7 +113,7 @@ impl<'a, 'b, H: Incremental> Batch<'a, 'b, H> {
             *probe = heuristic.begin(0, &mut child.state, step);
             *entry = (index as u16) << 2 | step as u16;
         }
-        Batch { heuristic, entries, children, probes }
+        ChildBatch { heuristic, entries, children, probes }
     }
 
     #[inline(never)]
@@ -125,9 +126,9 @@ impl<'a, 'b, H: Incremental> Batch<'a, 'b, H> {
         }
     }
 
-    /// Finishes a stage, and keeps the entries that it leaves within the bound.
+    /// Finishes the heuristic's current stage, and keeps only the children still within the bound.
     #[inline(never)]
-    fn sift(&mut self) {
+    fn prune(&mut self) {
         let (entries, children) = (std::mem::take(&mut self.entries), &mut *self.children);
         let probes = &self.probes[..entries.len()];
         probes.iter().copied().for_each(H::prefetch);
@@ -153,15 +154,15 @@ impl<'a, 'b, H: Incremental> Batch<'a, 'b, H> {
         for (child, &entry) in stack[first..].iter_mut().zip(&*self.entries) {
             let step = Move::from_bits(entry.into());
             child.prefix = child.prefix.then(bound - child.left, step);
-            child.handle = automaton.next(child.handle, step);
+            child.automaton_state = automaton.next(child.automaton_state, step);
             child.left -= 1;
-            all_open &= child.left != 0 && child.handle.moves().0 != 0;
+            all_open &= child.left != 0 && child.automaton_state.moves().0 != 0;
         }
         if !all_open {
-            for child in
-                stack.extract_if(first.., |child| child.left == 0 || child.handle.moves().0 == 0)
-            {
-                slice.finds.extend(
+            for child in stack.extract_if(first.., |child| {
+                child.left == 0 || child.automaton_state.moves().0 == 0
+            }) {
+                slice.solutions.extend(
                     (child.left == 0 && self.heuristic.is_goal(&child.state))
                         .then_some(child.prefix),
                 );

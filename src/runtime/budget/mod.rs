@@ -1,8 +1,8 @@
 //! The memory ceiling. Whatever is large takes a [`Lease`] first, and names its [`Purpose`].
 //!
 //! When a lease does not fit, room is made in two ways: tables that nobody is using are unloaded,
-//! and A* is pressed to give all its memory back and let IDA* finish. A task then waits for a
-//! change, and asks again. If that goes on for long, [`queue`] gets it its turn.
+//! and A* is *pressed*: asked to give all its memory back and let IDA* finish. A task then waits
+//! for a change, and asks again. If that goes on for long, [`queue`] gives the task its turn.
 
 mod permits;
 mod queue;
@@ -18,23 +18,24 @@ use super::{OnDrop, Reason, TaskContext, signal::Signal, sync::Mutex};
 
 /// How long a task waits for memory while no search is running that could give some back.
 const PATIENCE: Duration = Duration::from_secs(5);
-/// A* leaves this share of the ceiling free, so that it is seldom pressed.
+/// A* leaves 1 part in this many of the ceiling free, so that it seldom has to give memory back.
 const HEADROOM_SHARE: usize = 64;
 
-/// What memory is for, which says when it comes back.
+/// What memory is leased for, which determines when it is returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
-    /// Never: the process itself, and its threads.
+    /// The process itself and its threads. Never returned.
     Fixed,
-    /// When a client chooses: its buffers, its requests and its unread answers.
+    /// A client's buffers, requests and unread answers. Returned when the client chooses.
     Client,
-    /// When a search ends or is preempted: beams, and any tables but the usual ones of up to 16 cells.
+    /// Beams, and any tables but the usual ones of up to 16 cells. Returned when a search ends or
+    /// is preempted.
     Large,
-    /// When they are idle and the room is needed: the usual tables of up to 16 cells.
+    /// The usual tables of up to 16 cells. Returned when they are idle and the room is needed.
     Tables,
-    /// When a search or a build ends.
+    /// The working memory of a search or a build. Returned when that ends.
     Work,
-    /// When it is pressed.
+    /// A*'s lists. Returned as soon as another request needs the memory.
     Elastic,
 }
 
@@ -50,7 +51,7 @@ impl Purpose {
 pub(crate) struct Budget {
     limit: usize,
     ledger: Mutex<Ledger>,
-    /// Told of every release, and of whatever else a task that waits for memory should look at.
+    /// Notified whenever memory is released, or anything else happens that may end a wait for it.
     pub changed: Signal,
     unload_one: OnceLock<Box<Unloader>>,
 }
@@ -63,7 +64,7 @@ struct Ledger {
     taken: [usize; PURPOSES],
     /// How many [`Running`] guards there are.
     running: usize,
-    /// What searches are sure of, whatever clients hold.
+    /// The bytes kept for tables and searches, however much clients hold. Only the daemon sets it.
     reserve: Option<usize>,
     is_pressed: bool,
     queue: Vec<Waiter>,
@@ -93,7 +94,7 @@ impl Ledger {
         self.share().saturating_sub(self.of(Purpose::Client) + self.of(Purpose::Large))
     }
 
-    /// What can be had for a purpose now, or as soon as A* has been pressed.
+    /// The bytes available for `purpose` now, or as soon as A* has given its memory back.
     fn available(&self, purpose: Purpose) -> usize {
         let free = self.limit - self.used() + self.of(Purpose::Elastic);
         if purpose.is_in_share() { free.min(self.free_in_share()) } else { free }
@@ -103,9 +104,9 @@ impl Ledger {
 /// Why a lease was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Refusal {
-    /// It may fit after a change.
+    /// The lease may fit once other memory has been released.
     NotYet,
-    /// It would not fit if nothing else were going on.
+    /// The lease would not fit even if nothing else were running.
     Never,
 }
 
@@ -119,7 +120,8 @@ impl Budget {
         Arc::new(Budget { limit, ledger, changed: Signal::default(), unload_one: OnceLock::new() })
     }
 
-    /// Sets how to unload some idle tables, of one purpose or of any. It returns whether there were any.
+    /// Sets the callback that unloads one set of idle tables, of the given purpose or of any, and
+    /// returns whether there was one.
     pub fn on_shortage(
         &self,
         unload_one: impl Fn(Option<Purpose>) -> bool + Send + Sync + 'static,
@@ -127,7 +129,7 @@ impl Budget {
         let _ = self.unload_one.set(Box::new(unload_one));
     }
 
-    /// Keeps so much from clients, for tables and searches.
+    /// Keeps `bytes` out of the clients' share, for tables and searches.
     #[cfg(feature = "cli")]
     pub fn reserve(&self, bytes: usize) {
         self.ledger.lock().reserve = Some(bytes);
@@ -141,12 +143,13 @@ impl Budget {
         self.ledger.lock().used()
     }
 
-    /// What is left when nothing is going on.
+    /// The bytes that are free when nothing is running: the ceiling less the fixed memory.
     pub fn room(&self) -> usize {
         self.limit - self.ledger.lock().of(Purpose::Fixed)
     }
 
-    /// How much of that can be had for a purpose: by clients, or else whatever they hold.
+    /// The bytes that `purpose` can count on: the clients' share, or the reserve if it is not in
+    /// that share. With no reserve, all of [`Budget::room`].
     pub fn most_for(&self, purpose: Purpose) -> usize {
         let ledger = self.ledger.lock();
         match ledger.reserve {
@@ -155,8 +158,8 @@ impl Budget {
         }
     }
 
-    /// Notes that a task holds `bytes`, or is going to, for as long as the result lasts. It takes no
-    /// lease. It only lets [`Budget::check_room`] tell what could never fit beside those bytes.
+    /// Records that a task holds `bytes`, or is going to, until the result is dropped. A claim
+    /// takes no lease. It only lets [`Budget::check_room`] tell what could never fit beside it.
     pub fn claim(context: &TaskContext, purpose: Purpose, bytes: usize) -> TaskClaim {
         let side = usize::from(purpose.is_in_share());
         let claimed = &mut context.task_state().claimed[side];
@@ -178,7 +181,7 @@ impl Budget {
         let beside = claimed[side] + if has_reserve { 0 } else { claimed[1 - side] };
         match bytes.saturating_add(beside).saturating_sub(self.most_for(purpose)) {
             0 => Ok(()),
-            // The reserve grows with the ceiling, so no figure would be sure to do.
+            // The reserve grows with the ceiling, so no particular ceiling is sure to be enough.
             _ if has_reserve => Err(TooLarge(None)),
             short => Err(TooLarge(Some(self.limit.saturating_add(short) as u64))),
         }
@@ -191,7 +194,7 @@ impl Budget {
         Running(self.clone())
     }
 
-    /// What is left for A*.
+    /// The bytes available to A*, including what it holds already.
     pub fn spare(&self) -> usize {
         self.ledger.lock().available(Purpose::Elastic)
     }
@@ -201,7 +204,7 @@ impl Budget {
         self.ledger.lock().is_pressed
     }
 
-    /// A lease of nothing, to be grown.
+    /// A lease of 0 bytes, which can be grown later.
     pub fn empty(self: &Arc<Self>, purpose: Purpose) -> Lease {
         Lease { budget: self.clone(), bytes: 0, peak: 0, purpose }
     }
@@ -211,7 +214,7 @@ impl Budget {
         Ok(Lease { budget: self.clone(), bytes, peak: bytes, purpose })
     }
 
-    /// Waits for a lease, in its turn.
+    /// Waits for a lease of `bytes`, taking its turn in the queue for memory.
     pub async fn wait_for_lease(
         self: &Arc<Self>,
         context: &TaskContext,
@@ -221,8 +224,8 @@ impl Budget {
         self.wait_for(context, || self.lease_in_turn(context, purpose, bytes)).await
     }
 
-    /// Repeats `attempt` after each change, for as long as it is refused and there is hope. If the
-    /// task's time runs out meanwhile, it is the memory that was short.
+    /// Retries `attempt` after each change to the budget. Fails with [`Reason::Memory`] if it can
+    /// never fit, if the task times out, or after [`PATIENCE`] with no change and no work running.
     pub async fn wait_for<T>(
         &self,
         context: &TaskContext,
@@ -248,7 +251,7 @@ impl Budget {
         }
     }
 
-    /// Waits for a change since the count was `seen`, however long that takes.
+    /// Waits until the count of [`Budget::changed`] is no longer `seen`, or the task is stopped.
     pub async fn next_change(&self, context: &TaskContext, seen: u64) -> Result<(), Reason> {
         context.wait(&self.changed, seen, None).await.map(drop)
     }
@@ -298,7 +301,7 @@ impl Budget {
     }
 }
 
-/// See [`Budget::claim`].
+/// A guard for bytes that a task has claimed with [`Budget::claim`]. Dropping it ends the claim.
 pub(crate) struct TaskClaim {
     context: TaskContext,
     side: usize,
@@ -311,7 +314,7 @@ impl Drop for TaskClaim {
     }
 }
 
-/// See [`Budget::running`].
+/// A guard from [`Budget::running`]. While one exists, tasks that wait for memory do not give up.
 pub(crate) struct Running(Arc<Budget>);
 
 impl Drop for Running {
@@ -334,7 +337,7 @@ impl Lease {
         self.bytes
     }
 
-    /// The most that the lease has held.
+    /// The most bytes that the lease has held.
     pub fn peak(&self) -> usize {
         self.peak
     }
@@ -362,7 +365,7 @@ impl Lease {
         self.budget.changed.notify();
     }
 
-    /// Makes a lease for tables of up to so many of these bytes. Those in the clients' share stay there.
+    /// Moves up to `bytes` to a new lease for tables. Bytes in the clients' share stay in it.
     pub fn split_for_tables(&mut self, bytes: usize) -> Lease {
         let purpose = if self.purpose.is_in_share() { self.purpose } else { Purpose::Tables };
         let mut part = self.budget.empty(purpose);

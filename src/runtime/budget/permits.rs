@@ -1,4 +1,4 @@
-//! A count of something that only so many tasks may have at once.
+//! A counting semaphore, which limits how many tasks have some resource at once.
 
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
@@ -8,7 +8,7 @@ use super::Budget;
 #[derive(Default)]
 pub(crate) struct Permits(AtomicUsize);
 
-/// One permit. Dropping it gives it back, and tells the tasks that wait on the budget.
+/// A permit from [`Permits`]. Dropping it gives it back, and wakes the tasks waiting on the budget.
 pub(crate) struct Permit<'a>(&'a Permits, &'a Budget);
 
 impl Permits {

@@ -1,15 +1,15 @@
-//! Turns at memory, so that no request waits for ever while others keep theirs.
+//! The queue for memory, which keeps a request from waiting for ever while others hold theirs.
 //!
-//! A request that is refused joins a queue, and is *overdue* once it has waited for its grace, or for
-//! half of the time that it has left. Then:
+//! A request that is refused joins a queue, and is *overdue* once it has waited for its grace
+//! period, or for half of the time that it has left. Then:
 //!
 //! 1. Nobody else starts on large tables or beams until it has its memory.
-//! 2. Other clients' searches that have run for their grace are *preempted*, until it fits. They drop
+//! 2. Other clients' searches that are past their grace period are *preempted*, until it fits. They drop
 //!    their tables or beams, wait for them again, and repeat the work that they were in the middle of.
 //!
-//! A task's grace doubles each time that it is preempted, so two long searches that do not fit
-//! together take ever longer turns. A client's searches are never preempted for its own requests, so
-//! while one of them holds memory, its requests hold up no other client.
+//! A task's grace period doubles each time that it is preempted, so two long searches that do not
+//! fit together take ever longer turns. A client's searches are never preempted for its own
+//! requests, so while one of them holds memory, its requests hold up no other client.
 
 use std::{future::poll_fn, pin::pin, sync::Arc, task::Poll, time::Duration};
 
@@ -18,18 +18,18 @@ use web_time::Instant;
 use super::{Budget, Lease, Ledger, Purpose, Refusal};
 use crate::runtime::{OnDrop, TaskContext, time_until};
 
-/// The grace of a task that has not been preempted: how long it waits before it is overdue, and how
-/// long it runs before it can be preempted.
+/// The grace period of a task that has not been preempted: how long it waits before it is overdue,
+/// and how long it runs before it can be preempted.
 const GRACE: Duration = Duration::from_secs(1);
-/// A lease of up to this share of the ceiling is small. It goes past the queue if it fits, and is
-/// never preempted.
+/// A lease of up to 1 part in this many of the ceiling is small. A small lease bypasses the queue
+/// if it fits, and is never preempted.
 const SMALL_SHARE: usize = 64;
 
 /// A task that is waiting for memory.
 pub(super) struct Waiter {
     context: TaskContext,
     purpose: Purpose,
-    /// What the task asks for, or 0 if it only wants its turn at tables that may be loaded already.
+    /// The bytes requested, or 0 if the task only wants its turn at tables that may be loaded.
     bytes: usize,
     overdue_at: Instant,
 }
@@ -41,7 +41,8 @@ pub(super) struct Holder {
 }
 
 impl Budget {
-    /// [`Budget::lease`], for an attempt of [`Budget::wait_for`] that keeps to the queue.
+    /// Leases `bytes` unless another request is overdue, and joins the queue if refused. Call it
+    /// from the `attempt` of [`Budget::wait_for`], which leaves the queue afterwards.
     pub fn lease_in_turn(
         self: &Arc<Self>,
         context: &TaskContext,
@@ -53,7 +54,8 @@ impl Budget {
         lease.inspect_err(|_| self.join_queue(context, purpose, bytes))
     }
 
-    /// Whether a task may start to use tables of so many bytes, for an attempt of [`Budget::wait_for`].
+    /// Lets a task start to use `bytes` of tables unless another request is overdue, and joins the
+    /// queue if refused. Call it from the `attempt` of [`Budget::wait_for`].
     pub fn admit(
         &self,
         context: &TaskContext,
@@ -64,14 +66,14 @@ impl Budget {
             .inspect_err(|_| self.join_queue(context, purpose, 0))
     }
 
-    /// The result of `work`, which uses so many bytes of tables or beams, or `None` if it is preempted.
+    /// Awaits `work`, which uses `bytes` of tables or beams. Returns `None` if it is preempted.
     pub async fn unless_preempted<T>(
         &self,
         context: &TaskContext,
         (purpose, bytes): (Purpose, usize),
         work: impl Future<Output = T>,
     ) -> Option<T> {
-        // Beams that run beside tables are preempted with those.
+        // A task that is a holder already, for its tables, has its beams preempted along with them.
         if !self.is_large(bytes) || !self.add_holder(context, purpose) {
             return Some(work.await);
         }
@@ -88,7 +90,7 @@ impl Budget {
         .await
     }
 
-    /// Lists a task among the holders, unless it is there already.
+    /// Lists a task among the holders of memory. Returns `false` if it was listed already.
     fn add_holder(&self, context: &TaskContext, purpose: Purpose) -> bool {
         let holders = &mut self.ledger.lock().holders;
         let is_new = !holders.iter().any(|holder| holder.context.is(context));
@@ -157,8 +159,8 @@ impl Budget {
 impl Ledger {
     /// The first overdue request that memory for `purpose` could go to.
     ///
-    /// One that is too large even with every search ended is passed over. So is one whose own client
-    /// is among the holders, except when that client is the one that is `asking`.
+    /// A request is skipped if it would not fit even with every search ended. It is also skipped if
+    /// its own client is among the holders, except when that client is the one `asking`.
     fn most_overdue(&self, purpose: Purpose, asking: Option<u64>) -> Option<&Waiter> {
         let searches = [Purpose::Large, Purpose::Tables, Purpose::Work].into_iter();
         let held_by_searches: usize =
@@ -185,7 +187,7 @@ impl Ledger {
         holders.map(|holder| &holder.context)
     }
 
-    /// Whether a task goes past the queue, since those in it may be waiting for it to finish.
+    /// Whether a task bypasses the queue: it holds memory that the queued tasks may be waiting for.
     fn is_exempt(&self, context: &TaskContext, purpose: Purpose) -> bool {
         self.holders_against(purpose).any(|holder| holder.is(context))
     }

@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use once_cell::race::OnceBox;
 
-/// Like `LazyLock`, except that threads which come at once each compute the value, and one's is kept.
+/// Like `LazyLock`, except that racing threads each compute the value, and one result is kept.
 ///
 /// A child that is forked while a `LazyLock` is being set would wait for ever, since the thread that
 /// is setting it does not exist in the child.

@@ -1,6 +1,6 @@
 //! `parking_lot`'s mutex, which spins a little longer before it gives up the processor.
 //!
-//! Left to itself it yields after a few tries, sooner than most of our locks are released. With a
+//! `parking_lot` yields after a few tries, sooner than most of our locks are released. With a
 //! thread on every core, those yields make a batch of easy boards a quarter slower.
 
 use parking_lot::MutexGuard;

@@ -16,7 +16,7 @@ pub(crate) struct Mutex<T>(sync::Mutex<T>);
 
 pub(crate) struct MutexGuard<'a, T> {
     mutex: &'a Mutex<T>,
-    /// `None` only while the guard is lent to something that lets go of the lock.
+    /// The underlying guard. It is `None` only while `unlocked` or a wait has released the lock.
     held: Option<sync::MutexGuard<'a, T>>,
 }
 
@@ -38,7 +38,7 @@ impl<T> From<T> for Mutex<T> {
 }
 
 impl<T> MutexGuard<'_, T> {
-    /// Lets go of the lock for as long as `work` takes.
+    /// Releases the lock of `guard` while `work` runs, and then takes it again.
     pub fn unlocked<R>(guard: &mut Self, work: impl FnOnce() -> R) -> R {
         guard.held = None;
         let result = work();
@@ -61,11 +61,11 @@ impl<T> DerefMut for MutexGuard<'_, T> {
     }
 }
 
-/// Whoever notifies it must have held the waiters' lock since making the change that they wait for.
+/// A condition variable. A notifier must have held the waiters' lock during or after its change.
 #[derive(Default)]
 pub(crate) struct Condvar {
     inner: sync::Condvar,
-    /// With none, a notice saves its system call.
+    /// The number of sleeping threads. When it is 0, notifying skips the system call.
     waiters: AtomicUsize,
 }
 
@@ -82,7 +82,7 @@ impl Condvar {
         }
     }
 
-    /// Sleeps until a notice or the `timeout`. It may also wake for no reason.
+    /// Sleeps until notified or for `timeout`. The thread may also wake spuriously.
     pub fn wait_for<T>(&self, guard: &mut MutexGuard<T>, timeout: Duration) -> WaitTimeoutResult {
         let held = guard.held.take().expect("the lock is held");
         self.waiters.fetch_add(1, Relaxed);

@@ -1,4 +1,4 @@
-//! A* (Hart, Nilsson and Raphael 1968), in as little memory as will do.
+//! A* (Hart, Nilsson and Raphael 1968), with compact OPEN and CLOSED lists.
 //!
 //! Every heuristic here is consistent, so a state that has been expanded is never reached again by
 //! a shorter path, and every f in OPEN is within 2 of the least. A state in OPEN *can* be reached by
@@ -25,7 +25,7 @@ use crate::{
     runtime::{Arena, Lease, Reason, prefetch},
 };
 
-/// Nodes expanded together, so that their lookups overlap.
+/// The most nodes that are expanded together, so that their lookups overlap.
 const BATCH: usize = 64;
 /// Nodes expanded in one turn: about a millisecond's worth.
 const NODES_PER_TURN: u64 = 2048;
@@ -37,7 +37,7 @@ struct Position {
     memo: Memo,
 }
 
-/// What a search has done so far.
+/// The counts, bound and traced steps of an A* search so far.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Summary {
     pub counts: Counts,
@@ -58,10 +58,10 @@ pub(crate) struct AStar<H: Estimator> {
     open: OpenList,
     states: States,
     recent: StateCache<H::State>,
-    /// States in OPEN, less stale entries.
+    /// The number of states in OPEN, not counting stale entries.
     open_states: u64,
     pub summary: Summary,
-    // Last, so that the memory is returned before the budget hears of it.
+    // The lease is the last field, so that the lists are freed before it is returned.
     lease: Lease,
 }
 
@@ -74,7 +74,7 @@ struct PendingChild<State> {
 }
 
 impl<H: Estimator> AStar<H> {
-    /// A search of `puzzle`, whose board has this `memo`. It takes its memory from `lease`.
+    /// A search of `puzzle`, whose board has this `memo`. OPEN and CLOSED are charged to `lease`.
     pub fn new(
         heuristic: Arc<H>,
         puzzle: Puzzle<Board>,
@@ -97,7 +97,7 @@ impl<H: Estimator> AStar<H> {
         }
     }
 
-    /// The most memory that the lists have taken.
+    /// The most memory that OPEN and CLOSED have taken.
     pub fn peak_bytes(&self) -> usize {
         self.lease.peak()
     }
@@ -184,7 +184,7 @@ impl<H: Estimator> AStar<H> {
         Ok(None)
     }
 
-    /// Takes the next entries of the least f, with their g.
+    /// Pops the next entries of the least f from OPEN into `batch`, each with its g.
     fn pop_batch(&mut self, batch: &mut Vec<(OpenEntry, u8)>) {
         // As in IDA*, batches grow with the search, so that an easy board wastes little.
         let size = if self.mode != SearchMode::Textbook {
@@ -200,7 +200,8 @@ impl<H: Estimator> AStar<H> {
         }
     }
 
-    /// Moves a state from OPEN to CLOSED and returns the move that reached it, unless it is stale.
+    /// Moves `position` from OPEN to CLOSED, and returns the move that reached it. Returns `None`
+    /// for a stale entry, whose state is closed already.
     fn close(&mut self, position: Position, g: u8) -> Option<Move> {
         let record = self.states.get(Key::new(position.board.packed()));
         if record.is_closed() {
@@ -220,7 +221,7 @@ impl<H: Estimator> AStar<H> {
         Some(record.arrival())
     }
 
-    /// Notes a path of `g` moves that ends with `step`, unless one as short is known.
+    /// Records a `g`-move path to `position` that ends with `step`, unless one as short is known.
     #[inline(always)]
     fn reach(&mut self, position: Position, g: u8, step: Move) -> Result<Fate, Reason> {
         let (board, f) = (position.board.packed(), g + position.memo.estimate());
@@ -243,7 +244,7 @@ impl<H: Estimator> AStar<H> {
         Ok(fate)
     }
 
-    /// Follows the recorded moves back from the goal.
+    /// The solution of `length` moves, found by following the recorded moves back from the goal.
     fn path(&mut self, length: u8) -> Vec<Move> {
         let mut board = self.goal;
         let mut moves = vec![Move::Down; length.into()];
@@ -255,7 +256,7 @@ impl<H: Estimator> AStar<H> {
     }
 }
 
-/// A zeroed array, charged to `lease`.
+/// A zeroed array of `len` items, charged to `lease`.
 fn allocate<T: bytemuck::Pod>(len: usize, lease: &mut Lease) -> Result<Arena<T>, Reason> {
     lease.grow(len * size_of::<T>()).map_err(|_| Reason::Memory)?;
     Arena::new(len).map_err(|_| Reason::Memory)

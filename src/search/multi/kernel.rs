@@ -1,4 +1,4 @@
-//! The inner loop of the multi-tile search: a batch of children, sifted in two rounds.
+//! The inner loop of the multi-tile search: a batch of children, pruned in two rounds of lookups.
 //!
 //! A round starts all its reads of the table before it waits for any, and the wait is most of its
 //! cost. The first makes one lookup for each child, which rules out nearly half of them. The second
@@ -7,8 +7,8 @@
 use std::{cell::RefCell, sync::Arc};
 
 use super::{
-    pair::Pair,
-    sieve::{Candidate, Sieve},
+    heuristic::{Candidate, MultiHeuristic},
+    pair::ClassPair,
 };
 use crate::{
     backend::{BatchSizes, Kernel, KernelFn, Node, PathPrefix, TimeSlice},
@@ -19,66 +19,67 @@ use crate::{
     puzzle::Move,
 };
 
-/// Room for a batch's children, each at `4 * parent + number`. With a power of two, no index needs a
-/// check.
-const ROOM: usize = (4 * BatchSizes::NARROW.most).next_power_of_two();
+/// The slots for a batch's children, each at `4 * parent + number`. The count is a power of two, so
+/// that no index needs a bounds check.
+const SLOTS: usize = (4 * BatchSizes::SCALAR.most).next_power_of_two();
 
-/// The loop for a kernel. Either vector kernel only brings the instruction that shuffles.
-pub(super) fn for_processor(sieve: Sieve, kernel: Kernel) -> KernelFn<Pair> {
-    thread_local!(static BATCH: RefCell<Box<Batch>> = RefCell::new(bytemuck::zeroed_box()));
+/// The multi-tile search's inner loop for `kernel`. AVX2 and AVX-512 only add a byte shuffle.
+pub(super) fn for_processor(heuristic: MultiHeuristic, kernel: Kernel) -> KernelFn<ClassPair> {
+    thread_local!(static BATCH: RefCell<Box<MultiBatch>> = RefCell::new(bytemuck::zeroed_box()));
     let run = match kernel {
         #[cfg(target_arch = "x86_64")]
         Kernel::Avx2 | Kernel::Avx512 if let Some(run) = x86::detect() => run,
-        _ => Batch::run::<PortableShuffle>,
+        _ => MultiBatch::run::<PortableShuffle>,
     };
-    Arc::new(move |stack, slice| BATCH.with_borrow_mut(|batch| run(batch, &sieve, stack, slice)))
+    Arc::new(move |stack, slice| {
+        BATCH.with_borrow_mut(|batch| run(batch, &heuristic, stack, slice))
+    })
 }
 
-type Children = [Candidate; ROOM];
+type Children = [Candidate; SLOTS];
 
 #[derive(bytemuck::Zeroable)]
-struct Batch {
-    parents: [PathPrefix; ROOM / 4],
+struct MultiBatch {
+    parents: [PathPrefix; SLOTS / 4],
     children: Children,
     /// The children that are not ruled out.
-    alive: List,
-    /// Those that can be looked up from each end.
-    looking: [List; 2],
-    /// The entries that a round is reading.
-    indices: [[u32; ROOM]; 3],
+    alive: ChildList,
+    /// For each end of a pair, the children that can be looked up from that end.
+    looking: [ChildList; 2],
+    /// The table indices that a round is reading, for each of up to three lookups a child.
+    indices: [[u32; SLOTS]; 3],
 }
 
-impl Batch {
+impl MultiBatch {
     #[inline(always)]
     fn run<P: ByteShuffle>(
         &mut self,
-        sieve: &Sieve,
-        stack: &mut Vec<Node<Pair>>,
+        heuristic: &MultiHeuristic,
+        stack: &mut Vec<Node<ClassPair>>,
         slice: &mut TimeSlice,
     ) {
-        while let Some(size) = slice.next_batch(stack.len(), BatchSizes::NARROW) {
+        let automaton_state = AutomatonState::default();
+        while let Some(size) = slice.next_batch(stack.len(), BatchSizes::SCALAR) {
             slice.counts.expanded += size as u64;
             slice.counts.generated += 3 * size as u64;
             let first = stack.len() - size;
             self.expand::<P>(&stack[first..]);
             stack.truncate(first);
-            self.sift::<P>(sieve);
+            self.prune::<P>(heuristic);
             for at in self.alive.iter() {
                 let Candidate { pair: state, left, .. } = self.children[at];
                 let depth = slice.iteration.bound - left - 1;
                 let prefix = self.parents[at / 4].then(depth, Move::from_bits(at % 4));
                 match left {
-                    0 => slice.finds.extend(state.is_joined().then_some(prefix)),
-                    _ => {
-                        stack.push(Node { state, prefix, handle: AutomatonState::default(), left })
-                    }
+                    0 => slice.solutions.extend(state.is_joined().then_some(prefix)),
+                    _ => stack.push(Node { state, prefix, automaton_state, left }),
                 }
             }
         }
     }
 
     #[inline(always)]
-    fn expand<P: ByteShuffle>(&mut self, parents: &[Node<Pair>]) {
+    fn expand<P: ByteShuffle>(&mut self, parents: &[Node<ClassPair>]) {
         let steps = &*STEPS;
         let mut alive = self.alive.refill();
         let mut near = self.looking[0].refill();
@@ -96,10 +97,10 @@ impl Batch {
     }
 
     #[inline(always)]
-    fn sift<P: ByteShuffle>(&mut self, sieve: &Sieve) {
-        let Batch { children, alive, looking: [near, far], indices: [a, b, c], .. } = self;
-        near.ask::<P>(sieve, children, (0, 0), a);
-        near.read(sieve, children, 0, a);
+    fn prune<P: ByteShuffle>(&mut self, heuristic: &MultiHeuristic) {
+        let MultiBatch { children, alive, looking: [near, far], indices: [a, b, c], .. } = self;
+        near.start_lookups::<P>(heuristic, children, (0, 0), a);
+        near.read(heuristic, children, 0, a);
         alive.drop_ruled_out(children);
         {
             let (mut near, mut far) = (near.refill(), far.refill());
@@ -108,75 +109,82 @@ impl Batch {
                 far(at, children[at].can_look_from(1));
             }
         }
-        near.ask::<P>(sieve, children, (0, 1), a);
-        far.ask::<P>(sieve, children, (1, 0), b);
-        far.ask::<P>(sieve, children, (1, 1), c);
-        near.read(sieve, children, 0, a);
-        far.read(sieve, children, 1, b);
-        far.read(sieve, children, 1, c);
+        near.start_lookups::<P>(heuristic, children, (0, 1), a);
+        far.start_lookups::<P>(heuristic, children, (1, 0), b);
+        far.start_lookups::<P>(heuristic, children, (1, 1), c);
+        near.read(heuristic, children, 0, a);
+        far.read(heuristic, children, 1, b);
+        far.read(heuristic, children, 1, c);
         alive.drop_ruled_out(children);
     }
 }
 
-/// Some of a batch's children. Which ones belong is too hard to predict for a branch, so a list
-/// grows by writing each child's place, and counting only those that do.
+/// A list of indices into a batch's children. A branch on membership would be mispredicted, so the
+/// list grows by writing every index and counting only those that belong.
 #[derive(bytemuck::Zeroable)]
-struct List {
-    places: [u16; ROOM],
+struct ChildList {
+    indices: [u16; SLOTS],
     len: usize,
 }
 
-impl List {
-    /// Empties it, and returns what takes a place and whether that belongs.
+impl ChildList {
+    /// Empties the list, and returns a function that appends an index if its flag is true.
     #[inline(always)]
     fn refill(&mut self) -> impl FnMut(usize, bool) {
         self.len = 0;
-        |place, belongs| {
-            self.places[self.len % ROOM] = place as u16;
+        |index, belongs| {
+            self.indices[self.len % SLOTS] = index as u16;
             self.len += usize::from(belongs);
         }
     }
 
     #[inline(always)]
     fn iter(&self) -> impl Iterator<Item = usize> {
-        self.places[..self.len].iter().map(|&place| usize::from(place) % ROOM)
+        self.indices[..self.len].iter().map(|&index| usize::from(index) % SLOTS)
     }
 
     #[inline(always)]
     fn drop_ruled_out(&mut self, children: &Children) {
         let mut kept = 0;
-        for at in 0..self.len.min(ROOM) {
-            let place = self.places[at];
-            self.places[kept % ROOM] = place;
-            kept += usize::from(!children[usize::from(place) % ROOM].is_out);
+        for at in 0..self.len.min(SLOTS) {
+            let index = self.indices[at];
+            self.indices[kept % SLOTS] = index;
+            kept += usize::from(!children[usize::from(index) % SLOTS].is_out);
         }
         self.len = kept;
     }
 
-    /// Starts a lookup for each. A loop that does nothing else has the most reads under way.
+    /// Writes each listed child's table index to `indices`, and prefetches the entries. The
+    /// prefetch loop does nothing else, so that the most reads are in flight at once.
     #[inline(always)]
-    fn ask<P: ByteShuffle>(
+    fn start_lookups<P: ByteShuffle>(
         &self,
-        sieve: &Sieve,
+        heuristic: &MultiHeuristic,
         children: &Children,
         (end, mirrored): (usize, usize),
         indices: &mut [u32],
     ) {
         for (at, index) in self.iter().zip(&mut *indices) {
-            *index = sieve.index::<P>(&children[at], end, mirrored);
+            *index = heuristic.index::<P>(&children[at], end, mirrored);
         }
-        indices[..self.len].iter().for_each(|&index| sieve.table.prefetch(index));
+        indices[..self.len].iter().for_each(|&index| heuristic.table.prefetch(index));
     }
 
     #[inline(always)]
-    fn read(&self, sieve: &Sieve, children: &mut Children, end: usize, indices: &[u32]) {
+    fn read(
+        &self,
+        heuristic: &MultiHeuristic,
+        children: &mut Children,
+        end: usize,
+        indices: &[u32],
+    ) {
         for (at, &index) in self.iter().zip(indices) {
-            sieve.weigh(index, &mut children[at], end);
+            heuristic.read_bound(index, &mut children[at], end);
         }
     }
 }
 
-/// The first x86-64 processors had no byte shuffle, so it is looked for when the program runs.
+/// The kernel with a vector byte shuffle. The first x86-64 processors had none, so it is detected.
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod x86 {
@@ -187,11 +195,11 @@ mod x86 {
     use super::*;
     use crate::pdb::multi::Shuffle;
 
-    type Run = fn(&mut Batch, &Sieve, &mut Vec<Node<Pair>>, &mut TimeSlice);
+    type BatchFn = fn(&mut MultiBatch, &MultiHeuristic, &mut Vec<Node<ClassPair>>, &mut TimeSlice);
 
-    struct Vector;
+    struct VectorShuffle;
 
-    impl ByteShuffle for Vector {
+    impl ByteShuffle for VectorShuffle {
         #[inline(always)]
         fn pick(from: Shuffle, by: Shuffle) -> Shuffle {
             // SAFETY: only `kernel` below names this type, and AVX2 includes SSSE3.
@@ -199,11 +207,11 @@ mod x86 {
         }
     }
 
-    pub fn detect() -> Option<Run> {
+    pub fn detect() -> Option<BatchFn> {
         // A closure is compiled with the target features of the function around it.
         #[target_feature(enable = "avx2,bmi2")]
-        fn kernel() -> Run {
-            |batch, sieve, stack, slice| batch.run::<Vector>(sieve, stack, slice)
+        fn kernel() -> BatchFn {
+            |batch, heuristic, stack, slice| batch.run::<VectorShuffle>(heuristic, stack, slice)
         }
         let supported = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2");
         // SAFETY: the processor has the features that `kernel` is compiled for.

@@ -1,17 +1,17 @@
 //! IDA* in the multi-tile metric on 4x4, on the classes that `pdb::multi` describes.
 //!
-//! A node is a *pair* of classes, one from the board's end and one from the goal's, with so many
-//! steps left to join them. Either end can take the next step, and the table can be read from
-//! either, so each node grows the end that has the tighter bounds. Which that is depends on the node
-//! alone. So the tree is always the same, and a sweep finds its first solution on any threads.
+//! A node is a *pair* of classes, one from the board's end and one from the goal's, with a number
+//! of steps left to join them. Either end can take the next step, and the table can be read from
+//! either, so each node grows the end that has the tighter bounds. Which that is depends on the
+//! node alone. So the tree and its first solution are the same on any number of threads.
 
+mod heuristic;
 mod kernel;
 mod pair;
-mod sieve;
 
 use std::sync::Arc;
 
-use self::{pair::Pair, sieve::Sieve};
+use self::{heuristic::MultiHeuristic, pair::ClassPair};
 use super::Search;
 use crate::{
     backend::{Backend, Cpu, CpuBackend, Iteration, Node, PathPrefix, SearchMode, Work},
@@ -28,12 +28,12 @@ const LONGEST: usize = 43;
 
 pub(crate) struct MultiSearch<'a> {
     context: &'a TaskContext,
-    sieve: Sieve,
-    backend: CpuBackend<Pair>,
+    heuristic: MultiHeuristic,
+    backend: CpuBackend<ClassPair>,
     board: Board,
     goal: Board,
-    /// The pairs of the present board, by whether its first move is in a column, and its last.
-    roots: [[Pair; 2]; 2],
+    /// The present board's root pairs, by whether the first move is in a column, and the last is.
+    roots: [[ClassPair; 2]; 2],
     work: Work,
 }
 
@@ -44,24 +44,25 @@ impl<'a> MultiSearch<'a> {
         cpu: &Arc<Cpu>,
         context: &'a TaskContext,
     ) -> MultiSearch<'a> {
-        let sieve = Sieve::new(table);
+        let heuristic = MultiHeuristic::new(table);
         let (board, goal) = (puzzle.board(), puzzle.goal());
-        let backend = cpu.with_kernel(kernel::for_processor(sieve.clone(), cpu.kernel));
-        let roots = Pair::roots(board, goal);
-        MultiSearch { context, sieve, backend, board, goal, roots, work: Work::default() }
+        let backend = cpu.with_kernel(kernel::for_processor(heuristic.clone(), cpu.kernel));
+        let roots = ClassPair::roots(board, goal);
+        MultiSearch { context, heuristic, backend, board, goal, roots, work: Work::default() }
     }
 
-    /// The roots of solutions of so many steps, unless the table rules them out.
-    fn roots(&self, steps: u8) -> [Option<Pair>; 2] {
-        [0, 1]
-            .map(|first| self.sieve.judge(self.roots[first][first ^ usize::from(steps % 2)], steps))
+    /// The two root pairs for solutions of `steps` steps, each `None` if the table rules it out.
+    fn roots(&self, steps: u8) -> [Option<ClassPair>; 2] {
+        [0, 1].map(|first| {
+            self.heuristic.evaluate(self.roots[first][first ^ usize::from(steps % 2)], steps)
+        })
     }
 
-    /// The first trail from any of `pairs` that joins its ends in so many steps. It starts with the
-    /// number of that pair.
+    /// The prefix of the first path that joins the ends of one of `pairs` in `steps` steps. The
+    /// prefix starts with that pair's index.
     async fn iterate(
         &mut self,
-        pairs: [Option<Pair>; 2],
+        pairs: [Option<ClassPair>; 2],
         steps: u8,
     ) -> Result<Option<PathPrefix>, Reason> {
         let numbered =
@@ -71,8 +72,8 @@ impl<'a> MultiSearch<'a> {
             return Ok(numbered.find(|(_, pair)| pair.is_joined()).map(|(prefix, _)| prefix));
         }
         self.context.pause().await?;
-        let handle = AutomatonState::default();
-        let node = |(prefix, state)| Node { state, prefix, handle, left: steps };
+        let automaton_state = AutomatonState::default();
+        let node = |(prefix, state)| Node { state, prefix, automaton_state, left: steps };
         let roots: Vec<_> = numbered.map(node).collect();
         let (mode, spent) = (SearchMode::FirstSolution, self.work.counts.generated);
         let iteration = Iteration { bound: steps + 1, automaton: None, list: None, mode, spent };
@@ -84,7 +85,7 @@ impl<'a> MultiSearch<'a> {
 impl Search for MultiSearch<'_> {
     fn play(&mut self, step: Move) {
         self.board = self.board.slide(step);
-        self.roots = Pair::roots(self.board, self.goal);
+        self.roots = ClassPair::roots(self.board, self.goal);
     }
 
     async fn solution_of(
@@ -99,7 +100,7 @@ impl Search for MultiSearch<'_> {
         let mut pairs = self.roots(steps);
         let mut path = Vec::new();
         let mut starts_in_column = None;
-        // A trail holds only so many steps. The rest is a far smaller search.
+        // A path prefix holds only 32 choices. A far smaller search finds the rest.
         while path.len() < length {
             let Some(prefix) = self.iterate(pairs, steps).await? else {
                 assert!(path.is_empty(), "a prefix leads to the goal");
@@ -112,7 +113,7 @@ impl Search for MultiSearch<'_> {
             for &choice in &choices[1..] {
                 steps -= 1;
                 let child = pair.map(|pair| pair.child::<PortableShuffle>(&STEPS, choice as u8));
-                pair = child.and_then(|child| self.sieve.judge(child, steps));
+                pair = child.and_then(|child| self.heuristic.evaluate(child, steps));
                 path.push(pair.expect("the iteration went this way"));
             }
             pairs = [pair, None];

@@ -7,10 +7,10 @@ use crate::{
     puzzle::{Board, Move},
 };
 
-/// End 0 is the one that took the last step.
+/// A node of the multi-tile search: two classes, or *ends*, to be joined. End 0 took the last step.
 #[derive(Clone, Copy, Default, bytemuck::Zeroable)]
 #[repr(C)]
-pub(super) struct Pair {
+pub(super) struct ClassPair {
     /// For each end and each of its places, the place of that tile at the other end.
     pub across: [Shuffle; 2],
     pub lines: [u8; 2],
@@ -19,28 +19,28 @@ pub(super) struct Pair {
     /// Whether end 0 is the goal's.
     is_reversed: bool,
     /// How much tighter the bounds from end 1 are than those from end 0.
-    pub lean: i8,
+    pub balance: i8,
 }
 
-/// Whether a line is on the edge. The table can only be read towards such a class.
+/// Whether `line` is on the board's edge. The table gives distances only to classes on such lines.
 #[inline(always)]
 pub(super) fn is_outer(line: u8) -> bool {
     0b1001 >> (line & 3) & 1 == 1
 }
 
-impl Pair {
-    /// The pairs of a puzzle, by whether the board is read in columns, and whether the goal is.
-    pub fn roots(board: Board, goal: Board) -> [[Pair; 2]; 2] {
+impl ClassPair {
+    /// The root pairs, by whether `board` is read in columns, and whether `goal` is.
+    pub fn roots(board: Board, goal: Board) -> [[ClassPair; 2]; 2] {
         let [starts, ends] = [board, goal].map(|board| [false, true].map(|it| class(board, it)));
         starts.map(|(start, places)| {
             ends.map(|(end, homes)| {
                 let mut across = Shuffle::IDENTITY;
                 (1..16).for_each(|tile| across.0[places[tile]] = homes[tile] as u8);
-                Pair {
+                ClassPair {
                     across: [across, across.inverse()],
                     lines: [start.0 as u8, end.0 as u8],
                     came: [start.1 as u8, end.1 as u8],
-                    ..Pair::default()
+                    ..ClassPair::default()
                 }
             })
         })
@@ -52,15 +52,15 @@ impl Pair {
         self.lines[0] == self.lines[1] && self.across[0] == Shuffle::IDENTITY
     }
 
-    /// The pair after the step of this `number`, from 1 to 3.
+    /// The pair after one end takes its step numbered `number`, from 1 to 3.
     #[inline(always)]
-    pub fn child<P: ByteShuffle>(&self, steps: &[[Shuffle; 4]; 4], number: u8) -> Pair {
-        // An outer end stays put, to be looked towards, unless the other is outer too.
-        let grows = is_outer(self.lines[0]) & (!is_outer(self.lines[1]) | (self.lean > 0));
+    pub fn child<P: ByteShuffle>(&self, steps: &[[Shuffle; 4]; 4], number: u8) -> ClassPair {
+        // An end on an outer line stays put as the target of lookups, unless both ends are outer.
+        let grows = is_outer(self.lines[0]) & (!is_outer(self.lines[1]) | (self.balance > 0));
         let (end, other) = (usize::from(grows), usize::from(!grows));
         let (line, crossing) = (self.lines[end] & 3, (self.came[end] ^ number) & 3);
         let [from, to] = [usize::from(line), usize::from(crossing)];
-        Pair {
+        ClassPair {
             across: [
                 P::pick(self.across[end], steps[from][to]),
                 P::pick(steps[to][from], self.across[other]),
@@ -68,21 +68,21 @@ impl Pair {
             lines: [crossing, self.lines[other]],
             came: [line, self.came[other]],
             is_reversed: self.is_reversed ^ grows,
-            lean: 0,
+            balance: 0,
         }
     }
 }
 
-/// The blank's line and crossing line, and each tile's place.
+/// The class of `board`: the blank's line and crossing line, and each tile's place.
 fn class(board: Board, in_columns: bool) -> ((usize, usize), [usize; 16]) {
     let turned = |cell: usize| if in_columns { (cell % 4, cell / 4) } else { (cell / 4, cell % 4) };
     let (blank, cells) = (turned(board.blank()), board.homes());
     (blank, from_fn(|tile| Shuffle::place(turned(cells[tile].into()), blank)))
 }
 
-/// The moves of a path from a root to a pair that is joined.
-pub(super) fn moves_along(path: &[Pair], starts_in_column: bool) -> Vec<Move> {
-    // The lines that each end has been on, after the one that crosses its first.
+/// The moves along `path`, which leads from a root pair to a joined pair.
+pub(super) fn moves_along(path: &[ClassPair], starts_in_column: bool) -> Vec<Move> {
+    // For each end, the line that crosses its first line, and then each line that it has been on.
     let mut lines = [0, 1].map(|end| vec![path[0].came[end], path[0].lines[end]]);
     path[1..].iter().for_each(|pair| lines[usize::from(pair.is_reversed)].push(pair.lines[0]));
     let [mut lines, from_goal] = lines;

@@ -1,8 +1,8 @@
 //! IDA* on 17 to 25 cells, with the two partitions of the tiles that suit the board best.
 //!
-//! No estimate tells which those are. So every pair runs the first, tiny iterations, and fewer and
-//! fewer of the cheapest run the next. They are judged by the nodes of iterations that found nothing,
-//! which no machine, kernel or number of threads changes.
+//! No estimate tells which two those are. So every pair runs the first, tiny iterations, and fewer
+//! and fewer of the cheapest run the next. Pairs are ranked by the nodes of iterations that found
+//! nothing, which no machine, kernel or number of threads changes.
 
 #[cfg(test)]
 mod tests;
@@ -20,11 +20,11 @@ use crate::{
 
 /// An iteration is expected to have at most this many times the nodes of the one before.
 const MOST_GROWTH: u64 = 10;
-/// Iterations of fewer nodes than this tell too little to drop any pair by.
+/// No pair of partitions is dropped until an iteration has at least this many nodes.
 const LEAST_TO_JUDGE: u64 = 2000;
-/// After each iteration that is large enough to judge by, one pair in this many goes on.
+/// After each iteration that is large enough to rank them, at most one pair in this many goes on.
 const THINNING: usize = 3;
-/// All the pairs of one iteration may take 1 in this many of the nodes expected in the last iteration.
+/// An iteration's pairs together may take 1 in this many of the nodes expected in the final one.
 const SHARE: u64 = 40;
 /// No more pairs run the first iteration once it has taken this many nodes.
 const FIRST_NODES: u64 = 1 << 22;
@@ -36,7 +36,7 @@ struct Entrant<'a> {
     nodes: u64,
 }
 
-/// The race is on the puzzle's own board. Once a move is played, only the leading pair searches.
+/// IDA* with competing pairs of partitions. Once a move is played, only the leading pair searches.
 pub(crate) struct Race<'a> {
     /// The pairs that are still in the race, the cheapest first.
     entrants: Vec<Entrant<'a>>,
@@ -50,7 +50,7 @@ pub(crate) struct Race<'a> {
 }
 
 impl<'a> Race<'a> {
-    /// There must be at least two `partitions`. The `automaton` may be for the transposed shape.
+    /// A race among the pairs of two or more `partitions`. `automaton` may be for the transpose.
     pub fn new(
         puzzle: &'a Puzzle,
         mut partitions: Vec<Arc<OrientedPartition>>,
@@ -86,7 +86,7 @@ impl<'a> Race<'a> {
         self.entrants[0].nodes
     }
 
-    /// How many times the last iteration's nodes the next will take. The factor falls slowly.
+    /// The expected ratio of the next iteration's nodes to the last one's. The ratio falls slowly.
     fn growth(&self) -> u64 {
         (self.nodes() / self.earlier.max(1)).clamp(2, MOST_GROWTH)
     }

@@ -16,7 +16,7 @@ use crate::{
     store::{AdditiveKind, Store, TableCache},
 };
 
-/// Whether the goal is within so many moves, by IDA* with Manhattan distance.
+/// Whether `board` is within `left` moves of the goal, by IDA* with Manhattan distance.
 fn is_within(board: &mut Grid, homes: &[usize], left: usize, last: Option<Move>) -> bool {
     let tiles = board.tiles().enumerate().filter(|&(_, tile)| tile != 0);
     let distance: usize = tiles.map(|(cell, tile)| board.shape().distance(cell, homes[tile])).sum();
@@ -78,7 +78,7 @@ fn every_kernel_finds_a_plain_search_s_length_on_every_shape() {
     finished.recv().expect("the task has failed");
 }
 
-/// One of a grid's eight mirror images, which all use the same tables.
+/// The image of `grid` under symmetry `number` of eight. All the images use the same tables.
 fn turned(grid: &Grid, number: usize) -> Grid {
     let symmetry = Symmetry::all(grid.shape()).nth(number).unwrap();
     let source = |cell| (0..).find(|&from| symmetry.cell(from) == cell).unwrap();

@@ -3,18 +3,18 @@
 use std::arch::x86_64::*;
 
 use super::{
-    VectorKernel, Vectorised,
+    VectorKernel, VectorTables,
     lanes::{Lanes, operators},
     round,
 };
 
 /// The AVX2 kernel, if this processor can run it.
-pub(in crate::backend) fn detect<T: Vectorised>() -> Option<VectorKernel<T>> {
+pub(in crate::backend) fn detect<T: VectorTables>() -> Option<VectorKernel<T>> {
     // A closure is compiled with the target features of the function around it.
     #[target_feature(enable = "avx2,bmi2,popcnt")]
-    fn kernel<T: Vectorised>() -> VectorKernel<T> {
-        |tables, nodes, stacks, slices, scratch| {
-            round::run(&tables.rules::<Vector>(), nodes, stacks, slices, scratch);
+    fn kernel<T: VectorTables>() -> VectorKernel<T> {
+        |tables, nodes, stacks, slices, buffers| {
+            round::run(&tables.heuristic::<Avx2Vector>(), nodes, stacks, slices, buffers);
         }
     }
     let supported = is_x86_feature_detected!("avx2")
@@ -25,9 +25,9 @@ pub(in crate::backend) fn detect<T: Vectorised>() -> Option<VectorKernel<T>> {
 }
 
 #[derive(Clone, Copy)]
-struct Vector(__m256i);
+struct Avx2Vector(__m256i);
 
-operators! { Vector:
+operators! { Avx2Vector:
     Add add _mm256_add_epi32,
     Sub sub _mm256_sub_epi32,
     Mul mul _mm256_mullo_epi32,
@@ -39,7 +39,7 @@ operators! { Vector:
 }
 
 #[allow(clippy::undocumented_unsafe_blocks, reason = "`Lanes` gives the one argument for all")]
-impl Lanes for Vector {
+impl Lanes for Avx2Vector {
     const WIDTH: usize = 8;
     type Mask = __m256i;
 

@@ -6,47 +6,49 @@ use crate::{
     pdb::AutomatonState,
 };
 
-/// The most stacks in a round.
+/// The most stacks that one round of the vector kernel takes batches from.
 pub(in crate::backend) const MOST_STACKS: usize = 4;
-/// The most parents in one. A stack whose batch would be too many sits the round out.
-pub(super) const MOST_PARENTS: usize = 2 * BatchSizes::WIDE.most;
-/// Room for their children. The odd multiple of 16 keeps columns out of each other's cache sets.
+/// The most parents in a round. A stack whose batch would exceed this skips the round.
+pub(super) const MOST_PARENTS: usize = 2 * BatchSizes::VECTOR.most;
+/// Rows for a round's children. An odd multiple of 16 keeps columns in different cache sets.
 pub(super) const CHILDREN: usize = 4 * MOST_PARENTS + 16 * MOST_STACKS + 80;
 
-// A node's two views come first. `NEAR` is the one that its last move was looked up in first.
+// A node's first fields are its two *views*: its heuristic states under two symmetries, of `VIEW`
+// fields each. Its last move was looked up in the `NEAR` view first, and then in the `FAR` one.
 pub(super) const VIEW: usize = 4;
 pub(super) const NEAR: usize = 0;
 pub(super) const FAR: usize = VIEW;
 
-/// The automaton's handle, then [`SWAPPED`], and then the moves left. While a child is being made,
-/// the handle is its parent's, with its move in bits 2 and 3, and the pattern that has moved below.
+/// The field that holds, from bit 0 up, the automaton's state, [`SWAPPED`] and the moves left.
+/// While a child is being made, the state is its parent's, with the move in bits 2 and 3, and the
+/// number of the moved pattern in bits 0 and 1.
 pub(super) const CONTROL: usize = 8;
 pub(super) const LEFT_SHIFT: u32 = 24;
 pub(super) const PREFIX_HIGH: usize = 9;
 pub(super) const PREFIX_LOW: usize = 10;
 pub(super) const FIELDS: usize = 11;
 
-/// Set if the near view is the node's second.
+/// A bit of [`CONTROL`], set if the near view is the second of the node's two heuristic states.
 pub(super) const SWAPPED: u32 = 1 << 23;
 
-/// [`SWAPPED`] in the lanes where `view` is the node's second.
+/// [`SWAPPED`] in the lanes where `view` is the second of the node's two heuristic states.
 #[inline(always)]
 pub(super) fn is_second<V: Lanes>(nodes: &[V; FIELDS], view: usize) -> V {
     nodes[CONTROL] & V::splat(SWAPPED) ^ V::splat(if view == NEAR { 0 } else { SWAPPED })
 }
 
-/// One view, as the portable kernel keeps it.
-pub(in crate::backend) trait Packed: Copy {
+/// A heuristic's state under one symmetry, which converts to and from a view's 32-bit fields.
+pub(in crate::backend) trait PackedState: Copy {
     fn pack(&self) -> [u32; VIEW];
     fn unpack(fields: [u32; VIEW]) -> Self;
 }
 
-/// Room for `ROWS - 16` nodes. Whole vectors are read and written, so the last may overhang.
+/// Up to `ROWS - 16` nodes, one column a field. The spare rows let the last vector overhang.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-pub(in crate::backend) struct Columns<const ROWS: usize>(pub(super) [[u32; ROWS]; FIELDS]);
+pub(in crate::backend) struct NodeColumns<const ROWS: usize>(pub(super) [[u32; ROWS]; FIELDS]);
 
-impl<const ROWS: usize> Columns<ROWS> {
+impl<const ROWS: usize> NodeColumns<ROWS> {
     #[inline(always)]
     pub fn load<V: Lanes>(&self, row: usize) -> [V; FIELDS] {
         assert!(row <= ROWS - V::WIDTH);
@@ -75,17 +77,17 @@ impl<const ROWS: usize> Columns<ROWS> {
         }
     }
 
-    pub fn set<T: Packed>(&mut self, row: usize, node: &Node<[T; 2]>) {
+    pub fn set<T: PackedState>(&mut self, row: usize, node: &Node<[T; 2]>) {
         let fields = node.state.each_ref().map(T::pack);
         for (column, &field) in self.0.iter_mut().zip(fields.as_flattened()) {
             column[row] = field;
         }
-        self.0[CONTROL][row] = node.handle.0 | u32::from(node.left) << LEFT_SHIFT;
+        self.0[CONTROL][row] = node.automaton_state.0 | u32::from(node.left) << LEFT_SHIFT;
         self.0[PREFIX_HIGH][row] = (node.prefix.0 >> 32) as u32;
         self.0[PREFIX_LOW][row] = node.prefix.0 as u32;
     }
 
-    pub fn get<T: Packed>(&self, row: usize) -> Node<[T; 2]> {
+    pub fn get<T: PackedState>(&self, row: usize) -> Node<[T; 2]> {
         let view =
             |first: usize| T::unpack(std::array::from_fn(|field| self.0[first + field][row]));
         let control = self.0[CONTROL][row];
@@ -93,7 +95,7 @@ impl<const ROWS: usize> Columns<ROWS> {
         Node {
             state: [view(first), view(NEAR + FAR - first)],
             prefix: self.prefix(row),
-            handle: AutomatonState(control & (SWAPPED - 1)),
+            automaton_state: AutomatonState(control & (SWAPPED - 1)),
             left: (control >> LEFT_SHIFT) as u8,
         }
     }

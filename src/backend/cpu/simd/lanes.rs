@@ -4,8 +4,8 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Range, Shl, Shr, Sub};
 
 /// A vector of 32-bit lanes. Arithmetic wraps, and a shift by 32 or more gives 0.
 ///
-/// Implementations are private to their kernel's entry point, which runs only where the processor
-/// has their instructions. That is what lets these methods be safe.
+/// Each implementation is private to its kernel's entry point, which runs only where the processor
+/// has its instructions. That is what lets the trait's methods be safe.
 pub(in crate::backend) trait Lanes:
     Copy
     + Add<Output = Self>
@@ -17,30 +17,31 @@ pub(in crate::backend) trait Lanes:
     + Shl<Output = Self>
     + Shr<Output = Self>
 {
-    /// 8 or 16.
+    /// The number of lanes: 8 or 16.
     const WIDTH: usize;
     /// A truth value for each lane.
     type Mask: Copy;
 
     fn splat(value: u32) -> Self;
-    /// The first `WIDTH` values.
+    /// Loads the first `WIDTH` of `values`.
     fn load(values: &[u32]) -> Self;
     fn load_u8(values: &[u8]) -> Self;
     fn store(self, values: &mut [u32]);
-    /// Stores each lane as the low half of a value, under the same lane of `high`.
+    /// Stores 64-bit `values`, with their low halves from `self` and their high halves from `high`.
     fn store_under(self, high: Self, values: &mut [u64]);
 
     fn equals(self, other: Self) -> Self::Mask;
-    /// Compares as signed numbers.
+    /// The lanes where `self` is less than `other`, as signed numbers.
     fn less_than(self, other: Self) -> Self::Mask;
     fn max(self, other: Self) -> Self;
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
-    /// The mask with one bit a lane.
+    /// Converts `mask` to an integer with one bit a lane.
     fn bits(mask: Self::Mask) -> u32;
 
     /// Lane `i` is lane `indices[i] % WIDTH` of `self`.
     fn permute(self, indices: Self) -> Self;
-    /// The indices that bring the lanes in `bits` to the front, in order. The rest are any lanes.
+    /// Indices for `permute` that bring the lanes in `bits` to the front, in order. The remaining
+    /// indices are arbitrary.
     #[inline(always)]
     fn packing(bits: u32) -> Self {
         const { assert!(Self::WIDTH == 8) };
@@ -49,7 +50,7 @@ pub(in crate::backend) trait Lanes:
     }
 }
 
-/// For each byte, the numbers of its set bits, at four bits each.
+/// For each byte, the positions of its set bits, lowest first, at four bits each.
 static PACKINGS: [u32; 256] = {
     let mut packings = [0; 256];
     let mut byte = 1usize;

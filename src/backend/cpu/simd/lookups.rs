@@ -12,11 +12,11 @@ use super::{
 };
 use crate::{pdb::Table, runtime::prefetch};
 
-/// A *place* is a byte's offset in its table, with the table's index from this bit up.
+/// A *tagged offset* is a byte's offset in its table, with the table's index from this bit up.
 pub(super) const INDEX_SHIFT: u32 = 29;
 
-/// For each of up to eight tables, the halves of what to add to a place to get its address.
-pub(super) struct Origins<'a, V> {
+/// For each of up to eight tables, the 64-bit value that turns a tagged offset into an address.
+pub(in crate::backend) struct Origins<'a, V> {
     low: V,
     high: V,
     tables: PhantomData<&'a Table>,
@@ -38,41 +38,42 @@ impl<'a, V: Lanes> Origins<'a, V> {
     }
 }
 
-/// One lookup for each child of a round.
+/// The table lookups under way in a round, one row for each child.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 #[repr(C, align(64))]
 pub(in crate::backend) struct Lookups {
     /// The word that numbers the child's cohort. Until it is fetched, its index.
     pub words: [u32; CHILDREN],
-    /// Where in that word the blank's cell is.
+    /// The shift that selects the blank's cell in the child's entry of `words`.
     pub cell_shifts: [u32; CHILDREN],
-    /// The place of the table, or of the rank's row.
-    pub places: [u32; CHILDREN],
-    /// The address of the table's byte.
+    /// The tagged offset (see [`INDEX_SHIFT`]) of the child's table, or of its rank's row there.
+    pub offsets: [u32; CHILDREN],
+    /// The address of the byte that holds the child's table entry.
     addresses: [u64; CHILDREN],
-    /// The table's bit, in bit 0. Until it is read, where in the byte it is.
+    /// The child's table entry, in bit 0. Until it is read, the entry's position in its byte.
     pub bits: [u32; CHILDREN],
 
-    // Only for larger shapes:
-    /// The pattern's cells below its size, then their set's number, and then its first cohort.
+    // The remaining columns are used only on shapes of 17 to 25 cells.
+    /// In turn: the moved pattern's size and cells, the number of that set, and its first cohort.
     pub sets: [u32; CHILDREN],
-    /// The new rank. Until it is fetched, its index.
+    /// The moved pattern's new rank. Until it is fetched, its index in `RANK_AFTER_MOVE`.
     pub ranks: [u32; CHILDREN],
 }
 
 impl Lookups {
-    /// Finds the bits of the children at `row`, from the places of their `rows` and their `cohorts`.
+    /// Computes the table addresses for the vector of children at `row`, from the tagged offsets of
+    /// their table `rows` and from their `cohorts`.
     #[inline(always)]
     pub fn locate<V: Lanes>(&mut self, origins: &Origins<V>, row: usize, rows: V, cohorts: V) {
         let n = V::splat;
-        let (place, table) = (rows + (cohorts >> n(3)), rows >> n(INDEX_SHIFT));
-        let (low, high) = (origins.low.permute(table) + place, origins.high.permute(table));
-        let has_no_carry = low.max(place).equals(low);
+        let (offset, table) = (rows + (cohorts >> n(3)), rows >> n(INDEX_SHIFT));
+        let (low, high) = (origins.low.permute(table) + offset, origins.high.permute(table));
+        let has_no_carry = low.max(offset).equals(low);
         low.store_under(V::select(has_no_carry, high, high + n(1)), &mut self.addresses[row..]);
         (cohorts & n(7)).store(&mut self.bits[row..]);
     }
 
-    /// Starts to fetch the bits of the first `rows`, which are whole vectors.
+    /// Prefetches the table entries of the first `rows` children, which must be whole vectors.
     #[inline(always)]
     pub fn prefetch(&self, rows: usize) {
         for addresses in self.addresses[..rows].as_chunks::<8>().0 {
@@ -80,11 +81,11 @@ impl Lookups {
         }
     }
 
-    /// Reads them.
+    /// Reads the table entries of the first `rows` children into `bits`.
     ///
     /// # Safety
     ///
-    /// Each must have been located inside a table that is still there.
+    /// [`Lookups::locate`] must have given each of them an address in a table that is still loaded.
     #[inline(always)]
     pub unsafe fn read<V: Lanes>(&mut self, rows: usize) {
         for row in (0..rows).step_by(V::WIDTH) {

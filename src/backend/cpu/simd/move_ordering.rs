@@ -1,24 +1,24 @@
-//! Trying the most promising nodes first, where any optimal solution will do.
+//! Move ordering, for when any optimal solution will do: nodes with low estimates go first.
 //!
-//! The last iteration is two thirds of a random board's nodes. It ends sooner if the nodes that both
-//! views put near the goal go on ahead. Parting them at their mean gains nearly all that a sort does.
+//! The last iteration is two thirds of a random board's nodes. It ends sooner if the nodes that
+//! both views put near the goal go first. Splitting at the mean gains nearly as much as a sort.
 
 use std::ops::Range;
 
 use super::{
     columns::*,
+    heuristic::VectorHeuristic,
     lanes::{Lanes, first_lanes},
-    passes::Scratch,
-    rules::Rules,
+    passes::RoundBuffers,
     stack::StackColumns,
 };
 
 /// Of the nodes in `rows` at the top of the stack, moves those with low estimates above the others.
 #[inline(always)]
-pub(super) fn raise<V: Lanes, R: Rules<V>>(
+pub(super) fn promote_best<V: Lanes, R: VectorHeuristic<V>>(
     stack: &mut StackColumns,
     rows: Range<usize>,
-    Scratch { children: spare, entries: sums, .. }: &mut Scratch,
+    RoundBuffers { children: spare, entries: sums, .. }: &mut RoundBuffers,
 ) {
     for row in rows.clone().step_by(V::WIDTH) {
         let nodes = stack.load::<V>(row);
@@ -30,7 +30,7 @@ pub(super) fn raise<V: Lanes, R: Rules<V>>(
     for row in rows.clone().step_by(V::WIDTH) {
         let (nodes, lanes) = (stack.load::<V>(row), first_lanes::<V>(rows.end - row));
         let high = V::bits(mean.less_than(V::load(&sums[row - rows.start..]))) & lanes;
-        // This overwrites no row that has yet to be read, since `left` is at most `row`.
+        // The store overwrites no row that has yet to be read, since `left` is at most `row`.
         stack.store(left, &permuted(nodes, V::packing(high)));
         spare.store(raised, &permuted(nodes, V::packing(lanes ^ high)));
         left += high.count_ones() as usize;

@@ -1,30 +1,30 @@
-//! NEON: eight nodes in a pair of vectors, since the rules permute tables of eight values.
+//! NEON: eight nodes in a pair of vectors, since the heuristics permute tables of eight values.
 
 use std::arch::aarch64::*;
 
 use super::{
-    VectorKernel, Vectorised,
+    VectorKernel, VectorTables,
     lanes::{Lanes, lane_numbers, operators},
     round,
 };
 
-/// The kernel, if this processor can run it.
-pub(in crate::backend) fn detect<T: Vectorised>() -> Option<VectorKernel<T>> {
-    cfg!(target_feature = "neon").then_some(|tables, nodes, stacks, slices, scratch| {
-        round::run(&tables.rules::<Vector>(), nodes, stacks, slices, scratch);
+/// The NEON kernel, if this processor can run it.
+pub(in crate::backend) fn detect<T: VectorTables>() -> Option<VectorKernel<T>> {
+    cfg!(target_feature = "neon").then_some(|tables, nodes, stacks, slices, buffers| {
+        round::run(&tables.heuristic::<NeonVector>(), nodes, stacks, slices, buffers);
     })
 }
 
-type Pair = [uint32x4_t; 2];
+type Halves = [uint32x4_t; 2];
 
 #[derive(Clone, Copy)]
-struct Vector(Pair);
+struct NeonVector(Halves);
 
-/// Defines functions of two pairs, each by what it does to two vectors.
+/// Defines binary functions on pairs of vectors, each of which applies `$operation` to both halves.
 macro_rules! on_pairs {
     ($($name:ident $operation:expr,)*) => {$(
         #[inline(always)]
-        unsafe fn $name(a: Pair, b: Pair) -> Pair {
+        unsafe fn $name(a: Halves, b: Halves) -> Halves {
             // SAFETY: see `Lanes`.
             unsafe { [$operation(a[0], b[0]), $operation(a[1], b[1])] }
         }
@@ -46,7 +46,7 @@ on_pairs! {
     max vmaxq_u32,
 }
 
-operators! { Vector:
+operators! { NeonVector:
     Add add add,
     Sub sub sub,
     Mul mul mul,
@@ -58,9 +58,9 @@ operators! { Vector:
 }
 
 #[allow(clippy::undocumented_unsafe_blocks, reason = "`Lanes` gives the one argument for all")]
-impl Lanes for Vector {
+impl Lanes for NeonVector {
     const WIDTH: usize = 8;
-    type Mask = Pair;
+    type Mask = Halves;
 
     #[inline(always)]
     fn splat(value: u32) -> Self {
@@ -97,12 +97,12 @@ impl Lanes for Vector {
     }
 
     #[inline(always)]
-    fn equals(self, other: Self) -> Pair {
+    fn equals(self, other: Self) -> Halves {
         unsafe { equals(self.0, other.0) }
     }
 
     #[inline(always)]
-    fn less_than(self, other: Self) -> Pair {
+    fn less_than(self, other: Self) -> Halves {
         unsafe { less_than(self.0, other.0) }
     }
 
@@ -112,12 +112,12 @@ impl Lanes for Vector {
     }
 
     #[inline(always)]
-    fn select(mask: Pair, Self(yes): Self, Self(no): Self) -> Self {
+    fn select(mask: Halves, Self(yes): Self, Self(no): Self) -> Self {
         Self(unsafe { [vbslq_u32(mask[0], yes[0], no[0]), vbslq_u32(mask[1], yes[1], no[1])] })
     }
 
     #[inline(always)]
-    fn bits(mask: Pair) -> u32 {
+    fn bits(mask: Halves) -> u32 {
         let Self([low, high]) = Self(mask) & Self::splat(1) << lane_numbers();
         unsafe { vaddvq_u32(vorrq_u32(low, high)) }
     }

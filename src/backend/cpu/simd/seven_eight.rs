@@ -1,13 +1,13 @@
-//! The vector kernel's rules for the 7-8 tables: `heuristic::additive`, with one node in each lane.
+//! The 7-8 heuristic for the vector kernel: `heuristic::additive`, with one node in each lane.
 //!
-//! The near view is the one in which the move runs along a row. Only in the far one does a rank change.
+//! The near view is the one in which the move runs along a row. Ranks change only in the far view.
 
 use super::{
-    Vectorised,
+    VectorTables,
     columns::*,
+    heuristic::{VectorHeuristic, phase_change},
     lanes::{Lanes, lanes_of},
     lookups::{INDEX_SHIFT, Lookups, Origins},
-    rules::{Rules, phase_change},
 };
 use crate::{
     heuristic::{SevenEight, SplitState},
@@ -15,16 +15,15 @@ use crate::{
     puzzle::{Move, Shape},
 };
 
-// A view's fields:
-/// The first eight labels of the order.
+/// The field of a view that holds the first eight tile labels, in reading order.
 const LOW: usize = 0;
-/// The other seven, and above them the blank's cell.
+/// The field of a view that holds the last seven tile labels, and above them the blank's cell.
 const HIGH: usize = 1;
 const BLANK_SHIFT: u32 = 28;
-/// The 8-tile pattern's rank, and above it the 7-tile pattern's.
+/// The field of a view that holds the 8-tile pattern's rank, and above it the 7-tile pattern's.
 const RANKS: usize = 2;
 const SEVEN_RANK_SHIFT: u32 = 16;
-/// The 8-tile pattern's cells, then the phases, and then the total.
+/// The field of a view that holds the 8-tile pattern's cells, both values modulo 4, and their sum.
 const CELLS: usize = 3;
 const PHASES_SHIFT: u32 = 16;
 const TOTAL_SHIFT: u32 = 24;
@@ -32,7 +31,7 @@ const TOTAL_SHIFT: u32 = 24;
 /// Set in [`CONTROL`] if the lookup under way is in the 7-tile table.
 const SEVEN: u32 = 2;
 
-impl Packed for SplitState {
+impl PackedState for SplitState {
     #[inline(always)]
     fn pack(&self) -> [u32; VIEW] {
         let values = u32::from(self.phases) << PHASES_SHIFT | u32::from(self.total) << TOTAL_SHIFT;
@@ -58,10 +57,10 @@ impl Packed for SplitState {
     }
 }
 
-struct SevenEightRules<'a, V> {
+struct VectorSevenEight<'a, V> {
     /// For each move, [`SWAPPED`] if it is vertical.
     vertical: V,
-    /// For each move, what it adds to the blank's cell in the near view and in the far one.
+    /// For each move, what it adds to the blank's cell in the near view (`across`: the far view).
     along: V,
     across: V,
     factorials: V,
@@ -71,15 +70,15 @@ struct SevenEightRules<'a, V> {
     row_bytes: [V; 2],
 }
 
-impl Vectorised for SevenEight {
-    type View = SplitState;
+impl VectorTables for SevenEight {
+    type ViewState = SplitState;
 
     #[inline(always)]
-    fn rules<V: Lanes>(&self) -> impl Rules<V> {
+    fn heuristic<V: Lanes>(&self) -> impl VectorHeuristic<V> {
         let (steps, tables) = (self.steps(), self.tables());
         let near = |lane: usize| usize::from(Move::from_bits(lane).is_vertical());
         let step = |side: usize, lane: usize| steps[side][lane % 4] as u32;
-        SevenEightRules {
+        VectorSevenEight {
             vertical: lanes_of(|lane| near(lane) as u32 * SWAPPED),
             along: lanes_of(|lane| step(near(lane), lane)),
             across: lanes_of(|lane| step(1 - near(lane), lane)),
@@ -94,7 +93,7 @@ impl Vectorised for SevenEight {
     }
 }
 
-impl<V: Lanes> SevenEightRules<'_, V> {
+impl<V: Lanes> VectorSevenEight<'_, V> {
     /// Makes the move in the far view, where the tile passes three others in reading order.
     #[inline(always)]
     fn slide_across(&self, nodes: &mut [V; FIELDS]) -> V::Mask {
@@ -129,9 +128,9 @@ impl<V: Lanes> SevenEightRules<'_, V> {
     }
 }
 
-impl<V: Lanes> Rules<V> for SevenEightRules<'_, V> {
-    const ALONG: &'static [usize] = &[HIGH, CELLS];
-    const SETTLED: &'static [usize] = &[CELLS];
+impl<V: Lanes> VectorHeuristic<V> for VectorSevenEight<'_, V> {
+    const NEAR_FIELDS: &'static [usize] = &[HIGH, CELLS];
+    const FINISH_FIELDS: &'static [usize] = &[CELLS];
 
     fn shape(&self) -> Shape {
         Shape::FIFTEEN
@@ -158,7 +157,7 @@ impl<V: Lanes> Rules<V> for SevenEightRules<'_, V> {
         let rank = V::select(seven, ranks >> n(SEVEN_RANK_SHIFT), ranks & n(0xffff));
         let offset = rank * V::select(seven, self.row_bytes[1], self.row_bytes[0]);
         (offset | V::select(seven, side | n(1 << INDEX_SHIFT), side))
-            .store(&mut lookups.places[row..]);
+            .store(&mut lookups.offsets[row..]);
     }
 
     #[inline(always)]
@@ -172,15 +171,15 @@ impl<V: Lanes> Rules<V> for SevenEightRules<'_, V> {
             let (word, shift) =
                 (V::load(&lookups.words[row..]), V::load(&lookups.cell_shifts[row..]));
             let cohort = (word >> n(COHORT_SHIFT)) + (word >> shift & n(3));
-            lookups.locate(&self.origins, row, V::load(&lookups.places[row..]), cohort);
+            lookups.locate(&self.origins, row, V::load(&lookups.offsets[row..]), cohort);
         }
-        // These are inside the tables: a node's rank and cohort follow from legal moves and from no
-        // table's bits, and `SevenEight` vouches for the tables' sizes.
+        // The addresses are inside the tables: a node's rank and cohort follow from legal moves and
+        // from no table's bits, and `SevenEight` vouches for the tables' sizes.
         lookups.prefetch(rows);
     }
 
     #[inline(always)]
-    fn settle(&self, nodes: &mut [V; FIELDS], view: usize, lookups: &Lookups, row: usize) {
+    fn finish(&self, nodes: &mut [V; FIELDS], view: usize, lookups: &Lookups, row: usize) {
         let n = V::splat;
         let (cells, shift) = (nodes[view + CELLS], nodes[CONTROL] & n(SEVEN) | n(PHASES_SHIFT));
         let (flip, gain) = phase_change(cells >> shift & n(3), V::load(&lookups.bits[row..]));
@@ -193,7 +192,7 @@ impl<V: Lanes> Rules<V> for SevenEightRules<'_, V> {
     }
 }
 
-/// Moves a view's blank, and returns the lanes where it swapped with the 7-tile pattern.
+/// Moves the blank by `step` in `view`, and returns the lanes where a 7-tile pattern's tile moved.
 #[inline(always)]
 fn move_blank<V: Lanes>(nodes: &mut [V; FIELDS], view: usize, step: V) -> V::Mask {
     let n = V::splat;

@@ -1,13 +1,13 @@
-//! The vector kernel's rules for 17 to 25 cells: `heuristic::sixes`, with one node in each lane.
+//! The six-tile tables for the vector kernel: `heuristic::six_tile`, with one node in each lane.
 //!
 //! The near view is the one with the higher sum, which is the likelier to rule a child out.
 
 use super::{
-    Vectorised,
+    VectorTables,
     columns::*,
+    heuristic::{VectorHeuristic, phase_change},
     lanes::{Lanes, lanes_of},
     lookups::{INDEX_SHIFT, Lookups, Origins},
-    rules::{Rules, phase_change},
 };
 use crate::{
     heuristic::{PartitionPair, PartitionState},
@@ -18,11 +18,11 @@ use crate::{
     runtime::prefetch,
 };
 
-/// A view's fields are the two words of [`PartitionState::bits`], and the two of [`PartitionState::patterns`].
+/// The first of a view's two fields for [`PartitionState::bits`]. The two for `patterns` follow.
 const BITS: usize = 0;
 const PATTERNS: usize = 2;
 
-impl Packed for PartitionState {
+impl PackedState for PartitionState {
     #[inline(always)]
     fn pack(&self) -> [u32; VIEW] {
         let PartitionState { bits: [a, b], patterns: [c, d] } = *self;
@@ -35,14 +35,14 @@ impl Packed for PartitionState {
     }
 }
 
-struct PartitionPairRules<'a, V> {
+struct VectorPartitionPair<'a, V> {
     shape: Shape,
-    /// A bit for each cell.
+    /// A mask with a bit set for each cell of the board.
     cells: V,
-    // Each has four lanes for the first division, and four for the second.
+    // `steps`, `sizes` and `row_bytes` have four lanes for each of the two partitions.
     /// What each move adds to the blank's cell.
     steps: V,
-    /// Each pattern's size, placed as in an index into the directory.
+    /// Each pattern's size, shifted to its position in an index into `directory`.
     sizes: V,
     row_bytes: V,
     origins: Origins<'a, V>,
@@ -50,14 +50,14 @@ struct PartitionPairRules<'a, V> {
     reordered: &'a [u16],
 }
 
-impl Vectorised for PartitionPair {
-    type View = PartitionState;
+impl VectorTables for PartitionPair {
+    type ViewState = PartitionState;
 
     #[inline(always)]
-    fn rules<V: Lanes>(&self) -> impl Rules<V> {
+    fn heuristic<V: Lanes>(&self) -> impl VectorHeuristic<V> {
         let (shape, partitions) = (self.shape(), self.partitions());
         let table = |lane: usize| &*partitions[lane / 4 % 2].tables[lane % 4];
-        PartitionPairRules {
+        VectorPartitionPair {
             shape,
             cells: V::splat((1 << shape.cells()) - 1),
             steps: lanes_of(|lane| partitions[lane / 4 % 2].steps[lane % 4] as u32),
@@ -72,9 +72,9 @@ impl Vectorised for PartitionPair {
     }
 }
 
-impl<V: Lanes> Rules<V> for PartitionPairRules<'_, V> {
-    const ALONG: &'static [usize] = &[BITS, BITS + 1, PATTERNS, PATTERNS + 1];
-    const SETTLED: &'static [usize] = &[PATTERNS, PATTERNS + 1];
+impl<V: Lanes> VectorHeuristic<V> for VectorPartitionPair<'_, V> {
+    const NEAR_FIELDS: &'static [usize] = &[BITS, BITS + 1, PATTERNS, PATTERNS + 1];
+    const FINISH_FIELDS: &'static [usize] = &[PATTERNS, PATTERNS + 1];
 
     fn shape(&self) -> Shape {
         self.shape
@@ -113,7 +113,7 @@ impl<V: Lanes> Rules<V> for PartitionPairRules<'_, V> {
         let tens = (from * n(26)) >> n(8);
         tens.store(&mut lookups.words[row..]);
         ((from - tens * n(10)) * n(3)).store(&mut lookups.cell_shifts[row..]);
-        ((partition | number) << n(INDEX_SHIFT)).store(&mut lookups.places[row..]);
+        ((partition | number) << n(INDEX_SHIFT)).store(&mut lookups.offsets[row..]);
     }
 
     #[inline(always)]
@@ -126,7 +126,8 @@ impl<V: Lanes> Rules<V> for PartitionPairRules<'_, V> {
             prefetch(records.as_ptr().wrapping_add(*set as usize));
         }
         for rank in &mut lookups.ranks[..rows] {
-            // SAFETY: they keep its rank below 720, and both of its tile's places below 6.
+            // SAFETY: legal moves keep a pattern's rank below 720, and the moved tile's positions
+            // in the pattern, before and after, below 6.
             *rank = unsafe { self.reordered.as_ptr().add(*rank as usize).read_volatile() }.into();
         }
         for (set, word) in lookups.sets[..rows].iter_mut().zip(&mut lookups.words) {
@@ -142,17 +143,17 @@ impl<V: Lanes> Rules<V> for PartitionPairRules<'_, V> {
             let (word, shift) =
                 (V::load(&lookups.words[row..]), V::load(&lookups.cell_shifts[row..]));
             let cohort = V::load(&lookups.sets[row..]) + (word >> shift & n(7));
-            let (table, rank) = (V::load(&lookups.places[row..]), V::load(&lookups.ranks[row..]));
+            let (table, rank) = (V::load(&lookups.offsets[row..]), V::load(&lookups.ranks[row..]));
             let start = table + rank * self.row_bytes.permute(table >> n(INDEX_SHIFT));
             lookups.locate(&self.origins, row, start, cohort);
         }
-        // These are inside the tables: a rank and a cohort follow from legal moves and from no
-        // table's bits, and each is one of its pattern's, whose table has a bit for them all.
+        // The addresses are inside the tables: a rank and a cohort follow from legal moves and from
+        // no table's bits, and each is valid for its pattern, whose table has a bit for them all.
         lookups.prefetch(rows);
     }
 
     #[inline(always)]
-    fn settle(&self, nodes: &mut [V; FIELDS], view: usize, lookups: &Lookups, row: usize) {
+    fn finish(&self, nodes: &mut [V; FIELDS], view: usize, lookups: &Lookups, row: usize) {
         let (n, (word, shift)) = (V::splat, pattern(nodes, view));
         let (flip, gain) = phase_change(word >> shift & n(3), V::load(&lookups.bits[row..]));
         let change = (flip
@@ -175,7 +176,7 @@ fn is_in_first_word<V: Lanes>(nodes: &[V; FIELDS]) -> V::Mask {
     (nodes[CONTROL] & V::splat(2)).equals(V::splat(0))
 }
 
-/// The word that holds the pattern that has moved, and where in it that is.
+/// The field of `view` that holds the moved pattern's rank and value, and their shift in it.
 #[inline(always)]
 fn pattern<V: Lanes>(nodes: &[V; FIELDS], view: usize) -> (V, V) {
     let word =
@@ -188,6 +189,6 @@ fn count_ones<V: Lanes>(bits: V) -> V {
     let n = V::splat;
     let twos = bits - (bits >> n(1) & n(0x5555_5555));
     let fours = (twos & n(0x3333_3333)) + (twos >> n(2) & n(0x3333_3333));
-    // No more than six are set, so the nibbles can be summed as they are.
+    // No more than six bits are set, so the sum of the nibbles cannot overflow one.
     (fours * n(0x1111_1111)) >> n(28)
 }
