@@ -28,9 +28,18 @@ pub(crate) use task::{BoxFuture, NewTask, ParallelWork, TaskContext};
 /// Whether this platform can start threads, and has files.
 pub(crate) const IS_HOSTED: bool = !cfg!(target_family = "wasm");
 
-/// The time from now to a `deadline`. With none, it is longer than any wait.
+/// The time from now until `deadline`, or [`Duration::MAX`] if there is none.
 pub(crate) fn time_until(deadline: Option<Instant>) -> Duration {
     deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()))
+}
+
+/// A guard that calls its function when it is dropped.
+struct OnDrop<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for OnDrop<F> {
+    fn drop(&mut self) {
+        (self.0)();
+    }
 }
 
 /// Asks the processor to start loading the cache line at `address`, which need not be valid.
