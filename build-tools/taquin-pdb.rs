@@ -86,7 +86,8 @@ fn main() -> ExitCode {
 }
 
 fn build(sets: &Sets) -> Result<u8, Failure> {
-    let (began, solver) = (Instant::now(), sets.machine.solver()?);
+    let began = Instant::now();
+    let solver = sets.machine.solver()?;
     let folder = printable(solver.store().folder().display());
     let built = solver.store().build(&sets.files(solver.store())).map_err(taquin::Error::from)?;
     cli::print(&match built {
@@ -119,8 +120,8 @@ fn describe(store: &Store, file: TableFile, header: &Header) -> String {
         format!("  shape      {width}x{height}"),
         format!("  size       {}", ByteSize(*length).display().si()),
         format!("  checksum   {checksum:016x}"),
+        format!("  holds      {}", file.contents()),
     ];
-    lines.push(format!("  holds      {}", file.contents()));
     let entries: u64 = histogram.iter().sum();
     if entries > 0 {
         let mark = |cell: u8| if cells >> cell & 1 == 1 { '#' } else { '.' };
@@ -130,10 +131,8 @@ fn describe(store: &Store, file: TableFile, header: &Header) -> String {
         let mean = (0..).zip(histogram).map(|(depth, count)| depth * count).sum::<u64>() as f64
             / entries as f64;
         lines.push(format!("  pattern    {}", rows.join("/")));
-        lines.push(format!(
-            "  entries    {entries}, deepest {}, mean {mean:.2}",
-            histogram.len() - 1
-        ));
+        let deepest = histogram.len() - 1;
+        lines.push(format!("  entries    {entries}, deepest {deepest}, mean {mean:.2}"));
         lines.push(format!("  histogram  {histogram:?}"));
     }
     lines.join("\n")

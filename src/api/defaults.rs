@@ -47,7 +47,6 @@ pub struct Defaults {
 
 impl Default for Defaults {
     fn default() -> Defaults {
-        let (goal, size, options, notation) = Default::default();
         Defaults {
             operation: Operation::Solve,
             detours: false,
@@ -55,10 +54,10 @@ impl Default for Defaults {
             all: false,
             goal_is_given: false,
             max_solutions: 1000,
-            goal,
-            size,
-            options,
-            notation,
+            goal: Goal::default(),
+            size: None,
+            options: Options::default(),
+            notation: Notation::default(),
         }
     }
 }

@@ -38,8 +38,8 @@ impl ScrambleStream {
         options: Options,
     ) -> Result<Self, Error> {
         let deck = Arc::new(Deck::new(wanted, &options, &session.state.resources.budget)?);
-        let (drawn, ready) = Default::default();
-        Ok(ScrambleStream { session, deck, options, drawn, asked: 0, ready })
+        let ready = Vec::new().into_iter();
+        Ok(ScrambleStream { session, deck, options, drawn: VecDeque::new(), asked: 0, ready })
     }
 
     /// The next item, or the end, if that comes within `patience`.
@@ -74,8 +74,8 @@ impl ScrambleStream {
     }
 
     fn draw_ahead(&mut self) {
-        let (wanted, threads) =
-            (&self.deck.wanted, self.session.state.resources.cpu.threads.max(1));
+        let wanted = &self.deck.wanted;
+        let threads = self.session.state.resources.cpu.threads.max(1);
         let ahead = (AHEAD / wanted.goal.shape().cells().max(16)).max(2);
         let part = if wanted.needs_search() { 1 } else { ahead };
         while self.drawn.len() < ahead * threads && self.asked < wanted.count {

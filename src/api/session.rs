@@ -60,8 +60,8 @@ impl Session {
         last: Move,
         options: Options,
     ) -> Ticket<Solution> {
-        let (puzzle, question) =
-            (puzzle.into(), Question::SolveStartingWith(MoveSet::ALL.without(last.opposite())));
+        let puzzle = puzzle.into();
+        let question = Question::SolveStartingWith(MoveSet::ALL.without(last.opposite()));
         self.spawn(options, move |job: Job| async move {
             solver::solve(&job, &puzzle, question, options).await
         })
@@ -74,10 +74,8 @@ impl Session {
         options: Options,
     ) -> Ticket<AllSolutions> {
         let puzzle = puzzle.into();
-        self.spawn(
-            options,
-            move |job: Job| async move { solver::solve_all(&job, &puzzle, most).await },
-        )
+        let work = move |job: Job| async move { solver::solve_all(&job, &puzzle, most).await };
+        self.spawn(options, work)
     }
 
     pub fn measure(&self, puzzle: impl Into<Puzzle>, options: Options) -> Ticket<Solution> {
@@ -99,12 +97,8 @@ impl Session {
     pub fn hint(&self, puzzle: impl Into<Puzzle>, options: Options) -> Ticket<Hint> {
         let puzzle = puzzle.into();
         let batched = batch_puzzle(&puzzle, &options);
-        self.queue(
-            options,
-            0,
-            batched,
-            move |job: Job| async move { solver::hint(&job, &puzzle).await },
-        )
+        let work = move |job: Job| async move { solver::hint(&job, &puzzle).await };
+        self.queue(options, 0, batched, work)
     }
 
     pub fn check(
@@ -114,10 +108,8 @@ impl Session {
         options: Options,
     ) -> Ticket<Review> {
         let (puzzle, moves) = (puzzle.into(), moves.to_vec());
-        self.spawn(
-            options,
-            move |job: Job| async move { solver::check(&job, &puzzle, &moves).await },
-        )
+        let work = move |job: Job| async move { solver::check(&job, &puzzle, &moves).await };
+        self.spawn(options, work)
     }
 
     pub fn detours(
@@ -127,10 +119,8 @@ impl Session {
         options: Options,
     ) -> Ticket<Vec<Detour>> {
         let (board, moves) = (board.into(), moves.to_vec());
-        self.spawn(
-            options,
-            move |job: Job| async move { solver::detours(&job, &board, &moves).await },
-        )
+        let work = move |job: Job| async move { solver::detours(&job, &board, &moves).await };
+        self.spawn(options, work)
     }
 
     pub fn scramble(&self, wanted: Scrambles, options: Options) -> Ticket<Vec<Scramble>> {
@@ -201,14 +191,10 @@ impl Session {
         let Some(puzzle) = batched else {
             batching.open = None;
             batching.held.take().into_iter().for_each(|task| self.client.queue(task));
-            let (mut job, mailbox) =
-                (Job::new(self.state.clone(), self.client.new_context(), options), new_mailbox());
-            job.result = ResultRoom::join(
-                &self.state.long_results,
-                result_bytes,
-                job.budget(),
-                &job.context,
-            );
+            let mut job = Job::new(self.state.clone(), self.client.new_context(), options);
+            let mailbox = new_mailbox();
+            let results = &self.state.long_results;
+            job.result = ResultRoom::join(results, result_bytes, job.budget(), &job.context);
             self.client.queue(mailbox.task(0, job, work));
             return mailbox.ticket(0);
         };
@@ -219,7 +205,8 @@ impl Session {
                 None => Err(member),
             };
         joined.unwrap_or_else(|first| {
-            let (context, mailbox) = (self.client.new_context(), new_mailbox());
+            let context = self.client.new_context();
+            let mailbox = new_mailbox();
             let (batch, task) =
                 OpenBatch::new(self.state.clone(), mailbox.clone(), first, context.clone());
             batching.open = Some(Box::new(batch));
@@ -242,13 +229,13 @@ mod tests {
     #[test]
     fn a_panic_costs_only_its_own_question() {
         let solver = Solver::new(Config { threads: 1, ..Config::default() }).unwrap();
-        let (ring, rung) = std::sync::mpsc::channel();
-        let session = solver.session().on_answer(move || ring.send(()).unwrap());
+        let (notify, notified) = std::sync::mpsc::channel();
+        let session = solver.session().on_answer(move || notify.send(()).unwrap());
         let doomed: Ticket<()> =
             session.spawn(Options::default(), |_: Job| async { panic!("on purpose") });
         let next = session.solve("123405786".parse::<Grid>().unwrap(), Options::default());
         assert!(matches!(doomed.wait(), Err(Error::Internal)));
         assert_eq!(next.wait().unwrap().moves.len(), 2);
-        assert_eq!(rung.iter().take(2).count(), 2);
+        assert_eq!(notified.iter().take(2).count(), 2);
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     AllSolutions, Config, Detour, Error, Hint, Kernel, Options, Review, Scramble, ScrambleStream,
-    Scrambles, Session, Solution, Ticket, Trace,
+    Scrambles, Session, Solution, Trace,
 };
 use crate::{
     backend::Cpu,
@@ -51,9 +51,10 @@ impl Solver {
     pub fn new(config: Config) -> Result<Solver, Error> {
         Kernel::from_env().map_err(|message| ErrorCode::BadOption.error(message))?;
         conserve_address_space();
-        let in_reach = |bytes| usize::try_from(bytes).unwrap_or(usize::MAX);
-        let (budget, fixed) = (Budget::new(in_reach(config.ceiling())), config.fixed_bytes());
-        let _fixed = budget.lease(Purpose::Fixed, in_reach(fixed));
+        let to_usize = |bytes| usize::try_from(bytes).unwrap_or(usize::MAX);
+        let budget = Budget::new(to_usize(config.ceiling()));
+        let fixed = config.fixed_bytes();
+        let _fixed = budget.lease(Purpose::Fixed, to_usize(fixed));
         let _fixed = _fixed.map_err(|_| Error::TooLittleMemory(fixed))?;
         let Config { threads, pdb_dir, light_tables, kernel, on_build, .. } = config;
         let cache = TableCache::new(Store::new(pdb_dir, threads, budget.clone(), on_build));
@@ -83,7 +84,7 @@ impl Solver {
 
     /// An optimal solution, or else the shortest that was found: see [`Solution::is_optimal`].
     pub fn solve(&self, puzzle: impl Into<Puzzle>, options: Options) -> Result<Solution, Error> {
-        self.ask(|session| session.solve(puzzle, options))
+        self.session().solve(puzzle, options).wait()
     }
 
     /// The number of optimal solutions, and the first `most` of them.
@@ -93,13 +94,13 @@ impl Solver {
         most: usize,
         options: Options,
     ) -> Result<AllSolutions, Error> {
-        self.ask(|session| session.solve_all(puzzle, most, options))
+        self.session().solve_all(puzzle, most, options).wait()
     }
 
     /// An optimal solution found one node at a time, so that the counts are the textbook's. If A*
     /// runs out of memory, that is the result.
     pub fn measure(&self, puzzle: impl Into<Puzzle>, options: Options) -> Result<Solution, Error> {
-        self.ask(|session| session.measure(puzzle, options))
+        self.session().measure(puzzle, options).wait()
     }
 
     /// The first steps of A*, up to `most_steps`.
@@ -109,13 +110,13 @@ impl Solver {
         most_steps: usize,
         options: Options,
     ) -> Result<Trace, Error> {
-        self.ask(|session| session.trace(puzzle, most_steps, options))
+        self.session().trace(puzzle, most_steps, options).wait()
     }
 
     /// The distance from the goal, and every move that shortens it. Without a proof of those, the
     /// result is [`Error::Unproven`], which holds a whole solution.
     pub fn hint(&self, puzzle: impl Into<Puzzle>, options: Options) -> Result<Hint, Error> {
-        self.ask(|session| session.hint(puzzle, options))
+        self.session().hint(puzzle, options).wait()
     }
 
     /// Where `moves` fall short of an optimal solution. This never uses A*. Above 16 cells it
@@ -126,7 +127,7 @@ impl Solver {
         moves: &[Move],
         options: Options,
     ) -> Result<Review, Error> {
-        self.ask(|session| session.check(puzzle, moves, options))
+        self.session().check(puzzle, moves, options).wait()
     }
 
     /// The stretches of `moves` that at most 16 others could replace, and the loops. They do not
@@ -138,13 +139,13 @@ impl Solver {
         moves: &[Move],
         options: Options,
     ) -> Result<Vec<Detour>, Error> {
-        self.ask(|session| session.detours(board, moves, options))
+        self.session().detours(board, moves, options).wait()
     }
 
     /// Random solvable boards, within one timeout. This always uses IDA* and the tables. If it is
     /// stopped, the [`Limit`](super::Limit) holds the boards made so far.
     pub fn scramble(&self, wanted: Scrambles, options: Options) -> Result<Vec<Scramble>, Error> {
-        self.ask(|session| session.scramble(wanted, options))
+        self.session().scramble(wanted, options).wait()
     }
 
     /// The same boards one by one, made on all threads, with the timeout for each.
@@ -180,10 +181,5 @@ impl Solver {
     #[cfg(feature = "cli")]
     pub(crate) fn budget(&self) -> &Arc<Budget> {
         &self.resources.budget
-    }
-
-    fn ask<T>(&self, question: impl FnOnce(&Session) -> Ticket<T>) -> Result<T, Error> {
-        let session = self.session();
-        question(&session).wait()
     }
 }

@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum, value_parser};
 use super::{Failure, failure::complain, pipeline::Service, progress};
 use crate::{
     api::{Config, Defaults, Options, Solver},
-    daemon::Address,
+    daemon::connect,
     puzzle::Shape,
     text::{Notation, read_goal},
 };
@@ -46,39 +46,6 @@ impl Machine {
     }
 }
 
-/// Whether to solve here or to ask a daemon.
-#[derive(Args)]
-#[command(next_help_heading = "Resources")]
-pub(super) struct Place {
-    /// Ask the daemon at the default socket
-    #[arg(long, conflicts_with_all = ["threads", "memory", "pdb_dir"])]
-    daemon: bool,
-    /// Ask the daemon at this socket
-    #[arg(long, value_name = "PATH", conflicts_with_all = ["threads", "memory", "pdb_dir"])]
-    socket: Option<PathBuf>,
-    #[command(flatten)]
-    machine: Machine,
-}
-
-impl Place {
-    pub fn is_remote(&self) -> bool {
-        self.daemon || self.socket.is_some()
-    }
-
-    pub fn solver(&self) -> Result<Solver, Failure> {
-        self.machine.solver()
-    }
-
-    pub fn service(&self) -> Result<Service, Failure> {
-        if !self.is_remote() {
-            let solver = self.solver()?;
-            return Ok(Service::Local(Arc::new(solver.session()), Arc::new(solver)));
-        }
-        let stream = Address::new(self.socket.clone()).and_then(|address| address.connect());
-        stream.map(|stream| Service::Daemon(stream.into())).map_err(Failure::environment)
-    }
-}
-
 /// What boards and moves mean.
 #[derive(Args)]
 #[command(next_help_heading = "Conventions")]
@@ -101,15 +68,12 @@ pub(super) struct Conventions {
 impl Conventions {
     pub fn defaults(&self, options: Options) -> Result<Defaults, Failure> {
         let goal = self.goal.as_ref().map(|goal| read_goal(goal, self.size)).transpose()?;
-        let (goal_is_given, goal) = (goal.is_some(), goal.unwrap_or_default());
-        let Conventions { size, compact, .. } = *self;
-        let notation = self.notation.map_or_else(usual_notation, Ok)?;
         Ok(Defaults {
-            goal,
-            goal_is_given,
-            size,
-            notation,
-            compact,
+            goal_is_given: goal.is_some(),
+            goal: goal.unwrap_or_default(),
+            size: self.size,
+            notation: self.notation.map_or_else(usual_notation, Ok)?,
+            compact: self.compact,
             options,
             ..Defaults::default()
         })
@@ -126,7 +90,7 @@ fn usual_notation() -> Result<Notation, Failure> {
 
 /// All that a command needs which sends requests and prints answers.
 #[derive(Args)]
-pub(super) struct Asking {
+pub(super) struct RequestArguments {
     /// Print one JSON object a line
     #[arg(long, help_heading = None)]
     pub json: bool,
@@ -134,12 +98,31 @@ pub(super) struct Asking {
     conventions: Conventions,
     #[command(flatten)]
     options: Options,
+    /// Ask the daemon at the default socket
+    #[arg(long, help_heading = "Resources", conflicts_with_all = ["threads", "memory", "pdb_dir"])]
+    daemon: bool,
+    /// Ask the daemon at this socket
+    #[arg(long, help_heading = "Resources", value_name = "PATH", conflicts_with_all = ["threads", "memory", "pdb_dir"])]
+    socket: Option<PathBuf>,
     #[command(flatten)]
-    pub place: Place,
+    pub machine: Machine,
 }
 
-impl Asking {
+impl RequestArguments {
     pub fn defaults(&self) -> Result<Defaults, Failure> {
         self.conventions.defaults(self.options)
+    }
+
+    pub fn uses_daemon(&self) -> bool {
+        self.daemon || self.socket.is_some()
+    }
+
+    pub fn service(&self) -> Result<Service, Failure> {
+        if self.uses_daemon() {
+            let stream = connect(self.socket.clone()).map_err(Failure::environment)?;
+            return Ok(Service::Daemon(stream.into()));
+        }
+        let solver = self.machine.solver()?;
+        Ok(Service::Local(Arc::new(solver.session()), Arc::new(solver)))
     }
 }

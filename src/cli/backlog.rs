@@ -2,7 +2,7 @@
 
 use std::{
     collections::VecDeque,
-    io::{self, ErrorKind, Write},
+    io::{self, ErrorKind},
     sync::Arc,
     thread,
     time::Duration,
@@ -22,22 +22,16 @@ const ATOMIC_BYTES: usize = libc::PIPE_BUF;
 
 /// Each write to it is one answer.
 #[derive(Clone, Default)]
-pub(super) struct Backlog(Arc<(Mutex<State>, Condvar)>);
+pub(super) struct Backlog(Arc<(Mutex<BacklogState>, Condvar)>);
 
 #[derive(Default)]
-struct State {
+struct BacklogState {
     waiting: VecDeque<Box<[u8]>>,
     bytes: usize,
-    fates: Fates,
-}
-
-/// What has become of the answers that no longer wait.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Fates {
-    /// Those that were written, or that came after the reader chose to leave.
-    pub delivered: usize,
-    /// Those that came after the output failed.
-    pub failed: usize,
+    /// How many answers have left the queue, delivered or not.
+    finished: usize,
+    /// How many answers were written, or were dropped because the reader closed the pipe.
+    delivered: usize,
 }
 
 impl Backlog {
@@ -48,19 +42,38 @@ impl Backlog {
         Ok(backlog)
     }
 
-    /// The fates once they differ from `known`, or after `patience`.
-    pub fn next_fates(&self, known: Fates, patience: Duration) -> Fates {
+    /// Queues one answer, even an empty one. This blocks while the queue is full.
+    pub fn push(&self, answer: &[u8]) {
+        let (state, changed) = &*self.0;
+        let bytes = answer.len() + OVERHEAD;
+        let mut state = state.lock();
+        changed
+            .wait_while(&mut state, |state| state.bytes > 0 && state.bytes + bytes > BACKLOG_BYTES);
+        state.waiting.push_back(answer.into());
+        state.bytes += bytes;
+        changed.notify_all();
+    }
+
+    /// Waits until `expected` answers in all have left the queue, or none has for `patience`.
+    /// Returns how many were delivered.
+    pub fn drain(&self, expected: usize, patience: Duration) -> usize {
         let (state, changed) = &*self.0;
         let mut state = state.lock();
-        changed.wait_while_for(&mut state, |state| state.fates == known, patience);
-        state.fates
+        let mut before = None;
+        while state.finished < expected && before != Some(state.finished) {
+            before = Some(state.finished);
+            changed.wait_while_for(&mut state, |state| before == Some(state.finished), patience);
+        }
+        state.delivered
     }
 
     fn print(&self, log: &Log) {
-        let ((state, changed), mut failure) = (&*self.0, None);
+        let (state, changed) = &*self.0;
+        let mut failure = None;
         loop {
             let answers = self.take_some();
-            let (text, mut sent) = (answers.concat(), 0);
+            let text = answers.concat();
+            let mut sent = 0;
             while failure.is_none() && sent < text.len() {
                 match rustix::io::retry_on_intr(|| rustix::io::write(io::stdout(), &text[sent..])) {
                     Ok(count) => sent += count,
@@ -73,13 +86,10 @@ impl Backlog {
             let mut state = state.lock();
             for answer in &answers {
                 let is_delivered = sent >= answer.len() || failure == Some(ErrorKind::BrokenPipe);
-                *(if is_delivered {
-                    &mut state.fates.delivered
-                } else {
-                    &mut state.fates.failed
-                }) += 1;
-                (sent, state.bytes) =
-                    (sent.saturating_sub(answer.len()), state.bytes - answer.len() - OVERHEAD);
+                state.delivered += usize::from(is_delivered);
+                state.finished += 1;
+                state.bytes -= answer.len() + OVERHEAD;
+                sent = sent.saturating_sub(answer.len());
             }
             changed.notify_all();
         }
@@ -88,34 +98,13 @@ impl Backlog {
     /// Waits for an answer, and takes those that fit with it in one write.
     fn take_some(&self) -> Vec<Box<[u8]>> {
         let (state, changed) = &*self.0;
-        let (mut state, mut length) = (state.lock(), 0);
+        let mut state = state.lock();
+        let mut length = 0;
         changed.wait_while(&mut state, |state| state.waiting.is_empty());
         let mut fits = |answer: &mut Box<[u8]>| {
             length += answer.len();
             length == answer.len() || length <= ATOMIC_BYTES
         };
         std::iter::from_fn(|| state.waiting.pop_front_if(&mut fits)).collect()
-    }
-}
-
-impl Write for Backlog {
-    fn write(&mut self, answer: &[u8]) -> io::Result<usize> {
-        let ((state, changed), bytes) = (&*self.0, answer.len() + OVERHEAD);
-        let mut state = state.lock();
-        changed
-            .wait_while(&mut state, |state| state.bytes > 0 && state.bytes + bytes > BACKLOG_BYTES);
-        state.waiting.push_back(answer.into());
-        state.bytes += bytes;
-        changed.notify_all();
-        Ok(answer.len())
-    }
-
-    /// An empty answer counts too.
-    fn write_all(&mut self, answer: &[u8]) -> io::Result<()> {
-        self.write(answer).map(drop)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

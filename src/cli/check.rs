@@ -9,11 +9,12 @@ use clap::Args;
 
 use super::{
     Failure,
-    arguments::Asking,
+    arguments::RequestArguments,
     input::{Boards, Messages},
-    line_room::LineRoom,
+    line_memory::LineMemory,
     one_board::OneBoard,
-    output::Printer,
+    output::{Printer, Style},
+    pipeline,
     stream::{decoded, unreadable},
 };
 use crate::{
@@ -27,7 +28,7 @@ use crate::{
        taquin check [OPTIONS] [BOARD] --file <F>")]
 #[command(after_help = "Without MOVES, they are read from standard input. With no BOARD either, \
 that is read as a file of solves.")]
-pub(super) struct Check {
+pub(super) struct CheckCommand {
     /// With --json, add the detours that a terminal is shown
     #[arg(long, requires = "json")]
     detours: bool,
@@ -40,24 +41,26 @@ pub(super) struct Check {
     #[arg(long, requires = "file")]
     header: bool,
     #[command(flatten)]
-    asking: Asking,
+    request: RequestArguments,
 }
 
-impl Check {
+impl CheckCommand {
     pub fn run(self) -> Result<u8, Failure> {
-        let printer = Printer::new(self.asking.json);
-        let detours = self.detours || printer.is_friendly();
-        let defaults = Defaults { detours, ..self.asking.defaults()? };
-        let service = self.asking.place.service()?;
-        let messages = self.messages(defaults, service.line_room())?;
-        Ok(printer.with_progress(self.file.is_some()).print_all(service, messages))
+        let style = Style::new(self.request.json);
+        let detours = self.detours || style == Style::Friendly;
+        let defaults = Defaults { detours, ..self.request.defaults()? };
+        let service = self.request.service()?;
+        let messages = self.messages(defaults, service.line_memory())?;
+        let mut printer = Printer::new(style, self.file.is_some());
+        let outcome = pipeline::run(service, messages, &mut printer);
+        Ok(printer.finish(outcome))
     }
 
-    fn messages(&self, defaults: Defaults, room: LineRoom) -> Result<Messages, Failure> {
+    fn messages(&self, defaults: Defaults, memory: LineMemory) -> Result<Messages, Failure> {
         let checking = Defaults { operation: Operation::Check, ..defaults.clone() };
         let solves = |board| Boards::of_solves(self.file.clone(), self.header, board);
         if !self.board.is_given() {
-            return solves(None).messages(checking, room);
+            return solves(None).messages(checking, memory);
         }
         let task = match self.board.read(&defaults)? {
             Ok((_, Some(_))) if self.file.is_some() => {
@@ -65,11 +68,11 @@ impl Check {
             }
             Ok((puzzle, None)) if self.file.is_some() => {
                 return solves(Some(puzzle.board()))
-                    .messages(Defaults { goal: puzzle.goal(), ..checking }, room);
+                    .messages(Defaults { goal: puzzle.goal(), ..checking }, memory);
             }
             Ok((puzzle, moves)) => {
                 let moves =
-                    moves.filter(|moves| moves != "-").map_or_else(|| piped_moves(room), Ok)?;
+                    moves.filter(|moves| moves != "-").map_or_else(|| piped_moves(memory), Ok)?;
                 checking.task_for(puzzle, Some(&moves))
             }
             Err(error) => Err(error),
@@ -83,16 +86,16 @@ impl Check {
 }
 
 /// The moves on standard input. A large board has more than an argument can hold.
-fn piped_moves(mut room: LineRoom) -> Result<String, Failure> {
+fn piped_moves(mut memory: LineMemory) -> Result<String, Failure> {
     let mut text = Vec::new();
     if !io::stdin().is_terminal() {
-        let most = room.worth_reading(MAX_MOVES_BYTES) as u64 + 1;
+        let most = memory.worth_reading(MAX_MOVES_BYTES) as u64 + 1;
         decoded(io::stdin()).take(most).read_to_end(&mut text).map_err(unreadable)?;
     }
     match text.len() {
         0 => Err(Failure::usage("give the moves to check after the board, or on standard input")),
         length @ 1..=MAX_MOVES_BYTES => {
-            room.parse(length)?;
+            memory.parse(length)?;
             Ok(into_text(text, MAX_MOVES_BYTES)?)
         }
         _ => Err(ErrorCode::TooLarge

@@ -12,18 +12,18 @@ use clap::Args;
 
 use super::{
     Failure,
-    output::Printer,
-    pipeline::{Sink, read_answer, read_json},
+    output::{Printer, Style},
+    pipeline::{read_answer, read_json},
     print,
 };
 use crate::{
-    daemon::{Address, Report},
+    daemon::{StatusReport, Totals, connect},
     protocol::{Answer, Status},
     text::{ErrorCode, printable},
 };
 
 #[derive(Args)]
-pub(super) struct Control {
+pub(super) struct ControlCommand {
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -35,21 +35,21 @@ pub(super) struct Control {
     daemon: bool,
 }
 
-impl Control {
+impl ControlCommand {
     pub fn status(self) -> Result<u8, Failure> {
-        let report: Report = read_json(&mut self.send("status")?)?;
+        let report: StatusReport = read_json(&mut self.send("status")?)?;
         if self.json {
             let line = serde_json::to_string(&report).map_err(Failure::environment)?;
             writeln!(io::stdout(), "{line}")?;
         } else {
-            print(&(describe(&report) + "\n"))?;
+            print(&describe(&report))?;
         }
         Ok(0)
     }
 
     /// Returns once the daemon has given up its socket.
     pub fn stop(self) -> Result<u8, Failure> {
-        let (answer, mut answers) = self.order("stop")?;
+        let (answer, mut answers) = self.send_expecting_ok("stop")?;
         let _ = io::copy(&mut answers, &mut io::sink());
         if self.json {
             writeln!(io::stdout(), "{answer:?}")?;
@@ -58,82 +58,56 @@ impl Control {
     }
 
     pub fn watch(self) -> Result<u8, Failure> {
-        let (_, mut answers) = self.order("watch")?;
-        let mut printer = Printer::new(self.json);
-        let mut relay = || loop {
+        let (_, mut answers) = self.send_expecting_ok("watch")?;
+        let mut printer = Printer::new(Style::new(self.json), false);
+        loop {
             if !answers.buffer().contains(&b'\n') {
-                printer.idle()?;
+                printer.flush()?;
             }
             let answer = read_answer(&mut answers)?;
             if answer.code == Some(ErrorCode::Stopping) {
-                return printer.idle();
+                return printer.flush().map(|()| 0);
             }
             printer.answer(answer)?;
-        };
-        relay().map(|()| 0)
+        }
     }
 
-    fn order(&self, op: &str) -> Result<(Answer, BufReader<UnixStream>), Failure> {
+    fn send_expecting_ok(&self, op: &str) -> Result<(Answer, BufReader<UnixStream>), Failure> {
         let mut answers = self.send(op)?;
         let answer = read_answer(&mut answers)?;
         if answer.status == Status::Ok { Ok((answer, answers)) } else { Err(answer.into()) }
     }
 
     fn send(&self, op: &str) -> Result<BufReader<UnixStream>, Failure> {
-        let mut stream = Address::new(self.socket.clone())
-            .and_then(|address| address.connect())
-            .map_err(Failure::environment)?;
+        let mut stream = connect(self.socket.clone()).map_err(Failure::environment)?;
         // A daemon that has refused the connection has said why, so read on whatever happens.
         let _ = stream.write_all(format!("{{\"op\":\"{op}\"}}\n").as_bytes());
         Ok(BufReader::new(stream))
     }
 }
 
-fn describe(report: &Report) -> String {
-    let Report {
-        version,
-        pid,
-        kernel,
-        threads,
-        tables,
-        memory,
-        connections,
-        watchers,
-        queue,
-        totals,
-        ..
-    } = report;
+fn describe(report: &StatusReport) -> String {
+    let StatusReport { version, pid, kernel, threads, connections, watchers, .. } = report;
+    let StatusReport { tables, memory, queue, totals, .. } = report;
+    let Totals { answers, solved, found, unsolvable, limits, errors, generated, .. } = totals;
+    let uptime = humantime::format_duration(Duration::from_secs(report.uptime as u64));
     let sets: Vec<_> =
         tables.sets.iter().map(|set| format!("{} {}", set.shape, set.name)).collect();
-    [
+    let sets = if sets.is_empty() { "none loaded".into() } else { sets.join(", ") };
+    let accepted = totals.connections;
+    let lines = [
         format!("version      {version}, process {pid}"),
-        format!(
-            "uptime       {}",
-            humantime::format_duration(Duration::from_secs(report.uptime as u64))
-        ),
+        format!("uptime       {uptime}"),
         format!("kernel       {kernel}, {threads} threads"),
-        format!(
-            "tables       {}",
-            if sets.is_empty() { "none loaded".into() } else { sets.join(", ") }
-        ),
+        format!("tables       {sets}"),
         format!("folder       {}", tables.folder),
         format!("memory       {} charged, of {}", ByteSize(memory.charged), ByteSize(memory.limit)),
-        format!(
-            "connections  {connections} open, {watchers} watching, {} in all",
-            totals.connections
-        ),
+        format!("connections  {connections} open, {watchers} watching, {accepted} in all"),
         format!("queue        {} running, {} waiting", queue.running, queue.waiting),
         format!(
-            "totals       {} answers: {} solved, {} found, {} unsolvable, {} at a limit, {} errors; {} nodes",
-            totals.answers,
-            totals.solved,
-            totals.found,
-            totals.unsolvable,
-            totals.limits,
-            totals.errors,
-            totals.generated
+            "totals       {answers} answers: {solved} solved, {found} found, {unsolvable} unsolvable, \
+             {limits} at a limit, {errors} errors; {generated} nodes"
         ),
-    ]
-    .map(printable)
-    .join("\n")
+    ];
+    lines.map(|line| printable(line) + "\n").concat()
 }

@@ -13,8 +13,8 @@ use clap::Args;
 use super::{
     Failure,
     failure::complain,
-    line_room::LineRoom,
-    stream::{Stream, StreamMessages, note_pair, unreadable},
+    line_memory::LineMemory,
+    stream::{MessageStream, note_pair, unreadable},
 };
 use crate::{
     api::{Defaults, Operation},
@@ -75,7 +75,7 @@ impl Boards {
             && io::stdin().is_terminal()
     }
 
-    pub fn messages(&self, defaults: Defaults, room: LineRoom) -> Result<Messages, Failure> {
+    pub fn messages(&self, defaults: Defaults, memory: LineMemory) -> Result<Messages, Failure> {
         let is_check = defaults.operation == Operation::Check;
         let reader = defaults.reader().in_pairs(self.pairs);
         let reader = if is_check { reader.of_solves(self.solved.as_ref()) } else { reader };
@@ -97,9 +97,16 @@ impl Boards {
             }
             None => {
                 let lines = if self.has_short_lines { Lines::default() } else { Lines::long() };
-                let stream =
-                    Stream::new(self.source()?, lines, room, reader, self.header, may_be_pair);
-                Box::new(StreamMessages(stream, read))
+                let source = self.source()?;
+                Box::new(MessageStream::new(
+                    source,
+                    lines,
+                    memory,
+                    reader,
+                    self.header,
+                    may_be_pair,
+                    read,
+                ))
             }
         })
     }
@@ -124,7 +131,8 @@ fn read_arguments(
     reader: Reader,
     may_be_pair: bool,
 ) -> impl Iterator<Item = Result<Item, Failure>> + use<> {
-    let (text, is_one) = (join(arguments), arguments.len() == 1);
+    let text = join(arguments);
+    let is_one = arguments.len() == 1;
     let mut reader = if is_one { reader } else { reader.without_titles() };
     let ending = reader.read_all(&text);
     note_pair(&reader, is_one && may_be_pair);

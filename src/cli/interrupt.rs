@@ -17,16 +17,16 @@ use signal_hook::{
 };
 
 /// Another signal within this time is the same request: `timeout` signals a process and its group.
-pub(super) const ECHO: Duration = Duration::from_millis(200);
+pub(super) const DUPLICATE_SIGNAL_TIME: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
-struct Flags {
+struct SignalFlags {
     is_fatal: Arc<AtomicBool>,
     has_come: Arc<AtomicBool>,
 }
 
-static SIGNALS: LazyLock<Flags> = LazyLock::new(|| {
-    let flags = Flags::default();
+static SIGNALS: LazyLock<SignalFlags> = LazyLock::new(|| {
+    let flags = SignalFlags::default();
     for signal in [SIGINT, SIGTERM] {
         // If this fails, the signal is simply fatal.
         let _ = flag::register(signal, flags.has_come.clone())
@@ -45,7 +45,7 @@ pub(super) fn catch<T>(work: impl FnOnce() -> T) -> (T, bool) {
     let has_come = has_come();
     if has_come {
         let _ = thread::Builder::new().spawn(|| {
-            thread::sleep(ECHO);
+            thread::sleep(DUPLICATE_SIGNAL_TIME);
             SIGNALS.is_fatal.store(true, SeqCst);
         });
     }

@@ -9,7 +9,7 @@ mod failure;
 mod feed;
 mod input;
 mod interrupt;
-mod line_room;
+mod line_memory;
 mod manual;
 mod one_board;
 mod output;
@@ -34,7 +34,10 @@ pub use failure::Failure;
 pub use manual::Manual;
 pub use screen::print;
 
-use crate::{api::Kernel, text::printable};
+use crate::{
+    api::{Kernel, Operation},
+    text::printable,
+};
 
 const AFTER_HELP: &str = "\
 Try:
@@ -55,27 +58,27 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Find optimal solutions, or short ones of large boards
-    Solve(solve::Solve),
+    Solve(solve::SolveCommand),
     /// Give the distance left and every move that shortens it
-    Hint(solve::Hint),
+    Hint(solve::Questions),
     /// Say whether some moves solve a board, and where they were wasted
-    Check(check::Check),
+    Check(check::CheckCommand),
     /// Make random solvable boards
-    Scramble(scramble::Scramble),
+    Scramble(scramble::ScrambleCommand),
     /// Draw a board, or replay moves on it
-    Show(show::Show),
+    Show(show::ShowCommand),
     /// Run each algorithm with each heuristic on the same board
-    Compare(compare::Compare),
+    Compare(compare::CompareCommand),
     /// Follow A* step by step, or draw its search graph
-    Trace(trace::Trace),
+    Trace(trace::TraceCommand),
     /// Run the daemon, in the foreground
-    Serve(serve::Serve),
+    Serve(serve::ServeCommand),
     /// Show what the daemon is doing
-    Status(control::Control),
+    Status(control::ControlCommand),
     /// Stop the daemon
-    Stop(control::Control),
+    Stop(control::ControlCommand),
     /// Print the answers to the daemon's own standard input
-    Watch(control::Control),
+    Watch(control::ControlCommand),
     #[command(hide = true)]
     Manual(Manual),
 }
@@ -87,8 +90,8 @@ pub fn main() -> ExitCode {
         let version = format!("{} ({kernel} kernel)", env!("CARGO_PKG_VERSION"));
         let arguments = std::env::args_os().map(input::protect_blank).collect();
         match parse::<Arguments>(version, arguments).command {
-            Command::Solve(solve) => solve.run(),
-            Command::Hint(hint) => hint.run(),
+            Command::Solve(solve) => solve.questions.run(Operation::Solve, solve.most_listed()),
+            Command::Hint(questions) => questions.run(Operation::Hint, None),
             Command::Check(check) => check.run(),
             Command::Scramble(scramble) => scramble.run(),
             Command::Show(show) => show.run(),

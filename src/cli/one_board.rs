@@ -5,7 +5,7 @@ use clap::Args;
 use super::{
     Failure,
     input::{Boards, Messages, join},
-    line_room::LineRoom,
+    line_memory::LineMemory,
 };
 use crate::{
     api::Defaults,
@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// A puzzle, and the moves that followed its board.
-type Found = Result<(Puzzle, Option<String>), InputError>;
+type PuzzleAndMoves = Result<(Puzzle, Option<String>), InputError>;
 
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
@@ -34,7 +34,7 @@ impl OneBoard {
     }
 
     /// With no arguments at all, the board comes from standard input.
-    pub fn read(&self, defaults: &Defaults) -> Result<Found, Failure> {
+    pub fn read(&self, defaults: &Defaults) -> Result<PuzzleAndMoves, Failure> {
         let words = &self.words;
         let rest = |count: usize| (count < words.len()).then(|| words[count..].join("\n"));
         let first = words
@@ -49,7 +49,7 @@ impl OneBoard {
             (None, Some(_)) => Err(ErrorCode::BadCell.error("expected a board's tiles")),
             (None, None) => {
                 return only_puzzle(
-                    Boards::default().messages(defaults.clone(), LineRoom::default())?,
+                    Boards::default().messages(defaults.clone(), LineMemory::default())?,
                 );
             }
         };
@@ -81,7 +81,7 @@ impl OneBoard {
     }
 }
 
-fn only_puzzle(messages: Messages) -> Result<Found, Failure> {
+fn only_puzzle(messages: Messages) -> Result<PuzzleAndMoves, Failure> {
     match &messages.take(2).collect::<Result<Vec<_>, _>>()?[..] {
         [Message::Mistake(_, error), ..] => Ok(Err(error.clone())),
         [Message::Request(request)] if let Some(puzzle) = request.task.puzzle() => {

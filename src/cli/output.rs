@@ -1,28 +1,29 @@
 //! Printing answers, and keeping the exit status.
 
 use std::{
-    io::{self, BufWriter, IsTerminal, Write},
+    io::{self, BufWriter, IsTerminal, Stdout, Write},
+    sync::Arc,
     time::Duration,
 };
 
 use super::{
     Failure,
+    backlog::Backlog,
     failure::{ENVIRONMENT, complain, exit_status},
-    input::Messages,
     interrupt,
-    pipeline::{self, Service, Sink},
-    progress::{Tally, beneath},
+    progress::{ProgressLine, with_progress_hidden},
     screen::Screen,
     wording,
 };
 use crate::{
-    api::{Progress, Remedy},
+    api::Remedy,
+    daemon::{Log, Notifier, stopping},
     flags,
     protocol::{Answer, Pending},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Style {
+pub(super) enum Style {
     Json,
     /// One line a board, for a pipe.
     Plain,
@@ -30,70 +31,80 @@ enum Style {
     Friendly,
 }
 
+impl Style {
+    /// JSON if `json` is set, and otherwise the style that suits standard output.
+    pub fn new(json: bool) -> Style {
+        match (json, io::stdout().is_terminal()) {
+            (true, _) => Style::Json,
+            (false, true) => Style::Friendly,
+            (false, false) => Style::Plain,
+        }
+    }
+}
+
+/// Where the daemon sends the answers to its own standard input, in place of the standard streams.
+pub(super) struct DaemonOutput {
+    /// The queue in front of standard output.
+    pub backlog: Backlog,
+    /// Passes each answer on to the watchers.
+    pub notifier: Arc<Notifier>,
+    /// Takes the messages that a command would write to standard error.
+    pub log: Log,
+}
+
 pub(super) struct Printer {
-    /// Each answer goes to it in one write.
-    out: Box<dyn Write + Send>,
+    out: BufWriter<Stdout>,
+    /// Set only when the daemon is answering its own standard input.
+    pub daemon: Option<DaemonOutput>,
     style: Style,
     pub screen: Screen,
     status: u8,
-    tally: Tally,
-    /// Where reasons go.
-    complain: Box<dyn Fn(String) + Send>,
-    /// A failure of the tables is the same for every board, and is told once.
+    pub progress: ProgressLine,
+    /// The last failure of the environment that was reported. A failure of the tables is the same
+    /// for every board, so repeats are left out.
     last_failure: Option<String>,
 }
 
 impl Printer {
-    pub fn new(json: bool) -> Printer {
-        let style = match (json, io::stdout().is_terminal()) {
-            (true, _) => Style::Json,
-            (false, true) => Style::Friendly,
-            (false, false) => Style::Plain,
-        };
-        let out = Box::new(BufWriter::with_capacity(64 << 10, io::stdout()));
+    /// With `shows_count`, a terminal is shown a count of boards once the run has lasted a while.
+    pub fn new(style: Style, shows_count: bool) -> Printer {
         Printer {
-            out,
+            out: BufWriter::with_capacity(64 << 10, io::stdout()),
+            daemon: None,
             style,
             screen: Screen::of(io::stdout()),
             status: 0,
-            tally: Tally::new(false),
-            complain: Box::new(complain),
+            progress: ProgressLine::new(shows_count),
             last_failure: None,
         }
     }
 
-    /// Shows a count on the terminal once the batch has gone on for a while.
-    pub fn with_progress(self, shown: bool) -> Printer {
-        Printer { tally: Tally::new(shown), ..self }
-    }
-
-    /// Gives reasons on standard error even on a terminal, for output that has no room for them.
-    pub fn always_complaining(self) -> Printer {
-        Printer {
-            style: if self.style == Style::Friendly { Style::Plain } else { self.style },
-            ..self
+    /// Prints `answer`, and counts it towards the progress and the exit status.
+    pub fn answer(&mut self, mut answer: Answer) -> Result<(), Failure> {
+        answer.reword_remedy(flags::words);
+        if let Some(daemon) = &self.daemon {
+            if answer.is_cancelled() {
+                answer = Answer { id: answer.id, line: answer.line, ..stopping() };
+            }
+            daemon.notifier.broadcast(&answer);
         }
-    }
-
-    /// Sends answers and reasons elsewhere than straight to the standard streams.
-    pub fn diverted(
-        self,
-        out: impl Write + Send + 'static,
-        complain: impl Fn(String) + Send + 'static,
-    ) -> Printer {
-        Printer { out: Box::new(out), complain: Box::new(complain), ..self }
-    }
-
-    /// Prints the answers to all of `messages`, and returns the exit status.
-    pub fn print_all(mut self, service: Service, messages: Messages) -> u8 {
-        let outcome = pipeline::run(service, messages, &mut self);
-        self.finish(outcome)
+        self.note(&answer);
+        self.progress.add(answer.boards.as_ref().map_or(1, Vec::len));
+        match self.style {
+            Style::Json => {
+                let mut text = Vec::with_capacity(512);
+                answer.write_line(&mut text);
+                self.write(&text)
+            }
+            Style::Friendly => self.say(&wording::friendly(&answer)),
+            Style::Plain => self.say(&wording::plain(&answer)),
+        }
     }
 
     /// Flushes the answers, reports how the run ended, and returns the exit status.
     pub fn finish(mut self, outcome: Result<(), Failure>) -> u8 {
-        let flushed = self.idle();
-        self.tally.clear();
+        let flushed = self.flush();
+        drop(self.progress);
         self.status.max(outcome.and(flushed).map_or_else(Failure::report, |()| 0))
     }
 
@@ -109,23 +120,12 @@ impl Printer {
             return;
         };
         if !is_failure || self.last_failure.replace(message.clone()).as_ref() != Some(message) {
-            beneath(|| (self.complain)(format!("{}{message}", wording::place(answer.line))));
+            let line = format!("{}{message}", wording::line_prefix(answer.line));
+            match &self.daemon {
+                Some(daemon) => daemon.log.line(line),
+                None => with_progress_hidden(|| complain(line)),
+            }
         }
-    }
-
-    /// Adds to the count that is shown on the terminal.
-    pub fn count(&mut self, boards: usize) {
-        self.tally.add(boards);
-    }
-
-    /// Shows how far the search for the next board has got.
-    pub fn follow(&mut self, progress: Progress) {
-        self.tally.follow(progress, "");
-    }
-
-    /// Whether it prints sentences for a person.
-    pub fn is_friendly(&self) -> bool {
-        self.style == Style::Friendly
     }
 
     /// Prints text for people in the answers' place, fitted to a terminal.
@@ -133,40 +133,33 @@ impl Printer {
         self.write(self.screen.fit(text).as_bytes())
     }
 
-    /// Prints any bytes in the answers' place.
+    /// Prints `text` as it is. The output is only ever flushed between calls, so an answer that is
+    /// given in one call is never split.
     pub fn write(&mut self, text: &[u8]) -> Result<(), Failure> {
-        // The buffer is only ever flushed between whole answers.
-        if self.tally.is_shown() && io::stdout().is_terminal() {
-            beneath(|| self.out.write_all(text).and_then(|()| self.out.flush()))?;
+        if let Some(daemon) = &self.daemon {
+            daemon.backlog.push(text);
+        } else if self.progress.is_shown() && io::stdout().is_terminal() {
+            with_progress_hidden(|| self.out.write_all(text).and_then(|()| self.out.flush()))?;
         } else {
             self.out.write_all(text)?;
         }
         Ok(())
     }
-}
 
-impl Sink for Printer {
-    fn answer(&mut self, mut answer: Answer) -> Result<(), Failure> {
-        answer.reword_remedy(flags::words);
-        self.note(&answer);
-        self.count(answer.boards.as_ref().map_or(1, Vec::len));
-        match self.style {
-            Style::Json => {
-                let mut text = Vec::with_capacity(512);
-                answer.write_line(&mut text);
-                self.write(&text)
-            }
-            Style::Friendly => self.say(&wording::friendly(&answer)),
-            Style::Plain => self.say(&wording::plain(&answer)),
-        }
-    }
-
-    fn idle(&mut self) -> Result<(), Failure> {
+    /// Writes out what is buffered. Call this before waiting for the next answer.
+    pub fn flush(&mut self) -> Result<(), Failure> {
         Ok(self.out.flush()?)
     }
 
-    fn attend(&mut self, pending: &Pending, pause: Duration) -> bool {
+    /// Sleeps for `pause`, and then shows the progress of `pending` until its search ends. Returns
+    /// whether the user interrupted the run. The daemon handles its own signals, and only sleeps.
+    pub fn wait_with_progress(&mut self, pending: &Pending, pause: Duration) -> bool {
+        if self.daemon.is_some() {
+            std::thread::sleep(pause);
+            return false;
+        }
         let ((), is_interrupted) = interrupt::catch(|| std::thread::sleep(pause));
-        is_interrupted || self.tally.attend(&pending.ticket, &wording::place(pending.tag.line))
+        is_interrupted
+            || self.progress.follow(&pending.ticket, &wording::line_prefix(pending.tag.line))
     }
 }

@@ -12,21 +12,21 @@ use std::{
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
 
-use super::{Failure, failure::STOPPED, input::Messages, line_room::LineRoom};
+use super::{Failure, failure::STOPPED, input::Messages, line_memory::LineMemory, output::Printer};
 use crate::{
-    api::{Reason, Session, Solver},
-    protocol::{Answer, Message, Pending, Status, Tag, Window},
+    api::{Session, Solver},
+    protocol::{Answer, Message, Pending, REQUEST_BYTES, Status, Tag, Window},
 };
 
 /// No more is asked while the questions in flight take this much memory.
-pub(super) const WINDOW_BYTES: usize = Window::<()>::bytes_of(1024);
+pub(super) const WINDOW_BYTES: usize = 1024 * REQUEST_BYTES;
 /// The moves to check that may be in flight, for each of the questions that the threads need to
 /// stay busy. Each takes a byte, which is charged to the solver only once its review has begun.
 const MOVES_FOR_A_QUESTION: usize = 1 << 19;
 /// With this many questions in flight, more answers are about to follow, so the collecting thread
-/// sleeps for [`COLLECTING`] and then takes them together. A batch's come together anyway.
-const STREAMING: usize = 32;
-const COLLECTING: Duration = Duration::from_millis(1);
+/// sleeps for [`STREAMING_PAUSE`] and then takes them together. A batch's come together anyway.
+const STREAMING_QUESTIONS: usize = 32;
+const STREAMING_PAUSE: Duration = Duration::from_millis(1);
 /// The asking thread is told of this many written answers at a time, unless no more are ready.
 const ACKNOWLEDGED_TOGETHER: usize = 64;
 
@@ -39,24 +39,11 @@ pub(super) enum Service {
 
 impl Service {
     /// Where the memory for long lines of input comes from.
-    pub fn line_room(&self) -> LineRoom {
+    pub fn line_memory(&self) -> LineMemory {
         match self {
-            Service::Local(_, solver) => LineRoom::of(solver),
-            Service::Daemon(_) => LineRoom::default(),
+            Service::Local(_, solver) => LineMemory::of(solver),
+            Service::Daemon(_) => LineMemory::default(),
         }
-    }
-}
-
-/// What takes the answers.
-pub(super) trait Sink {
-    fn answer(&mut self, answer: Answer) -> Result<(), Failure>;
-    /// Called when no answer is ready, before waiting for one.
-    fn idle(&mut self) -> Result<(), Failure>;
-    /// Sleeps for a `pause`, and may then show a search's progress until it ends. Returns whether the
-    /// user has called off the run.
-    fn attend(&mut self, _: &Pending, pause: Duration) -> bool {
-        std::thread::sleep(pause);
-        false
     }
 }
 
@@ -69,11 +56,11 @@ enum InFlight {
     Failed(Failure),
 }
 
-/// Asks every question, and gives `sink` the answers in the same order.
+/// Asks every question, and gives `printer` the answers in the same order.
 pub(super) fn run(
     service: Service,
     messages: Messages,
-    sink: &mut impl Sink,
+    printer: &mut Printer,
 ) -> Result<(), Failure> {
     let (asked, in_flight) = unbounded();
     let (acknowledge, acknowledged) = unbounded();
@@ -88,29 +75,29 @@ pub(super) fn run(
     };
     let mut written = 0;
     loop {
-        let mut idle = |sink: &mut _| {
+        let mut idle = |printer: &mut Printer| {
             let _ = acknowledge.send(std::mem::take(&mut written));
-            Sink::idle(sink)
+            printer.flush()
         };
         if in_flight.is_empty() {
-            idle(sink)?;
+            idle(printer)?;
         }
         let answer = match (in_flight.recv(), &mut lines) {
             (Ok(InFlight::Local(pending)), _) => {
                 if !pending.ticket.is_ready() {
-                    idle(sink)?;
+                    idle(printer)?;
                     let is_streaming =
-                        in_flight.len() >= STREAMING && !pending.ticket.is_in_batch();
-                    let pause = if is_streaming { COLLECTING } else { Duration::ZERO };
-                    if sink.attend(&pending, pause) {
-                        return call_off(pending, in_flight.try_iter().collect(), sink);
+                        in_flight.len() >= STREAMING_QUESTIONS && !pending.ticket.is_in_batch();
+                    let pause = if is_streaming { STREAMING_PAUSE } else { Duration::ZERO };
+                    if printer.wait_with_progress(&pending, pause) {
+                        return cancel_run(pending, in_flight.try_iter().collect(), printer);
                     }
                 }
                 pending.wait()
             }
             (Ok(InFlight::Daemon(tag)), Some(lines)) => {
                 if !lines.buffer().contains(&b'\n') {
-                    idle(sink)?;
+                    idle(printer)?;
                 }
                 read_answer(lines)?.tagged(tag)
             }
@@ -121,7 +108,7 @@ pub(super) fn run(
                 return asker.join().map_err(failed);
             }
         };
-        sink.answer(answer)?;
+        printer.answer(answer)?;
         written += 1;
         if written == ACKNOWLEDGED_TOGETHER {
             let _ = acknowledge.send(std::mem::take(&mut written));
@@ -139,16 +126,17 @@ fn ask(
     // This many may always be in flight, whatever their size, so that the threads stay busy.
     let least =
         if let Service::Local(_, solver) = service { 2 * solver.usage().threads } else { 2 };
-    let (mut window, mut moves) = (Window::new(), Window::new());
+    let mut window = Window::new();
+    let mut moves = Window::new();
     let has_room = |window: &Window<()>, moves: &Window<()>, bytes| {
         window.has_room(least, bytes) && moves.has_room(2, least * MOVES_FOR_A_QUESTION)
     };
     while let Some(first) = messages.next() {
-        let ask_those_at_hand = || {
+        let ask_available = || {
             let mut next = Some(first);
             while let Some(message) = next {
                 moves.push((), message.as_ref().map_or(0, Message::moves_to_check));
-                window.push((), message.as_ref().map_or(0, Message::weight));
+                window.push((), message.as_ref().map_or(0, Message::memory_bytes));
                 let _ = asked.send(match (message.map(Message::into_request), service) {
                     (Ok(Ok(request)), Service::Local(session, _)) => {
                         InFlight::Local(session.submit(request))
@@ -167,8 +155,8 @@ fn ask(
             }
         };
         match service {
-            Service::Local(session, _) => session.ask_together(ask_those_at_hand),
-            Service::Daemon(_) => ask_those_at_hand(),
+            Service::Local(session, _) => session.ask_together(ask_available),
+            Service::Daemon(_) => ask_available(),
         }
         // A full window is refilled only once an eighth of it is free, so that batches are large.
         let is_full = !has_room(&window, &moves, WINDOW_BYTES);
@@ -186,7 +174,7 @@ fn ask(
 }
 
 /// Ends a run early, with what is known of the boards up to the last that had been begun.
-fn call_off(first: Pending, rest: Vec<InFlight>, sink: &mut impl Sink) -> Result<(), Failure> {
+fn cancel_run(first: Pending, rest: Vec<InFlight>, printer: &mut Printer) -> Result<(), Failure> {
     let is_finished = |it: &InFlight| matches!(it, InFlight::Local(it) if it.ticket.is_ready());
     let last_finished = rest.iter().rposition(is_finished);
     // The last are cancelled first, so that none is begun in the place of an earlier one.
@@ -196,19 +184,17 @@ fn call_off(first: Pending, rest: Vec<InFlight>, sink: &mut impl Sink) -> Result
         }
     }
     first.ticket.cancel();
-    sink.answer(first.wait())?;
+    printer.answer(first.wait())?;
     for (at, question) in rest.into_iter().enumerate() {
         let answer = match question {
             InFlight::Local(pending) => pending.wait(),
             InFlight::Ready(answer) => *answer,
             InFlight::Daemon(_) | InFlight::Failed(_) => break,
         };
-        let is_cancelled =
-            answer.status == Status::Limit && answer.reason == Some(Reason::Cancelled);
-        if is_cancelled && answer.generated.unwrap_or(0) == 0 && Some(at) > last_finished {
+        if answer.is_cancelled() && answer.generated.unwrap_or(0) == 0 && Some(at) > last_finished {
             break;
         }
-        sink.answer(answer)?;
+        printer.answer(answer)?;
     }
     Err(Failure { status: STOPPED, message: None })
 }

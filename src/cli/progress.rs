@@ -17,17 +17,17 @@ use crate::{
 };
 
 /// A batch or a search that takes longer than this is shown.
-const QUIET: Duration = Duration::from_secs(1);
+const SHOW_AFTER: Duration = Duration::from_secs(1);
 /// With no terminal, a search that is expected to take longer than this is mentioned once.
-const LONG: Duration = Duration::from_secs(60);
+const LONG_SEARCH: Duration = Duration::from_secs(60);
 /// How often a wait looks up, to show progress and to notice Ctrl-C.
-pub(super) const GLANCE: Duration = Duration::from_millis(50);
+pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// The lines at the bottom of the terminal.
 static LINES: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// Runs `print` with those lines out of its way.
-pub(super) fn beneath<T>(print: impl FnOnce() -> T) -> T {
+pub(super) fn with_progress_hidden<T>(print: impl FnOnce() -> T) -> T {
     LINES.suspend(print)
 }
 
@@ -38,7 +38,8 @@ fn styled(bar: ProgressBar, template: &str) -> ProgressBar {
 
 /// Tells of each build in a line, and draws a bar if standard error is a terminal.
 pub(super) fn builds(say: impl Fn(String) + Send + Sync) -> impl Fn(Event) + Send + Sync {
-    let (bar, say) = (Mutex::new(None::<ProgressBar>), move |line| beneath(|| say(line)));
+    let bar = Mutex::new(None::<ProgressBar>);
+    let say = move |line| with_progress_hidden(|| say(line));
     move |event| match event {
         Event::Waiting(folder) => say(format!(
             "waiting for another process that is building tables in {}",
@@ -53,16 +54,20 @@ pub(super) fn builds(say: impl Fn(String) + Send + Sync) -> impl Fn(Event) + Sen
             let advice = why.remedy().map(|remedy| format!("; {}", flags::words(&remedy)));
             say(format!("the light tables are used, since {why}{}", advice.unwrap_or_default()))
         }
-        Event::Finished => bar.lock().take().iter().for_each(ProgressBar::finish_and_clear),
+        // Dropping a bar erases it.
+        Event::Finished => *bar.lock() = None,
     }
 }
 
 /// A running count of boards, and what is known of the one that is being waited for.
-pub(super) struct Tally {
+#[derive(Default)]
+pub(super) struct ProgressLine {
     has_terminal: bool,
     shows_count: bool,
-    began: Instant,
+    /// When the first board was done, so that building tables does not count.
+    began: Option<Instant>,
     count: u64,
+    /// The line on the terminal, which is erased when it is dropped.
     spinner: Option<ProgressBar>,
     /// When the search that is being followed was first seen at work.
     search_began: Option<Instant>,
@@ -70,35 +75,29 @@ pub(super) struct Tally {
     is_mentioned: bool,
 }
 
-impl Tally {
-    pub fn new(shows_count: bool) -> Tally {
-        let (has_terminal, began) = (io::stderr().is_terminal(), Instant::now());
-        Tally {
-            has_terminal,
+impl ProgressLine {
+    pub fn new(shows_count: bool) -> ProgressLine {
+        ProgressLine {
+            has_terminal: io::stderr().is_terminal(),
             shows_count,
-            began,
-            count: 0,
-            spinner: None,
-            search_began: None,
-            is_mentioned: false,
+            ..ProgressLine::default()
         }
     }
 
     pub fn add(&mut self, boards: usize) {
-        // The clock starts at the first answer, so that building tables does not count.
-        if self.count == 0 {
-            self.began = Instant::now();
+        if self.count == 0 && boards > 0 {
+            self.began = Some(Instant::now());
         }
         self.count += boards as u64;
         self.end_search();
     }
 
     /// Follows a search until it ends or is interrupted, and returns whether it was interrupted.
-    /// `place` says which line of the input it is for.
-    pub fn attend<T>(&mut self, ticket: &Ticket<T>, place: &str) -> bool {
+    /// `prefix` says which line of the input it is for.
+    pub fn follow<T>(&mut self, ticket: &Ticket<T>, prefix: &str) -> bool {
         let ((), is_interrupted) = interrupt::catch(|| {
-            while !ticket.wait_for(GLANCE) && !interrupt::has_come() {
-                self.follow(ticket.progress(), place);
+            while !ticket.wait_for(POLL_INTERVAL) && !interrupt::has_come() {
+                self.update(ticket.progress(), prefix);
             }
         });
         self.end_search();
@@ -106,16 +105,16 @@ impl Tally {
     }
 
     /// Shows how far the search that is being waited for has got.
-    pub fn follow(&mut self, progress: Progress, place: &str) {
+    pub fn update(&mut self, progress: Progress, prefix: &str) {
         let has_begun = progress.lower_bound.is_some() || progress.generated > 0;
         let began = has_begun.then(|| self.search_began.get_or_insert_with(Instant::now));
         let elapsed = began.map(|began| began.elapsed());
-        let Some(elapsed) = elapsed.filter(|&elapsed| elapsed > QUIET) else {
+        let Some(elapsed) = elapsed.filter(|&elapsed| elapsed > SHOW_AFTER) else {
             return self.show(None);
         };
-        let is_long = elapsed.saturating_add(progress.time_left.unwrap_or_default()) > LONG;
+        let is_long = elapsed.saturating_add(progress.time_left.unwrap_or_default()) > LONG_SEARCH;
         if is_long && !self.has_terminal && !std::mem::replace(&mut self.is_mentioned, true) {
-            complain(format!("{place}a long search, after {}", search_line(progress, elapsed)));
+            complain(format!("{prefix}a long search, after {}", search_line(progress, elapsed)));
         }
         self.show(Some(search_line(progress, elapsed)));
     }
@@ -129,32 +128,22 @@ impl Tally {
         self.spinner.is_some()
     }
 
-    pub fn clear(&mut self) {
-        self.spinner.take().iter().for_each(ProgressBar::finish_and_clear);
-    }
-
     fn show(&mut self, search: Option<String>) {
-        let is_long = || self.shows_count && self.count > 0 && self.began.elapsed() > QUIET;
+        if !self.has_terminal {
+            return;
+        }
+        let elapsed = self.began.filter(|_| self.shows_count).map(|began| began.elapsed());
         let count = HumanCount(self.count);
-        let line = match search {
-            _ if !self.has_terminal => return,
-            Some(search) if is_long() => format!("{count} done; {search}"),
-            Some(search) => search,
-            None if is_long() => {
-                format!("{count} done in {:#}", HumanDuration(self.began.elapsed()))
-            }
-            None => return self.clear(),
+        let line = match (search, elapsed.filter(|&elapsed| elapsed > SHOW_AFTER)) {
+            (Some(search), Some(_)) => format!("{count} done; {search}"),
+            (Some(search), None) => search,
+            (None, Some(elapsed)) => format!("{count} done in {:#}", HumanDuration(elapsed)),
+            (None, None) => return drop(self.spinner.take()),
         };
         let new = || styled(ProgressBar::new_spinner(), "{spinner} {wide_msg}");
         let spinner = self.spinner.get_or_insert_with(new);
         spinner.set_message(line);
         spinner.tick();
-    }
-}
-
-impl Drop for Tally {
-    fn drop(&mut self) {
-        self.clear();
     }
 }
 

@@ -6,7 +6,12 @@ use clap::Args;
 use rustix::fs::{FileType, fstat};
 
 use super::{
-    Failure, arguments::Asking, interrupt, output::Printer, pipeline::Sink, progress::GLANCE,
+    Failure,
+    arguments::RequestArguments,
+    interrupt,
+    output::{Printer, Style},
+    pipeline,
+    progress::POLL_INTERVAL,
     wording,
 };
 use crate::{
@@ -20,7 +25,7 @@ use crate::{
 const MOST_IN_JSON: usize = 100_000;
 
 #[derive(Args)]
-pub(super) struct Scramble {
+pub(super) struct ScrambleCommand {
     /// How many boards
     #[arg(long, value_name = "N", default_value_t = 1)]
     count: usize,
@@ -35,51 +40,53 @@ pub(super) struct Scramble {
     #[arg(long)]
     as_moves: bool,
     #[command(flatten)]
-    asking: Asking,
+    request: RequestArguments,
 }
 
-impl Scramble {
+impl ScrambleCommand {
     pub fn run(self) -> Result<u8, Failure> {
-        let Scramble { count, distance, as_moves: with_moves, ref asking, .. } = self;
-        let (defaults, seed) =
-            (asking.defaults()?, self.seed.unwrap_or_else(Scrambles::random_seed));
+        let ScrambleCommand { count, distance, as_moves: with_moves, ref request, .. } = self;
+        let defaults = request.defaults()?;
+        let seed = self.seed.unwrap_or_else(Scrambles::random_seed);
         let wanted = Scrambles { goal: defaults.goal_board()?, seed, count, distance, with_moves };
-        let mut printer = Printer::new(asking.json).with_progress(!is_piped());
-        if asking.place.is_remote() {
-            if count > MAX_COUNT {
-                return Err(Failure::usage(format!(
-                    "--count is at most {MAX_COUNT} with the daemon"
-                )));
-            }
-            let request =
+        let mut printer = Printer::new(Style::new(request.json), !is_piped());
+        let outcome = if request.uses_daemon() {
+            check_count(count, MAX_COUNT, "the daemon")?;
+            let message =
                 Message::Request(defaults.request(Task::Scramble(wanted), Tag::default()));
-            return Ok(
-                printer.print_all(asking.place.service()?, Box::new([Ok(request)].into_iter()))
-            );
-        } else if asking.json && count > MOST_IN_JSON {
-            return Err(Failure::usage(format!("--count is at most {MOST_IN_JSON} with --json")));
-        }
-        let solver = asking.place.solver()?;
-        let outcome = match solver.scramble_stream(wanted.clone(), defaults.options) {
-            Err(error) => printer.answer(error.into()),
-            Ok(stream) => {
-                let mut run =
-                    Run { stream, wanted, spelling: defaults.spelling(), printer: &mut printer };
-                if asking.json { run.gather(&solver) } else { run.print_each() }
+            let messages = Box::new([Ok(message)].into_iter());
+            pipeline::run(request.service()?, messages, &mut printer)
+        } else {
+            if request.json {
+                check_count(count, MOST_IN_JSON, "--json")?;
+            }
+            let solver = request.machine.solver()?;
+            let spelling = defaults.spelling();
+            match solver.scramble_stream(wanted.clone(), defaults.options) {
+                Err(error) => printer.answer(error.into()),
+                Ok(stream) => {
+                    let mut run = ScrambleRun { stream, wanted, spelling, printer: &mut printer };
+                    if request.json { run.print_as_json(&solver) } else { run.print_each() }
+                }
             }
         };
         Ok(printer.finish(outcome))
     }
 }
 
-struct Run<'a> {
+fn check_count(count: usize, most: usize, cause: &str) -> Result<(), Failure> {
+    let refusal = || Failure::usage(format!("--count is at most {most} with {cause}"));
+    if count > most { Err(refusal()) } else { Ok(()) }
+}
+
+struct ScrambleRun<'a> {
     stream: ScrambleStream,
     wanted: Scrambles,
     spelling: Spelling,
     printer: &'a mut Printer,
 }
 
-impl Run<'_> {
+impl ScrambleRun<'_> {
     /// Prints each board as it comes, so that stopping the program loses none that is made.
     fn print_each(&mut self) -> Result<(), Failure> {
         while let Some(next) = self.next(|| false)? {
@@ -95,11 +102,12 @@ impl Run<'_> {
     }
 
     /// Prints one object at the end. A first signal ends the run early, with the boards so far.
-    fn gather(&mut self, solver: &api::Solver) -> Result<(), Failure> {
+    fn print_as_json(&mut self, solver: &api::Solver) -> Result<(), Failure> {
         // It is set aside first, so that the tables are chosen to fit beside it.
         let each = scramble_bytes(&self.wanted, self.spelling.notation);
         let lease = solver.budget().lease(Purpose::Fixed, each * self.wanted.count);
-        let (mut made, mut error) = (Vec::new(), lease.is_err().then(|| Reason::Memory.into()));
+        let mut made = Vec::new();
+        let mut error = lease.is_err().then(|| Reason::Memory.into());
         let (gathered, _) = interrupt::catch(|| {
             while error.is_none()
                 && let Some(next) = self.next(interrupt::has_come)?
@@ -130,12 +138,12 @@ impl Run<'_> {
         let mut patience = Duration::ZERO;
         while !is_stopped() {
             if let Poll::Ready(next) = self.stream.next_within(patience) {
-                self.printer.count(matches!(next, Some(Ok(_))).into());
+                self.printer.progress.add(matches!(next, Some(Ok(_))).into());
                 return Ok(next);
             }
-            self.printer.follow(self.stream.progress());
-            self.printer.idle()?;
-            patience = GLANCE;
+            self.printer.progress.update(self.stream.progress(), "");
+            self.printer.flush()?;
+            patience = POLL_INTERVAL;
         }
         Ok(Some(Err(Reason::Cancelled.into())))
     }

@@ -23,13 +23,13 @@ use super::{
     Failure,
     arguments::{Conventions, Machine},
     failure::{ENVIRONMENT, complaint},
-    feed::Feed,
-    interrupt::ECHO,
+    feed::StdinFeed,
+    interrupt::DUPLICATE_SIGNAL_TIME,
     progress,
 };
 use crate::{
     api::{Config, Error, Options, Solver},
-    daemon::{Address, Bell, Log, Server, Shares, turn_all_away},
+    daemon::{Log, MemoryShares, Notifier, Server, SocketLock, refuse_all},
     protocol::Answer,
     runtime::Purpose,
     text::ErrorCode,
@@ -37,10 +37,10 @@ use crate::{
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 /// How long a cancelled build gets to wind down. It may be in a write that cannot be interrupted.
-const CANCELLING: Duration = Duration::from_millis(700);
+const CANCEL_TIMEOUT: Duration = Duration::from_millis(700);
 
 #[derive(Args)]
-pub(super) struct Serve {
+pub(super) struct ServeCommand {
     /// Where to listen [default: $XDG_RUNTIME_DIR/taquin/socket]
     #[arg(long, value_name = "PATH")]
     socket: Option<PathBuf>,
@@ -59,7 +59,7 @@ pub(super) struct Serve {
     machine: Machine,
 }
 
-impl Serve {
+impl ServeCommand {
     pub fn run(self) -> Result<u8, Failure> {
         let mut inherited =
             listenfd::ListenFd::from_env().take_unix_listener(0).map_err(Failure::environment)?;
@@ -68,10 +68,8 @@ impl Serve {
             self.serve(&mut inherited, &log).err().unwrap_or(Failure::QUIET);
         if let (Some(unserved), Some(message)) = (inherited, &message) {
             let code = if status == ENVIRONMENT { ErrorCode::Tables } else { ErrorCode::Internal };
-            let _ = turn_all_away(
-                &unserved,
-                Answer::error(code, format!("the daemon cannot start: {message}")),
-            );
+            let answer = Answer::error(code, format!("the daemon cannot start: {message}"));
+            let _ = refuse_all(&unserved, answer);
         }
         // Standard error may be blocked, so the last line also goes through the log.
         log.finish(message.map(complaint));
@@ -81,15 +79,12 @@ impl Serve {
     /// Takes the `inherited` socket, if there is one, once it is ready to serve.
     fn serve(&self, inherited: &mut Option<UnixListener>, log: &Log) -> Result<(), Failure> {
         let failed = Failure::environment::<io::Error>;
-        let (defaults, config) = (self.conventions.defaults(self.options)?, self.machine.config());
-        let feed_bytes = if self.stdin { Feed::BYTES } else { 0 };
-        let shares = Shares::new(&config, feed_bytes)?;
-        let address = inherited
-            .is_none()
-            .then(|| Address::new(self.socket.clone()))
-            .transpose()
-            .map_err(failed)?;
-        let mut claim = address.as_ref().map(Address::claim).transpose().map_err(failed)?;
+        let defaults = self.conventions.defaults(self.options)?;
+        let config = self.machine.config();
+        let feed_bytes = if self.stdin { StdinFeed::BYTES } else { 0 };
+        let shares = MemoryShares::new(&config, feed_bytes)?;
+        let lock = inherited.is_none().then(|| SocketLock::take(self.socket.clone()));
+        let mut lock = lock.transpose().map_err(failed)?;
 
         let build_log = log.clone();
         let on_build = Arc::new(progress::builds(move |line| build_log.line(line)));
@@ -98,52 +93,64 @@ impl Serve {
             solver.budget().lease(Purpose::Fixed, feed_bytes).map_err(|_| Error::Internal)?;
         let timeout = self.options.timeout.unwrap_or(DEFAULT_TIMEOUT);
         let server = Server::new(solver.clone(), shares, timeout, log.clone()).map_err(failed)?;
-        let (bell, loaded) = (server.bell(), Arc::new(AtomicBool::new(false)));
-        handle_signals(bell.clone(), solver.clone(), loaded.clone()).map_err(failed)?;
+        let notifier = server.notifier();
+        let loaded = Arc::new(AtomicBool::new(false));
+        handle_signals(notifier.clone(), solver.clone(), loaded.clone()).map_err(failed)?;
 
         let loading = solver.load_tables();
         loaded.store(true, SeqCst);
-        if bell.is_stopping() {
+        if notifier.is_stopping() {
             return Ok(());
         }
         loading?;
-        let socket = match (inherited.take(), &mut claim) {
-            (Some(socket), _) => {
-                socket.set_nonblocking(true).map(|()| mio::net::UnixListener::from_std(socket))
+        let (socket, place) = match &mut lock {
+            Some(lock) => (lock.listen(), lock.path.display().to_string()),
+            None => {
+                let socket = inherited.take().expect("only an inherited socket has no lock");
+                let nonblocking = socket.set_nonblocking(true);
+                (
+                    nonblocking.map(|()| mio::net::UnixListener::from_std(socket)),
+                    "the socket passed in".into(),
+                )
             }
-            (None, claim) => claim.as_mut().expect("there is an address").listen(),
         };
-        let (socket, usage) = (socket.map_err(failed)?, solver.usage());
-        let place = address
-            .map_or("the socket passed in".into(), |address| address.path.display().to_string());
+        let socket = socket.map_err(failed)?;
+        let usage = solver.usage();
         log.line(format_args!(
             "listening on {place}, with {} threads, the {} kernel and the {} tables",
             usage.threads,
             usage.kernel,
             usage.tables.last().map_or("", |tables| tables.name),
         ));
-        let feed = || Feed::start(solver, bell, defaults, timeout, self.json, log);
+        let feed = || StdinFeed::start(solver, notifier, defaults, timeout, self.json, log);
         let feed = self.stdin.then(feed).transpose()?;
-        server.run(socket, claim).map_err(failed)?;
-        feed.map_or(Ok(()), Feed::finish)
+        server.run(socket, lock).map_err(failed)?;
+        feed.map_or(Ok(()), StdinFeed::finish)
     }
 }
 
 /// The first signal asks for a stop, and a second exits at once.
-fn handle_signals(bell: Arc<Bell>, solver: Arc<Solver>, loaded: Arc<AtomicBool>) -> io::Result<()> {
+fn handle_signals(
+    notifier: Arc<Notifier>,
+    solver: Arc<Solver>,
+    loaded: Arc<AtomicBool>,
+) -> io::Result<()> {
     let mut signals = Signals::new([SIGTERM, SIGINT])?;
     let wait = move || {
         let mut signals = signals.forever();
-        let (first, began) = (signals.next(), Instant::now());
-        bell.stop();
+        let first = signals.next();
+        let began = Instant::now();
+        notifier.stop();
         solver.store().cancel();
         let _ = thread::Builder::new().spawn(move || {
-            thread::sleep(CANCELLING);
+            thread::sleep(CANCEL_TIMEOUT);
             if !loaded.load(SeqCst) {
                 exit(0);
             }
         });
-        if let Some(second) = signals.find(|&next| Some(next) != first || began.elapsed() > ECHO) {
+        if let Some(second) =
+            signals.find(|&next| Some(next) != first || began.elapsed() > DUPLICATE_SIGNAL_TIME)
+        {
             exit(128 + second);
         }
     };

@@ -12,7 +12,7 @@ use super::{
     arguments::{Conventions, Machine},
     failure::{STOPPED, complain},
     one_board::OneBoard,
-    progress::Tally,
+    progress::ProgressLine,
     screen::Screen,
 };
 use crate::{
@@ -30,7 +30,7 @@ const MOST_IN_STRIP: usize = 64_000;
 
 #[derive(Args)]
 #[command(override_usage = "taquin show [OPTIONS] <BOARD> [MOVES]")]
-pub(super) struct Show {
+pub(super) struct ShowCommand {
     /// Replay the solution that `solve` gives
     #[arg(long)]
     solve: bool,
@@ -42,7 +42,7 @@ pub(super) struct Show {
     metric: Metric,
     /// What to draw with
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
-    format: Format,
+    format: ShowFormat,
     /// The time that each move takes
     #[arg(long, value_name = "DURATION", default_value = "200ms", value_parser = crate::text::read_duration)]
     delay: Duration,
@@ -55,7 +55,7 @@ pub(super) struct Show {
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
+enum ShowFormat {
     /// Animated on a terminal, and frame after frame in a pipe
     #[default]
     Text,
@@ -65,11 +65,12 @@ enum Format {
     Strip,
 }
 
-impl Show {
+impl ShowCommand {
     pub fn run(self) -> Result<u8, Failure> {
         let options = Options { effort: self.effort, metric: self.metric, ..Options::default() };
         let defaults = self.conventions.defaults(options)?;
-        let (spelling, (puzzle, written)) = (defaults.spelling(), self.board.read(&defaults)??);
+        let spelling = defaults.spelling();
+        let (puzzle, written) = self.board.read(&defaults)??;
         let (moves, status) = match (written, self.solve) {
             (Some(_), true) => return Err(Failure::usage("give either moves or --solve")),
             (None, true) => self.solution(&puzzle, options)?,
@@ -77,23 +78,23 @@ impl Show {
         };
         let most = MOST_IN_STRIP / puzzle.shape().cells();
         match self.format {
-            Format::Svg if moves.len() > MOST_IN_SVG => {
+            ShowFormat::Svg if moves.len() > MOST_IN_SVG => {
                 return Err(Failure::usage(format!("a picture plays at most {MOST_IN_SVG} moves")));
             }
-            Format::Strip if self.metric.length(&moves) > most => {
+            ShowFormat::Strip if self.metric.length(&moves) > most => {
                 let shape = puzzle.shape();
                 return Err(Failure::usage(format!(
                     "a strip of {shape} boards has at most {most} moves"
                 )));
             }
-            Format::Svg => {
+            ShowFormat::Svg => {
                 let picture = replay_svg(&puzzle, &moves, self.metric, self.delay);
                 io::stdout().write_all(picture.as_bytes())?
             }
-            Format::Strip => {
+            ShowFormat::Strip => {
                 io::stdout().write_all(strip_svg(&puzzle, &moves, spelling).as_bytes())?
             }
-            Format::Text => self.play(&puzzle, &moves, spelling)?,
+            ShowFormat::Text => self.play(&puzzle, &moves, spelling)?,
         }
         Ok(status)
     }
@@ -103,7 +104,7 @@ impl Show {
         let solver = self.machine.solver()?;
         let session = solver.session();
         let ticket = session.solve(puzzle.clone(), options);
-        if Tally::new(false).attend(&ticket, "") {
+        if ProgressLine::new(false).follow(&ticket, "") {
             ticket.cancel();
         }
         let solution = ticket.wait()?;
@@ -116,8 +117,10 @@ impl Show {
     }
 
     fn play(&self, puzzle: &Puzzle, moves: &[Move], spelling: Spelling) -> io::Result<()> {
-        let (mut out, mut board) = (io::stdout().lock(), puzzle.board());
-        let (screen, goal) = (Screen::of(&out), puzzle.goal());
+        let mut out = io::stdout().lock();
+        let screen = Screen::of(&out);
+        let mut board = puzzle.board();
+        let goal = puzzle.goal();
         // With colour, each cell takes one more column.
         let width = board_text(&board, None).find('\n').unwrap_or(0) + board.shape().width();
         let animate = screen.columns.is_some_and(|columns| width <= columns)

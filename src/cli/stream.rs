@@ -9,7 +9,7 @@ use std::{
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::{Failure, failure::complain, line_room::LineRoom};
+use super::{Failure, failure::complain, line_memory::LineMemory};
 use crate::{
     protocol::Message,
     text::{InputError, Item, Lines, Reader, refuse_binary},
@@ -20,9 +20,9 @@ use crate::{
 const READ_AHEAD: usize = 256;
 
 /// A source that stays ended. A terminal would wait for another Ctrl-D, and the decoder reads again.
-struct Fused(Option<Arc<File>>);
+struct FusedFile(Option<Arc<File>>);
 
-impl Read for Fused {
+impl Read for FusedFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.0.as_mut().map_or(Ok(0), |source| source.read(buffer))?;
         if count == 0 && !buffer.is_empty() {
@@ -32,33 +32,31 @@ impl Read for Fused {
     }
 }
 
-pub(super) struct Stream {
+pub(super) struct MessageStream<F> {
     source: Arc<File>,
     bytes: BufReader<Box<dyn Read + Send>>,
     /// Whether enough has come at once to tell text from anything else.
     is_text: bool,
     lines: Lines,
-    room: LineRoom,
+    memory: LineMemory,
     reader: Reader,
     skip_line: bool,
     may_be_pair: bool,
     is_paused: bool,
     /// Set at the end of the input, to what is wrong with it as a whole.
     ending: Option<Option<Failure>>,
+    /// Makes an item into a message, or gives `None` for an item that is skipped.
+    to_message: F,
 }
 
-/// The messages that a function makes of a stream's items. It may skip some at the start.
-pub(super) struct StreamMessages<F>(pub Stream, pub F);
-
-impl<F: FnMut(Item) -> Option<Message>> Iterator for StreamMessages<F> {
+impl<F: FnMut(Item) -> Option<Message>> Iterator for MessageStream<F> {
     type Item = Result<Message, Failure>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let StreamMessages(stream, read) = self;
         loop {
             // A message is made in the memory that was taken for its line.
-            let next = stream.next_item().map(|item| item.map(&mut *read));
-            stream.room.release();
+            let next = self.next_item().map(|item| item.map(&mut self.to_message));
+            self.memory.release();
             if let Some(message) = next?.transpose() {
                 return Some(message);
             }
@@ -67,32 +65,34 @@ impl<F: FnMut(Item) -> Option<Message>> Iterator for StreamMessages<F> {
 
     /// The messages that can be had without waiting for input.
     fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.0.reader.ready(), None)
+        (self.reader.ready(), None)
     }
 }
 
-impl Stream {
+impl<F> MessageStream<F> {
     pub fn new(
         source: File,
         lines: Lines,
-        room: LineRoom,
+        memory: LineMemory,
         reader: Reader,
         header: bool,
         may_be_pair: bool,
-    ) -> Stream {
+        to_message: F,
+    ) -> Self {
         let source = Arc::new(source);
-        let decoded = decoded(Fused(Some(source.clone())));
-        Stream {
+        let decoded = decoded(FusedFile(Some(source.clone())));
+        MessageStream {
             source,
             bytes: BufReader::with_capacity(64 << 10, Box::new(decoded)),
             is_text: false,
             lines,
-            room,
+            memory,
             reader,
             skip_line: header,
             may_be_pair,
             is_paused: false,
             ending: None,
+            to_message,
         }
     }
 
@@ -152,8 +152,8 @@ impl Stream {
         let used = available - bytes.len();
         self.bytes.consume(used);
         let line = match line {
-            Some(line) => Some(line.and_then(|text| self.room.parse(text.len()).map(|()| text))),
-            None => self.room.hold(self.lines.begun_bytes()).err().map(|error| {
+            Some(line) => Some(line.and_then(|text| self.memory.parse(text.len()).map(|()| text))),
+            None => self.memory.hold(self.lines.begun_bytes()).err().map(|error| {
                 self.lines.refuse();
                 Err(error)
             }),

@@ -19,10 +19,10 @@ use crate::{
 #[derive(Args)]
 #[command(override_usage = "taquin trace [OPTIONS] <BOARD>")]
 #[command(mut_arg("compact", |it| it.help("Draw the search graph without its boards, to fit a page")))]
-pub(super) struct Trace {
+pub(super) struct TraceCommand {
     /// The steps, or the search graph
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
-    format: Format,
+    format: TraceFormat,
     /// The same as --format json
     #[arg(long, conflicts_with = "format")]
     json: bool,
@@ -44,7 +44,7 @@ pub(super) struct Trace {
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
+enum TraceFormat {
     /// The steps, for reading
     #[default]
     Text,
@@ -58,7 +58,7 @@ enum Format {
     Svg,
 }
 
-impl Trace {
+impl TraceCommand {
     pub fn run(self) -> Result<u8, Failure> {
         let options = Options { heuristic: self.heuristic, ..Options::default() };
         let defaults = self.conventions.defaults(options)?;
@@ -66,24 +66,24 @@ impl Trace {
             return Err(Failure::usage("trace takes exactly one board"));
         };
         let trace = self.machine.solver()?.trace(puzzle, self.steps.into(), options)?;
-        let (notation, mut out) = (defaults.notation, io::stdout().lock());
+        let notation = defaults.notation;
         let steps = |listing| trace_steps(&trace, notation, listing);
-        let mut write = |text: String| out.write_all(text.as_bytes());
-        match if self.json { Format::Json } else { self.format } {
-            Format::Text if self.full => steps(Listing::Whole).try_for_each(|text| print(&text))?,
-            Format::Text => print(&trace_text(&trace, notation))?,
-            Format::Json => steps(Listing::Json).try_for_each(write)?,
-            Format::Csv => steps(Listing::Csv).try_for_each(write)?,
-            Format::Dot => write(trace_dot(&trace, defaults.spelling()))?,
-            Format::Svg => write(trace_svg(&trace, defaults.spelling()))?,
+        let write = |text: String| io::stdout().write_all(text.as_bytes());
+        match if self.json { TraceFormat::Json } else { self.format } {
+            TraceFormat::Text if self.full => {
+                steps(Listing::Whole).try_for_each(|text| print(&text))?
+            }
+            TraceFormat::Text => print(&trace_text(&trace, notation))?,
+            TraceFormat::Json => steps(Listing::Json).try_for_each(write)?,
+            TraceFormat::Csv => steps(Listing::Csv).try_for_each(write)?,
+            TraceFormat::Dot => write(trace_dot(&trace, defaults.spelling()))?,
+            TraceFormat::Svg => write(trace_svg(&trace, defaults.spelling()))?,
         }
         if trace.solution.is_some() {
             return Ok(0);
         }
-        complain(format!(
-            "stopped after {}; --steps allows more",
-            counted(self.steps.into(), "step")
-        ));
+        let steps = counted(self.steps.into(), "step");
+        complain(format!("stopped after {steps}; --steps allows more"));
         Ok(STOPPED)
     }
 }

@@ -94,7 +94,7 @@ pub(super) fn friendly(answer: &Answer) -> String {
         }
         _ => lines.extend(sentences(answer, &message).into_iter().chain(notes)),
     }
-    format!("{}{}\n", place(answer.line), lines.join("\n  "))
+    format!("{}{}\n", line_prefix(answer.line), lines.join("\n  "))
 }
 
 /// A board, or only its shape if it would fill the screen.
@@ -138,6 +138,6 @@ fn sentences(answer: &Answer, message: &str) -> Vec<String> {
 }
 
 /// `line 3: `, for an answer to that line of the input.
-pub(super) fn place(line: Option<u64>) -> String {
+pub(super) fn line_prefix(line: Option<u64>) -> String {
     line.map(|line| format!("line {line}: ")).unwrap_or_default()
 }

@@ -16,19 +16,19 @@ use std::{
 use mio::{Token, net::UnixStream};
 
 use super::{
-    Bell,
-    context::{Buffers, Context, busy, stopping},
+    Notifier,
+    state::{Buffers, ServerState, busy, stopping},
 };
 use crate::{
-    api::Session,
+    api::{Defaults, Session},
     flags,
-    protocol::{Answer, Message, Pending, Status, Tag, Window},
+    protocol::{Answer, Message, Pending, REQUEST_BYTES, Status, Tag, Window},
     runtime::Lease,
     text::{InputError, Lines, MAX_LINE_BYTES},
 };
 
 /// Each bound can be overshot by one line, which may be all `id`.
-struct Bounds {
+struct ConnectionLimits {
     /// What is read at a time.
     read: usize,
     /// No request is taken in while so many are in flight, if they weigh `in_flight_bytes`.
@@ -38,17 +38,18 @@ struct Bounds {
     output: usize,
 }
 
-const RESTING: Bounds = Bounds { read: 1 << 10, in_flight: 1, in_flight_bytes: 0, output: 1 };
+const UNBUFFERED: ConnectionLimits =
+    ConnectionLimits { read: 1 << 10, in_flight: 1, in_flight_bytes: 0, output: 1 };
 /// The most of an unfinished line, and the heaviest request, that a connection holds at rest.
-const RESTING_LINE_BYTES: usize = 2 << 10;
-const RESTING_WEIGHT: usize = 8 << 10;
+const UNBUFFERED_LINE_BYTES: usize = 2 << 10;
+const UNBUFFERED_REQUEST_BYTES: usize = 8 << 10;
 
 const MAX_IN_FLIGHT: usize = 128;
 /// Two requests may always be in flight, so that large ones also keep two threads busy.
-const BUFFERED: Bounds = Bounds {
+const BUFFERED: ConnectionLimits = ConnectionLimits {
     read: 16 << 10,
     in_flight: 2,
-    in_flight_bytes: Window::<Due>::bytes_of(MAX_IN_FLIGHT),
+    in_flight_bytes: MAX_IN_FLIGHT * REQUEST_BYTES,
     output: 32 << 10,
 };
 /// The line that is being read, and the output, are in buffers that double.
@@ -58,7 +59,7 @@ const BUFFER_BYTES: usize =
 const WATCH_BYTES: usize = 2 << 20;
 
 /// What is to be sent when a line's turn comes.
-enum Due {
+enum Reply {
     Pending(Pending),
     Ready(Box<Answer>),
     Status(Tag),
@@ -67,7 +68,7 @@ enum Due {
 
 /// When a connection next needs attention.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Next {
+pub(super) enum ServeAgain {
     Now,
     /// In a millisecond: more answers are on their way, and can be sent together.
     Soon,
@@ -76,19 +77,19 @@ pub(super) enum Next {
     Never,
 }
 
-/// Has the server attend to one connection, when an answer is ready or memory has come free.
+/// Has the server serve to one connection, when an answer is ready or memory has come free.
 struct ConnectionWaker {
-    bell: Arc<Bell>,
+    notifier: Arc<Notifier>,
     token: Token,
-    /// Set while the server is going to attend to the connection in any case.
+    /// Set while the server is going to serve to the connection in any case.
     muted: AtomicBool,
 }
 
 impl Wake for ConnectionWaker {
     fn wake(self: Arc<Self>) {
         if !self.muted.swap(true, SeqCst) {
-            self.bell.answered.push(self.token);
-            self.bell.ring();
+            self.notifier.answered.push(self.token);
+            self.notifier.wake();
         }
     }
 }
@@ -103,7 +104,7 @@ pub(super) struct Connection {
     input: Vec<u8>,
     parsed: usize,
     lines: Lines,
-    window: Window<Due>,
+    window: Window<Reply>,
     session: Arc<Session>,
     waker: Arc<ConnectionWaker>,
     output: Vec<u8>,
@@ -119,12 +120,15 @@ impl Connection {
         stream: UnixStream,
         token: Token,
         refusal: Option<String>,
-        context: &Context,
+        state: &ServerState,
     ) -> Connection {
-        let waker =
-            Arc::new(ConnectionWaker { bell: context.bell.clone(), token, muted: false.into() });
+        let waker = Arc::new(ConnectionWaker {
+            notifier: state.notifier.clone(),
+            token,
+            muted: false.into(),
+        });
         let on_answer = waker.clone();
-        let session = context.solver.session().on_answer(move || on_answer.wake_by_ref());
+        let session = state.solver.session().on_answer(move || on_answer.wake_by_ref());
         Connection {
             stream,
             readable: true,
@@ -149,16 +153,16 @@ impl Connection {
     }
 
     /// Does a bounded amount of reading, answering and writing.
-    pub fn attend(&mut self, context: &mut Context) -> Next {
-        self.round(context).unwrap_or(Next::Never)
+    pub fn serve(&mut self, state: &mut ServerState) -> ServeAgain {
+        self.round(state).unwrap_or(ServeAgain::Never)
     }
 
     /// Tells a guest why it cannot stay, and reads no more from it.
-    pub fn turn_away(&mut self, context: &Context) {
+    pub fn refuse(&mut self, state: &ServerState) {
         let Some(why) = self.refusal.take() else { return };
-        context.log.line(format_args!("refused a client: {why}"));
+        state.log.line(format_args!("refused a client: {why}"));
         (self.input_ended, self.parsed, self.lines) = (true, self.input.len(), Lines::default());
-        self.window.push(Due::Ready(Box::new(busy(&why))), 0);
+        self.window.push(Reply::Ready(Box::new(busy(&why))), 0);
     }
 
     /// Adds a line for a watcher, and returns whether it has kept up.
@@ -173,51 +177,51 @@ impl Connection {
         fits
     }
 
-    fn round(&mut self, context: &mut Context) -> io::Result<Next> {
+    fn round(&mut self, state: &mut ServerState) -> io::Result<ServeAgain> {
         self.waker.muted.store(true, SeqCst);
         self.read()?;
-        self.take_requests(context);
-        let seen = context.solver.budget().changed.changes();
-        let waits_for_buffers = self.is_cramped() && self.make_room(context);
-        let mut collected = self.collect_answers(context);
+        self.take_requests(state);
+        let seen = state.solver.budget().changed.changes();
+        let waits_for_buffers =
+            self.buffers.is_none() && self.has_input() && self.acquire_buffers(state);
+        let mut collected = self.collect_answers(state);
         let is_streaming = collected && self.window.len() >= MAX_IN_FLIGHT / 4;
         if !is_streaming {
-            // An answer that came while the bell was muted must not be missed.
+            // An answer that came while the notifier was muted must not be missed.
             self.waker.muted.store(false, SeqCst);
-            collected |= self.collect_answers(context);
+            collected |= self.collect_answers(state);
         }
-        let was_full = self.output.len() >= self.bounds().output;
+        let was_full = self.output.len() >= self.limits().output;
         self.send()?;
-        self.rest_if_idle();
-        let (has_input, bell) = (self.has_lines() || self.line_is_too_long(), &context.bell);
+        self.release_idle_buffers();
+        let has_input = self.has_input();
+        let notifier = &state.notifier;
         let is_done =
             !has_input && !self.can_read() && self.window.len() == 0 && self.output.is_empty();
-        let budget = context.solver.budget();
+        let may_close = match self.is_watching() {
+            true => notifier.is_stopping() && notifier.grace_is_over(),
+            false => notifier.is_stopping() || self.input_ended,
+        };
+        let budget = state.solver.budget();
         let memory_has_changed = || budget.changed.has_changed(seen, &self.waker.clone().into());
         Ok(match () {
-            () if is_done && self.input_ended && !self.is_watching() => Next::Never,
-            () if is_done
-                && bell.is_stopping()
-                && (!self.is_watching() || bell.grace_is_over()) =>
-            {
-                Next::Never
-            }
+            () if is_done && may_close => ServeAgain::Never,
             () if !waits_for_buffers && (self.can_read() || has_input && self.has_room()) => {
-                Next::Now
+                ServeAgain::Now
             }
-            () if was_full && self.output.is_empty() && self.window.len() > 0 => Next::Now,
-            () if is_streaming && collected => Next::Soon,
-            () if waits_for_buffers && memory_has_changed() => Next::Now,
-            () => Next::OnEvent,
+            () if was_full && self.output.is_empty() && self.window.len() > 0 => ServeAgain::Now,
+            () if is_streaming && collected => ServeAgain::Soon,
+            () if waits_for_buffers && memory_has_changed() => ServeAgain::Now,
+            () => ServeAgain::OnEvent,
         })
     }
 
-    fn bounds(&self) -> &'static Bounds {
-        if self.buffers.is_some() { &BUFFERED } else { &RESTING }
+    fn limits(&self) -> &'static ConnectionLimits {
+        if self.buffers.is_some() { &BUFFERED } else { &UNBUFFERED }
     }
 
     fn has_room(&self) -> bool {
-        self.window.has_room(self.bounds().in_flight, self.bounds().in_flight_bytes)
+        self.window.has_room(self.limits().in_flight, self.limits().in_flight_bytes)
     }
 
     /// Whether something has been read that has yet to be taken in.
@@ -226,37 +230,37 @@ impl Connection {
     }
 
     fn can_read(&self) -> bool {
-        self.readable && !self.input_ended && !self.has_lines() && !self.line_is_too_long()
+        self.readable && !self.input_ended && !self.has_input()
     }
 
     fn line_is_too_long(&self) -> bool {
-        self.buffers.is_none() && self.lines.held_bytes() > RESTING_LINE_BYTES
+        self.buffers.is_none() && self.lines.held_bytes() > UNBUFFERED_LINE_BYTES
     }
 
-    /// Whether the client has sent more than a connection at rest can take in.
-    fn is_cramped(&self) -> bool {
-        self.buffers.is_none() && (self.has_lines() || self.line_is_too_long())
+    /// Whether input waits to be parsed, or a line has grown too long to hold without buffers.
+    fn has_input(&self) -> bool {
+        self.has_lines() || self.line_is_too_long()
     }
 
     /// Gets buffers, or else refuses a long line. Returns whether some are about to be free.
-    fn make_room(&mut self, context: &mut Context) -> bool {
-        self.buffers = self.refusal.is_none().then(|| context.buffers(BUFFER_BYTES)).flatten();
+    fn acquire_buffers(&mut self, state: &mut ServerState) -> bool {
+        self.buffers = self.refusal.is_none().then(|| state.buffers(BUFFER_BYTES)).flatten();
         if self.buffers.is_some() {
-            self.take_requests(context);
-        } else if context.solver.budget().is_pressed() {
+            self.take_requests(state);
+        } else if state.solver.budget().is_pressed() {
             return true;
         } else if self.line_is_too_long() && self.has_room() {
             self.lines.refuse();
             let refusal = busy("the daemon's --memory has no room for a long line just now");
-            self.window.push(Due::Ready(Box::new(refusal)), 0);
+            self.window.push(Reply::Ready(Box::new(refusal)), 0);
         }
         false
     }
 
-    fn rest_if_idle(&mut self) {
-        let holds_little = self.lines.held_bytes() <= RESTING_LINE_BYTES
-            && self.window.len() <= RESTING.in_flight
-            && self.window.bytes() <= RESTING_WEIGHT;
+    fn release_idle_buffers(&mut self) {
+        let holds_little = self.lines.held_bytes() <= UNBUFFERED_LINE_BYTES
+            && self.window.len() <= UNBUFFERED.in_flight
+            && self.window.bytes() <= UNBUFFERED_REQUEST_BYTES;
         if holds_little
             && !self.has_lines()
             && !self.can_read()
@@ -271,7 +275,7 @@ impl Connection {
 
     fn read(&mut self) -> io::Result<()> {
         if self.can_read() {
-            self.input.resize(self.bounds().read, 0);
+            self.input.resize(self.limits().read, 0);
             let count = unless_blocked(self.stream.read(&mut self.input))?;
             (self.readable, self.input_ended) = (count.is_some(), count == Some(0));
             self.input.truncate(count.unwrap_or(0));
@@ -280,63 +284,65 @@ impl Connection {
         Ok(())
     }
 
-    fn take_requests(&mut self, context: &mut Context) {
+    fn take_requests(&mut self, state: &mut ServerState) {
         self.session.clone().ask_together(|| {
             while self.has_room() {
                 let mut rest = &self.input[self.parsed..];
                 let line = self.lines.next_line(&mut rest);
                 self.parsed = self.input.len() - rest.len();
                 match line.or_else(|| self.input_ended.then(|| self.lines.finish())?) {
-                    Some(line) => self.admit(line, context),
+                    Some(line) => self.take_request(line, state),
                     None => break,
                 }
             }
         })
     }
 
-    fn admit(&mut self, line: Result<String, InputError>, context: &mut Context) {
+    fn take_request(&mut self, line: Result<String, InputError>, state: &mut ServerState) {
         let message = match line {
             Ok(line) if line.trim().is_empty() => return,
-            Ok(line) => context.read(&line),
+            Ok(line) => Message::from_line(&line, &Defaults::default()).within(state.timeout),
             Err(error) => Message::Mistake(Tag::default(), error),
         };
-        let (weight, ready) =
-            (message.weight(), |answer: Answer, tag| Due::Ready(Box::new(answer.tagged(tag))));
-        let due = match message {
-            Message::Status(tag) => Due::Status(tag),
+        let bytes = message.memory_bytes();
+        let ready = |answer: Answer, tag| Reply::Ready(Box::new(answer.tagged(tag)));
+        let reply = match message {
+            Message::Status(tag) => Reply::Status(tag),
             Message::Stop(tag) => {
-                context.bell.stop();
+                state.notifier.stop();
                 ready(Answer::new(Status::Ok), tag)
             }
-            _ if self.refusal.is_some() => return self.turn_away(context),
-            Message::Request(request) if context.bell.is_stopping() => {
+            _ if self.refusal.is_some() => return self.refuse(state),
+            Message::Request(request) if state.notifier.is_stopping() => {
                 ready(stopping(), request.tag)
             }
-            Message::Request(request) => Due::Pending(self.session.submit(request)),
+            Message::Request(request) => Reply::Pending(self.session.submit(request)),
             Message::Mistake(tag, error) => ready(error.into(), tag),
-            Message::Watch(tag) => Due::Watch(tag),
+            Message::Watch(tag) => Reply::Watch(tag),
         };
-        self.window.push(due, weight);
+        self.window.push(reply, bytes);
     }
 
     /// Writes out the answers that are ready, and returns whether there were any.
-    fn collect_answers(&mut self, context: &mut Context) -> bool {
-        let (before, is_late) = (self.window.len(), context.bell.grace_is_over());
-        let is_ready = |due: &Due| !matches!(due, Due::Pending(it) if !it.ticket.is_ready());
-        while self.output.len() < self.bounds().output
-            && let Some(due) = self.window.pop_if(|due| is_late || is_ready(due))
+    fn collect_answers(&mut self, state: &mut ServerState) -> bool {
+        let before = self.window.len();
+        let is_late = state.notifier.grace_is_over();
+        let is_ready =
+            |reply: &Reply| !matches!(reply, Reply::Pending(it) if !it.ticket.is_ready());
+        while self.output.len() < self.limits().output
+            && let Some(reply) = self.window.pop_if(|reply| is_late || is_ready(reply))
         {
-            let mut answer = match due {
-                Due::Pending(pending) if pending.ticket.is_ready() => pending.wait(),
-                Due::Pending(pending) => stopping().tagged(pending.tag),
-                Due::Ready(answer) => *answer,
-                Due::Watch(tag) => self.start_watching(context).tagged(tag),
-                Due::Status(tag) => {
-                    context.report(tag, &mut self.output);
+            let mut answer = match reply {
+                Reply::Pending(pending) if pending.ticket.is_ready() => pending.wait(),
+                Reply::Pending(pending) => stopping().tagged(pending.tag),
+                Reply::Ready(answer) => *answer,
+                Reply::Watch(tag) => self.start_watching(state).tagged(tag),
+                Reply::Status(tag) => {
+                    state.report(tag, &mut self.output);
                     continue;
                 }
             };
-            context.totals.count(&answer);
+            state.notifier.totals.lock().count(&answer);
             self.held.extend(answer.lease.take());
             answer.reword_remedy(flags::words);
             answer.write_line(&mut self.output);
@@ -344,10 +350,10 @@ impl Connection {
         self.window.len() < before
     }
 
-    fn start_watching(&mut self, context: &mut Context) -> Answer {
+    fn start_watching(&mut self, state: &mut ServerState) -> Answer {
         if !self.is_watching() {
-            self.watching = context.buffers(WATCH_BYTES);
-            context.watchers += usize::from(self.is_watching());
+            self.watching = state.buffers(WATCH_BYTES);
+            state.watchers += usize::from(self.is_watching());
         }
         match self.watching {
             Some(_) => Answer::new(Status::Ok),
@@ -364,7 +370,7 @@ impl Connection {
         }
         self.sent = 0;
         self.output.clear();
-        self.output.shrink_to(2 * self.bounds().output.max(self.bounds().read));
+        self.output.shrink_to(2 * self.limits().output.max(self.limits().read));
         self.held = Vec::new();
         Ok(())
     }

@@ -8,8 +8,8 @@ use std::{
 use rustix::process::{Resource, getrlimit};
 
 use super::{
-    Shares,
-    shares::{GUESTS, MAX_CONNECTIONS},
+    MemoryShares,
+    shares::{MAX_CONNECTIONS, OVERFLOW_CONNECTIONS},
 };
 use crate::protocol::Answer;
 
@@ -23,10 +23,11 @@ pub(super) struct Capacity {
 }
 
 impl Capacity {
-    pub fn new(shares: Shares) -> Capacity {
+    pub fn new(shares: MemoryShares) -> Capacity {
         let open = std::fs::read_dir("/dev/fd").map_or(0, |open| open.count().saturating_sub(1));
         let allowed = getrlimit(Resource::Nofile).current.map_or(usize::MAX, |most| most as usize);
-        let descriptors = allowed.saturating_sub(open + SPARE_DESCRIPTORS + GUESTS).max(1);
+        let descriptors =
+            allowed.saturating_sub(open + SPARE_DESCRIPTORS + OVERFLOW_CONNECTIONS).max(1);
         let most = descriptors.min(shares.connections);
         let why = match most {
             MAX_CONNECTIONS => format!("the daemon has its limit of {most} connections"),
@@ -42,7 +43,7 @@ impl Capacity {
 /// Gives `answer` to every client that is waiting at a socket which will not be served.
 ///
 /// The socket is systemd's, which starts the daemon again for as long as any is left.
-pub(crate) fn turn_all_away(socket: &UnixListener, answer: Answer) -> io::Result<()> {
+pub(crate) fn refuse_all(socket: &UnixListener, answer: Answer) -> io::Result<()> {
     let mut line = Vec::new();
     answer.write_line(&mut line);
     socket.set_nonblocking(true)?;

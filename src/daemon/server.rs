@@ -10,99 +10,103 @@ use std::{
 use mio::{Events, Interest, Poll, Token, Waker, net::UnixListener};
 
 use super::{
-    Bell, Claim, Log, Shares,
-    connection::{Connection, Next},
-    context::{Context, stopping},
+    Log, MemoryShares, Notifier, SocketLock,
+    connection::{Connection, ServeAgain},
     listener::Capacity,
-    shares::{GUESTS, RESTING_BYTES},
+    shares::{CONNECTION_BYTES, OVERFLOW_CONNECTIONS},
+    state::{ServerState, stopping},
 };
 use crate::{
     api::Solver,
     runtime::{Budget, Lease, Purpose},
 };
 
-const BELL: Token = Token(0);
+const NOTIFIER: Token = Token(0);
 const LISTENER: Token = Token(1);
 const SOON: Duration = Duration::from_millis(1);
 /// After a stop, how long running requests get to finish, and then clients to read.
 const GRACE: Duration = Duration::from_secs(1);
-const LAST_WORDS: Duration = Duration::from_millis(500);
+const FLUSH_TIMEOUT: Duration = Duration::from_millis(500);
 /// How long a guest may stay.
-const VISIT: Duration = Duration::from_millis(500);
+const OVERFLOW_TIMEOUT: Duration = Duration::from_millis(500);
 /// Clients let in before the others get attention again.
-const ROUND: usize = 64;
+const ACCEPTS_AT_ONCE: usize = 64;
 
 pub(crate) struct Server {
     poll: Poll,
-    context: Context,
-    shares: Shares,
+    state: ServerState,
+    shares: MemoryShares,
     /// The socket, until a stop.
-    listener: Option<(UnixListener, Option<Claim>, Capacity)>,
+    listener: Option<(UnixListener, Option<SocketLock>, Capacity)>,
     connections: HashMap<Token, Connection>,
     /// The connections that are past the limit, oldest first, and when each must leave.
-    guests: VecDeque<(Token, Instant)>,
+    overflow: VecDeque<(Token, Instant)>,
     /// What needs attention at once, and what after [`SOON`].
     now: BTreeSet<Token>,
     soon: BTreeSet<Token>,
+    /// The token of the newest connection. Tokens are never reused.
+    last_token: Token,
     stopped_at: Option<Instant>,
     /// What every connection takes at rest.
-    _resting: Lease,
+    _connections_lease: Lease,
 }
 
 impl Server {
     /// A server on which no request may take longer than `timeout`.
     pub fn new(
         solver: Arc<Solver>,
-        shares: Shares,
+        shares: MemoryShares,
         timeout: Duration,
         log: Log,
     ) -> io::Result<Server> {
         solver.budget().reserve(shares.reserve);
-        let _resting =
-            solver.budget().lease(Purpose::Fixed, (shares.connections + GUESTS) * RESTING_BYTES);
-        let _resting = _resting.map_err(|_| ErrorKind::OutOfMemory)?;
+        let _connections_lease = solver
+            .budget()
+            .lease(Purpose::Fixed, (shares.connections + OVERFLOW_CONNECTIONS) * CONNECTION_BYTES);
+        let _connections_lease = _connections_lease.map_err(|_| ErrorKind::OutOfMemory)?;
         let poll = Poll::new()?;
-        let context = Context {
+        let state = ServerState {
             solver,
-            bell: Arc::new(Bell::new(Waker::new(poll.registry(), BELL)?)),
+            notifier: Arc::new(Notifier::new(Waker::new(poll.registry(), NOTIFIER)?)),
             log,
             buffers: Budget::new(shares.buffers),
-            totals: Default::default(),
             connections: 0,
             watchers: 0,
             timeout,
             began: Instant::now(),
         };
-        let (listener, connections, guests, now, soon, stopped_at) = Default::default();
         Ok(Server {
             poll,
-            context,
+            state,
             shares,
-            listener,
-            connections,
-            guests,
-            now,
-            soon,
-            stopped_at,
-            _resting,
+            listener: None,
+            connections: HashMap::new(),
+            overflow: VecDeque::new(),
+            now: BTreeSet::new(),
+            soon: BTreeSet::new(),
+            last_token: LISTENER,
+            stopped_at: None,
+            _connections_lease,
         })
     }
 
-    pub fn bell(&self) -> Arc<Bell> {
-        self.context.bell.clone()
+    pub fn notifier(&self) -> Arc<Notifier> {
+        self.state.notifier.clone()
     }
 
-    /// Serves until the bell says to stop.
-    pub fn run(mut self, mut socket: UnixListener, claim: Option<Claim>) -> io::Result<()> {
+    /// Serves until the notifier says to stop.
+    pub fn run(mut self, mut socket: UnixListener, lock: Option<SocketLock>) -> io::Result<()> {
         self.poll.registry().register(&mut socket, LISTENER, Interest::READABLE)?;
-        self.listener = Some((socket, claim, Capacity::new(self.shares)));
+        self.listener = Some((socket, lock, Capacity::new(self.shares)));
         let mut events = Events::with_capacity(256);
         let mut last_soon = Instant::now();
-        while self.goes_on() {
-            let timeout = match self.guests.front() {
+        while self.keep_running() {
+            let timeout = match self.overflow.front() {
                 _ if !self.now.is_empty() => Some(Duration::ZERO),
                 _ if !self.soon.is_empty() || self.stopped_at.is_some() => Some(SOON),
-                guest => guest.map(|(_, leaves)| leaves.saturating_duration_since(Instant::now())),
+                oldest => {
+                    oldest.map(|(_, deadline)| deadline.saturating_duration_since(Instant::now()))
+                }
             };
             match self.poll.poll(&mut events, timeout) {
                 Err(error) if error.kind() == ErrorKind::Interrupted => continue,
@@ -114,110 +118,105 @@ impl Server {
                     connection.readable |= event.is_readable();
                     // A client that has only stopped writing still gets its answers. This one has gone.
                     if event.is_write_closed() {
-                        connection.attend(&mut self.context);
+                        connection.serve(&mut self.state);
                         self.close(event.token());
                     }
                 }
             }
-            self.now.extend(std::iter::from_fn(|| self.context.bell.answered.pop()));
+            self.now.extend(std::iter::from_fn(|| self.state.notifier.answered.pop()));
             if last_soon.elapsed() >= SOON {
                 self.now.append(&mut self.soon);
                 last_soon = Instant::now();
             }
             for token in std::mem::take(&mut self.now) {
-                self.attend(token);
+                self.serve(token);
             }
-            while self.guests.front().is_some_and(|&(_, leaves)| leaves <= Instant::now()) {
-                self.show_out_guest();
+            while self.overflow.front().is_some_and(|&(_, deadline)| deadline <= Instant::now()) {
+                self.close_oldest_overflow();
             }
         }
         Ok(())
     }
 
-    fn attend(&mut self, token: Token) {
+    fn serve(&mut self, token: Token) {
         let next = match (token, self.connections.get_mut(&token)) {
-            (BELL, _) => self.broadcast(),
+            (NOTIFIER, _) => return self.broadcast(&self.state.notifier.take_broadcasts()),
             (LISTENER, _) => self.accept(),
-            (_, Some(connection)) => connection.attend(&mut self.context),
-            (_, None) => Next::OnEvent,
+            (_, Some(connection)) => connection.serve(&mut self.state),
+            (_, None) => ServeAgain::OnEvent,
         };
         match next {
-            Next::Now => drop(self.now.insert(token)),
-            Next::Soon => drop(self.soon.insert(token)),
-            Next::OnEvent => {}
-            Next::Never => self.close(token),
+            ServeAgain::Now => drop(self.now.insert(token)),
+            ServeAgain::Soon => drop(self.soon.insert(token)),
+            ServeAgain::OnEvent => {}
+            ServeAgain::Never => self.close(token),
         }
     }
 
-    fn accept(&mut self) -> Next {
-        for _ in 0..ROUND {
-            let Some((socket, _, capacity)) = &self.listener else { return Next::OnEvent };
+    fn accept(&mut self) -> ServeAgain {
+        for _ in 0..ACCEPTS_AT_ONCE {
+            let Some((socket, _, capacity)) = &self.listener else { return ServeAgain::OnEvent };
             let mut stream = match socket.accept() {
                 Ok((stream, _)) => stream,
-                Err(error) if error.kind() == ErrorKind::WouldBlock => return Next::OnEvent,
-                Err(_) => return Next::Soon,
+                Err(error) if error.kind() == ErrorKind::WouldBlock => return ServeAgain::OnEvent,
+                Err(_) => return ServeAgain::Soon,
             };
-            let is_guest = self.connections.len() - self.guests.len() >= capacity.most;
-            let refusal = is_guest.then(|| capacity.why.clone());
-            self.context.totals.connections += 1;
-            let token = Token(LISTENER.0 + self.context.totals.connections as usize);
+            let is_overflow = self.connections.len() - self.overflow.len() >= capacity.most;
+            let refusal = is_overflow.then(|| capacity.why.clone());
+            self.last_token.0 += 1;
+            self.state.notifier.totals.lock().connections += 1;
+            let token = self.last_token;
             let interest = Interest::READABLE | Interest::WRITABLE;
             if self.poll.registry().register(&mut stream, token, interest).is_err() {
                 continue;
             }
-            self.connections.insert(token, Connection::new(stream, token, refusal, &self.context));
-            self.context.connections += 1;
+            self.connections.insert(token, Connection::new(stream, token, refusal, &self.state));
+            self.state.connections += 1;
             self.now.insert(token);
-            self.guests.extend(is_guest.then(|| (token, Instant::now() + VISIT)));
-            if self.guests.len() == GUESTS {
-                self.show_out_guest();
+            self.overflow.extend(is_overflow.then(|| (token, Instant::now() + OVERFLOW_TIMEOUT)));
+            if self.overflow.len() == OVERFLOW_CONNECTIONS {
+                self.close_oldest_overflow();
             }
         }
-        Next::Now
+        ServeAgain::Now
     }
 
     /// Closes the oldest guest's connection, after answering what it has asked by now.
-    fn show_out_guest(&mut self) {
-        let Some((token, _)) = self.guests.pop_front() else { return };
-        if let Some(guest) = self.connections.get_mut(&token) {
-            guest.attend(&mut self.context);
-            guest.turn_away(&self.context);
-            guest.attend(&mut self.context);
+    fn close_oldest_overflow(&mut self) {
+        let Some((token, _)) = self.overflow.pop_front() else { return };
+        if let Some(connection) = self.connections.get_mut(&token) {
+            connection.serve(&mut self.state);
+            connection.refuse(&self.state);
+            connection.serve(&mut self.state);
         }
         self.close(token);
     }
 
-    fn broadcast(&mut self) -> Next {
-        let news = self.context.bell.take_news();
-        self.context.totals.add(news.totals);
-        self.tell_watchers(&news.lines);
-        Next::OnEvent
-    }
-
-    fn tell_watchers(&mut self, lines: &[u8]) {
-        if lines.is_empty() || self.context.watchers == 0 {
+    /// Passes `lines` to every watcher, and drops the watchers that have fallen too far behind.
+    fn broadcast(&mut self, lines: &[u8]) {
+        if lines.is_empty() || self.state.watchers == 0 {
             return;
         }
-        let watchers =
-            self.connections.iter_mut().filter(|(_, connection)| connection.is_watching());
-        for (token, kept_up) in
-            watchers.map(|(&token, watcher)| (token, watcher.pass_on(lines))).collect::<Vec<_>>()
-        {
-            if kept_up {
+        let mut behind = Vec::new();
+        for (&token, watcher) in self.connections.iter_mut().filter(|(_, it)| it.is_watching()) {
+            if watcher.pass_on(lines) {
                 self.now.insert(token);
             } else {
-                self.context.log.line("dropped a watcher that could not keep up");
-                self.close(token);
+                behind.push(token);
             }
+        }
+        for token in behind {
+            self.state.log.line("dropped a watcher that could not keep up");
+            self.close(token);
         }
     }
 
     /// Closes a connection, which cancels its searches.
     fn close(&mut self, token: Token) {
         let Some(connection) = self.connections.remove(&token) else { return };
-        self.guests.retain(|&(guest, _)| guest != token);
-        self.context.watchers -= usize::from(connection.is_watching());
-        self.context.connections -= 1;
+        self.overflow.retain(|&(other, _)| other != token);
+        self.state.watchers -= usize::from(connection.is_watching());
+        self.state.connections -= 1;
         drop(connection);
         // The allocator keeps what other threads have freed until it is asked.
         #[cfg(target_os = "linux")]
@@ -227,26 +226,25 @@ impl Server {
     }
 
     /// Takes a stop through its stages, and returns whether there is more to do.
-    fn goes_on(&mut self) -> bool {
-        if self.stopped_at.is_none() && self.context.bell.is_stopping() {
-            self.context.log.line("stopping");
+    fn keep_running(&mut self) -> bool {
+        if self.stopped_at.is_none() && self.state.notifier.is_stopping() {
+            self.state.log.line("stopping");
             self.accept();
             (self.listener, self.stopped_at) = (None, Some(Instant::now()));
             self.connections.values_mut().for_each(|connection| connection.readable = true);
             self.now.extend(self.connections.keys());
         }
         let Some(waited) = self.stopped_at.map(|at| at.elapsed()) else { return true };
-        let usage = self.context.solver.usage();
+        let usage = self.state.solver.usage();
         let is_idle = usage.running + usage.waiting == 0 && waited > 20 * SOON;
-        if !self.context.bell.grace_is_over() && (waited > GRACE || is_idle) {
-            self.context.bell.end_grace();
-            self.broadcast();
-            let mut farewell = Vec::new();
-            stopping().write_line(&mut farewell);
-            self.tell_watchers(&farewell);
+        if !self.state.notifier.grace_is_over() && (waited > GRACE || is_idle) {
+            self.state.notifier.end_grace();
+            let mut lines = self.state.notifier.take_broadcasts();
+            stopping().write_line(&mut lines);
+            self.broadcast(&lines);
             self.now.extend(self.connections.keys());
         }
-        !self.context.bell.grace_is_over()
-            || !self.connections.is_empty() && waited < GRACE + LAST_WORDS
+        !self.state.notifier.grace_is_over()
+            || !self.connections.is_empty() && waited < GRACE + FLUSH_TIMEOUT
     }
 }

@@ -14,9 +14,9 @@ use crate::{
 /// The most connections at once. It leaves room under the usual limit of 1024 descriptors.
 pub(super) const MAX_CONNECTIONS: usize = 1000;
 /// Clients that may come in past any limit, to ask for `status` or `stop`.
-pub(super) const GUESTS: usize = 4;
+pub(super) const OVERFLOW_CONNECTIONS: usize = 4;
 /// What a connection takes without buffers: one short request at a time, and its answer.
-pub(super) const RESTING_BYTES: usize = 24 << 10;
+pub(super) const CONNECTION_BYTES: usize = 24 << 10;
 
 /// Enough to build the tables of any shape that are built in memory.
 const SEARCH_BYTES: usize = 20 << 20;
@@ -29,15 +29,15 @@ const LEAST_BUFFERS: usize = 3 << 20;
 const LEAST_SHARE: usize = 15 << 20;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Shares {
+pub(crate) struct MemoryShares {
     pub(super) reserve: usize,
     pub(super) connections: usize,
     pub(super) buffers: usize,
 }
 
-impl Shares {
+impl MemoryShares {
     /// Divides `config`'s ceiling. The daemon's own standard input takes `feed` of the clients' share.
-    pub fn new(config: &Config, feed: usize) -> Result<Shares, Error> {
+    pub fn new(config: &Config, feed: usize) -> Result<MemoryShares, Error> {
         let fixed = config.fixed_bytes();
         let room = usize::try_from(config.ceiling().saturating_sub(fixed)).unwrap_or(usize::MAX);
         let seven_eight = bytes_for_every_goal(Partition::SEVEN_EIGHT) + SMALL_SEARCH_BYTES;
@@ -49,9 +49,10 @@ impl Shares {
             return Err(Error::TooLittleMemory(fixed + (SEARCH_BYTES + LEAST_SHARE) as u64));
         };
         let share = room - reserve - feed;
-        let connections = (share / 8 / RESTING_BYTES - GUESTS).min(MAX_CONNECTIONS);
+        let connections =
+            (share / 8 / CONNECTION_BYTES - OVERFLOW_CONNECTIONS).min(MAX_CONNECTIONS);
         let buffers = (share / 8 * 7).saturating_sub(LONGEST_ANSWER).min(share / 8 * 5);
-        Ok(Shares { reserve, connections, buffers: buffers.max(LEAST_BUFFERS) })
+        Ok(MemoryShares { reserve, connections, buffers: buffers.max(LEAST_BUFFERS) })
     }
 }
 
@@ -64,8 +65,12 @@ mod tests {
     fn connections_and_buffers_leave_room_for_the_longest_answer() {
         for mib in 64..600 {
             let config = Config { memory: mib << 20, threads: 2, ..Config::default() };
-            let Shares { reserve, connections, buffers } = Shares::new(&config, 0).unwrap();
-            let taken = reserve + (connections + GUESTS) * RESTING_BYTES + buffers + LONGEST_ANSWER;
+            let MemoryShares { reserve, connections, buffers } =
+                MemoryShares::new(&config, 0).unwrap();
+            let taken = reserve
+                + (connections + OVERFLOW_CONNECTIONS) * CONNECTION_BYTES
+                + buffers
+                + LONGEST_ANSWER;
             assert!(config.fixed_bytes() + taken as u64 <= config.ceiling(), "{mib} MiB");
         }
     }

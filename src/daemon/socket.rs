@@ -21,16 +21,9 @@ use rustix::{
 const LONGEST_PATH: usize =
     size_of::<libc::sockaddr_un>() - std::mem::offset_of!(libc::sockaddr_un, sun_path) - 1;
 
-/// Where a daemon listens.
-pub(crate) struct Address {
-    pub path: PathBuf,
-    /// The folder of the default socket, which must be the user's alone.
-    private_folder: Option<PathBuf>,
-}
-
 /// The sole right to listen at an address. Dropping it removes the socket that it made.
-pub(crate) struct Claim {
-    path: PathBuf,
+pub(crate) struct SocketLock {
+    pub path: PathBuf,
     /// The device and inode of the socket.
     bound: Option<(u64, u64)>,
     _lock: File,
@@ -40,65 +33,67 @@ fn refusal(path: &Path, why: impl std::fmt::Display) -> io::Error {
     io::Error::other(format!("{}: {why}", path.display()))
 }
 
-impl Address {
-    /// The given path, or the default one.
-    pub fn new(path: Option<PathBuf>) -> io::Result<Address> {
-        let private_folder = path.is_none().then(|| {
-            let runtime =
-                env::var_os("XDG_RUNTIME_DIR").map(PathBuf::from).filter(|dir| dir.is_absolute());
-            runtime.map_or_else(
-                || env::temp_dir().join(format!("taquin-{}", geteuid().as_raw())),
-                |dir| dir.join("taquin"),
-            )
-        });
-        let path = path
-            .or(private_folder.as_ref().map(|folder| folder.join("socket")))
-            .unwrap_or_default();
-        match path.as_os_str().len() {
-            ..=LONGEST_PATH => Ok(Address { path, private_folder }),
-            length => Err(refusal(
-                &path,
-                format!(
-                    "a socket's path is at most {LONGEST_PATH} bytes, and this has {length}; choose a shorter one with --socket"
-                ),
-            )),
-        }
+/// The socket's path: the `given` one, or else the default.
+fn socket_path(given: Option<PathBuf>) -> io::Result<PathBuf> {
+    let path = given.unwrap_or_else(|| default_folder().join("socket"));
+    let length = path.as_os_str().len();
+    if length <= LONGEST_PATH {
+        return Ok(path);
     }
+    let why = format!("a socket's path is at most {LONGEST_PATH} bytes, and this has {length}");
+    Err(refusal(&path, why + "; choose a shorter one with --socket"))
+}
 
-    pub fn connect(&self) -> io::Result<UnixStream> {
-        self.check_folder().and_then(|()| UnixStream::connect(&self.path)).map_err(|error| {
-            match error.kind() {
-                ErrorKind::NotFound | ErrorKind::ConnectionRefused => {
-                    let option = if self.private_folder.is_some() {
-                        String::new()
-                    } else {
-                        format!(" --socket {}", self.path.display())
-                    };
-                    refusal(
-                        &self.path,
-                        format!("no daemon is listening; start one with `taquin serve{option}`"),
-                    )
-                }
-                ErrorKind::Other => error,
-                _ => refusal(&self.path, error),
-            }
-        })
+/// The folder of the default socket, which must be the user's alone.
+fn default_folder() -> PathBuf {
+    match env::var_os("XDG_RUNTIME_DIR").map(PathBuf::from) {
+        Some(runtime) if runtime.is_absolute() => runtime.join("taquin"),
+        _ => env::temp_dir().join(format!("taquin-{}", geteuid().as_raw())),
     }
+}
 
-    /// Makes sure that no other daemon is listening here, or is about to.
-    pub fn claim(&self) -> io::Result<Claim> {
-        if let Some(folder) = &self.private_folder {
-            DirBuilder::new()
-                .mode(0o700)
-                .recursive(true)
-                .create(folder)
-                .map_err(|error| refusal(folder, error))?;
-            self.check_folder()?;
+/// Fails unless `folder` belongs to the user, and nobody else has access to it.
+fn check_private(folder: &Path) -> io::Result<()> {
+    let found = fs::symlink_metadata(folder)?;
+    let why = if !found.is_dir() || found.uid() != geteuid().as_raw() {
+        "this is not a folder that you own, so a socket in it is not safe; choose another with --socket"
+    } else if found.mode() & 0o077 != 0 {
+        "others have access to this folder; run `chmod 700` on it"
+    } else {
+        return Ok(());
+    };
+    Err(refusal(folder, why))
+}
+
+/// Connects to the daemon at the `given` socket, or else at the default one.
+pub(crate) fn connect(given: Option<PathBuf>) -> io::Result<UnixStream> {
+    let checked = if given.is_none() { check_private(&default_folder()) } else { Ok(()) };
+    let option = given.as_ref().map_or(String::new(), |it| format!(" --socket {}", it.display()));
+    let path = socket_path(given)?;
+    checked.and_then(|()| UnixStream::connect(&path)).map_err(|error| match error.kind() {
+        ErrorKind::NotFound | ErrorKind::ConnectionRefused => {
+            refusal(&path, format!("no daemon is listening; start one with `taquin serve{option}`"))
         }
-        let lock_path = self.path.with_added_extension("lock");
+        ErrorKind::Other => error,
+        _ => refusal(&path, error),
+    })
+}
+
+impl SocketLock {
+    /// Locks the `given` socket's path, or else the default one. Fails if another daemon is
+    /// listening there, or is about to.
+    pub fn take(given: Option<PathBuf>) -> io::Result<SocketLock> {
+        let private_folder = given.is_none().then(default_folder);
+        let path = socket_path(given)?;
+        if let Some(folder) = &private_folder {
+            let created = DirBuilder::new().mode(0o700).recursive(true).create(folder);
+            created.map_err(|error| refusal(folder, error))?;
+            check_private(folder)?;
+        }
+        let lock_path = path.with_added_extension("lock");
         if !lock_path.exists() {
             // No lock is left beside what could never be taken.
-            is_dead_socket(&self.path)?;
+            is_dead_socket(&path)?;
         }
         let lock = File::options()
             .create(true)
@@ -109,32 +104,12 @@ impl Address {
         let lock = lock.map_err(|error| refusal(&lock_path, error))?;
         // Where the file system has no locks, the socket itself still keeps out a second daemon.
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            return Err(refusal(
-                &self.path,
-                "a daemon is already running here; `taquin stop` stops it",
-            ));
+            return Err(refusal(&path, "a daemon is already running here; `taquin stop` stops it"));
         }
-        is_dead_socket(&self.path)?;
-        Ok(Claim { path: self.path.clone(), bound: None, _lock: lock })
+        is_dead_socket(&path)?;
+        Ok(SocketLock { path, bound: None, _lock: lock })
     }
 
-    fn check_folder(&self) -> io::Result<()> {
-        let Some(folder) = &self.private_folder else { return Ok(()) };
-        let found = fs::symlink_metadata(folder)?;
-        if !found.is_dir() || found.uid() != geteuid().as_raw() {
-            Err(refusal(
-                folder,
-                "this is not a folder that you own, so a socket in it is not safe; choose another with --socket",
-            ))
-        } else if found.mode() & 0o077 != 0 {
-            Err(refusal(folder, "others have access to this folder; run `chmod 700` on it"))
-        } else {
-            Ok(())
-        }
-    }
-}
-
-impl Claim {
     /// Starts listening, in place of any dead daemon's socket.
     pub fn listen(&mut self) -> io::Result<UnixListener> {
         if is_dead_socket(&self.path)? {
@@ -150,7 +125,7 @@ impl Claim {
     }
 }
 
-impl Drop for Claim {
+impl Drop for SocketLock {
     fn drop(&mut self) {
         if self.bound.is_some() && identity(&self.path) == self.bound {
             let _ = fs::remove_file(&self.path);

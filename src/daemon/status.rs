@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Report {
+pub(crate) struct StatusReport {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<Box<RawValue>>,
     pub status: Status,
@@ -23,10 +23,10 @@ pub(crate) struct Report {
     pub kernel: String,
     pub threads: usize,
     pub tables: TableStatus,
-    pub memory: Memory,
+    pub memory: MemoryStatus,
     pub connections: usize,
     pub watchers: usize,
-    pub queue: Queue,
+    pub queue: QueueStatus,
     pub totals: Totals,
 }
 
@@ -45,13 +45,13 @@ pub(crate) struct SetStatus {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Memory {
+pub(crate) struct MemoryStatus {
     pub limit: u64,
     pub charged: u64,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Queue {
+pub(crate) struct QueueStatus {
     pub running: usize,
     pub waiting: usize,
 }
@@ -85,26 +85,12 @@ impl TableStatus {
 impl Totals {
     pub fn count(&mut self, answer: &Answer) {
         let is = |status| u64::from(answer.status == status);
-        self.add(Totals {
-            connections: 0,
-            answers: 1,
-            solved: is(Status::Solved),
-            found: is(Status::Found),
-            unsolvable: is(Status::Unsolvable),
-            limits: is(Status::Limit),
-            errors: is(Status::Error),
-            generated: answer.generated.unwrap_or(0),
-        });
-    }
-
-    pub fn add(&mut self, more: Totals) {
-        self.connections += more.connections;
-        self.answers += more.answers;
-        self.solved += more.solved;
-        self.found += more.found;
-        self.unsolvable += more.unsolvable;
-        self.limits += more.limits;
-        self.errors += more.errors;
-        self.generated += more.generated;
+        self.answers += 1;
+        self.solved += is(Status::Solved);
+        self.found += is(Status::Found);
+        self.unsolvable += is(Status::Unsolvable);
+        self.limits += is(Status::Limit);
+        self.errors += is(Status::Error);
+        self.generated += answer.generated.unwrap_or(0);
     }
 }

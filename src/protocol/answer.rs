@@ -176,6 +176,12 @@ impl Answer {
         Puzzle::on_grid(self.board.clone()?, self.goal.as_ref()?).ok()
     }
 
+    /// Whether the search was cancelled before it had any solution.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.status == Status::Limit && self.reason == Some(Reason::Cancelled)
+    }
+
     /// Sets the message, and adds `remedy` to it in words that suit any front end.
     pub(crate) fn explain(&mut self, message: Option<String>, remedy: Option<Remedy>) {
         let advice = remedy.as_ref().map(|remedy| format!("; {remedy}")).unwrap_or_default();

@@ -22,4 +22,4 @@ pub use pending::Pending;
 pub(crate) use request::{LISTED_BYTES, scramble_bytes};
 pub use request::{Request, Tag, Task};
 #[cfg(feature = "cli")]
-pub(crate) use window::Window;
+pub(crate) use window::{REQUEST_BYTES, Window};

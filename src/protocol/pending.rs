@@ -24,7 +24,8 @@ impl Pending {
 impl Session {
     /// Queues any request.
     pub fn submit(&self, mut request: Request) -> Pending {
-        let (options, tag) = (request.options, std::mem::take(&mut request.tag));
+        let options = request.options;
+        let tag = std::mem::take(&mut request.tag);
         let batched = match &request.task {
             Task::Solve(puzzle) | Task::Hint(puzzle) => batch_puzzle(puzzle, &options),
             _ => None,
@@ -38,7 +39,6 @@ impl Session {
 impl Solver {
     /// Answers any request, as the command line and the daemon do.
     pub fn answer(&self, request: Request) -> Answer {
-        let session = self.session();
-        session.submit(request).wait()
+        self.session().submit(request).wait()
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::value::RawValue;
 
 use crate::{
-    api::{Options, Scrambles},
+    api::{Defaults, Options, Scrambles},
     puzzle::{Move, Puzzle, Shape},
     solver::most_reviewed,
     text::{Notation, Spelling},
@@ -117,8 +117,7 @@ impl Request {
 
     /// The task with default options.
     pub fn new(task: Task) -> Request {
-        let (options, notation, compact, detours, tag) = Default::default();
-        Request { task, options, notation, compact, detours, tag }
+        Defaults::default().request(task, Tag::default())
     }
 
     /// How its moves are written and read.

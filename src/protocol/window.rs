@@ -5,23 +5,23 @@ use std::collections::VecDeque;
 use super::{Message, Request, Task};
 
 /// What a small request and its answer take while they are in flight.
-const SMALL_BYTES: usize = 2 << 10;
+pub(crate) const REQUEST_BYTES: usize = 2 << 10;
 
 pub(crate) struct Window<T> {
-    /// Each with its weight.
+    /// Each with its bytes.
     items: VecDeque<(T, usize)>,
     bytes: usize,
 }
 
 impl Message {
     /// The most memory that it and its answer take, apart from the search.
-    pub(crate) fn weight(&self) -> usize {
+    pub(crate) fn memory_bytes(&self) -> usize {
         let (tag, more) = match self {
             Message::Request(request) => (&request.tag, request.result_bytes()),
             Message::Mistake(tag, error) => (tag, error.to_string().len()),
             Message::Status(tag) | Message::Watch(tag) | Message::Stop(tag) => (tag, 0),
         };
-        more.saturating_add(SMALL_BYTES + tag.id.as_ref().map_or(0, |id| id.get().len()))
+        more.saturating_add(REQUEST_BYTES + tag.id.as_ref().map_or(0, |id| id.get().len()))
     }
 
     /// How many moves the message asks to have reviewed.
@@ -34,11 +34,6 @@ impl Message {
 }
 
 impl<T> Window<T> {
-    /// The weight of so many plain requests.
-    pub const fn bytes_of(requests: usize) -> usize {
-        requests * SMALL_BYTES
-    }
-
     pub fn new() -> Window<T> {
         Window { items: VecDeque::new(), bytes: 0 }
     }
@@ -56,15 +51,15 @@ impl<T> Window<T> {
         self.items.len() < least || self.bytes < bytes
     }
 
-    pub fn push(&mut self, item: T, weight: usize) {
-        self.items.push_back((item, weight));
-        self.bytes += weight;
+    pub fn push(&mut self, item: T, bytes: usize) {
+        self.items.push_back((item, bytes));
+        self.bytes += bytes;
     }
 
     /// Takes the oldest, if it `is_done`.
     pub fn pop_if(&mut self, is_done: impl FnOnce(&T) -> bool) -> Option<T> {
-        let (item, weight) = self.items.pop_front_if(|(item, _)| is_done(item))?;
-        self.bytes -= weight;
+        let (item, bytes) = self.items.pop_front_if(|(item, _)| is_done(item))?;
+        self.bytes -= bytes;
         Some(item)
     }
 

@@ -13,7 +13,7 @@ use taquin::{
 use crate::{
     errors::in_row,
     question::Question,
-    waiting::{Report, attend, time_to},
+    waiting::{ProgressCallback, run_interruptibly, time_to},
 };
 
 /// The cells of the boards that are read at a time, and so of those in flight for each thread.
@@ -67,7 +67,7 @@ impl<'a, 'py> Rows<'a, 'py> {
     pub fn label<T: Send>(
         &self,
         threads: usize,
-        progress: &Report<'py>,
+        progress: &ProgressCallback<'py>,
         ask: impl Fn(Puzzle) -> Ticket<T> + Sync,
         mut keep: impl FnMut(usize, Result<T, Error>) -> Result<(), Error> + Send,
     ) -> PyResult<()> {
@@ -77,7 +77,7 @@ impl<'a, 'py> Rows<'a, 'py> {
             let left_in_flight = if part.end == self.count { 0 } else { window - part.len() };
             let read = self.reader(part)?;
             py.detach(|| read().map(|puzzles| tickets.extend(puzzles.into_iter().map(&ask))))?;
-            attend(py, progress, |until: Instant| {
+            run_interruptibly(py, progress, |until: Instant| {
                 // Waiting for the last that is due, and not for each, leaves the cores to the search.
                 let due = tickets.len().saturating_sub(left_in_flight);
                 for ticket in tickets.range(..due).rev() {

@@ -19,7 +19,7 @@ use crate::{
     errors::{exception, in_row},
     question::{Question, step},
     results::{Review, Solution},
-    waiting::{self, Report, attend, time_to},
+    waiting::{self, ProgressCallback, run_interruptibly, time_to},
 };
 
 /// The distance of a board that cannot reach the goal.
@@ -71,7 +71,7 @@ impl Solver {
         &self,
         py: Python<'py>,
         question: &Question,
-        progress: Report<'py>,
+        progress: ProgressCallback<'py>,
         last: Option<usize>,
     ) -> PyResult<Solution> {
         let (session, puzzle) = (self.solver().session(), question.puzzle()?);
@@ -102,7 +102,7 @@ impl Solver {
         boards: &Bound<'py, PyAny>,
         mut distances: PyReadwriteArray1<i32>,
         best: Option<PyReadwriteArray2<bool>>,
-        progress: Report<'py>,
+        progress: ProgressCallback<'py>,
     ) -> PyResult<()> {
         let (rows, distances) = (Rows::new(boards, question)?, distances.as_slice_mut()?);
         let (session, options) = (self.solver().session(), question.defaults.options);
@@ -138,7 +138,7 @@ impl Solver {
         tiles: &Bound<'py, PyAny>,
         seed: u64,
         distance: Option<&str>,
-        progress: Report<'py>,
+        progress: ProgressCallback<'py>,
     ) -> PyResult<()> {
         let (py, goal) = (tiles.py(), question.grid()?);
         let distance = distance.map(str::parse::<Distances>).transpose().map_err(exception)?;
@@ -149,7 +149,7 @@ impl Solver {
         let mut stream = stream.map_err(exception)?;
         while made < count {
             let (mut part, start) = (Vec::new(), made * cells);
-            let ending = attend(py, &progress, |until| {
+            let ending = run_interruptibly(py, &progress, |until| {
                 let ending = loop {
                     match stream.next_within(time_to(until)) {
                         Poll::Ready(Some(Ok(next))) => part.extend(next.board.tiles()),

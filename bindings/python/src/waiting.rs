@@ -6,20 +6,20 @@ use pyo3::{call::PyCallArgs, prelude::*};
 use taquin::{Error, api::Ticket};
 
 /// The longest that Python goes without a look at its signals.
-const GLANCE: Duration = Duration::from_millis(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// What is told of progress, if anything is.
-pub type Report<'py> = Option<Bound<'py, PyAny>>;
+pub type ProgressCallback<'py> = Option<Bound<'py, PyAny>>;
 
 /// Calls `work` with a time at which to return, until it gives a result. Python has its turn in
 /// between, and `progress` is called with the arguments that `work` last gave.
-pub fn attend<'py, T: Send, Arguments: PyCallArgs<'py> + Send>(
+pub fn run_interruptibly<'py, T: Send, Arguments: PyCallArgs<'py> + Send>(
     py: Python<'py>,
-    progress: &Report<'py>,
+    progress: &ProgressCallback<'py>,
     mut work: impl FnMut(Instant) -> (Option<T>, Arguments) + Send,
 ) -> PyResult<T> {
     loop {
-        let (result, arguments) = py.detach(|| work(Instant::now() + GLANCE));
+        let (result, arguments) = py.detach(|| work(Instant::now() + POLL_INTERVAL));
         py.check_signals()?;
         progress.as_ref().map(|progress| progress.call1(arguments)).transpose()?;
         if let Some(result) = result {
@@ -31,10 +31,10 @@ pub fn attend<'py, T: Send, Arguments: PyCallArgs<'py> + Send>(
 /// The result of one ticket. Its progress is its bound, and the best length so far.
 pub fn result<'py, T: Send>(
     py: Python<'py>,
-    progress: &Report<'py>,
+    progress: &ProgressCallback<'py>,
     ticket: Ticket<T>,
 ) -> PyResult<Result<T, Error>> {
-    attend(py, progress, |until| {
+    run_interruptibly(py, progress, |until| {
         let (is_ready, known) = (ticket.wait_for(time_to(until)), ticket.progress());
         (is_ready.then_some(()), (known.lower_bound, known.length))
     })?;

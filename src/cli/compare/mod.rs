@@ -6,30 +6,29 @@ use std::{task::Poll, time::Duration};
 
 use clap::{Args, ValueEnum};
 
-use self::rows::{CSV_HEADER, MEANS_HEADER, Table, csv_mean, csv_row};
+use self::rows::{CSV_HEADER, MEANS_HEADER, RowTable, csv_mean, csv_row};
 use super::{
     Failure,
     arguments::{Conventions, Machine},
     input::{Boards, Messages},
-    line_room::LineRoom,
-    output::Printer,
-    pipeline::Sink,
+    line_memory::LineMemory,
+    output::{Printer, Style},
 };
 use crate::{
-    api::{Algorithm, Heuristic, Options, Solver},
+    api::{Algorithm, Heuristic, Options, Session},
     flags,
     picture::{Means, chart_svg},
-    protocol::{Answer, Comparison},
+    protocol::{Answer, Comparison, Message},
 };
 
 /// The most boards in one chart.
 const MOST_PANELS: usize = 100;
 
 #[derive(Args)]
-pub(super) struct Compare {
+pub(super) struct CompareCommand {
     /// How to print the rows
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
-    format: Format,
+    format: CompareFormat,
     /// Print one JSON object a row
     #[arg(long, conflicts_with = "format")]
     json: bool,
@@ -55,7 +54,7 @@ pub(super) struct Compare {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-enum Format {
+enum CompareFormat {
     /// Columns, for reading
     #[default]
     Table,
@@ -65,96 +64,115 @@ enum Format {
     Svg,
 }
 
-impl Compare {
+impl CompareCommand {
     pub fn run(self) -> Result<u8, Failure> {
         let defaults =
             self.conventions.defaults(Options { timeout: self.timeout, ..Options::default() })?;
         let solver = self.machine.solver()?;
-        let messages = self.boards.messages(defaults, LineRoom::of(&solver))?;
-        let mut printer =
-            Printer::new(self.json && !self.means).always_complaining().with_progress(self.means);
-        let (mut panels, mut means) = (Vec::new(), Means::default());
-        let outcome = self.measure_all(messages, &solver, &mut printer, |rows| {
-            means.add(&rows);
-            if self.format == Format::Svg && !self.means {
-                if panels.len() == MOST_PANELS {
-                    let most = format!(
-                        "a chart holds at most {MOST_PANELS} boards, unless it is of their --means"
-                    );
-                    return Err(Failure::usage(most));
-                }
-                panels.push(rows);
-            }
-            Ok(())
-        });
-        let ending = match self.format {
-            _ if self.means => self.print_means(&means, &mut printer),
-            Format::Table if !self.json && means.boards() > 1 => {
-                printer.say(&format!("\n{}", means.text()))
-            }
-            Format::Svg if !panels.is_empty() => printer.write(chart_svg(&panels).as_bytes()),
-            _ => Ok(()),
+        let messages = self.boards.messages(defaults, LineMemory::of(&solver))?;
+        // Rows have no room for an error's reason, so the plain style puts it on standard error.
+        let style = if self.json && !self.means { Style::Json } else { Style::Plain };
+        let printer = Printer::new(style, self.means);
+        let table = RowTable::new(printer.screen.columns);
+        let mut run = CompareRun {
+            command: self,
+            printer,
+            table,
+            panels: Vec::new(),
+            means: Means::default(),
         };
-        Ok(printer.finish(ending.and(outcome)))
+        let outcome = run.measure_all(messages, &solver.session());
+        let summary = run.print_summary();
+        Ok(run.printer.finish(summary.and(outcome)))
     }
 
-    fn print_means(&self, means: &Means, printer: &mut Printer) -> Result<(), Failure> {
-        let text = match self.format {
-            _ if self.json => {
-                means.all().map(|mean| format!("{}\n", serde_json::json!(mean))).collect()
-            }
-            Format::Table => return printer.say(&means.text()),
-            Format::Csv => {
-                format!("{MEANS_HEADER}\n{}", means.all().map(csv_mean).collect::<String>())
-            }
-            Format::Svg => means.svg(),
-        };
-        printer.write(text.as_bytes())
+    /// The comparison that `message` asks for, or the answer that refuses it.
+    fn comparison(&self, message: Message) -> Result<Comparison, Box<Answer>> {
+        let request = message.into_request()?;
+        Comparison::new(&request, &self.algorithm, &self.heuristic)
+            .map_err(|error| Answer::from(error).tagged(request.tag).into())
     }
+}
 
-    /// Prints each row as it comes, if the format has rows, and gives each board's to `collect`.
-    fn measure_all(
-        &self,
-        messages: Messages,
-        solver: &Solver,
-        printer: &mut Printer,
-        mut collect: impl FnMut(Vec<Answer>) -> Result<(), Failure>,
-    ) -> Result<(), Failure> {
-        if self.format == Format::Csv && !self.means {
-            printer.write(format!("{CSV_HEADER}\n").as_bytes())?;
+struct CompareRun {
+    command: CompareCommand,
+    printer: Printer,
+    table: RowTable,
+    /// The rows of each board so far, if the output is a chart of the boards.
+    panels: Vec<Vec<Answer>>,
+    means: Means,
+}
+
+impl CompareRun {
+    fn measure_all(&mut self, messages: Messages, session: &Session) -> Result<(), Failure> {
+        if self.command.format == CompareFormat::Csv && !self.command.means {
+            self.printer.write(format!("{CSV_HEADER}\n").as_bytes())?;
         }
-        let (session, mut table) = (solver.session(), Table::new(printer.screen.columns));
         for message in messages {
-            let mut comparison = message?
-                .into_request()
-                .and_then(|request| {
-                    let comparison = Comparison::new(&request, &self.algorithm, &self.heuristic);
-                    comparison.map_err(|error| Answer::from(error).tagged(request.tag).into())
-                })
-                .map_err(Some);
-            let mut rows = Vec::new();
-            while let Poll::Ready(Some(mut row)) = match &mut comparison {
-                Ok(comparison) => comparison.next_within(&session, Duration::MAX),
-                Err(refusal) => Poll::Ready(refusal.take().map(|refusal| *refusal)),
-            } {
-                row.reword_remedy(flags::words);
-                match self.format {
-                    _ if self.means => printer.count(rows.is_empty().into()),
-                    _ if self.json => printer.answer(row.clone())?,
-                    Format::Table => printer.say(&table.lines(&row, rows.is_empty()))?,
-                    Format::Csv => printer.write(csv_row(&row).as_bytes())?,
-                    Format::Svg => {}
+            let rows = self.measure(message?, session)?;
+            self.means.add(&rows);
+            if self.command.format == CompareFormat::Svg && !self.command.means {
+                if self.panels.len() == MOST_PANELS {
+                    return Err(Failure::usage(format!(
+                        "a chart holds at most {MOST_PANELS} boards, unless it is of their --means"
+                    )));
                 }
-                // A row that reached a limit says so itself.
-                row.message.take_if(|_| row.algorithm.is_some());
-                if self.means || !self.json {
-                    printer.note(&row);
-                }
-                printer.idle()?;
-                rows.push(row);
+                self.panels.push(rows);
             }
-            collect(rows)?;
         }
         Ok(())
+    }
+
+    /// Measures the board in `message`, printing each row as it comes, and returns the rows.
+    fn measure(&mut self, message: Message, session: &Session) -> Result<Vec<Answer>, Failure> {
+        let mut comparison = match self.command.comparison(message) {
+            Ok(comparison) => comparison,
+            Err(refusal) => return Ok(vec![self.print_row(*refusal, true)?]),
+        };
+        let mut rows = Vec::new();
+        while let Poll::Ready(Some(row)) = comparison.next_within(session, Duration::MAX) {
+            rows.push(self.print_row(row, rows.is_empty())?);
+        }
+        Ok(rows)
+    }
+
+    /// Prints `row` if the format has rows, and hands it back. `is_first` marks a board's first row.
+    fn print_row(&mut self, mut row: Answer, is_first: bool) -> Result<Answer, Failure> {
+        let CompareRun { command, printer, table, .. } = self;
+        row.reword_remedy(flags::words);
+        match command.format {
+            _ if command.means => printer.progress.add(is_first.into()),
+            _ if command.json => printer.answer(row.clone())?,
+            CompareFormat::Table => printer.say(&table.lines(&row, is_first))?,
+            CompareFormat::Csv => printer.write(csv_row(&row).as_bytes())?,
+            CompareFormat::Svg => {}
+        }
+        // A row that reached a limit shows that itself, so standard error need not repeat it.
+        row.message.take_if(|_| row.algorithm.is_some());
+        if command.means || !command.json {
+            printer.note(&row);
+        }
+        printer.flush().map(|()| row)
+    }
+
+    /// Prints what needs every board to be done: the means, or the chart.
+    fn print_summary(&mut self) -> Result<(), Failure> {
+        let CompareRun { command, printer, panels, means, .. } = self;
+        let text = match (command.means, command.format) {
+            (true, _) if command.json => {
+                means.all().map(|mean| format!("{}\n", serde_json::json!(mean))).collect()
+            }
+            (true, CompareFormat::Table) => return printer.say(&means.text()),
+            (true, CompareFormat::Csv) => {
+                format!("{MEANS_HEADER}\n{}", means.all().map(csv_mean).collect::<String>())
+            }
+            (true, CompareFormat::Svg) => means.svg(),
+            (false, CompareFormat::Table) if !command.json && means.boards() > 1 => {
+                return printer.say(&format!("\n{}", means.text()));
+            }
+            (false, CompareFormat::Svg) if !panels.is_empty() => chart_svg(panels),
+            (false, _) => return Ok(()),
+        };
+        printer.write(text.as_bytes())
     }
 }

@@ -17,9 +17,9 @@ pub(super) const MEANS_HEADER: &str =
     "length,algorithm,heuristic,boards,stopped,expanded,generated,branching_factor";
 
 /// Each column's heading and width. The first two are words, and the rest numbers.
-type Columns = [(&'static str, usize); 11];
+type TableColumns = [(&'static str, usize); 11];
 
-const WIDE: Columns = [
+const WIDE: TableColumns = [
     ("algorithm", 9),
     ("heuristic", 15),
     ("length", 6),
@@ -36,7 +36,7 @@ const WIDE: Columns = [
 const WIDE_WIDTH: usize = 122;
 
 /// For 80 columns, each algorithm has a table of its own. A column of no width is left out.
-fn narrow(row: &Answer) -> Columns {
+fn narrow(row: &Answer) -> TableColumns {
     let (name, [expanded, generated, lists]) =
         if row.peak_open.is_some() { ("A*", [8, 9, 8]) } else { ("IDA*", [17, 18, 0]) };
     [
@@ -55,17 +55,17 @@ fn narrow(row: &Answer) -> Columns {
 }
 
 /// A table that is printed as its rows come.
-pub(super) struct Table {
+pub(super) struct RowTable {
     is_narrow: bool,
     /// Whether anything has been printed, and the headings that the present board's rows are under.
     has_begun: bool,
-    columns: Option<Columns>,
+    columns: Option<TableColumns>,
 }
 
-impl Table {
-    pub fn new(columns: Option<usize>) -> Table {
+impl RowTable {
+    pub fn new(columns: Option<usize>) -> RowTable {
         let is_narrow = columns.is_some_and(|columns| columns < WIDE_WIDTH);
-        Table { is_narrow, has_begun: false, columns: None }
+        RowTable { is_narrow, has_begun: false, columns: None }
     }
 
     /// A row's line, under whatever headings it needs.
@@ -113,7 +113,7 @@ fn cell(value: Option<impl ToString>, otherwise: &str) -> String {
     value.map_or(otherwise.into(), |value| value.to_string())
 }
 
-fn aligned(cells: [String; 11], columns: Columns) -> String {
+fn aligned(cells: [String; 11], columns: TableColumns) -> String {
     let shown = cells.into_iter().zip(columns).enumerate().filter(|(_, (_, column))| column.1 > 0);
     let pad = |(at, (cell, (_, width))): (usize, (String, (&str, usize)))| {
         if at < 2 { format!("{cell:width$}") } else { format!("{cell:>width$}") }

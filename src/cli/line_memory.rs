@@ -16,20 +16,20 @@ const COPIES: usize = 3;
 /// A line that is arriving gets its memory so many bytes at a time. Each time it waits for a thread.
 const STEP: usize = 1 << 20;
 
-/// The memory of the line that is being read. A default `LineRoom` has no ceiling to keep to, for a
+/// The memory of the line that is being read. A default `LineMemory` has no ceiling to keep to, for a
 /// command whose searches run in the daemon.
 #[derive(Default)]
-pub(super) struct LineRoom {
+pub(super) struct LineMemory {
     session: Option<Session>,
     /// The longest line that could be parsed if nothing else were going on.
     longest: usize,
     leases: Vec<Lease>,
 }
 
-impl LineRoom {
-    pub fn of(solver: &Solver) -> LineRoom {
+impl LineMemory {
+    pub fn of(solver: &Solver) -> LineMemory {
         let longest = solver.budget().most_for(Purpose::Client) / COPIES;
-        LineRoom { session: Some(solver.session()), longest, leases: Vec::new() }
+        LineMemory { session: Some(solver.session()), longest, leases: Vec::new() }
     }
 
     /// Waits for the memory to hold the first `length` bytes of a line.

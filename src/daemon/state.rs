@@ -6,23 +6,22 @@ use std::{
 };
 
 use super::{
-    Bell, Log, Report,
-    status::{Memory, Queue, TableStatus, Totals},
+    Log, Notifier, StatusReport,
+    status::{MemoryStatus, QueueStatus, TableStatus},
 };
 use crate::{
-    api::{Defaults, Solver},
-    protocol::{Answer, Message, Status, Tag},
+    api::Solver,
+    protocol::{Answer, Status, Tag},
     runtime::{Budget, Lease, Purpose},
     text::ErrorCode,
 };
 
-pub(super) struct Context {
+pub(super) struct ServerState {
     pub solver: Arc<Solver>,
-    pub bell: Arc<Bell>,
+    pub notifier: Arc<Notifier>,
     pub log: Log,
     /// The part of the clients' share that buffers may take.
     pub buffers: Arc<Budget>,
-    pub totals: Totals,
     pub connections: usize,
     pub watchers: usize,
     /// No request may take longer.
@@ -30,26 +29,19 @@ pub(super) struct Context {
     pub began: Instant,
 }
 
-/// Memory for a connection's buffers, counted in their part and in the whole.
-pub(super) struct Buffers {
-    _leases: [Lease; 2],
-}
+/// MemoryStatus for a connection's buffers: a lease on the budget for buffers, and one on the solver's.
+pub(super) type Buffers = [Lease; 2];
 
-impl Context {
-    /// Reads a request, and holds it to the daemon's time limit.
-    pub fn read(&self, line: &str) -> Message {
-        Message::from_line(line, &Defaults::default()).within(self.timeout)
-    }
-
+impl ServerState {
     pub fn buffers(&self, bytes: usize) -> Option<Buffers> {
         let lease = |budget: &Arc<Budget>| budget.lease(Purpose::Client, bytes).ok();
-        Some(Buffers { _leases: [lease(&self.buffers)?, lease(self.solver.budget())?] })
+        Some([lease(&self.buffers)?, lease(self.solver.budget())?])
     }
 
     /// Appends the answer to `status`.
     pub fn report(&self, tag: Tag, output: &mut Vec<u8>) {
         let usage = self.solver.usage();
-        let report = Report {
+        let report = StatusReport {
             id: tag.id,
             status: Status::Ok,
             version: env!("CARGO_PKG_VERSION").into(),
@@ -58,11 +50,11 @@ impl Context {
             kernel: usage.kernel.to_string(),
             threads: usage.threads,
             tables: TableStatus::new(self.solver.store().folder(), usage.tables),
-            memory: Memory { limit: usage.memory_limit, charged: usage.memory_charged },
+            memory: MemoryStatus { limit: usage.memory_limit, charged: usage.memory_charged },
             connections: self.connections,
             watchers: self.watchers,
-            queue: Queue { running: usage.running, waiting: usage.waiting },
-            totals: self.totals,
+            queue: QueueStatus { running: usage.running, waiting: usage.waiting },
+            totals: *self.notifier.totals.lock(),
         };
         serde_json::to_writer(&mut *output, &report).expect("plain data can be written to memory");
         output.push(b'\n');
