@@ -53,7 +53,8 @@ struct Sets {
 }
 
 impl Sets {
-    /// The files that are asked for, and any others of their sets that are there.
+    /// The table files that the arguments ask for, and any other files of those sets that `store`
+    /// has.
     fn files(&self, store: &Store) -> Vec<TableFile> {
         let mut files = Vec::new();
         for set in TableFile::sets() {
@@ -97,7 +98,8 @@ fn build(sets: &Sets) -> Result<u8, Failure> {
     Ok(0)
 }
 
-/// Prints a report on each file, going on past the bad ones.
+/// Prints the `report` on each file of `sets`, going on past the bad ones, and returns the exit
+/// status.
 fn for_each_file(
     sets: &Sets,
     report: impl Fn(&Store, TableFile) -> Result<String, StoreError>,

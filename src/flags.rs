@@ -1,11 +1,12 @@
-//! Remedies in the programs' own terms, which the command line prints and the daemon sends.
+//! Advice on errors, worded with the programs' options. The command line prints it and the daemon
+//! sends it.
 
 use crate::{
     remedy::Remedy,
     runtime::{UNCHARGED_ADDRESSES, address_limit},
 };
 
-/// A remedy, in terms of the programs' options.
+/// `remedy` as advice that names the programs' options.
 pub(crate) fn words(remedy: &Remedy) -> String {
     match *remedy {
         Remedy::Size => "boards are square unless --size WxH gives their shape".into(),

@@ -48,7 +48,7 @@ pub use puzzle::{Board, Goal, Grid, Metric, Move, Puzzle, Shape};
 pub use search::beam::training;
 pub use text::{Notation, Spelling};
 
-/// Has the README's example compiled with the tests.
+/// Makes the README's example a doctest.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;

@@ -1,4 +1,4 @@
-//! What is chosen once, for a solver.
+//! The settings that are fixed when a solver is made.
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -10,17 +10,18 @@ use crate::{
 };
 
 const DEFAULT_MEMORY: u64 = 1 << 30;
-/// What the process takes before it does anything: its code, its buffers, its allocator's slack.
+/// The memory that the process takes before it does anything: code, buffers and the allocator's
+/// slack. Measured on a system that puts all of it on huge pages.
 const BASE_BYTES: u64 = 20 << 20;
-/// What each search thread adds: its stack, a kernel's scratch space, one search's nodes and its
-/// allocator's pages. Both are measured where the system puts all of that on huge pages.
+/// The memory that each search thread adds: its stack, a kernel's scratch space, one search's nodes
+/// and its allocator's pages. Measured on a system that puts all of it on huge pages.
 const THREAD_BYTES: u64 = 7 << 19;
 
 /// How a [`Solver`](super::Solver) is set up.
 #[derive(Clone)]
 pub struct Config {
-    /// Search threads. With 0, the solver starts none, and works on whichever thread waits for a
-    /// result. By default, [`Config::default_threads`].
+    /// The number of search threads. With 0, the solver starts none, and works on whichever thread
+    /// waits for a result. By default, [`Config::default_threads`].
     pub threads: usize,
     /// The ceiling on resident memory in bytes, tables included. By default 1 GiB, or seven eighths
     /// of the machine's memory or a container's limit if that is less. It is lowered to fit what is
@@ -34,7 +35,7 @@ pub struct Config {
     /// The IDA* kernel, which changes only the speed. By default, [`Kernel::from_env`]. If that
     /// fails, so does [`Solver::new`](super::Solver::new).
     pub kernel: Kernel,
-    /// Told when stored tables are built. By default, nobody is.
+    /// Called with each event in the building of stored tables. By default, it does nothing.
     pub on_build: Arc<dyn Fn(Event) + Send + Sync>,
 }
 
@@ -62,12 +63,12 @@ impl Config {
         if IS_HOSTED { fitting.min(cores as u64) as usize } else { 0 }
     }
 
-    /// The ceiling that will hold.
+    /// The memory ceiling in effect: `memory`, lowered to fit any limit on address space.
     pub(crate) fn ceiling(&self) -> u64 {
         usable(self.memory)
     }
 
-    /// What the process and its threads take of it.
+    /// The bytes of the memory ceiling that the process and its threads take before any search.
     pub(crate) fn fixed_bytes(&self) -> u64 {
         (self.threads.max(1) as u64).saturating_mul(THREAD_BYTES).saturating_add(BASE_BYTES)
     }

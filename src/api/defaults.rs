@@ -1,4 +1,4 @@
-//! From what was read to a puzzle, with defaults filling in whatever the text leaves unsaid.
+//! Turning parsed text into a puzzle, with defaults for whatever the text leaves unsaid.
 
 use std::borrow::Cow;
 
@@ -8,32 +8,32 @@ use crate::{
     text::{ErrorCode, InputError, Notation, Reader, Spelling},
 };
 
-/// What a board is read for.
+/// What is to be done with a board that has been read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Operation {
-    /// A solution.
+    /// Find a solution.
     #[default]
     Solve,
-    /// The distance, and the best next moves.
+    /// Find the distance from the goal, and the best next moves.
     Hint,
-    /// A review of the moves that come with the board.
+    /// Review the moves that come with the board.
     Check,
 }
 
-/// What a question means where it does not say.
+/// The settings that apply to a question unless its own text overrides them.
 #[derive(Clone, Debug)]
 pub struct Defaults {
-    /// What a board asks for.
+    /// What is to be done with each board.
     pub operation: Operation,
     /// Whether a review names the detours.
     pub detours: bool,
-    /// Whether a board asks for all its solutions.
+    /// Whether to count and list all of a board's optimal solutions.
     pub all: bool,
-    /// How many of them to list.
+    /// The most solutions to list when `all` is set.
     pub max_solutions: usize,
-    /// The goal.
+    /// The goal of boards that come without one.
     pub goal: Goal,
-    /// Whether that was asked for, so that another goal in the text is an error.
+    /// Whether the user chose `goal`, so that a different goal in the text is an error.
     pub goal_is_given: bool,
     /// The shape of boards that do not show theirs.
     pub size: Option<Shape>,
@@ -41,7 +41,7 @@ pub struct Defaults {
     pub options: Options,
     /// How moves are written.
     pub notation: Notation,
-    /// Whether letters are written with counts.
+    /// Whether repeated moves are written with counts, as in `R3U2`.
     pub compact: bool,
 }
 
@@ -63,12 +63,13 @@ impl Default for Defaults {
 }
 
 impl Defaults {
-    /// The shape of boards that do not show theirs: the size, or else that of the goal.
+    /// The shape of boards that do not show theirs: `size`, or else the goal's shape.
     pub fn shape(&self) -> Option<Shape> {
         self.size.or(self.goal.shape())
     }
 
-    /// The goal, where no board gives it a shape.
+    /// The goal as a board, for when no other board gives it a shape. It is 4x4 unless
+    /// [`Defaults::shape`] says otherwise.
     pub fn goal_board(&self) -> Result<Grid, InputError> {
         Ok(self.goal.grid(self.shape().unwrap_or(Shape::FIFTEEN))?)
     }
@@ -78,7 +79,8 @@ impl Defaults {
         Spelling { notation: self.notation, metric: self.options.metric, compact: self.compact }
     }
 
-    /// The goal after some moves. For a partial goal, they start from the standard one that meets it.
+    /// The board that `moves` make of the goal. For a partial goal, the moves start from the
+    /// standard goal that meets it.
     pub fn scrambled(&self, moves: &str) -> Result<Grid, InputError> {
         let Goal::Partial(partial) = &self.goal else {
             return self.spelling().scramble(&self.goal_board()?, moves);
@@ -92,7 +94,7 @@ impl Defaults {
         self.spelling().scramble(&start?, moves)
     }
 
-    /// The task of taking `grid` to the goal.
+    /// The puzzle of taking `grid` to the goal.
     pub fn puzzle(&self, grid: Grid) -> Result<Puzzle, InputError> {
         Ok(Puzzle::on_grid(grid, &self.goal)?)
     }

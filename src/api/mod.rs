@@ -1,4 +1,4 @@
-//! The solver, its questions and their typed results. Every front end is a shell on this.
+//! The solver, its questions and their typed results. Every front end is built on this module.
 //!
 //! [`Solver`] has a method for each question, which waits for the result. A [`Session`] has the
 //! same methods, which return a [`Ticket`] at once, to be waited for, watched or cancelled.

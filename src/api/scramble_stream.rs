@@ -1,7 +1,8 @@
 //! Scrambles made on all threads, and handed over in order.
 //!
-//! Boards are drawn ahead, each avoiding those that had been given when it started. If one turns
-//! out to repeat a later arrival, it is drawn again, so the run is what one thread would have made.
+//! Boards are drawn ahead of time, each avoiding the boards that had been handed over when its draw
+//! started. A board that repeats one handed over since then is drawn again, so the sequence is the
+//! one that a single thread would have made.
 
 use std::{collections::VecDeque, ops::Range, sync::Arc, task::Poll, time::Duration};
 
@@ -14,17 +15,17 @@ use crate::{
     },
 };
 
-/// The cells of the draws in flight for each thread, so that one that is slow does not leave the
-/// others idle. Boards that need no search are also made so many cells at a time.
+/// How many cells' worth of draws are in flight for each thread, so that a slow draw does not leave
+/// the other threads idle. Boards that need no search are also made this many cells at a time.
 const AHEAD: usize = 1024;
 
 /// The boards of [`Solver::scramble_stream`](crate::Solver::scramble_stream). An error is the last
-/// item. Dropping it cancels the rest.
+/// item. Dropping the stream cancels the boards that are still being made.
 pub struct ScrambleStream {
     session: Session,
     deck: Arc<Deck>,
     options: Options,
-    /// Each with the number of its first board.
+    /// The draws in flight, in order, each with the number of its first board.
     drawn: VecDeque<(usize, Ticket<Vec<Scramble>>)>,
     /// How many boards have been asked for.
     asked: usize,
@@ -42,7 +43,7 @@ impl ScrambleStream {
         Ok(ScrambleStream { session, deck, options, drawn: VecDeque::new(), asked: 0, ready })
     }
 
-    /// The next item, or the end, if that comes within `patience`.
+    /// The next item, or `None` at the end, if either comes within `patience`.
     pub fn next_within(&mut self, patience: Duration) -> Poll<Option<Result<Scramble, Error>>> {
         while self.ready.len() == 0 {
             self.draw_ahead();
@@ -53,7 +54,8 @@ impl ScrambleStream {
             match ticket.wait() {
                 Ok(made) if self.deck.add(&made[0].board) => self.ready = made.into_iter(),
                 Ok(_) => {
-                    // The second draw must not queue behind all those that were made ahead.
+                    // The repeated draw must not queue behind all the draws that were started
+                    // ahead.
                     let again = self.draw(number..number + 1, None);
                     again.start_now();
                     self.drawn.push_front((number, again));

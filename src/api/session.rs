@@ -15,9 +15,9 @@ use crate::{
     },
 };
 
-/// One client of a solver. Its questions run on all threads, taking turns with other sessions'.
-/// The caller decides how many to have in flight, and 4x4 boards go fastest in hundreds. Dropping it
-/// cancels those that are unfinished.
+/// One client of a solver. A session's questions run on all threads, taking turns with those of
+/// other sessions. The caller decides how many to have in flight: 4x4 boards go fastest with
+/// hundreds. Dropping a session cancels its unfinished questions.
 ///
 /// Each method queues the question that [`Solver`](super::Solver)'s method of that name answers.
 pub struct Session {
@@ -33,8 +33,10 @@ pub struct Session {
 struct Batching {
     /// The [`OpenBatch`] that the last question was put in, if it was put in one.
     open: Option<Box<dyn Any + Send>>,
-    /// That batch's task, while it is kept out of the queue for more questions to join.
+    /// The task of the `open` batch, while it is kept out of the queue so that more questions can
+    /// join.
     held: Option<NewTask>,
+    /// Whether [`Session::ask_together`] is running.
     expects_more: bool,
 }
 
@@ -44,16 +46,17 @@ impl Session {
         self.solve_in(SearchMode::FirstSolution, puzzle.into(), options)
     }
 
-    /// [`Session::solve`], for when only the length matters. It is faster, but which of the optimal
-    /// solutions it gives may differ from run to run.
+    /// [`Session::solve`], for when only the length matters. This is faster, but which optimal
+    /// solution it gives may differ from run to run.
     pub fn solve_any(&self, puzzle: impl Into<Puzzle>, options: Options) -> Ticket<Solution> {
         self.solve_in(SearchMode::AnySolution, puzzle.into(), options)
     }
 
-    /// One part of a proof that is split by its opening moves: [`Session::solve`], for the board that
-    /// an opening has led to with its `last` move. Solutions that start by undoing that belong to
-    /// other parts. So the bound, and any claim to be optimal, hold only if no optimal solution starts
-    /// that way, as none does after an opening of an optimal solution.
+    /// [`Session::solve`], leaving out the solutions that start by undoing the move `last`. This
+    /// serves a proof that is split by its opening moves: `puzzle` is the board after an opening
+    /// that ended with `last`, and the solutions left out belong to other openings. So the lower
+    /// bound, and any claim to be optimal, hold only if no optimal solution starts by undoing
+    /// `last`. None does if the opening is the start of an optimal solution.
     pub fn solve_onward(
         &self,
         puzzle: impl Into<Puzzle>,
@@ -137,8 +140,8 @@ impl Session {
         Session { state, client: pool.client(), batching, on_answer: None, _pool: pool }
     }
 
-    /// Has `call` called whenever a ticket becomes ready. It runs on a search thread, so it must
-    /// not block.
+    /// Makes the session run `call` whenever a ticket becomes ready. `call` runs on a search
+    /// thread, so it must not block.
     pub fn on_answer(self, call: impl Fn() + Send + Sync + 'static) -> Session {
         Session { on_answer: Some(Arc::new(call)), ..self }
     }
@@ -149,8 +152,9 @@ impl Session {
         self.client.cancel_all();
     }
 
-    /// Runs `ask`, whose questions are all at hand. Until it returns no batch starts before it is full,
-    /// since an idle thread would otherwise take the questions one by one. It must not wait for any.
+    /// Runs `ask`, which queues several questions at once and must not wait for any of them. Until
+    /// `ask` returns, a batch is held back while more questions can join it, since an idle thread
+    /// would otherwise take the questions one by one.
     pub(crate) fn ask_together<T>(&self, ask: impl FnOnce() -> T) -> T {
         self.batching.lock().expects_more = true;
         let asked = ask();
@@ -177,8 +181,8 @@ impl Session {
         self.queue(options, 0, None, work)
     }
 
-    /// Queues `work` whose result takes up to `result_bytes`. If it starts by solving a `batched`
-    /// puzzle, it goes in a batch.
+    /// Queues `work` whose result takes up to `result_bytes`. If `batched` is given, `work` starts
+    /// by solving that puzzle, and is put in a batch with similar questions.
     pub(crate) fn queue<T: Send + 'static, W: Answerer<T>>(
         &self,
         options: Options,

@@ -15,7 +15,7 @@ use crate::{
     text::ErrorCode,
 };
 
-/// Answers questions about boards. It can be shared among threads, and they are served in turn.
+/// Answers questions about boards. A solver can be shared among threads, which it serves in turn.
 ///
 /// A puzzle is a [`Puzzle`], or a [`Board`] or a [`Grid`] alone, which means the usual goal. Up to 16
 /// cells, every result is proven unless [`Options::effort`] is set. `docs/large.md` says what each
@@ -32,15 +32,15 @@ pub struct Solver {
 pub struct Usage {
     /// The IDA* kernel.
     pub kernel: Kernel,
-    /// Search threads.
+    /// The number of search threads.
     pub threads: usize,
     /// The ceiling on memory, in bytes.
     pub memory_limit: u64,
-    /// How much of it is spoken for.
+    /// How many bytes of `memory_limit` are in use or set aside.
     pub memory_charged: u64,
-    /// Questions that have been started.
+    /// How many questions have been started and are unfinished.
     pub running: usize,
-    /// Questions that wait to be.
+    /// How many questions are waiting to start.
     pub waiting: usize,
     /// The tables that are in memory.
     pub tables: Vec<LoadedTables>,
@@ -98,7 +98,7 @@ impl Solver {
     }
 
     /// An optimal solution found one node at a time, so that the counts are the textbook's. If A*
-    /// runs out of memory, that is the result.
+    /// runs out of memory, the result is an error: IDA* does not take over.
     pub fn measure(&self, puzzle: impl Into<Puzzle>, options: Options) -> Result<Solution, Error> {
         self.session().measure(puzzle, options).wait()
     }
@@ -113,8 +113,8 @@ impl Solver {
         self.session().trace(puzzle, most_steps, options).wait()
     }
 
-    /// The distance from the goal, and every move that shortens it. Without a proof of those, the
-    /// result is [`Error::Unproven`], which holds a whole solution.
+    /// The distance from the goal, and every move that shortens it. If the distance and the moves
+    /// cannot be proven, the result is [`Error::Unproven`], which holds a whole solution.
     pub fn hint(&self, puzzle: impl Into<Puzzle>, options: Options) -> Result<Hint, Error> {
         self.session().hint(puzzle, options).wait()
     }
@@ -130,9 +130,10 @@ impl Solver {
         self.session().check(puzzle, moves, options).wait()
     }
 
-    /// The stretches of `moves` that at most 16 others could replace, and the loops. They do not
-    /// overlap, and together they save the most. This takes no goal and no tables, at any size. It
-    /// looks at no more moves than a million over the board's cells.
+    /// The stretches of `moves` that a shorter sequence of at most 16 moves could replace, and the
+    /// loops. The stretches do not overlap, and are chosen to save the most moves in all. This
+    /// needs no goal and no tables, at any size. The number of moves examined is at most a million
+    /// divided by the number of cells in `board`.
     pub fn detours(
         &self,
         board: impl Into<Grid>,
@@ -148,7 +149,8 @@ impl Solver {
         self.session().scramble(wanted, options).wait()
     }
 
-    /// The same boards one by one, made on all threads, with the timeout for each.
+    /// The boards of [`Solver::scramble`] one by one, made on all threads. The timeout in `options`
+    /// applies to each board.
     pub fn scramble_stream(
         &self,
         wanted: Scrambles,
@@ -157,8 +159,8 @@ impl Solver {
         ScrambleStream::new(self.session(), wanted, options)
     }
 
-    /// A way to have many questions in flight, which is how to keep all threads busy on easy
-    /// boards, and to watch or cancel a hard one.
+    /// Opens a session, which can have many questions in flight. Use one to keep all threads busy
+    /// on easy boards, or to watch or cancel a hard one.
     pub fn session(&self) -> Session {
         Session::new(self.resources.clone(), self.pool.clone())
     }

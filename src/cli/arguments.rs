@@ -13,7 +13,7 @@ use crate::{
     text::{Notation, read_goal},
 };
 
-/// What the solver may use.
+/// The options that limit the solver's threads and memory, and say where its tables are.
 #[derive(Args, Default)]
 #[command(next_help_heading = "Resources", about = None, long_about = None)]
 pub struct Machine {
@@ -46,7 +46,7 @@ impl Machine {
     }
 }
 
-/// What boards and moves mean.
+/// The options that say how boards and moves are read and written.
 #[derive(Args)]
 #[command(next_help_heading = "Conventions")]
 pub(super) struct Conventions {
@@ -88,7 +88,7 @@ fn usual_notation() -> Result<Notation, Failure> {
     })
 }
 
-/// All that a command needs which sends requests and prints answers.
+/// The options of every command that sends requests, to a solver or a daemon, and prints answers.
 #[derive(Args)]
 pub(super) struct RequestArguments {
     /// Print one JSON object a line
@@ -117,6 +117,7 @@ impl RequestArguments {
         self.daemon || self.socket.is_some()
     }
 
+    /// Connects to the daemon if one was asked for, and otherwise starts a solver.
     pub fn service(&self) -> Result<Service, Failure> {
         if self.uses_daemon() {
             let stream = connect(self.socket.clone()).map_err(Failure::environment)?;

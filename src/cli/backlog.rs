@@ -13,14 +13,16 @@ use crate::{
     runtime::sync::{Condvar, Mutex},
 };
 
-/// What may wait for a slow reader: over 10,000 ordinary answers. With more, a write blocks.
+/// The most bytes that may wait for a slow reader: over 10,000 ordinary answers. Beyond this,
+/// `Backlog::push` blocks.
 pub(super) const BACKLOG_BYTES: usize = 4 << 20;
-/// What an answer takes beside its text.
+/// The bytes that a queued answer takes in addition to its text.
 const OVERHEAD: usize = 48;
-/// A pipe takes this much whole or not at all, so no answer is left half written by a stop.
+/// The longest write that a pipe takes whole or not at all. Answers are grouped up to this size, so
+/// that stopping the daemon leaves none half written.
 const ATOMIC_BYTES: usize = libc::PIPE_BUF;
 
-/// Each write to it is one answer.
+/// A queue of answers, which a thread of its own writes to standard output.
 #[derive(Clone, Default)]
 pub(super) struct Backlog(Arc<(Mutex<BacklogState>, Condvar)>);
 
@@ -95,7 +97,7 @@ impl Backlog {
         }
     }
 
-    /// Waits for an answer, and takes those that fit with it in one write.
+    /// Waits for an answer, and takes it with as many later answers as fit in one atomic write.
     fn take_some(&self) -> Vec<Box<[u8]>> {
         let (state, changed) = &*self.0;
         let mut state = state.lock();

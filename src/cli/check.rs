@@ -85,7 +85,7 @@ impl CheckCommand {
     }
 }
 
-/// The moves on standard input. A large board has more than an argument can hold.
+/// Reads the moves from standard input. A large board's solution is too long to be an argument.
 fn piped_moves(mut memory: LineMemory) -> Result<String, Failure> {
     let mut text = Vec::new();
     if !io::stdin().is_terminal() {

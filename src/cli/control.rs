@@ -47,7 +47,7 @@ impl ControlCommand {
         Ok(0)
     }
 
-    /// Returns once the daemon has given up its socket.
+    /// Stops the daemon, and returns once it has given up its socket.
     pub fn stop(self) -> Result<u8, Failure> {
         let (answer, mut answers) = self.send_expecting_ok("stop")?;
         let _ = io::copy(&mut answers, &mut io::sink());
@@ -80,7 +80,8 @@ impl ControlCommand {
 
     fn send(&self, op: &str) -> Result<BufReader<UnixStream>, Failure> {
         let mut stream = connect(self.socket.clone()).map_err(Failure::environment)?;
-        // A daemon that has refused the connection has said why, so read on whatever happens.
+        // A failed write is ignored: a daemon that refused the connection has sent its reason,
+        // which can still be read.
         let _ = stream.write_all(format!("{{\"op\":\"{op}\"}}\n").as_bytes());
         Ok(BufReader::new(stream))
     }

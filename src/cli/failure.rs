@@ -41,15 +41,15 @@ pub struct Failure {
 }
 
 impl Failure {
-    /// An end that needs no message, and adds nothing to the exit status.
+    /// Ends a command with no message, and adds nothing to the exit status.
     pub(super) const QUIET: Failure = Failure { status: 0, message: None };
 
-    /// Bad input or usage.
+    /// A failure caused by bad input or bad usage.
     pub fn usage(message: impl Display) -> Failure {
         Failure { status: 2, message: Some(message.to_string()) }
     }
 
-    /// The tables, the socket or the disk failed.
+    /// A failure of the tables, the socket or the disk.
     pub fn environment<M: Display>(message: M) -> Failure {
         Failure { status: ENVIRONMENT, message: Some(message.to_string()) }
     }
@@ -61,17 +61,17 @@ impl Failure {
     }
 }
 
-/// The line that standard error gets for a message.
+/// Formats `message` as a line for standard error.
 pub(super) fn complaint(message: impl Display) -> String {
     Screen::of(io::stderr()).fit(&format!("taquin: {}\n", printable(message))).into_owned()
 }
 
-/// Writes a line to standard error, if that is still there.
+/// Writes `message` to standard error as a line. An error in writing is ignored.
 pub(super) fn complain(message: impl Display) {
     let _ = io::stderr().write_all(complaint(message).as_bytes());
 }
 
-/// An error in writing the output. A closed pipe ends the program quietly.
+/// Treats an I/O error as a failure to write the output. A closed pipe ends the program quietly.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Failure {
         match error.kind() {

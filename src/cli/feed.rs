@@ -23,19 +23,21 @@ use crate::{
     picture::counted,
 };
 
-/// After a stop, the answers that are left are lost once none has been taken for this long.
+/// After a stop, the unwritten answers are given up once standard output has taken none for this
+/// long.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 pub(super) struct StdinFeed {
     session: Arc<Session>,
     backlog: Backlog,
-    /// How many boards have been read. Each is owed one answer.
+    /// How many boards have been read, and so how many answers are due.
     asked: Arc<AtomicUsize>,
     log: Log,
 }
 
 impl StdinFeed {
-    /// The memory that a feed takes. The news is in a buffer that doubles, and is being sent too.
+    /// The memory needed to answer standard input. The lines for watchers count several times over:
+    /// their buffer grows by doubling, and one buffer fills while another is sent.
     pub const BYTES: usize = BACKLOG_BYTES + WINDOW_BYTES + 8 * Notifier::BROADCAST_BYTES;
 
     /// Starts answering, with no request allowed more than `timeout`.
@@ -73,7 +75,8 @@ impl StdinFeed {
         Ok(StdinFeed { session, backlog, asked, log: log.clone() })
     }
 
-    /// Once the server has stopped, writes what is left for as long as the output takes it.
+    /// Cancels unfinished searches, and waits for as long as standard output keeps taking the
+    /// remaining answers. Fails if any is lost. Call this once the server has stopped.
     pub fn finish(self) -> Result<(), Failure> {
         self.session.cancel_all();
         let asked = self.asked.load(SeqCst);

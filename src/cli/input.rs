@@ -23,10 +23,10 @@ use crate::{
     text::{Content, ErrorCode, Item, Lines, Reader, is_cell, is_move},
 };
 
-/// Questions in input order. A failure is about the input as a whole, and comes last.
+/// The input's messages, in order. A `Failure` concerns the input as a whole, and is the last item.
 pub(super) type Messages = Box<dyn Iterator<Item = Result<Message, Failure>> + Send>;
 
-/// Any number of boards.
+/// The arguments that give any number of boards.
 #[derive(Args, Default)]
 #[command(next_help_heading = "Input")]
 pub(super) struct Boards {
@@ -48,21 +48,22 @@ pub(super) struct Boards {
     /// Skip the first N boards, to resume a run
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     skip: usize,
-    /// Whether lines are held to the socket's length.
+    /// Whether lines have the same length limit as on the daemon's socket.
     #[arg(skip)]
     has_short_lines: bool,
-    /// The board of every line, in a file of solves that are only moves.
+    /// For a file of solves whose lines have only moves, the board that they all start from.
     #[arg(skip)]
     solved: Option<Grid>,
 }
 
 impl Boards {
-    /// The daemon's standard input.
+    /// The boards on the daemon's own standard input.
     pub fn of_daemon() -> Boards {
         Boards { has_short_lines: true, ..Boards::default() }
     }
 
-    /// A file of solves, or else standard input. With the board that is `solved`, it has only moves.
+    /// The solves in `file`, or else on standard input. `header` skips the first line. If `solved`
+    /// is given, each line has only moves, which start from that board.
     pub fn of_solves(file: Option<PathBuf>, header: bool, solved: Option<Grid>) -> Boards {
         Boards { file, header, solved, ..Boards::default() }
     }
@@ -81,7 +82,7 @@ impl Boards {
         let reader = if is_check { reader.of_solves(self.solved.as_ref()) } else { reader };
         let may_be_pair = !defaults.goal_is_given && !is_check;
         let mut skip = self.skip;
-        // An item that is skipped is not made into a message.
+        // The items that `--skip` passes over are not made into messages.
         let mut read = move |item| {
             let is_wanted = skip == 0;
             skip = skip.saturating_sub(1);
@@ -111,7 +112,7 @@ impl Boards {
         })
     }
 
-    /// The file, or standard input with no buffer in front of it.
+    /// Opens `--file`, or else standard input without the standard library's buffer in front of it.
     fn source(&self) -> Result<File, Failure> {
         if let Some(path) = self.file.as_ref().filter(|path| path.as_os_str() != "-") {
             let unreadable =
@@ -124,8 +125,8 @@ impl Boards {
     }
 }
 
-/// Reads one argument as a file is read. Several are a line each, and none of them a title, unless
-/// together they are one board that was not quoted.
+/// Reads the boards in `arguments`. A single argument is read like a file. Several are read as one
+/// line each, with none taken for a title, unless together they are one unquoted board.
 fn read_arguments(
     arguments: &[String],
     reader: Reader,
@@ -159,7 +160,7 @@ pub(super) fn protect_blank(argument: OsString) -> OsString {
     }
 }
 
-/// Arguments as lines, or as one line if they are the cells or the moves of one board.
+/// Joins `arguments` with newlines, or with spaces if they are the cells or the moves of one board.
 pub(super) fn join(arguments: &[String]) -> String {
     let is_bare_cell =
         |argument: &String| is_cell(argument.trim_matches([',', ';', '[', ']', '{', '}']));

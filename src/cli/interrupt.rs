@@ -1,6 +1,6 @@
-//! Ctrl-C and SIGTERM, which ask a running search for what it knows.
+//! Ctrl-C and SIGTERM, which stop a running search so that its result so far can be printed.
 //!
-//! At any other time they end the program as usual, and so does a second one.
+//! When no search is being waited for, a signal ends the program as usual. So does a second signal.
 
 use std::{
     sync::{
@@ -16,7 +16,8 @@ use signal_hook::{
     flag,
 };
 
-/// Another signal within this time is the same request: `timeout` signals a process and its group.
+/// A second signal within this time counts as part of the first, because the `timeout` command
+/// signals both a process and its group.
 pub(super) const DUPLICATE_SIGNAL_TIME: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
@@ -28,15 +29,15 @@ struct SignalFlags {
 static SIGNALS: LazyLock<SignalFlags> = LazyLock::new(|| {
     let flags = SignalFlags::default();
     for signal in [SIGINT, SIGTERM] {
-        // If this fails, the signal is simply fatal.
+        // If the handlers cannot be registered, the signal simply ends the program.
         let _ = flag::register(signal, flags.has_come.clone())
             .and_then(|_| flag::register_conditional_default(signal, flags.is_fatal.clone()));
     }
     flags
 });
 
-/// Runs `work`, during which a signal does not end the program, and returns whether one has come.
-/// The work should ask [`has_come`] every so often.
+/// Runs `work`, during which a signal does not end the program. Returns the result, and whether a
+/// signal has come. `work` should poll [`has_come`].
 pub(super) fn catch<T>(work: impl FnOnce() -> T) -> (T, bool) {
     SIGNALS.is_fatal.store(false, SeqCst);
     let result = work();

@@ -10,18 +10,19 @@ use crate::{
     text::{ErrorCode, InputError, LONG_TEXT_BYTES},
 };
 
-/// How many times its length a whole line takes while it is parsed: as text, as the moves that are
-/// cut out of that, and as those with their characters normalised.
+/// The copies of a line that exist while it is parsed: the text, the moves cut out of the text, and
+/// the moves with their characters normalised.
 const COPIES: usize = 3;
-/// A line that is arriving gets its memory so many bytes at a time. Each time it waits for a thread.
-const STEP: usize = 1 << 20;
+/// Memory for a line that is still arriving is leased in steps of this many bytes, because each
+/// lease waits for a solver thread.
+const LEASE_STEP: usize = 1 << 20;
 
-/// The memory of the line that is being read. A default `LineMemory` has no ceiling to keep to, for a
-/// command whose searches run in the daemon.
+/// The memory leased for the line that is being read. The default value leases nothing and has no
+/// limit, for a command whose searches run in the daemon.
 #[derive(Default)]
 pub(super) struct LineMemory {
     session: Option<Session>,
-    /// The longest line that could be parsed if nothing else were going on.
+    /// The length of the longest line that could be parsed while the solver is idle.
     longest: usize,
     leases: Vec<Lease>,
 }
@@ -34,15 +35,16 @@ impl LineMemory {
 
     /// Waits for the memory to hold the first `length` bytes of a line.
     pub fn hold(&mut self, length: usize) -> Result<(), InputError> {
-        self.take(length, length.next_multiple_of(STEP))
+        self.take(length, length.next_multiple_of(LEASE_STEP))
     }
 
-    /// Waits for the memory to parse a whole line.
+    /// Waits for the memory to parse a whole line of `length` bytes.
     pub fn parse(&mut self, length: usize) -> Result<(), InputError> {
         self.take(length, COPIES * length)
     }
 
-    /// The most bytes that are worth reading of a text that may have `most`.
+    /// How many bytes of a text are worth reading: `most`, or fewer if there could never be enough
+    /// memory to parse that many.
     pub fn worth_reading(&self, most: usize) -> usize {
         if self.session.is_some() { most.min(self.longest.max(LONG_TEXT_BYTES)) } else { most }
     }
@@ -51,7 +53,8 @@ impl LineMemory {
         self.leases.clear();
     }
 
-    /// Raises what is held to `bytes`, for a line of this `length`. A short line needs nothing.
+    /// Raises the leased memory to `bytes`, for a line of `length` bytes. A short line needs no
+    /// lease.
     fn take(&mut self, length: usize, bytes: usize) -> Result<(), InputError> {
         let Some(session) = self.session.as_ref().filter(|_| length > LONG_TEXT_BYTES) else {
             return Ok(());

@@ -106,20 +106,21 @@ pub fn main() -> ExitCode {
     })
 }
 
-/// Reads a program's arguments, or exits with its help or an error.
+/// Parses `arguments`, or exits after printing the help, the `version` or an error.
 pub fn parse<A: Parser>(version: String, arguments: Vec<OsString>) -> A {
     let command = || A::command().version(&version);
     let read = |arguments| {
         command().try_get_matches_from(arguments).and_then(|it| A::from_arg_matches(&it))
     };
     read(arguments.clone()).unwrap_or_else(|error| {
-        // An error quotes the argument as it is, so it is made again from harmless ones.
+        // Clap's error quotes the bad argument verbatim, control characters included. So parse
+        // again with those escaped, and show that error.
         let harmless = arguments.iter().map(|argument| printable(argument.display()).into());
         read(harmless.collect()).err().unwrap_or(error).exit()
     })
 }
 
-/// Sets the process up, runs a command, and turns its result into an exit status.
+/// Sets the process up, runs `command`, and turns its result into an exit status.
 pub fn run(command: impl FnOnce() -> Result<u8, Failure>) -> ExitCode {
     crate::store::survive_truncation();
     crate::runtime::conserve_address_space();

@@ -14,7 +14,7 @@ use crate::{
     text::{ErrorCode, InputError, is_move, read_grid},
 };
 
-/// A puzzle, and the moves that followed its board.
+/// A puzzle and any moves that followed its board, or the error in reading the board.
 type PuzzleAndMoves = Result<(Puzzle, Option<String>), InputError>;
 
 #[derive(Args)]
@@ -33,7 +33,8 @@ impl OneBoard {
         !self.words.is_empty() || self.scramble.is_some()
     }
 
-    /// With no arguments at all, the board comes from standard input.
+    /// Reads the board and any moves after it. With no arguments, the board comes from standard
+    /// input.
     pub fn read(&self, defaults: &Defaults) -> Result<PuzzleAndMoves, Failure> {
         let words = &self.words;
         let rest = |count: usize| (count < words.len()).then(|| words[count..].join("\n"));
@@ -56,8 +57,9 @@ impl OneBoard {
         Ok(found.and_then(|(grid, count)| Ok((defaults.puzzle(grid)?, rest(count)))))
     }
 
-    /// A board whose `first` argument is none alone, and how many it takes: the likeliest number, or
-    /// else the most that read as one.
+    /// Reads a board that is spread over several arguments, and returns it with the number that it
+    /// takes: the likeliest number, or else the most that read as a board. `first` is the error
+    /// from reading the first argument alone.
     fn find_board(
         &self,
         defaults: &Defaults,
@@ -71,7 +73,8 @@ impl OneBoard {
             words.iter().take(Shape::MAX_CELLS).flat_map(|word| word.split([' ', ',', ';']));
         let highest = tiles.filter_map(|tile| tile.parse::<usize>().ok()).max().unwrap_or(0);
         let most = if (17..Shape::MAX_CELLS).contains(&highest) { highest + 1 } else { 16 };
-        // Unquoted, a board is its bare cells. Trying that run first keeps a serial number out.
+        // An unquoted board is a run of bare cells. Trying the whole run first keeps its first cell
+        // from being taken for a serial number.
         let unquoted =
             words.iter().take_while(|word| !word.contains(' ') && !is_move(word)).count();
         let likely = if unquoted > 2 { board_of(unquoted.min(most)) } else { Err(first) };

@@ -25,7 +25,7 @@ use crate::{
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Style {
     Json,
-    /// One line a board, for a pipe.
+    /// One line for each board, for a pipe.
     Plain,
     /// Sentences, for a terminal.
     Friendly,
@@ -101,19 +101,21 @@ impl Printer {
         }
     }
 
-    /// Flushes the answers, reports how the run ended, and returns the exit status.
+    /// Flushes the answers, reports any failure in `outcome`, and returns the exit status.
     pub fn finish(mut self, outcome: Result<(), Failure>) -> u8 {
         let flushed = self.flush();
         drop(self.progress);
         self.status.max(outcome.and(flushed).map_or_else(Failure::report, |()| 0))
     }
 
-    /// Counts an answer towards the exit status, and gives its reason on standard error.
+    /// Counts `answer` towards the exit status. Its message goes to standard error if the
+    /// environment failed, or if the plain style would leave a problem unexplained.
     pub fn note(&mut self, answer: &Answer) {
         let status = exit_status(answer);
         self.status = self.status.max(status);
         let is_failure = status == ENVIRONMENT;
-        // A proof that was given up is no failure, but a plain line cannot say how to go on.
+        // Giving up a proof is not a failure, but a plain line has no room to say that a timeout
+        // would continue it, so that goes to standard error too.
         let is_untold =
             self.style == Style::Plain && (status != 0 || answer.remedy == Some(Remedy::Timeout));
         let Some(message) = answer.message.as_ref().filter(|_| is_untold || is_failure) else {
@@ -128,7 +130,7 @@ impl Printer {
         }
     }
 
-    /// Prints text for people in the answers' place, fitted to a terminal.
+    /// Prints `text` that is meant for people, wrapped to the terminal's width.
     pub fn say(&mut self, text: &str) -> Result<(), Failure> {
         self.write(self.screen.fit(text).as_bytes())
     }

@@ -1,6 +1,7 @@
 //! Streaming questions to a solver or a daemon, and their answers back in order.
 //!
-//! One thread reads and asks while the caller's collects, so neither end can block the other.
+//! A second thread reads the input and asks the questions, while the calling thread collects the
+//! answers, so neither can block the other.
 
 use std::{
     io::{BufRead, BufReader, Write},
@@ -18,19 +19,20 @@ use crate::{
     protocol::{Answer, Message, Pending, REQUEST_BYTES, Status, Tag, Window},
 };
 
-/// No more is asked while the questions in flight take this much memory.
+/// No more questions are asked while those in flight take this many bytes.
 pub(super) const WINDOW_BYTES: usize = 1024 * REQUEST_BYTES;
-/// The moves to check that may be in flight, for each of the questions that the threads need to
-/// stay busy. Each takes a byte, which is charged to the solver only once its review has begun.
+/// How many moves to check may be in flight, for each question that is needed to keep the threads
+/// busy. A move takes a byte, which is charged to the solver only once its review begins.
 const MOVES_FOR_A_QUESTION: usize = 1 << 19;
 /// With this many questions in flight, more answers are about to follow, so the collecting thread
-/// sleeps for [`STREAMING_PAUSE`] and then takes them together. A batch's come together anyway.
+/// sleeps for [`STREAMING_PAUSE`] and then takes them together. The answers of a batch arrive
+/// together anyway, and need no pause.
 const STREAMING_QUESTIONS: usize = 32;
 const STREAMING_PAUSE: Duration = Duration::from_millis(1);
 /// The asking thread is told of this many written answers at a time, unless no more are ready.
 const ACKNOWLEDGED_TOGETHER: usize = 64;
 
-/// Where questions are answered.
+/// Who answers the questions: a solver in this process, or a daemon.
 #[derive(Clone)]
 pub(super) enum Service {
     Local(Arc<Session>, Arc<Solver>),
@@ -50,13 +52,13 @@ impl Service {
 /// What will give the answer to one message of the input.
 enum InFlight {
     Local(Pending),
-    /// The next line from the daemon.
+    /// The answer will be the daemon's next line, and is to be given this tag.
     Daemon(Tag),
     Ready(Box<Answer>),
     Failed(Failure),
 }
 
-/// Asks every question, and gives `printer` the answers in the same order.
+/// Asks `service` each of `messages`, and gives `printer` the answers in the same order.
 pub(super) fn run(
     service: Service,
     messages: Messages,
@@ -116,14 +118,15 @@ pub(super) fn run(
     }
 }
 
-/// Asks each message's question in order, keeping the memory of those in flight within the window.
+/// Asks `service` each of `messages` in order, and sends `asked` the means to get each answer.
+/// While too much is in flight, waits for `acknowledged` to give counts of written answers.
 fn ask(
     service: &Service,
     mut messages: Messages,
     asked: &Sender<InFlight>,
     acknowledged: &Receiver<usize>,
 ) {
-    // This many may always be in flight, whatever their size, so that the threads stay busy.
+    // `least` questions may be in flight whatever their size, so that the threads stay busy.
     let least =
         if let Service::Local(_, solver) = service { 2 * solver.usage().threads } else { 2 };
     let mut window = Window::new();
@@ -142,7 +145,8 @@ fn ask(
                         InFlight::Local(session.submit(request))
                     }
                     (Ok(Ok(request)), Service::Daemon(stream)) => {
-                        // If the daemon has gone, reading its answer says so, and it may have said why.
+                        // A failed write is ignored: if the daemon has gone, reading its answer
+                        // reports that, with any reason that it gave.
                         let _ =
                             (&**stream).write_all(request.to_line().unwrap_or_default().as_bytes());
                         InFlight::Daemon(request.tag)
@@ -173,11 +177,13 @@ fn ask(
     }
 }
 
-/// Ends a run early, with what is known of the boards up to the last that had been begun.
+/// Cancels the questions in flight, which are `first` and `rest`, and prints what is known of each,
+/// up to the last one that had been started.
 fn cancel_run(first: Pending, rest: Vec<InFlight>, printer: &mut Printer) -> Result<(), Failure> {
     let is_finished = |it: &InFlight| matches!(it, InFlight::Local(it) if it.ticket.is_ready());
     let last_finished = rest.iter().rposition(is_finished);
-    // The last are cancelled first, so that none is begun in the place of an earlier one.
+    // Cancel from the back, so that no later question starts on the thread that an earlier one
+    // frees.
     for question in rest.iter().rev() {
         if let InFlight::Local(pending) = question {
             pending.ticket.cancel();
@@ -213,7 +219,8 @@ pub(super) fn read_answer(answers: &mut impl BufRead) -> Result<Answer, Failure>
     }
 }
 
-/// Reads the daemon's next line. If it is a refusal and not what was expected, that is the failure.
+/// Reads the daemon's next line as a `T`. If the daemon sent a refusal instead, the failure carries
+/// the refusal's message.
 pub(super) fn read_json<T: serde::de::DeserializeOwned>(
     answers: &mut impl BufRead,
 ) -> Result<T, Failure> {

@@ -16,17 +16,17 @@ use crate::{
     store::Event,
 };
 
-/// A batch or a search that takes longer than this is shown.
+/// Progress is shown once a batch or a search has taken this long.
 const SHOW_AFTER: Duration = Duration::from_secs(1);
 /// With no terminal, a search that is expected to take longer than this is mentioned once.
 const LONG_SEARCH: Duration = Duration::from_secs(60);
-/// How often a wait looks up, to show progress and to notice Ctrl-C.
+/// How often a waiting thread wakes, to show progress and to notice Ctrl-C.
 pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
-/// The lines at the bottom of the terminal.
+/// The progress bars and spinners at the bottom of the terminal.
 static LINES: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
-/// Runs `print` with those lines out of its way.
+/// Runs `print` with the progress bars erased, and then draws them again.
 pub(super) fn with_progress_hidden<T>(print: impl FnOnce() -> T) -> T {
     LINES.suspend(print)
 }
@@ -36,7 +36,8 @@ fn styled(bar: ProgressBar, template: &str) -> ProgressBar {
         .add(bar.with_style(ProgressStyle::with_template(template).expect("the template is valid")))
 }
 
-/// Tells of each build in a line, and draws a bar if standard error is a terminal.
+/// A handler for the events of table builds. It reports each build in a line through `say`, and
+/// draws a bar if standard error is a terminal.
 pub(super) fn builds(say: impl Fn(String) + Send + Sync) -> impl Fn(Event) + Send + Sync {
     let bar = Mutex::new(None::<ProgressBar>);
     let say = move |line| with_progress_hidden(|| say(line));
@@ -59,7 +60,8 @@ pub(super) fn builds(say: impl Fn(String) + Send + Sync) -> impl Fn(Event) + Sen
     }
 }
 
-/// A running count of boards, and what is known of the one that is being waited for.
+/// A line on the terminal that counts the finished boards, and shows the progress of the search
+/// that is being waited for.
 #[derive(Default)]
 pub(super) struct ProgressLine {
     has_terminal: bool,
@@ -69,9 +71,9 @@ pub(super) struct ProgressLine {
     count: u64,
     /// The line on the terminal, which is erased when it is dropped.
     spinner: Option<ProgressBar>,
-    /// When the search that is being followed was first seen at work.
+    /// When the awaited search was first seen to have started.
     search_began: Option<Instant>,
-    /// Whether the search that is being followed has been mentioned as a long one.
+    /// Whether standard error has been told that the awaited search is a long one.
     is_mentioned: bool,
 }
 
@@ -92,8 +94,8 @@ impl ProgressLine {
         self.end_search();
     }
 
-    /// Follows a search until it ends or is interrupted, and returns whether it was interrupted.
-    /// `prefix` says which line of the input it is for.
+    /// Shows the progress of `ticket` until its search ends or a signal comes, and returns whether
+    /// a signal came. `prefix` names the search's line of the input.
     pub fn follow<T>(&mut self, ticket: &Ticket<T>, prefix: &str) -> bool {
         let ((), is_interrupted) = interrupt::catch(|| {
             while !ticket.wait_for(POLL_INTERVAL) && !interrupt::has_come() {
@@ -104,7 +106,8 @@ impl ProgressLine {
         is_interrupted
     }
 
-    /// Shows how far the search that is being waited for has got.
+    /// Shows the `progress` of the awaited search. Without a terminal, a long search is mentioned
+    /// once, in a message that starts with `prefix`.
     pub fn update(&mut self, progress: Progress, prefix: &str) {
         let has_begun = progress.lower_bound.is_some() || progress.generated > 0;
         let began = has_begun.then(|| self.search_began.get_or_insert_with(Instant::now));

@@ -8,24 +8,25 @@ use crate::{
     puzzle::Metric,
 };
 
-/// How many detours get a line each, and how many other loops or mistakes are named.
+/// How many detours get a line of their own.
 const DETOURS: usize = 5;
+/// The most loops, or mistakes, that are named apart from the detours with their own lines.
 const OTHERS: usize = 3;
 
-/// The number of each mistake in a review, with the better move if there was one.
+/// The move number of each mistake in the review `answer`, with the better move if there was one.
 pub(super) fn mistakes(answer: &Answer) -> impl Iterator<Item = (usize, Option<&str>)> {
     let better = answer.better.iter().flatten().map(Option::as_deref);
     answer.mistakes.iter().flatten().copied().zip(better)
 }
 
-/// The lines of a review.
+/// The lines that describe the review `answer`. `message` is the answer's message, made printable.
 pub(super) fn sentences(answer: &Answer, message: &str) -> Vec<String> {
     let detours = answer.detours.as_deref().unwrap_or_default();
     let mut lines = detour_lines(detours);
     lines.extend(mistake_lines(answer, detours));
 
-    let (length, is_finished) =
-        (answer.length.unwrap_or_default(), answer.status == Status::Finished);
+    let length = answer.length.unwrap_or_default();
+    let is_finished = answer.status == Status::Finished;
     let bound = |bound: Option<usize>| answer.optimal.or(bound).unwrap_or_default();
     let bounds = (bound(answer.lower_bound), bound(answer.upper_bound));
     let other_length = match answer.metric.unwrap_or_default() {
@@ -84,7 +85,7 @@ fn detour_lines(detours: &[WrittenDetour]) -> Vec<String> {
     lines
 }
 
-/// The mistakes that no detour accounts for.
+/// Lines about the mistakes in `answer` that lie outside all of `detours`.
 fn mistake_lines(answer: &Answer, detours: &[WrittenDetour]) -> Vec<String> {
     let is_outside = |(number, _): &(usize, _)| {
         let next = detours.get(detours.partition_point(|detour| detour.last < *number));

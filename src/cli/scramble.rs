@@ -74,6 +74,7 @@ impl ScrambleCommand {
     }
 }
 
+/// Fails if `count` is over `most`. `cause` names the option or mode that sets that limit.
 fn check_count(count: usize, most: usize, cause: &str) -> Result<(), Failure> {
     let refusal = || Failure::usage(format!("--count is at most {most} with {cause}"));
     if count > most { Err(refusal()) } else { Ok(()) }
@@ -101,9 +102,11 @@ impl ScrambleRun<'_> {
         Ok(())
     }
 
-    /// Prints one object at the end. A first signal ends the run early, with the boards so far.
+    /// Prints all the boards as one JSON object at the end. The first Ctrl-C or SIGTERM ends the
+    /// run early, with the boards made so far.
     fn print_as_json(&mut self, solver: &api::Solver) -> Result<(), Failure> {
-        // It is set aside first, so that the tables are chosen to fit beside it.
+        // Lease the memory for all the boards first, so that the tables are chosen to fit beside
+        // it.
         let each = scramble_bytes(&self.wanted, self.spelling.notation);
         let lease = solver.budget().lease(Purpose::Fixed, each * self.wanted.count);
         let mut made = Vec::new();
@@ -131,6 +134,8 @@ impl ScrambleRun<'_> {
         self.printer.answer(Answer::scrambled(&self.wanted, self.spelling, made))
     }
 
+    /// Waits for the stream's next item while showing progress. Once `is_stopped` returns true, the
+    /// item is a cancellation error.
     fn next(
         &mut self,
         is_stopped: fn() -> bool,

@@ -9,27 +9,28 @@ use std::{
 use rustix::termios::tcgetwinsize;
 use unicode_width::UnicodeWidthChar;
 
-/// The width of a terminal that does not know its own, and the least that text is fitted to.
-const USUAL: usize = 80;
-const NARROWEST: usize = 20;
+/// The width assumed for a terminal that does not report one.
+const USUAL_COLUMNS: usize = 80;
+/// Text is never wrapped to fewer columns than this.
+const FEWEST_COLUMNS: usize = 20;
 
-/// Where text is going.
+/// The terminal, pipe or file that text is written to.
 #[derive(Clone, Copy)]
 pub(super) struct Screen {
-    /// A pipe or a file has no width.
+    /// The terminal's width, or `None` for a pipe or a file.
     pub columns: Option<usize>,
 }
 
 impl Screen {
     pub fn of(stream: impl AsFd) -> Screen {
         let columns = tcgetwinsize(stream).ok().map(|size| match size.ws_col {
-            0 => USUAL,
-            columns => usize::from(columns).max(NARROWEST),
+            0 => USUAL_COLUMNS,
+            columns => usize::from(columns).max(FEWEST_COLUMNS),
         });
         Screen { columns }
     }
 
-    /// `text`, with each line that is too long broken, and its rest set in a little.
+    /// Wraps the lines of `text` that are too long, and indents their continuations.
     pub fn fit(self, text: &str) -> Cow<'_, str> {
         let Some(columns) = self.columns else { return text.into() };
         let mut fitted = String::new();
@@ -48,12 +49,13 @@ impl Screen {
     }
 }
 
-/// Writes text to standard output, fitted to it.
+/// Writes `text` to standard output, wrapped if that is a terminal.
 pub fn print(text: &str) -> io::Result<()> {
     io::stdout().write_all(Screen::of(io::stdout()).fit(text).as_bytes())
 }
 
-/// Where the first character is that does not fit in so many columns, if any does not.
+/// The byte offset of the first character of `text` that does not fit in `columns`, if there is
+/// one.
 fn overflow(text: &str, columns: usize) -> Option<usize> {
     let mut used = 0;
     let is_past = |&(_, letter): &(usize, char)| {
@@ -63,8 +65,9 @@ fn overflow(text: &str, columns: usize) -> Option<usize> {
     text.char_indices().find(is_past).map(|(at, _)| at)
 }
 
-/// The best place up to `end` to break a line whose rest will have so much `room`: after a board's
-/// row, between words, or else between the moves of a word that is too long for any line.
+/// The best byte offset, up to `end`, at which to break `line`, whose continuation has `room`
+/// columns: after a board's row, between words, or else between the moves of a word that is too
+/// long for any line.
 fn break_before(line: &str, end: usize, room: usize) -> usize {
     let (bytes, start) = (line.as_bytes(), line.len() - line.trim_start_matches(' ').len());
     let last = |is_good: &dyn Fn(usize) -> bool| {
@@ -96,7 +99,7 @@ mod tests {
         #[test]
         fn lines_fit_and_keep_their_numbers_whole(
             text in "( {0,3}([0-9]{1,4}[ ,/]|[UDLR][2-9]?|[a-z]{1,9} |目|\\()+\n){1,3}",
-            columns in NARROWEST..100,
+            columns in FEWEST_COLUMNS..100,
         ) {
             let fitted = Screen { columns: Some(columns) }.fit(&text);
             prop_assert!(fitted.lines().all(|line| overflow(line, columns).is_none()), "{fitted}");

@@ -36,7 +36,8 @@ use crate::{
 };
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
-/// How long a cancelled build gets to wind down. It may be in a write that cannot be interrupted.
+/// How long a cancelled table build gets to stop before the process exits anyway. The build may be
+/// in a write that cannot be interrupted.
 const CANCEL_TIMEOUT: Duration = Duration::from_millis(700);
 
 #[derive(Args)]
@@ -76,7 +77,8 @@ impl ServeCommand {
         Ok(status)
     }
 
-    /// Takes the `inherited` socket, if there is one, once it is ready to serve.
+    /// Runs the daemon until it is stopped. An `inherited` socket is taken only once the daemon is
+    /// ready, so that after a failure to start the caller can still refuse its clients.
     fn serve(&self, inherited: &mut Option<UnixListener>, log: &Log) -> Result<(), Failure> {
         let failed = Failure::environment::<io::Error>;
         let defaults = self.conventions.defaults(self.options)?;
@@ -129,7 +131,8 @@ impl ServeCommand {
     }
 }
 
-/// The first signal asks for a stop, and a second exits at once.
+/// Starts a thread that handles SIGINT and SIGTERM: the first asks the server to stop, and a second
+/// exits at once. `loaded` says whether the loading of tables has ended.
 fn handle_signals(
     notifier: Arc<Notifier>,
     solver: Arc<Solver>,

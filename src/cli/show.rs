@@ -23,7 +23,8 @@ use crate::{
     text::Spelling,
 };
 
-/// More would be too large for a browser, and too close together for the times that are written.
+/// The most moves in an animation. More would be too large for a browser, and too close together
+/// for the precision of the times in the SVG.
 const MOST_IN_SVG: usize = 100_000;
 /// The most cells in a strip: those of 4000 4x4 boards, or some sixty pages.
 const MOST_IN_STRIP: usize = 64_000;
@@ -99,7 +100,7 @@ impl ShowCommand {
         Ok(status)
     }
 
-    /// The moves to replay, and the exit status.
+    /// Solves `puzzle`, and returns the moves to replay and the exit status.
     fn solution(&self, puzzle: &Puzzle, options: Options) -> Result<(Vec<Move>, u8), Failure> {
         let solver = self.machine.solver()?;
         let session = solver.session();

@@ -1,4 +1,4 @@
-//! The items of a file or a pipe, each as soon as it is sure.
+//! Reading messages from a file or a pipe, each as soon as later input cannot change its meaning.
 
 use std::{
     fs::File,
@@ -15,11 +15,12 @@ use crate::{
     text::{InputError, Item, Lines, Reader, refuse_binary},
 };
 
-/// Lines that are read at a time. Boards that come together are searched together, and wake the
-/// other threads only once.
+/// The most lines that are read at a time. Boards that are read together are searched together, and
+/// wake the other threads only once.
 const READ_AHEAD: usize = 256;
 
-/// A source that stays ended. A terminal would wait for another Ctrl-D, and the decoder reads again.
+/// A file that is never read again after its end. The decoder does read again, and a terminal would
+/// then wait for another Ctrl-D.
 struct FusedFile(Option<Arc<File>>);
 
 impl Read for FusedFile {
@@ -35,7 +36,8 @@ impl Read for FusedFile {
 pub(super) struct MessageStream<F> {
     source: Arc<File>,
     bytes: BufReader<Box<dyn Read + Send>>,
-    /// Whether enough has come at once to tell text from anything else.
+    /// Whether the input has been checked for binary data, which is done once enough bytes have
+    /// come.
     is_text: bool,
     lines: Lines,
     memory: LineMemory,
@@ -43,7 +45,8 @@ pub(super) struct MessageStream<F> {
     skip_line: bool,
     may_be_pair: bool,
     is_paused: bool,
-    /// Set at the end of the input, to what is wrong with it as a whole.
+    /// `Some` once the input has ended, holding any failure of the input as a whole that has yet to
+    /// be reported.
     ending: Option<Option<Failure>>,
     /// Makes an item into a message, or gives `None` for an item that is skipped.
     to_message: F,
@@ -54,7 +57,7 @@ impl<F: FnMut(Item) -> Option<Message>> Iterator for MessageStream<F> {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            // A message is made in the memory that was taken for its line.
+            // Making the message uses the memory leased for its line, so release that afterwards.
             let next = self.next_item().map(|item| item.map(&mut self.to_message));
             self.memory.release();
             if let Some(message) = next?.transpose() {
@@ -63,7 +66,7 @@ impl<F: FnMut(Item) -> Option<Message>> Iterator for MessageStream<F> {
         }
     }
 
-    /// The messages that can be had without waiting for input.
+    /// The lower bound is the number of messages that are ready without waiting for input.
     fn size_hint(&self) -> (usize, Option<usize>) {
         (self.reader.ready(), None)
     }
@@ -118,7 +121,7 @@ impl<F> MessageStream<F> {
             && poll(&mut source, Some(&Timespec::default())) == Ok(0)
     }
 
-    /// Reads a line, and some more if they are already here.
+    /// Reads a line, and then more lines if they are already buffered.
     fn advance_many(&mut self) -> Result<(), Failure> {
         for _ in 0..READ_AHEAD {
             self.advance()?;
@@ -179,7 +182,8 @@ impl<F> MessageStream<F> {
     }
 }
 
-/// Drops a byte-order mark, which may announce UTF-16, as Windows tools write it.
+/// Drops a byte-order mark from `source`, and decodes UTF-16 if the mark announces it, as in files
+/// from Windows tools.
 pub(super) fn decoded(source: impl Read) -> impl Read {
     encoding_rs_io::DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)
@@ -187,7 +191,8 @@ pub(super) fn decoded(source: impl Read) -> impl Read {
         .build(source)
 }
 
-/// Says how two boards were read, if they were all the input and could be a start and its goal.
+/// Suggests `--pairs` if `may_be_pair` is set and the whole input was two boards that could be a
+/// start and its goal.
 pub(super) fn note_pair(reader: &Reader, may_be_pair: bool) {
     if may_be_pair && reader.looks_like_a_pair() {
         complain(

@@ -13,10 +13,10 @@ use crate::{
     text::printable,
 };
 
-/// Enough for the line of any 4x4 board.
+/// Enough bytes for the plain line of any 4x4 board.
 const USUAL_LINE_BYTES: usize = 96;
 
-/// One line for a board, or one for each scramble.
+/// `answer` as text for a pipe: one line for a board, or one for each scramble.
 pub(super) fn plain(answer: &Answer) -> String {
     let mut line = scrambles(answer);
     line.reserve(USUAL_LINE_BYTES);
@@ -47,7 +47,8 @@ pub(super) fn plain(answer: &Answer) -> String {
     line
 }
 
-/// A scramble's line: its moves if it has any, since an empty line would be no board to a reader.
+/// A scramble's line: its `moves`, or the `board` if there are none, since an empty line could not
+/// be read back as a board.
 pub(super) fn scramble(board: &Grid, moves: Option<&str>) -> String {
     match moves {
         None | Some("") => format!("{board}\n"),
@@ -66,7 +67,7 @@ fn scrambles(answer: &Answer) -> String {
         .collect()
 }
 
-/// A few lines that name the goal and the notation.
+/// `answer` as sentences for a terminal, with a line that names the goal and the notation.
 pub(super) fn friendly(answer: &Answer) -> String {
     let message = printable(answer.message.as_deref().unwrap_or_default());
     if answer.boards.is_some() {
@@ -88,7 +89,7 @@ pub(super) fn friendly(answer: &Answer) -> String {
     let notes = (!notes.is_empty()).then(|| notes.join("; "));
     let mut lines = Vec::from_iter(answer.board.as_ref().map(brief));
     match answer.status {
-        // A review ends on its summary.
+        // The notes go first, so that a review's summary is its last line.
         Status::Finished | Status::Unfinished => {
             lines.extend(notes.into_iter().chain(review::sentences(answer, &message)))
         }
@@ -97,7 +98,7 @@ pub(super) fn friendly(answer: &Answer) -> String {
     format!("{}{}\n", line_prefix(answer.line), lines.join("\n  "))
 }
 
-/// A board, or only its shape if it would fill the screen.
+/// `board` as text, or only its shape if the tiles would fill the screen.
 fn brief(board: &Grid) -> String {
     if board.shape().cells() <= 100 {
         board.to_string()
@@ -137,7 +138,7 @@ fn sentences(answer: &Answer, message: &str) -> Vec<String> {
     }]
 }
 
-/// `line 3: `, for an answer to that line of the input.
+/// A prefix such as `line 3: `, or nothing for an answer that has no `line` of the input.
 pub(super) fn line_prefix(line: Option<u64>) -> String {
     line.map(|line| format!("line {line}: ")).unwrap_or_default()
 }

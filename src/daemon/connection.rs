@@ -1,8 +1,9 @@
 //! One client: its bytes in, its requests in flight, and its answers out, each of bounded size.
 //!
-//! When any of the three is full the one before it stops, so a client that does not read is in the
-//! end not read from. At rest those bounds are small. A client that pipelines or sends a long line
-//! gets buffers while it needs them, and goes on one request at a time if there are none to be had.
+//! When one of these three stages is full, the stage before it stops, so a client that does not
+//! read its answers is in the end not read from. A connection starts without buffers, and with
+//! small limits. A client that pipelines or sends a long line gets buffers while it needs them, and
+//! goes on one request at a time if there is no memory for any.
 
 use std::{
     io::{self, ErrorKind, Read, Write},
@@ -27,38 +28,44 @@ use crate::{
     text::{InputError, Lines, MAX_LINE_BYTES},
 };
 
-/// Each bound can be overshot by one line, which may be all `id`.
+/// The limits on one connection's memory. Each can be exceeded by one line, which may be long,
+/// since an answer echoes its request's `id`.
 struct ConnectionLimits {
-    /// What is read at a time.
+    /// The most bytes that are read from the socket at a time.
     read: usize,
-    /// No request is taken in while so many are in flight, if they weigh `in_flight_bytes`.
+    /// This many requests may be in flight, whatever their size.
     in_flight: usize,
+    /// More than `in_flight` requests may be in flight while together they take fewer bytes than
+    /// this.
     in_flight_bytes: usize,
-    /// No answer is written out while this much is unsent.
+    /// No answer is added to the output while it holds this many bytes.
     output: usize,
 }
 
 const UNBUFFERED: ConnectionLimits =
     ConnectionLimits { read: 1 << 10, in_flight: 1, in_flight_bytes: 0, output: 1 };
-/// The most of an unfinished line, and the heaviest request, that a connection holds at rest.
+/// The most bytes of an unfinished line that a connection may hold without buffers.
 const UNBUFFERED_LINE_BYTES: usize = 2 << 10;
+/// A connection keeps its buffers while the requests in flight take more bytes than this.
 const UNBUFFERED_REQUEST_BYTES: usize = 8 << 10;
 
 const MAX_IN_FLIGHT: usize = 128;
-/// Two requests may always be in flight, so that large ones also keep two threads busy.
+/// The limits of a connection that has buffers. Two requests may always be in flight, so that large
+/// ones also keep two threads busy.
 const BUFFERED: ConnectionLimits = ConnectionLimits {
     read: 16 << 10,
     in_flight: 2,
     in_flight_bytes: MAX_IN_FLIGHT * REQUEST_BYTES,
     output: 32 << 10,
 };
-/// The line that is being read, and the output, are in buffers that double.
+/// The memory to lease for a connection's buffers. The unfinished line and the output count more
+/// than once, because their buffers grow by doubling.
 const BUFFER_BYTES: usize =
     BUFFERED.read + BUFFERED.in_flight_bytes + 2 * BUFFERED.output + 5 * MAX_LINE_BYTES;
-/// A watcher that falls this far behind is dropped.
+/// A watcher that falls this many bytes behind is dropped.
 const WATCH_BYTES: usize = 2 << 20;
 
-/// What is to be sent when a line's turn comes.
+/// The reply to one line from the client, which is sent after the replies to all earlier lines.
 enum Reply {
     Pending(Pending),
     Ready(Box<Answer>),
@@ -66,22 +73,22 @@ enum Reply {
     Watch(Tag),
 }
 
-/// When a connection next needs attention.
+/// When the server should next serve a connection.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum ServeAgain {
     Now,
-    /// In a millisecond: more answers are on their way, and can be sent together.
+    /// Serve in a millisecond: more answers are on their way, and can be sent together.
     Soon,
-    /// When its socket or its session says so.
+    /// Serve when the connection's socket is ready, or its waker is woken.
     OnEvent,
     Never,
 }
 
-/// Has the server serve to one connection, when an answer is ready or memory has come free.
+/// Makes the server serve one connection, when an answer is ready or memory has been freed.
 struct ConnectionWaker {
     notifier: Arc<Notifier>,
     token: Token,
-    /// Set while the server is going to serve to the connection in any case.
+    /// Set while the server will serve the connection anyway, so that waking it is needless.
     muted: AtomicBool,
 }
 
@@ -96,9 +103,9 @@ impl Wake for ConnectionWaker {
 
 pub(super) struct Connection {
     stream: UnixStream,
-    /// The socket may have bytes to read.
+    /// Whether the socket may have bytes to read.
     pub readable: bool,
-    /// For a guest, why anything but `status` and `stop` is refused.
+    /// For a connection past the limit, the reason why anything but `status` and `stop` is refused.
     refusal: Option<String>,
     input_ended: bool,
     input: Vec<u8>,
@@ -109,7 +116,7 @@ pub(super) struct Connection {
     waker: Arc<ConnectionWaker>,
     output: Vec<u8>,
     sent: usize,
-    /// The budget's shares for the large answers in `output`.
+    /// The memory leases of the large answers in `output`, which are held until those are sent.
     held: Vec<Arc<Lease>>,
     buffers: Option<Buffers>,
     watching: Option<Buffers>,
@@ -157,7 +164,8 @@ impl Connection {
         self.round(state).unwrap_or(ServeAgain::Never)
     }
 
-    /// Tells a guest why it cannot stay, and reads no more from it.
+    /// If the connection is past the limit, queues the reason for refusing it, and reads no more
+    /// from it.
     pub fn refuse(&mut self, state: &ServerState) {
         let Some(why) = self.refusal.take() else { return };
         state.log.line(format_args!("refused a client: {why}"));
@@ -165,7 +173,8 @@ impl Connection {
         self.window.push(Reply::Ready(Box::new(busy(&why))), 0);
     }
 
-    /// Adds a line for a watcher, and returns whether it has kept up.
+    /// Adds `line` to a watcher's output. Returns false if the watcher is too far behind to take
+    /// it.
     pub fn pass_on(&mut self, line: &[u8]) -> bool {
         if self.output.len() + line.len() > WATCH_BYTES {
             self.output.drain(..std::mem::take(&mut self.sent));
@@ -187,7 +196,8 @@ impl Connection {
         let mut collected = self.collect_answers(state);
         let is_streaming = collected && self.window.len() >= MAX_IN_FLIGHT / 4;
         if !is_streaming {
-            // An answer that came while the notifier was muted must not be missed.
+            // Collect again after unmuting, or an answer that came while the waker was muted would
+            // be missed.
             self.waker.muted.store(false, SeqCst);
             collected |= self.collect_answers(state);
         }
@@ -224,7 +234,7 @@ impl Connection {
         self.window.has_room(self.limits().in_flight, self.limits().in_flight_bytes)
     }
 
-    /// Whether something has been read that has yet to be taken in.
+    /// Whether input has been read from the socket but not yet made into requests.
     fn has_lines(&self) -> bool {
         self.parsed < self.input.len() || self.input_ended && self.lines.held_bytes() > 0
     }
@@ -242,7 +252,8 @@ impl Connection {
         self.has_lines() || self.line_is_too_long()
     }
 
-    /// Gets buffers, or else refuses a long line. Returns whether some are about to be free.
+    /// Leases buffers, or else refuses a line that is too long without them. Returns true if memory
+    /// is about to be freed, so that the connection should wait and try again.
     fn acquire_buffers(&mut self, state: &mut ServerState) -> bool {
         self.buffers = self.refusal.is_none().then(|| state.buffers(BUFFER_BYTES)).flatten();
         if self.buffers.is_some() {
@@ -323,7 +334,7 @@ impl Connection {
         self.window.push(reply, bytes);
     }
 
-    /// Writes out the answers that are ready, and returns whether there were any.
+    /// Appends the answers that are ready to the output, and returns whether there were any.
     fn collect_answers(&mut self, state: &mut ServerState) -> bool {
         let before = self.window.len();
         let is_late = state.notifier.grace_is_over();

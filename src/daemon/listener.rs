@@ -1,4 +1,4 @@
-//! How many clients can be let in, and telling the others why not.
+//! The limit on connections, and the refusal of clients when the daemon cannot start.
 
 use std::{
     io::{self, Write},
@@ -13,10 +13,10 @@ use super::{
 };
 use crate::protocol::Answer;
 
-/// Descriptors that are kept for building tables and opening them again.
+/// File descriptors that are kept free for building tables and opening them again.
 const SPARE_DESCRIPTORS: usize = 5;
 
-/// The most connections at once, and what sets that limit.
+/// The most connections at once, and the reason to give a client that is past that limit.
 pub(super) struct Capacity {
     pub most: usize,
     pub why: String,
@@ -40,16 +40,17 @@ impl Capacity {
     }
 }
 
-/// Gives `answer` to every client that is waiting at a socket which will not be served.
+/// Gives `answer` to every client that is waiting at `socket`, which will not be served.
 ///
-/// The socket is systemd's, which starts the daemon again for as long as any is left.
+/// The socket belongs to systemd, which restarts the daemon for as long as any client is waiting.
 pub(crate) fn refuse_all(socket: &UnixListener, answer: Answer) -> io::Result<()> {
     let mut line = Vec::new();
     answer.write_line(&mut line);
     socket.set_nonblocking(true)?;
     for mut client in socket.incoming().map_while(Result::ok) {
-        // A new socket's buffer always has room for one line. Closing it with the request unread
-        // would give the client a reset in place of the end.
+        // A new socket's buffer always has room for one line. The request is then read and
+        // discarded, since closing with it unread would give the client a reset, not an end of
+        // file.
         let _ = client.set_nonblocking(true).and_then(|()| client.write_all(&line));
         let _ = io::copy(&mut io::Read::take(&client, 1 << 20), &mut io::sink());
     }

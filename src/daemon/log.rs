@@ -9,9 +9,9 @@ use crossbeam::channel::{Sender, bounded};
 
 use crate::text::printable;
 
-/// How long the end of the program waits for a slow reader.
+/// How long the exiting program waits for the last lines to be written.
 const FLUSH_TIMEOUT: Duration = Duration::from_millis(500);
-/// Lines that may wait for a slow reader. More are dropped.
+/// The most lines that may wait for a slow reader. Further lines are dropped.
 const BACKLOG: usize = 256;
 
 /// A line to write, and perhaps a sender that is dropped once the line has been written.
@@ -37,7 +37,7 @@ impl Log {
         let _ = self.0.try_send((line, None));
     }
 
-    /// Gives the lines so far, and a last one, a moment to be written.
+    /// Logs `last`, if it is given, and waits up to [`FLUSH_TIMEOUT`] for every line to be written.
     pub fn finish(&self, last: Option<String>) {
         let (written, wait) = bounded(0);
         let deadline = Instant::now() + FLUSH_TIMEOUT;

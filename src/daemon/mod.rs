@@ -1,7 +1,7 @@
 //! The daemon: one thread that does all the socket's input and output, and never blocks.
 //!
 //! Requests go to the solver's pool, with one session for each connection. A search thread only
-//! leaves its answer in a ticket and rings a notifier. `docs/daemon.md` states the limits.
+//! leaves its answer in a ticket and wakes the server. `docs/daemon.md` states the limits.
 
 mod connection;
 mod listener;

@@ -1,4 +1,4 @@
-//! How other threads get the server's attention.
+//! How other threads wake the server's event loop, and what they share with it.
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
@@ -13,7 +13,7 @@ use crate::{
 
 pub(crate) struct Notifier {
     waker: Waker,
-    /// Connections with an answer ready.
+    /// The connections to serve again, because an answer is ready or memory has been freed.
     pub(super) answered: SegQueue<Token>,
     /// The counts that `status` reports, which include the answers to the daemon's standard input.
     pub(super) totals: Mutex<Totals>,
@@ -25,7 +25,7 @@ pub(crate) struct Notifier {
 }
 
 impl Notifier {
-    /// No more is added to the broadcasts while it is this long.
+    /// `broadcast` blocks while this many bytes wait for the server to take them.
     pub const BROADCAST_BYTES: usize = 64 << 10;
 
     pub(super) fn new(waker: Waker) -> Notifier {
@@ -40,7 +40,8 @@ impl Notifier {
         }
     }
 
-    /// Passes an answer to every watcher. This waits for the server, but never for a watcher.
+    /// Counts `answer` and passes it to every watcher. This may wait for the server, but never for
+    /// a watcher.
     pub fn broadcast(&self, answer: &Answer) {
         let mut broadcasts = self.broadcasts.lock();
         let is_full = |broadcasts: &mut Vec<u8>| {
@@ -66,7 +67,7 @@ impl Notifier {
         self.stopping.load(SeqCst)
     }
 
-    /// Whether a stopping server has given up on what is unfinished.
+    /// Whether a stopping server has given up on its unfinished requests.
     pub(super) fn grace_is_over(&self) -> bool {
         self.grace_ended.load(SeqCst)
     }

@@ -23,31 +23,36 @@ use crate::{
 
 const NOTIFIER: Token = Token(0);
 const LISTENER: Token = Token(1);
+/// How long a connection that is streaming answers, or a failed `accept`, waits to be served again.
 const SOON: Duration = Duration::from_millis(1);
-/// After a stop, how long running requests get to finish, and then clients to read.
+/// After a stop, how long running requests get to finish.
 const GRACE: Duration = Duration::from_secs(1);
+/// After the [`GRACE`] period, how long clients get to read their last answers.
 const FLUSH_TIMEOUT: Duration = Duration::from_millis(500);
-/// How long a guest may stay.
+/// How long a connection that is past the limit may stay open.
 const OVERFLOW_TIMEOUT: Duration = Duration::from_millis(500);
-/// Clients let in before the others get attention again.
+/// The most clients that are accepted before the open connections are served again.
 const ACCEPTS_AT_ONCE: usize = 64;
 
 pub(crate) struct Server {
     poll: Poll,
     state: ServerState,
     shares: MemoryShares,
-    /// The socket, until a stop.
+    /// The listening socket, with its lock and its limit on connections. A stop sets this to
+    /// `None`.
     listener: Option<(UnixListener, Option<SocketLock>, Capacity)>,
     connections: HashMap<Token, Connection>,
-    /// The connections that are past the limit, oldest first, and when each must leave.
+    /// The connections that are past the limit, oldest first, each with the time at which it is
+    /// closed.
     overflow: VecDeque<(Token, Instant)>,
-    /// What needs attention at once, and what after [`SOON`].
+    /// The tokens to serve in the next pass of the event loop.
     now: BTreeSet<Token>,
+    /// The tokens to serve after [`SOON`].
     soon: BTreeSet<Token>,
     /// The token of the newest connection. Tokens are never reused.
     last_token: Token,
     stopped_at: Option<Instant>,
-    /// What every connection takes at rest.
+    /// The memory set aside for all the connections, apart from their buffers.
     _connections_lease: Lease,
 }
 
@@ -94,7 +99,8 @@ impl Server {
         self.state.notifier.clone()
     }
 
-    /// Serves until the notifier says to stop.
+    /// Serves the clients of `socket` until a stop has been asked for and carried out. `lock` is
+    /// released as soon as the stop begins.
     pub fn run(mut self, mut socket: UnixListener, lock: Option<SocketLock>) -> io::Result<()> {
         self.poll.registry().register(&mut socket, LISTENER, Interest::READABLE)?;
         self.listener = Some((socket, lock, Capacity::new(self.shares)));
@@ -116,7 +122,8 @@ impl Server {
                 self.now.insert(event.token());
                 if let Some(connection) = self.connections.get_mut(&event.token()) {
                     connection.readable |= event.is_readable();
-                    // A client that has only stopped writing still gets its answers. This one has gone.
+                    // A client that has only stopped writing still gets its answers. A closed write
+                    // side means that the client has gone altogether.
                     if event.is_write_closed() {
                         connection.serve(&mut self.state);
                         self.close(event.token());
@@ -181,7 +188,8 @@ impl Server {
         ServeAgain::Now
     }
 
-    /// Closes the oldest guest's connection, after answering what it has asked by now.
+    /// Closes the oldest connection that is past the limit, after answering what it has asked so
+    /// far.
     fn close_oldest_overflow(&mut self) {
         let Some((token, _)) = self.overflow.pop_front() else { return };
         if let Some(connection) = self.connections.get_mut(&token) {
@@ -218,14 +226,15 @@ impl Server {
         self.state.watchers -= usize::from(connection.is_watching());
         self.state.connections -= 1;
         drop(connection);
-        // The allocator keeps what other threads have freed until it is asked.
+        // The allocator keeps memory that other threads have freed until it is told to collect.
         #[cfg(target_os = "linux")]
         if self.connections.is_empty() {
             mimalloc::collect(true);
         }
     }
 
-    /// Takes a stop through its stages, and returns whether there is more to do.
+    /// Moves a requested stop on through its stages: stop listening, give up on unfinished
+    /// requests, and let clients read. Returns whether the event loop should go on.
     fn keep_running(&mut self) -> bool {
         if self.stopped_at.is_none() && self.state.notifier.is_stopping() {
             self.state.log.line("stopping");

@@ -1,8 +1,9 @@
 //! How the daemon's memory is divided, so that nothing that clients hold can starve a search.
 //!
-//! Searches are sure of a *reserve*: the 4x4 tables, and room for another shape's. The rest is the
-//! clients' share. An eighth of it is set aside for connections at rest, and their buffers may take
-//! most of what is left, but not the room for the longest answer. Searches use whatever is idle.
+//! Searches are guaranteed a *reserve*: the 4x4 tables, and room for another shape's. The rest is
+//! the clients' share. An eighth of that share is set aside for connections without buffers.
+//! Buffers may take most of what is left, but never the room for the longest answer. Searches may
+//! also use whatever the clients are not using.
 
 use crate::{
     api::{Config, Error},
@@ -11,21 +12,24 @@ use crate::{
     store::bytes_for_every_goal,
 };
 
-/// The most connections at once. It leaves room under the usual limit of 1024 descriptors.
+/// The most connections at once. This number leaves room under the usual limit of 1024 descriptors.
 pub(super) const MAX_CONNECTIONS: usize = 1000;
-/// Clients that may come in past any limit, to ask for `status` or `stop`.
+/// How many connections are accepted past the limit, only to ask for `status` or `stop`.
 pub(super) const OVERFLOW_CONNECTIONS: usize = 4;
-/// What a connection takes without buffers: one short request at a time, and its answer.
+/// The memory of a connection without buffers: one short request at a time, and its answer.
 pub(super) const CONNECTION_BYTES: usize = 24 << 10;
 
-/// Enough to build the tables of any shape that are built in memory.
+/// The reserve for searches when the 7-8 tables do not fit: enough for any shape's tables that are
+/// built in memory.
 const SEARCH_BYTES: usize = 20 << 20;
-/// Beside the 7-8 tables, less will do: they can be unloaded.
+/// The reserve for searches in addition to the 7-8 tables. It can be less than [`SEARCH_BYTES`],
+/// because those tables can be unloaded to make room.
 const SMALL_SEARCH_BYTES: usize = 12 << 20;
 const LONGEST_ANSWER: usize = MAX_COUNT * LISTED_BYTES;
-/// Enough for a watcher and a client that pipelines.
+/// The least memory for buffers: enough for one watcher and one client that pipelines.
 const LEAST_BUFFERS: usize = 3 << 20;
-/// Enough for both of those, and for connections at rest.
+/// The least memory for clients: enough for [`LEAST_BUFFERS`], [`LONGEST_ANSWER`] and some
+/// connections without buffers.
 const LEAST_SHARE: usize = 15 << 20;
 
 #[derive(Clone, Copy)]
@@ -36,7 +40,8 @@ pub(crate) struct MemoryShares {
 }
 
 impl MemoryShares {
-    /// Divides `config`'s ceiling. The daemon's own standard input takes `feed` of the clients' share.
+    /// Divides the memory ceiling of `config`. `feed` is the bytes that the daemon's own standard
+    /// input takes out of the clients' share.
     pub fn new(config: &Config, feed: usize) -> Result<MemoryShares, Error> {
         let fixed = config.fixed_bytes();
         let room = usize::try_from(config.ceiling().saturating_sub(fixed)).unwrap_or(usize::MAX);

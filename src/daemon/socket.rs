@@ -17,14 +17,14 @@ use rustix::{
     process::{geteuid, umask},
 };
 
-/// The room in `sockaddr_un`, less the closing zero.
+/// The longest path of a socket: the room in `sockaddr_un`, less the terminating zero.
 const LONGEST_PATH: usize =
     size_of::<libc::sockaddr_un>() - std::mem::offset_of!(libc::sockaddr_un, sun_path) - 1;
 
-/// The sole right to listen at an address. Dropping it removes the socket that it made.
+/// The sole right to listen at a socket's path. Dropping the lock removes the socket that it made.
 pub(crate) struct SocketLock {
     pub path: PathBuf,
-    /// The device and inode of the socket.
+    /// The device and inode of the socket, once `listen` has made it.
     bound: Option<(u64, u64)>,
     _lock: File,
 }
@@ -92,7 +92,8 @@ impl SocketLock {
         }
         let lock_path = path.with_added_extension("lock");
         if !lock_path.exists() {
-            // No lock is left beside what could never be taken.
+            // Fail before making a lock file, so that none is left beside a path that cannot be
+            // used.
             is_dead_socket(&path)?;
         }
         let lock = File::options()
@@ -115,7 +116,8 @@ impl SocketLock {
         if is_dead_socket(&self.path)? {
             fs::remove_file(&self.path).map_err(|error| refusal(&self.path, error))?;
         }
-        // The mode must be right from the start. No other thread is making files now.
+        // Use the umask, so that the socket is private from the moment it exists. That affects the
+        // whole process, but no other thread is making files now.
         let usual = umask(Mode::from_raw_mode(0o177));
         let listener = UnixListener::bind(&self.path);
         umask(usual);
@@ -133,7 +135,7 @@ impl Drop for SocketLock {
     }
 }
 
-/// The device and inode of the socket at `path`, if it is one.
+/// The device and inode of the file at `path`, if that file is a socket.
 fn identity(path: &Path) -> Option<(u64, u64)> {
     let found = fs::symlink_metadata(path).ok().filter(|found| found.file_type().is_socket())?;
     Some((found.dev(), found.ino()))
@@ -151,7 +153,8 @@ fn is_dead_socket(path: &Path) -> io::Result<bool> {
         Ok(_) => match mio::net::UnixStream::connect(path) {
             Err(error) if error.kind() == ErrorKind::ConnectionRefused => Ok(true),
             Err(error) if error.kind() != ErrorKind::WouldBlock => Err(refusal(path, error)),
-            // A daemon that was started by hand holds the lock, so this is most likely systemd.
+            // A daemon that was started by hand would hold the lock, so this listener is most
+            // likely systemd.
             _ => Err(refusal(
                 path,
                 "a daemon is already running here, or systemd holds the socket for one; free it \

@@ -1,4 +1,4 @@
-//! What connections share.
+//! The server's state that all connections share.
 
 use std::{
     sync::Arc,
@@ -20,11 +20,11 @@ pub(super) struct ServerState {
     pub solver: Arc<Solver>,
     pub notifier: Arc<Notifier>,
     pub log: Log,
-    /// The part of the clients' share that buffers may take.
+    /// The budget for connections' buffers, which is part of the clients' share of memory.
     pub buffers: Arc<Budget>,
     pub connections: usize,
     pub watchers: usize,
-    /// No request may take longer.
+    /// The longest time that any request may take.
     pub timeout: Duration,
     pub began: Instant,
 }
@@ -38,7 +38,7 @@ impl ServerState {
         Some([lease(&self.buffers)?, lease(self.solver.budget())?])
     }
 
-    /// Appends the answer to `status`.
+    /// Appends to `output` the answer to the `status` request that has `tag`.
     pub fn report(&self, tag: Tag, output: &mut Vec<u8>) {
         let usage = self.solver.usage();
         let report = StatusReport {
@@ -61,7 +61,7 @@ impl ServerState {
     }
 }
 
-/// The answer to whatever a stopping daemon will not get to.
+/// The answer to a request that the daemon will not finish, because it is stopping.
 pub(crate) fn stopping() -> Answer {
     Answer::error(ErrorCode::Stopping, "the daemon is stopping")
 }

@@ -18,7 +18,7 @@ pub(crate) struct StatusReport {
     pub status: Status,
     pub version: String,
     pub pid: u32,
-    /// In seconds.
+    /// Seconds since the daemon started.
     pub uptime: f64,
     pub kernel: String,
     pub threads: usize,
@@ -33,7 +33,7 @@ pub(crate) struct StatusReport {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct TableStatus {
     pub folder: String,
-    /// The sets that are in memory, those of 4x4 first.
+    /// The sets of tables that are in memory, with the 4x4 sets first.
     pub sets: Vec<SetStatus>,
 }
 

@@ -19,9 +19,9 @@ named_enum! {
     #[derive(Default)]
     #[non_exhaustive]
     pub enum Status {
-        /// The length is proven optimal.
+        /// The solution's length is proven optimal.
         Solved = "solved",
-        /// Here is a solution, which is not proven optimal.
+        /// The answer has a solution, which is not proven optimal.
         Found = "found",
         /// No moves lead to the goal.
         Unsolvable = "unsolvable",
@@ -29,13 +29,13 @@ named_enum! {
         Finished = "finished",
         /// The reviewed moves are legal, but do not solve the board.
         Unfinished = "unfinished",
-        /// Here are the scrambles.
+        /// The answer lists the scrambles that were asked for.
         Scrambled = "scrambled",
         /// The search was stopped.
         Limit = "limit",
-        /// The daemon has done as it was told.
+        /// The daemon has carried out a request such as `stop` or `watch`.
         Ok = "ok",
-        /// Something was wrong.
+        /// The request failed. The answer's `code` and `message` say why.
         #[default]
         Error = "error",
     }
@@ -53,19 +53,19 @@ pub struct Answer {
     pub status: Status,
     /// What stopped the search.
     pub reason: Option<Reason>,
-    /// No solution is shorter than this.
+    /// A length that no solution is shorter than.
     pub lower_bound: Option<usize>,
     /// In a review with no `optimal`, the length of the shortest solution known.
     pub upper_bound: Option<usize>,
     /// The kind of error.
     pub code: Option<ErrorCode>,
-    /// The board.
+    /// The board that the request was about.
     pub board: Option<Grid>,
     /// The goal: a board, or a partial one.
     pub goal: Option<Goal>,
     /// The length of the solution; in a review, that of the moves given.
     pub length: Option<usize>,
-    /// A solution.
+    /// The moves of a solution.
     pub moves: Option<String>,
     /// How many optimal solutions there are.
     pub count: Option<u64>,
@@ -81,9 +81,9 @@ pub struct Answer {
     pub remaining: Option<usize>,
     /// The numbers of the moves that led no nearer to the goal, from 1.
     pub mistakes: Option<Vec<usize>>,
-    /// For each mistake a better move, or nothing if the board was already solved.
+    /// For each mistake, a better move, or `None` if the board was already solved.
     pub better: Option<Vec<Option<String>>>,
-    /// The stretches of the reviewed moves that fewer could replace.
+    /// The stretches of the reviewed moves that fewer moves could replace.
     pub detours: Option<Vec<WrittenDetour>>,
     /// With the detours, the length of the reviewed moves in single tiles.
     pub single_length: Option<usize>,
@@ -101,9 +101,9 @@ pub struct Answer {
     pub notation: Option<Notation>,
     /// How moves are counted.
     pub metric: Option<Metric>,
-    /// `ida`, `astar`, `astar+ida`, `beam+ida` or `bfs`.
+    /// The algorithm that was used: `ida`, `astar`, `astar+ida`, `beam+ida` or `bfs`.
     pub algorithm: Option<Cow<'static, str>>,
-    /// The heuristic.
+    /// The heuristic that guided the search.
     pub heuristic: Option<Heuristic>,
     /// The heuristic's value for the board.
     pub estimate: Option<usize>,
@@ -111,24 +111,24 @@ pub struct Answer {
     pub generated: Option<u64>,
     /// Nodes expanded.
     pub expanded: Option<u64>,
-    /// The most states in OPEN.
+    /// The most states that A*'s OPEN list held.
     pub peak_open: Option<u64>,
-    /// The most states in CLOSED.
+    /// The most states that A*'s CLOSED list held.
     pub peak_closed: Option<u64>,
     /// The effective branching factor.
     pub branching_factor: Option<f64>,
     /// The most bytes that the search's own lists or stack took.
     pub memory: Option<u64>,
-    /// The time taken.
+    /// The time that the search took, in seconds.
     pub seconds: Option<f64>,
     /// An explanation for people.
     pub message: Option<String>,
-    /// The line of the input.
+    /// The number of the input line that the request came from.
     pub line: Option<u64>,
-    /// What might be done about the outcome. The message ends with it.
+    /// What the user might do about the outcome. `message` ends with this advice.
     #[serde(skip)]
     pub remedy: Option<Remedy>,
-    /// The share of the budget that long lists hold until they have been passed on.
+    /// The memory leased for the answer's long lists, which is held until they have been passed on.
     #[serde(skip)]
     pub(crate) lease: Option<Arc<Lease>>,
 }
@@ -143,7 +143,7 @@ pub struct WrittenDetour {
     pub last: usize,
     /// The moves that could replace the detour. For a loop there are none.
     pub better: String,
-    /// How many moves that saves.
+    /// How many moves are saved by playing `better` in place of the detour.
     pub saved: usize,
     /// The first and the last move of the longest loop within the detour.
     #[serde(rename = "loop", skip_serializing_if = "Option::is_none")]
@@ -156,7 +156,7 @@ impl Answer {
         Answer { status, ..Answer::default() }
     }
 
-    /// An error.
+    /// An answer with the status [`Status::Error`], and with `code` and `message`.
     pub fn error(code: ErrorCode, message: impl ToString) -> Answer {
         Answer {
             code: Some(code),
@@ -182,13 +182,14 @@ impl Answer {
         self.status == Status::Limit && self.reason == Some(Reason::Cancelled)
     }
 
-    /// Sets the message, and adds `remedy` to it in words that suit any front end.
+    /// Sets the answer's `message`, and appends `remedy` in words that suit any front end.
     pub(crate) fn explain(&mut self, message: Option<String>, remedy: Option<Remedy>) {
         let advice = remedy.as_ref().map(|remedy| format!("; {remedy}")).unwrap_or_default();
         (self.message, self.remedy) = (message.map(|message| message + &advice), remedy);
     }
 
-    /// Words the remedy at the end of the message again, in a front end's own terms.
+    /// Replaces the remedy at the end of the message with what `words` makes of it, so that a front
+    /// end can name its own options.
     pub fn reword_remedy(&mut self, words: impl FnOnce(&Remedy) -> String) {
         if let (Some(remedy), Some(message)) = (&self.remedy, &mut self.message)
             && let Some(rest) = message.strip_suffix(&remedy.to_string())
@@ -234,14 +235,15 @@ impl std::fmt::Debug for Answer {
     }
 }
 
-/// Keeps any value that is present, even `null`.
+/// Deserializes any JSON value as `Some`, even `null`.
 pub(super) fn any_value<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<Box<RawValue>>, D::Error> {
     Box::deserialize(deserializer).map(Some)
 }
 
-/// A board is a string, as it displays.
+/// Implements `Serialize` and `Deserialize` for boards and goals, as the strings that they display
+/// as.
 macro_rules! as_text {
     ($($board:ty),*) => {$(
         impl Serialize for $board {

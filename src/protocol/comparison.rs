@@ -8,14 +8,15 @@ use crate::{
     text::{ErrorCode, InputError},
 };
 
-/// The rows of a comparison. One runs at a time, so that each has the machine and the memory to itself.
+/// The rows of a comparison. The rows run one at a time, so that each has the machine and the
+/// memory to itself.
 pub struct Comparison {
     waiting: VecDeque<Request>,
     running: Option<Pending>,
 }
 
 impl Comparison {
-    /// The time that a row is allowed unless another is asked for.
+    /// The time allowed for each row, unless the request has a timeout of its own.
     pub const TIMEOUT: Duration = Duration::from_secs(2);
 
     /// A row for each of `algorithms` with each of `heuristics`, on the board that `request` asks to
@@ -43,8 +44,8 @@ impl Comparison {
         Ok(Comparison { waiting, running: None })
     }
 
-    /// The next row, or the end, if that comes within `patience`. A row that refuses the board is the
-    /// last, since every other would say the same.
+    /// The next row, or `None` at the end, if either comes within `patience`. A row that refuses
+    /// the board is the last, since every other row would refuse it too.
     pub fn next_within(&mut self, session: &Session, patience: Duration) -> Poll<Option<Answer>> {
         if self.running.is_none() {
             let Some(request) = self.waiting.pop_front() else { return Poll::Ready(None) };

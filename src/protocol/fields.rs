@@ -1,7 +1,7 @@
 //! Requests as JSON objects.
 //!
-//! Each op takes the fields that it knows, and any that is left is an error: the op is most likely
-//! not the one meant.
+//! Each op takes the fields that it knows. Any field left over is an error, since the op is then
+//! most likely not the one that was meant.
 
 use std::collections::BTreeMap;
 
@@ -30,14 +30,14 @@ enum Op {
     Stop,
 }
 
-/// The fields that have not been taken yet.
+/// The fields of a JSON request that have not been read yet.
 #[derive(Deserialize)]
 struct Fields<'a>(
     #[serde(borrow, with = "serde_with::rust::maps_duplicate_key_is_error")]
     BTreeMap<String, &'a RawValue>,
 );
 
-/// All that is wanted of a request that is otherwise wrong.
+/// The `id` alone of a malformed request, which its error answer still echoes.
 #[derive(Deserialize)]
 struct OnlyId {
     #[serde(default, deserialize_with = "any_value")]
@@ -63,13 +63,15 @@ fn bad_request(message: impl AsRef<str>) -> InputError {
     ErrorCode::BadRequest.error(message)
 }
 
-/// What is wrong with a field's value. Where that is within the value would only mislead.
+/// The error for a bad value in the field `name`. The position in `error` is dropped, because it
+/// counts from the start of the value and would mislead.
 fn bad_field(name: &str, error: serde_json::Error) -> InputError {
     let message = error.to_string();
     bad_request(format!("{name}: {}", message.split(" at line ").next().unwrap_or_default()))
 }
 
-/// Names the field that an error is in, unless the error starts with that.
+/// A function that adds the field's `name` to an error, unless the error already starts with that
+/// name.
 fn in_field(name: &str) -> impl Fn(InputError) -> InputError {
     move |error| match error.to_string().starts_with(&format!("the {name}")) {
         true => error,
@@ -77,7 +79,7 @@ fn in_field(name: &str) -> impl Fn(InputError) -> InputError {
     }
 }
 
-/// What a JSON object asks for.
+/// The message for the request in `json`, which is on that `line` of the input.
 pub(super) fn read_json(json: &str, line: Option<u64>, defaults: &Defaults) -> Message {
     if json.len() > MAX_LINE_BYTES && json.len() - LongFields::bytes(json) > MAX_LINE_BYTES {
         return Message::Mistake(Tag { id: None, line }, too_long(MAX_LINE_BYTES));
@@ -117,7 +119,8 @@ impl<'a> Fields<'a> {
         Ok(Message::Request(settings.request(task, tag())))
     }
 
-    /// Takes every field before any board is read, so that a misspelt one is the error named.
+    /// Reads the task for `op`, and updates `settings` from the fields. Every field is taken before
+    /// any board is parsed, so that a misspelt field is the error that gets reported.
     fn task(mut self, op: Op, settings: &mut Defaults) -> Result<Task, InputError> {
         settings.options = self.options(settings.options)?;
         settings.notation = self.take("notation")?.unwrap_or(settings.notation);
@@ -169,7 +172,7 @@ impl<'a> Fields<'a> {
         }
     }
 
-    /// `30`, `"20-29"` or `[20, 29]`.
+    /// Takes the `distance` field, which is written as `30`, `"20-29"` or `[20, 29]`.
     fn distances(&mut self) -> Result<Option<Distances>, InputError> {
         let read = |value: &RawValue| match serde_json::from_str::<[usize; 2]>(value.get()) {
             Ok([least, most]) => format!("{least}-{most}").parse(),
@@ -180,7 +183,8 @@ impl<'a> Fields<'a> {
 
     /// The options that the request gives, and the `usual` ones for the rest.
     fn options(&mut self, usual: Options) -> Result<Options, InputError> {
-        // A number is read as text: 0 is accepted, and any other gets an error that lists the units.
+        // A numeric timeout is read as text: 0 is accepted, and any other number gets an error that
+        // lists the units.
         let duration = |value| {
             read_duration(&text_of(value)).map_err(|error| bad_request(format!("timeout: {error}")))
         };
@@ -216,7 +220,8 @@ fn text_of(value: &RawValue) -> String {
     serde_json::from_str(value.get()).unwrap_or_else(|_| value.get().into())
 }
 
-/// An array is cells, or rows of them. Anything else is text.
+/// A board or a goal from a JSON `value`. An array holds cells, or rows of cells. Anything else is
+/// text.
 fn given(value: &RawValue) -> Given {
     let items = |value| serde_json::from_str::<Vec<&RawValue>>(RawValue::get(value)).ok();
     let Some(outer) = items(value) else { return Given::Text(text_of(value)) };

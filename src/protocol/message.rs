@@ -11,23 +11,23 @@ use crate::{
     text::{Content, ErrorCode, InputError, Item, is_request},
 };
 
-/// What a line asks for.
+/// What one line of input asks for.
 #[derive(Clone, Debug)]
 pub enum Message {
-    /// Work for the solver.
+    /// A request for the solver.
     Request(Request),
-    /// The daemon's state.
+    /// A request for the daemon's state.
     Status(Tag),
-    /// The answers to the daemon's own standard input.
+    /// A request to be sent the answers to the daemon's own standard input.
     Watch(Tag),
-    /// That the daemon stop.
+    /// A request that the daemon stop.
     Stop(Tag),
-    /// Nothing that can be done.
+    /// Input that could not be read as a request, with the reason.
     Mistake(Tag, InputError),
 }
 
 impl Message {
-    /// What an item of a stream asks for.
+    /// The message for one item of a stream, with `defaults` for whatever the item leaves unsaid.
     pub fn from_item(
         Item { line, serial, content, goal, moves }: Item,
         defaults: &Defaults,
@@ -47,7 +47,7 @@ impl Message {
         guarded(line, || read().unwrap_or_else(|error| Message::Mistake(tag(), error)))
     }
 
-    /// What a line that stands alone asks for, as on the socket.
+    /// The message for a `line` that is read by itself, as lines on the socket are.
     pub fn from_line(line: &str, defaults: &Defaults) -> Message {
         guarded(None, || match is_request(line) {
             true => read_json(line.trim_start_matches('\u{feff}'), None, defaults),
@@ -55,7 +55,8 @@ impl Message {
         })
     }
 
-    /// The request, or else the error for a front end that is not the daemon.
+    /// The request for the solver, or else an error to answer with. `status`, `watch` and `stop`
+    /// count as errors, so this suits any front end but the daemon.
     pub fn into_request(self) -> Result<Request, Box<Answer>> {
         let (tag, error) = match self {
             Message::Request(request) => return Ok(request),
@@ -80,13 +81,14 @@ impl Message {
 }
 
 impl Defaults {
-    /// The request for `task` with these options.
+    /// The request for `task` with these defaults, whose answer will echo `tag`.
     pub fn request(&self, task: Task, tag: Tag) -> Request {
         let Defaults { options, notation, compact, detours, .. } = *self;
         Request { task, options, notation, compact, detours, tag }
     }
 
-    /// What a board asks for, with the `moves` that came with it.
+    /// The task that these defaults ask for on `puzzle`. `moves` came with the board, and are what
+    /// a check reviews.
     pub fn task_for(&self, puzzle: Puzzle, moves: Option<&str>) -> Result<Task, InputError> {
         Ok(match self.operation {
             Operation::Check if moves.is_none() && !puzzle.is_solved_by(&[]) => {
@@ -103,7 +105,8 @@ impl Defaults {
     }
 }
 
-/// Keeps a fault in reading one line from costing any other its answer.
+/// Runs `read`, and turns a panic into an internal error for this `line`, so that other lines are
+/// still answered.
 fn guarded(line: Option<u64>, read: impl FnOnce() -> Message) -> Message {
     catch_unwind(AssertUnwindSafe(read))
         .unwrap_or_else(|_| Message::Mistake(Tag { id: None, line }, InputError::internal()))

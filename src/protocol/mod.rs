@@ -1,4 +1,4 @@
-//! Questions and results as they cross to another program. `docs/protocol.md` is the reference.
+//! Questions and results in the form that other programs see. `docs/protocol.md` is the reference.
 //!
 //! A line becomes a [`Request`], and a session turns that into an [`Answer`]: the typed result with
 //! its moves written out, as the flat object that JSON carries.

@@ -1,4 +1,4 @@
-//! Asking a session a request.
+//! Submitting a request to a session, and waiting for its answer.
 
 use super::{Answer, Request, Tag, Task, respond::respond};
 use crate::{
@@ -6,11 +6,11 @@ use crate::{
     solver::{Job, batch_puzzle},
 };
 
-/// An answer to come.
+/// A request that has been submitted, and whose answer can be waited for.
 pub struct Pending {
-    /// The work, which can be watched and cancelled.
+    /// The ticket of the request's work, through which it can be watched or cancelled.
     pub ticket: Ticket<Box<Answer>>,
-    /// What the answer will echo.
+    /// The request's tag, which the answer will echo.
     pub tag: Tag,
 }
 
@@ -22,7 +22,7 @@ impl Pending {
 }
 
 impl Session {
-    /// Queues any request.
+    /// Queues `request`, whatever its task, and returns at once.
     pub fn submit(&self, mut request: Request) -> Pending {
         let options = request.options;
         let tag = std::mem::take(&mut request.tag);
@@ -37,7 +37,7 @@ impl Session {
 }
 
 impl Solver {
-    /// Answers any request, as the command line and the daemon do.
+    /// Answers `request`, whatever its task, as the command line and the daemon do.
     pub fn answer(&self, request: Request) -> Answer {
         self.session().submit(request).wait()
     }

@@ -1,4 +1,4 @@
-//! Any question, with how to answer it.
+//! A request: a task for the solver, with how to search and how to write the answer.
 
 use std::time::Duration;
 
@@ -11,38 +11,38 @@ use crate::{
     text::{Notation, Spelling},
 };
 
-/// What one listed solution or scramble takes: as moves, as text, and in a line of JSON.
+/// The bytes that one listed solution or scramble takes: as moves, as text, and in a line of JSON.
 pub(crate) const LISTED_BYTES: usize = 1 << 10;
-/// What one move of a review takes in the same way, if it is a mistake.
+/// The bytes that one reviewed move takes if it is a mistake: in the result, as text, and in JSON.
 const REVIEWED_BYTES: usize = 128;
 
 /// A question for the solver.
 #[derive(Clone, Debug)]
 pub struct Request {
-    /// What is asked.
+    /// What the solver is asked to do.
     pub task: Task,
     /// How to search.
     pub options: Options,
     /// How to write moves.
     pub notation: Notation,
-    /// Whether letters are written with counts.
+    /// Whether repeated moves are written with counts, as in `R3U2`.
     pub compact: bool,
     /// Whether a review names the detours.
     pub detours: bool,
-    /// What to echo.
+    /// The tag that the answer will echo.
     pub tag: Tag,
 }
 
 /// What ties an answer to its question.
 #[derive(Clone, Debug, Default)]
 pub struct Tag {
-    /// Any JSON value.
+    /// The request's `id`, which may be any JSON value.
     pub id: Option<Box<RawValue>>,
-    /// The line of the input.
+    /// The number of the input line that the request came from.
     pub line: Option<u64>,
 }
 
-/// What can be asked.
+/// What a request can ask the solver to do.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Task {
@@ -61,7 +61,7 @@ pub enum Task {
 }
 
 impl Task {
-    /// The board and goal that it is about. Scrambles have none.
+    /// The board and goal that the task is about. A scramble task has none.
     pub fn puzzle(&self) -> Option<&Puzzle> {
         match self {
             Task::Solve(puzzle)
@@ -74,18 +74,20 @@ impl Task {
     }
 }
 
-/// What a board of more than 16 cells takes: as a grid, and in a line of JSON.
+/// The extra bytes that a board of `shape` takes, as a grid and in a line of JSON. Up to 16 cells
+/// there are none.
 pub(super) fn large_board_bytes(shape: Shape) -> usize {
     if shape.is_packable() { 0 } else { 16 * shape.cells() }
 }
 
-/// The same for its longest solution. A tile's number is up to five bytes.
+/// The extra bytes that the longest solution of a `shape` of more than 16 cells takes in a result.
+/// In the `notation` of numbers, a move is written in up to five bytes.
 fn large_solution_bytes(shape: Shape, notation: Notation) -> usize {
     let written = if notation == Notation::Numbers { 5 } else { 1 };
     if shape.is_packable() { 0 } else { 3 * written * shape.most_moves() }
 }
 
-/// What each of some scrambles takes in a result.
+/// The bytes that each of the `wanted` scrambles takes in a result.
 pub(crate) fn scramble_bytes(wanted: &Scrambles, notation: Notation) -> usize {
     let shape = wanted.goal.shape();
     let moves = LISTED_BYTES / 4 * 3 + large_solution_bytes(shape, notation);
@@ -93,7 +95,8 @@ pub(crate) fn scramble_bytes(wanted: &Scrambles, notation: Notation) -> usize {
 }
 
 impl Request {
-    /// The most memory that its result can take, beyond that of a plain solution of 16 cells.
+    /// The most bytes that the request's result can take, beyond those of a plain solution of 16
+    /// cells.
     pub(super) fn result_bytes(&self) -> usize {
         let boards = self.task.puzzle().map_or(0, |puzzle| 2 * large_board_bytes(puzzle.shape()));
         boards.saturating_add(match &self.task {
@@ -103,7 +106,7 @@ impl Request {
             }
             Task::Check(puzzle, moves) => {
                 let (shape, most) = (puzzle.shape(), most_reviewed(puzzle.shape()));
-                // Looking for detours takes twice what the mistakes do.
+                // Looking for detours takes twice the memory that listing the mistakes does.
                 let lists = usize::from(moves.len() <= most) + 2 * usize::from(self.detours);
                 let each = REVIEWED_BYTES + large_board_bytes(shape) / 8;
                 moves.len() + lists * moves.len().min(most) * each
@@ -115,17 +118,17 @@ impl Request {
         })
     }
 
-    /// The task with default options.
+    /// A request for `task` with default options.
     pub fn new(task: Task) -> Request {
         Defaults::default().request(task, Tag::default())
     }
 
-    /// How its moves are written and read.
+    /// How the request's moves are written and read.
     pub fn spelling(&self) -> Spelling {
         Spelling { notation: self.notation, metric: self.options.metric, compact: self.compact }
     }
 
-    /// The same request, allowed no more time than `limit`.
+    /// This request, with its timeout lowered to `limit` if it was longer or absent.
     pub fn within(mut self, limit: Duration) -> Request {
         self.options.timeout =
             Some(self.options.timeout.map_or(limit, |timeout| timeout.min(limit)));

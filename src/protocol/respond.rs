@@ -11,7 +11,7 @@ use crate::{
     text::Spelling,
 };
 
-/// Answers a request, all but for its tag.
+/// Computes the answer to `request`. The caller adds the tag.
 pub(super) async fn respond(job: &Job, request: &Request) -> Box<Answer> {
     let (task, spelling) = (&request.task, request.spelling());
     let mut answer = Box::<Answer>::default();
@@ -64,7 +64,7 @@ pub(super) async fn respond(job: &Job, request: &Request) -> Box<Answer> {
         answer.metric = Some(spelling.metric);
     }
     stats.inspect(|stats| answer.set_stats(stats, matches!(task, Task::Measure(_))));
-    // From here on, only what the answer really lists is charged.
+    // The lease was sized for the largest possible result. Shrink it to what the answer lists.
     if let Some(mut lease) = job.result.lease.lock().take() {
         lease.shrink_to(answer.listed_bytes());
         answer.lease = Some(Arc::new(lease));
@@ -72,7 +72,7 @@ pub(super) async fn respond(job: &Job, request: &Request) -> Box<Answer> {
     answer
 }
 
-/// Reviews `moves` into `answer`, with their detours if the request wants those.
+/// Reviews `moves` and fills in `answer`, adding the detours if `request` asks for them.
 async fn check(
     job: &Job,
     request: &Request,
@@ -106,7 +106,8 @@ async fn check(
 }
 
 impl Answer {
-    /// The answer for the scrambles that were `wanted`. If they were stopped, it lists those so far.
+    /// The answer that lists the scrambles `made` for `wanted`. If a limit stopped the run, the
+    /// answer lists the scrambles made until then.
     pub fn scrambled(
         wanted: &Scrambles,
         spelling: Spelling,
@@ -134,7 +135,8 @@ impl Answer {
         answer
     }
 
-    /// Fills in the result of a `review` of `moves`, whether or not it was proven, and returns its work.
+    /// Fills in the result of a `review` of `moves`, whether or not it was proven, and returns the
+    /// statistics of its search.
     pub fn set_review(
         &mut self,
         puzzle: &Puzzle,
@@ -202,7 +204,8 @@ impl Answer {
         Some(solution.stats)
     }
 
-    /// Fills in what a search did. One that `is_measured` has the fields of a comparison too.
+    /// Fills in a search's `stats`. With `is_measured`, the extra fields of a comparison's row are
+    /// set too.
     fn set_stats(&mut self, stats: &Stats, is_measured: bool) {
         let algorithm = match (stats.peak_lists, stats.handed_over) {
             _ if stats.has_beams => "beam+ida",

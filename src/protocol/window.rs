@@ -4,17 +4,17 @@ use std::collections::VecDeque;
 
 use super::{Message, Request, Task};
 
-/// What a small request and its answer take while they are in flight.
+/// The bytes that a small request and its answer take while they are in flight.
 pub(crate) const REQUEST_BYTES: usize = 2 << 10;
 
 pub(crate) struct Window<T> {
-    /// Each with its bytes.
+    /// The items, oldest first, each with the bytes that it takes.
     items: VecDeque<(T, usize)>,
     bytes: usize,
 }
 
 impl Message {
-    /// The most memory that it and its answer take, apart from the search.
+    /// The most bytes that the message and its answer take, apart from the search.
     pub(crate) fn memory_bytes(&self) -> usize {
         let (tag, more) = match self {
             Message::Request(request) => (&request.tag, request.result_bytes()),
@@ -46,7 +46,8 @@ impl<T> Window<T> {
         self.bytes
     }
 
-    /// Whether another may be added: if they weigh less than `bytes`, or are fewer than `least`.
+    /// Whether another item may be added: there are fewer than `least`, or they take less than
+    /// `bytes`.
     pub fn has_room(&self, least: usize, bytes: usize) -> bool {
         self.items.len() < least || self.bytes < bytes
     }
@@ -56,7 +57,7 @@ impl<T> Window<T> {
         self.bytes += bytes;
     }
 
-    /// Takes the oldest, if it `is_done`.
+    /// Removes the oldest item, if `is_done` is true of it.
     pub fn pop_if(&mut self, is_done: impl FnOnce(&T) -> bool) -> Option<T> {
         let (item, bytes) = self.items.pop_front_if(|(item, _)| is_done(item))?;
         self.bytes -= bytes;

@@ -1,4 +1,5 @@
-//! An array of boards through a window of tickets, so that memory does not grow with its length.
+//! Solving an array of boards with a bounded number in flight, so that memory does not grow with
+//! the array's length.
 
 use std::{collections::VecDeque, ops::Range, time::Instant};
 
@@ -16,10 +17,10 @@ use crate::{
     waiting::{ProgressCallback, run_interruptibly, time_to},
 };
 
-/// The cells of the boards that are read at a time, and so of those in flight for each thread.
+/// How many cells' worth of boards are read at a time. Twice this is in flight for each thread.
 const PART: usize = 8192;
 
-/// An array of any integers, with a board in each row.
+/// A NumPy array of any integer type, with a board in each row.
 pub struct Rows<'a, 'py> {
     array: &'a Bound<'py, PyAny>,
     count: usize,
@@ -45,7 +46,8 @@ impl<'a, 'py> Rows<'a, 'py> {
         (0..count).step_by(step).map(move |start| start..count.min(start + step))
     }
 
-    /// Copies some rows, and returns what makes puzzles of them without the interpreter.
+    /// Copies the rows in `part`, and returns a function that makes puzzles of them without holding
+    /// the interpreter's lock.
     fn reader(
         &self,
         part: Range<usize>,
@@ -62,8 +64,8 @@ impl<'a, 'py> Rows<'a, 'py> {
         Ok(move || part.zip(numbers.chunks(shape.cells())).map(puzzle).collect())
     }
 
-    /// Has `ask` queue each board, and gives `keep` each row's result in turn. The progress is the
-    /// number of rows that are done.
+    /// Queues each board with `ask`, and gives `keep` each row's number and result in order.
+    /// `progress` is called with the number of rows that are done.
     pub fn label<T: Send>(
         &self,
         threads: usize,
@@ -71,14 +73,17 @@ impl<'a, 'py> Rows<'a, 'py> {
         ask: impl Fn(Puzzle) -> Ticket<T> + Sync,
         mut keep: impl FnMut(usize, Result<T, Error>) -> Result<(), Error> + Send,
     ) -> PyResult<()> {
-        let (py, mut tickets, mut done) = (self.array.py(), VecDeque::<Ticket<T>>::new(), 0);
+        let py = self.array.py();
+        let mut tickets = VecDeque::<Ticket<T>>::new();
+        let mut done = 0;
         let window = 2 * threads * (PART / self.shape.cells());
         for part in self.parts() {
             let left_in_flight = if part.end == self.count { 0 } else { window - part.len() };
             let read = self.reader(part)?;
             py.detach(|| read().map(|puzzles| tickets.extend(puzzles.into_iter().map(&ask))))?;
             run_interruptibly(py, progress, |until: Instant| {
-                // Waiting for the last that is due, and not for each, leaves the cores to the search.
+                // Wait for the last ticket that is due first. This thread then wakes about once,
+                // not once for each board, which leaves the cores to the search.
                 let due = tickets.len().saturating_sub(left_in_flight);
                 for ticket in tickets.range(..due).rev() {
                     ticket.wait_for(time_to(until));

@@ -14,7 +14,8 @@ pub fn exception(error: impl Into<Error>) -> PyErr {
     in_row(error.into(), None)
 }
 
-/// The exception for one `row` of a batch, if it is one.
+/// The Python exception for `error`. If the error is about one `row` of a batch, the message names
+/// it.
 pub fn in_row(error: Error, row: Option<usize>) -> PyErr {
     let place = row.map(|row| format!("row {row}: ")).unwrap_or_default();
     let remedy = error.remedy().map(|remedy| format!("; {remedy}")).unwrap_or_default();

@@ -1,5 +1,5 @@
-//! The native half of the Python package, on taquin's typed API. `taquin/_native.pyi` declares it,
-//! and the Python beside that gives it its public form.
+//! The native half of the Python package, built on taquin's typed API. `taquin/_native.pyi`
+//! declares this module, and the package's Python files wrap it in the public interface.
 
 mod batch;
 mod errors;

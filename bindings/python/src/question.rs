@@ -26,7 +26,7 @@ impl From<Argument> for Given {
     }
 }
 
-/// A board, or the first of a batch, with all that is asked of it.
+/// A board, or the first board of a batch, with the goal and the options of the call.
 #[pyclass(frozen, module = "taquin._native")]
 pub struct Question {
     pub defaults: Defaults,
@@ -69,7 +69,7 @@ impl Question {
         })
     }
 
-    /// The height and width of its boards.
+    /// The height and width of the question's boards.
     fn shape(&self) -> PyResult<(usize, usize)> {
         let shape = self.grid()?.shape();
         Ok((shape.height(), shape.width()))
@@ -80,12 +80,13 @@ impl Question {
         Ok(self.grid()?.tiles().collect())
     }
 
-    /// Moves of the blank, as indices, in its notation.
+    /// Writes moves in the question's notation. `indices` gives the blank's moves as indices into
+    /// `taquin.MOVES`.
     fn write(&self, indices: Vec<usize>) -> PyResult<String> {
         Ok(self.defaults.spelling().write(self.grid()?, &moves(&indices)))
     }
 
-    /// The same moves as an animation.
+    /// An animated SVG of the moves in `indices`, which are indices into `taquin.MOVES`.
     fn replay_svg(&self, indices: Vec<usize>) -> PyResult<String> {
         let (metric, delay) = (self.defaults.options.metric, Duration::from_millis(200));
         Ok(replay_svg(&self.puzzle()?, &moves(&indices), metric, delay))
@@ -93,7 +94,7 @@ impl Question {
 }
 
 impl Question {
-    /// The board, or without one the goal.
+    /// The question's board, or its goal if no board was given.
     pub fn grid(&self) -> PyResult<Grid> {
         match &self.board {
             Some(board) => board.board(self.defaults.shape()).map_err(exception),
@@ -110,7 +111,7 @@ fn moves(indices: &[usize]) -> Vec<Move> {
     indices.iter().copied().map(step).collect()
 }
 
-/// The move with this index in `taquin.MOVES`.
+/// The move at `index` in `taquin.MOVES`.
 pub fn step(index: usize) -> Move {
     Move::ALL[index % Move::ALL.len()]
 }

@@ -22,20 +22,21 @@ use crate::{
     waiting::{self, ProgressCallback, run_interruptibly, time_to},
 };
 
-/// The distance of a board that cannot reach the goal.
+/// The distance that is reported for a board that cannot reach the goal.
 const UNSOLVABLE: i32 = -1;
-/// The cells of the scrambles that are handed to Python at a time.
+/// How many cells' worth of scrambles are handed to Python at a time.
 const PART: usize = 1 << 16;
 
 #[pyclass(frozen, module = "taquin._native")]
 pub struct Solver {
     solver: Option<taquin::Solver>,
-    /// The process that has its threads.
+    /// The id of the process that made the solver, and so has its threads.
     #[pyo3(get)]
     process: u32,
 }
 
-/// After a fork its threads are gone, and its locks may be held for ever.
+/// Leaks the solver in a forked child, where its threads are gone and its locks may be held for
+/// ever.
 impl Drop for Solver {
     fn drop(&mut self) {
         if self.process != std::process::id() {
@@ -95,7 +96,8 @@ impl Solver {
         Review::new(waiting::result(py, &None, ticket)?, (&puzzle, &moves), spelling)
     }
 
-    /// Fills in the distance of each board, and its `best` moves if they are wanted.
+    /// Fills in `distances` for each row of `boards`, and marks each row's best moves in `best` if
+    /// that is given.
     fn label<'py>(
         &self,
         question: &Question,
@@ -131,7 +133,7 @@ impl Solver {
         })
     }
 
-    /// Fills a flat array with the `tiles` of one scramble after another.
+    /// Fills the flat array `tiles` with the tiles of one scramble after another.
     fn scramble<'py>(
         &self,
         question: &Question,

@@ -5,14 +5,15 @@ use std::time::{Duration, Instant};
 use pyo3::{call::PyCallArgs, prelude::*};
 use taquin::{Error, api::Ticket};
 
-/// The longest that Python goes without a look at its signals.
+/// The longest time between checks of Python's signals.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
-/// What is told of progress, if anything is.
+/// The Python function to call with progress, if the caller gave one.
 pub type ProgressCallback<'py> = Option<Bound<'py, PyAny>>;
 
-/// Calls `work` with a time at which to return, until it gives a result. Python has its turn in
-/// between, and `progress` is called with the arguments that `work` last gave.
+/// Calls `work` without the interpreter's lock, giving it a time at which to return, until it gives
+/// a result. Between calls, signals are checked and `progress` is called with the arguments that
+/// `work` gave.
 pub fn run_interruptibly<'py, T: Send, Arguments: PyCallArgs<'py> + Send>(
     py: Python<'py>,
     progress: &ProgressCallback<'py>,
@@ -28,7 +29,8 @@ pub fn run_interruptibly<'py, T: Send, Arguments: PyCallArgs<'py> + Send>(
     }
 }
 
-/// The result of one ticket. Its progress is its bound, and the best length so far.
+/// Waits for the result of `ticket`, calling `progress` with the lower bound and the best length so
+/// far.
 pub fn result<'py, T: Send>(
     py: Python<'py>,
     progress: &ProgressCallback<'py>,

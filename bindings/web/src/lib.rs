@@ -22,19 +22,19 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen]
 pub struct Engine(Solver);
 
-/// A question in flight. Freeing it stops its work.
+/// A question in flight. Freeing the question stops its work.
 #[wasm_bindgen]
 pub struct Question {
     session: Session,
     work: Box<dyn Work>,
 }
 
-/// What answers a question before any search.
+/// The error answer to a question that is rejected before any search.
 type Refusal = Box<Answer>;
 
-/// What a question has yet to do.
+/// The work that remains on a question.
 trait Work {
-    /// Works for about so long, and gives the answer if there is one by then.
+    /// Works for about `patience`, and gives the answer as JSON if there is one by then.
     fn advance(&mut self, session: &Session, patience: Duration) -> Poll<String>;
     fn progress(&self) -> Option<Progress>;
 }
@@ -52,7 +52,7 @@ impl Engine {
         Ok(Engine(solver))
     }
 
-    /// Starts on the `request` that one of the package's methods was given.
+    /// Starts work on `request`, the JSON that was given to the npm package's `method`.
     pub fn ask(&self, method: &str, request: &str) -> Question {
         let session = self.0.session();
         let work = match method {
@@ -68,7 +68,8 @@ impl Engine {
 
 #[wasm_bindgen]
 impl Question {
-    /// Works on all questions in turn, and gives this one's answer as soon as it has one.
+    /// Works on all of the engine's questions in turn for about `milliseconds`, and gives this
+    /// question's answer as soon as there is one.
     pub fn advance(&mut self, milliseconds: u32) -> Option<String> {
         match self.work.advance(&self.session, Duration::from_millis(milliseconds.into())) {
             Poll::Ready(answer) => Some(answer),
@@ -76,7 +77,7 @@ impl Question {
         }
     }
 
-    /// How far the work has got.
+    /// The question's progress, as JSON.
     pub fn progress(&self) -> String {
         let Progress { lower_bound, length, generated, .. } =
             self.work.progress().unwrap_or_default();
@@ -84,7 +85,7 @@ impl Question {
     }
 }
 
-/// A question that needed no search.
+/// The work of a question that needed no search: its answer is ready at once.
 impl Work for Answer {
     fn advance(&mut self, _: &Session, _: Duration) -> Poll<String> {
         Poll::Ready(written(self))
@@ -95,7 +96,7 @@ impl Work for Answer {
     }
 }
 
-/// A request of the protocol, until it has been answered.
+/// The work of a request of the protocol, which becomes `None` once it has been answered.
 impl Work for Option<Pending> {
     fn advance(&mut self, _: &Session, patience: Duration) -> Poll<String> {
         let answered = self.take_if(|pending| pending.ticket.wait_for(patience));
@@ -111,7 +112,7 @@ fn read(defaults: &Defaults, text: &str) -> Result<Request, Refusal> {
     Message::from_line(text, defaults).into_request()
 }
 
-/// A request that is about one board and nothing more, with its puzzle.
+/// Reads `text` as a request that gives only a board and its goal, and returns it with its puzzle.
 fn read_puzzle(defaults: &Defaults, text: &str) -> Result<(Puzzle, Request), Refusal> {
     let request = read(defaults, text)?;
     match &request.task {

@@ -10,7 +10,8 @@ use taquin::{
 
 use crate::{Refusal, Work, bad_request, read_puzzle};
 
-/// The text, and what holds where it does not say.
+/// The arguments of `read`: the text, and the goal, size and notation to assume if the text gives
+/// none.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Reading {

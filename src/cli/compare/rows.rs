@@ -16,7 +16,7 @@ pub(super) const CSV_HEADER: &str = "board,goal,algorithm,heuristic,status,reaso
 pub(super) const MEANS_HEADER: &str =
     "length,algorithm,heuristic,boards,stopped,expanded,generated,branching_factor";
 
-/// Each column's heading and width. The first two are words, and the rest numbers.
+/// Each column's heading and width. The first two columns hold words, and the others numbers.
 type TableColumns = [(&'static str, usize); 11];
 
 const WIDE: TableColumns = [
@@ -32,10 +32,11 @@ const WIDE: TableColumns = [
     ("memory", 9),
     ("time", 8),
 ];
-/// What those take with a note after them.
+/// The width of the [`WIDE`] columns with a note after them.
 const WIDE_WIDTH: usize = 122;
 
-/// For 80 columns, each algorithm has a table of its own. A column of no width is left out.
+/// The columns for `row` on an 80-column terminal, where each algorithm has a table of its own. A
+/// column of width 0 is left out.
 fn narrow(row: &Answer) -> TableColumns {
     let (name, [expanded, generated, lists]) =
         if row.peak_open.is_some() { ("A*", [8, 9, 8]) } else { ("IDA*", [17, 18, 0]) };
@@ -57,8 +58,9 @@ fn narrow(row: &Answer) -> TableColumns {
 /// A table that is printed as its rows come.
 pub(super) struct RowTable {
     is_narrow: bool,
-    /// Whether anything has been printed, and the headings that the present board's rows are under.
+    /// Whether any board has been printed.
     has_begun: bool,
+    /// The headings last printed for the current board.
     columns: Option<TableColumns>,
 }
 
@@ -68,7 +70,7 @@ impl RowTable {
         RowTable { is_narrow, has_begun: false, columns: None }
     }
 
-    /// A row's line, under whatever headings it needs.
+    /// The line for `row`, after any headings that it needs. `is_first` marks a board's first row.
     pub fn lines(&mut self, row: &Answer, is_first: bool) -> String {
         let mut text = String::new();
         if is_first {
@@ -121,7 +123,8 @@ fn aligned(cells: [String; 11], columns: TableColumns) -> String {
     shown.map(pad).collect::<Vec<_>>().join(" ")
 }
 
-/// The cells under [`CSV_HEADER`], which are the fields of those names. None can hold a comma or a quote.
+/// The CSV line for `row`: its JSON fields that [`CSV_HEADER`] names. No cell can hold a comma or a
+/// quote, so none is quoted.
 pub(super) fn csv_row(row: &Answer) -> String {
     let fields = serde_json::json!(row);
     let cells = CSV_HEADER.split(',').map(|name| match &fields[name] {
@@ -133,7 +136,7 @@ pub(super) fn csv_row(row: &Answer) -> String {
     cells.collect::<Vec<_>>().join(",") + "\n"
 }
 
-/// The cells under [`MEANS_HEADER`].
+/// The CSV line for `mean`, in the order of [`MEANS_HEADER`].
 pub(super) fn csv_mean(mean: Mean) -> String {
     let Mean { length, boards, stopped, expanded, generated, .. } = mean;
     let (algorithm, heuristic) = (mean.algorithm.name(), mean.heuristic.name());
