@@ -7,10 +7,10 @@ use std::{
 
 use super::screen::Screen;
 use crate::{
-    api::{Error, Reason},
+    api::Reason,
     flags,
     protocol::{Answer, Status},
-    text::{ErrorCode, InputError, printable},
+    text::{ErrorCode, printable},
 };
 
 /// The exit status for a search that was stopped.
@@ -81,21 +81,11 @@ impl From<io::Error> for Failure {
     }
 }
 
-impl From<Answer> for Failure {
-    fn from(mut answer: Answer) -> Failure {
+/// The failure for an answer, or for any error that converts to an answer.
+impl<E: Into<Answer>> From<E> for Failure {
+    fn from(error: E) -> Failure {
+        let mut answer = error.into();
         answer.reword_remedy(flags::words);
         Failure { status: exit_status(&answer), message: answer.message }
-    }
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Failure {
-        Answer::from(error).into()
-    }
-}
-
-impl From<InputError> for Failure {
-    fn from(error: InputError) -> Failure {
-        Answer::from(error).into()
     }
 }

@@ -14,7 +14,7 @@ use super::{
     Failure,
     failure::complain,
     line_memory::LineMemory,
-    stream::{MessageStream, note_pair, unreadable},
+    stream::{ItemStream, MessageStream, note_pair, unreadable},
 };
 use crate::{
     api::{Defaults, Operation},
@@ -99,15 +99,9 @@ impl Boards {
             None => {
                 let lines = if self.has_short_lines { Lines::default() } else { Lines::long() };
                 let source = self.source()?;
-                Box::new(MessageStream::new(
-                    source,
-                    lines,
-                    memory,
-                    reader,
-                    self.header,
-                    may_be_pair,
-                    read,
-                ))
+                let items =
+                    ItemStream::new(source, lines, memory, reader, self.header, may_be_pair);
+                Box::new(MessageStream(items, read))
             }
         })
     }

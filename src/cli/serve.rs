@@ -13,6 +13,7 @@ use std::{
 };
 
 use clap::Args;
+use mio::net::UnixListener as Listener;
 use signal_hook::{
     consts::{SIGINT, SIGTERM},
     iterator::Signals,
@@ -105,16 +106,11 @@ impl ServeCommand {
             return Ok(());
         }
         loading?;
-        let (socket, place) = match &mut lock {
-            Some(lock) => (lock.listen(), lock.path.display().to_string()),
-            None => {
-                let socket = inherited.take().expect("only an inherited socket has no lock");
-                let nonblocking = socket.set_nonblocking(true);
-                (
-                    nonblocking.map(|()| mio::net::UnixListener::from_std(socket)),
-                    "the socket passed in".into(),
-                )
-            }
+        let place = lock.as_ref().map(|lock| lock.path.display().to_string());
+        let place = place.unwrap_or("the socket passed in".into());
+        let socket = match inherited.take() {
+            Some(socket) => socket.set_nonblocking(true).map(|()| Listener::from_std(socket)),
+            None => lock.as_mut().expect("only an inherited socket has no lock").listen(),
         };
         let socket = socket.map_err(failed)?;
         let usage = solver.usage();

@@ -33,7 +33,7 @@ impl Read for FusedFile {
     }
 }
 
-pub(super) struct MessageStream<F> {
+pub(super) struct ItemStream {
     source: Arc<File>,
     bytes: BufReader<Box<dyn Read + Send>>,
     /// Whether the input has been checked for binary data, which is done once enough bytes have
@@ -48,18 +48,20 @@ pub(super) struct MessageStream<F> {
     /// `Some` once the input has ended, holding any failure of the input as a whole that has yet to
     /// be reported.
     ending: Option<Option<Failure>>,
-    /// Makes an item into a message, or gives `None` for an item that is skipped.
-    to_message: F,
 }
+
+/// The messages that a function makes of a stream's items. The function gives `None` to skip an item.
+pub(super) struct MessageStream<F>(pub ItemStream, pub F);
 
 impl<F: FnMut(Item) -> Option<Message>> Iterator for MessageStream<F> {
     type Item = Result<Message, Failure>;
 
     fn next(&mut self) -> Option<Self::Item> {
+        let MessageStream(stream, to_message) = self;
         loop {
             // Making the message uses the memory leased for its line, so release that afterwards.
-            let next = self.next_item().map(|item| item.map(&mut self.to_message));
-            self.memory.release();
+            let next = stream.next_item().map(|item| item.map(&mut *to_message));
+            stream.memory.release();
             if let Some(message) = next?.transpose() {
                 return Some(message);
             }
@@ -68,11 +70,11 @@ impl<F: FnMut(Item) -> Option<Message>> Iterator for MessageStream<F> {
 
     /// The lower bound is the number of messages that are ready without waiting for input.
     fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.reader.ready(), None)
+        (self.0.reader.ready(), None)
     }
 }
 
-impl<F> MessageStream<F> {
+impl ItemStream {
     pub fn new(
         source: File,
         lines: Lines,
@@ -80,11 +82,10 @@ impl<F> MessageStream<F> {
         reader: Reader,
         header: bool,
         may_be_pair: bool,
-        to_message: F,
-    ) -> Self {
+    ) -> ItemStream {
         let source = Arc::new(source);
         let decoded = decoded(FusedFile(Some(source.clone())));
-        MessageStream {
+        ItemStream {
             source,
             bytes: BufReader::with_capacity(64 << 10, Box::new(decoded)),
             is_text: false,
@@ -95,7 +96,6 @@ impl<F> MessageStream<F> {
             may_be_pair,
             is_paused: false,
             ending: None,
-            to_message,
         }
     }
 

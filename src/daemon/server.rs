@@ -38,12 +38,10 @@ pub(crate) struct Server {
     poll: Poll,
     state: ServerState,
     shares: MemoryShares,
-    /// The listening socket, with its lock and its limit on connections. A stop sets this to
-    /// `None`.
+    /// The listening socket, with its lock and its limit on connections, until a stop.
     listener: Option<(UnixListener, Option<SocketLock>, Capacity)>,
     connections: HashMap<Token, Connection>,
-    /// The connections that are past the limit, oldest first, each with the time at which it is
-    /// closed.
+    /// The connections past the limit, oldest first, each with the time at which it is closed.
     overflow: VecDeque<(Token, Instant)>,
     /// The tokens to serve in the next pass of the event loop.
     now: BTreeSet<Token>,
@@ -65,10 +63,9 @@ impl Server {
         log: Log,
     ) -> io::Result<Server> {
         solver.budget().reserve(shares.reserve);
-        let _connections_lease = solver
-            .budget()
-            .lease(Purpose::Fixed, (shares.connections + OVERFLOW_CONNECTIONS) * CONNECTION_BYTES);
-        let _connections_lease = _connections_lease.map_err(|_| ErrorKind::OutOfMemory)?;
+        let bytes = (shares.connections + OVERFLOW_CONNECTIONS) * CONNECTION_BYTES;
+        let lease =
+            solver.budget().lease(Purpose::Fixed, bytes).map_err(|_| ErrorKind::OutOfMemory)?;
         let poll = Poll::new()?;
         let state = ServerState {
             solver,
@@ -91,7 +88,7 @@ impl Server {
             soon: BTreeSet::new(),
             last_token: LISTENER,
             stopped_at: None,
-            _connections_lease,
+            _connections_lease: lease,
         })
     }
 
@@ -188,8 +185,7 @@ impl Server {
         ServeAgain::Now
     }
 
-    /// Closes the oldest connection that is past the limit, after answering what it has asked so
-    /// far.
+    /// Closes the oldest connection past the limit, after answering what it has asked so far.
     fn close_oldest_overflow(&mut self) {
         let Some((token, _)) = self.overflow.pop_front() else { return };
         if let Some(connection) = self.connections.get_mut(&token) {

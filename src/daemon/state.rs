@@ -7,11 +7,12 @@ use std::{
 
 use super::{
     Log, Notifier, StatusReport,
-    status::{MemoryStatus, QueueStatus, TableStatus},
+    status::{MemoryStatus, QueueStatus, SetStatus, TableStatus},
 };
 use crate::{
     api::Solver,
     protocol::{Answer, Status, Tag},
+    puzzle::Shape,
     runtime::{Budget, Lease, Purpose},
     text::ErrorCode,
 };
@@ -40,7 +41,14 @@ impl ServerState {
 
     /// Appends to `output` the answer to the `status` request that has `tag`.
     pub fn report(&self, tag: Tag, output: &mut Vec<u8>) {
-        let usage = self.solver.usage();
+        let mut usage = self.solver.usage();
+        usage.tables.sort_by_key(|set| set.shape != Shape::FIFTEEN);
+        let sets = usage.tables.iter().map(|set| SetStatus {
+            shape: set.shape.to_string(),
+            name: set.name.into(),
+            stored: set.is_stored,
+        });
+        let folder = self.solver.store().folder().display().to_string();
         let report = StatusReport {
             id: tag.id,
             status: Status::Ok,
@@ -49,7 +57,7 @@ impl ServerState {
             uptime: self.began.elapsed().as_millis() as f64 / 1e3,
             kernel: usage.kernel.to_string(),
             threads: usage.threads,
-            tables: TableStatus::new(self.solver.store().folder(), usage.tables),
+            tables: TableStatus { folder, sets: sets.collect() },
             memory: MemoryStatus { limit: usage.memory_limit, charged: usage.memory_charged },
             connections: self.connections,
             watchers: self.watchers,

@@ -1,15 +1,9 @@
 //! The answer to `status`.
 
-use std::path::Path;
-
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::{
-    protocol::{Answer, Status},
-    puzzle::Shape,
-    store::LoadedTables,
-};
+use crate::protocol::{Answer, Status};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct StatusReport {
@@ -67,19 +61,6 @@ pub(crate) struct Totals {
     pub limits: u64,
     pub errors: u64,
     pub generated: u64,
-}
-
-impl TableStatus {
-    pub fn new(folder: &Path, mut loaded: Vec<LoadedTables>) -> TableStatus {
-        loaded.sort_by_key(|set| set.shape != Shape::FIFTEEN);
-        let status = |set: LoadedTables| SetStatus {
-            shape: set.shape.to_string(),
-            name: set.name.into(),
-            stored: set.is_stored,
-        };
-        let sets = loaded.into_iter().map(status).collect();
-        TableStatus { folder: folder.display().to_string(), sets }
-    }
 }
 
 impl Totals {
