@@ -36,7 +36,7 @@ struct Batching {
     /// The task of the `open` batch, while it is kept out of the queue so that more questions can
     /// join.
     held: Option<NewTask>,
-    /// Whether [`Session::ask_together`] is running.
+    /// Whether `Session::ask_together` is running.
     expects_more: bool,
 }
 
@@ -155,6 +155,7 @@ impl Session {
     /// Runs `ask`, which queues several questions at once and must not wait for any of them. Until
     /// `ask` returns, a batch is held back while more questions can join it, since an idle thread
     /// would otherwise take the questions one by one.
+    #[cfg(feature = "cli")]
     pub(crate) fn ask_together<T>(&self, ask: impl FnOnce() -> T) -> T {
         self.batching.lock().expects_more = true;
         let asked = ask();
