@@ -53,7 +53,8 @@ struct Sets {
 }
 
 impl Sets {
-    /// The files that are asked for, and any others of their sets that are there.
+    /// The table files that the arguments ask for, and any other files of those sets that `store`
+    /// has.
     fn files(&self, store: &Store) -> Vec<TableFile> {
         let mut files = Vec::new();
         for set in TableFile::sets() {
@@ -86,7 +87,8 @@ fn main() -> ExitCode {
 }
 
 fn build(sets: &Sets) -> Result<u8, Failure> {
-    let (began, solver) = (Instant::now(), sets.machine.solver()?);
+    let began = Instant::now();
+    let solver = sets.machine.solver()?;
     let folder = printable(solver.store().folder().display());
     let built = solver.store().build(&sets.files(solver.store())).map_err(taquin::Error::from)?;
     cli::print(&match built {
@@ -96,7 +98,8 @@ fn build(sets: &Sets) -> Result<u8, Failure> {
     Ok(0)
 }
 
-/// Prints a report on each file, going on past the bad ones.
+/// Prints the `report` on each file of `sets`, going on past the bad ones, and returns the exit
+/// status.
 fn for_each_file(
     sets: &Sets,
     report: impl Fn(&Store, TableFile) -> Result<String, StoreError>,
@@ -119,8 +122,8 @@ fn describe(store: &Store, file: TableFile, header: &Header) -> String {
         format!("  shape      {width}x{height}"),
         format!("  size       {}", ByteSize(*length).display().si()),
         format!("  checksum   {checksum:016x}"),
+        format!("  holds      {}", file.contents()),
     ];
-    lines.push(format!("  holds      {}", file.contents()));
     let entries: u64 = histogram.iter().sum();
     if entries > 0 {
         let mark = |cell: u8| if cells >> cell & 1 == 1 { '#' } else { '.' };
@@ -130,10 +133,8 @@ fn describe(store: &Store, file: TableFile, header: &Header) -> String {
         let mean = (0..).zip(histogram).map(|(depth, count)| depth * count).sum::<u64>() as f64
             / entries as f64;
         lines.push(format!("  pattern    {}", rows.join("/")));
-        lines.push(format!(
-            "  entries    {entries}, deepest {}, mean {mean:.2}",
-            histogram.len() - 1
-        ));
+        let deepest = histogram.len() - 1;
+        lines.push(format!("  entries    {entries}, deepest {deepest}, mean {mean:.2}"));
         lines.push(format!("  histogram  {histogram:?}"));
     }
     lines.join("\n")

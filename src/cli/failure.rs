@@ -7,10 +7,10 @@ use std::{
 
 use super::screen::Screen;
 use crate::{
-    api::{Error, Reason},
+    api::Reason,
     flags,
     protocol::{Answer, Status},
-    text::{ErrorCode, InputError, printable},
+    text::{ErrorCode, printable},
 };
 
 /// The exit status for a search that was stopped.
@@ -41,15 +41,15 @@ pub struct Failure {
 }
 
 impl Failure {
-    /// An end that needs no message, and adds nothing to the exit status.
+    /// Ends a command with no message, and adds nothing to the exit status.
     pub(super) const QUIET: Failure = Failure { status: 0, message: None };
 
-    /// Bad input or usage.
+    /// A failure caused by bad input or bad usage.
     pub fn usage(message: impl Display) -> Failure {
         Failure { status: 2, message: Some(message.to_string()) }
     }
 
-    /// The tables, the socket or the disk failed.
+    /// A failure of the tables, the socket or the disk.
     pub fn environment<M: Display>(message: M) -> Failure {
         Failure { status: ENVIRONMENT, message: Some(message.to_string()) }
     }
@@ -61,17 +61,17 @@ impl Failure {
     }
 }
 
-/// The line that standard error gets for a message.
+/// Formats `message` as a line for standard error.
 pub(super) fn complaint(message: impl Display) -> String {
     Screen::of(io::stderr()).fit(&format!("taquin: {}\n", printable(message))).into_owned()
 }
 
-/// Writes a line to standard error, if that is still there.
+/// Writes `message` to standard error as a line. An error in writing is ignored.
 pub(super) fn complain(message: impl Display) {
     let _ = io::stderr().write_all(complaint(message).as_bytes());
 }
 
-/// An error in writing the output. A closed pipe ends the program quietly.
+/// Treats an I/O error as a failure to write the output. A closed pipe ends the program quietly.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Failure {
         match error.kind() {
@@ -81,21 +81,11 @@ impl From<io::Error> for Failure {
     }
 }
 
-impl From<Answer> for Failure {
-    fn from(mut answer: Answer) -> Failure {
+/// The failure for an answer, or for any error that converts to an answer.
+impl<E: Into<Answer>> From<E> for Failure {
+    fn from(error: E) -> Failure {
+        let mut answer = error.into();
         answer.reword_remedy(flags::words);
         Failure { status: exit_status(&answer), message: answer.message }
-    }
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Failure {
-        Answer::from(error).into()
-    }
-}
-
-impl From<InputError> for Failure {
-    fn from(error: InputError) -> Failure {
-        Answer::from(error).into()
     }
 }

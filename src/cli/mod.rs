@@ -9,7 +9,7 @@ mod failure;
 mod feed;
 mod input;
 mod interrupt;
-mod line_room;
+mod line_memory;
 mod manual;
 mod one_board;
 mod output;
@@ -34,7 +34,10 @@ pub use failure::Failure;
 pub use manual::Manual;
 pub use screen::print;
 
-use crate::{api::Kernel, text::printable};
+use crate::{
+    api::{Kernel, Operation},
+    text::printable,
+};
 
 const AFTER_HELP: &str = "\
 Try:
@@ -55,27 +58,27 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Find optimal solutions, or short ones of large boards
-    Solve(solve::Solve),
+    Solve(solve::SolveCommand),
     /// Give the distance left and every move that shortens it
-    Hint(solve::Hint),
+    Hint(solve::Questions),
     /// Say whether some moves solve a board, and where they were wasted
-    Check(check::Check),
+    Check(check::CheckCommand),
     /// Make random solvable boards
-    Scramble(scramble::Scramble),
+    Scramble(scramble::ScrambleCommand),
     /// Draw a board, or replay moves on it
-    Show(show::Show),
+    Show(show::ShowCommand),
     /// Run each algorithm with each heuristic on the same board
-    Compare(compare::Compare),
+    Compare(compare::CompareCommand),
     /// Follow A* step by step, or draw its search graph
-    Trace(trace::Trace),
+    Trace(trace::TraceCommand),
     /// Run the daemon, in the foreground
-    Serve(serve::Serve),
+    Serve(serve::ServeCommand),
     /// Show what the daemon is doing
-    Status(control::Control),
+    Status(control::ControlCommand),
     /// Stop the daemon
-    Stop(control::Control),
+    Stop(control::ControlCommand),
     /// Print the answers to the daemon's own standard input
-    Watch(control::Control),
+    Watch(control::ControlCommand),
     #[command(hide = true)]
     Manual(Manual),
 }
@@ -87,8 +90,8 @@ pub fn main() -> ExitCode {
         let version = format!("{} ({kernel} kernel)", env!("CARGO_PKG_VERSION"));
         let arguments = std::env::args_os().map(input::protect_blank).collect();
         match parse::<Arguments>(version, arguments).command {
-            Command::Solve(solve) => solve.run(),
-            Command::Hint(hint) => hint.run(),
+            Command::Solve(solve) => solve.questions.run(Operation::Solve, solve.most_listed()),
+            Command::Hint(questions) => questions.run(Operation::Hint, None),
             Command::Check(check) => check.run(),
             Command::Scramble(scramble) => scramble.run(),
             Command::Show(show) => show.run(),
@@ -103,20 +106,21 @@ pub fn main() -> ExitCode {
     })
 }
 
-/// Reads a program's arguments, or exits with its help or an error.
+/// Parses `arguments`, or exits after printing the help, the `version` or an error.
 pub fn parse<A: Parser>(version: String, arguments: Vec<OsString>) -> A {
     let command = || A::command().version(&version);
     let read = |arguments| {
         command().try_get_matches_from(arguments).and_then(|it| A::from_arg_matches(&it))
     };
     read(arguments.clone()).unwrap_or_else(|error| {
-        // An error quotes the argument as it is, so it is made again from harmless ones.
+        // Clap's error quotes the bad argument verbatim, control characters included. So parse
+        // again with those escaped, and show that error.
         let harmless = arguments.iter().map(|argument| printable(argument.display()).into());
         read(harmless.collect()).err().unwrap_or(error).exit()
     })
 }
 
-/// Sets the process up, runs a command, and turns its result into an exit status.
+/// Sets the process up, runs `command`, and turns its result into an exit status.
 pub fn run(command: impl FnOnce() -> Result<u8, Failure>) -> ExitCode {
     crate::store::survive_truncation();
     crate::runtime::conserve_address_space();

@@ -1,4 +1,4 @@
-//! The items of a file or a pipe, each as soon as it is sure.
+//! Reading messages from a file or a pipe, each as soon as later input cannot change its meaning.
 
 use std::{
     fs::File,
@@ -9,20 +9,21 @@ use std::{
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::{Failure, failure::complain, line_room::LineRoom};
+use super::{Failure, failure::complain, line_memory::LineMemory};
 use crate::{
     protocol::Message,
     text::{InputError, Item, Lines, Reader, refuse_binary},
 };
 
-/// Lines that are read at a time. Boards that come together are searched together, and wake the
-/// other threads only once.
+/// The most lines that are read at a time. Boards that are read together are searched together, and
+/// wake the other threads only once.
 const READ_AHEAD: usize = 256;
 
-/// A source that stays ended. A terminal would wait for another Ctrl-D, and the decoder reads again.
-struct Fused(Option<Arc<File>>);
+/// A file that is never read again after its end. The decoder does read again, and a terminal would
+/// then wait for another Ctrl-D.
+struct FusedFile(Option<Arc<File>>);
 
-impl Read for Fused {
+impl Read for FusedFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.0.as_mut().map_or(Ok(0), |source| source.read(buffer))?;
         if count == 0 && !buffer.is_empty() {
@@ -32,62 +33,64 @@ impl Read for Fused {
     }
 }
 
-pub(super) struct Stream {
+pub(super) struct ItemStream {
     source: Arc<File>,
     bytes: BufReader<Box<dyn Read + Send>>,
-    /// Whether enough has come at once to tell text from anything else.
+    /// Whether the input has been checked for binary data, which is done once enough bytes have
+    /// come.
     is_text: bool,
     lines: Lines,
-    room: LineRoom,
+    memory: LineMemory,
     reader: Reader,
     skip_line: bool,
     may_be_pair: bool,
     is_paused: bool,
-    /// Set at the end of the input, to what is wrong with it as a whole.
+    /// `Some` once the input has ended, holding any failure of the input as a whole that has yet to
+    /// be reported.
     ending: Option<Option<Failure>>,
 }
 
-/// The messages that a function makes of a stream's items. It may skip some at the start.
-pub(super) struct StreamMessages<F>(pub Stream, pub F);
+/// The messages that a function makes of a stream's items. The function gives `None` to skip an item.
+pub(super) struct MessageStream<F>(pub ItemStream, pub F);
 
-impl<F: FnMut(Item) -> Option<Message>> Iterator for StreamMessages<F> {
+impl<F: FnMut(Item) -> Option<Message>> Iterator for MessageStream<F> {
     type Item = Result<Message, Failure>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let StreamMessages(stream, read) = self;
+        let MessageStream(stream, to_message) = self;
         loop {
-            // A message is made in the memory that was taken for its line.
-            let next = stream.next_item().map(|item| item.map(&mut *read));
-            stream.room.release();
+            // Making the message uses the memory leased for its line, so release that afterwards.
+            let next = stream.next_item().map(|item| item.map(&mut *to_message));
+            stream.memory.release();
             if let Some(message) = next?.transpose() {
                 return Some(message);
             }
         }
     }
 
-    /// The messages that can be had without waiting for input.
+    /// The lower bound is the number of messages that are ready without waiting for input.
     fn size_hint(&self) -> (usize, Option<usize>) {
         (self.0.reader.ready(), None)
     }
 }
 
-impl Stream {
+impl ItemStream {
     pub fn new(
         source: File,
         lines: Lines,
-        room: LineRoom,
+        memory: LineMemory,
         reader: Reader,
         header: bool,
         may_be_pair: bool,
-    ) -> Stream {
+    ) -> ItemStream {
         let source = Arc::new(source);
-        let decoded = decoded(Fused(Some(source.clone())));
-        Stream {
+        let decoded = decoded(FusedFile(Some(source.clone())));
+        ItemStream {
             source,
             bytes: BufReader::with_capacity(64 << 10, Box::new(decoded)),
             is_text: false,
             lines,
-            room,
+            memory,
             reader,
             skip_line: header,
             may_be_pair,
@@ -118,7 +121,7 @@ impl Stream {
             && poll(&mut source, Some(&Timespec::default())) == Ok(0)
     }
 
-    /// Reads a line, and some more if they are already here.
+    /// Reads a line, and then more lines if they are already buffered.
     fn advance_many(&mut self) -> Result<(), Failure> {
         for _ in 0..READ_AHEAD {
             self.advance()?;
@@ -152,8 +155,8 @@ impl Stream {
         let used = available - bytes.len();
         self.bytes.consume(used);
         let line = match line {
-            Some(line) => Some(line.and_then(|text| self.room.parse(text.len()).map(|()| text))),
-            None => self.room.hold(self.lines.begun_bytes()).err().map(|error| {
+            Some(line) => Some(line.and_then(|text| self.memory.parse(text.len()).map(|()| text))),
+            None => self.memory.hold(self.lines.begun_bytes()).err().map(|error| {
                 self.lines.refuse();
                 Err(error)
             }),
@@ -179,7 +182,8 @@ impl Stream {
     }
 }
 
-/// Drops a byte-order mark, which may announce UTF-16, as Windows tools write it.
+/// Drops a byte-order mark from `source`, and decodes UTF-16 if the mark announces it, as in files
+/// from Windows tools.
 pub(super) fn decoded(source: impl Read) -> impl Read {
     encoding_rs_io::DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)
@@ -187,7 +191,8 @@ pub(super) fn decoded(source: impl Read) -> impl Read {
         .build(source)
 }
 
-/// Says how two boards were read, if they were all the input and could be a start and its goal.
+/// Suggests `--pairs` if `may_be_pair` is set and the whole input was two boards that could be a
+/// start and its goal.
 pub(super) fn note_pair(reader: &Reader, may_be_pair: bool) {
     if may_be_pair && reader.looks_like_a_pair() {
         complain(

@@ -1,39 +1,33 @@
 //! The answer to `status`.
 
-use std::path::Path;
-
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::{
-    protocol::{Answer, Status},
-    puzzle::Shape,
-    store::LoadedTables,
-};
+use crate::protocol::{Answer, Status};
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Report {
+pub(crate) struct StatusReport {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<Box<RawValue>>,
     pub status: Status,
     pub version: String,
     pub pid: u32,
-    /// In seconds.
+    /// Seconds since the daemon started.
     pub uptime: f64,
     pub kernel: String,
     pub threads: usize,
     pub tables: TableStatus,
-    pub memory: Memory,
+    pub memory: MemoryStatus,
     pub connections: usize,
     pub watchers: usize,
-    pub queue: Queue,
+    pub queue: QueueStatus,
     pub totals: Totals,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct TableStatus {
     pub folder: String,
-    /// The sets that are in memory, those of 4x4 first.
+    /// The sets of tables that are in memory, with the 4x4 sets first.
     pub sets: Vec<SetStatus>,
 }
 
@@ -45,13 +39,13 @@ pub(crate) struct SetStatus {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Memory {
+pub(crate) struct MemoryStatus {
     pub limit: u64,
     pub charged: u64,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Queue {
+pub(crate) struct QueueStatus {
     pub running: usize,
     pub waiting: usize,
 }
@@ -69,42 +63,15 @@ pub(crate) struct Totals {
     pub generated: u64,
 }
 
-impl TableStatus {
-    pub fn new(folder: &Path, mut loaded: Vec<LoadedTables>) -> TableStatus {
-        loaded.sort_by_key(|set| set.shape != Shape::FIFTEEN);
-        let status = |set: LoadedTables| SetStatus {
-            shape: set.shape.to_string(),
-            name: set.name.into(),
-            stored: set.is_stored,
-        };
-        let sets = loaded.into_iter().map(status).collect();
-        TableStatus { folder: folder.display().to_string(), sets }
-    }
-}
-
 impl Totals {
     pub fn count(&mut self, answer: &Answer) {
         let is = |status| u64::from(answer.status == status);
-        self.add(Totals {
-            connections: 0,
-            answers: 1,
-            solved: is(Status::Solved),
-            found: is(Status::Found),
-            unsolvable: is(Status::Unsolvable),
-            limits: is(Status::Limit),
-            errors: is(Status::Error),
-            generated: answer.generated.unwrap_or(0),
-        });
-    }
-
-    pub fn add(&mut self, more: Totals) {
-        self.connections += more.connections;
-        self.answers += more.answers;
-        self.solved += more.solved;
-        self.found += more.found;
-        self.unsolvable += more.unsolvable;
-        self.limits += more.limits;
-        self.errors += more.errors;
-        self.generated += more.generated;
+        self.answers += 1;
+        self.solved += is(Status::Solved);
+        self.found += is(Status::Found);
+        self.unsolvable += is(Status::Unsolvable);
+        self.limits += is(Status::Limit);
+        self.errors += is(Status::Error);
+        self.generated += answer.generated.unwrap_or(0);
     }
 }

@@ -1,4 +1,4 @@
-//! Questions and results as they cross to another program. `docs/protocol.md` is the reference.
+//! Questions and results in the form that other programs see. `docs/protocol.md` is the reference.
 //!
 //! A line becomes a [`Request`], and a session turns that into an [`Answer`]: the typed result with
 //! its moves written out, as the flat object that JSON carries.
@@ -22,4 +22,4 @@ pub use pending::Pending;
 pub(crate) use request::{LISTED_BYTES, scramble_bytes};
 pub use request::{Request, Tag, Task};
 #[cfg(feature = "cli")]
-pub(crate) use window::Window;
+pub(crate) use window::{REQUEST_BYTES, Window};

@@ -19,23 +19,24 @@ use crate::{
     errors::{exception, in_row},
     question::{Question, step},
     results::{Review, Solution},
-    waiting::{self, Report, attend, time_to},
+    waiting::{self, ProgressCallback, run_interruptibly, time_to},
 };
 
-/// The distance of a board that cannot reach the goal.
+/// The distance that is reported for a board that cannot reach the goal.
 const UNSOLVABLE: i32 = -1;
-/// The cells of the scrambles that are handed to Python at a time.
+/// How many cells' worth of scrambles are handed to Python at a time.
 const PART: usize = 1 << 16;
 
 #[pyclass(frozen, module = "taquin._native")]
 pub struct Solver {
     solver: Option<taquin::Solver>,
-    /// The process that has its threads.
+    /// The id of the process that made the solver, and so has its threads.
     #[pyo3(get)]
     process: u32,
 }
 
-/// After a fork its threads are gone, and its locks may be held for ever.
+/// Leaks the solver in a forked child, where its threads are gone and its locks may be held for
+/// ever.
 impl Drop for Solver {
     fn drop(&mut self) {
         if self.process != std::process::id() {
@@ -71,7 +72,7 @@ impl Solver {
         &self,
         py: Python<'py>,
         question: &Question,
-        progress: Report<'py>,
+        progress: ProgressCallback<'py>,
         last: Option<usize>,
     ) -> PyResult<Solution> {
         let (session, puzzle) = (self.solver().session(), question.puzzle()?);
@@ -95,14 +96,15 @@ impl Solver {
         Review::new(waiting::result(py, &None, ticket)?, (&puzzle, &moves), spelling)
     }
 
-    /// Fills in the distance of each board, and its `best` moves if they are wanted.
+    /// Fills in `distances` for each row of `boards`, and marks each row's best moves in `best` if
+    /// that is given.
     fn label<'py>(
         &self,
         question: &Question,
         boards: &Bound<'py, PyAny>,
         mut distances: PyReadwriteArray1<i32>,
         best: Option<PyReadwriteArray2<bool>>,
-        progress: Report<'py>,
+        progress: ProgressCallback<'py>,
     ) -> PyResult<()> {
         let (rows, distances) = (Rows::new(boards, question)?, distances.as_slice_mut()?);
         let (session, options) = (self.solver().session(), question.defaults.options);
@@ -131,14 +133,14 @@ impl Solver {
         })
     }
 
-    /// Fills a flat array with the `tiles` of one scramble after another.
+    /// Fills the flat array `tiles` with the tiles of one scramble after another.
     fn scramble<'py>(
         &self,
         question: &Question,
         tiles: &Bound<'py, PyAny>,
         seed: u64,
         distance: Option<&str>,
-        progress: Report<'py>,
+        progress: ProgressCallback<'py>,
     ) -> PyResult<()> {
         let (py, goal) = (tiles.py(), question.grid()?);
         let distance = distance.map(str::parse::<Distances>).transpose().map_err(exception)?;
@@ -149,7 +151,7 @@ impl Solver {
         let mut stream = stream.map_err(exception)?;
         while made < count {
             let (mut part, start) = (Vec::new(), made * cells);
-            let ending = attend(py, &progress, |until| {
+            let ending = run_interruptibly(py, &progress, |until| {
                 let ending = loop {
                     match stream.next_within(time_to(until)) {
                         Poll::Ready(Some(Ok(next))) => part.extend(next.board.tiles()),
