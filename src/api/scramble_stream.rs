@@ -11,7 +11,7 @@ use crate::{
     puzzle::{Board, Puzzle},
     solver::{
         Job,
-        scramble::{Deck, batch_puzzle, draw},
+        scramble::{ScrambleRun, batch_puzzle, draw},
     },
 };
 
@@ -23,7 +23,7 @@ const AHEAD: usize = 1024;
 /// item. Dropping the stream cancels the boards that are still being made.
 pub struct ScrambleStream {
     session: Session,
-    deck: Arc<Deck>,
+    run: Arc<ScrambleRun>,
     options: Options,
     /// The draws in flight, in order, each with the number of its first board.
     drawn: VecDeque<(usize, Ticket<Vec<Scramble>>)>,
@@ -38,9 +38,9 @@ impl ScrambleStream {
         wanted: Scrambles,
         options: Options,
     ) -> Result<Self, Error> {
-        let deck = Arc::new(Deck::new(wanted, &options, &session.state.resources.budget)?);
+        let run = Arc::new(ScrambleRun::new(wanted, &options, &session.state.resources.budget)?);
         let ready = Vec::new().into_iter();
-        Ok(ScrambleStream { session, deck, options, drawn: VecDeque::new(), asked: 0, ready })
+        Ok(ScrambleStream { session, run, options, drawn: VecDeque::new(), asked: 0, ready })
     }
 
     /// The next item, or `None` at the end, if either comes within `patience`.
@@ -52,7 +52,7 @@ impl ScrambleStream {
                 return if self.drawn.is_empty() { Poll::Ready(None) } else { Poll::Pending };
             };
             match ticket.wait() {
-                Ok(made) if self.deck.add(&made[0].board) => self.ready = made.into_iter(),
+                Ok(made) if self.run.add(&made[0].board) => self.ready = made.into_iter(),
                 Ok(_) => {
                     // The repeated draw must not queue behind all the draws that were started
                     // ahead.
@@ -61,7 +61,7 @@ impl ScrambleStream {
                     self.drawn.push_front((number, again));
                 }
                 Err(error) => {
-                    (self.asked, self.drawn) = (self.deck.wanted.count, VecDeque::new());
+                    (self.asked, self.drawn) = (self.run.wanted.count, VecDeque::new());
                     self.session.cancel_all();
                     return Poll::Ready(Some(Err(error)));
                 }
@@ -76,7 +76,7 @@ impl ScrambleStream {
     }
 
     fn draw_ahead(&mut self) {
-        let wanted = &self.deck.wanted;
+        let wanted = &self.run.wanted;
         let threads = self.session.state.resources.cpu.threads.max(1);
         let ahead = (AHEAD / wanted.goal.shape().cells().max(16)).max(2);
         let part = if wanted.needs_search() { 1 } else { ahead };
@@ -89,11 +89,11 @@ impl ScrambleStream {
     }
 
     fn draw(&self, numbers: Range<usize>, batched: Option<Puzzle<Board>>) -> Ticket<Vec<Scramble>> {
-        let deck = self.deck.clone();
+        let run = self.run.clone();
         self.session.queue(self.options, 0, batched, move |job: Job| async move {
             let mut made = Vec::with_capacity(numbers.len());
             for number in numbers {
-                made.push(draw(&job, &deck, number).await?);
+                made.push(draw(&job, &run, number).await?);
             }
             Ok(made)
         })

@@ -10,7 +10,7 @@ use crate::{
     puzzle::{Board, Grid, Move, MoveSet, Puzzle},
     runtime::{Client, NewTask, Pool, sync::Mutex},
     solver::{
-        self, Answerer, Job, Mailbox, Member, OnAnswer, OpenBatch, Question, Resources, ResultRoom,
+        self, Answerer, Job, Mailbox, Member, OnAnswer, OpenBatch, Question, Resources,
         SessionState, batch_puzzle,
     },
 };
@@ -198,8 +198,7 @@ impl Session {
             batching.held.take().into_iter().for_each(|task| self.client.queue(task));
             let mut job = Job::new(self.state.clone(), self.client.new_context(), options);
             let mailbox = new_mailbox();
-            let results = &self.state.long_results;
-            job.result = ResultRoom::join(results, result_bytes, job.budget(), &job.context);
+            job.expect_result(result_bytes);
             self.client.queue(mailbox.task(0, job, work));
             return mailbox.ticket(0);
         };

@@ -65,7 +65,8 @@ impl ScrambleCommand {
             match solver.scramble_stream(wanted.clone(), defaults.options) {
                 Err(error) => printer.answer(error.into()),
                 Ok(stream) => {
-                    let mut run = ScrambleRun { stream, wanted, spelling, printer: &mut printer };
+                    let mut run =
+                        ScramblePrinter { stream, wanted, spelling, printer: &mut printer };
                     if request.json { run.print_as_json(&solver) } else { run.print_each() }
                 }
             }
@@ -80,14 +81,14 @@ fn check_count(count: usize, most: usize, cause: &str) -> Result<(), Failure> {
     if count > most { Err(refusal()) } else { Ok(()) }
 }
 
-struct ScrambleRun<'a> {
+struct ScramblePrinter<'a> {
     stream: ScrambleStream,
     wanted: Scrambles,
     spelling: Spelling,
     printer: &'a mut Printer,
 }
 
-impl ScrambleRun<'_> {
+impl ScramblePrinter<'_> {
     /// Prints each board as it comes, so that stopping the program loses none that is made.
     fn print_each(&mut self) -> Result<(), Failure> {
         while let Some(next) = self.next(|| false)? {

@@ -16,7 +16,7 @@ pub(super) async fn respond(job: &Job, request: &Request) -> Box<Answer> {
     let (task, spelling) = (&request.task, request.spelling());
     let mut answer = Box::<Answer>::default();
     let stats = async {
-        job.wait_in_line().await?;
+        job.wait_for_earlier_results().await?;
         Ok(match task {
             Task::Solve(puzzle) | Task::Measure(puzzle) => {
                 let is_measured = matches!(task, Task::Measure(_));
@@ -65,7 +65,7 @@ pub(super) async fn respond(job: &Job, request: &Request) -> Box<Answer> {
     }
     stats.inspect(|stats| answer.set_stats(stats, matches!(task, Task::Measure(_))));
     // The lease was sized for the largest possible result. Shrink it to what the answer lists.
-    if let Some(mut lease) = job.result.lease.lock().take() {
+    if let Some(mut lease) = job.result_lease.lock().take() {
         lease.shrink_to(answer.listed_bytes());
         answer.lease = Some(Arc::new(lease));
     }

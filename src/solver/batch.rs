@@ -14,7 +14,7 @@ use super::{
     deepen::Bounds,
     job::contained,
     packed_kinds,
-    ticket::{Answerer, Mailbox, Sender},
+    ticket::{Answerer, Mailbox, ResultSender},
 };
 use crate::{
     backend::{Work, cpu::interleaved::Interleaver},
@@ -50,11 +50,11 @@ pub(crate) struct Member<W> {
 }
 
 /// A batch as its task sees it.
-struct Batch<W, T> {
+struct RunningBatch<W, T> {
     session: Arc<SessionState>,
     members: Vec<Member<W>>,
     /// The slots of the members' results, in the same order.
-    sender: Sender<T>,
+    sender: ResultSender<T>,
 }
 
 /// What a batch gives each of its questions.
@@ -91,12 +91,12 @@ impl<W: Answerer<T>, T: Send + 'static> OpenBatch<W, T> {
             members: members.clone(),
         };
         // Until the members are counted, any slot may belong to one.
-        let sender = Sender { mailbox, indices: 0..MOST_MEMBERS };
+        let sender = ResultSender { mailbox, indices: 0..MOST_MEMBERS };
         let task = async move {
             let mut sender = sender;
             let members = take(&mut *members.lock());
             sender.indices.end = members.len();
-            Batch { session, members, sender }.run(context).await
+            RunningBatch { session, members, sender }.run(context).await
         };
         (open, Box::pin(task))
     }
@@ -113,7 +113,7 @@ impl<W: Answerer<T>, T: Send + 'static> OpenBatch<W, T> {
     }
 }
 
-impl<W: Answerer<T>, T: Send + 'static> Batch<W, T> {
+impl<W: Answerer<T>, T: Send + 'static> RunningBatch<W, T> {
     fn run(mut self, context: TaskContext) -> BoxFuture<'static> {
         Box::pin(async move {
             let (goal, count) = (self.members[0].puzzle.goal(), self.members.len());
@@ -201,8 +201,8 @@ impl<W: Answerer<T>, T: Send + 'static> Batch<W, T> {
     fn split(mut self, count: usize) -> [Self; 2] {
         let (members, middle) = (self.members.split_off(count), self.sender.indices.start + count);
         let end = std::mem::replace(&mut self.sender.indices.end, middle);
-        let sender = Sender { mailbox: self.sender.mailbox.clone(), indices: middle..end };
-        let rest = Batch { session: self.session.clone(), members, sender };
+        let sender = ResultSender { mailbox: self.sender.mailbox.clone(), indices: middle..end };
+        let rest = RunningBatch { session: self.session.clone(), members, sender };
         [self, rest]
     }
 

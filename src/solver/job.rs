@@ -11,16 +11,16 @@ use std::{
 };
 
 use super::{
-    Error, Options, ResultRoom,
+    Error, Options,
     batch::{HeadStart, InBatch},
-    result_room::ResultQueue,
+    result_memory::{QueuedResult, ResultQueue},
 };
 use crate::{
     backend::Cpu,
     heuristic::Additive,
     pdb::Partition,
     puzzle::Board,
-    runtime::{Budget, Permits, Reason, TaskContext, sync::Mutex},
+    runtime::{Budget, Lease, Permits, TaskContext, sync::Mutex},
     search::Space,
     store::{AdditiveKind, AdditiveSet, InUse, TableCache, TableKind, TableSet},
 };
@@ -38,7 +38,7 @@ pub(crate) struct SessionState {
     pub resources: Arc<Resources>,
     /// The session's A* searches that have grown large.
     pub large_searches: Permits,
-    pub long_results: Arc<ResultQueue>,
+    pub long_results: ResultQueue,
 }
 
 /// One question's task, options and access to the solver's resources.
@@ -46,7 +46,9 @@ pub(crate) struct Job {
     pub session: Arc<SessionState>,
     pub context: TaskContext,
     pub options: Options,
-    pub result: ResultRoom,
+    pub(super) queued_result: Option<QueuedResult>,
+    /// The memory of a long result, which is taken once the question has its tables.
+    pub result_lease: Mutex<Option<Lease>>,
     /// What the question's batch gives it, while it is being tried there.
     pub(super) batch: Option<InBatch>,
     /// What a batch found out before the question left it.
@@ -63,8 +65,16 @@ pub(super) enum TablesLost {
 
 impl Job {
     pub fn new(session: Arc<SessionState>, context: TaskContext, options: Options) -> Job {
-        let (result, head_start) = Default::default();
-        Job { session, context, options, result, batch: None, head_start }
+        let (result_lease, head_start) = Default::default();
+        Job {
+            session,
+            context,
+            options,
+            queued_result: None,
+            result_lease,
+            batch: None,
+            head_start,
+        }
     }
 
     pub fn resources(&self) -> &Resources {
@@ -126,20 +136,6 @@ impl Job {
         let heuristic = Arc::new(Additive::new(splits, goal));
         let backend = self.cpu().additive(heuristic.clone(), goal.shape());
         Space::new(heuristic, backend, Some(tables.automaton().clone()))
-    }
-
-    /// Waits until the session's earlier results have their memory. Call it before taking tables.
-    pub async fn wait_in_line(&self) -> Result<(), Error> {
-        Ok(self.result.wait_in_line(self.budget(), &self.context).await?)
-    }
-
-    /// Waits for the memory of a result that has grown to `bytes`, beyond what was foreseen.
-    pub(super) async fn grow_result(&self, bytes: usize) -> Result<(), Reason> {
-        self.budget().wait_for(&self.context, || self.result.grow_to(self.budget(), bytes)).await
-    }
-
-    pub(super) async fn make_room_for_result(&self) -> Result<(), Error> {
-        Ok(self.result.take(self.budget(), &self.context).await?)
     }
 }
 

@@ -40,12 +40,12 @@ pub struct Ticket<T> {
 pub(crate) struct Mailbox<T> {
     pool: PoolHandle,
     /// A slot for each question. The list grows only when a slot is first used.
-    slots: Mutex<SmallVec<[Slot<T>; 1]>>,
+    slots: Mutex<SmallVec<[ResultSlot<T>; 1]>>,
     filled: Condvar,
     on_answer: OnAnswer,
 }
 
-struct Slot<T> {
+struct ResultSlot<T> {
     /// The question's own task. It has none while it is in a batch.
     task: Option<TaskContext>,
     is_answered: bool,
@@ -54,7 +54,7 @@ struct Slot<T> {
 }
 
 /// Owes a result to each of some slots. Dropping it cancels those that have none.
-pub(super) struct Sender<T> {
+pub(super) struct ResultSender<T> {
     pub mailbox: Arc<Mailbox<T>>,
     pub indices: Range<usize>,
 }
@@ -94,8 +94,10 @@ impl<T: Send + 'static> Mailbox<T> {
         if slot.is_answered {
             job.context.cancel();
         }
-        let (context, sender) =
-            (job.context.clone(), Sender { mailbox: self.clone(), indices: index..index + 1 });
+        let (context, sender) = (
+            job.context.clone(),
+            ResultSender { mailbox: self.clone(), indices: index..index + 1 },
+        );
         let task = async move {
             let mut sender = sender;
             job.context.set_timeout(job.options.timeout);
@@ -108,7 +110,7 @@ impl<T: Send + 'static> Mailbox<T> {
     }
 }
 
-impl<T> Drop for Sender<T> {
+impl<T> Drop for ResultSender<T> {
     fn drop(&mut self) {
         if !self.indices.is_empty() {
             self.mailbox
@@ -117,8 +119,8 @@ impl<T> Drop for Sender<T> {
     }
 }
 
-fn slot<T>(slots: &mut SmallVec<[Slot<T>; 1]>, index: usize) -> &mut Slot<T> {
-    slots.resize_with(slots.len().max(index + 1), || Slot {
+fn slot<T>(slots: &mut SmallVec<[ResultSlot<T>; 1]>, index: usize) -> &mut ResultSlot<T> {
+    slots.resize_with(slots.len().max(index + 1), || ResultSlot {
         task: None,
         is_answered: false,
         result: None,
@@ -176,7 +178,7 @@ impl<T> Ticket<T> {
         self.mailbox.slots.lock().get(self.index)?.task.clone()
     }
 
-    fn is_done(&self, slots: &[Slot<T>]) -> bool {
+    fn is_done(&self, slots: &[ResultSlot<T>]) -> bool {
         slots.get(self.index).is_some_and(|slot| slot.is_answered)
     }
 

@@ -279,11 +279,16 @@ impl TableCache {
             Err(StoreError::Faulty { .. }) if !is_repaired => store.faults(&plan.files)?,
             Err(error) => return Err(error.into()),
         };
-        let too_large = |(file, _): &(TableFile, Fault)| file.build_bytes() > store.budget.room();
-        if let Some((file, fault)) = largest(&faulty).filter(too_large) {
+        // The usual tables may be built in all the memory there is, and others only in the clients' share.
+        let is_usual = key.family.is_usual;
+        let room =
+            if is_usual { store.budget.room() } else { store.budget.most_for(Purpose::Large) };
+        if let Some((file, fault)) = largest(&faulty).filter(|(file, _)| file.build_bytes() > room)
+        {
             if !has_light_fallback {
-                let ceiling = store.ceiling_for(file.build_bytes());
-                return Err(LoadError::TooLarge(TooLarge(Some(ceiling))));
+                let ceiling =
+                    (room == store.budget.room()).then(|| store.ceiling_for(file.build_bytes()));
+                return Err(LoadError::TooLarge(TooLarge(ceiling)));
             }
             self.give_up(key, &store.no_memory_to_build(file, fault));
         }

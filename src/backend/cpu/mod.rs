@@ -131,7 +131,7 @@ impl<State: Copy + Send + 'static> Backend<State> for CpuBackend<State> {
         let is_plain = iteration.mode != SearchMode::Textbook && iteration.list.is_none();
         match (roots, &self.depth_first, &self.exchange) {
             ([root], Some(run), _) if is_plain => run(root, &iteration),
-            ([root], _, Some(exchange)) => exchange.run(*root, iteration).await,
+            ([root], _, Some(exchange)) if is_plain => exchange.run(*root, iteration).await,
             _ => Box::pin(self.run_shared(roots, iteration, context)).await,
         }
     }

@@ -12,7 +12,7 @@ use rand::{
 };
 use rand_chacha::ChaCha8Rng;
 
-use super::{Deck, Scrambles};
+use super::{ScrambleRun, Scrambles};
 use crate::{
     backend::Work,
     heuristic::{Additive, Estimator},
@@ -100,19 +100,19 @@ pub(crate) fn batch_puzzle(
 /// The solution of board `number` of a run, on up to 16 cells.
 pub(super) async fn packed_solution(
     job: &Job,
-    deck: &Deck,
+    run: &ScrambleRun,
     goal: Board,
     number: usize,
 ) -> Result<Vec<Move>, Error> {
     let target =
-        deck.wanted.distance_of(number).map(|distance| (distance, Source::of(goal, distance)));
+        run.wanted.distance_of(number).map(|distance| (distance, Source::of(goal, distance)));
     let make_room =
-        || target.map_or(Ok(()), |(_, source)| deck.make_room(number, source == Source::Hardest));
+        || target.map_or(Ok(()), |(_, source)| run.make_room(number, source == Source::Hardest));
     let puzzle = &Puzzle::between(goal.into(), goal.into());
     let draw = |space: Arc<Space<Additive>>, guide: Option<Arc<Additive>>| {
         let guide = guide.unwrap_or_else(|| space.heuristic.clone());
-        let (rng, work) = (deck.wanted.generator(number), Work::default());
-        Draw { job, deck, goal, puzzle, space, guide, rng, work }.run(target)
+        let (rng, work) = (run.wanted.generator(number), Work::default());
+        Draw { job, run, goal, puzzle, space, guide, rng, work }.run(target)
     };
     if let Some(batch) = &job.batch {
         let drawn = if make_room().is_ok() {
@@ -129,7 +129,7 @@ pub(super) async fn packed_solution(
     };
     let guide = light_tables.as_ref().map(|tables| job.additive_space(tables, goal).heuristic);
     job.budget().wait_for(&job.context, make_room).await?;
-    let _claim = Budget::claim(&job.context, Purpose::Client, deck.bytes());
+    let _claim = Budget::claim(&job.context, Purpose::Client, run.bytes());
     loop {
         let tables = job.tables(packed_kinds(goal, job.resources().light_tables)).await?;
         let _running = job.budget().running();
@@ -143,7 +143,7 @@ pub(super) async fn packed_solution(
 /// The search for one scramble.
 struct Draw<'a> {
     job: &'a Job,
-    deck: &'a Deck,
+    run: &'a ScrambleRun,
     goal: Board,
     /// A puzzle that has the run's goal. Its board is not used.
     puzzle: &'a Puzzle,
@@ -179,7 +179,7 @@ impl<'a> Draw<'a> {
             };
             if solution.len() < distance {
                 misses += 1;
-            } else if let Some(last) = self.deck.unless_given(&solution, distance) {
+            } else if let Some(last) = self.run.unless_given(&solution, distance) {
                 return Ok(last);
             } else {
                 (misses, repeats) = (0, repeats + 1);
@@ -245,18 +245,18 @@ impl<'a> Draw<'a> {
         Ok(solution)
     }
 
-    /// [`Search::solution_of`] for `board`, which the deck remembers for later draws.
+    /// [`Search::solution_of`] for `board`, which the run remembers for later draws.
     async fn solution_of(
         &self,
         board: Board,
         first: MoveSet,
         length: usize,
     ) -> Result<Option<Vec<Move>>, Error> {
-        if let Some(known) = self.deck.recall(board, length) {
+        if let Some(known) = self.run.recall(board, length) {
             return Ok(known);
         }
         let solution = self.search(board)?.solution_of(first, length).await?;
-        self.deck.remember(board, length, solution.clone());
+        self.run.remember(board, length, solution.clone());
         Ok(solution)
     }
 

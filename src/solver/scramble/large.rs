@@ -1,6 +1,6 @@
 //! Scrambles of more than 16 cells that need a search.
 
-use super::Deck;
+use super::ScrambleRun;
 use crate::{
     puzzle::{Grid, Move, Puzzle},
     runtime::Reason,
@@ -18,10 +18,14 @@ const WALKS: usize = 2000;
 const UNPROVEN_WALKS: usize = 5;
 
 /// The solution of board `number` of a run.
-pub(super) async fn solution(job: &Job, deck: &Deck, number: usize) -> Result<Vec<Move>, Error> {
-    let (goal, mut rng) = (&deck.wanted.goal, deck.wanted.generator(number));
+pub(super) async fn solution(
+    job: &Job,
+    run: &ScrambleRun,
+    number: usize,
+) -> Result<Vec<Move>, Error> {
+    let (goal, mut rng) = (&run.wanted.goal, run.wanted.generator(number));
     let Options { effort, timeout, .. } = job.options;
-    let distance = deck.wanted.distance_of(number);
+    let distance = run.wanted.distance_of(number);
     // Gives a board's solution and whether it is optimal. One that a lack of time or memory cut short
     // is an error, since the seed alone must decide the scramble.
     let solve_at = |effort: Option<Effort>, board: Grid| async move {
@@ -40,7 +44,7 @@ pub(super) async fn solution(job: &Job, deck: &Deck, number: usize) -> Result<Ve
         let effort = effort.unwrap_or(Effort::usual(goal.shape()).min(SETUP));
         return Ok(solve_at(Some(effort), goal.shuffled(&mut rng)).await?.0);
     };
-    job.budget().wait_for(&job.context, || deck.make_room(number, false)).await?;
+    job.budget().wait_for(&job.context, || run.make_room(number, false)).await?;
     let (mut steps, mut unproven) = (distance, 0);
     for _ in 0..WALKS {
         let board = goal.wandered(steps, &mut rng);
@@ -50,7 +54,7 @@ pub(super) async fn solution(job: &Job, deck: &Deck, number: usize) -> Result<Ve
         }
         match found {
             (moves, _) if moves.len() < distance => steps += distance - moves.len(),
-            (moves, true) if let Some(last) = deck.unless_given(&moves, distance) => {
+            (moves, true) if let Some(last) = run.unless_given(&moves, distance) => {
                 return Ok(last);
             }
             (_, is_optimal) => unproven += usize::from(!is_optimal),

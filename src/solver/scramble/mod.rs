@@ -5,16 +5,16 @@
 //! that its stream gives and that no earlier board of the run was. Only optimal solutions and the
 //! light tables steer that, so it is the same on any kernel, number of threads or amount of memory.
 
-mod deck;
 mod distances;
 mod draw;
 mod large;
+mod run;
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 pub use self::distances::Distances;
-pub(crate) use self::{deck::Deck, draw::batch_puzzle};
+pub(crate) use self::{draw::batch_puzzle, run::ScrambleRun};
 use super::{Error, Job, Limit, Scramble};
 use crate::puzzle::{Board, Grid, Move};
 
@@ -70,18 +70,18 @@ impl Scrambles {
 
 /// All the scrambles that are `wanted`, one after another.
 pub(crate) async fn scramble(job: &Job, wanted: Scrambles) -> Result<Vec<Scramble>, Error> {
-    let (deck, mut made) = (Deck::new(wanted, &job.options, job.budget())?, Vec::new());
+    let (run, mut made) = (ScrambleRun::new(wanted, &job.options, job.budget())?, Vec::new());
     let mut bytes = 0;
-    while made.len() < deck.wanted.count {
+    while made.len() < run.wanted.count {
         let next = async {
-            let scramble = draw(job, &deck, made.len()).await?;
+            let scramble = draw(job, &run, made.len()).await?;
             bytes += scramble.bytes();
             job.grow_result(bytes).await?;
             Ok(scramble)
         };
         match next.await {
             Ok(scramble) => {
-                deck.add(&scramble.board);
+                run.add(&scramble.board);
                 made.push(scramble);
             }
             Err(Error::Limit(limit)) => return Err(Limit { scrambles: made, ..*limit }.into()),
@@ -92,9 +92,9 @@ pub(crate) async fn scramble(job: &Job, wanted: Scrambles) -> Result<Vec<Scrambl
     Ok(made)
 }
 
-/// Board `number` of a run: the first that its generator gives and that the deck has not given.
-pub(crate) async fn draw(job: &Job, deck: &Deck, number: usize) -> Result<Scramble, Error> {
-    let wanted = &deck.wanted;
+/// Board `number` of a run: the first that its generator gives and that the run has not given.
+pub(crate) async fn draw(job: &Job, run: &ScrambleRun, number: usize) -> Result<Scramble, Error> {
+    let wanted = &run.wanted;
     job.context.pause().await?;
     if !wanted.needs_search() {
         job.make_room_for_result().await?;
@@ -104,8 +104,8 @@ pub(crate) async fn draw(job: &Job, deck: &Deck, number: usize) -> Result<Scramb
         });
     }
     let moves = Move::undoing(&match Board::try_from(&wanted.goal) {
-        Ok(goal) => draw::packed_solution(job, deck, goal, number).await?,
-        Err(_) => Box::pin(large::solution(job, deck, number)).await?,
+        Ok(goal) => draw::packed_solution(job, run, goal, number).await?,
+        Err(_) => Box::pin(large::solution(job, run, number)).await?,
     });
     let board = wanted.goal.replay(&moves).map_err(|_| Error::Internal)?;
     Ok(Scramble { board, moves: wanted.with_moves.then_some(moves) })

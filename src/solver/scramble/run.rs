@@ -24,17 +24,21 @@ const REMEMBERED_BYTES: usize = 256 * REMEMBERED;
 /// For a board and a length, its first solution of that length, if it has one.
 type Solutions = HashMap<(Board, usize), Option<Vec<Move>>>;
 
-pub(crate) struct Deck {
+pub(crate) struct ScrambleRun {
     pub wanted: Scrambles,
     given: Mutex<(HashSet<u64>, Lease)>,
     solutions: Mutex<Solutions>,
 }
 
-impl Deck {
-    pub fn new(wanted: Scrambles, options: &Options, budget: &Arc<Budget>) -> Result<Deck, Error> {
+impl ScrambleRun {
+    pub fn new(
+        wanted: Scrambles,
+        options: &Options,
+        budget: &Arc<Budget>,
+    ) -> Result<ScrambleRun, Error> {
         check_scrambles(&wanted, options)?;
         let given = Mutex::new((HashSet::new(), budget.empty(Purpose::Client)));
-        Ok(Deck { wanted, given, solutions: Mutex::default() })
+        Ok(ScrambleRun { wanted, given, solutions: Mutex::default() })
     }
 
     /// Makes sure of the memory for all boards up to `number`, and for solutions if it `remembers`.
