@@ -117,9 +117,6 @@ impl<W: Answerer<T>, T: Send + 'static> RunningBatch<W, T> {
     fn run(mut self, context: TaskContext) -> BoxFuture<'static> {
         Box::pin(async move {
             let (goal, count) = (self.members[0].puzzle.goal(), self.members.len());
-            if count >= WORTH_SPLITTING && !goal.shape().is_tiny() && context.has_idle_threads() {
-                return self.split(count / 2).into_iter().for_each(|half| half.requeue(&context));
-            }
             let job = Job::new(self.session.clone(), context.clone(), Options::default());
             let kinds = packed_kinds(goal, job.resources().light_tables);
             let Some(tables) = job.resources().cache.get_if_loaded(kinds, &context) else {
@@ -128,6 +125,9 @@ impl<W: Answerer<T>, T: Send + 'static> RunningBatch<W, T> {
                 first.finish(Vec::new(), &context);
                 return rest.requeue(&context);
             };
+            if count >= WORTH_SPLITTING && !goal.shape().is_tiny() && context.has_idle_threads() {
+                return self.split(count / 2).into_iter().for_each(|half| half.requeue(&context));
+            }
             let attempts = self.attempt_all(&job, &tables).await;
             self.finish(attempts.unwrap_or_default(), &context);
         })
