@@ -25,8 +25,10 @@ use crate::{
     store::{AdditiveSet, InUse},
 };
 
-/// The most questions in a batch. A full batch of random 4x4 boards takes under 10 ms.
+/// The most questions in a batch of boards of up to 9 cells.
 const MOST_MEMBERS: usize = 64;
+/// The most questions in a batch of 4x4 boards. With more, one thread finishes a short file alone.
+const MOST_4X4_MEMBERS: usize = 32;
 /// A batch of at least this many 4x4 boards gives half of them to an idle thread.
 const WORTH_SPLITTING: usize = 8;
 /// A search leaves its batch after this many nodes, since its next iteration is worth sharing out.
@@ -104,7 +106,8 @@ impl<W: Answerer<T>, T: Send + 'static> OpenBatch<W, T> {
     /// Adds a question, or gives it back if the batch is full, has started or has another goal.
     pub fn join(&self, member: Member<W>) -> Result<Ticket<T>, Member<W>> {
         let mut members = self.members.lock();
-        if member.puzzle.goal() != self.goal || !(1..MOST_MEMBERS).contains(&members.len()) {
+        let most = if self.goal.shape().is_tiny() { MOST_MEMBERS } else { MOST_4X4_MEMBERS };
+        if member.puzzle.goal() != self.goal || !(1..most).contains(&members.len()) {
             return Err(member);
         }
         members.push(member);
