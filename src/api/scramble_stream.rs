@@ -15,8 +15,9 @@ use crate::{
     },
 };
 
-/// How many cells' worth of draws are in flight for each thread, so that a slow draw does not leave
-/// the other threads idle. Boards that need no search are also made this many cells at a time.
+/// This number divided by a board's cells is how many draws are in flight for each thread: 64 up to
+/// 4x4, and never under 2. A slow draw then leaves no other thread idle. Where boards need no
+/// search, each draw also makes that many boards.
 const AHEAD: usize = 1024;
 
 /// The boards of [`Solver::scramble_stream`](crate::Solver::scramble_stream). An error is the last

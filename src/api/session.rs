@@ -1,4 +1,5 @@
-//! Questions in flight, from one client.
+//! Questions in flight, from one client. `Session::submit`, which takes a request of the protocol in
+//! place of a typed question, is in `protocol/pending.rs`.
 
 use std::{any::Any, sync::Arc};
 

@@ -1,4 +1,4 @@
-//! The command line: arguments in, text out, and one file for each command.
+//! The command line: arguments in, and text out.
 
 mod arguments;
 mod backlog;

@@ -36,7 +36,8 @@ pub(crate) struct CohortDirectory {
     /// A set's index in `records` is `low[its low cells] + high[its size and high cells]`.
     pub low: Box<[u16; 1 << LOW_CELLS]>,
     pub high: Box<[u32; (MOST_PATTERN_TILES + 1) << HIGH_CELLS]>,
-    /// For each set, three words of region numbers by cell, then the cohort number of region 0.
+    /// A record for each set of occupied cells. Its first three `u32`s give each free cell's region
+    /// number, at three bits a cell. A cohort's number is the fourth plus the blank's region number.
     pub records: Vec<[u32; 4]>,
 }
 

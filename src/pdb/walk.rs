@@ -95,7 +95,8 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Picks another slide and prefetches its bit. Returns `None` if the table proves damaged.
+    /// Picks an untried slide, and prefetches the table's bit for the entry that it leads to.
+    /// Returns `None` if no slide is left or the walk is too long, which means a damaged table.
     #[inline]
     fn try_next(&mut self) -> Option<()> {
         let likely = self.untried & self.homeward;

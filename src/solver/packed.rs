@@ -57,6 +57,7 @@ pub(super) async fn prove<H: Estimator>(
     };
     let ending = ending.await;
     proof.work += ida.work;
+    // In a batch, `Reason::Effort` means that the search has used its `LONG_SEARCH` nodes.
     if job.batch.is_some() && ending == Err(Reason::Effort) {
         let work = Work { waited: Duration::ZERO, ..proof.work };
         job.leave_batch(HeadStart {

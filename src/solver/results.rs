@@ -41,7 +41,7 @@ impl Solution {
         self.lower_bound == self.length()
     }
 
-    /// A sentence that says why the solution is not proven optimal, if it is not.
+    /// A sentence that says what is left unproven and why, if the search was stopped early.
     pub(crate) fn caveat(&self) -> Option<String> {
         let (reason, bound) = (self.reason?, self.lower_bound);
         Some(match self.is_optimal() {

@@ -21,7 +21,8 @@ const RETRY: Duration = Duration::from_millis(50);
 
 /// A guard that holds the table folder's lock until it is dropped.
 pub(super) struct Lock {
-    /// Closing the file releases its lock, which must happen before another thread opens it.
+    /// This field comes first, so that the file is closed before `_process` lets another thread in.
+    /// Closing it later would release that thread's lock too: a POSIX lock belongs to the process.
     _file: File,
     _process: ProcessLock,
 }

@@ -96,8 +96,9 @@ impl Numbering {
         &NUMBERING
     }
 
-    /// The table index of the class with its blank on `line` and the [`FOLLOWED`] tiles at
-    /// `places`. `few` must be `small_group_mask(places)`.
+    /// The table index for the boards whose blank is anywhere in row or column number `line`, and
+    /// whose [`FOLLOWED`] tiles have the indices `places` when the tiles are read line by line.
+    /// `few` must be `small_group_mask(places)`.
     #[inline(always)]
     pub fn index<P: ByteShuffle>(&self, line: u8, few: Shuffle, places: Shuffle) -> u32 {
         let set = cast::<_, i8x16>(few).to_bitmask();

@@ -14,7 +14,8 @@ const SETUP: Effort = Effort::new(3).expect("it is a level");
 const FIRST_LOOK: Effort = Effort::new(2).expect("it is a level");
 /// The most random walks that are tried for one scramble.
 const WALKS: usize = 2000;
-/// A scramble is given up once this many of its walks have ended beyond the proof's reach.
+/// A scramble is given up once this many random walks have ended on a board that may be far enough
+/// from the goal, but whose solution could not be proven optimal.
 const UNPROVEN_WALKS: usize = 5;
 
 /// The solution of board `number` of a run.

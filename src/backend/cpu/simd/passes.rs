@@ -64,7 +64,9 @@ impl RoundBuffers {
     ///
     /// # Safety
     ///
-    /// `rows` must meet the conditions of [`VectorHeuristic::fetch`].
+    /// `rows` must be a multiple of the vector width. Since the last call, each of those rows must
+    /// have been through [`VectorHeuristic::slide`], on a node that legal moves lead to from a
+    /// board of the heuristic's shape.
     #[inline(always)]
     pub(super) unsafe fn prune<V: Lanes, R: VectorHeuristic<V>>(
         &mut self,

@@ -173,8 +173,9 @@ impl<V: Lanes> VectorHeuristic<V> for VectorSevenEight<'_, V> {
             let cohort = (word >> n(COHORT_SHIFT)) + (word >> shift & n(3));
             lookups.locate(&self.origins, row, V::load(&lookups.offsets[row..]), cohort);
         }
-        // The addresses are inside the tables: a node's rank and cohort follow from legal moves and
-        // from no table's bits, and `SevenEight` vouches for the tables' sizes.
+        // `Lookups::read` will read these addresses unchecked. They are inside the tables: a node's
+        // rank and cohort follow from legal moves, never from a table's bits, and `SevenEight`
+        // vouches for the tables' sizes.
         lookups.prefetch(rows);
     }
 
