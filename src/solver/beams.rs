@@ -39,8 +39,7 @@ impl<'a> Beams<'a> {
         // Two solutions and a third that is growing, and what a search keeps for each cell.
         let bytes = 3 * shape.most_moves() + 256 * shape.cells();
         budget.check_room(context, Purpose::Client, bytes)?;
-        job.make_room_for_result().await?;
-        let lease = job.lease_in_order(bytes).await?;
+        let lease = job.make_room_for_result_and(job.lease_in_order(bytes)).await?;
         let _memory = (lease, Budget::claim(context, Purpose::Client, bytes));
         let (effort, work) = (Effort::MIN, Work::default());
         Ok(Beams { job, puzzle, first, effort, widest: effort, has_room: true, work, _memory })

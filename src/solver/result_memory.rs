@@ -54,14 +54,25 @@ impl Job {
 
     /// Waits for the lease of the expected result, unless there is none or it has its lease.
     pub(super) async fn make_room_for_result(&self) -> Result<(), Reason> {
-        if let Some(queued) = &self.queued_result
-            && self.result_lease.lock().is_none()
-        {
-            *self.result_lease.lock() = Some(self.lease_in_order(queued.bytes).await?);
-            self.session.long_results.lock().insert(queued.number, true);
-            self.budget().changed.notify();
-        }
-        Ok(())
+        self.make_room_for_result_and(async { Ok(()) }).await
+    }
+
+    /// [`Job::make_room_for_result`], and then waits for `more` memory that the question cannot begin
+    /// without. Later questions wait until it has both, so that they cannot take the room for `more`.
+    pub(super) async fn make_room_for_result_and<T>(
+        &self,
+        more: impl Future<Output = Result<T, Reason>>,
+    ) -> Result<T, Reason> {
+        let Some(queued) =
+            self.queued_result.as_ref().filter(|_| self.result_lease.lock().is_none())
+        else {
+            return more.await;
+        };
+        *self.result_lease.lock() = Some(self.lease_in_order(queued.bytes).await?);
+        let more = more.await?;
+        self.session.long_results.lock().insert(queued.number, true);
+        self.budget().changed.notify();
+        Ok(more)
     }
 
     /// Waits until the result's lease has at least `bytes`, for a list whose length was not foreseen.
