@@ -95,7 +95,10 @@ pub(crate) async fn scramble(job: &Job, wanted: Scrambles) -> Result<Vec<Scrambl
 /// Board `number` of a run: the first that its generator gives and that the run has not given.
 pub(crate) async fn draw(job: &Job, run: &ScrambleRun, number: usize) -> Result<Scramble, Error> {
     let wanted = &run.wanted;
-    job.context.pause().await?;
+    // A pause reads the clock, which costs a tenth of what a board with no search does.
+    if wanted.needs_search() || number.is_multiple_of(16) {
+        job.context.pause().await?;
+    }
     if !wanted.needs_search() {
         job.make_room_for_result().await?;
         return Ok(Scramble {
