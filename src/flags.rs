@@ -12,6 +12,9 @@ pub(crate) fn words(remedy: &Remedy) -> String {
         Remedy::Size => "boards are square unless --size WxH gives their shape".into(),
         Remedy::Header => "pass --header to skip it, or write it with spaces".into(),
         Remedy::Goal => "leave out --goal, or that goal".into(),
+        Remedy::Column(role) => format!("choose one with --column {role}=NAME"),
+        Remedy::GoalColumn => "pass --column goal=NAME if it does, or else --goal".into(),
+        Remedy::Pairs => "pass --pairs if they are, or --goal last to solve both".into(),
         Remedy::OtherGoals(ref names) => {
             format!("it can reach --goal {}", names.join(" or --goal "))
         }

@@ -13,6 +13,12 @@ pub enum Remedy {
     Header,
     /// Give the goal either as an option or in the input, since the two disagree.
     Goal,
+    /// Say which column has the role of this name.
+    Column(&'static str),
+    /// Say that a column holds the goal, or else what the goal is.
+    GoalColumn,
+    /// Say that boards come in pairs of a start and its goal, or else what their goal is.
+    Pairs,
     /// The board can reach the standard goals of these names.
     OtherGoals(Vec<&'static str>),
     /// The moves are legal in the notation of this name.
@@ -35,6 +41,9 @@ impl fmt::Display for Remedy {
             Remedy::Size => write!(f, "a board that is not square needs its size to be given"),
             Remedy::Header => write!(f, "leave it out, or write it with spaces"),
             Remedy::Goal => write!(f, "leave one of them out"),
+            Remedy::Column(role) => write!(f, "give the name \"{role}\" to just one column"),
+            Remedy::GoalColumn => write!(f, "call it \"goal\" if it does, or else give the goal"),
+            Remedy::Pairs => write!(f, "label them \"start\" and \"goal\", or else give the goal"),
             Remedy::OtherGoals(names) => write!(f, "it can reach the goal {}", names.join(" or ")),
             Remedy::ReadsIn(name) => write!(f, "it can be read in the {name} notation"),
             Remedy::SolvesIn(name) => {

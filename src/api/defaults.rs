@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use super::{Options, Remedy};
 use crate::{
-    puzzle::{Goal, Grid, Puzzle, Shape},
-    text::{ErrorCode, InputError, Notation, Reader, Spelling},
+    puzzle::{BoardError, Goal, Grid, Puzzle, Shape},
+    text::{ColumnRole, Columns, ErrorCode, InputError, Notation, Reader, Spelling, split_size},
 };
 
 /// What is to be done with a board that has been read.
@@ -18,6 +18,16 @@ pub enum Operation {
     Hint,
     /// Review the moves that come with the board.
     Check,
+}
+
+impl Operation {
+    /// The columns that a record must have.
+    pub(crate) fn needed_columns(self) -> &'static [ColumnRole] {
+        match self {
+            Operation::Check => &[ColumnRole::Board, ColumnRole::Moves],
+            _ => &[ColumnRole::Board],
+        }
+    }
 }
 
 /// The settings that apply to a question unless its own text overrides them.
@@ -43,6 +53,8 @@ pub struct Defaults {
     pub notation: Notation,
     /// Whether repeated moves are written with counts, as in `R3U2`.
     pub compact: bool,
+    /// The columns of a table, or keys of a record, that the user has chosen by name.
+    pub columns: Columns,
 }
 
 impl Default for Defaults {
@@ -56,6 +68,7 @@ impl Default for Defaults {
             max_solutions: 1000,
             goal: Goal::default(),
             size: None,
+            columns: Columns::default(),
             options: Options::default(),
             notation: Notation::default(),
         }
@@ -80,11 +93,16 @@ impl Defaults {
     }
 
     /// The board that `moves` make of the goal. For a partial goal, the moves start from the
-    /// standard goal that meets it.
+    /// standard goal that meets it. A size in front, as in `5x5: U L`, is the board's.
     pub fn scrambled(&self, moves: &str) -> Result<Grid, InputError> {
+        let (size, moves) = split_size(moves);
         let Goal::Partial(partial) = &self.goal else {
-            return self.spelling().scramble(&self.goal_board()?, moves);
+            let goal = size.map_or_else(|| self.goal_board(), |size| Ok(self.goal.grid(size)?))?;
+            return self.spelling().scramble(&goal, moves);
         };
+        if let Some(board) = size.filter(|&size| size != partial.shape()) {
+            return Err(BoardError::GoalShape { board, goal: partial.shape() }.into());
+        }
         let mut standard = Goal::STANDARD.iter().flat_map(|(_, goal)| goal.grid(partial.shape()));
         let start = standard.find(|grid| partial.is_met_by(grid)).ok_or_else(|| {
             let message =
@@ -101,7 +119,7 @@ impl Defaults {
 
     /// A reader for text that has these defaults.
     pub fn reader(&self) -> Reader {
-        Reader::new(self.shape()).towards(self.goal.clone())
+        Reader::new(self.shape()).towards(self.goal.clone()).with_columns(self.columns.clone())
     }
 
     /// These defaults, for an item whose text gives `goal`.

@@ -10,7 +10,7 @@ use clap::Args;
 use super::{
     Failure,
     arguments::RequestArguments,
-    input::{Boards, Messages},
+    input::{Boards, ColumnArguments, Messages},
     line_memory::LineMemory,
     one_board::OneBoard,
     output::{Printer, Style},
@@ -34,10 +34,13 @@ pub(super) struct CheckCommand {
     detours: bool,
     #[command(flatten)]
     board: OneBoard,
-    /// Score many solves, one a line: a board or a scramble, unless BOARD gives it, and then moves
+    /// Score many solves: a table with a header, or lines of a board or a scramble and then moves.
+    /// With BOARD, only moves
     #[arg(long, value_name = "F")]
     file: Option<PathBuf>,
-    /// Skip the file's first line
+    #[command(flatten)]
+    columns: ColumnArguments,
+    /// Skip the file's first line, unless it names a table's columns
     #[arg(long, requires = "file")]
     header: bool,
     #[command(flatten)]
@@ -58,7 +61,8 @@ impl CheckCommand {
 
     fn messages(&self, defaults: Defaults, memory: LineMemory) -> Result<Messages, Failure> {
         let checking = Defaults { operation: Operation::Check, ..defaults.clone() };
-        let solves = |board| Boards::of_solves(self.file.clone(), self.header, board);
+        let solves =
+            |board| Boards::of_solves(self.file.clone(), self.header, self.columns.clone(), board);
         if !self.board.is_given() {
             return solves(None).messages(checking, memory);
         }

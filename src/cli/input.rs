@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
 use super::{
     Failure,
@@ -20,7 +20,7 @@ use crate::{
     api::{Defaults, Operation},
     protocol::Message,
     puzzle::Grid,
-    text::{Content, ErrorCode, Item, Lines, Reader, is_cell, is_move},
+    text::{ColumnRole, Content, ErrorCode, Item, Lines, Reader, is_cell, is_move},
 };
 
 /// The input's messages, in order. A `Failure` concerns the input as a whole, and is the last item.
@@ -42,7 +42,9 @@ pub(super) struct Boards {
     /// The boards are a start, its goal, a start, its goal, and so on
     #[arg(long, conflicts_with = "scramble")]
     pairs: bool,
-    /// Skip the first line
+    #[command(flatten)]
+    columns: ColumnArguments,
+    /// Skip the first line, unless it names a table's columns
     #[arg(long, conflicts_with_all = ["boards", "scramble"])]
     header: bool,
     /// Skip the first N boards, to resume a run
@@ -56,6 +58,19 @@ pub(super) struct Boards {
     solved: Option<Grid>,
 }
 
+#[derive(Args, Clone, Default)]
+pub(super) struct ColumnArguments {
+    /// Read a role (board, goal, scramble, moves or id) from the column or JSON key of this name
+    #[arg(long, value_name = "ROLE=NAME", value_parser = role_and_name)]
+    column: Vec<(ColumnRole, String)>,
+}
+
+fn role_and_name(argument: &str) -> Result<(ColumnRole, String), &'static str> {
+    let advice = "write a role (board, goal, scramble, moves or id), =, and the column's name";
+    let (role, name) = argument.split_once('=').ok_or(advice)?;
+    Ok((ColumnRole::from_str(role.trim(), true).map_err(|_| advice)?, name.into()))
+}
+
 impl Boards {
     /// The boards on the daemon's own standard input.
     pub fn of_daemon() -> Boards {
@@ -64,8 +79,13 @@ impl Boards {
 
     /// The solves in `file`, or else on standard input. `header` skips the first line. If `solved`
     /// is given, each line has only moves, which start from that board.
-    pub fn of_solves(file: Option<PathBuf>, header: bool, solved: Option<Grid>) -> Boards {
-        Boards { file, header, solved, ..Boards::default() }
+    pub fn of_solves(
+        file: Option<PathBuf>,
+        header: bool,
+        columns: ColumnArguments,
+        solved: Option<Grid>,
+    ) -> Boards {
+        Boards { file, header, columns, solved, ..Boards::default() }
     }
 
     /// Whether someone is typing the boards.
@@ -76,11 +96,19 @@ impl Boards {
             && io::stdin().is_terminal()
     }
 
-    pub fn messages(&self, defaults: Defaults, memory: LineMemory) -> Result<Messages, Failure> {
+    pub fn messages(
+        &self,
+        mut defaults: Defaults,
+        memory: LineMemory,
+    ) -> Result<Messages, Failure> {
+        self.columns.column.iter().for_each(|(role, name)| defaults.columns.choose(*role, name));
         let is_check = defaults.operation == Operation::Check;
-        let reader = defaults.reader().in_pairs(self.pairs);
+        let reader = defaults.reader().in_pairs(self.pairs).skipping_first_line(self.header);
         let reader = if is_check { reader.of_solves(self.solved.as_ref()) } else { reader };
-        let may_be_pair = !defaults.goal_is_given && !is_check;
+        // Of several arguments each is a board, and a resumed run has been read once already.
+        let may_be_pair =
+            !defaults.goal_is_given && !is_check && self.boards.len() <= 1 && self.skip == 0;
+        let reader = reader.doubting_pairs(may_be_pair);
         let mut skip = self.skip;
         // The items that `--skip` passes over are not made into messages.
         let mut read = move |item| {
@@ -93,14 +121,13 @@ impl Boards {
                 Box::new(read(Item::new(Ok(Content::Scramble(moves.clone())))).map(Ok).into_iter())
             }
             None if !self.boards.is_empty() => {
-                let items = read_arguments(&self.boards, reader, may_be_pair);
+                let items = read_arguments(&self.boards, reader);
                 Box::new(items.filter_map(move |item| item.map(&mut read).transpose()))
             }
             None => {
                 let lines = if self.has_short_lines { Lines::default() } else { Lines::long() };
                 let source = self.source()?;
-                let items =
-                    ItemStream::new(source, lines, memory, reader, self.header, may_be_pair);
+                let items = ItemStream::new(source, lines, memory, reader);
                 Box::new(MessageStream(items, read))
             }
         })
@@ -124,13 +151,12 @@ impl Boards {
 fn read_arguments(
     arguments: &[String],
     reader: Reader,
-    may_be_pair: bool,
 ) -> impl Iterator<Item = Result<Item, Failure>> + use<> {
     let text = join(arguments);
     let is_one = arguments.len() == 1;
     let mut reader = if is_one { reader } else { reader.without_titles() };
     let ending = reader.read_all(&text);
-    note_pair(&reader, is_one && may_be_pair);
+    note_pair(&reader);
     let mut items: Vec<Item> = std::iter::from_fn(|| reader.pop()).collect();
     if let [only] = &mut items[..] {
         only.line = 0;

@@ -5,6 +5,7 @@ mod backlog;
 mod check;
 mod compare;
 mod control;
+mod csv;
 mod failure;
 mod feed;
 mod input;
@@ -90,8 +91,8 @@ pub fn main() -> ExitCode {
         let version = format!("{} ({kernel} kernel)", env!("CARGO_PKG_VERSION"));
         let arguments = std::env::args_os().map(input::protect_blank).collect();
         match parse::<Arguments>(version, arguments).command {
-            Command::Solve(solve) => solve.questions.run(Operation::Solve, solve.most_listed()),
-            Command::Hint(questions) => questions.run(Operation::Hint, None),
+            Command::Solve(solve) => solve.run(),
+            Command::Hint(questions) => questions.run(Operation::Hint, None, None),
             Command::Check(check) => check.run(),
             Command::Scramble(scramble) => scramble.run(),
             Command::Show(show) => show.run(),

@@ -9,6 +9,7 @@ use std::{
 use super::{
     Failure,
     backlog::Backlog,
+    csv::{self, SOLVE_COLUMNS},
     failure::{ENVIRONMENT, complain, exit_status},
     interrupt,
     progress::{ProgressLine, with_progress_hidden},
@@ -25,6 +26,8 @@ use crate::{
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Style {
     Json,
+    /// A row of CSV for each board.
+    Csv,
     /// One line for each board, for a pipe.
     Plain,
     /// Sentences, for a terminal.
@@ -96,6 +99,7 @@ impl Printer {
                 answer.write_line(&mut text);
                 self.write(&text)
             }
+            Style::Csv => self.write(&csv::row(SOLVE_COLUMNS, &answer)),
             Style::Friendly => self.say(&wording::friendly(&answer)),
             Style::Plain => self.say(&wording::plain(&answer)),
         }
@@ -109,15 +113,15 @@ impl Printer {
     }
 
     /// Counts `answer` towards the exit status. Its message goes to standard error if the
-    /// environment failed, or if the plain style would leave a problem unexplained.
+    /// environment failed, or if a plain line or a row would leave a problem unexplained.
     pub fn note(&mut self, answer: &Answer) {
         let status = exit_status(answer);
         self.status = self.status.max(status);
         let is_failure = status == ENVIRONMENT;
         // Giving up a proof is not a failure, but a plain line has no room to say that a timeout
         // would continue it, so that goes to standard error too.
-        let is_untold =
-            self.style == Style::Plain && (status != 0 || answer.remedy == Some(Remedy::Timeout));
+        let is_untold = matches!(self.style, Style::Plain | Style::Csv)
+            && (status != 0 || answer.remedy == Some(Remedy::Timeout));
         let Some(message) = answer.message.as_ref().filter(|_| is_untold || is_failure) else {
             return;
         };

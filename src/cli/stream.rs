@@ -19,6 +19,10 @@ use crate::{
 /// wake the other threads only once.
 const READ_AHEAD: usize = 256;
 
+/// How long two boards that may be a start and its goal wait for the input to end. After that they are
+/// answered, since whoever writes them may be waiting.
+const PAIR_WAIT: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
+
 /// A file that is never read again after its end. The decoder does read again, and a terminal would
 /// then wait for another Ctrl-D.
 struct FusedFile(Option<Arc<File>>);
@@ -42,8 +46,6 @@ pub(super) struct ItemStream {
     lines: Lines,
     memory: LineMemory,
     reader: Reader,
-    skip_line: bool,
-    may_be_pair: bool,
     is_paused: bool,
     /// `Some` once the input has ended, holding any failure of the input as a whole that has yet to
     /// be reported.
@@ -75,14 +77,7 @@ impl<F: FnMut(Item) -> Option<Message>> Iterator for MessageStream<F> {
 }
 
 impl ItemStream {
-    pub fn new(
-        source: File,
-        lines: Lines,
-        memory: LineMemory,
-        reader: Reader,
-        header: bool,
-        may_be_pair: bool,
-    ) -> ItemStream {
+    pub fn new(source: File, lines: Lines, memory: LineMemory, reader: Reader) -> ItemStream {
         let source = Arc::new(source);
         let decoded = decoded(FusedFile(Some(source.clone())));
         ItemStream {
@@ -92,8 +87,6 @@ impl ItemStream {
             lines,
             memory,
             reader,
-            skip_line: header,
-            may_be_pair,
             is_paused: false,
             ending: None,
         }
@@ -113,12 +106,12 @@ impl ItemStream {
         }
     }
 
-    /// Whether the writer has stopped, for now, at the end of a line.
-    fn is_drained(&self) -> bool {
+    /// Whether the writer has stopped at the end of a line, and writes nothing for the time `wait`.
+    fn is_drained(&self, wait: Timespec) -> bool {
         let mut source = [PollFd::new(&self.source, PollFlags::IN)];
         self.bytes.buffer().is_empty()
             && self.lines.held_bytes() == 0
-            && poll(&mut source, Some(&Timespec::default())) == Ok(0)
+            && poll(&mut source, Some(&wait)) == Ok(0)
     }
 
     /// Reads a line, and then more lines if they are already buffered.
@@ -133,8 +126,11 @@ impl ItemStream {
     }
 
     fn advance(&mut self) -> Result<(), Failure> {
-        if !self.is_paused && self.is_drained() {
+        if !self.is_paused && self.is_drained(Timespec::default()) {
             self.reader.pause();
+            if self.reader.holds_possible_pair() && self.is_drained(PAIR_WAIT) {
+                self.reader.release_pair();
+            }
             self.is_paused = true;
             return Ok(());
         }
@@ -161,15 +157,11 @@ impl ItemStream {
                 Err(error)
             }),
         };
-        match line {
-            Some(_) if std::mem::take(&mut self.skip_line) => self.reader.skip_line(),
-            Some(line) => {
-                let push = || self.reader.push(line.as_deref().map_err(Clone::clone));
-                if catch_unwind(AssertUnwindSafe(push)).is_err() {
-                    self.reader.abandon(InputError::internal());
-                }
+        if let Some(line) = line {
+            let push = || self.reader.push(line.as_deref().map_err(Clone::clone));
+            if catch_unwind(AssertUnwindSafe(push)).is_err() {
+                self.reader.abandon(InputError::internal());
             }
-            None => {}
         }
         if available == 0 { self.finish() } else { Ok(()) }
     }
@@ -177,7 +169,7 @@ impl ItemStream {
     fn finish(&mut self) -> Result<(), Failure> {
         self.ending = Some(None);
         self.reader.finish()?;
-        note_pair(&self.reader, self.may_be_pair);
+        note_pair(&self.reader);
         Ok(())
     }
 }
@@ -191,10 +183,9 @@ pub(super) fn decoded(source: impl Read) -> impl Read {
         .build(source)
 }
 
-/// Suggests `--pairs` if `may_be_pair` is set and the whole input was two boards that could be a
-/// start and its goal.
-pub(super) fn note_pair(reader: &Reader, may_be_pair: bool) {
-    if may_be_pair && reader.looks_like_a_pair() {
+/// Suggests `--pairs` if the whole input was two boards that could be a start and its goal.
+pub(super) fn note_pair(reader: &Reader) {
+    if reader.looks_like_a_pair() {
         complain(
             "the input was read as two boards; if they are a start and its goal, pass --pairs",
         );

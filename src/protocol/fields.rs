@@ -1,16 +1,16 @@
-//! Requests as JSON objects.
+//! A request's fields, which come from a JSON object or from a [record](super::record).
 //!
-//! Each op takes the fields that it knows. Any field left over is an error, since the op is then
-//! most likely not the one that was meant.
+//! Each op takes the fields that it knows. In a request, any field left over is an error, since the
+//! op is then most likely not the one that was meant.
 
-use std::collections::BTreeMap;
+use std::{borrow::Cow, collections::BTreeMap};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{json, value::RawValue};
 
-use super::{Message, Request, Tag, Task, answer::any_value};
+use super::{Message, Request, Tag, Task, answer::any_value, record::read_object, value::Value};
 use crate::{
-    api::{Defaults, Distances, Operation, Options, Scrambles},
+    api::{Defaults, Distances, Operation, Options, Remedy, Scrambles},
     puzzle::Shape,
     text::{ErrorCode, Given, InputError, MAX_LINE_BYTES, Spelling, read_duration, too_long},
 };
@@ -30,9 +30,17 @@ enum Op {
     Stop,
 }
 
-/// The fields of a JSON request that have not been read yet.
+/// The fields that have not been read yet.
+#[derive(Default)]
+pub(super) struct Fields<'a> {
+    values: BTreeMap<Cow<'a, str>, Value<'a>>,
+    /// Whether fields that the op does not take are passed over.
+    is_record: bool,
+}
+
+/// A JSON object's fields. A repeated one is an error.
 #[derive(Deserialize)]
-struct Fields<'a>(
+struct Object<'a>(
     #[serde(borrow, with = "serde_with::rust::maps_duplicate_key_is_error")]
     BTreeMap<String, &'a RawValue>,
 );
@@ -47,7 +55,7 @@ struct OnlyId {
 /// The only fields that may take a request past the usual length of a line.
 #[derive(Deserialize)]
 struct LongFields<'a> {
-    #[serde(borrow)]
+    #[serde(borrow, alias = "solution", alias = "attempt")]
     moves: Option<&'a RawValue>,
     scramble: Option<&'a RawValue>,
 }
@@ -79,16 +87,28 @@ fn in_field(name: &str) -> impl Fn(InputError) -> InputError {
     }
 }
 
-/// The message for the request in `json`, which is on that `line` of the input.
-pub(super) fn read_json(json: &str, line: Option<u64>, defaults: &Defaults) -> Message {
+/// The message for the request in `json`, which is on that `line` of the input. If it `is_in_file`
+/// and has no `op`, it is read as a record.
+pub(super) fn read_json(
+    json: &str,
+    line: Option<u64>,
+    is_in_file: bool,
+    defaults: &Defaults,
+) -> Message {
     if json.len() > MAX_LINE_BYTES && json.len() - LongFields::bytes(json) > MAX_LINE_BYTES {
         return Message::Mistake(Tag { id: None, line }, too_long(MAX_LINE_BYTES));
     }
-    match serde_json::from_str::<Fields>(json) {
-        Ok(mut fields) => {
-            let id = fields.0.remove("id");
-            let tag = || Tag { id: id.map(RawValue::to_owned), line };
-            fields.read(defaults, tag).unwrap_or_else(|error| Message::Mistake(tag(), error))
+    match serde_json::from_str(json) {
+        Ok(Object(mut object)) => {
+            object.retain(|name, value| name == "id" || value.get() != "null");
+            let is_record = is_in_file && !object.contains_key("op");
+            let values = object.into_iter().map(|(name, value)| (name.into(), Value::Json(value)));
+            let fields = Fields { values: values.collect(), is_record };
+            if is_record {
+                return read_object(&fields, line, defaults);
+            }
+            let tag = fields.tag(line);
+            fields.read(defaults, &tag).unwrap_or_else(|error| Message::Mistake(tag, error))
         }
         Err(error) => {
             let id = serde_json::from_str(json).ok().and_then(|OnlyId { id }| id);
@@ -99,8 +119,28 @@ pub(super) fn read_json(json: &str, line: Option<u64>, defaults: &Defaults) -> M
 }
 
 impl<'a> Fields<'a> {
-    fn read(mut self, defaults: &Defaults, tag: impl Fn() -> Tag) -> Result<Message, InputError> {
-        self.0.retain(|_, value| value.get() != "null");
+    /// The fields of a record, of which there are none yet.
+    pub fn of_record() -> Fields<'a> {
+        Fields { is_record: true, ..Fields::default() }
+    }
+
+    /// Adds a field, and returns whether it was there already.
+    pub fn insert(&mut self, name: &'static str, value: Value<'a>) -> bool {
+        self.values.insert(name.into(), value).is_some()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, Value<'a>)> {
+        self.values.iter().map(|(name, &value)| (name.as_ref(), value))
+    }
+
+    /// The tag for the answer to these fields, which are on that `line` of the input.
+    pub fn tag(&self, line: Option<u64>) -> Tag {
+        Tag { id: self.values.get("id").and_then(|id| id.as_id()), line }
+    }
+
+    pub fn read(mut self, defaults: &Defaults, tag: &Tag) -> Result<Message, InputError> {
+        self.values.remove("id");
+        let tag = || tag.clone();
         let op = self.take("op")?.unwrap_or(match defaults.operation {
             Operation::Solve => Op::Solve,
             Operation::Hint => Op::Hint,
@@ -125,9 +165,13 @@ impl<'a> Fields<'a> {
         settings.options = self.options(settings.options)?;
         settings.notation = self.take("notation")?.unwrap_or(settings.notation);
         settings.compact = self.take("compact")?.unwrap_or(settings.compact);
-        let size = self.take::<String>("size")?.map(|size| Ok(size.parse::<Shape>()?));
+        // A lone number is the side of a square.
+        let size = self.values.remove("size").map(Value::text).map(|size| match size.parse() {
+            Ok(side) => Ok(Shape::new(side, side)?),
+            Err(_) => Ok(size.parse()?),
+        });
         settings.size = size.transpose().map_err(in_field("size"))?.or(settings.size);
-        let goal = self.0.remove("goal").map(given);
+        let goal = self.values.remove("goal").map(Value::given);
         if op == Op::Scramble {
             let (count, distance) =
                 (self.count("count", 1)?, self.distances().map_err(in_field("distance"))?);
@@ -138,8 +182,9 @@ impl<'a> Fields<'a> {
             let goal = settings.goal_board().map_err(in_field("goal"))?;
             return Ok(Task::Scramble(Scrambles { goal, seed, count, distance, with_moves }));
         }
-        let (board, scramble) = (self.0.remove("board").map(given), self.0.remove("scramble"));
-        let moves = (op == Op::Check).then(|| self.0.remove("moves"));
+        let (board, scramble) =
+            (self.values.remove("board").map(Value::given), self.values.remove("scramble"));
+        let moves = (op == Op::Check).then(|| self.values.remove("moves"));
         if op == Op::Check {
             settings.detours = self.take("detours")?.unwrap_or(settings.detours);
         } else if op == Op::Solve {
@@ -151,17 +196,21 @@ impl<'a> Fields<'a> {
         let puzzle = settings.puzzle(match (board, scramble) {
             (Some(board), None) => board.board(settings.shape()).map_err(in_field("board"))?,
             (None, Some(moves)) => {
-                settings.scrambled(&text_of(moves)).map_err(in_field("scramble"))?
+                settings.scrambled(&moves.text()).map_err(in_field("scramble"))?
+            }
+            (Some(_), Some(_)) if self.is_record => {
+                let error = ErrorCode::Ambiguous.error("there is both a board and a scramble");
+                return Err(error.with(Remedy::Column("board")));
             }
             _ => return Err(bad_request("give either a board or a scramble")),
         })?;
         let moves = moves.map(|moves| moves.ok_or_else(|| bad_request("check needs moves")));
-        let moves = moves.transpose()?.map(text_of);
+        let moves = moves.transpose()?.map(Value::text);
         settings.task_for(puzzle, moves.as_deref()).map_err(in_field("moves"))
     }
 
     fn take<T: DeserializeOwned>(&mut self, name: &str) -> Result<Option<T>, InputError> {
-        let value = self.0.remove(name).map(|value| serde_json::from_str(value.get()));
+        let value = self.values.remove(name).map(Value::parse);
         value.transpose().map_err(|error| bad_field(name, error))
     }
 
@@ -174,19 +223,19 @@ impl<'a> Fields<'a> {
 
     /// Takes the `distance` field, which is written as `30`, `"20-29"` or `[20, 29]`.
     fn distances(&mut self) -> Result<Option<Distances>, InputError> {
-        let read = |value: &RawValue| match serde_json::from_str::<[usize; 2]>(value.get()) {
+        let read = |value: Value| match value.parse::<[usize; 2]>() {
             Ok([least, most]) => format!("{least}-{most}").parse(),
-            Err(_) => text_of(value).parse(),
+            Err(_) => value.text().parse(),
         };
-        self.0.remove("distance").map(read).transpose()
+        self.values.remove("distance").map(read).transpose()
     }
 
     /// The options that the request gives, and the `usual` ones for the rest.
     fn options(&mut self, usual: Options) -> Result<Options, InputError> {
         // A numeric timeout is read as text: 0 is accepted, and any other number gets an error that
         // lists the units.
-        let duration = |value| {
-            read_duration(&text_of(value)).map_err(|error| bad_request(format!("timeout: {error}")))
+        let duration = |value: Value| {
+            read_duration(&value.text()).map_err(|error| bad_request(format!("timeout: {error}")))
         };
         Ok(Options {
             algorithm: self.take("algorithm")?.unwrap_or(usual.algorithm),
@@ -194,12 +243,14 @@ impl<'a> Fields<'a> {
             effort: self.take("effort")?.or(usual.effort),
             heuristic: self.take("heuristic")?.unwrap_or(usual.heuristic),
             metric: self.take("metric")?.unwrap_or(usual.metric),
-            timeout: self.0.remove("timeout").map(duration).transpose()?.or(usual.timeout),
+            timeout: self.values.remove("timeout").map(duration).transpose()?.or(usual.timeout),
         })
     }
 
     fn finish(&self, op: Op) -> Result<(), InputError> {
-        let Some(name) = self.0.keys().next() else { return Ok(()) };
+        let Some(name) = self.values.keys().next().filter(|_| !self.is_record) else {
+            return Ok(());
+        };
         Err(bad_request(format!("the op {} has no field \"{name}\"", json!(op))))
     }
 }
@@ -213,26 +264,6 @@ fn set_goal(
         settings.goal = goal.goal(board, settings.size).map_err(in_field("goal"))?;
     }
     Ok(())
-}
-
-/// A string's contents, or any other value as it was written.
-fn text_of(value: &RawValue) -> String {
-    serde_json::from_str(value.get()).unwrap_or_else(|_| value.get().into())
-}
-
-/// A board or a goal from a JSON `value`. An array holds cells, or rows of cells. Anything else is
-/// text.
-fn given(value: &RawValue) -> Given {
-    let items = |value| serde_json::from_str::<Vec<&RawValue>>(RawValue::get(value)).ok();
-    let Some(outer) = items(value) else { return Given::Text(text_of(value)) };
-    let row_of = |row| match items(row) {
-        Some(cells) => Some(cells.into_iter().map(text_of).collect()),
-        // A row may also be a string of cells.
-        None => Some(text_of(row).replace(',', " ").split_whitespace().map(String::from).collect())
-            .filter(|cells: &Vec<String>| cells.len() > 1),
-    };
-    let rows: Option<Vec<_>> = outer.iter().copied().map(row_of).collect();
-    Given::Cells(rows.unwrap_or_else(|| vec![outer.into_iter().map(text_of).collect()]))
 }
 
 impl Request {

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde_json::value::to_raw_value;
 
-use super::{Answer, Request, Tag, Task, fields::read_json};
+use super::{Answer, Request, Tag, Task, fields::read_json, record::read_row};
 use crate::{
     api::{Defaults, Operation},
     puzzle::Puzzle,
@@ -37,7 +37,12 @@ impl Message {
         let read = || {
             let (content, settings) = (content?, defaults.with_goal(goal)?);
             let grid = match content {
-                Content::Request(json) => return Ok(read_json(&json, line, &settings)),
+                Content::Request(json) => return Ok(read_json(&json, line, true, &settings)),
+                Content::Row(row) => return Ok(read_row(&row, line, &settings)),
+                _ if let Some(name) = defaults.columns.names().next() => {
+                    let message = format!("this is not in a table with a column \"{name}\"");
+                    return Err(ErrorCode::BadRequest.error(message));
+                }
                 Content::Board(grid) => grid,
                 Content::Scramble(moves) => settings.scrambled(&moves)?,
             };
@@ -49,9 +54,12 @@ impl Message {
 
     /// The message for a `line` that is read by itself, as lines on the socket are.
     pub fn from_line(line: &str, defaults: &Defaults) -> Message {
-        guarded(None, || match is_request(line) {
-            true => read_json(line.trim_start_matches('\u{feff}'), None, defaults),
-            false => Message::from_item(defaults.reader().read_one(line), defaults),
+        let strictly =
+            |json: &str| read_json(json.trim_start_matches('\u{feff}'), None, false, defaults);
+        guarded(None, || match (!is_request(line)).then(|| defaults.reader().read_one(line)) {
+            None => strictly(line),
+            Some(Item { content: Ok(Content::Request(json)), goal: None, .. }) => strictly(&json),
+            Some(item) => Message::from_item(item, defaults),
         })
     }
 

@@ -8,8 +8,10 @@ mod comparison;
 mod fields;
 mod message;
 mod pending;
+mod record;
 mod request;
 mod respond;
+mod value;
 #[cfg(feature = "cli")]
 mod window;
 

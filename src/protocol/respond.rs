@@ -63,7 +63,7 @@ pub(super) async fn respond(job: &Job, request: &Request) -> Box<Answer> {
         (answer.board, answer.goal) = (Some(puzzle.board()), Some(puzzle.goal()));
         answer.metric = Some(spelling.metric);
     }
-    stats.inspect(|stats| answer.set_stats(stats, matches!(task, Task::Measure(_))));
+    stats.inspect(|stats| answer.set_stats(stats, task));
     // The lease was sized for the largest possible result. Shrink it to what the answer lists.
     if let Some(mut lease) = job.result_lease.lock().take() {
         lease.shrink_to(answer.listed_bytes());
@@ -206,7 +206,8 @@ impl Answer {
 
     /// Fills in a search's `stats`. With `is_measured`, the extra fields of a comparison's row are
     /// set too.
-    fn set_stats(&mut self, stats: &Stats, is_measured: bool) {
+    fn set_stats(&mut self, stats: &Stats, task: &Task) {
+        let is_measured = matches!(task, Task::Measure(_));
         let algorithm = match (stats.peak_lists, stats.handed_over) {
             _ if stats.has_beams => "beam+ida",
             _ if stats.is_breadth_first => "bfs",
@@ -220,8 +221,8 @@ impl Answer {
         (self.peak_open, self.peak_closed) = stats.peak_lists.unzip();
         self.memory = (is_measured || stats.peak_lists.is_some()).then_some(stats.peak_bytes);
         self.seconds = Some(stats.elapsed.as_nanos().div_ceil(1000) as f64 / 1e6);
+        self.estimate = (is_measured || matches!(task, Task::Solve(_))).then_some(stats.estimate);
         if is_measured {
-            self.estimate = Some(stats.estimate);
             self.branching_factor = self.length.and_then(|length| stats.branching_factor(length));
         }
     }

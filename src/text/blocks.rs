@@ -1,7 +1,7 @@
 //! Stage 3: groups rows into blocks that each look like one board, and attaches their labels.
 
 use super::{
-    Content, ErrorCode,
+    Content, ErrorCode, InputError,
     brackets::{self, Frame, RowBlock},
     error::never_closed,
     goals::RoleItem,
@@ -25,6 +25,8 @@ pub(super) struct BlockBuilder {
     /// The number of open brackets that enclose lists of whole boards.
     open_lists: usize,
     last: LastLine,
+    /// The size that a title or a heading has given the scrambles below it.
+    pub scramble_size: Option<Shape>,
     pub grids: GridParser,
 }
 
@@ -51,9 +53,11 @@ impl BlockBuilder {
         self.stack.size
     }
 
-    /// The possible lengths of a packed board, which has one character a cell: `123405786`.
+    /// The possible lengths of a packed board, which has one character a cell: `123405786`. The
+    /// last is the number of cells that the next board is expected to have.
     pub fn packed_lengths(&self) -> [usize; 3] {
-        [9, 16, self.stack.size.map_or(9, Shape::cells)]
+        let RowStack { given, stated, size, .. } = self.stack;
+        [9, 16, self.label.size.or(given).or(size).or(stated).map_or(9, Shape::cells)]
     }
 
     pub fn push(&mut self, number: u64, line: LineKind) {
@@ -70,6 +74,7 @@ impl BlockBuilder {
             LineKind::Comment(role) => self.add_label(Label { role, ..Label::default() }),
             LineKind::Heading(label) => {
                 self.add_label(label);
+                self.scramble_size = label.size.or(self.scramble_size);
                 if matches!(label.role, Role::Start | Role::Goal) || label.size.is_some() {
                     let error = ErrorCode::NoBoard.error("there is no board under this label");
                     self.fallback = Some(Section::Item(RoleItem::new(number, label, Err(error))));
@@ -80,6 +85,7 @@ impl BlockBuilder {
                     self.label.role = Role::None;
                 }
                 self.cut();
+                self.label.follows_gap = true;
             }
             LineKind::Border { bottom } => {
                 // If a box has no borders between its rows, the next border is its bottom.
@@ -90,17 +96,22 @@ impl BlockBuilder {
                 }
                 self.last = LastLine::Border;
             }
-            LineKind::Moves(own, moves) => self.push_item(|label| {
-                RoleItem::new(number, own.after(label), Ok(Content::Scramble(moves)))
-            }),
+            LineKind::Moves(own, mut moves) => {
+                self.add_label(own);
+                if let Some(size) = self.label.size.or(self.scramble_size) {
+                    moves.insert_str(0, &format!("{size}: "));
+                }
+                self.push_content(number, Ok(Content::Scramble(moves)));
+            }
             LineKind::NamedGoal(goal) => self.push_item(|_| RoleItem::named_goal(number, goal)),
-            LineKind::Request(json) => {
-                self.push_item(|label| RoleItem::new(number, label, Ok(Content::Request(json))))
-            }
-            LineKind::Invalid(error) => {
-                self.push_item(|label| RoleItem::new(number, label, Err(error)))
-            }
+            LineKind::Request(json) => self.push_content(number, Ok(Content::Request(json))),
+            LineKind::Invalid(error) => self.push_content(number, Err(error)),
         }
+    }
+
+    /// Emits the rows so far, and then an item with `content` and the pending label.
+    pub fn push_content(&mut self, line: u64, content: Result<Content, InputError>) {
+        self.push_item(|label| RoleItem::new(line, label, content));
     }
 
     /// Emits the rows if they end on a grid boundary. Pauses the next stage if nothing is pending.
@@ -141,6 +152,7 @@ impl BlockBuilder {
             self.abandon_lists(line);
         }
         let mut blocks = brackets::blocks(tokens, &mut self.open_lists, self.stack.size);
+        blocks.iter_mut().for_each(|block| block.rows[0].comment = cells.comment);
         if let Some(last) = blocks.last_mut().filter(|_| ends_with_slash(&cells.text)) {
             last.fault = Some(never_closed());
         }
@@ -155,6 +167,10 @@ impl BlockBuilder {
             cells.label.filter(|label| !(labels_a_row(label) && blocks.iter().all(is_short)))
         {
             self.add_label(label);
+        }
+        // A title such as `board goal` reads as a goal's label, but then has two boards under it.
+        if self.label.role == Role::Goal && blocks.len() > 1 {
+            self.label.role = Role::Unclear;
         }
         let is_bare = !has_brackets && cells.label.is_none();
         let is_separated = is_bare && cells.text.trim().contains([',', ';', '\t']);
@@ -225,7 +241,7 @@ impl BlockBuilder {
                 with_edge >= size.cells() || row.len() > 6.max(size.width() + 1)
             }
             None => {
-                let is_permutation = || row.tiles.contains(&0) && row.has_every_tile();
+                let is_permutation = || row.has_blank() && row.has_every_tile();
                 row.len() > 6 || row.len() == 6 && self.stack.rows.is_empty() && is_permutation()
             }
         }
@@ -236,7 +252,7 @@ impl BlockBuilder {
         self.label = label.after(self.label);
     }
 
-    fn take_label(&mut self) -> Label {
+    pub fn take_label(&mut self) -> Label {
         self.fallback = None;
         std::mem::take(&mut self.label)
     }

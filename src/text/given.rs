@@ -4,7 +4,7 @@ use super::{
     InputError,
     layout::{board, into_grid, read_cells},
     read_goal, read_grid,
-    row::{OPEN, bad_cell},
+    row::{MINUS_ONE, bad_cell},
 };
 use crate::puzzle::{Goal, Grid, Shape};
 
@@ -40,8 +40,8 @@ impl Given {
 /// square board the number of cells (16 on 4x4).
 pub fn read_numbers(shape: Shape, numbers: &[i64]) -> Result<Grid, InputError> {
     let tile = |&number: &i64| {
-        let tile = u32::try_from(number).ok().filter(|&tile| tile != OPEN);
-        tile.or((number == -1).then_some(0)).ok_or_else(|| bad_cell(&number.to_string()))
+        let tile = u32::try_from(number).ok().filter(|&tile| tile < MINUS_ONE);
+        tile.or((number == -1).then_some(MINUS_ONE)).ok_or_else(|| bad_cell(&number.to_string()))
     };
     into_grid(board(shape, &numbers.iter().map(tile).collect::<Result<Vec<_>, _>>()?)?)
 }

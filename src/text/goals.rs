@@ -5,15 +5,18 @@
 //! board, unless it begins a series of pairs. A goal anywhere else is an error, and so is every
 //! board that it may have been meant for.
 
-use std::collections::{BTreeSet, VecDeque};
-use std::mem::take;
+use std::{collections::VecDeque, mem::take};
 
 use super::{
     Content, ErrorCode, InputError, Item,
     label::{Label, Role},
     layout::into_grid,
+    solves::stray_moves,
 };
-use crate::puzzle::{Goal, Shape};
+use crate::{
+    puzzle::{Goal, Grid, Shape},
+    remedy::Remedy,
+};
 
 /// How many leading boards are held back, while input keeps coming, in case a goal follows them.
 const MAX_HELD_BOARDS: u64 = 256;
@@ -23,6 +26,7 @@ pub(super) struct RoleItem {
     pub item: Item,
     pub role: Role,
     pub spans_lines: bool,
+    pub follows_gap: bool,
     /// Whether the item is a line of words, and so more likely a heading than a mistyped board.
     pub is_words: bool,
 }
@@ -57,8 +61,14 @@ pub(super) struct GoalMatcher {
     pairing: Pairing,
     /// Boards held back because their goal may still follow.
     held: VecDeque<RoleItem>,
-    /// For the first three entries: each unlabelled board's shape, and whether it spans lines.
-    first_boards: Vec<Option<(Shape, bool)>>,
+    /// Whether an input of just two boards is suspected of being a start and its goal.
+    pub doubts_pairs: bool,
+    /// Whether such boards have been released, because the input went on for too long.
+    has_released_pair: bool,
+    /// The shapes of those of the first two entries that are boards.
+    first_shapes: [Option<Shape>; 2],
+    /// In a file of solves, whether the latest board has yet to get its moves.
+    awaits_moves: bool,
     /// The number of entries pushed so far.
     pub entries: u64,
     is_after_error: bool,
@@ -70,7 +80,13 @@ pub(super) struct GoalMatcher {
 impl RoleItem {
     pub fn new(line: u64, label: Label, content: Result<Content, InputError>) -> RoleItem {
         let item = Item { line, serial: label.serial, content, goal: None, moves: None };
-        RoleItem { item, role: label.role, spans_lines: false, is_words: false }
+        RoleItem {
+            item,
+            role: label.role,
+            spans_lines: false,
+            follows_gap: label.follows_gap,
+            is_words: false,
+        }
     }
 
     pub fn error(line: u64, error: InputError) -> RoleItem {
@@ -91,6 +107,10 @@ impl RoleItem {
             RoleItem::error(line, goal.clone().err().unwrap_or_else(|| misplaced(line)));
         entry.item.goal = goal.ok();
         RoleItem { role: Role::Goal, ..entry }
+    }
+
+    fn grid(&self) -> Option<&Grid> {
+        if let Ok(Content::Board(grid)) = &self.item.content { Some(grid) } else { None }
     }
 
     fn is_labelled(&self) -> bool {
@@ -115,22 +135,25 @@ impl GoalMatcher {
         if self.ignores_roles {
             entry.role = Role::None;
         }
-        if self.first_boards.len() < 3 {
-            let is_plain = entry.role <= Role::Titled;
-            self.first_boards.push(match &entry.item.content {
-                Ok(Content::Board(grid)) if is_plain => Some((grid.shape(), entry.spans_lines)),
-                _ => None,
-            });
+        if let Some(shape) = self.first_shapes.get_mut(self.entries as usize) {
+            *shape = entry.grid().map(Grid::shape);
         }
         let line = entry.item.line;
         let code = entry.item.content.as_ref().err().map(InputError::code);
         let last = self.held.back();
+        if entry.role == Role::Solved {
+            let is_mistyped = matches!(code, Some(ErrorCode::DuplicateTile | ErrorCode::BadTile));
+            let has_tiles = entry.grid().is_some() || entry.item.goal.is_some() || is_mistyped;
+            let as_goal = if last.is_some() { Role::Goal } else { Role::MaybeGoal };
+            entry.role = if has_tiles { as_goal } else { Role::Named };
+        }
         if self.in_pairs {
             if let Pairing::Undecided = self.pairing {
                 self.pairing = Pairing::StartFirst;
             }
             let wants_goal = last.is_some_and(RoleItem::is_labelled);
-            let is_request = matches!(entry.item.content, Ok(Content::Request(_)));
+            let is_request =
+                matches!(entry.item.content, Ok(Content::Request(_) | Content::Row(_)));
             entry.role = match entry.role {
                 role @ (Role::Start | Role::Goal) => role,
                 _ if is_request || entry.is_words && !wants_goal => Role::None,
@@ -163,10 +186,62 @@ impl GoalMatcher {
         }
     }
 
-    /// Emits the held boards when input pauses. A last board labelled as a start keeps waiting.
+    /// Gives the latest board the `moves` on this `line`.
+    pub fn push_moves(&mut self, line: u64, moves: &str) {
+        let held = self.held.back_mut().map(|entry| &mut entry.item);
+        match held.or(self.ready.back_mut()) {
+            _ if !self.awaits_moves => self.push(RoleItem::error(line, stray_moves())),
+            Some(item) => item.moves = Some(moves.into()),
+            // The board was an error, which has not waited for its moves.
+            None => {}
+        }
+        self.awaits_moves = false;
+    }
+
+    /// Whether the last of the ready items is a board whose moves may still follow.
+    pub fn last_awaits_moves(&self) -> bool {
+        self.awaits_moves
+            && self.held.is_empty()
+            && self.ready.back().is_some_and(|it| it.content.is_ok())
+    }
+
+    /// Forgets the errors down to a table's header on `line`, if there was nothing else. They were titles.
+    pub fn forget_titles(&mut self, line: u64) {
+        if self.held.iter().all(|entry| entry.item.content.is_err()) && self.items == 0 {
+            self.held.retain(|entry| entry.item.line > line);
+        }
+    }
+
+    /// Emits the held boards when input pauses. A last board labelled as a start keeps waiting, and
+    /// so does a possible pair.
     pub fn pause(&mut self) {
         let is_waiting = self.held.back().is_some_and(|last| last.role == Role::Start);
-        self.release(is_waiting.into());
+        self.release(if self.holds_possible_pair() { 2 } else { is_waiting.into() });
+    }
+
+    /// Answers the boards of a possible pair after all.
+    pub fn release_pair(&mut self) {
+        self.has_released_pair = true;
+        self.pause();
+    }
+
+    /// Whether the input so far is two held boards that are too much like a start and its goal to be
+    /// answered: two grids with an empty line between, or one board and another standard goal.
+    pub fn holds_possible_pair(&self) -> bool {
+        let (Some(first), Some(second)) = (self.held.front(), self.held.get(1)) else {
+            return false;
+        };
+        let is_other_goal = |grid: &Grid| {
+            Goal::name_of(grid).is_some()
+                && self.default_goal.grid(grid.shape()).as_ref() != Ok(grid)
+        };
+        let are_listed =
+            [first, second].iter().all(|it| it.role == Role::Start || it.item.serial.is_some());
+        self.has_two_boards()
+            && !are_listed
+            && !self.has_released_pair
+            && (first.spans_lines && second.spans_lines && second.follows_gap
+                || [first, second].iter().filter_map(|it| it.grid()).any(is_other_goal))
     }
 
     /// Emits the held boards to free memory, except a last one whose goal could come next.
@@ -175,7 +250,14 @@ impl GoalMatcher {
         self.release(is_waiting.into());
     }
 
-    pub fn finish(&mut self) {
+    /// Emits all that is left. `is_counted` says that a count of the boards stands above them.
+    pub fn finish(&mut self, is_counted: bool) {
+        if self.holds_possible_pair() && !is_counted {
+            let error = ErrorCode::Ambiguous.error("these two boards may be a start and its goal");
+            self.held.truncate(1);
+            self.held[0].item.content = Err(error.with(Remedy::Pairs));
+        }
+        self.awaits_moves = false;
         self.release(0);
         if let Pairing::Top(GoalLine(_, line), false)
         | Pairing::GoalFirst(Some(GoalLine(_, line))) = self.pairing
@@ -184,16 +266,13 @@ impl GoalMatcher {
         }
     }
 
-    /// The starting line numbers of the items that are held or ready, but not yet popped.
-    pub fn pending_lines(&self) -> BTreeSet<u64> {
-        let held = self.held.iter().map(|entry| &entry.item);
-        self.ready.iter().chain(held).map(|item| item.line).collect()
-    }
-
-    /// Whether the input was just two similar boards, which may have been meant as start and goal.
-    pub fn looks_like_a_pair(&self) -> bool {
-        !self.in_pairs
-            && matches!(self.first_boards[..], [Some(first), Some(second)] if first == second)
+    /// Whether the input so far is two boards of one shape, and pairs are doubted.
+    pub fn has_two_boards(&self) -> bool {
+        let is_plain =
+            self.doubts_pairs && !self.in_pairs && matches!(self.pairing, Pairing::Undecided);
+        is_plain
+            && self.entries == 2
+            && matches!(self.first_shapes, [Some(one), Some(other)] if one == other)
     }
 
     fn push_goal(&mut self, goal: GoalLine) {
@@ -230,6 +309,8 @@ impl GoalMatcher {
     }
 
     fn push_board(&mut self, entry: RoleItem) {
+        self.awaits_moves =
+            !matches!(entry.item.content, Ok(Content::Request(_) | Content::Row(_)));
         let follows_end = self.held.back().is_some_and(|last| last.role == Role::MaybeGoal);
         if let (Pairing::Undecided, true) = (&self.pairing, follows_end && entry.is_labelled()) {
             self.release(1);

@@ -131,13 +131,29 @@ impl GridParser {
     fn release(&mut self) {
         let Some(HeldBlock { block, below, .. }) = self.held.take() else { return };
         let (line, mut label) = (block.rows[0].line, block.label);
+        if label.role < Role::Start {
+            label.role = block.rows.iter().map(|row| row.comment).fold(label.role, Role::max);
+        }
         // A goal is often formatted unlike the boards, so it does not share their format.
         let format = if label.role >= Role::MaybeGoal {
             &mut LineFormat::default()
         } else {
             &mut self.format
         };
-        let reading = format.read(&block);
+        let mut reading = format.read(&block);
+        // Some courses put the number of tiles above a board, and then the blank's place in the goal.
+        if let (Ok((cells, _)), Some((tiles, _)), Some((place, _))) =
+            (&reading, self.count, self.number)
+            && cells
+                .shape()
+                .is_some_and(|it| it.cells() == tiles as usize + 1 && it.width() != place as usize)
+            && self.goals.entries == 0
+        {
+            let message = format!(
+                "the {place} above the board may be the blank's place in the goal; leave out both numbers, and give the goal"
+            );
+            (reading, self.count) = (Err(ErrorCode::Ambiguous.error(message)), None);
+        }
         match (&reading, self.number) {
             (Ok((cells, _)), Some((side, _)))
                 if cells.shape().map(Shape::width) != Some(side as usize) =>

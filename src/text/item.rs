@@ -1,6 +1,6 @@
 //! The reader's output.
 
-use super::InputError;
+use super::{InputError, Row};
 use crate::puzzle::{Goal, Grid};
 
 /// One board, scramble or request from the input, or one error.
@@ -25,10 +25,12 @@ pub struct Item {
 pub enum Content {
     /// A board.
     Board(Grid),
-    /// Moves that scramble the goal.
+    /// Moves that scramble the goal, after any size that the text gives them: `5x5: U L`.
     Scramble(String),
     /// A request in JSON.
     Request(String),
+    /// A row of a table.
+    Row(Row),
 }
 
 impl Item {

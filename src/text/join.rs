@@ -3,12 +3,14 @@
 //! Joining stops at a line that is empty, has a label or repeats the tiles so far. A later stage
 //! then reports the unclosed board, and the next board is unaffected.
 
+use serde_json::{Deserializer, value::RawValue};
+
 use super::{
     MAX_LINE_BYTES,
     blocks::BlockBuilder,
     label::Role,
     row::{self, TileSet, is_blank, looks_packed},
-    scan::{CellText, LineKind, is_request, scan},
+    scan::{CellText, LineKind, is_array_mark, is_request, scan},
     tokens::{BRACKETS, OPENING, ends_with_slash},
 };
 
@@ -44,6 +46,10 @@ impl Joiner {
         self.open.is_some()
     }
 
+    pub fn is_in_request(&self) -> bool {
+        matches!(self.open, Some((_, Unfinished::Request(..))))
+    }
+
     fn is_inside_board(&self) -> bool {
         matches!(&self.open, Some((_, Unfinished::Cells(wrapped))) if wrapped.cell_depth > 0)
     }
@@ -52,7 +58,7 @@ impl Joiner {
     pub fn scan(&mut self, text: &str, blocks: &mut BlockBuilder) -> Option<LineKind> {
         if let Some((first, Unfinished::Cells(wrapped))) = &self.open
             && wrapped.cells.label.is_none()
-            && wrapped.cells.text.trim() == "{"
+            && wrapped.cells.text.trim_matches(is_array_mark) == "{"
             && is_request(&format!("{{{text}"))
         {
             self.open = Some((*first, Unfinished::Request("{".into(), 1)));
@@ -81,9 +87,13 @@ impl Joiner {
                 if wrapped.continues_with(&cells) =>
             {
                 wrapped.add(&cells.text);
+                wrapped.cells.comment = wrapped.cells.comment.max(cells.comment);
             }
             (_, LineKind::Comment(Role::Titled) | LineKind::BoxSides) if is_inside => {}
             (_, line) => {
+                // The bracket that opens an array of requests starts no board.
+                let is_array = |(_, open): &mut (_, _)| matches!(open, Unfinished::Cells(it) if it.cells.text.trim() == "[");
+                self.open.take_if(|open| matches!(line, LineKind::Request(_)) && is_array(open));
                 self.close(blocks);
                 match line {
                     LineKind::Cells(cells)
@@ -95,6 +105,7 @@ impl Joiner {
                     LineKind::Request(json) if let Some(depth @ 1..) = json_depth(&json, 0) => {
                         self.open = Some((number, Unfinished::Request(json, depth)));
                     }
+                    LineKind::Request(json) => push_requests(number, json, blocks),
                     line => blocks.push(number, line),
                 }
             }
@@ -109,7 +120,7 @@ impl Joiner {
         let Some((number, open)) = self.open.take() else { return };
         match open {
             Unfinished::Cells(wrapped) => blocks.push(number, LineKind::Cells(wrapped.cells)),
-            Unfinished::Request(json, _) => blocks.push(number, LineKind::Request(json)),
+            Unfinished::Request(json, _) => push_requests(number, json, blocks),
         }
     }
 }
@@ -164,6 +175,23 @@ impl WrappedCells {
     }
 }
 
+/// Emits each of the requests in `json`, which may be a stretch of an array of them.
+fn push_requests(number: u64, mut json: String, blocks: &mut BlockBuilder) {
+    json.truncate(json.trim_end_matches(is_array_mark).len());
+    let mut rest = json.as_str();
+    while json.len() <= MAX_LINE_BYTES
+        && rest.matches('{').nth(1).is_some()
+        && let Some(Ok(first)) = Deserializer::from_str(rest).into_iter::<&RawValue>().next()
+        && let after = rest[first.get().len()..].trim_start_matches(is_array_mark)
+        && after.starts_with('{')
+    {
+        blocks.push(number, LineKind::Request(first.get().into()));
+        rest = after;
+    }
+    json.drain(..json.len() - rest.len());
+    blocks.push(number, LineKind::Request(json));
+}
+
 fn tiles(text: &str) -> impl Iterator<Item = u32> {
     text.split(|letter: char| !letter.is_alphanumeric() && !".+".contains(letter))
         .filter_map(row::number)
@@ -180,7 +208,7 @@ fn json_depth(text: &str, mut depth: usize) -> Option<usize> {
             '"' => in_string = !in_string,
             _ if in_string => {}
             '{' | '[' => depth += 1,
-            '}' | ']' => depth = depth.checked_sub(1)?,
+            '}' | ']' => depth = depth.saturating_sub(1),
             '0'..='9' if after_number && before.is_whitespace() => return None,
             _ => {}
         }

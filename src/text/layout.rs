@@ -4,7 +4,7 @@ use super::{
     ErrorCode, InputError,
     brackets::{Frame, RowBlock},
     letters::normalise,
-    row::{self, CellRow, OPEN, TileSet, looks_packed},
+    row::{self, CellRow, MINUS_ONE, OPEN, TileSet, looks_packed},
     title::no_board,
 };
 use crate::{
@@ -56,8 +56,8 @@ impl LineFormat {
     /// Reads a one-line board with no separators between its rows: `1 2 3 4 0 5 7 8 6`.
     fn read_flat(&mut self, row: &CellRow, size: Option<Shape>) -> ParsedBoard {
         row.check()?;
-        if let [lone] = row.tiles[..] {
-            return Err(if lone == OPEN { row::bad_cell("?") } else { lone_number(lone) });
+        if row.len() == 1 {
+            return Err(row.placed().next().map_or(row::bad_cell("?"), lone_number));
         }
         let shape = size.map_or_else(|| square_of(row.len()), Ok).map_err(|error| {
             // A tile too high for any board suggests that this is a row of an oversized grid.
@@ -115,7 +115,10 @@ impl LineFormat {
     ) -> Result<Vec<u32>, InputError> {
         let mut tiles = row.tiles.clone();
         let serial = usize::from(numbered);
-        if tiles.len() + 1 == shape.cells() + serial && !tiles[serial..].contains(&0) {
+        if tiles.len() + 1 == shape.cells() + serial
+            && !tiles[serial..].contains(&0)
+            && !tiles.contains(&MINUS_ONE)
+        {
             let in_front = !numbered && row.empty_before > self.margin.unwrap_or(0);
             if in_front && row.empty_after > 0 && self.margin.is_none() {
                 let message = "the blank could be the empty cell at either end; write it as 0";
@@ -180,7 +183,7 @@ pub(super) fn read_rows(rows: &[CellRow], width: usize, height: usize) -> Parsed
     let margin = rows.iter().map(|row| row.empty_before).min().unwrap_or(0);
     let full_rows = rows.iter().filter(|row| row.len() == width);
     let padding = full_rows.map(|row| row.empty_after).min().unwrap_or(0);
-    let lacks_blank = rows.iter().all(|row| !row.tiles.contains(&0));
+    let lacks_blank = !rows.iter().any(CellRow::has_blank);
     let mut tiles = Vec::new();
     for (number, row) in (1..).zip(rows) {
         let needs_blank = lacks_blank && row.len() + 1 == width;
@@ -228,6 +231,7 @@ pub(super) fn read_cells(rows: &[Vec<String>], size: Option<Shape>) -> Result<Go
         let cell = normalise(cell);
         let cell = cell.trim();
         row::number_or_open(cell)
+            .or((cell == "-1").then_some(MINUS_ONE))
             .or(row::is_blank(cell).then_some(0))
             .ok_or_else(|| row::bad_cell(cell))
     };
@@ -247,9 +251,25 @@ fn square_of(cells: usize) -> Result<Shape, InputError> {
 }
 
 /// Builds a board or a partial goal. On a square, the cell count (16 on 4x4) may be the blank.
+/// With -1 as the blank, the tiles may be numbered from 0, and are then each raised by one.
 pub(super) fn board(shape: Shape, tiles: &[u32]) -> Result<Goal, InputError> {
     let top = shape.cells() as u32;
-    if shape.width() == shape.height() && top >= 9 && !tiles.contains(&0) && tiles.contains(&top) {
+    if tiles.contains(&MINUS_ONE) {
+        let raised_by = |step: u32| {
+            let raise = |&tile: &u32| match tile {
+                MINUS_ONE => 0,
+                _ if tile < top => tile + step,
+                _ => tile,
+            };
+            board(shape, &Vec::from_iter(tiles.iter().map(raise)))
+        };
+        return raised_by(0)
+            .or_else(|error| raised_by(1).ok().filter(|_| tiles.contains(&0)).ok_or(error));
+    } else if shape.width() == shape.height()
+        && top >= 9
+        && !tiles.contains(&0)
+        && tiles.contains(&top)
+    {
         let tiles: Vec<u32> =
             tiles.iter().map(|&tile| if tile == top { 0 } else { tile }).collect();
         return board(shape, &tiles);

@@ -9,15 +9,21 @@
 //! 5. `goals` matches each board with the goal that the text gives for it.
 //!
 //! Each stage hands its output straight to the next; `blocks` owns `grids`, which owns `goals`.
-//! In a file of solves, `solves` strips the moves from each line before stage 1.
+//!
+//! Before stage 1, `table` takes any line that is a row under a header, `alphabet` turns tiles that
+//! are letters into numbers, and in a file of solves, `solves` splits the moves off each line.
 
+mod alphabet;
 mod blocks;
 mod brackets;
+mod cells;
+mod columns;
 mod duration;
 mod error;
 mod given;
 mod goals;
 mod grids;
+mod header;
 mod item;
 mod join;
 mod label;
@@ -32,13 +38,17 @@ mod scan;
 mod single;
 mod solves;
 mod stack;
+mod table;
 mod title;
 mod tokens;
 
+pub(crate) use columns::plain_name;
+pub use columns::{ColumnRole, Columns};
 pub(crate) use duration::{optional_duration, read_duration};
 pub use error::{ErrorCode, InputError};
 pub use given::{Given, read_numbers};
 pub use item::{Content, Item};
+pub(crate) use label::split_size;
 pub use letters::printable;
 pub(crate) use lines::too_long;
 #[cfg(feature = "cli")]
@@ -53,3 +63,4 @@ pub use reader::Reader;
 pub(crate) use row::is_cell;
 pub(crate) use scan::is_request;
 pub use single::{read_board, read_goal, read_grid};
+pub use table::Row;

@@ -1,17 +1,17 @@
 //! The streaming reader of boards: lines go in, and each item comes out once it is complete.
 
-use std::borrow::Cow;
-
 use super::{
-    Content, ErrorCode, InputError, Item, Lines,
+    Columns, Content, ErrorCode, InputError, Item, Lines,
+    alphabet::LetterRows,
     blocks::BlockBuilder,
     goals::RoleItem,
     grids::GridParser,
     join::Joiner,
-    label::{Role, pair_column_order},
+    label::{Role, pair_column_order, size_in},
     lines::{LONG_TEXT_BYTES, MAX_LINE_BYTES},
     scan::LineKind,
-    solves::SolveSplitter,
+    solves::split_solve,
+    table::{TableLine, TableReader},
     title::{as_title, no_board},
 };
 use crate::puzzle::{Goal, Grid, Shape};
@@ -27,10 +27,12 @@ pub struct Reader {
     is_past_titles: bool,
     /// The first title's line, and the error to report for it if no board follows.
     first_title: Option<(u64, InputError)>,
+    skips_first_line: bool,
+    table: TableReader,
+    letters: LetterRows,
     joiner: Joiner,
     blocks: BlockBuilder,
-    solves: Option<SolveSplitter>,
-    /// The bytes of moves and requests buffered since an item was last popped.
+    /// The bytes of moves, rows and requests buffered since an item was last popped.
     buffered_bytes: usize,
 }
 
@@ -48,6 +50,25 @@ impl Reader {
     /// Sets whether unlabelled boards alternate between a start and its goal.
     pub fn in_pairs(mut self, in_pairs: bool) -> Reader {
         self.blocks.grids.goals.in_pairs = in_pairs;
+        self.table.needs_goal = in_pairs;
+        self
+    }
+
+    /// Sets whether the first line is skipped, unless it is a table's header.
+    pub fn skipping_first_line(self, skips_first_line: bool) -> Reader {
+        Reader { skips_first_line, ..self }
+    }
+
+    /// Sets the columns of a table that the user has chosen by name.
+    pub fn with_columns(mut self, columns: Columns) -> Reader {
+        self.table.columns = columns;
+        self
+    }
+
+    /// Sets whether an input of just two boards is an error if they are much like a start and its
+    /// goal. Such boards wait at a pause, until [`Reader::release_pair`].
+    pub fn doubting_pairs(mut self, doubts_pairs: bool) -> Reader {
+        self.blocks.grids.goals.doubts_pairs = doubts_pairs;
         self
     }
 
@@ -57,14 +78,11 @@ impl Reader {
         self
     }
 
-    /// Expects lines that end with moves. If `board` is given, the lines hold only moves for it.
-    pub fn of_solves(self, board: Option<&Grid>) -> Reader {
-        let size = self.blocks.size();
-        let is_board = move |text: &str| {
-            text.len() <= MAX_LINE_BYTES
-                && matches!(Reader::new(size).read_one(text).content, Ok(Content::Board(_)))
-        };
-        Reader { solves: Some(SolveSplitter::new(board, is_board)), ..self }
+    /// Expects moves with each board. If `board` is given, the input holds only moves for it.
+    pub fn of_solves(mut self, board: Option<&Grid>) -> Reader {
+        self.table.needs_moves = true;
+        self.table.board = board.map(Grid::to_string);
+        self
     }
 
     pub(super) fn ignoring_roles(mut self) -> Reader {
@@ -94,30 +112,74 @@ impl Reader {
         self.finish()
     }
 
-    /// Advances the line number past a line that is not to be read.
-    pub fn skip_line(&mut self) {
-        self.line += 1;
-    }
-
     /// Reads the next line, or records the error that prevented reading it.
     pub fn push(&mut self, line: Result<&str, InputError>) {
         self.line += 1;
-        let length = line.as_ref().map_or(0, |text| text.len());
-        let line = match (line, &mut self.solves) {
-            (Ok(text), Some(solves)) => solves.without_moves(self.line, text),
-            (line, _) => line.map(Cow::Borrowed),
+        let in_table = match line {
+            Ok(text) if !self.joiner.is_open() && !self.blocks.grids.goals.ignores_roles => {
+                self.table.read(self.line, text, !self.is_past_titles)
+            }
+            _ => TableLine::PlainText,
         };
-        let line = line.map_or_else(
-            |error| Some(LineKind::Invalid(error)),
-            |text| self.joiner.scan(&text, &mut self.blocks),
-        );
-        let is_buffered = matches!(line, Some(LineKind::Moves(..) | LineKind::Request(_)))
-            || self.solves.as_ref().is_some_and(|solves| solves.has_moves_on(self.line));
-        if let Some(line) = line.map(|line| self.skip_title(line)) {
-            self.joiner.push(self.line, line, &mut self.blocks);
+        let length = line.as_ref().map_or(0, |text| text.len());
+        let row = match in_table {
+            TableLine::PlainText if self.skips_first_line && self.line == 1 => return,
+            TableLine::PlainText => {
+                let is_held = line.as_ref().is_ok_and(|text| self.letters.hold(self.line, text));
+                self.release_letters(!is_held);
+                return if is_held { () } else { self.push_text(self.line, line) };
+            }
+            TableLine::Skipped => return,
+            TableLine::PairHeader => return self.blocks.grids.goals.in_pairs = true,
+            TableLine::FirstRow(row, header_line) => {
+                self.release_letters(true);
+                self.blocks.take_label();
+                self.flush();
+                self.blocks.grids.goals.forget_titles(header_line);
+                (self.is_past_titles, self.blocks.grids.count) = (true, None);
+                self.blocks.grids.goals.in_pairs = false;
+                row
+            }
+            TableLine::Row(row) => row,
+        };
+        self.blocks.push_content(self.line, row.map(Content::Row));
+        self.count_buffered(length);
+    }
+
+    /// Reads the lines that were held as possible rows of letters: all of them, if `is_ending`.
+    fn release_letters(&mut self, is_ending: bool) {
+        while let Some((number, text)) = self.letters.release(self.blocks.size(), is_ending) {
+            self.push_text(number, Ok(&text));
         }
-        if is_buffered {
-            self.count_buffered(length);
+    }
+
+    /// Reads the `line` with this `number`, which is in no table.
+    fn push_text(&mut self, number: u64, line: Result<&str, InputError>) {
+        let board = self.table.board.clone();
+        let parts =
+            line.and_then(|text| match self.table.needs_moves && !self.joiner.is_in_request() {
+                true => split_solve(text, self.blocks.size(), board.as_deref()),
+                false => Ok((Some(text), None)),
+            });
+        let (kind, length, moves) = match parts {
+            Ok((Some(text), moves)) => {
+                (self.joiner.scan(text, &mut self.blocks), text.len(), moves)
+            }
+            Ok((None, moves)) => (None, 0, moves),
+            Err(error) => (Some(LineKind::Invalid(error)), 0, None),
+        };
+        let is_buffered = matches!(kind, Some(LineKind::Moves(..) | LineKind::Request(_)));
+        if let Some(kind) = kind.map(|kind| self.skip_title(number, kind)) {
+            self.joiner.push(number, kind, &mut self.blocks);
+        }
+        if let Some(moves) = moves {
+            self.is_past_titles = true;
+            self.flush();
+            self.blocks.take_label();
+            self.blocks.grids.goals.push_moves(number, moves);
+        }
+        if is_buffered || moves.is_some() {
+            self.count_buffered(length + moves.map_or(0, str::len));
         }
     }
 
@@ -129,9 +191,6 @@ impl Reader {
             // Do not flush a short, unfinished request: it may continue on the next line.
             if length > MAX_LINE_BYTES || !self.joiner.is_open() {
                 self.flush();
-                if let Some(solves) = &mut self.solves {
-                    solves.retain(&self.blocks.grids.goals.pending_lines());
-                }
             }
             self.blocks.grids.goals.release_early();
             self.buffered_bytes = 0;
@@ -140,6 +199,10 @@ impl Reader {
 
     /// Emits what looks complete when input pauses, so that a client awaiting its answer gets it.
     pub fn pause(&mut self) {
+        if self.letters.is_unfinished() && self.blocks.size().is_none() {
+            return;
+        }
+        self.release_letters(true);
         if !self.joiner.is_open() {
             self.blocks.pause();
         }
@@ -147,6 +210,7 @@ impl Reader {
 
     /// Ends the input. The error, if any, is about the input as a whole.
     pub fn finish(&mut self) -> Result<(), InputError> {
+        self.release_letters(true);
         self.flush();
         let GridParser { goals, count, .. } = &mut self.blocks.grids;
         let entries = goals.entries;
@@ -156,7 +220,7 @@ impl Reader {
         {
             goals.push(RoleItem::error(*line, error.clone()));
         }
-        goals.finish();
+        goals.finish(count.is_some());
         let items = goals.items;
         match *count {
             _ if items == 0 => Err(no_board()),
@@ -172,29 +236,40 @@ impl Reader {
 
     /// Discards the partly read board, and emits `error` in its place.
     pub fn abandon(&mut self, error: InputError) {
-        self.joiner = Joiner::default();
+        (self.letters, self.joiner) = Default::default();
         self.blocks.forget();
         self.blocks.push(self.line, LineKind::Invalid(error));
     }
 
     /// How many items are complete.
     pub fn ready(&self) -> usize {
-        self.blocks.grids.goals.ready.len()
+        let goals = &self.blocks.grids.goals;
+        goals.ready.len() - usize::from(self.table.needs_moves && goals.last_awaits_moves())
     }
 
     /// Removes and returns the next complete item.
     pub fn pop(&mut self) -> Option<Item> {
-        let item = self.blocks.grids.goals.ready.pop_front()?;
+        (self.ready() > 0).then_some(())?;
         self.buffered_bytes = 0;
-        Some(Item { moves: self.solves.as_mut().and_then(|it| it.moves_on(item.line)), ..item })
+        self.blocks.grids.goals.ready.pop_front()
     }
 
-    /// Whether the input was just two similar boards, which may have been meant as start and goal.
+    /// Whether two boards are being held, because they are an error if the input ends with them.
+    pub fn holds_possible_pair(&self) -> bool {
+        self.blocks.grids.goals.holds_possible_pair()
+    }
+
+    /// Makes the boards of a possible pair ready after all.
+    pub fn release_pair(&mut self) {
+        self.blocks.grids.goals.release_pair();
+    }
+
+    /// Whether the input was read as two boards, which may have been meant as a start and its goal.
     pub fn looks_like_a_pair(&self) -> bool {
-        self.blocks.grids.goals.looks_like_a_pair()
+        self.blocks.grids.goals.has_two_boards() && self.blocks.grids.goals.items == 2
     }
 
-    fn skip_title(&mut self, line: LineKind) -> LineKind {
+    fn skip_title(&mut self, number: u64, line: LineKind) -> LineKind {
         match &line {
             _ if self.is_past_titles => {}
             LineKind::Cells(cells) if !self.joiner.is_open() => {
@@ -206,7 +281,11 @@ impl Reader {
                     Some(error) => {
                         self.blocks.grids.goals.in_pairs |=
                             pair_column_order(&cells.text).is_some();
-                        self.first_title.get_or_insert((self.line, error));
+                        self.first_title.get_or_insert((number, error));
+                        if self.blocks.size().is_none() {
+                            self.blocks.scramble_size =
+                                size_in(&cells.text).or(self.blocks.scramble_size);
+                        }
                         return LineKind::Comment(Role::Titled);
                     }
                     // A lone number, such as a count of boards, may have more titles below it.

@@ -1,18 +1,20 @@
 //! A row of cells, and what each cell means.
 
-use super::{ErrorCode, InputError, error::never_closed};
+use super::{ErrorCode, InputError, error::never_closed, label::Role};
 use crate::puzzle::Shape;
 
 const BLANKS: [&str; 12] = ["x", "b", "_", "__", ".", "-", "--", "-1", "*", "none", "null", "nan"];
 
 /// The tile value for `?`, a goal cell whose content does not matter. No number parses to it.
 pub(super) const OPEN: u32 = u32::MAX;
+/// The tile value for `-1`, which is a blank that may stand beside a tile 0.
+pub(super) const MINUS_ONE: u32 = OPEN - 1;
 
 /// A row of a grid, or a whole board on one line.
 #[derive(Clone, Debug, Default)]
 pub(super) struct CellRow {
     pub line: u64,
-    /// The cells from the first non-empty one to the last. Blanks and words are stored as 0.
+    /// The cells from the first non-empty one to the last. Words, and blanks but `-1`, are 0.
     pub tiles: Vec<u32>,
     /// The counts of empty cells before and after `tiles`. One such cell may be the blank.
     pub empty_before: usize,
@@ -24,6 +26,8 @@ pub(super) struct CellRow {
     pub first_word: Option<String>,
     /// Whether the row has an unmatched bracket, as in `[1 2 3`.
     pub is_unclosed: bool,
+    /// The role that a comment at the right gives the row's board.
+    pub comment: Role,
 }
 
 /// A bit set of tile numbers. Numbers too high for any board are ignored.
@@ -46,7 +50,7 @@ impl TileSet {
     }
 
     pub fn extend(&mut self, rows: &[CellRow]) {
-        rows.iter().flat_map(|row| &row.tiles).for_each(|&tile| self.insert(tile));
+        rows.iter().flat_map(CellRow::placed).for_each(|tile| self.insert(tile));
     }
 
     pub fn insert(&mut self, tile: u32) {
@@ -76,13 +80,7 @@ impl CellRow {
         if filled().all(|cell| unpack(cell, packed_lengths).is_some()) {
             return filled().filter_map(|cell| row(&[cell])).collect();
         }
-        // A packed 3x3 board may be written in three groups, as in `3b5 421 678`.
-        let joined =
-            (cells.len() == 3 && cells.iter().all(|cell| cell.len() == 3)).then(|| cells.concat());
-        match joined.filter(|joined| distinct_digits(joined) >= 8) {
-            Some(joined) => Vec::from_iter(row(&[&joined])),
-            None => Vec::from_iter(row(cells)),
-        }
+        Vec::from_iter(row(cells))
     }
 
     fn new(line: u64, cells: &[&str], packed_lengths: &[usize]) -> Option<CellRow> {
@@ -106,7 +104,7 @@ impl CellRow {
                 row.numbers += 1;
                 row.tiles.push(tile);
             } else {
-                row.tiles.push(0);
+                row.tiles.push(if cell == "-1" { MINUS_ONE } else { 0 });
                 if !is_blank(cell) {
                     row.words += 1;
                     row.first_word.get_or_insert_with(|| cell.chars().take(40).collect());
@@ -120,9 +118,16 @@ impl CellRow {
         self.tiles.len()
     }
 
-    /// The row's tiles, without the `?` cells.
+    /// The row's tiles, without the `?` cells, and with 0 for any blank.
     pub fn placed(&self) -> impl Iterator<Item = u32> {
-        self.tiles.iter().copied().filter(|&tile| tile != OPEN)
+        self.tiles
+            .iter()
+            .filter(|&&tile| tile != OPEN)
+            .map(|&tile| if tile == MINUS_ONE { 0 } else { tile })
+    }
+
+    pub fn has_blank(&self) -> bool {
+        self.tiles.iter().any(|&tile| tile == 0 || tile == MINUS_ONE)
     }
 
     /// The count of cells that suggest a board. `?` counts only if the row has no words.
@@ -175,7 +180,6 @@ pub(super) fn bad_cell(word: &str) -> InputError {
 }
 
 /// Whether `text` is one tile or one blank.
-#[cfg(feature = "cli")]
 pub(crate) fn is_cell(text: &str) -> bool {
     !text.is_empty() && (is_blank(text) || text.len() <= 2 && number(text).is_some())
 }
@@ -193,7 +197,7 @@ pub(super) fn number(cell: &str) -> Option<u32> {
         let value: f64 = cell.contains(['.', '+']).then(|| cell.parse().ok())??;
         (f64::from(value as u32) == value).then_some(value as u32)
     });
-    number.filter(|&number| number != OPEN)
+    number.filter(|&number| number < MINUS_ONE)
 }
 
 pub(super) fn number_or_open(cell: &str) -> Option<u32> {

@@ -2,7 +2,7 @@
 
 use super::{
     ErrorCode, InputError,
-    label::{Label, Role},
+    label::{Label, Role, size_in, split_size},
     letters::normalise,
     lines::{MAX_LINE_BYTES, too_long},
     moves::{is_mostly_moves, is_move},
@@ -39,6 +39,8 @@ pub(super) struct CellText {
     /// How many numbers the label holds.
     pub label_numbers: usize,
     pub text: String,
+    /// The role that a comment at the right gives the board, as `// final state` does.
+    pub comment: Role,
     /// Whether the line has a bar at each end.
     pub boxed: bool,
 }
@@ -52,10 +54,20 @@ pub(crate) fn is_request(line: &str) -> bool {
     })
 }
 
+/// [`is_request`], for a line that may be part of an array of requests.
+pub(super) fn has_request(line: &str) -> bool {
+    is_request(line.trim_start_matches(is_array_mark))
+}
+
+/// Whether `letter` may stand between the objects of a JSON array, or around them.
+pub(super) fn is_array_mark(letter: char) -> bool {
+    letter.is_whitespace() || "[],\u{feff}".contains(letter)
+}
+
 /// Classifies `line`. `is_inside` is true if an earlier line has left a bracket open.
 pub(super) fn scan(line: &str, is_inside: bool) -> LineKind {
-    if is_request(line) {
-        return LineKind::Request(line.trim_start_matches('\u{feff}').into());
+    if has_request(line) {
+        return LineKind::Request(line.trim_start_matches(is_array_mark).into());
     } else if line.len() > MAX_LINE_BYTES {
         return match is_move(line.trim()) {
             true => LineKind::Moves(Label::default(), line.into()),
@@ -70,6 +82,11 @@ pub(super) fn scan(line: &str, is_inside: bool) -> LineKind {
             _ => LineKind::Comment(heading(comment).unwrap_or(Role::Titled)),
         };
     }
+    let sized = match split_size(text) {
+        (Some(size), rest) => Some(format!("{size}:{rest}")),
+        _ => None,
+    };
+    let text = sized.as_deref().unwrap_or(text);
     if let Some(line) =
         border(text).filter(|_| !is_inside).or_else(|| moves(text, Label::default()))
     {
@@ -87,24 +104,25 @@ pub(super) fn scan(line: &str, is_inside: bool) -> LineKind {
     }
     let label = name.map(label).or(shape.map(|_| Label::default()));
     let label = label.map(|label| Label { size: label.size.or(shape), ..label });
-    if let Some(line) = label.and_then(|label| after_label(label, rest)) {
+    if let Some(line) = label.and_then(|label| after_label(label, name.unwrap_or_default(), rest)) {
         return line;
     }
     // Keep brackets opened in the label, as in `Puzzle(start=[...])`, so that they still match.
     let opened = name.map(unclosed).unwrap_or_default();
     let inside_box = rest.trim().strip_prefix('|').and_then(|rest| rest.strip_suffix('|'));
     let (boxed, text) = (inside_box.is_some(), opened + inside_box.unwrap_or(rest));
-    LineKind::Cells(CellText { label, label_numbers, text, boxed })
+    let comment = heading(comment).filter(|_| count_numbers(comment) == 0).unwrap_or_default();
+    LineKind::Cells(CellText { label, label_numbers, text, comment, boxed })
 }
 
 /// Classifies a labelled line as a heading, a scramble or a named goal. `None` if `rest` is cells.
-fn after_label(label: Label, rest: &str) -> Option<LineKind> {
+fn after_label(label: Label, name: &str, rest: &str) -> Option<LineKind> {
     let words = rest.trim_matches(|letter| is_filler(letter) || letter == '.');
     if words.is_empty() {
         return Some(LineKind::Heading(label));
     }
     let is_name = words.chars().all(|it| it.is_alphabetic() || " -_".contains(it));
-    moves(rest, label).or_else(|| {
+    moves(rest, Label { size: label.size.or_else(|| size_in(name)), ..label }).or_else(|| {
         (label.role == Role::Goal && is_name).then(|| LineKind::NamedGoal(named_goal(words)))
     })
 }
@@ -269,8 +287,9 @@ fn label(name: &str) -> Label {
     let (others, last) = name.rsplit_once([':', '=']).unwrap_or(("", name));
     let size = last.parse().ok();
     let name = if size.is_some() { others } else { name };
+    let size = size.or_else(|| split_size(&name[name.rfind('(')?..]).0);
     let role = if size.is_some() && name.is_empty() { Role::None } else { Role::of_label(name) };
-    Label { role, serial: row::number(name.trim()), size }
+    Label { role, serial: row::number(name.trim()), size, follows_gap: false }
 }
 
 /// The brackets that `name` opens and does not close.

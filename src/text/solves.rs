@@ -1,173 +1,142 @@
-//! A file of solves: each line is a board or a scramble, and then moves.
+//! A file of solves with no header: each is a board or a scramble, and then its moves.
 //!
-//! The moves are split off and stored. The rest of the line goes through the reader as usual, so
-//! titles, labels, serial numbers and goals still work. Of a spreadsheet row, only the board's cell
-//! goes to the reader.
-
-use std::{
-    borrow::Cow,
-    collections::{BTreeSet, VecDeque},
-};
+//! The moves are split off their line, and the rest goes through the reader as usual, so titles,
+//! labels, serial numbers and goals still work. The moves then join the board that came last.
 
 use super::{
-    ErrorCode, InputError,
-    moves::{self, is_move, words},
+    ColumnRole, ErrorCode, InputError, MAX_LINE_BYTES,
+    cells::DELIMITERS,
+    label::Role,
+    moves::{is_mostly_moves, is_move, words},
+    read_grid,
     row::{TileSet, number},
-    scan::{LineKind, is_request, scan},
+    scan::{LineKind, has_request, scan},
 };
-use crate::puzzle::Grid;
+use crate::puzzle::Shape;
 
-/// Separators between a board and its moves, in the order in which they are tried.
-const SEPARATORS: [char; 5] = ['\t', '|', ';', ',', ':'];
 /// How many candidate starts of the moves are tried. The first is wrong only if the line has a
 /// label or a serial number.
 const MAX_STARTS: usize = 4;
-/// The most cells in a row that is read as a spreadsheet's. Excel has 16,384 columns.
-const MAX_COLUMNS: usize = 1 << 15;
+/// The bytes at the start of a line that are enough to tell what kind of line it is.
+const TELLING_BYTES: usize = 1024;
 
-pub(super) struct SolveSplitter {
-    /// The board that all lines share, if the lines hold only moves.
-    board: Option<String>,
-    /// Tests whether a string parses as exactly one board.
-    is_board: Box<dyn Fn(&str) -> bool + Send + Sync>,
-    /// The line number and moves of each solve whose board is still in the reader.
-    waiting: VecDeque<(u64, String)>,
-}
+/// The part of a line that comes before its moves, and the moves. Either may be missing.
+type Solve<'a> = (Option<&'a str>, Option<&'a str>);
 
-impl SolveSplitter {
-    pub fn new(
-        board: Option<&Grid>,
-        is_board: impl Fn(&str) -> bool + Send + Sync + 'static,
-    ) -> SolveSplitter {
-        let board = board.map(Grid::to_string);
-        SolveSplitter { board, is_board: Box::new(is_board), waiting: VecDeque::new() }
+/// Splits the moves off `line`. `size` is the shape of boards that do not show theirs, and `board` is
+/// the board that all lines share, if they hold only moves.
+pub(super) fn split_solve<'a>(
+    line: &'a str,
+    size: Option<Shape>,
+    board: Option<&'a str>,
+) -> Result<Solve<'a>, InputError> {
+    let kind = scan(&line[..line.floor_char_boundary(TELLING_BYTES)], false);
+    let is_board = |text: &str| text.len() <= MAX_LINE_BYTES && read_grid(text, size).is_ok();
+    if has_request(line)
+        || matches!(kind, LineKind::Empty | LineKind::Comment(_))
+        || is_moves_label(line)
+    {
+        return Ok((Some(line), None));
+    } else if let Some((before, moves)) = at_moves_label(line).filter(|(_, it)| !is_board(it)) {
+        let has_board =
+            before.contains(char::is_numeric) || before.contains(':') || is_mostly_moves(before);
+        return Ok((has_board.then_some(before).or(board), Some(trim(moves))));
+    } else if board.is_some() {
+        return Ok((board, Some(trim(line))));
     }
-
-    /// Stores the moves found in `line` under its line `number`, and returns the rest of the line.
-    pub fn without_moves<'a>(
-        &mut self,
-        number: u64,
-        line: &'a str,
-    ) -> Result<Cow<'a, str>, InputError> {
-        let (rest, moves) = match &self.board {
-            _ if is_request(line) => return Ok(line.into()),
-            _ if let LineKind::Empty | LineKind::Comment(_) = scan(line, false) => {
-                return Ok(line.into());
-            }
-            Some(board) => (board.clone().into(), line),
-            None => match self.split(line)? {
-                Some((rest, moves)) => (rest.into(), moves),
-                None => return Ok(line.into()),
-            },
+    let uncommented = line.split(" #").next().unwrap_or(line);
+    let board_before =
+        |at: usize| line[..at].trim_end_matches(|it| is_separator(it) || "[(\"'".contains(it));
+    let starts = Vec::from_iter(move_starts(uncommented).take(MAX_STARTS));
+    let sure = starts.iter().find(|&&(at, _)| is_board(board_before(at)));
+    // Strip move letters even after an invalid board or a start-goal pair, which is then read.
+    let likely = starts.iter().find(|&&(at, is_letters)| is_letters && has_cells(&line[..at]));
+    if let Some(&(at, _)) = sure.or(likely) {
+        let (board, rest) = uncommented.split_at(board_before(at).len());
+        let rest = rest.strip_prefix(['"', '\'']).unwrap_or(rest);
+        // Whatever parts the board from its moves would also part them from another column.
+        let gap = &uncommented[board.len()..at];
+        let is_column_mark =
+            |&mark: &u8| gap.as_bytes().contains(&mark) && parts(rest, mark).len() > 2;
+        return match DELIMITERS.iter().any(is_column_mark) {
+            true => Err(unclear_row()),
+            false => Ok((Some(board), Some(trim(rest)))),
         };
-        let moves = moves.trim_matches(|it: char| it.is_whitespace() || SEPARATORS.contains(&it));
-        // Drop the closing quote of a spreadsheet cell whose opening quote was split off.
-        let moves = moves.strip_suffix('"').filter(|rest| !rest.contains('"')).unwrap_or(moves);
-        self.waiting.push_back((number, moves.into()));
-        Ok(rest)
     }
-
-    /// Removes and returns the moves of `line`, discarding those of earlier lines.
-    pub fn moves_on(&mut self, line: u64) -> Option<String> {
-        while self.waiting.pop_front_if(|(number, _)| *number < line).is_some() {}
-        self.waiting.pop_front_if(|(number, _)| *number == line).map(|(_, moves)| moves)
-    }
-
-    /// Whether moves are stored for `line`, which must be the latest line.
-    pub fn has_moves_on(&self, line: u64) -> bool {
-        self.waiting.back().is_some_and(|&(number, _)| number == line)
-    }
-
-    /// Forgets the moves of every line that is not `wanted`.
-    pub fn retain(&mut self, wanted: &BTreeSet<u64>) {
-        self.waiting.retain(|(line, _)| wanted.contains(line));
-    }
-
-    /// Splits `line` into its board and its moves, or returns `None` if it has no moves.
-    fn split<'a>(&self, line: &'a str) -> Result<Option<(&'a str, &'a str)>, InputError> {
-        let uncommented = line.split(" #").next().unwrap_or(line);
-        let rows = || SEPARATORS[..4].iter().filter_map(|&mark| cells(uncommented, mark));
-        let mut wide_rows = rows().filter(|row| row.len() > 2);
-        if let Some(solve) = wide_rows.find_map(|row| self.solve_in_row(&row)) {
-            return Ok(Some(solve));
+    let row =
+        DELIMITERS.into_iter().map(|mark| parts(trim(uncommented), mark)).find(|it| it.len() > 1);
+    let is_moves = |part: &&str| is_mostly_moves(part.rsplit(':').next().unwrap_or_default());
+    match (kind, row.as_deref().unwrap_or_default()) {
+        (_, [scramble, moves]) if is_moves(scramble) => Ok((Some(scramble), Some(trim(moves)))),
+        (LineKind::Moves(..), [scramble, moves]) if number(scramble).is_none() => {
+            Ok((Some(scramble), Some(trim(moves))))
         }
-        let board_before = |at: usize| line[..at].trim_end_matches(is_separator);
-        let starts: Vec<(usize, bool)> = move_starts(uncommented).take(MAX_STARTS).collect();
-        let sure = starts.iter().find(|&&(at, _)| (self.is_board)(board_before(at)));
-        // Strip move letters even after an invalid board or a start-goal pair, which is then read.
-        let likely = starts.iter().find(|&&(at, is_letters)| is_letters && has_cells(&line[..at]));
-        if let Some(&(at, _)) = sure.or(likely) {
-            return Ok(Some((board_before(at), after_board(line, board_before(at)))));
+        (_, [serial, scramble, moves]) if number(trim(serial)).is_some() && is_moves(scramble) => {
+            let numbered = &trim(uncommented)[..serial.len() + 1 + scramble.len()];
+            Ok((Some(numbered), Some(trim(moves))))
         }
-        // Catch a solve with a malformed cell here, since the reader could skip it as a title.
-        let is_solve = |row: &Vec<&str>| {
-            row.len() > 1 && row.iter().any(|cell| is_moves(cell))
-                || row.windows(2).any(|two| !two[1].is_empty() && (self.is_board)(two[0]))
-        };
-        match rows().find(is_solve) {
-            Some(row) => {
-                let solve = self.solve_in_row(&row).or_else(|| scramble_in_row(&row));
-                let message =
-                    "a solve is a board or a scramble in one cell, and its moves in another";
-                solve.map(Some).ok_or_else(|| ErrorCode::Ambiguous.error(message))
-            }
-            None if matches!(scan(line, false), LineKind::Moves(..)) => {
-                let message = "put a tab, |, ; or a comma between a scramble and its solution";
-                Err(ErrorCode::Ambiguous.error(message))
-            }
-            None => Ok(None),
+        (LineKind::Moves(label, _), _) => {
+            Ok(match label.role < Role::Named && label.size.is_none() {
+                true => (None, Some(trim(line))),
+                false => (Some(line), None),
+            })
         }
-    }
-
-    /// The board and the moves in `row`, if it has one of each. Other cells hold names, times, etc.
-    fn solve_in_row<'a>(&self, row: &[&'a str]) -> Option<(&'a str, &'a str)> {
-        let [moves] = exactly(row, is_moves)?;
-        // In a wide board with `|` between its rows, a nine-tile row could pass for a board.
-        let is_wide = |cell: &str| words(cell).filter_map(|(_, it)| number(it)).nth(8).is_some();
-        let [board] = exactly(row, |cell| is_wide(cell) || (self.is_board)(cell))?;
-        (self.is_board)(board).then_some((board, moves))
+        // Report such a row here, since the reader could skip it as a title.
+        (_, row) if row.iter().any(|part| is_moves(part) || row.len() > 2 && is_board(part)) => {
+            Err(unclear_row())
+        }
+        _ => Ok((Some(line), None)),
     }
 }
 
-/// The scramble and solution in `row`. Of two filled cells, the second may have a typo.
-fn scramble_in_row<'a>(row: &[&'a str]) -> Option<(&'a str, &'a str)> {
-    let filled = exactly(row, |cell| !cell.is_empty()).filter(|[scramble, _]| is_moves(scramble));
-    exactly(row, is_moves).or(filled).map(Into::into)
+fn unclear_row() -> InputError {
+    let advice =
+        "name the columns in a header such as name,board,moves, or put the moves in quotes";
+    ErrorCode::Ambiguous.error(format!("this row is not just a board and its moves; {advice}"))
 }
 
-/// The cells of `row` that satisfy `test`, if there are exactly `N`.
-fn exactly<'a, const N: usize>(
-    row: &[&'a str],
-    test: impl Fn(&str) -> bool,
-) -> Option<[&'a str; N]> {
-    let found = row.iter().copied().filter(|cell| test(cell));
-    found.take(N + 1).collect::<Vec<_>>().try_into().ok()
+/// The error for moves that follow no board, or one that already has its moves.
+pub(super) fn stray_moves() -> InputError {
+    ErrorCode::Ambiguous.error(
+        "these moves have no board of their own; put a tab, |, ; or a comma between a scramble and its solution",
+    )
 }
 
-fn is_moves(cell: &str) -> bool {
-    moves::read(cell, moves::MAX_MOVES, false, drop).is_ok_and(|count| count > 0)
+fn is_moves_label(text: &str) -> bool {
+    text.len() <= TELLING_BYTES
+        && !text.contains(char::is_numeric)
+        && ColumnRole::of(text) == Some(ColumnRole::Moves)
 }
 
-/// Splits `line` at each unquoted `mark` and unquotes the cells. `None` if there are too many.
-fn cells(line: &str, mark: char) -> Option<Vec<&str>> {
-    let mut is_quoted = false;
-    let parts = |letter| {
+/// The text before and after a label such as `Moves:` or `Solution:` in `line`.
+fn at_moves_label(line: &str) -> Option<(&str, &str)> {
+    line.match_indices([':', '=']).take(MAX_STARTS).find_map(|(at, _)| {
+        let name = line[..at].trim_end_matches([' ', '*', '"']);
+        let before = name.trim_end_matches(char::is_alphabetic);
+        is_moves_label(&name[before.len()..])
+            .then(|| (trim(before), line[at + 1..].trim_start_matches('*')))
+    })
+}
+
+/// The first four parts of `text` between the `mark`s that are outside quotes and brackets.
+fn parts(text: &str, mark: u8) -> Vec<&str> {
+    let (mut is_quoted, mut depth) = (false, 0_i64);
+    let is_boundary = |letter: char| {
         is_quoted ^= letter == '"';
-        letter == mark && !is_quoted
+        depth += i64::from("[(".contains(letter)) - i64::from(")]".contains(letter));
+        letter == char::from(mark) && !is_quoted && depth <= 0
     };
-    let cells = line.split(parts).map(|cell| cell.trim().trim_matches('"'));
-    let cells: Vec<&str> = cells.take(MAX_COLUMNS + 1).collect();
-    (cells.len() <= MAX_COLUMNS).then_some(cells)
+    text.trim_end_matches(is_separator).splitn(4, is_boundary).collect()
 }
 
 fn is_separator(letter: char) -> bool {
-    letter.is_whitespace() || SEPARATORS.contains(&letter) || "[(\"'".contains(letter)
+    letter.is_whitespace() || "|;,:".contains(letter)
 }
 
-/// The rest of `line` after its prefix `board`, without the board's closing quote.
-fn after_board<'a>(line: &'a str, board: &str) -> &'a str {
-    let rest = &line[board.len()..];
-    rest.strip_prefix(['"', '\'']).filter(|_| !board.is_empty()).unwrap_or(rest)
+/// `text` without separators at its ends, or the closing quote of a cell that it is the end of.
+fn trim(text: &str) -> &str {
+    let text = text.trim_matches(is_separator);
+    text.strip_suffix('"').filter(|rest| !rest.contains('"')).unwrap_or(text)
 }
 
 fn has_cells(text: &str) -> bool {

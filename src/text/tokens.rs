@@ -1,6 +1,6 @@
 //! Splits a line's cell text into brackets and rows.
 
-use super::row::{CellRow, is_blank};
+use super::row::{CellRow, distinct_digits, is_blank};
 
 pub(super) const OPENING: [char; 3] = ['[', '{', '('];
 pub(super) const BRACKETS: [char; 6] = ['[', '{', '(', ']', '}', ')'];
@@ -17,6 +17,8 @@ pub(super) enum Token {
 /// Tokenises `text`, from line number `line`. `packed_lengths` are the lengths of packed boards.
 pub(super) fn tokens(line: u64, text: &str, packed_lengths: &[usize]) -> Vec<Token> {
     let mut tokens = Vec::new();
+    let joined = joined_groups(text).filter(|_| packed_lengths.ends_with(&[9]));
+    let text = joined.as_deref().unwrap_or(text);
     let (mut rest, mut is_after_closing) = (text, false);
     loop {
         let (stretch, after) = rest.split_at(rest.find(BRACKETS).unwrap_or(rest.len()));
@@ -37,6 +39,13 @@ pub(super) fn tokens(line: u64, text: &str, packed_lengths: &[usize]) -> Vec<Tok
         let token = if is_after_closing { Token::Close } else { Token::Open };
         tokens.push(token(bracket % OPENING.len()));
     }
+}
+
+/// `text` as one word, if it is only a packed 3x3 board in three groups, such as `3b5 421 678`.
+fn joined_groups(text: &str) -> Option<String> {
+    let groups = || text.split([' ', ',', ';', '\t']).filter(|group| !group.is_empty());
+    let is_grouped = groups().map(str::len).eq([3; 3]) && distinct_digits(text) >= 8;
+    is_grouped.then(|| groups().collect())
 }
 
 pub(super) fn ends_with_slash(text: &str) -> bool {

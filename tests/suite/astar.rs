@@ -180,7 +180,7 @@ fn compare_gives_the_same_rows_in_every_format() {
             "{text}"
         );
     }
-    assert!(run(&["--format", "csv"]).out.lines().all(|line| line.split(',').count() == 16));
+    assert!(run(&["--format", "csv"]).out.lines().all(|line| line.split(',').count() == 17));
 }
 
 #[test]

@@ -279,6 +279,25 @@ fn a_board_with_a_lost_cell_keeps_its_place_in_the_batch() {
     check(Some(Damage::Cell), |read, asked| read.len() == asked.len());
 }
 
+#[test]
+fn every_shape_s_own_output_reads_back() {
+    let sides = || 2..=Shape::MAX_SIDE;
+    let shapes =
+        sides().flat_map(|width| sides().flat_map(move |height| Shape::new(width, height)));
+    let mut rng = rng(27);
+    for shape in shapes {
+        // Narrow boards get more tries, since a short row is the likeliest to pass for something else.
+        for _ in 0..if shape.width() <= 4 { 8 } else { 1 } {
+            let grid = Goal::<Grid>::Last.grid(shape).unwrap().shuffled(&mut rng);
+            assert_eq!(grid.to_string().parse(), Ok(grid.clone()), "{shape}");
+            if shape.width() <= 4 || shape.cells() <= 400 {
+                let drawn = taquin::picture::board_text(&grid, None);
+                assert_eq!(taquin::text::read_grid(&drawn, Some(shape)), Ok(grid), "{drawn}");
+            }
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(15), failure_persistence: None, ..Config::default() })]
 

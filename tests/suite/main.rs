@@ -3,6 +3,7 @@
 
 mod astar;
 mod beyond;
+mod columns;
 mod command_line;
 mod coursework;
 mod daemon;

@@ -159,15 +159,25 @@ fn the_reference_inputs_give_their_expected_answers() {
     let reported = rows("inputs/reported/expected.tsv").into_iter().map(
         |[file, options, expected, errors]| [format!("reported/{file}"), options, expected, errors],
     );
-    for [file, options, expected, errors_will_do] in usual.chain(reported) {
+    let solving = usual.chain(reported).map(|[file, options, expected, errors]| {
+        [file, format!("solve {options}"), expected, errors]
+    });
+    let columns =
+        rows("inputs/columns/expected.tsv").into_iter().map(|[file, command, expected, errors]| {
+            [format!("columns/{file}"), command, expected, errors]
+        });
+    for [file, command, expected, errors_will_do] in solving.chain(columns) {
         let path = path(&format!("inputs/{file}"));
-        let (text, options) = (std::fs::read_to_string(&path).unwrap(), options.split_whitespace());
-        let arguments: Vec<&str> = ["solve"].into_iter().chain(options).collect();
+        let text = std::fs::read_to_string(&path).unwrap();
+        let arguments: Vec<&str> = command.split_whitespace().collect();
         let ran = taquin(&[&arguments[..], &["--file", path.to_str().unwrap()]].concat(), "");
-        let is_refused = ran.out == "error\n" && errors_will_do == "yes";
-        assert!(ran.first_words() == expected || is_refused, "{file}: {ran:?}");
+        let is_refused = ran.status == 2 && ran.out.lines().all(|line| line == "error");
+        assert!(
+            ran.first_words() == expected || is_refused && errors_will_do == "yes",
+            "{file}: {ran:?}"
+        );
         assert_eq!(taquin(&arguments, &text), ran, "{file} in a pipe");
-        if !arguments.contains(&"--header") {
+        if arguments[0] == "solve" && !arguments.contains(&"--header") {
             let argued = taquin(&[&arguments[..], &["--", &text]].concat(), "");
             assert_eq!((argued.status, argued.out), (ran.status, ran.out), "{file} as an argument");
         }

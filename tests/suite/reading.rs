@@ -1,8 +1,10 @@
 //! Boards as people write them, and their mistakes.
 
+use std::io::{BufRead, BufReader, Write};
+
 use taquin::text::MAX_LINE_BYTES;
 
-use crate::support::program::taquin;
+use crate::support::program::{Running, TAQUIN, command, taquin};
 
 const FLAT: &str = "5 1 2 4 9 6 3 8 13 10 7 11 0 14 15 12";
 const TWO: &str = "1 2 3 4 5 6 7 8 9 10 11 12 13 0 14 15";
@@ -200,15 +202,23 @@ fn the_text_can_give_the_goal() {
         ("Input\n<T>\nOutput\n<T>\n", "0"),
         ("start,goal\n123405786,123450786\n123456708,123456708\n", "1 0"),
         ("Initial State;Goal State\n\"<A>\";\"<A>\"\n", "0"),
-        ("goal,start\n123405786,123450786\n", "error error"),
+        ("goal start\n123405786 123450786\n", "error error"),
+        ("START_STATE = [<T>]\nFINISHED_STATE = [<T>]\n", "0"),
+        ("Puzzle: <T>\nSolution: <T>\nPuzzle: <A>\nSolution: <A>\n", "0 0"),
+        ("<T> // initial state\n<T> // final state\n", "0"),
+        ("1 2 3\n4 0 5 # start\n7 8 6\n1 2 3\n4 5 0\n7 8 6 # goal\n", "1"),
+        ("We begin with this board:\n<T>\nOur goal is to end up with the board below:\n<T>\n", "0"),
         ("Goal: the blank at top left\n<A>\n", "error"),
         // These speak of no goal.
         ("Start time: 10:30\nTarget length: 9\n<A>\n", "9"),
         ("Final exam\n<A>\n# weekend set\n<T>\n", "9 2"),
         ("final: <T>\n", "2"),
+        ("Puzzle: <T>\nSolution: 2 moves\n", "2 error"),
         // Nobody can tell whose goal these are.
         ("<A>\n<T>\ngoal: <T>\n", "error error"),
         ("goal: <T>\n", "error"),
+        ("<A>\nSolution: <T>\n", "error"),
+        ("8\n0\n3 1 2\n6 0 5\n7 4 8\n", "error"),
         ("start: <A>\ngoal: <A>\nstart: <T>\nstart: <T>\ngoal: <T>\n", "0 error 0"),
         ("start: <A>\ngoal: 1 2 3\n", "error"),
         ("Goal: middle\n<A>\n", "error"),
@@ -222,13 +232,84 @@ fn the_text_can_give_the_goal() {
 #[test]
 fn unlabelled_starts_and_goals_take_an_option() {
     let pair = "1 2 3\n4 0 5\n7 8 6\n\n1 2 3\n4 5 0\n7 8 6\n";
-    let (paired, apart) = (taquin(&["solve", "--pairs"], pair), taquin(&["solve"], pair));
+    let paired = taquin(&["solve", "--pairs"], pair);
     assert_eq!((paired.out.as_str(), paired.err.as_str()), ("1 R\n", ""));
-    assert_eq!(apart.first_words(), "2 1");
-    apart.complains(0, "pass --pairs");
+    assert_eq!(taquin(&["solve", "--goal", "last"], pair).first_words(), "2 1");
     assert_eq!(taquin(&["solve"], format!("{pair}\n{TWO}")).err, "");
     reads(&["--pairs"], " ", "<A>\n<A>\n<T>\n", "0 error");
     reads(&["--pairs"], " ", "<A>\n1 2 3 4 5 6 7\n<T>\n<T>\n", "error 0");
+}
+
+#[test]
+fn two_boards_that_may_be_a_start_and_its_goal_are_refused_or_noted() {
+    let (one, other) = ("1 2 3\n4 0 5\n7 8 6\n", "1 2 3\n4 5 0\n7 8 6\n");
+    let read = |text: &str| taquin(&["solve", text], "");
+    for text in [
+        &format!("{one}\n{other}"),
+        &format!("Anfang:\n{one}\nZiel:\n{other}"),
+        "Anfang: 123405786\nZiel: 012345678",
+        "123804765\n283164705",
+    ] {
+        assert_eq!(read(text).out, "error\n", "{text}");
+        read(text).complains(2, "pass --pairs if they are, or --goal last");
+    }
+    for text in [
+        &format!("{one}{other}"),
+        &format!("2\n{one}\n{other}"),
+        &format!("start:\n{one}\nstart:\n{other}"),
+        "a: 123405786\nb: 123450786",
+    ] {
+        assert_eq!(read(text).first_words(), "2 1", "{text}");
+        read(text).complains(0, "pass --pairs");
+    }
+    assert_eq!(read("123405786\n123456780").first_words(), "2 0");
+    assert_eq!(taquin(&["solve", "123405786", "012345678"], "").first_words(), "2 22");
+
+    // A program that writes both and then waits gets its answers.
+    let mut waiting = Running(command(TAQUIN, &["solve"]).spawn().unwrap());
+    write!(waiting.0.stdin.as_ref().unwrap(), "{one}\n{other}").unwrap();
+    let lines = BufReader::new(waiting.0.stdout.take().unwrap()).lines();
+    assert_eq!(Vec::from_iter(lines.take(2).flatten()), ["2 RD", "1 D"]);
+}
+
+#[test]
+fn a_size_in_front_is_the_size_of_a_board_or_a_scramble() {
+    for (input, expected) in [
+        ("(4x2)1 2 0 3 5 6 7 4\nPuzzle (2x3): 1 2 3 4 0 5\n", "2 1"),
+        ("5x5: U4 L4\n(5x5) U4\n5x5 L4\n5x5 scramble: U4\nU4\n", "8 4 4 4 error"),
+        ("2x3: U L\n2x3: L2\n", "2 error"),
+        ("5x5 scrambles\nU4\nL4\n", "4 4"),
+        ("5x5:\nU4\nL4\n", "4 4"),
+        ("{\"scramble\": \"5x5: U4\"}\n", "4"),
+        ("123 4x5 786\n", "2"),
+    ] {
+        reads(&[], " ", input, expected);
+    }
+    reads(&["--size", "3x3"], " ", "5x5: U4\n", "4");
+    reads(&["--goal", "1 2/3 0"], " ", "5x5: U\n", "error");
+}
+
+#[test]
+fn tiles_may_count_from_zero_or_be_letters_if_they_are_exactly_such_a_set() {
+    for (input, expected) in [
+        ("0 1 2 3 -1 4 6 7 5\n", "2"),
+        ("0 1 2\n3 -1 4\n6 7 5\n", "2"),
+        ("{\"board\": [[0, 1], [-1, 2]]}\n", "1"),
+        ("0 1 2 3 -1 5 6 7 8\n", "error"),
+        ("A B C\nD _ E\nG H F\nA B C\nD E x\nG H F\n<T>\n", "2 1 2"),
+        ("start: a b c d . e g h f\ngoal: a b c d e . g h f\n", "1"),
+        ("[['A', 'B'], [None, 'C']]\n", "1"),
+        ("+---+\n|A|B|C|\n+---+\n|D| |E|\n+---+\n|G|H|F|\n+---+\n", "2"),
+        ("A B C D\nE F G H\nI J K L\nM N . O\n", "1"),
+        ("1 2 3 4\n5 6 7 8\n9 a b c\nd 0 e f\n", "2"),
+        ("1 2 3 4 5 6 7 8 9 A B C D E _ F\n", "1"),
+        ("A,B,C\n1,2,3\n4,B,5\n7,8,6\n", "2"),
+        ("a,b,c,d,e,f,g,h,i\n\n1,2,3,4,0,5,7,8,6\n", "2"),
+        ("A B C\nD _ E\nG H J\n", "error"),
+        ("1 2 3 4\n5 6 7 8\n9 a b c\nd 0 e e\n", "error error error"),
+    ] {
+        reads(&[], " ", input, expected);
+    }
 }
 
 #[test]

@@ -64,13 +64,22 @@ fn a_file_of_solves_is_scored_however_it_was_saved() {
         "board,moves\n\"1,2,3,4,0,5,7,8,6\",\"R,D\"\n\"1,2,3,4,0,5,7,8,6\",\"L,R,R,D\"\n",
         "name,board,moves,time\nAlice,123405786,RD,1.5\nBob,123405786,LRRD,2\n",
         "moves\tboard\nRD\t1 2 3/4 0 5/7 8 6\nLRRD\t1 2 3/4 0 5/7 8 6\n",
-        "1\tU L\tR D\t0.8\n2\tU L\tL R2 D\t1.1\n",
+        "1\tU L\tR D\n2\tU L\tL R2 D\n",
+        "no\tscramble\tsolution\ttime\n1\tU L\tR D\t0.8\n2\tU L\tL R2 D\t1.1\n",
+        "123405786\nRD\n\n1 2 3\n4 0 5\n7 8 6\n\nleft, right, right, down\n",
+        "123405786 Moves: RIGHT -> DOWN\n123405786\nMoves:\nLRRD\n",
+        "Scramble: U L\nSolution: R D\nScramble: U L  Solution: L R2 D\n",
+        "start: 123405786\ngoal: 123456780\nMy moves: RD\nstart: 123405786 LRRD\ngoal: 123456780\n",
+        "1,2,3,4,0,5,7,8,6,RD\n123405786, [L, R, R, D]\n",
+        "123405786 R, D\n\"1,2,3,4,0,5,7,8,6\",\"L,R,R,D\"\n",
         "U L,\"R, D\"\nU L,\"L, R2, D\"\n",
         "# Monday\nUL | RD\nUL | LRRD\n",
     ] {
         assert_eq!(check(text, &["--size", "3x3"]).out, expected, "{text}");
     }
     assert_eq!(check("RD\nLRRD\n", &["123405786"]).out, expected);
+    assert_eq!(check("2x2: U L | R D\n", &[]).out, "finished 2 2\n");
+    assert_eq!(check("123405786\nR\nD\n", &[]).first_words(), "unfinished error");
     let wide = usual_grid("9x9").to_string().replace('/', "|");
     assert_eq!(check(&format!("{wide}|UD\n"), &[]).out, "finished 2 0 1:-\n");
     let mixed = check("123405786 RD\n123405786 RR\n113405786 RD\n123405786 R\n", &[]);
@@ -80,9 +89,14 @@ fn a_file_of_solves_is_scored_however_it_was_saved() {
         ("UUUL|RDDF", "move 4 is \"F\""),
         ("U2|DNF", "move 2 is \"N\""),
         ("123405786 RX", "move 2 is \"X\""),
-        ("U3 X|R D3", "a board or a scramble in one cell"),
-        ("123405786,skipped", "a board or a scramble in one cell"),
-        ("Zoë,123405786,放弃", "a board or a scramble in one cell"),
+        ("U3 X|R D3", "the scramble's move 4 is \"X\""),
+        ("123405786,skipped", "\"skipped\""),
+        ("123405786", "no moves"),
+        ("Zoë,123405786,放弃", "name the columns"),
+        ("123405786,R,D", "name the columns"),
+        ("123405786,,RD", "name the columns"),
+        ("123405786\tRD\tleft", "name the columns"),
+        ("Ru,U L,R D,0.8", "no board of their own"),
         ("Alice 123405786 RD", "\"Alice\""),
     ] {
         let ran = check(&format!("{bad}\nUUUL|RDDD\n"), &[]);
@@ -112,7 +126,7 @@ fn an_error_in_a_request_names_its_field() {
         ("metric", "\"both\""),
         ("timeout", "5"),
         ("goal", "\"1 1/2 0\""),
-        ("size", "3"),
+        ("size", "1"),
         ("compact", "1"),
     ] {
         let ran =

@@ -6,10 +6,11 @@ use std::{task::Poll, time::Duration};
 
 use clap::{Args, ValueEnum};
 
-use self::rows::{CSV_HEADER, MEANS_HEADER, RowTable, csv_mean, csv_row};
+use self::rows::{MEANS_HEADER, RowTable, csv_mean};
 use super::{
     Failure,
     arguments::{Conventions, Machine},
+    csv::{self, COMPARE_COLUMNS},
     input::{Boards, Messages},
     line_memory::LineMemory,
     output::{Printer, Style},
@@ -106,7 +107,7 @@ struct CompareRun {
 impl CompareRun {
     fn measure_all(&mut self, messages: Messages, session: &Session) -> Result<(), Failure> {
         if self.command.format == CompareFormat::Csv && !self.command.means {
-            self.printer.write(format!("{CSV_HEADER}\n").as_bytes())?;
+            self.printer.write(&csv::header(COMPARE_COLUMNS))?;
         }
         for message in messages {
             let rows = self.measure(message?, session)?;
@@ -144,7 +145,7 @@ impl CompareRun {
             _ if command.means => printer.progress.add(is_first.into()),
             _ if command.json => printer.answer(row.clone())?,
             CompareFormat::Table => printer.say(&table.lines(&row, is_first))?,
-            CompareFormat::Csv => printer.write(csv_row(&row).as_bytes())?,
+            CompareFormat::Csv => printer.write(&csv::row(COMPARE_COLUMNS, &row))?,
             CompareFormat::Svg => {}
         }
         // A row that reached a limit shows that itself, so standard error need not repeat it.

@@ -1,9 +1,8 @@
-//! A comparison's rows, as columns of text or as CSV.
+//! A comparison's rows as columns of text, and its means as CSV.
 
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use serde_json::Value;
 
 use crate::{
     api::Heuristic,
@@ -12,7 +11,6 @@ use crate::{
     protocol::{Answer, Status},
 };
 
-pub(super) const CSV_HEADER: &str = "board,goal,algorithm,heuristic,status,reason,length,lower_bound,estimate,expanded,generated,peak_open,peak_closed,branching_factor,memory,seconds";
 pub(super) const MEANS_HEADER: &str =
     "length,algorithm,heuristic,boards,stopped,expanded,generated,branching_factor";
 
@@ -121,19 +119,6 @@ fn aligned(cells: [String; 11], columns: TableColumns) -> String {
         if at < 2 { format!("{cell:width$}") } else { format!("{cell:>width$}") }
     };
     shown.map(pad).collect::<Vec<_>>().join(" ")
-}
-
-/// The CSV line for `row`: its JSON fields that [`CSV_HEADER`] names. No cell can hold a comma or a
-/// quote, so none is quoted.
-pub(super) fn csv_row(row: &Answer) -> String {
-    let fields = serde_json::json!(row);
-    let cells = CSV_HEADER.split(',').map(|name| match &fields[name] {
-        _ if name == "seconds" => cell(row.seconds, ""),
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        number => number.to_string(),
-    });
-    cells.collect::<Vec<_>>().join(",") + "\n"
 }
 
 /// The CSV line for `mean`, in the order of [`MEANS_HEADER`].
