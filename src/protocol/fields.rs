@@ -11,7 +11,7 @@ use serde_json::{json, value::RawValue};
 use super::{Message, Request, Tag, Task, answer::any_value, record::read_object, value::Value};
 use crate::{
     api::{Defaults, Distances, Operation, Options, Remedy, Scrambles},
-    puzzle::Shape,
+    puzzle::{Grid, Shape},
     text::{ErrorCode, Given, InputError, MAX_LINE_BYTES, Spelling, read_duration, too_long},
 };
 
@@ -178,7 +178,7 @@ impl<'a> Fields<'a> {
             let seed = self.take("seed")?.unwrap_or_else(Scrambles::random_seed);
             let with_moves = self.take("as_moves")?.unwrap_or(false);
             self.finish(op)?;
-            set_goal(settings, goal, None)?;
+            set_goal(settings, goal, settings.size)?;
             let goal = settings.goal_board().map_err(in_field("goal"))?;
             return Ok(Task::Scramble(Scrambles { goal, seed, count, distance, with_moves }));
         }
@@ -192,8 +192,13 @@ impl<'a> Fields<'a> {
             settings.max_solutions = self.count("max_solutions", settings.max_solutions)?;
         }
         self.finish(op)?;
-        set_goal(settings, goal, board.as_ref())?;
+        // A goal that shows no shape takes the board's, and a board that shows none takes the goal's.
+        let alone =
+            board.as_ref().filter(|_| goal.is_some()).and_then(|it| it.board(settings.size).ok());
+        set_goal(settings, goal, alone.as_ref().map(Grid::shape).or(settings.size))?;
+        let alone = alone.filter(|grid| settings.shape().is_none_or(|it| it == grid.shape()));
         let puzzle = settings.puzzle(match (board, scramble) {
+            (Some(_), None) if let Some(grid) = alone => grid,
             (Some(board), None) => board.board(settings.shape()).map_err(in_field("board"))?,
             (None, Some(moves)) => {
                 settings.scrambled(&moves.text()).map_err(in_field("scramble"))?
@@ -258,10 +263,10 @@ impl<'a> Fields<'a> {
 fn set_goal(
     settings: &mut Defaults,
     goal: Option<Given>,
-    board: Option<&Given>,
+    size: Option<Shape>,
 ) -> Result<(), InputError> {
     if let Some(goal) = goal {
-        settings.goal = goal.goal(board, settings.size).map_err(in_field("goal"))?;
+        settings.goal = goal.goal(None, size).map_err(in_field("goal"))?;
     }
     Ok(())
 }

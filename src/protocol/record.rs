@@ -139,7 +139,14 @@ fn may_be_goal(name: &str, value: Value, shape: Shape) -> bool {
         return text.split('"').any(|key| ColumnRole::of(key) == Some(ColumnRole::Goal));
     } else if Goal::STANDARD.iter().any(|(goal, _)| text.eq_ignore_ascii_case(goal)) {
         return speaks_of_goal(name);
-    } else if text.len() + 1 < shape.cells() {
+    }
+    // Most times and counts fail this quick test. Tiles that are numbers have every low digit, unless
+    // some cells are open.
+    let mut low_digits = ('1'..='7').take(shape.cells() - 2);
+    let has_numbers = text.contains(|it: char| it.is_ascii_digit() && it != '0');
+    if text.len() + 1 < shape.cells()
+        || has_numbers && !text.contains('?') && !low_digits.all(|it| text.contains(it))
+    {
         return false;
     }
     // A spreadsheet drops the leading zero of a packed board.

@@ -28,11 +28,8 @@ pub(super) struct LetterRows {
 impl LetterRows {
     /// Holds the `line` with this `number` if it may be part of such a board, and says whether it did.
     pub fn hold(&mut self, number: u64, line: &str) -> bool {
-        let is_wanted = |&set: &u64| match set {
-            0 => !self.lines.is_empty() && !line.trim().is_empty(),
-            // Digits alone may be a row of a hexadecimal grid, unless they are too many.
-            _ => set >= A || set.count_ones() <= MAX_WIDTH,
-        };
+        // A border matters only after a row.
+        let is_wanted = |&set: &u64| set != 0 || !self.lines.is_empty() && !line.trim().is_empty();
         let set = characters(line).filter(is_wanted);
         self.lines.extend(set.map(|set| (number, line.into(), set)));
         set.is_some()
@@ -48,6 +45,7 @@ impl LetterRows {
 
     /// Removes the first line, once later ones cannot change it, or at once if `is_ending`.
     pub fn release(&mut self, size: Option<Shape>, is_ending: bool) -> Option<(u64, String)> {
+        self.lines.front()?;
         // `sets[n]` has the characters of the first `n + 1` lines, for as long as none repeats.
         let add = |all: &mut u64, (_, _, set): &(_, _, u64)| {
             (*all & set == 0).then(|| *all |= set).map(|()| *all)
@@ -78,10 +76,10 @@ fn parts(line: &str) -> [&str; 3] {
 
 /// The set of the tiles in `line`, if each is one letter or digit, and none repeats.
 fn characters(line: &str) -> Option<u64> {
-    // A quick test that most lines of numbers fail.
-    let has_number = || line.as_bytes().windows(2).any(|two| two.iter().all(u8::is_ascii_digit));
-    (line.len() <= MAX_LINE_BYTES && (!has_number() || line.contains([':', '=', '#'])))
-        .then_some(())?;
+    // Digits alone may be a row of a hexadecimal grid, unless they are too many.
+    let is_short = line.bytes().filter(u8::is_ascii_digit).count() <= MAX_WIDTH as usize;
+    let has_letters = || line.bytes().any(|byte| byte.is_ascii_alphabetic());
+    (line.len() <= MAX_LINE_BYTES && (is_short || has_letters())).then_some(())?;
     let mut words = parts(line)[1].split(|letter: char| !letter.is_alphanumeric());
     words.try_fold(0, |set, word| match word.parse::<char>().ok().and_then(|it| it.to_digit(36)) {
         Some(value @ 1..) => (set >> value & 1 == 0).then_some(set | 1 << value),

@@ -221,7 +221,8 @@ fn unpack(cell: &str, lengths: &[usize]) -> Option<Vec<u32>> {
 }
 
 pub(super) fn distinct_digits(text: &str) -> usize {
-    ('0'..='9').filter(|&digit| text.contains(digit)).count()
+    let digits = text.bytes().filter(u8::is_ascii_digit);
+    digits.fold(0_u16, |seen, digit| seen | 1 << (digit - b'0')).count_ones() as usize
 }
 
 /// Whether `word` is probably a packed board, perhaps mistyped: it has nearly every digit, or is

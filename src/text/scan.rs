@@ -145,8 +145,8 @@ fn is_fence(text: &str) -> bool {
 }
 
 fn heading(text: &str) -> Option<Role> {
-    let has_cells = text.split_once([':', '=']).is_some_and(|(_, rest)| count_numbers(rest) > 0);
-    (text.contains(char::is_alphabetic) && count_numbers(text) <= 1 && !has_cells)
+    let has_cells = || text.split_once([':', '=']).is_some_and(|(_, rest)| count_numbers(rest) > 0);
+    (text.contains(char::is_alphabetic) && count_numbers(text) <= 1 && !has_cells())
         .then(|| Role::of_heading(text))?
 }
 

@@ -3,7 +3,9 @@
 use std::str::FromStr;
 
 use super::{
-    Content, ErrorCode, InputError, Reader, layout::into_grid, row::distinct_digits,
+    Content, ErrorCode, InputError, MAX_LINE_BYTES, Reader,
+    layout::into_grid,
+    row::{distinct_digits, number},
     scan::named_goal,
 };
 use crate::puzzle::{Board, BoardError, Goal, Grid, PartialGoal, Shape};
@@ -14,6 +16,9 @@ pub fn read_grid(text: &str, size: Option<Shape>) -> Result<Grid, InputError> {
 }
 
 fn read_board_or_partial(text: &str, size: Option<Shape>) -> Result<Goal, InputError> {
+    if let Some(grid) = as_taquin_writes_it(text) {
+        return Ok(Goal::Board(grid));
+    }
     let item = Reader::new(size).ignoring_roles().read_one(text);
     let cells = match (item.goal, item.content) {
         (Some(partial @ Goal::Partial(_)), _) => partial,
@@ -25,6 +30,19 @@ fn read_board_or_partial(text: &str, size: Option<Shape>) -> Result<Goal, InputE
         Some(shape) => Err(BoardError::WrongCount { shape, found: shape.cells() + 1 }.into()),
         None => Ok(cells),
     }
+}
+
+/// The board in `text`, if that is exactly in the form `1 2 3/4 5 0`. Most boards in tables and requests
+/// are, and this is several times faster than a [`Reader`].
+fn as_taquin_writes_it(text: &str) -> Option<Grid> {
+    let mut tiles = Vec::new();
+    let width = text.split_once('/')?.0.split(' ').count();
+    let shape = Shape::new(width, text.split('/').count()).ok()?;
+    for (rows, row) in (1..).zip(text.split('/')) {
+        tiles.extend(row.split(' ').take(width + 1).map(|cell| number(cell).unwrap_or(u32::MAX)));
+        (tiles.len() == rows * width).then_some(())?;
+    }
+    Grid::new(shape, &tiles).ok().filter(|_| text.len() <= MAX_LINE_BYTES)
 }
 
 /// Reads text that holds exactly one board of up to 16 cells, in any form.

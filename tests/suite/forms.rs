@@ -290,6 +290,8 @@ fn every_shape_s_own_output_reads_back() {
         for _ in 0..if shape.width() <= 4 { 8 } else { 1 } {
             let grid = Goal::<Grid>::Last.grid(shape).unwrap().shuffled(&mut rng);
             assert_eq!(grid.to_string().parse(), Ok(grid.clone()), "{shape}");
+            let in_a_file = Reader::new(None).read_one(&grid.to_string()).content;
+            assert_eq!(in_a_file, Ok(Content::Board(grid.clone())), "{shape}");
             if shape.width() <= 4 || shape.cells() <= 400 {
                 let drawn = taquin::picture::board_text(&grid, None);
                 assert_eq!(taquin::text::read_grid(&drawn, Some(shape)), Ok(grid), "{drawn}");
