@@ -105,7 +105,6 @@ pub(super) fn pair_column_order(title: &str) -> Option<bool> {
 /// last form could be a packed row, with `x` as the blank.
 pub(crate) fn split_size(text: &str) -> (Option<Shape>, &str) {
     let split = || {
-        (text.contains('x') || text.contains('X') || text.contains('×')).then_some(())?;
         let (size, rest) = match text.trim_start().strip_prefix('(') {
             Some(rest) => rest.split_once(')')?,
             None => text.split_once(':').or_else(|| {

@@ -74,6 +74,11 @@ pub(super) fn scan(line: &str, is_inside: bool) -> LineKind {
             false => LineKind::Invalid(too_long(MAX_LINE_BYTES)),
         };
     }
+    // Most lines are bare numbers, which need none of the tests below.
+    let is_bare = line.bytes().all(|byte| byte.is_ascii_digit() || b" ,/\t".contains(&byte));
+    if is_bare && line.starts_with(|it: char| it.is_ascii_digit()) && !line.contains("//") {
+        return LineKind::Cells(CellText { text: line.into(), ..CellText::default() });
+    }
     let line = normalise(line);
     let (text, comment) = line.split_at(comment_start(&line).unwrap_or(line.len()));
     if text.chars().all(is_filler) || is_fence(text) {

@@ -54,7 +54,10 @@ impl TableReader {
     /// Reads the `line` with this `number`. `is_at_top` says that only titles have come before it.
     pub fn read(&mut self, number: u64, line: &str, is_at_top: bool) -> TableLine {
         let no_row = if self.layout.is_some() { TableLine::Skipped } else { TableLine::PlainText };
-        if has_request(line) {
+        let is_numbers = || line.bytes().all(|byte| byte < b'A');
+        if self.header.is_none() && is_numbers() && self.columns.names().next().is_none()
+            || has_request(line)
+        {
             return TableLine::PlainText;
         } else if line.chars().all(|it| it.is_whitespace() || "-=+:|;,\"`".contains(it)) {
             return no_row;

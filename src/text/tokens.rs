@@ -44,8 +44,9 @@ pub(super) fn tokens(line: u64, text: &str, packed_lengths: &[usize]) -> Vec<Tok
 /// `text` as one word, if it is only a packed 3x3 board in three groups, such as `3b5 421 678`.
 fn joined_groups(text: &str) -> Option<String> {
     let groups = || text.split([' ', ',', ';', '\t']).filter(|group| !group.is_empty());
-    let is_grouped =
-        !text.contains('/') && groups().map(str::len).eq([3; 3]) && distinct_digits(text) >= 8;
+    let is_grouped = text.trim().len() <= "3b5, 421, 678".len()
+        && groups().map(str::len).eq([3; 3])
+        && distinct_digits(text) >= 8;
     is_grouped.then(|| groups().collect())
 }
 
