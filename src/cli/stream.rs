@@ -101,6 +101,7 @@ impl ItemStream {
             } else if let Err(failure) = self.advance_many() {
                 // What had been read before the failure is still answered.
                 self.reader.pause();
+                self.reader.release_pair();
                 self.ending = Some(Some(failure));
             }
         }

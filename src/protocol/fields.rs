@@ -96,7 +96,8 @@ pub(super) fn read_json(
     defaults: &Defaults,
 ) -> Message {
     if json.len() > MAX_LINE_BYTES && json.len() - LongFields::bytes(json) > MAX_LINE_BYTES {
-        return Message::Mistake(Tag { id: None, line }, too_long(MAX_LINE_BYTES));
+        let message = format!("{}; put each object on a line of its own", too_long(MAX_LINE_BYTES));
+        return Message::Mistake(Tag { id: None, line }, ErrorCode::LineTooLong.error(message));
     }
     match serde_json::from_str(json) {
         Ok(Object(mut object)) => {
@@ -205,7 +206,7 @@ impl<'a> Fields<'a> {
             }
             (Some(_), Some(_)) if self.is_record => {
                 let error = ErrorCode::Ambiguous.error("there is both a board and a scramble");
-                return Err(error.with(Remedy::Column("board")));
+                return Err(error.with(Remedy::Column("scramble")));
             }
             _ => return Err(bad_request("give either a board or a scramble")),
         })?;

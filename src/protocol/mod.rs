@@ -11,6 +11,7 @@ mod pending;
 mod record;
 mod request;
 mod respond;
+mod unused;
 mod value;
 #[cfg(feature = "cli")]
 mod window;

@@ -22,12 +22,14 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// This value as a number, a truth value or the name of a choice. A cell may be in any letter case.
+    /// This value as a number, a truth value or the name of a choice. A cell may be in any letter case,
+    /// and may write a whole number as `3.0`, which pandas does in a column that has gaps.
     pub fn parse<T: DeserializeOwned>(self) -> serde_json::Result<T> {
         match self {
             Value::Json(json) => serde_json::from_str(json.get()),
             Value::Cell(text) => {
                 let text = text.to_lowercase();
+                let text = text.parse::<f64>().map_or(text, |number| number.to_string());
                 serde_json::from_value(serde_json::from_str(&text).unwrap_or(text.into()))
             }
         }

@@ -67,6 +67,11 @@ impl LetterRows {
     }
 }
 
+/// `line` with numbers for its letters, if it is such a board by itself.
+pub(super) fn with_numbers(line: &str, size: Option<Shape>) -> Option<String> {
+    as_numbers([line].into_iter(), characters(line)?, size)?.pop()
+}
+
 /// Splits `line` into its label, its cells and its comment.
 fn parts(line: &str) -> [&str; 3] {
     let (text, comment) = line.split_at(line.find('#').or(line.find("//")).unwrap_or(line.len()));
@@ -117,6 +122,9 @@ fn as_numbers<'a>(
         )
     };
     let lines = Vec::from_iter(lines.map(rewrite));
+    // A header such as `a,b,...,h,` is no board whose blank is the empty cell.
+    let has_empty_end = |line: &str| line.trim_matches([',', ';', '\t']).len() < line.len();
+    (lines.len() > 1 || !has_empty_end(&lines[0]) || lines[0].contains(['[', '/'])).then_some(())?;
     let cells = read_grid(&lines.join("\n"), size).ok()?.shape().cells();
     (cells == tiles.count_ones() as usize + 1).then_some(lines)
 }

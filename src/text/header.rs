@@ -2,6 +2,7 @@
 
 use super::{
     ColumnRole, Columns,
+    label::Role,
     moves::is_mostly_moves,
     read_grid,
     row::{distinct_digits, is_cell},
@@ -78,12 +79,27 @@ impl Header {
         self.main_cells(cells).any(|cell| distinct_digits(cell) >= 3 || is_mostly_moves(cell))
     }
 
+    /// Whether `cells` are a labelled line such as `Goal: first` or `goal,012345678`, and no row.
+    pub fn is_labelled_line(&self, cells: &[String]) -> bool {
+        let label = || Role::of_heading(cells[0].split(':').next()?);
+        (cells.len() == 1 || cells.len() == 2 && self.main_columns == [1])
+            && cells[0].starts_with(char::is_alphabetic)
+            && label().is_some_and(|role| role >= Role::Start)
+    }
+
     /// Whether `cells` can be the first row under this header. A row with a tile in each cell cannot.
     pub fn fits(&self, cells: &[String]) -> bool {
         let is_tile = |cell: &str| is_cell(cell.trim_matches(BRACKETS));
-        let is_spread = self.main_cells(cells).any(is_tile)
-            && (cells[0].is_empty() || is_tile(&cells[0]))
-            || cells.iter().skip(self.names.len()).any(|cell| !cell.is_empty());
+        let tiles = cells.iter().filter(|cell| is_tile(cell)).count();
+        let is_spread = match cells.iter().skip(self.names.len()).any(|cell| !cell.is_empty()) {
+            true => {
+                2 * tiles > cells.iter().filter(|cell| !cell.is_empty()).count()
+                    && !self.main_cells(cells).any(holds_board)
+            }
+            false => {
+                self.main_cells(cells).any(is_tile) && (cells[0].is_empty() || is_tile(&cells[0]))
+            }
+        };
         let boards = || cells.iter().filter(|cell| holds_board(cell)).count();
         match self.evidence {
             // Under unknown names, a board and one other cell are a numbered board, or a solve.

@@ -2,7 +2,7 @@
 
 use super::{
     Columns, Content, ErrorCode, InputError, Item, Lines,
-    alphabet::LetterRows,
+    alphabet::{LetterRows, with_numbers},
     blocks::BlockBuilder,
     goals::RoleItem,
     grids::GridParser,
@@ -11,7 +11,7 @@ use super::{
     lines::{LONG_TEXT_BYTES, MAX_LINE_BYTES},
     scan::LineKind,
     solves::split_solve,
-    table::{TableLine, TableReader},
+    table::{Row, TableLine, TableReader},
     title::{as_title, no_board},
 };
 use crate::puzzle::{Goal, Grid, Shape};
@@ -68,7 +68,7 @@ impl Reader {
     /// Sets whether an input of just two boards is an error if they are much like a start and its
     /// goal. Such boards wait at a pause, until [`Reader::release_pair`].
     pub fn doubting_pairs(mut self, doubts_pairs: bool) -> Reader {
-        self.blocks.grids.goals.doubts_pairs = doubts_pairs;
+        self.blocks.grids.goals.doubt.is_on = doubts_pairs;
         self
     }
 
@@ -122,12 +122,15 @@ impl Reader {
             _ => TableLine::PlainText,
         };
         let length = line.as_ref().map_or(0, |text| text.len());
-        let row = match in_table {
+        let (number, row) = match in_table {
             TableLine::PlainText if self.skips_first_line && self.line == 1 => return,
             TableLine::PlainText => {
                 let is_held = line.as_ref().is_ok_and(|text| self.letters.hold(self.line, text));
                 self.release_letters(!is_held);
-                return if is_held { () } else { self.push_text(self.line, line) };
+                if !is_held {
+                    self.push_text(self.line, line);
+                }
+                return;
             }
             TableLine::Skipped => return,
             TableLine::PairHeader => return self.blocks.grids.goals.in_pairs = true,
@@ -138,11 +141,13 @@ impl Reader {
                 self.blocks.grids.goals.forget_titles(header_line);
                 (self.is_past_titles, self.blocks.grids.count) = (true, None);
                 self.blocks.grids.goals.in_pairs = false;
-                row
+                (if self.table.has_bad_header() { header_line } else { self.line }, row)
             }
-            TableLine::Row(row) => row,
+            TableLine::Row(row) => (self.line, row),
         };
-        self.blocks.push_content(self.line, row.map(Content::Row));
+        self.release_letters(true);
+        let scramble_size = self.blocks.scramble_size;
+        self.blocks.push_content(number, row.map(|row| Content::Row(Row { scramble_size, ..row })));
         self.count_buffered(length);
     }
 
@@ -163,17 +168,19 @@ impl Reader {
             });
         let (kind, length, moves) = match parts {
             Ok((Some(text), moves)) => {
-                (self.joiner.scan(text, &mut self.blocks), text.len(), moves)
+                let numbers = moves.and_then(|_| with_numbers(text, self.blocks.size()));
+                let kind = self.joiner.scan(numbers.as_deref().unwrap_or(text), &mut self.blocks);
+                (kind, text.len(), moves)
             }
             Ok((None, moves)) => (None, 0, moves),
             Err(error) => (Some(LineKind::Invalid(error)), 0, None),
         };
+        self.is_past_titles |= moves.is_some();
         let is_buffered = matches!(kind, Some(LineKind::Moves(..) | LineKind::Request(_)));
         if let Some(kind) = kind.map(|kind| self.skip_title(number, kind)) {
             self.joiner.push(number, kind, &mut self.blocks);
         }
         if let Some(moves) = moves {
-            self.is_past_titles = true;
             self.flush();
             self.blocks.take_label();
             self.blocks.grids.goals.push_moves(number, moves);
@@ -266,10 +273,20 @@ impl Reader {
 
     /// Whether the input was read as two boards, which may have been meant as a start and its goal.
     pub fn looks_like_a_pair(&self) -> bool {
-        self.blocks.grids.goals.has_two_boards() && self.blocks.grids.goals.items == 2
+        self.blocks.grids.goals.has_two_boards()
     }
 
     fn skip_title(&mut self, number: u64, line: LineKind) -> LineKind {
+        // A title such as `5x5 scrambles` gives their size, until another such title.
+        if let LineKind::Cells(cells) = &line
+            && self.blocks.size().is_none()
+            && (!self.is_past_titles || self.blocks.scramble_size.is_some())
+            && let Some(size) = size_in(&cells.text)
+            && as_title(cells, &self.blocks.packed_lengths()).is_some()
+            && self.blocks.scramble_size.replace(size).is_some()
+        {
+            return LineKind::Comment(Role::Titled);
+        }
         match &line {
             _ if self.is_past_titles => {}
             LineKind::Cells(cells) if !self.joiner.is_open() => {
@@ -282,10 +299,6 @@ impl Reader {
                         self.blocks.grids.goals.in_pairs |=
                             pair_column_order(&cells.text).is_some();
                         self.first_title.get_or_insert((number, error));
-                        if self.blocks.size().is_none() {
-                            self.blocks.scramble_size =
-                                size_in(&cells.text).or(self.blocks.scramble_size);
-                        }
                         return LineKind::Comment(Role::Titled);
                     }
                     // A lone number, such as a count of boards, may have more titles below it.

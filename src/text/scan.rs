@@ -117,6 +117,8 @@ pub(super) fn scan(line: &str, is_inside: bool) -> LineKind {
     let inside_box = rest.trim().strip_prefix('|').and_then(|rest| rest.strip_suffix('|'));
     let (boxed, text) = (inside_box.is_some(), opened + inside_box.unwrap_or(rest));
     let comment = heading(comment).filter(|_| count_numbers(comment) == 0).unwrap_or_default();
+    // A remark such as `# solved` makes a goal only of a board that is beside a start.
+    let comment = if comment == Role::Solved { Role::MaybeGoal } else { comment };
     LineKind::Cells(CellText { label, label_numbers, text, comment, boxed })
 }
 
@@ -126,8 +128,13 @@ fn after_label(label: Label, name: &str, rest: &str) -> Option<LineKind> {
     if words.is_empty() {
         return Some(LineKind::Heading(label));
     }
+    let label = Label { size: label.size.or_else(|| size_in(name)), ..label };
+    // After `Scramble:`, moves with many typos are still no title.
+    if name.trim().eq_ignore_ascii_case("scramble") && words.split(' ').any(is_move) {
+        return Some(LineKind::Moves(label, words.into()));
+    }
     let is_name = words.chars().all(|it| it.is_alphabetic() || " -_".contains(it));
-    moves(rest, Label { size: label.size.or_else(|| size_in(name)), ..label }).or_else(|| {
+    moves(rest, label).or_else(|| {
         (label.role == Role::Goal && is_name).then(|| LineKind::NamedGoal(named_goal(words)))
     })
 }
@@ -164,7 +171,7 @@ fn count_numbers(text: &str) -> usize {
 
 /// The offset of the comment in `line`. The `#` of `Puzzle #1:` or of a spreadsheet's `#VALUE!`
 /// does not start a comment, nor does a `//` before a number, which may separate rows.
-fn comment_start(line: &str) -> Option<usize> {
+pub(super) fn comment_start(line: &str) -> Option<usize> {
     const SPREADSHEET_ERRORS: [&str; 6] = ["VALUE!", "REF!", "NUM!", "NAME?", "DIV/0!", "N/A"];
     let mut marks = line.match_indices(['#', '/']).peekable();
     marks.peek()?;

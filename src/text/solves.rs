@@ -49,25 +49,33 @@ pub(super) fn split_solve<'a>(
         |at: usize| line[..at].trim_end_matches(|it| is_separator(it) || "[(\"'".contains(it));
     let starts = Vec::from_iter(move_starts(uncommented).take(MAX_STARTS));
     let sure = starts.iter().find(|&&(at, _)| is_board(board_before(at)));
+    let row =
+        DELIMITERS.into_iter().map(|mark| parts(trim(uncommented), mark)).find(|it| it.len() > 1);
+    let row = row.as_deref().unwrap_or_default();
     // Strip move letters even after an invalid board or a start-goal pair, which is then read.
-    let likely = starts.iter().find(|&&(at, is_letters)| is_letters && has_cells(&line[..at]));
-    if let Some(&(at, _)) = sure.or(likely) {
+    let likely = || {
+        let likely = starts.iter().find(|&&(at, is_letters)| is_letters && has_cells(&line[..at]));
+        likely.filter(|_| !row.iter().any(|part| is_board(part)))
+    };
+    if let Some(&(at, _)) = sure.or_else(likely) {
         let (board, rest) = uncommented.split_at(board_before(at).len());
         let rest = rest.strip_prefix(['"', '\'']).unwrap_or(rest);
-        // Whatever parts the board from its moves would also part them from another column.
-        let gap = &uncommented[board.len()..at];
-        let is_column_mark =
-            |&mark: &u8| gap.as_bytes().contains(&mark) && parts(rest, mark).len() > 2;
+        // A comma may stand between moves, unless one also parts them from the board.
+        let is_column_mark = |&mark: &u8| {
+            let is_after_board = uncommented.as_bytes()[board.len()..at].contains(&mark);
+            (is_after_board || mark != b',')
+                && parts(rest, mark).len() > 1 + usize::from(is_after_board)
+        };
         return match DELIMITERS.iter().any(is_column_mark) {
             true => Err(unclear_row()),
             false => Ok((Some(board), Some(trim(rest)))),
         };
     }
-    let row =
-        DELIMITERS.into_iter().map(|mark| parts(trim(uncommented), mark)).find(|it| it.len() > 1);
     let is_moves = |part: &&str| is_mostly_moves(part.rsplit(':').next().unwrap_or_default());
-    match (kind, row.as_deref().unwrap_or_default()) {
-        (_, [scramble, moves]) if is_moves(scramble) => Ok((Some(scramble), Some(trim(moves)))),
+    match (kind, row) {
+        (_, [start, moves]) if is_moves(start) || is_board(start) && !is_board(moves) => {
+            Ok((Some(start), Some(trim(moves))))
+        }
         (LineKind::Moves(..), [scramble, moves]) if number(scramble).is_none() => {
             Ok((Some(scramble), Some(trim(moves))))
         }
@@ -75,6 +83,7 @@ pub(super) fn split_solve<'a>(
             let numbered = &trim(uncommented)[..serial.len() + 1 + scramble.len()];
             Ok((Some(numbered), Some(trim(moves))))
         }
+        (_, [_, _, _, ..]) if row.iter().any(|part| is_board(part)) => Err(unclear_row()),
         (LineKind::Moves(label, _), _) => {
             Ok(match label.role < Role::Named && label.size.is_none() {
                 true => (None, Some(trim(line))),
@@ -82,9 +91,7 @@ pub(super) fn split_solve<'a>(
             })
         }
         // Report such a row here, since the reader could skip it as a title.
-        (_, row) if row.iter().any(|part| is_moves(part) || row.len() > 2 && is_board(part)) => {
-            Err(unclear_row())
-        }
+        _ if row.iter().any(is_moves) => Err(unclear_row()),
         _ => Ok((Some(line), None)),
     }
 }
@@ -98,7 +105,8 @@ fn unclear_row() -> InputError {
 /// The error for moves that follow no board, or one that already has its moves.
 pub(super) fn stray_moves() -> InputError {
     ErrorCode::Ambiguous.error(
-        "these moves have no board of their own; put a tab, |, ; or a comma between a scramble and its solution",
+        "these moves have no board of their own; put a tab, |, ; or a comma between a scramble and \
+         its solution, and name any other columns in a header",
     )
 }
 

@@ -10,8 +10,9 @@ use super::{
     cells::{CellSplitter, Cells, DELIMITERS},
     header::{Evidence, Header},
     lines::too_long,
-    scan::has_request,
+    scan::{comment_start, has_request},
 };
+use crate::puzzle::Shape;
 
 /// The name and the role of each column.
 type Layout = Arc<[(String, Option<ColumnRole>)]>;
@@ -21,6 +22,8 @@ type Layout = Arc<[(String, Option<ColumnRole>)]>;
 pub struct Row {
     pub(crate) layout: Layout,
     pub(crate) cells: Vec<String>,
+    /// The size that a title has given the table's scrambles.
+    pub(crate) scramble_size: Option<Shape>,
 }
 
 /// What a line is to the table.
@@ -64,24 +67,28 @@ impl TableReader {
         }
         let cells = self.header.as_ref().map(|it| self.splitter.split(line, it.delimiter));
         let row = self.header.as_ref().zip(cells.as_ref().and_then(|cells| cells.as_ref().ok()));
-        let is_comment = ["#", "//"].iter().any(|mark| line.trim_start().starts_with(mark))
+        let is_comment = line.trim_start().starts_with(['#', '/'])
+            && comment_start(line.trim_start()) == Some(0)
             && !row.is_some_and(|(header, cells)| header.starts_with_id(cells));
+        let is_labelled = row.is_some_and(|(header, cells)| header.is_labelled_line(cells));
         if !row.is_some_and(|(header, cells)| header.has_question(cells))
             && let Some(header) = self.as_header(line)
             && self.accepts(&header, is_at_top && !is_comment)
         {
             self.header_line = number;
             return self.begin(header, is_comment);
+        } else if is_labelled {
+            return TableLine::PlainText;
         }
         let (Some(header), Some(cells), false) = (&self.header, cells, is_comment) else {
             return no_row;
         };
         match &self.layout {
-            Some(layout) if layout.is_empty() => TableLine::Skipped,
+            Some(_) if self.has_bad_header() => TableLine::Skipped,
             Some(layout) => TableLine::Row(self.row(header, layout, cells)),
             None if cells
                 .as_ref()
-                .map_or(header.evidence >= Evidence::Clear, |it| header.fits(it)) =>
+                .map_or(header.evidence >= Evidence::Board, |it| header.fits(it)) =>
             {
                 let layout = self.lay_out(header);
                 let row = layout.clone().and_then(|layout| self.row(header, &layout, cells));
@@ -93,6 +100,10 @@ impl TableReader {
                 TableLine::PlainText
             }
         }
+    }
+
+    pub fn has_bad_header(&self) -> bool {
+        self.layout.as_ref().is_some_and(|layout| layout.is_empty())
     }
 
     /// `line` as a header, with the delimiter that gives it the most known names, and then the most.
@@ -163,6 +174,6 @@ impl TableReader {
         }
         cells.resize(width, String::new());
         cells.extend(self.board.clone().filter(|_| layout.len() > width));
-        Ok(Row { layout: layout.clone(), cells })
+        Ok(Row { layout: layout.clone(), cells, scramble_size: None })
     }
 }

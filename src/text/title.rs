@@ -22,6 +22,10 @@ pub(super) fn as_title(cells: &CellText, packed_lengths: &[usize]) -> Option<Inp
         looks_packed(word) || row.placed().any(|tile| looks_packed(&tile.to_string()))
     };
     let is_question = matches!(cells.label.map(|it| it.role), Some(Role::Start | Role::Goal));
+    // Single letters with a blank or marked rows, as in `A B/_ B`, are a mistyped board.
+    let is_lettered = words >= 2
+        && cells.text.contains(['/', '_', '|'])
+        && cells.text.split(|it: char| !it.is_alphanumeric()).all(|word| word.len() <= 1);
     let is_title = match &rows[..] {
         // A line with only a bracket opens a board.
         [] => false,
@@ -33,6 +37,7 @@ pub(super) fn as_title(cells: &CellText, packed_lengths: &[usize]) -> Option<Inp
         _ if words == 1 && numbers >= 2 && word.len() <= 2 => false,
         [row] if row.len() <= 2 && is_packed(row) => false,
         _ if words == 0 && cells.text.contains(['[', '{', '|']) => false,
+        _ if is_lettered => false,
         _ if words > 0 || numbers == 0 => true,
         // Labelled single values, such as `Size: 4` or `Date: 31/12/2026`, are titles.
         _ => cells.label.is_some() && rows.iter().all(|row| row.len() == 1),

@@ -68,6 +68,8 @@ fn lines_that_fit_no_header_are_plain_text() {
         ),
         ("start,goal\n[3,1,2,6,0,5,7,4,8],[0,1,2,3,4,5,6,7,8]\n", "4"),
         ("start,goal\n<S>\n<F>\n", "4"),
+        ("Type,Board\nInitial,<S>\nGoal,<F>\n", "4"),
+        ("Goal: first\nid,board\n1,<S>\nGoal: last\nid,board\n2,<S>\n", "4 error error"),
         ("start goal\n312605748 012345678\n", "4"),
         ("board goal\n312605748 012345678\n", "error"),
     ] {
@@ -84,6 +86,9 @@ fn a_request_s_fields_keep_their_meaning_as_columns() {
     answers("solve", "size,board\n3x2,1 2 3 0 4 5\n2,1 2 0 3\n", "2 1");
     answers("solve", "scramble,size,notation\nU4,5x5,blank\nD2,3x3,tile\n", "4 2");
     answers("solve", "board,at most,distance,count\n<T>,1,2,7\n<T>,2,2,7\n", "limit 2");
+    answers("solve", "board,at_most,goal\n<T>,1.0,NA\n<T>,NaN,NULL\n", "limit 2");
+    answers("solve", "board,algorithm,heuristic,timeout\n<T>,A*,2,False\n", "2");
+    answers("solve", "5x5 scrambles\nid,scramble\n1,U4\n", "4");
     answers("solve", "op,board,moves\ncheck,<T>,RD\nsolve,<T>,\n", "finished 2");
     assert!(answers("solve", "board,metric\n<T>,both\n", "error").contains("metric: "));
 }
@@ -101,6 +106,10 @@ fn whatever_could_change_an_answer_is_used_or_reported() {
         ("solve", "start,Ziel\n<S>,<F>\n", "\"Ziel\" may hold the goal"),
         ("solve", "puzzle,solution\n312605748,12345678\n", "\"solution\" may hold the goal"),
         ("solve", "board,goal type\n<S>,first\n", "may hold the goal"),
+        ("solve", "kind,board,note\ngoal,<F>,\n", "may hold the goal"),
+        ("solve", r#"{"board": "<S>", "goals": ["<F>", "<L>"]}"#, "may hold the goal"),
+        ("solve", "event,scramble\n3x3,U L\n", "is not 4x4"),
+        ("solve", "Grid size,scramble\n3,U L\n", "is not 4x4"),
         ("solve", "board,metrc\n<S>,multi\n", "misspelling of \"metric\""),
         ("solve", "board,scramble\n<T>,UL\n", "both a board and a scramble"),
         ("solve", r#"{"board": "<S>", "wanted": [[0,1,2],[3,4,5],[6,7,8]]}"#, "may hold the goal"),
@@ -146,6 +155,10 @@ fn every_row_gives_one_answer_or_one_error() {
         answers("check", &table, "finished error unfinished");
     }
     answers("check", "name,board,moves\nDud,DNF,DNF\nRu,,\nLulu,<T>,RD\n", "error error finished");
+    answers("solve", "scramble,note\nU L,\"two\nU,\n", "error 1");
+    for first in ["<T>,easy, short", "#N/A,easy", ",easy"] {
+        answers("solve", &format!("board,note\n{first}\n<T>,hard\n"), "error 2");
+    }
     answers("check 123405786 --file -", "name,attempt\nRu,RD\nLulu,R\n", "finished unfinished");
 }
 
@@ -183,7 +196,7 @@ fn shuffling_quoting_and_adding_columns_changes_no_answer() {
         ("reference", ["DRR", "U L", "", "R2"]),
         ("when", ["2026-02-03 18:20:05", "3/2/26", "10:45", "1770142805"]),
         ("distance", ["0", "31", "7.5", "-1"]),
-        ("start time", ["goal", "board", "start: now", "[1]"]),
+        ("start time", ["noon", "board", "start: now", "[1]"]),
         ("", ["1", "2", "x", "目标"]),
     ];
     for seed in 0..3000 {

@@ -24,7 +24,7 @@ fn runs_of_tiny_boards_get_the_answers_that_each_would_alone() {
             60 => r#","timeout":"0s""#,
             70 => r#","at_most":12"#,
             80 => r#","heuristic":"manhattan""#,
-            90 => r#","nonsense":1"#,
+            90 => r#","op":"solve","nonsense":1"#,
             _ => "",
         };
         format!("{{\"id\":{id},\"board\":\"{board}\"{more}}}\n")

@@ -213,6 +213,7 @@ fn the_text_can_give_the_goal() {
         ("Start time: 10:30\nTarget length: 9\n<A>\n", "9"),
         ("Final exam\n<A>\n# weekend set\n<T>\n", "9 2"),
         ("final: <T>\n", "2"),
+        ("<A> # solved\n<T> # solved\n<A> # to do\n", "9 2 9"),
         ("Puzzle: <T>\nSolution: 2 moves\n", "2 error"),
         // Nobody can tell whose goal these are.
         ("<A>\n<T>\ngoal: <T>\n", "error error"),
@@ -247,6 +248,7 @@ fn two_boards_that_may_be_a_start_and_its_goal_are_refused_or_noted() {
     for text in [
         &format!("{one}\n{other}"),
         &format!("Anfang:\n{one}\nZiel:\n{other}"),
+        &format!("Anfang\n{one}\nZiel\n{other}"),
         "Anfang: 123405786\nZiel: 012345678",
         "123804765\n283164705",
     ] {
@@ -279,6 +281,7 @@ fn a_size_in_front_is_the_size_of_a_board_or_a_scramble() {
         ("5x5: U4 L4\n(5x5) U4\n5x5 L4\n5x5 scramble: U4\nU4\n", "8 4 4 4 error"),
         ("2x3: U L\n2x3: L2\n", "2 error"),
         ("5x5 scrambles\nU4\nL4\n", "4 4"),
+        ("3x3 scrambles\nU2\n5x5 scrambles\nU4\nScramble: X U\n", "2 4 error"),
         ("5x5:\nU4\nL4\n", "4 4"),
         ("{\"scramble\": \"5x5: U4\"}\n", "4"),
         ("123 4x5 786\n", "2"),
@@ -305,7 +308,9 @@ fn tiles_may_count_from_zero_or_be_letters_if_they_are_exactly_such_a_set() {
         ("1 2 3 4 5 6 7 8 9 A B C D E _ F\n", "1"),
         ("A,B,C\n1,2,3\n4,B,5\n7,8,6\n", "2"),
         ("a,b,c,d,e,f,g,h,i\n\n1,2,3,4,0,5,7,8,6\n", "2"),
-        ("A B C\nD _ E\nG H J\n", "error"),
+        ("A B C\nD _ E\nG H J\n", "error error"),
+        ("A B C/D _ E/G H H\n<T>\n", "error 2"),
+        ("A,B,C,D,E,F,G,H,\n1,2,3,4,0,5,7,8,6\n", "2"),
         ("1 2 3 4\n5 6 7 8\n9 a b c\nd 0 e e\n", "error error error"),
     ] {
         reads(&[], " ", input, expected);

@@ -5,6 +5,8 @@
 //! board, unless it begins a series of pairs. A goal anywhere else is an error, and so is every
 //! board that it may have been meant for.
 
+mod pair;
+
 use std::{collections::VecDeque, mem::take};
 
 use super::{
@@ -13,10 +15,8 @@ use super::{
     layout::into_grid,
     solves::stray_moves,
 };
-use crate::{
-    puzzle::{Goal, Grid, Shape},
-    remedy::Remedy,
-};
+use crate::puzzle::{Goal, Grid};
+use pair::PairDoubt;
 
 /// How many leading boards are held back, while input keeps coming, in case a goal follows them.
 const MAX_HELD_BOARDS: u64 = 256;
@@ -61,12 +61,7 @@ pub(super) struct GoalMatcher {
     pairing: Pairing,
     /// Boards held back because their goal may still follow.
     held: VecDeque<RoleItem>,
-    /// Whether an input of just two boards is suspected of being a start and its goal.
-    pub doubts_pairs: bool,
-    /// Whether such boards have been released, because the input went on for too long.
-    has_released_pair: bool,
-    /// The shapes of those of the first two entries that are boards.
-    first_shapes: [Option<Shape>; 2],
+    pub doubt: PairDoubt,
     /// In a file of solves, whether the latest board has yet to get its moves.
     awaits_moves: bool,
     /// The number of entries pushed so far.
@@ -135,16 +130,14 @@ impl GoalMatcher {
         if self.ignores_roles {
             entry.role = Role::None;
         }
-        if let Some(shape) = self.first_shapes.get_mut(self.entries as usize) {
-            *shape = entry.grid().map(Grid::shape);
-        }
+        self.doubt.note(&entry);
         let line = entry.item.line;
         let code = entry.item.content.as_ref().err().map(InputError::code);
         let last = self.held.back();
         if entry.role == Role::Solved {
             let is_mistyped = matches!(code, Some(ErrorCode::DuplicateTile | ErrorCode::BadTile));
             let has_tiles = entry.grid().is_some() || entry.item.goal.is_some() || is_mistyped;
-            let as_goal = if last.is_some() { Role::Goal } else { Role::MaybeGoal };
+            let as_goal = if self.entries > 0 { Role::Goal } else { Role::MaybeGoal };
             entry.role = if has_tiles { as_goal } else { Role::Named };
         }
         if self.in_pairs {
@@ -205,7 +198,7 @@ impl GoalMatcher {
             && self.ready.back().is_some_and(|it| it.content.is_ok())
     }
 
-    /// Forgets the errors down to a table's header on `line`, if there was nothing else. They were titles.
+    /// Forgets the errors down to a table's header on `line`, as titles, if there was nothing else.
     pub fn forget_titles(&mut self, line: u64) {
         if self.held.iter().all(|entry| entry.item.content.is_err()) && self.items == 0 {
             self.held.retain(|entry| entry.item.line > line);
@@ -216,32 +209,9 @@ impl GoalMatcher {
     /// so does a possible pair.
     pub fn pause(&mut self) {
         let is_waiting = self.held.back().is_some_and(|last| last.role == Role::Start);
-        self.release(if self.holds_possible_pair() { 2 } else { is_waiting.into() });
-    }
-
-    /// Answers the boards of a possible pair after all.
-    pub fn release_pair(&mut self) {
-        self.has_released_pair = true;
-        self.pause();
-    }
-
-    /// Whether the input so far is two held boards that are too much like a start and its goal to be
-    /// answered: two grids with an empty line between, or one board and another standard goal.
-    pub fn holds_possible_pair(&self) -> bool {
-        let (Some(first), Some(second)) = (self.held.front(), self.held.get(1)) else {
-            return false;
-        };
-        let is_other_goal = |grid: &Grid| {
-            Goal::name_of(grid).is_some()
-                && self.default_goal.grid(grid.shape()).as_ref() != Ok(grid)
-        };
-        let are_listed =
-            [first, second].iter().all(|it| it.role == Role::Start || it.item.serial.is_some());
-        self.has_two_boards()
-            && !are_listed
-            && !self.has_released_pair
-            && (first.spans_lines && second.spans_lines && second.follows_gap
-                || [first, second].iter().filter_map(|it| it.grid()).any(is_other_goal))
+        if !self.holds_possible_pair() {
+            self.release(is_waiting.into());
+        }
     }
 
     /// Emits the held boards to free memory, except a last one whose goal could come next.
@@ -252,10 +222,8 @@ impl GoalMatcher {
 
     /// Emits all that is left. `is_counted` says that a count of the boards stands above them.
     pub fn finish(&mut self, is_counted: bool) {
-        if self.holds_possible_pair() && !is_counted {
-            let error = ErrorCode::Ambiguous.error("these two boards may be a start and its goal");
-            self.held.truncate(1);
-            self.held[0].item.content = Err(error.with(Remedy::Pairs));
+        if !is_counted {
+            self.refuse_possible_pair();
         }
         self.awaits_moves = false;
         self.release(0);
@@ -264,15 +232,6 @@ impl GoalMatcher {
         {
             self.refuse_goal(line);
         }
-    }
-
-    /// Whether the input so far is two boards of one shape, and pairs are doubted.
-    pub fn has_two_boards(&self) -> bool {
-        let is_plain =
-            self.doubts_pairs && !self.in_pairs && matches!(self.pairing, Pairing::Undecided);
-        is_plain
-            && self.entries == 2
-            && matches!(self.first_shapes, [Some(one), Some(other)] if one == other)
     }
 
     fn push_goal(&mut self, goal: GoalLine) {
