@@ -94,7 +94,7 @@ fn a_file_of_solves_is_scored_however_it_was_saved() {
         ("Scramble: U X\nSolution: D", "the scramble's move 2 is \"X\""),
         ("123405786 R\tD", "name the columns"),
         ("312605748,012345678,DLUU", "name the columns"),
-        ("123405786,skipped", "\"skipped\""),
+        ("123405786,skipped", "move 1 is \"s\""),
         ("123405786", "no moves"),
         ("Zoë,123405786,放弃", "name the columns"),
         ("123405786,R,D", "name the columns"),
