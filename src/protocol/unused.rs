@@ -46,9 +46,8 @@ pub(super) fn check_unused(
     };
     let ambiguous = |problem: &str| ErrorCode::Ambiguous.error(format!("\"{name}\" {problem}"));
     if let Some(field) = WATCHED.into_iter().find(is_one_slip_from) {
-        Err(ambiguous(&format!(
-            "looks like a misspelling of \"{field}\"; correct it, or rename it"
-        )))
+        let problem = format!("\"{name}\" looks like a misspelling of \"{field}\"");
+        Err(ErrorCode::BadRequest.error(problem + "; correct it, or rename it"))
     } else if !settled.goal && may_be_goal(name, value, shape) {
         Err(ambiguous("may hold the goal").with(Remedy::GoalColumn))
     } else if !settled.size && is_other_size(name, &value.text(), shape) {

@@ -27,7 +27,7 @@ const boards = existsSync(REFERENCE)
 
 /** An answer without what depends on the tables, the clock or the place in a file. */
 function essence(answer) {
-  const passed = ["generated", "expanded", "seconds", "line", "message"];
+  const passed = ["estimate", "generated", "expanded", "seconds", "line", "message"];
   return Object.fromEntries(Object.entries(answer).filter(([name]) => !passed.includes(name)));
 }
 
