@@ -136,7 +136,7 @@ fn ask(
     };
     while let Some(first) = messages.next() {
         let ask_available = || {
-            let mut next = Some(first);
+            let (mut next, mut lines) = (Some(first), String::new());
             while let Some(message) = next {
                 moves.push((), message.as_ref().map_or(0, Message::moves_to_check));
                 window.push((), message.as_ref().map_or(0, Message::memory_bytes));
@@ -144,11 +144,8 @@ fn ask(
                     (Ok(Ok(request)), Service::Local(session, _)) => {
                         InFlight::Local(session.submit(request))
                     }
-                    (Ok(Ok(request)), Service::Daemon(stream)) => {
-                        // A failed write is ignored: if the daemon has gone, reading its answer
-                        // reports that, with any reason that it gave.
-                        let _ =
-                            (&**stream).write_all(request.to_line().unwrap_or_default().as_bytes());
+                    (Ok(Ok(request)), Service::Daemon(_)) => {
+                        lines += &request.to_line().unwrap_or_default();
                         InFlight::Daemon(request.tag)
                     }
                     (Ok(Err(refusal)), _) => InFlight::Ready(refusal),
@@ -157,10 +154,13 @@ fn ask(
                 let goes_on = messages.size_hint().0 > 0 && has_room(&window, &moves, WINDOW_BYTES);
                 next = if goes_on { messages.next() } else { None };
             }
+            lines
         };
         match service {
-            Service::Local(session, _) => session.ask_together(ask_available),
-            Service::Daemon(_) => ask_available(),
+            Service::Local(session, _) => drop(session.ask_together(ask_available)),
+            // A failed write is ignored: if the daemon has gone, reading its answer reports that,
+            // with any reason that it gave.
+            Service::Daemon(stream) => drop((&**stream).write_all(ask_available().as_bytes())),
         }
         // A full window is refilled only once an eighth of it is free, so that batches are large.
         let is_full = !has_room(&window, &moves, WINDOW_BYTES);

@@ -194,7 +194,10 @@ impl Connection {
         let waits_for_buffers =
             self.buffers.is_none() && self.has_input() && self.acquire_buffers(state);
         let mut collected = self.collect_answers(state);
-        let is_streaming = collected && self.window.len() >= MAX_IN_FLIGHT / 4;
+        // The answers of a batch arrive together anyway, and are sent as soon as they do.
+        let is_in_batch =
+            matches!(self.window.front(), Some(Reply::Pending(it)) if it.ticket.is_in_batch());
+        let is_streaming = collected && self.window.len() >= MAX_IN_FLIGHT / 4 && !is_in_batch;
         if !is_streaming {
             // Collect again after unmuting, or an answer that came while the waker was muted would
             // be missed.

@@ -11,7 +11,7 @@ use serde_json::{json, value::RawValue};
 use super::{Message, Request, Tag, Task, answer::any_value, record::read_object, value::Value};
 use crate::{
     api::{Defaults, Distances, Operation, Options, Remedy, Scrambles},
-    puzzle::{Grid, Shape},
+    puzzle::{Goal, Grid, Shape},
     text::{ErrorCode, Given, InputError, MAX_LINE_BYTES, Spelling, read_duration, too_long},
 };
 
@@ -291,11 +291,19 @@ impl Request {
             }),
             Task::Measure(_) => return None,
         };
+        // Defaults are left out, since in bulk the daemon spends most of its time on reading.
         if let Some(puzzle) = self.task.puzzle() {
-            (fields["board"], fields["goal"]) = (json!(puzzle.board()), json!(puzzle.goal()));
+            fields["board"] = json!(puzzle.board());
+            if !puzzle.goal().agrees_with(&Goal::Last) {
+                fields["goal"] = json!(puzzle.goal());
+            }
         }
-        (fields["notation"], fields["compact"]) = (json!(self.notation), json!(self.compact));
-        fields.as_object_mut()?.append(json!(self.options).as_object_mut()?);
+        if (self.notation, self.compact) != Default::default() {
+            (fields["notation"], fields["compact"]) = (json!(self.notation), json!(self.compact));
+        }
+        if self.options != Options::default() {
+            fields.as_object_mut()?.append(json!(self.options).as_object_mut()?);
+        }
         Some(format!("{fields}\n"))
     }
 }

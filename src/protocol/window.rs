@@ -52,6 +52,11 @@ impl<T> Window<T> {
         self.items.len() < least || self.bytes < bytes
     }
 
+    /// The oldest item.
+    pub fn front(&self) -> Option<&T> {
+        self.items.front().map(|(item, _)| item)
+    }
+
     pub fn push(&mut self, item: T, bytes: usize) {
         self.items.push_back((item, bytes));
         self.bytes += bytes;

@@ -10,6 +10,7 @@ use super::{
     label::{Role, pair_column_order, size_in},
     lines::{LONG_TEXT_BYTES, MAX_LINE_BYTES},
     scan::LineKind,
+    single::as_taquin_writes_it,
     solves::split_solve,
     table::{Row, TableLine, TableReader},
     title::{as_title, no_board},
@@ -92,6 +93,11 @@ impl Reader {
 
     /// Reads `text` as exactly one item. Several items give their first error, or a count error.
     pub fn read_one(mut self, text: &str) -> Item {
+        if let Some(grid) = as_taquin_writes_it(text).filter(|_| {
+            self.line == 0 && !self.blocks.grids.goals.in_pairs && !self.skips_first_line
+        }) {
+            return Item::new(Ok(Content::Board(grid)));
+        }
         let ending = self.read_all(text);
         let ready = self.blocks.grids.goals.ready;
         let mut items = ready.into_iter().chain(ending.err().map(|error| Item::new(Err(error))));

@@ -34,7 +34,7 @@ fn read_board_or_partial(text: &str, size: Option<Shape>) -> Result<Goal, InputE
 
 /// The board in `text`, if that is exactly in the form `1 2 3/4 5 0`. Most boards in tables and requests
 /// are, and this is several times faster than a [`Reader`].
-fn as_taquin_writes_it(text: &str) -> Option<Grid> {
+pub(super) fn as_taquin_writes_it(text: &str) -> Option<Grid> {
     let mut tiles = Vec::new();
     let width = text.split_once('/')?.0.split(' ').count();
     let shape = Shape::new(width, text.split('/').count()).ok()?;
