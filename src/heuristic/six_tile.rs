@@ -1,4 +1,4 @@
-//! The heuristic for 17 to 25 cells: the larger of two sums, each of up to four patterns' values.
+//! The heuristic of six-tile tables: the larger of two sums, each of up to four patterns' values.
 //!
 //! An *oriented partition* is a partition applied to the board under one symmetry. For each of two,
 //! a node keeps which pattern is in each cell, and each pattern's rank, so it needs no board. A

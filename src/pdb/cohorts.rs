@@ -26,7 +26,7 @@ pub(crate) struct Cohorts {
     /// cell add to it, as eight consecutive cells touch at most four regions. Unlike a plain array
     /// by set and blank, this is small enough to stay in the CPU cache.
     words: Box<[u32; 2 << 16]>,
-    /// The lookup for shapes above 16 cells, which have too many sets of cells for `words`.
+    /// The lookup for six-tile partitions. Above 16 cells there are too many sets for `words`.
     directory: Option<CohortDirectory>,
     members: Members,
 }
@@ -43,14 +43,20 @@ pub(crate) struct CohortDirectory {
 
 impl Cohorts {
     pub fn new(shape: Shape, sizes: &[usize]) -> Cohorts {
+        if !shape.is_packable() {
+            return Cohorts::with_directory(shape, sizes);
+        }
         let (words, members) = (bytemuck::zeroed_box(), Members::default());
         let mut cohorts = Cohorts { shape, words, directory: None, members };
-        if shape.is_packable() {
-            cohorts.fill_words(sizes);
-        } else {
-            cohorts.directory = Some(CohortDirectory::new(shape, sizes, &mut cohorts.members));
-        }
+        cohorts.fill_words(sizes);
         cohorts
+    }
+
+    /// Cohorts that are looked up in a [`CohortDirectory`], however small the `shape` is.
+    pub fn with_directory(shape: Shape, sizes: &[usize]) -> Cohorts {
+        let mut members = Members::default();
+        let directory = Some(CohortDirectory::new(shape, sizes, &mut members));
+        Cohorts { shape, words: bytemuck::zeroed_box(), directory, members }
     }
 
     /// Fills `words` and `members`. Cohorts with equal tile counts in each row are adjacent, so a

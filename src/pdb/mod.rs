@@ -11,6 +11,7 @@ mod cohorts;
 mod generate;
 mod geometry;
 mod graph;
+pub(crate) mod layers;
 pub(crate) mod multi;
 pub(crate) mod partial;
 mod partition;

@@ -36,7 +36,7 @@ pub(crate) enum PatternLayout {
     Drawn(&'static str),
     /// Patterns are runs of consecutive cells in reading order, starting from the last cell.
     Runs,
-    /// Several letter grids for a shape of 17 to 25 cells, among which each search chooses.
+    /// Several letter grids for a shape of 14 to 25 cells, among which each search chooses.
     SixTile(&'static [&'static str]),
 }
 
@@ -93,9 +93,16 @@ impl Partition {
         listed.chain(is_needed.then_some(runs))
     }
 
-    /// The six-tile partition for a `shape` of 17 to 25 cells. It may be of the transposed shape.
+    /// The six-tile partition for a `shape` of 14 to 25 cells but 4x4. Above 16 cells it may be of the
+    /// transposed shape.
     pub fn six_tile(shape: Shape) -> Option<Partition> {
-        Partition::all_six_tile().find(|it| it.shape == shape || it.shape == shape.transposed())
+        let of = |shape| Partition::all_six_tile().find(|it| it.shape == shape);
+        of(shape).or_else(|| of(shape.transposed()))
+    }
+
+    /// Whether the partition is one of those for [`Race`](crate::search::Race).
+    pub fn is_six_tile(self) -> bool {
+        matches!(self.cut, PatternLayout::SixTile(_))
     }
 
     fn all_six_tile() -> impl Iterator<Item = Partition> {
@@ -103,8 +110,9 @@ impl Partition {
             name,
             shape: Shape::known(width, height),
             cut: PatternLayout::SixTile(drawings),
-            automaton_depth: 12,
-            files: Some(StoredFiles { tables: &[], manifest: MANIFEST }),
+            automaton_depth: if width * height > 16 { 12 } else { 10 },
+            // Up to 16 cells, the tables take only a tenth of a second to build.
+            files: (width * height > 16).then_some(StoredFiles { tables: &[], manifest: MANIFEST }),
         })
     }
 
@@ -116,7 +124,7 @@ impl Partition {
     /// The one or two symmetries of `shape` that take the goal's `blank` to a cell that the tables
     /// are built for. Each can be combined with any of the [`Partition::pattern_sets`].
     pub fn symmetries(self, shape: Shape, blank: usize) -> Vec<Symmetry> {
-        if shape.is_packable() {
+        if !self.is_six_tile() {
             return [false, true].map(|it| Symmetry::towards_origin(shape, blank, it)).into();
         }
         let upright = Symmetry::all(shape).filter(|it| it.shape() == self.shape);

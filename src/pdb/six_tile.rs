@@ -1,14 +1,14 @@
-//! The partitions for 17 to 25 cells, each into at most four patterns of at most six tiles.
+//! The partitions for 14 to 25 cells but 4x4, each into at most four patterns of at most six tiles.
 //!
-//! A *drawing* gives each cell's pattern as a letter, row by row, for the shape standing upright
-//! with the goal's blank at the top left. The first 5x5 drawing is Korf and Felner's (2002), and
-//! the other four are Clausecker and Reinefeld's (2019).
+//! A *drawing* gives each cell's pattern as a letter, row by row, with the goal's blank at the top
+//! left. The first 5x5 drawing is Korf and Felner's (2002), and the other four are Clausecker and
+//! Reinefeld's (2019).
 
 use crate::puzzle::Shape;
 
 /// Each shape's name, width, height and alternative partitions, drawn with a letter per pattern.
 #[rustfmt::skip]
-pub(super) const SIX_TILE_PARTITIONS: [(&str, u8, u8, &[&str]); 10] = [
+pub(super) const SIX_TILE_PARTITIONS: [(&str, u8, u8, &[&str]); 16] = [
     ("5x5", 5, 5, &[
         ".ABBB AABBB AAACC DDDCC DDDCC",
         ".AABB AABBB AABCC DDDCC DDDCC",
@@ -33,6 +33,18 @@ pub(super) const SIX_TILE_PARTITIONS: [(&str, u8, u8, &[&str]); 10] = [
     ("2x11", 2, 11, &[".A AA BB BB BB CC CC CC DD DD DD", ".A AA AA BB BB BB CC CC CC DD DD"]),
     ("2x10", 2, 10, &[".D AA AA AA BB BB BB CC CC CC", ".A AA AA BB BB BB CC CC CC DD"]),
     ("2x9", 2, 9, &[".A AA AA BB BB BB CC CC CC", ".D AA AA AA BB BB BB CC CC"]),
+    // Up to 16 cells a solution must be the alphabetically first, which a transposed automaton would
+    // not keep. So these shapes are drawn both ways.
+    ("3x5", 3, 5, &[".CC AAA AAA BBB BBB", ".AA AAA ABB CBB CBB"]),
+    ("5x3", 5, 3, &[".AABB CAABB CAABB", ".AACC AABBB AABBB"]),
+    ("2x8", 2, 8, &[
+        ".C CC AA AA AA BB BB BB",
+        ".A AA AA BB BB BB CC CC",
+        ".A AA AA AC CC BB BB BB",
+    ]),
+    ("8x2", 8, 2, &[".CAAABBB CCAAABBB", ".AABBBCC AAABBBCC", ".AAACBBB AAACCBBB"]),
+    ("2x7", 2, 7, &[".C AA AA AA BB BB BB", ".A AA AA AC BB BB BB"]),
+    ("7x2", 7, 2, &[".AAABBB CAAABBB", ".AAABBB AAACBBB"]),
 ];
 
 /// Each pattern's cell mask, after the blank of `drawing` has slid down and then right to `blank`.

@@ -74,10 +74,12 @@ fn every_partition_gives_each_tile_to_one_pattern() {
 }
 
 #[test]
-fn each_shape_of_17_to_25_cells_has_drawings_for_every_goal() {
+fn each_shape_of_14_to_25_cells_but_4x4_has_drawings_for_every_goal() {
     let shapes =
         (2..13).flat_map(|width| (2..13).flat_map(move |height| Shape::new(width, height)));
-    for shape in shapes.filter(|shape| (17..=25).contains(&shape.cells())) {
+    for shape in
+        shapes.filter(|shape| (14..=25).contains(&shape.cells()) && *shape != Shape::FIFTEEN)
+    {
         let partition = Partition::six_tile(shape).unwrap();
         for blank in 0..shape.cells() {
             let symmetry = partition.symmetries(shape, blank)[0];

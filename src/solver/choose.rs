@@ -23,6 +23,8 @@ const LEAST_BATCHED_TINY_TIMEOUT: Duration = Duration::from_millis(1);
 pub(super) enum Method {
     /// IDA* or A* on a packed board, with any heuristic.
     Packed(Puzzle<Board>),
+    /// IDA* on six-tile tables alone, for 5x3, 7x2 and 8x2 either way up.
+    Narrow(Partition),
     /// Beams and linear-conflict IDA*, up to an effort. Then IDA* on a partition's tables, if any.
     Large(Effort, Option<Partition>),
     /// IDA* on tables that are built for a partial goal.
@@ -51,7 +53,14 @@ pub(super) fn choose(
             Method::Partial(goal)
         }
         _ if is_multi => multi_tile(puzzle, options, light_tables)?,
-        _ if shape.is_packable() && options.effort.is_none() => Method::Packed(puzzle.packed()?),
+        _ if shape.is_packable() && options.effort.is_none() => match Partition::six_tile(shape) {
+            Some(partition)
+                if (options.algorithm, options.heuristic) == (Algorithm::Ida, Heuristic::Pdb) =>
+            {
+                Method::Narrow(partition)
+            }
+            _ => Method::Packed(puzzle.packed()?),
+        },
         // A review never uses A*, so it has no reason to refuse it.
         _ if options.algorithm == Algorithm::Astar && !matches!(question, Question::Check(_)) => {
             only_packed(puzzle, options, "A*")?

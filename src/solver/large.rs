@@ -1,7 +1,8 @@
 //! The method above 16 cells, or with an effort: beams for the solution, and IDA* for the bound.
 //!
 //! IDA* starts with linear conflict, which needs no tables. If that leaves a board of 17 to 25 cells
-//! unproven, and no effort was given, it goes on with the six-tile tables.
+//! unproven, and no effort was given, it goes on with the six-tile tables. Narrow shapes of 14 to 16
+//! cells use only that last step.
 
 use web_time::Instant;
 
@@ -43,6 +44,12 @@ pub(super) async fn prove(
         _ => false,
     };
     let Some(partition) = partition.filter(|_| tables_may_help) else { return Ok(ending?) };
+    race_on(proof, partition).await
+}
+
+/// Answers the question of `proof` on the six-tile tables of `partition`.
+pub(super) async fn race_on(proof: &mut Proof<'_>, partition: Partition) -> Result<(), Error> {
+    let puzzle = proof.puzzle;
     let blank = puzzle.completed_goal().blank();
     let blank = partition.symmetries(puzzle.shape(), blank)[0].cell(blank);
     let kinds = [AdditiveKind { partition, blank }].into_iter();

@@ -21,7 +21,7 @@ use crate::{
     remedy::Remedy,
     runtime::{BoxFuture, Reason},
     search::{BidirectionalBfs, MultiSearch, Search, Space, Step},
-    store::{MultiKind, TableKind},
+    store::{LayersKind, MultiKind, TableKind},
 };
 
 /// The nodes that a review above 16 cells may take on tables, if it has no timeout: a few seconds.
@@ -111,6 +111,7 @@ impl<'a> Proof<'a> {
             Method::Large(effort, partition) => {
                 Box::pin(large::prove(self, effort, partition)).await
             }
+            Method::Narrow(partition) => Box::pin(large::race_on(self, partition)).await,
             Method::Partial(goal) => Box::pin(partial::prove(self, goal)).await,
             Method::MultiTile(packed) => {
                 Box::pin(self.on_tables([MultiKind].into_iter(), |proof, tables| {
@@ -121,9 +122,13 @@ impl<'a> Proof<'a> {
                 .await
             }
             Method::BreadthFirst(packed) => {
-                job.make_room_for_result().await?;
-                let search = BidirectionalBfs::new(packed, job.budget(), &job.context);
-                Box::pin(self.answer_with(search, Heuristic::None)).await
+                let kinds = LayersKind::of(packed.goal()).into_iter();
+                Box::pin(self.on_tables(kinds, |proof, table| {
+                    let search =
+                        BidirectionalBfs::new(packed, &table.layers, job.budget(), &job.context);
+                    Box::pin(proof.answer_with(search, Heuristic::None))
+                }))
+                .await
             }
         };
         match ending {

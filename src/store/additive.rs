@@ -30,7 +30,7 @@ pub(crate) struct AdditiveKind {
 
 /// The tables of one partition, for goals with the blank in one cell.
 pub(crate) struct AdditiveSet {
-    /// The partition applied by rows and by columns. It is `None` for shapes above 16 cells.
+    /// The partition applied by rows and by columns. It is `None` for a six-tile partition.
     pub splits: Option<Arc<Splits>>,
     tables: Vec<Arc<PatternTable>>,
     common: Arc<CommonParts>,
@@ -188,7 +188,7 @@ impl AdditivePlan {
         }
         let set = AdditiveSet { splits: None, tables: self.present, common };
         let splits = || Arc::new(Splits::new(self.partition, self.blank, &set.tables()));
-        Ok(AdditiveSet { splits: self.partition.shape.is_packable().then(splits), ..set })
+        Ok(AdditiveSet { splits: (!self.partition.is_six_tile()).then(splits), ..set })
     }
 
     fn make_common(&self, store: &Store, lease: &mut Lease) -> Result<CommonParts, StoreError> {
@@ -201,9 +201,11 @@ impl AdditivePlan {
             self.partition.every_pattern().into_iter().map(Pattern::tiles).collect();
         sizes.sort_unstable();
         sizes.dedup();
+        let number =
+            if self.partition.is_six_tile() { Cohorts::with_directory } else { Cohorts::new };
         Ok(CommonParts {
             automaton: Arc::new(automaton),
-            cohorts: self.shapes().map(|shape| Arc::new(Cohorts::new(shape, &sizes))).collect(),
+            cohorts: self.shapes().map(|shape| Arc::new(number(shape, &sizes))).collect(),
             _lease: lease.split_for_tables(self.common_bytes()),
         })
     }
@@ -218,7 +220,7 @@ impl AdditivePlan {
 
     fn shapes(&self) -> impl Iterator<Item = Shape> {
         let shape = self.partition.shape;
-        let is_used = |&other: &Shape| other != shape && shape.is_packable();
+        let is_used = |&other: &Shape| other != shape && !self.partition.is_six_tile();
         [shape].into_iter().chain(Some(shape.transposed()).filter(is_used))
     }
 }

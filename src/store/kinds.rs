@@ -9,10 +9,12 @@ use super::{
 };
 use crate::{
     pdb::{
-        Automaton, multi,
+        Automaton,
+        layers::{Layer, goal_layers, ordered_goal},
+        multi,
         partial::{self, Selection, Subgoal},
     },
-    puzzle::Shape,
+    puzzle::{Board, Shape},
     runtime::{Lease, Purpose},
 };
 
@@ -72,8 +74,8 @@ pub(crate) struct LoadPlan {
 pub struct LoadedTables {
     /// The shape that the tables are for.
     pub shape: Shape,
-    /// The tables' name: `7-8` or `light` on 4x4, `small` on other shapes of up to 16 cells, and
-    /// the shape above that. The multi-tile metric has `multi`, and partial goals have `partial`.
+    /// The tables' name: `7-8` or `light` on 4x4, the shape for six-tile tables, and `small` on
+    /// other shapes. The multi-tile metric has `multi` or `multi-light`, and partial goals `partial`.
     pub name: &'static str,
     /// Whether the tables come from files.
     pub is_stored: bool,
@@ -117,6 +119,60 @@ impl TableKind for MultiKind {
 impl TableSet for MultiSet {
     fn is_intact(&self, suspect: bool) -> bool {
         self.mapped.is_intact(suspect)
+    }
+}
+
+/// Names the first breadth-first layers of a goal of up to 12 cells, in the multi-tile metric.
+#[derive(Clone, Copy)]
+pub(crate) struct LayersKind {
+    shape: Shape,
+    blank: usize,
+    name: &'static str,
+    most_bytes: usize,
+}
+
+pub(crate) struct LayersSet {
+    pub layers: Vec<Layer>,
+    _lease: Lease,
+}
+
+impl LayersKind {
+    /// The kinds for `goal`, the larger first. On up to 9 cells that one has every board.
+    pub fn of(goal: Board) -> [LayersKind; 2] {
+        let (shape, blank) = (goal.shape(), goal.blank());
+        let usual = if shape.is_tiny() { 5 << 20 } else { 18 << 20 };
+        [("multi", usual), ("multi-light", 128 << 10)].map(|(name, most_bytes)| LayersKind {
+            shape,
+            blank,
+            name,
+            most_bytes,
+        })
+    }
+}
+
+impl TableKind for LayersKind {
+    type Tables = LayersSet;
+
+    fn key(self) -> TableKey {
+        let LayersKind { shape, blank, name, .. } = self;
+        let family = Family { shape, name, is_stored: false, is_usual: false, selection: None };
+        TableKey { family, blank }
+    }
+
+    fn plan(self, _: &SharedParts) -> LoadPlan {
+        let load: Box<Loader> = Box::new(move |_, lease| {
+            let layers = goal_layers(ordered_goal(self.shape, self.blank), self.most_bytes);
+            let layers = layers.map_err(|_| StoreError::MemoryRefused)?;
+            let _lease = lease.split_for_tables(layers.iter().map(Layer::bytes).sum());
+            Ok(Arc::new(LayersSet { layers, _lease }))
+        });
+        LoadPlan { bytes: self.most_bytes, files: Vec::new(), load }
+    }
+}
+
+impl TableSet for LayersSet {
+    fn is_intact(&self, _: bool) -> bool {
+        true
     }
 }
 

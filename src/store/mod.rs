@@ -25,6 +25,6 @@ pub use error::{Fault, StoreError};
 pub use folder::{Event, Store};
 pub use header::{FORMAT_VERSION, Header};
 pub use kinds::LoadedTables;
-pub(crate) use kinds::{MultiKind, PartialSet, TableKind, TableSet};
+pub(crate) use kinds::{LayersKind, MultiKind, PartialSet, TableKind, TableSet};
 #[cfg(unix)]
 pub use truncation::survive_truncation;

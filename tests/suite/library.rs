@@ -106,10 +106,7 @@ fn idle_tables_make_room_and_a_timeout_bounds_the_wait_for_busy_ones() {
     let patient = tight.session();
     let waiting = patient.solve(narrow, Options::default());
     drop(session);
-    assert_eq!(
-        (waiting.wait().unwrap().moves.len(), loaded(&tight)),
-        (9, vec!["8x2 small".into()])
-    );
+    assert_eq!((waiting.wait().unwrap().moves.len(), loaded(&tight)), (9, vec!["8x2 8x2".into()]));
     assert_eq!(tight.solve(board(ROSETTA), Options::default()).unwrap().moves.len(), 52);
     assert_eq!(loaded(&tight), ["4x4 7-8"]);
 }

@@ -93,7 +93,7 @@ impl Cpu {
         backend
     }
 
-    /// A back end for the tables of 17 to 25 cells.
+    /// A back end for two six-tile partitions.
     pub fn partition_pair(
         self: &Arc<Self>,
         heuristic: Arc<PartitionPair>,

@@ -1,4 +1,4 @@
-//! IDA* on 17 to 25 cells, with the two partitions of the tiles that suit the board best.
+//! IDA* on six-tile tables, with the two partitions of the tiles that suit the board best.
 //!
 //! No estimate tells which two those are. So every pair runs the first, tiny iterations, and fewer
 //! and fewer of the cheapest run the next. Pairs are ranked by the nodes of iterations that found

@@ -53,7 +53,7 @@ pub(in crate::backend) struct Lookups {
     /// The child's table entry, in bit 0. Until it is read, the entry's position in its byte.
     pub bits: [u32; CHILDREN],
 
-    // The remaining columns are used only on shapes of 17 to 25 cells.
+    // The remaining columns are used only with six-tile partitions.
     /// In turn: the moved pattern's size and cells, the number of that set, and its first cohort.
     pub sets: [u32; CHILDREN],
     /// The moved pattern's new rank. Until it is fetched, its index in `RANK_AFTER_MOVE`.
