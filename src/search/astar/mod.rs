@@ -3,6 +3,10 @@
 //! Every heuristic here is consistent, so a state that has been expanded is never reached again by
 //! a shorter path, and every f in OPEN is within 2 of the least. A state in OPEN *can* be reached by
 //! a shorter path. It then gets a second entry, and the stale one is skipped when its turn comes.
+//!
+//! The textbook looks each child up in OPEN and CLOSED. But half the children are never expanded, and
+//! few are repeats. So outside [`SearchMode::Textbook`] every child goes on OPEN unchecked, and the
+//! table of states is only CLOSED.
 
 mod open;
 mod recent;
@@ -21,7 +25,7 @@ use self::{
 use crate::{
     backend::{Counts, SearchMode},
     heuristic::{Estimator, Memo},
-    puzzle::{Board, Move, MoveSet, Puzzle},
+    puzzle::{Board, Move, Puzzle},
     runtime::{Arena, Lease, Reason, prefetch},
 };
 
@@ -52,24 +56,31 @@ pub(crate) struct AStar<H: Estimator> {
     heuristic: Arc<H>,
     start: Position,
     goal: Board,
-    mode: SearchMode,
+    is_textbook: bool,
     /// For a trace, how many steps to record before stopping.
     pub most_steps: Option<usize>,
     open: OpenList,
     states: States,
     recent: StateCache<H::State>,
-    /// The number of states in OPEN, not counting stale entries.
+    /// The number of entries in OPEN. The textbook does not count stale ones.
     open_states: u64,
     pub summary: Summary,
     // The lease is the last field, so that the lists are freed before it is returned.
     lease: Lease,
 }
 
+/// A board that has been taken from OPEN to be expanded.
+struct Parent {
+    position: Position,
+    g: u8,
+    /// The move that reached the board.
+    arrival: Move,
+    children: usize,
+}
+
 /// A child whose lookups are under way.
 struct PendingChild<State> {
-    board: Board,
     step: Move,
-    g: u8,
     state: State,
 }
 
@@ -86,7 +97,7 @@ impl<H: Estimator> AStar<H> {
             heuristic,
             start: Position { board: puzzle.board(), memo },
             goal: puzzle.goal(),
-            mode,
+            is_textbook: mode == SearchMode::Textbook,
             most_steps: None,
             open: OpenList::default(),
             states: States::default(),
@@ -113,69 +124,58 @@ impl<H: Estimator> AStar<H> {
         if H::STAGES > 1 && self.summary.counts.expanded > 0 {
             self.recent.enable(heuristic.restore(self.start.board, self.start.memo));
         }
-        let (mut batch, mut children, mut addresses) = (Vec::new(), Vec::new(), Vec::new());
-        let mut probes = Vec::new();
+        let (mut batch, mut children, mut probes) = (Vec::new(), Vec::new(), Vec::new());
         let last = self.summary.counts.expanded + NODES_PER_TURN;
         while self.summary.counts.expanded < last {
             if self.most_steps == Some(self.summary.steps.len()) {
                 return Err(Reason::Effort);
             }
+            // 1. Begin every lookup of a batch, so that they all wait for memory together.
             self.pop_batch(&mut batch);
-            addresses.extend(
-                batch.iter().map(|(entry, _)| self.states.address(Key::new(entry.board()))),
-            );
-            addresses.drain(..).for_each(prefetch);
-            for (entry, g) in batch.drain(..) {
-                let board = Board::from_packed(self.goal.shape(), entry.board());
-                let Some(arrival) = self.close(Position { board, memo: entry.memo }, g) else {
-                    continue;
-                };
-                if board == self.goal {
-                    return Ok(Some(self.path(g)));
-                }
-                self.summary.counts.expanded += 1;
-                let parent = self
+            for Parent { position: Position { board, memo }, g, arrival, children: count } in
+                &mut batch
+            {
+                let state = self
                     .recent
                     .get(board.packed())
-                    .unwrap_or_else(|| heuristic.restore(board, entry.memo));
-                let onward =
-                    if g == 0 { MoveSet::ALL } else { MoveSet::ALL.without(arrival.opposite()) };
-                for step in board.moves().iter().filter(|&step| onward.contains(step)) {
-                    let board = board.slide(step);
-                    let PendingChild { state, .. } =
-                        children.push_mut(PendingChild { board, step, g: g + 1, state: parent });
-                    addresses.push(self.states.address(Key::new(board.packed())));
-                    probes.push(heuristic.begin(0, state, step));
-                    for stage in 1..H::STAGES {
-                        probes.push(heuristic.begin(stage, state, step));
+                    .unwrap_or_else(|| heuristic.restore(*board, *memo));
+                let moves =
+                    if *g == 0 { board.moves() } else { board.moves().without(arrival.opposite()) };
+                for step in moves.iter() {
+                    let child = children.push_mut(PendingChild { step, state });
+                    for stage in 0..H::STAGES {
+                        probes.push(heuristic.begin(stage, &mut child.state, step));
                     }
+                    *count += 1;
                 }
             }
-            for address in addresses.drain(..) {
+            for parent in &batch {
+                let address = self.states.address(Key::new(parent.position.board.packed()));
                 // A run of full slots often goes on into the next cache line.
                 prefetch(address);
-                prefetch(address.wrapping_add(4));
+                prefetch(address.wrapping_add(8));
             }
             probes.iter().copied().for_each(H::prefetch);
-            for (PendingChild { board, step, g, state }, probes) in
-                children.iter_mut().zip(probes.chunks_exact(H::STAGES))
-            {
-                for &probe in probes {
-                    heuristic.finish(state, probe);
+
+            // 2. Close each board, unless it is closed already, and put its children on OPEN.
+            let mut pending = children.iter_mut().zip(probes.chunks_exact(H::STAGES));
+            for parent in batch.drain(..) {
+                let own = pending.by_ref().take(parent.children);
+                if !self.close(&parent)? {
+                    own.for_each(drop);
+                    continue;
+                } else if parent.position.board == self.goal {
+                    return Ok(Some(self.path(parent.g)));
                 }
-                let child = Position { board: *board, memo: heuristic.memo(state) };
-                let fate = self.reach(child, *g, *step)?;
-                if *g + child.memo.estimate() == self.summary.lower_bound {
-                    self.recent.keep(board.packed(), state);
-                }
-                self.summary.counts.generated += 1;
-                if let Some(traced) = self.summary.steps.last_mut() {
-                    traced.children.push(Child {
-                        step: *step,
-                        board: *board,
-                        h: child.memo.estimate(),
-                        fate,
-                    });
+                self.summary.counts.expanded += 1;
+                self.summary.counts.generated += parent.children as u64;
+                for (PendingChild { step, state }, probes) in own {
+                    probes.iter().for_each(|&probe| _ = heuristic.finish(state, probe));
+                    let (board, memo) = (parent.position.board.slide(*step), heuristic.memo(state));
+                    self.reach(Position { board, memo }, parent.g + 1, *step)?;
+                    if parent.g + 1 + memo.estimate() == self.summary.lower_bound {
+                        self.recent.keep(board.packed(), state);
+                    }
                 }
             }
             children.clear();
@@ -184,62 +184,78 @@ impl<H: Estimator> AStar<H> {
         Ok(None)
     }
 
-    /// Pops the next entries of the least f from OPEN into `batch`, each with its g.
-    fn pop_batch(&mut self, batch: &mut Vec<(OpenEntry, u8)>) {
+    /// Pops the next entries of the least f from OPEN into `batch`.
+    fn pop_batch(&mut self, batch: &mut Vec<Parent>) {
         // As in IDA*, batches grow with the search, so that an easy board wastes little.
-        let size = if self.mode != SearchMode::Textbook {
-            (self.summary.closed as usize / 64).clamp(1, BATCH)
-        } else {
-            1
-        };
+        let size =
+            if self.is_textbook { 1 } else { (self.summary.closed as usize / 64).clamp(1, BATCH) };
         self.summary.lower_bound = self.open.least_f().expect("the goal can be reached");
         while batch.len() < size
             && let Some((entry, g)) = self.open.pop(self.summary.lower_bound)
         {
-            batch.push((entry, g));
+            let position = Position { board: entry.board(self.goal), memo: entry.memo };
+            batch.push(Parent { position, g, arrival: entry.arrival(), children: 0 });
         }
     }
 
-    /// Moves `position` from OPEN to CLOSED, and returns the move that reached it. Returns `None`
-    /// for a stale entry, whose state is closed already.
-    fn close(&mut self, position: Position, g: u8) -> Option<Move> {
-        let record = self.states.get(Key::new(position.board.packed()));
+    /// Moves `parent` from OPEN to CLOSED. Returns false for a stale entry, whose state is closed.
+    #[inline(always)]
+    fn close(&mut self, &Parent { position, g, arrival, .. }: &Parent) -> Result<bool, Reason> {
+        let board = position.board.packed();
+        let record = match self.is_textbook {
+            true => self.states.get(Key::new(board)),
+            false => self.states.find_or_make_room(Key::new(board), &mut self.lease)?,
+        };
+        // In the textbook's count, the two entries of a state in OPEN are one.
+        self.open_states -= u64::from(!(self.is_textbook && record.is_closed()));
         if record.is_closed() {
-            return None;
+            return Ok(false);
         }
+        *record = StateRecord::open(board, g, arrival);
         record.close();
-        self.open_states -= 1;
         self.summary.closed += 1;
         if self.most_steps.is_some() {
-            self.summary.steps.push(Step {
-                board: position.board,
-                g,
-                h: position.memo.estimate(),
-                children: Vec::new(),
-            });
+            let h = position.memo.estimate();
+            self.summary.steps.push(Step { board: position.board, g, h, children: Vec::new() });
         }
-        Some(record.arrival())
+        Ok(true)
     }
 
-    /// Records a `g`-move path to `position` that ends with `step`, unless one as short is known.
+    /// Puts on OPEN a `g`-move path to `position` that ends with `step`. The textbook leaves it out
+    /// if one as short is known.
     #[inline(always)]
-    fn reach(&mut self, position: Position, g: u8, step: Move) -> Result<Fate, Reason> {
-        let (board, f) = (position.board.packed(), g + position.memo.estimate());
-        let known = self.states.find_or_make_room(Key::new(board), &mut self.lease)?;
+    fn reach(&mut self, position: Position, g: u8, step: Move) -> Result<(), Reason> {
+        let fate = if self.is_textbook { self.look_up(position, g, step)? } else { Fate::New };
+        if matches!(fate, Fate::New | Fate::Shorter) {
+            let entry = OpenEntry::new(position.board, step, position.memo);
+            self.open.push(g + position.memo.estimate(), g, entry, &mut self.lease)?;
+        }
+        self.open_states += u64::from(fate == Fate::New);
+        self.summary.peak_open = self.summary.peak_open.max(self.open_states);
+        Ok(())
+    }
+
+    /// Looks `position` up in OPEN and CLOSED, and records its path unless one as short is known.
+    fn look_up(
+        &mut self,
+        Position { board, memo }: Position,
+        g: u8,
+        step: Move,
+    ) -> Result<Fate, Reason> {
+        let known = self.states.find_or_make_room(Key::new(board.packed()), &mut self.lease)?;
+        let is_least = g + memo.estimate() == self.summary.lower_bound;
         let fate = match *known {
             StateRecord::VACANT => Fate::New,
             known if known.is_closed() => Fate::Closed,
             // Two paths to a state in OPEN differ by 0 or 2 moves, so the shorter has the least f.
-            known if f == self.summary.lower_bound && !known.could_have_depth(g) => Fate::Shorter,
+            known if is_least && !known.could_have_depth(g) => Fate::Shorter,
             _ => Fate::Open,
         };
         if matches!(fate, Fate::New | Fate::Shorter) {
-            self.open.push(f, g, OpenEntry::new(board, position.memo), &mut self.lease)?;
-            *known = StateRecord::open(board, g, step);
+            *known = StateRecord::open(board.packed(), g, step);
         }
-        if fate == Fate::New {
-            self.open_states += 1;
-            self.summary.peak_open = self.summary.peak_open.max(self.open_states);
+        if let Some(traced) = self.summary.steps.last_mut() {
+            traced.children.push(Child { step, board, h: memo.estimate(), fate });
         }
         Ok(fate)
     }

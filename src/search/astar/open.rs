@@ -7,6 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use super::allocate;
 use crate::{
     heuristic::Memo,
+    puzzle::{Board, Move},
     runtime::{Arena, HUGE_PAGE, Lease, Reason},
 };
 
@@ -14,7 +15,8 @@ use crate::{
 const CHUNK_ENTRIES: usize = 85;
 const FIRST_SLAB_CHUNKS: usize = (32 << 10) / size_of::<OpenChunk>();
 
-/// An entry of OPEN, in 12 bytes: a packed board and its heuristic's memo.
+/// An entry of OPEN, in 12 bytes: a packed board and its heuristic's memo. The move that reached the
+/// board takes the place of its first cell, which the others imply.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct OpenEntry {
@@ -24,13 +26,22 @@ pub(super) struct OpenEntry {
 
 impl OpenEntry {
     #[inline]
-    pub fn new(board: u64, memo: Memo) -> OpenEntry {
-        OpenEntry { board: board.to_ne_bytes(), memo }
+    pub fn new(board: Board, arrival: Move, memo: Memo) -> OpenEntry {
+        OpenEntry { board: (board.packed() & !15 | arrival as u64).to_ne_bytes(), memo }
+    }
+
+    /// The entry's board, which has the same tiles as `goal`.
+    #[inline]
+    pub fn board(self, goal: Board) -> Board {
+        // The exclusive or of all the cells is the same on every board.
+        let rest = u64::from_ne_bytes(self.board) & !15;
+        let first = [32, 16, 8, 4].into_iter().fold(rest ^ goal.packed(), |it, by| it ^ it >> by);
+        Board::from_packed(goal.shape(), rest | first & 15)
     }
 
     #[inline]
-    pub fn board(self) -> u64 {
-        u64::from_ne_bytes(self.board)
+    pub fn arrival(self) -> Move {
+        Move::from_bits(u64::from_ne_bytes(self.board) as usize)
     }
 }
 

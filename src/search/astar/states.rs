@@ -1,4 +1,4 @@
-//! Every state that A* has reached, in an open-addressed table of 8 bytes a slot.
+//! The states in CLOSED, and for the textbook those in OPEN too, in an open-addressed table of 8 bytes a slot.
 //!
 //! Doubling a whole table would hold two copies at once. So the table is in shards of at most one
 //! huge page, and a full shard splits alone (extendible hashing, Fagin and others 1979).
@@ -110,6 +110,9 @@ impl States {
     /// The address of the first slot that a lookup of `key` reads, for prefetching.
     #[inline]
     pub fn address(&self, key: Key) -> *const StateRecord {
+        if self.shards.is_empty() {
+            return std::ptr::null();
+        }
         let slots = &*self.shards[self.index(key)].slots;
         slots.as_ptr().wrapping_add(key.home(slots.len()))
     }
@@ -161,8 +164,14 @@ impl States {
             low
         };
         let old = std::mem::replace(&mut self.shards[index], replacement);
-        for &record in old.slots.iter().filter(|&&record| record != StateRecord::VACANT) {
-            *self.get(Key::new(record.0)) = record;
+        // Slots are vacant at random, so the records are gathered without a branch.
+        for slots in old.slots.chunks(256) {
+            let (mut records, mut count) = ([StateRecord::VACANT; 256], 0);
+            for &record in slots {
+                records[count % 256] = record;
+                count += usize::from(record != StateRecord::VACANT);
+            }
+            records[..count].iter().for_each(|&record| *self.get(Key::new(record.0)) = record);
         }
         drop(old);
         lease.shrink_to(lease.bytes() - slots * size_of::<StateRecord>());
