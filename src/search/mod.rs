@@ -51,6 +51,11 @@ pub(crate) trait Search {
         length: usize,
     ) -> Result<Option<Vec<Move>>, Reason>;
 
+    /// Whether the last solution was sought in alphabetical order, as all but a backward one are.
+    fn is_alphabetical(&self) -> bool {
+        true
+    }
+
     /// Tells the search the length of the shortest solution in hand, which is where it will stop.
     fn set_known_length(&mut self, _: usize) {}
 

@@ -25,7 +25,8 @@ pub(super) async fn best_moves(
     // IDA* finds the alphabetically first solution, so it has ruled out the moves before that one's.
     let is_first = proof.bounds.is_exact
         && proof.options.algorithm == Algorithm::Ida
-        && metric == Metric::Single;
+        && metric == Metric::Single
+        && search.is_alphabetical();
     let mut best = Vec::new();
     for slide in metric.choices(board.shape(), board.blank()) {
         if slide == known {

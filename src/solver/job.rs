@@ -142,7 +142,7 @@ impl Job {
 /// The additive tables for a packed `goal`, the best first, or only the `light` ones.
 pub(crate) fn packed_kinds(goal: Board, light: bool) -> impl Iterator<Item = AdditiveKind> + Clone {
     let partitions = Partition::of(goal.shape()).filter(move |it| !light || it.files.is_none());
-    partitions.map(move |partition| AdditiveKind { partition, blank: goal.blank() })
+    partitions.map(move |partition| AdditiveKind::new(partition, goal.blank()))
 }
 
 /// The result of `work`, or an error if it panics.

@@ -1,27 +1,23 @@
 //! The method above 16 cells, or with an effort: beams for the solution, and IDA* for the bound.
 //!
 //! IDA* starts with linear conflict, which needs no tables. If that leaves a board of 17 to 25 cells
-//! unproven, and no effort was given, it goes on with the six-tile tables. Narrow shapes of 14 to 16
-//! cells use only that last step.
+//! unproven, and no effort was given, it goes on with the six-tile tables.
 
 use web_time::Instant;
 
-use super::{Error, beams::Beams, deepen::deepen, proof::Proof};
+use super::{Error, beams::Beams, deepen::deepen, proof::Proof, race};
 use crate::{
-    heuristic::{Heuristic, OrientedPartition},
+    heuristic::Heuristic,
     pdb::Partition,
     puzzle::Shape,
     runtime::Reason,
-    search::{LinearConflictIda, Race, Search, beam::Effort},
-    store::{AdditiveKind, AdditiveSet},
+    search::{LinearConflictIda, Search, beam::Effort},
 };
 
 /// With a solution within this many moves of the bound, a proof is worth more nodes than the beams take.
 const PROMISING_GAP: usize = 12;
 /// Enough nodes to prove a board that is a few moves deep, at any effort.
 const LEAST_NODES: u64 = 2000;
-/// The widest beams beside tables. The next would take nearly as much memory as the 5x5 tables.
-const WIDEST: Effort = Effort::new(8).expect("it is a level");
 
 /// Answers the question of `proof` up to an `effort`, and after that on the tables of `partition`.
 pub(super) async fn prove(
@@ -44,16 +40,7 @@ pub(super) async fn prove(
         _ => false,
     };
     let Some(partition) = partition.filter(|_| tables_may_help) else { return Ok(ending?) };
-    race_on(proof, partition).await
-}
-
-/// Answers the question of `proof` on the six-tile tables of `partition`.
-pub(super) async fn race_on(proof: &mut Proof<'_>, partition: Partition) -> Result<(), Error> {
-    let puzzle = proof.puzzle;
-    let blank = puzzle.completed_goal().blank();
-    let blank = partition.symmetries(puzzle.shape(), blank)[0].cell(blank);
-    let kinds = [AdditiveKind { partition, blank }].into_iter();
-    proof.on_tables(kinds, |proof, tables| Box::pin(race(proof, partition, tables))).await
+    race::prove(proof, partition).await
 }
 
 /// Spends each effort up to `most` in turn: some nodes on the bound, and then wider beams.
@@ -76,24 +63,6 @@ async fn without_tables(
     }
     search.allowance = follow_up_nodes(most, shape);
     proof.answer(search).await
-}
-
-async fn race(
-    proof: &mut Proof<'_>,
-    partition: Partition,
-    tables: &AdditiveSet,
-) -> Result<(), Error> {
-    let Proof { job, puzzle, .. } = *proof;
-    let partitions =
-        OrientedPartition::all(puzzle, partition, &tables.tables()).ok_or(Error::Internal)?;
-    let mut race = Race::new(puzzle, partitions, tables.automaton(), job.cpu(), &job.context);
-    let mut widest = WIDEST;
-    if let Some(nodes) = proof.review_nodes() {
-        race.allowance = nodes;
-        widest = widest.min(Effort::usual(puzzle.shape()));
-    }
-    proof.beams.iter_mut().for_each(|beams| beams.widest = widest);
-    proof.answer_with(race, Heuristic::Pdb).await
 }
 
 /// The nodes that a promising proof without tables is allowed at an `effort`.

@@ -17,6 +17,7 @@ mod options;
 mod packed;
 mod partial;
 mod proof;
+mod race;
 mod result_memory;
 mod results;
 mod review;

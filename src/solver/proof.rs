@@ -11,7 +11,7 @@ use super::{
     deepen::{Bounds, Limits, deepen},
     hint::best_moves,
     job::{TablesLost, packed_kinds},
-    large, packed, partial,
+    large, packed, partial, race,
     review::review,
 };
 use crate::{
@@ -47,7 +47,7 @@ pub(super) struct Proof<'a> {
     pub findings: Findings,
 }
 
-/// What the questions other than [`Question::Solve`] find out.
+/// What a proof finds out besides its bounds.
 #[derive(Default)]
 pub(super) struct Findings {
     pub best_moves: Vec<Slide>,
@@ -55,6 +55,8 @@ pub(super) struct Findings {
     /// The number of optimal solutions, and the first of them.
     pub all: (u64, Vec<Vec<Move>>),
     pub steps: Vec<Step>,
+    /// Whether a race has stopped, in order to start again from both ends.
+    pub wants_both_ends: bool,
 }
 
 impl<'a> Proof<'a> {
@@ -111,7 +113,7 @@ impl<'a> Proof<'a> {
             Method::Large(effort, partition) => {
                 Box::pin(large::prove(self, effort, partition)).await
             }
-            Method::Narrow(partition) => Box::pin(large::race_on(self, partition)).await,
+            Method::Narrow(partition) => Box::pin(race::prove(self, partition)).await,
             Method::Partial(goal) => Box::pin(partial::prove(self, goal)).await,
             Method::MultiTile(packed) => {
                 Box::pin(self.on_tables([MultiKind].into_iter(), |proof, tables| {

@@ -21,14 +21,16 @@ pub(super) const SHARED_BYTES: usize = 768 << 10;
 /// A table that is built in memory gets one thread per this many bytes.
 const BYTES_FOR_A_THREAD: usize = 512 << 10;
 
-/// Names a partition's tables, for goals with the blank in one cell.
+/// Names a partition's tables, for goals with the blank in one cell, or in either of two.
 #[derive(Clone, Copy)]
 pub(crate) struct AdditiveKind {
     pub partition: Partition,
     pub blank: usize,
+    /// For a search from both ends, the cell of the blank at the other end.
+    pub other_blank: Option<usize>,
 }
 
-/// The tables of one partition, for goals with the blank in one cell.
+/// The tables that an [`AdditiveKind`] names.
 pub(crate) struct AdditiveSet {
     /// The partition applied by rows and by columns. It is `None` for a six-tile partition.
     pub splits: Option<Arc<Splits>>,
@@ -69,13 +71,26 @@ struct AdditivePlan {
 /// The memory that a partition's tables need, for goals with the blank in one cell.
 #[cfg(test)]
 pub(crate) fn bytes_for_one_goal(partition: Partition, blank: usize) -> usize {
-    SharedParts::default().plan(partition, blank).bytes()
+    SharedParts::default().plan(AdditiveKind::new(partition, blank)).bytes()
 }
 
 /// The memory that a partition's tables need, for all goals at once.
 pub(crate) fn bytes_for_every_goal(partition: Partition) -> usize {
-    AdditivePlan { lacking: partition.every_pattern(), ..SharedParts::default().plan(partition, 0) }
-        .bytes()
+    AdditivePlan {
+        lacking: partition.every_pattern(),
+        ..SharedParts::default().plan(AdditiveKind::new(partition, 0))
+    }
+    .bytes()
+}
+
+impl AdditiveKind {
+    pub fn new(partition: Partition, blank: usize) -> AdditiveKind {
+        AdditiveKind { partition, blank, other_blank: None }
+    }
+
+    fn blanks(self) -> impl Iterator<Item = usize> {
+        [self.blank].into_iter().chain(self.other_blank)
+    }
 }
 
 impl AdditiveSet {
@@ -95,11 +110,11 @@ impl TableKind for AdditiveKind {
         let Partition { shape, name, files, .. } = self.partition;
         let (is_stored, is_usual) = (files.is_some(), shape.is_packable());
         let family = Family { shape, name, is_stored, is_usual, selection: None };
-        TableKey { family, blank: self.blank }
+        TableKey { family, blanks: self.blanks().fold(0, |all, blank| all | 1 << blank) }
     }
 
     fn plan(self, loaded: &SharedParts) -> LoadPlan {
-        let plan = loaded.plan(self.partition, self.blank);
+        let plan = loaded.plan(self);
         LoadPlan {
             bytes: plan.bytes(),
             files: TableFile::of(self.partition, plan.lacking.clone()).collect(),
@@ -132,8 +147,9 @@ impl PatternTable {
 }
 
 impl SharedParts {
-    fn plan(&self, partition: Partition, blank: usize) -> AdditivePlan {
-        let mut lacking = partition.patterns([blank]);
+    fn plan(&self, kind: AdditiveKind) -> AdditivePlan {
+        let AdditiveKind { partition, blank, .. } = kind;
+        let mut lacking = partition.patterns(kind.blanks());
         let mut present: Vec<_> = self.tables.iter().filter_map(Weak::upgrade).collect();
         present.retain(|loaded| lacking.contains(&loaded.table.pattern) && loaded.is_intact(false));
         lacking.retain(|&pattern| present.iter().all(|loaded| loaded.table.pattern != pattern));

@@ -55,8 +55,8 @@ struct CacheState {
 
 #[derive(Default)]
 struct FamilyState {
-    /// A set for each cell that the goal's blank can be in.
-    sets: [CacheEntry; 25],
+    /// The sets, by their [`TableKey::blanks`].
+    sets: BTreeMap<u32, CacheEntry>,
     parts: SharedParts,
     /// Whether a set is being loaded. A family loads one at a time, since its sets share tables.
     is_loading: bool,
@@ -192,7 +192,7 @@ impl TableCache {
         for kind in kinds {
             let key = kind.key();
             let (family, purpose) = (state.family(key), key.family.purpose());
-            let entry = &mut family.sets[key.blank];
+            let entry = family.sets.entry(key.blanks).or_default();
             let bytes =
                 *entry.bytes.get_or_insert_with(|| kind.plan(&SharedParts::default()).bytes);
             if let Err(refusal) = budget.check_room(context, purpose, bytes) {
@@ -210,7 +210,7 @@ impl TableCache {
     fn next_step(&self, kind: impl TableKind, context: &TaskContext) -> Result<NextStep, Refusal> {
         let (key, mut state) = (kind.key(), self.state.lock());
         let family = state.family(key);
-        let load = match &family.sets[key.blank].state {
+        let load = match &family.sets.entry(key.blanks).or_default().state {
             LoadState::Ready(set) => return Ok(NextStep::Done(Ok(set.clone()))),
             _ if family.is_given_up => return Ok(NextStep::ChooseAgain),
             LoadState::Failed(error, when) if when.elapsed() < FAILURE_LASTS => {
@@ -308,7 +308,7 @@ impl TableCache {
         if let LoadState::Ready(set) = &loaded {
             set.share_parts(&mut family.parts);
         }
-        family.sets[key.blank].state = loaded;
+        family.sets.entry(key.blanks).or_default().state = loaded;
         family.is_loading = false;
         drop(state);
         self.store.budget.changed.notify();
@@ -323,7 +323,7 @@ impl TableCache {
         let families = families.filter(|(family, _)| only.is_none_or(|it| it == family.purpose()));
         let entries = families.flat_map(|(family, FamilyState { sets, .. })| {
             let cost = if family.is_stored { 1.0 } else { BUILD_COST };
-            sets.iter_mut().map(move |entry| ((now - entry.last_used + 1) as f64 / cost, entry))
+            sets.values_mut().map(move |entry| ((now - entry.last_used + 1) as f64 / cost, entry))
         });
         let unloaded = entries
             .filter(|(_, entry)| entry.users == 0 && entry.set().is_some())
@@ -339,20 +339,21 @@ impl CacheState {
         // Partial goals are unbounded in number, so each new one evicts the unused, empty ones.
         if family.selection.is_some() && !self.families.contains_key(&family) {
             self.families.retain(|other, it| {
-                other.selection.is_none() || it.is_loading || it.sets[0].users > 0 || it.has_set()
+                let is_used = it.sets.values().any(|set| set.users > 0);
+                other.selection.is_none() || it.is_loading || is_used || it.has_set()
             });
         }
         self.families.entry(family).or_default()
     }
 
     fn entry(&mut self, key: TableKey) -> &mut CacheEntry {
-        &mut self.family(key).sets[key.blank]
+        self.family(key).sets.entry(key.blanks).or_default()
     }
 }
 
 impl FamilyState {
     fn has_set(&self) -> bool {
-        self.sets.iter().any(|entry| entry.set().is_some())
+        self.sets.values().any(|entry| entry.set().is_some())
     }
 }
 

@@ -39,8 +39,8 @@ pub(crate) trait TableSet: Any + Send + Sync {
 #[derive(Clone, Copy)]
 pub(crate) struct TableKey {
     pub(super) family: Family,
-    /// The cell of the goal's blank, in a family that has a set for each.
-    pub(super) blank: usize,
+    /// A bit for each cell of a goal's blank that the set serves, if the family's sets differ in that.
+    pub(super) blanks: u32,
 }
 
 /// The sets that can share tables: those of one partition, or one set of any other kind.
@@ -103,7 +103,7 @@ impl TableKind for MultiKind {
     fn key(self) -> TableKey {
         let (shape, name) = (Shape::FIFTEEN, TableFile::MULTI_SET);
         let family = Family { shape, name, is_stored: true, is_usual: false, selection: None };
-        TableKey { family, blank: 0 }
+        TableKey { family, blanks: 0 }
     }
 
     fn plan(self, _: &SharedParts) -> LoadPlan {
@@ -156,7 +156,7 @@ impl TableKind for LayersKind {
     fn key(self) -> TableKey {
         let LayersKind { shape, blank, name, .. } = self;
         let family = Family { shape, name, is_stored: false, is_usual: false, selection: None };
-        TableKey { family, blank }
+        TableKey { family, blanks: 1 << blank }
     }
 
     fn plan(self, _: &SharedParts) -> LoadPlan {
@@ -191,7 +191,7 @@ impl TableKind for Selection {
         let (shape, selection) = (self.whole.shape, Some(self));
         let family =
             Family { shape, name: "partial", is_stored: false, is_usual: false, selection };
-        TableKey { family, blank: 0 }
+        TableKey { family, blanks: 0 }
     }
 
     fn plan(self, _: &SharedParts) -> LoadPlan {

@@ -41,10 +41,7 @@ fn sets_are_built_on_first_need_and_unloaded_only_when_idle() {
             (cache.clone(), pool.client(), std::sync::mpsc::channel());
         client.spawn(|context| async move {
             let _ = send.send(
-                cache
-                    .get([AdditiveKind { partition, blank: 0 }].into_iter(), &context)
-                    .await
-                    .unwrap(),
+                cache.get([AdditiveKind::new(partition, 0)].into_iter(), &context).await.unwrap(),
             );
         });
         (receive, client)

@@ -42,7 +42,7 @@ fn every_kernel_finds_a_plain_search_s_length_on_every_shape() {
         for partition in Partition::stored().filter(|it| !it.shape.is_packable()) {
             let goal = Goal::<Grid>::Last.grid(partition.shape).unwrap().shuffled(&mut rng);
             let blank = partition.symmetries(partition.shape, goal.blank())[0].cell(goal.blank());
-            let kind = AdditiveKind { partition, blank };
+            let kind = AdditiveKind::new(partition, blank);
             let tables = cache.get([kind].into_iter(), &context).await.unwrap();
             for round in 0..24 {
                 let goal = turned(&goal, round % 8);

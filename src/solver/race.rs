@@ -1,0 +1,91 @@
+//! A proof on six-tile tables: forward at first, and from both ends if it turns out to be long.
+//!
+//! A backward search needs the tables of a goal that has the board's blank. Node counts alone decide
+//! whether to get them, so the answer does not depend on which tables are on disk.
+
+use super::{Error, Question, proof::Proof};
+use crate::{
+    heuristic::{Heuristic, OrientedPartition},
+    pdb::Partition,
+    puzzle::{Grid, Puzzle},
+    runtime::Reason,
+    search::{Race, Search, beam::Effort},
+    store::{AdditiveKind, AdditiveSet},
+};
+
+/// The widest beams beside tables. The next would take nearly as much memory as the 5x5 tables.
+const WIDEST: Effort = Effort::new(8).expect("it is a level");
+
+/// The ends that a race searches from.
+#[derive(Clone, Copy, PartialEq)]
+enum Ends {
+    /// From the board, and stopping if the search turns out to be long.
+    ForwardAtFirst,
+    Both,
+    /// From the board, since the tables for both ends cannot be had.
+    ForwardAfterAll,
+}
+
+/// Answers the question of `proof` on the tables of `partition`.
+pub(super) async fn prove(proof: &mut Proof<'_>, partition: Partition) -> Result<(), Error> {
+    let Proof { job, puzzle, .. } = *proof;
+    let table_blank =
+        |end: Grid| partition.symmetries(end.shape(), end.blank())[0].cell(end.blank());
+    let forward = AdditiveKind::new(partition, table_blank(puzzle.completed_goal()));
+    let both = AdditiveKind { other_blank: Some(table_blank(puzzle.board())), ..forward };
+    let ending = race_on(proof, forward, Ends::ForwardAtFirst).await;
+    if !proof.findings.wants_both_ends {
+        return ending;
+    }
+    let ending = race_on(proof, both, Ends::Both).await;
+    let lacks_tables = match &ending {
+        Err(Error::Limit(limit)) => limit.reason == Reason::Memory && !job.context.is_stopped(),
+        other => matches!(other, Err(Error::Tables(_))),
+    };
+    if lacks_tables { race_on(proof, forward, Ends::ForwardAfterAll).await } else { ending }
+}
+
+async fn race_on(proof: &mut Proof<'_>, kind: AdditiveKind, ends: Ends) -> Result<(), Error> {
+    let kinds = [kind].into_iter();
+    proof
+        .on_tables(kinds, |proof, tables| Box::pin(race(proof, kind.partition, tables, ends)))
+        .await
+}
+
+async fn race(
+    proof: &mut Proof<'_>,
+    partition: Partition,
+    tables: &AdditiveSet,
+    ends: Ends,
+) -> Result<(), Error> {
+    let Proof { job, puzzle, .. } = *proof;
+    let reversed = Puzzle::between(puzzle.completed_goal(), puzzle.board());
+    let race_of = |puzzle| {
+        let partitions = OrientedPartition::all(puzzle, partition, &tables.tables());
+        let partitions = partitions.ok_or(Error::Internal)?;
+        Ok::<_, Error>(Race::new(puzzle, partitions, tables.automaton(), job.cpu(), &job.context))
+    };
+    let mut race = race_of(puzzle)?;
+    proof.begin(Heuristic::Pdb, race.estimate());
+    if ends == Ends::Both {
+        race.join(race_of(&reversed)?);
+    }
+    if ends == Ends::ForwardAtFirst {
+        // Up to 16 cells the solution must be the alphabetically first. A scramble's board comes from
+        // the solution, which must not depend on the memory that there is.
+        race.stops_if_long =
+            !puzzle.shape().is_packable() && !matches!(proof.question, Question::Scramble(_));
+    } else {
+        race.start_from_estimate();
+    }
+    let mut widest = WIDEST;
+    if let Some(nodes) = proof.review_nodes() {
+        race.allowance = nodes;
+        widest = widest.min(Effort::usual(puzzle.shape()));
+    }
+    proof.beams.iter_mut().for_each(|beams| beams.widest = widest);
+    let ending = proof.answer(&mut race).await;
+    proof.work += race.work();
+    proof.findings.wants_both_ends = race.is_long;
+    Ok(ending?)
+}
