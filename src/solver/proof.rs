@@ -11,7 +11,7 @@ use super::{
     deepen::{Bounds, Limits, deepen},
     hint::best_moves,
     job::{TablesLost, packed_kinds},
-    large, packed, partial,
+    large, packed, partial, race,
     review::review,
 };
 use crate::{
@@ -21,7 +21,7 @@ use crate::{
     remedy::Remedy,
     runtime::{BoxFuture, Reason},
     search::{BidirectionalBfs, MultiSearch, Search, Space, Step},
-    store::{MultiKind, TableKind},
+    store::{LayersKind, MultiKind, TableKind},
 };
 
 /// The nodes that a review above 16 cells may take on tables, if it has no timeout: a few seconds.
@@ -47,7 +47,7 @@ pub(super) struct Proof<'a> {
     pub findings: Findings,
 }
 
-/// What the questions other than [`Question::Solve`] find out.
+/// What a proof finds out besides its bounds.
 #[derive(Default)]
 pub(super) struct Findings {
     pub best_moves: Vec<Slide>,
@@ -55,6 +55,8 @@ pub(super) struct Findings {
     /// The number of optimal solutions, and the first of them.
     pub all: (u64, Vec<Vec<Move>>),
     pub steps: Vec<Step>,
+    /// Whether a race has stopped, in order to start again from both ends.
+    pub wants_both_ends: bool,
 }
 
 impl<'a> Proof<'a> {
@@ -111,6 +113,7 @@ impl<'a> Proof<'a> {
             Method::Large(effort, partition) => {
                 Box::pin(large::prove(self, effort, partition)).await
             }
+            Method::Narrow(partition) => Box::pin(race::prove(self, partition)).await,
             Method::Partial(goal) => Box::pin(partial::prove(self, goal)).await,
             Method::MultiTile(packed) => {
                 Box::pin(self.on_tables([MultiKind].into_iter(), |proof, tables| {
@@ -121,9 +124,13 @@ impl<'a> Proof<'a> {
                 .await
             }
             Method::BreadthFirst(packed) => {
-                job.make_room_for_result().await?;
-                let search = BidirectionalBfs::new(packed, job.budget(), &job.context);
-                Box::pin(self.answer_with(search, Heuristic::None)).await
+                let kinds = LayersKind::of(packed.goal()).into_iter();
+                Box::pin(self.on_tables(kinds, |proof, table| {
+                    let search =
+                        BidirectionalBfs::new(packed, &table.layers, job.budget(), &job.context);
+                    Box::pin(proof.answer_with(search, Heuristic::None))
+                }))
+                .await
             }
         };
         match ending {

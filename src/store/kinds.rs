@@ -9,10 +9,12 @@ use super::{
 };
 use crate::{
     pdb::{
-        Automaton, multi,
+        Automaton,
+        layers::{Layer, goal_layers, ordered_goal},
+        multi,
         partial::{self, Selection, Subgoal},
     },
-    puzzle::Shape,
+    puzzle::{Board, Shape},
     runtime::{Lease, Purpose},
 };
 
@@ -37,8 +39,8 @@ pub(crate) trait TableSet: Any + Send + Sync {
 #[derive(Clone, Copy)]
 pub(crate) struct TableKey {
     pub(super) family: Family,
-    /// The cell of the goal's blank, in a family that has a set for each.
-    pub(super) blank: usize,
+    /// A bit for each cell of a goal's blank that the set serves, if the family's sets differ in that.
+    pub(super) blanks: u32,
 }
 
 /// The sets that can share tables: those of one partition, or one set of any other kind.
@@ -72,8 +74,8 @@ pub(crate) struct LoadPlan {
 pub struct LoadedTables {
     /// The shape that the tables are for.
     pub shape: Shape,
-    /// The tables' name: `7-8` or `light` on 4x4, `small` on other shapes of up to 16 cells, and
-    /// the shape above that. The multi-tile metric has `multi`, and partial goals have `partial`.
+    /// The tables' name: `7-8` or `light` on 4x4, the shape for six-tile tables, and `small` on
+    /// other shapes. The multi-tile metric has `multi` or `multi-light`, and partial goals `partial`.
     pub name: &'static str,
     /// Whether the tables come from files.
     pub is_stored: bool,
@@ -101,7 +103,7 @@ impl TableKind for MultiKind {
     fn key(self) -> TableKey {
         let (shape, name) = (Shape::FIFTEEN, TableFile::MULTI_SET);
         let family = Family { shape, name, is_stored: true, is_usual: false, selection: None };
-        TableKey { family, blank: 0 }
+        TableKey { family, blanks: 0 }
     }
 
     fn plan(self, _: &SharedParts) -> LoadPlan {
@@ -120,6 +122,60 @@ impl TableSet for MultiSet {
     }
 }
 
+/// Names the first breadth-first layers of a goal of up to 12 cells, in the multi-tile metric.
+#[derive(Clone, Copy)]
+pub(crate) struct LayersKind {
+    shape: Shape,
+    blank: usize,
+    name: &'static str,
+    most_bytes: usize,
+}
+
+pub(crate) struct LayersSet {
+    pub layers: Vec<Layer>,
+    _lease: Lease,
+}
+
+impl LayersKind {
+    /// The kinds for `goal`, the larger first. On up to 9 cells that one has every board.
+    pub fn of(goal: Board) -> [LayersKind; 2] {
+        let (shape, blank) = (goal.shape(), goal.blank());
+        let usual = if shape.is_tiny() { 5 << 20 } else { 18 << 20 };
+        [("multi", usual), ("multi-light", 128 << 10)].map(|(name, most_bytes)| LayersKind {
+            shape,
+            blank,
+            name,
+            most_bytes,
+        })
+    }
+}
+
+impl TableKind for LayersKind {
+    type Tables = LayersSet;
+
+    fn key(self) -> TableKey {
+        let LayersKind { shape, blank, name, .. } = self;
+        let family = Family { shape, name, is_stored: false, is_usual: false, selection: None };
+        TableKey { family, blanks: 1 << blank }
+    }
+
+    fn plan(self, _: &SharedParts) -> LoadPlan {
+        let load: Box<Loader> = Box::new(move |_, lease| {
+            let layers = goal_layers(ordered_goal(self.shape, self.blank), self.most_bytes);
+            let layers = layers.map_err(|_| StoreError::MemoryRefused)?;
+            let _lease = lease.split_for_tables(layers.iter().map(Layer::bytes).sum());
+            Ok(Arc::new(LayersSet { layers, _lease }))
+        });
+        LoadPlan { bytes: self.most_bytes, files: Vec::new(), load }
+    }
+}
+
+impl TableSet for LayersSet {
+    fn is_intact(&self, _: bool) -> bool {
+        true
+    }
+}
+
 /// The tables of a partial goal, which are built in memory.
 pub(crate) struct PartialSet {
     pub selection: Selection,
@@ -135,7 +191,7 @@ impl TableKind for Selection {
         let (shape, selection) = (self.whole.shape, Some(self));
         let family =
             Family { shape, name: "partial", is_stored: false, is_usual: false, selection };
-        TableKey { family, blank: 0 }
+        TableKey { family, blanks: 0 }
     }
 
     fn plan(self, _: &SharedParts) -> LoadPlan {
