@@ -143,10 +143,10 @@ impl LayerPart<'_> {
         [expanded, children.len() as u64]
     }
 
-    /// The first of these boards that is also in `other`.
-    pub fn first_in(&self, other: &Layer) -> Option<Board> {
+    /// Those of this part's boards that are also in `other`.
+    pub fn also_in(&self, other: &Layer) -> impl Iterator<Item = Board> {
         self.boards().for_each(|board| other.prefetch(board));
-        self.boards().find(|&board| other.contains(board))
+        self.boards().filter(|&board| other.contains(board))
     }
 }
 

@@ -3,7 +3,7 @@
 //! The goal's first layers come from a table, so the search from the start is short. Any further
 //! layers of the goal are kept when the start moves on.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use super::{Counts, Search};
 use crate::{
@@ -90,19 +90,39 @@ impl<'a> BidirectionalBfs<'a> {
         Ok(())
     }
 
-    /// The moves that take `board`, which is `distance` moves from `end`, to that end.
-    fn way_back(&self, end: usize, mut board: Board, distance: usize) -> Vec<Move> {
+    /// The first solution in the order of [`Metric::choices`], so that the size of the table makes
+    /// no difference. `middles` are all the boards at these `distances` from the two ends.
+    fn first_solution(&self, middles: HashSet<Board>, distances: [usize; 2]) -> Vec<Move> {
+        // The boards on optimal solutions, for each distance from the middle back to the start.
+        let mut on_solutions = vec![middles];
+        for layer in self.layers[START][..distances[START]].iter().rev() {
+            let later = on_solutions.last().into_iter().flatten();
+            let around = later.flat_map(|&board| neighbours(board)).map(|(_, board)| board);
+            on_solutions.push(around.filter(|&board| layer.contains(board)).collect());
+        }
+
+        let mut board = self.start;
         let mut moves = Vec::new();
-        for layer in Vec::from_iter(self.layers(end).take(distance)).into_iter().rev() {
-            let after = |slide: Slide| (slide, slide.moves().fold(board, Board::slide));
-            let mut neighbours = Metric::Multi.choices(board.shape(), board.blank()).map(after);
-            let back = neighbours.find(|&(_, next)| layer.contains(next));
-            let (slide, next) = back.expect("each board came from the layer before");
+        let mut advance = |is_next: &dyn Fn(Board) -> bool| {
+            let found = neighbours(board).find(|&(_, next)| is_next(next));
+            let (slide, next) = found.expect("a board on a solution has a next one");
             moves.extend(slide.moves());
             board = next;
+        };
+        for boards in on_solutions.iter().rev().skip(1) {
+            advance(&|next| boards.contains(&next));
+        }
+        for layer in Vec::from_iter(self.layers(GOAL).take(distances[GOAL])).iter().rev() {
+            advance(&|next| layer.contains(next));
         }
         moves
     }
+}
+
+/// Each move from `board`, and the board after it.
+fn neighbours(board: Board) -> impl Iterator<Item = (Slide, Board)> {
+    let after = move |slide: Slide| (slide, slide.moves().fold(board, Board::slide));
+    Metric::Multi.choices(board.shape(), board.blank()).map(after)
 }
 
 impl Search for BidirectionalBfs<'_> {
@@ -123,15 +143,12 @@ impl Search for BidirectionalBfs<'_> {
         }
         let [near, far] =
             [START, GOAL].map(|end| self.layers(end).nth(distances[end]).expect("it was made"));
+        let mut middles = HashSet::new();
         for part in near.parts() {
             self.context.pause().await?;
-            if let Some(middle) = part.first_in(far) {
-                let [back, on] =
-                    [START, GOAL].map(|end| self.way_back(end, middle, distances[end]));
-                return Ok(Some([Move::undoing(&back), on].concat()));
-            }
+            middles.extend(part.also_in(far));
         }
-        Ok(None)
+        Ok((!middles.is_empty()).then(|| self.first_solution(middles, distances)))
     }
 
     fn estimate(&self) -> usize {

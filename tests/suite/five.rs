@@ -145,6 +145,32 @@ fn tables_are_built_only_when_a_proof_needs_them() {
 }
 
 #[test]
+fn a_long_proof_also_searches_backward_if_there_is_room_for_those_tables() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |program, arguments: &[&str]| {
+        let ran = finish(command(program, arguments).env("TAQUIN_PDB_DIR", folder.path()), "");
+        (ran, fs::read_dir(&folder).unwrap().count())
+    };
+    let solve = |board, more: &[&str]| {
+        let (ran, files) = run(TAQUIN, &[&["solve", "--json", board], more].concat());
+        let answer = ran.answers().remove(0);
+        assert_eq!(answer.status, Status::Solved, "{ran:?}");
+        (replayed_length(&answer), answer.moves, answer.generated, files)
+    };
+    let (_, usual_files) = run(TAQUIN_PDB, &["build", "3x7"]);
+    let (length, .., files) = solve("9 11 16/3 12 4/6 1 2/19 5 7/8 18 14/20 0 13/10 15 17", &[]);
+    assert_eq!((length, files), (78, usual_files));
+
+    let long = "2 6 14/12 20 4/1 16 7/19 10 18/8 13 5/15 11 9/3 0 17";
+    let (length, _, forward_nodes, files) = solve(long, &["--threads", "2", "--memory", "96MiB"]);
+    assert_eq!((length, files), (89, usual_files));
+    let (length, moves, nodes, files) = solve(long, &["--threads", "1"]);
+    assert!(length == 89 && nodes < forward_nodes && files > usual_files);
+    assert_eq!(solve(long, &["--threads", "3"]).1, moves);
+    assert_eq!(run(TAQUIN, &["hint", long]).0.out, "89 L U\n");
+}
+
+#[test]
 fn the_manifest_lists_every_file_and_the_usual_5x5_ones_are_small() {
     let manifest = include_str!("../../pdb/manifest.tsv");
     let bytes = |file: &TableFile| {

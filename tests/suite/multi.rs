@@ -54,6 +54,24 @@ fn the_moves_are_the_same_on_every_kernel_and_any_threads() {
 }
 
 #[test]
+fn small_shapes_get_the_same_moves_with_too_little_memory_for_their_table() {
+    for (size, little) in [("3x3", "29MiB"), ("5x2", "36MiB"), ("3x4", "40MiB")] {
+        let boards = taquin(&["scramble", "--size", size, "--count", "5", "--seed", "1"], "").out;
+        let solve = |memory| {
+            let ran =
+                ["solve", "--metric", "multi", "--json", "--threads", "2", "--memory", memory];
+            taquin(&ran, &boards).answers()
+        };
+        let [ample, tight] = ["1GiB", little].map(solve);
+        for (ample, tight) in ample.iter().zip(&tight) {
+            assert_eq!(replayed_length(ample), replayed_length(tight));
+            assert_eq!(ample.moves, tight.moves);
+        }
+        assert!(ample[0].generated < tight[0].generated, "{size} had its whole table");
+    }
+}
+
+#[test]
 fn moves_are_written_with_counts_and_read_in_runs() {
     for (arguments, expected) in [
         (&["solve", "0 1 2 3/4 5 6 7", "--goal", "1 2 3 7/4 5 6 0"][..], "2 R3D"),

@@ -11,7 +11,7 @@ use crate::{
     heuristic::OrientedPartition,
     pdb::Partition,
     puzzle::{Goal, Grid, Move, MoveSet, Puzzle, Symmetry},
-    runtime::{Budget, Pool},
+    runtime::{Budget, Pool, TaskContext},
     search::Search,
     store::{AdditiveKind, Store, TableCache},
 };
@@ -30,14 +30,36 @@ fn is_within(board: &mut Grid, homes: &[usize], left: usize, last: Option<Move>)
             }))
 }
 
-#[test]
-fn every_kernel_finds_a_plain_search_s_length_on_every_shape() {
-    // The folder that the other tests keep their tables in.
+/// Runs `test` as a task, with the tables that the other tests keep.
+fn with_tables<F: Future<Output = ()> + Send + 'static>(
+    test: impl FnOnce(Arc<TableCache>, TaskContext) -> F + Send + 'static,
+) {
     let folder = std::env::current_exe().unwrap().ancestors().nth(3).unwrap().join("tmp/pdb");
     let cache = TableCache::new(Store::new(folder, 2, Budget::new(1 << 30), Arc::new(|_| {})));
     let (pool, (done, finished)) = (Pool::new(2).unwrap(), channel());
     let client = pool.client();
     client.spawn(|context| async move {
+        test(cache, context).await;
+        done.send(()).unwrap();
+    });
+    finished.recv().expect("the task has failed");
+}
+
+/// Raises the bound until `race` finds a solution.
+async fn first_solution(race: &mut Race<'_>) -> Vec<Move> {
+    let mut bound = race.possible_length(race.estimate());
+    loop {
+        race.set_known_length(bound + 8);
+        match race.solution_of(MoveSet::ALL, bound).await.unwrap() {
+            Some(moves) => return moves,
+            None => bound += 2,
+        }
+    }
+}
+
+#[test]
+fn every_kernel_finds_a_plain_search_s_length_on_every_shape() {
+    with_tables(|cache, context| async move {
         let mut rng = ChaCha8Rng::seed_from_u64(1);
         for partition in Partition::stored().filter(|it| !it.shape.is_packable()) {
             let goal = Goal::<Grid>::Last.grid(partition.shape).unwrap().shuffled(&mut rng);
@@ -56,14 +78,7 @@ fn every_kernel_finds_a_plain_search_s_length_on_every_shape() {
                     let cpu = Cpu::new(kernel, 2, Budget::new(1 << 30));
                     let mut race =
                         Race::new(&puzzle, partitions, tables.automaton(), &cpu, &context);
-                    let mut bound = race.possible_length(race.estimate());
-                    let moves = loop {
-                        race.set_known_length(bound + 8);
-                        match race.solution_of(MoveSet::ALL, bound).await.unwrap() {
-                            Some(moves) => break moves,
-                            None => bound += 2,
-                        }
-                    };
+                    let moves = first_solution(&mut race).await;
                     assert_eq!(
                         (Some(moves.len()), board.replay(&moves)),
                         (optimal, Ok(goal.clone()))
@@ -73,9 +88,43 @@ fn every_kernel_finds_a_plain_search_s_length_on_every_shape() {
                 assert!(signatures.iter().all(|it| *it == signatures[0]), "{puzzle:?}");
             }
         }
-        done.send(()).unwrap();
     });
-    finished.recv().expect("the task has failed");
+}
+
+#[test]
+fn a_race_from_both_ends_is_optimal_and_can_follow_a_move() {
+    with_tables(|cache, context| async move {
+        let mut rng = ChaCha8Rng::seed_from_u64(2);
+        let shape = "6x3".parse().unwrap();
+        let partition = Partition::six_tile(shape).unwrap();
+        let table_blank =
+            |end: &Grid| partition.symmetries(shape, end.blank())[0].cell(end.blank());
+        let cpu = Cpu::new(Kernel::Portable, 2, Budget::new(1 << 30));
+        let mut found_backward = 0;
+        for _ in 0..40 {
+            let goal = Goal::<Grid>::Last.grid(shape).unwrap().shuffled(&mut rng);
+            let mut board = goal.wandered(40, &mut rng);
+            let optimal = (0..).find(|&left| is_within(&mut board, &goal.homes(), left, None));
+            let forward = AdditiveKind::new(partition, table_blank(&goal));
+            let kind = AdditiveKind { other_blank: Some(table_blank(&board)), ..forward };
+            let tables = cache.get([kind].into_iter(), &context).await.unwrap();
+            let puzzles = [(&board, &goal), (&goal, &board)]
+                .map(|(from, to)| Puzzle::between(from.clone(), to.clone()));
+            let [mut race, backward] = puzzles.each_ref().map(|puzzle| {
+                let partitions = OrientedPartition::all(puzzle, partition, &tables.tables());
+                Race::new(puzzle, partitions.unwrap(), tables.automaton(), &cpu, &context)
+            });
+            race.join(backward);
+            let moves = first_solution(&mut race).await;
+            assert_eq!((Some(moves.len()), board.replay(&moves)), (optimal, Ok(goal.clone())));
+            found_backward += usize::from(!race.is_alphabetical());
+
+            race.play(moves[0]);
+            let rest = race.solution_of(MoveSet::ALL, moves.len() - 1).await.unwrap().unwrap();
+            assert_eq!(board.replay(&[&moves[..1], &rest].concat()), Ok(goal));
+        }
+        assert!((5..35).contains(&found_backward), "{found_backward} of 40 were found backward");
+    });
 }
 
 /// The image of `grid` under symmetry `number` of eight. All the images use the same tables.
