@@ -9,7 +9,7 @@ BIN = $(TARGET)/release
 # Rosetta Code's extra-credit board, one of the 17 that need 80 moves.
 BOARD ?= 0 12 9 13/15 11 10 14/3 7 2 5/4 8 6 1
 
-.PHONY: build pdb solve serve test bench python test-python bench-python bench-before web serve-web test-web bench-web weights install uninstall
+.PHONY: build pdb solve serve test bench python test-python bench-python bench-interfaces bench-before web serve-web test-web bench-web weights install uninstall
 
 build:
 	$(CARGO) build --release --locked
@@ -78,6 +78,9 @@ test-web: web
 
 bench-web: web
 	$(NPM) run bench
+
+bench-interfaces: python pdb web
+	$(WITH_PYTHON) $(VENV)/bin/python benches/interfaces.py $(SEED)
 
 weights:
 	mkdir -p $(BIN)

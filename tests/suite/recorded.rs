@@ -1,6 +1,6 @@
 //! Answers that no change to the code may alter, for each method, question and reason for stopping.
 //!
-//! Each line of `recorded.jsonl` is a request, and the fields of the answer that version 0.2.0 gave.
+//! Each line of `recorded.jsonl` is a request, and the fields of its answer.
 
 use serde_json::{Map, Value};
 
