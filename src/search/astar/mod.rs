@@ -4,12 +4,13 @@
 //! a shorter path, and every f in OPEN is within 2 of the least. A state in OPEN *can* be reached by
 //! a shorter path. It then gets a second entry, and the stale one is skipped when its turn comes.
 //!
-//! The textbook looks each child up in OPEN and CLOSED. But half the children are never expanded, and
-//! few are repeats. So outside [`SearchMode::Textbook`] every child goes on OPEN unchecked, and the
-//! table of states is only CLOSED.
+//! The textbook makes all of a board's children, and looks each up in OPEN and CLOSED. But most are
+//! never expanded. So outside [`SearchMode::Textbook`], expansion is *partial* (Yoshizumi, Miura and
+//! Ishida 2000). Only the children that have the least f are kept, and they are closed at once. The
+//! board itself goes on OPEN, with the moves to its other children, until their f is the least.
 
+mod expansion;
 mod open;
-mod recent;
 mod states;
 mod step;
 
@@ -18,28 +19,19 @@ use std::sync::Arc;
 pub use step::{Child, Fate, Step};
 
 use self::{
+    expansion::{BATCH, Expansion, Parent},
     open::{OpenEntry, OpenList},
-    recent::StateCache,
     states::{Key, StateRecord, States},
 };
 use crate::{
     backend::{Counts, SearchMode},
     heuristic::{Estimator, Memo},
-    puzzle::{Board, Move, Puzzle},
+    puzzle::{Board, Move, MoveSet, Puzzle},
     runtime::{Arena, Lease, Reason, prefetch},
 };
 
-/// The most nodes that are expanded together, so that their lookups overlap.
-const BATCH: usize = 64;
-/// Nodes expanded in one turn: about a millisecond's worth.
-const NODES_PER_TURN: u64 = 2048;
-
-/// A board, with the part of its heuristic's state that is costly to work out.
-#[derive(Clone, Copy)]
-struct Position {
-    board: Board,
-    memo: Memo,
-}
+/// Nodes generated in one turn: about a millisecond's worth.
+const NODES_PER_TURN: u64 = 8192;
 
 /// The counts, bound and traced steps of an A* search so far.
 #[derive(Clone, Debug, Default)]
@@ -54,34 +46,24 @@ pub(crate) struct Summary {
 
 pub(crate) struct AStar<H: Estimator> {
     heuristic: Arc<H>,
-    start: Position,
+    /// The board to be solved, until the search has begun.
+    start: Option<Parent<H::State>>,
     goal: Board,
     is_textbook: bool,
     /// For a trace, how many steps to record before stopping.
     pub most_steps: Option<usize>,
     open: OpenList,
+    /// Closed boards of the least f that have yet to be expanded, the deepest last. They go before
+    /// OPEN's, so they keep the heuristic's whole state. The textbook has none.
+    ready: Vec<Parent<H::State>>,
     states: States,
-    recent: StateCache<H::State>,
     /// The number of entries in OPEN. The textbook does not count stale ones.
     open_states: u64,
+    /// The length of the solution, once the goal is closed.
+    length: Option<u8>,
     pub summary: Summary,
     // The lease is the last field, so that the lists are freed before it is returned.
     lease: Lease,
-}
-
-/// A board that has been taken from OPEN to be expanded.
-struct Parent {
-    position: Position,
-    g: u8,
-    /// The move that reached the board.
-    arrival: Move,
-    children: usize,
-}
-
-/// A child whose lookups are under way.
-struct PendingChild<State> {
-    step: Move,
-    state: State,
 }
 
 impl<H: Estimator> AStar<H> {
@@ -93,16 +75,19 @@ impl<H: Estimator> AStar<H> {
         mode: SearchMode,
         lease: Lease,
     ) -> AStar<H> {
+        let board = puzzle.board();
+        let state = heuristic.restore(board, memo);
         AStar {
             heuristic,
-            start: Position { board: puzzle.board(), memo },
+            start: Some(Parent { board, state, g: 0, moves: board.moves() }),
             goal: puzzle.goal(),
             is_textbook: mode == SearchMode::Textbook,
             most_steps: None,
             open: OpenList::default(),
+            ready: Vec::new(),
             states: States::default(),
-            recent: StateCache::new(),
             open_states: 0,
+            length: None,
             summary: Summary { lower_bound: memo.estimate(), ..Summary::default() },
             lease,
         }
@@ -116,134 +101,133 @@ impl<H: Estimator> AStar<H> {
     /// Works for about a millisecond, and returns the solution if that found it. It stops with
     /// [`Reason::Memory`] when the lists cannot grow, and [`Reason::Effort`] at a trace's last step.
     pub fn advance(&mut self) -> Result<Option<Vec<Move>>, Reason> {
-        if self.summary.peak_open == 0 {
-            self.reach(self.start, 0, Move::Down)?;
+        if let Some(start) = self.start.take() {
+            self.reach(Move::Down, start)?;
         }
         let heuristic = self.heuristic.clone();
-        // A search that needs a second turn is large enough for the cache to pay.
-        if H::STAGES > 1 && self.summary.counts.expanded > 0 {
-            self.recent.enable(heuristic.restore(self.start.board, self.start.memo));
-        }
-        let (mut batch, mut children, mut probes) = (Vec::new(), Vec::new(), Vec::new());
-        let last = self.summary.counts.expanded + NODES_PER_TURN;
-        while self.summary.counts.expanded < last {
+        let mut expansion = Expansion::new(&*heuristic);
+        let last = self.summary.counts.generated + NODES_PER_TURN;
+        while self.summary.counts.generated < last {
             if self.most_steps == Some(self.summary.steps.len()) {
                 return Err(Reason::Effort);
             }
-            // 1. Begin every lookup of a batch, so that they all wait for memory together.
-            self.pop_batch(&mut batch);
-            for Parent { position: Position { board, memo }, g, arrival, children: count } in
-                &mut batch
-            {
-                let state = self
-                    .recent
-                    .get(board.packed())
-                    .unwrap_or_else(|| heuristic.restore(*board, *memo));
-                let moves =
-                    if *g == 0 { board.moves() } else { board.moves().without(arrival.opposite()) };
-                for step in moves.iter() {
-                    let child = children.push_mut(PendingChild { step, state });
-                    for stage in 0..H::STAGES {
-                        probes.push(heuristic.begin(stage, &mut child.state, step));
-                    }
-                    *count += 1;
-                }
+            // 1. Take the next boards. The textbook finds the goal here, when its turn comes.
+            expansion.parents.clear();
+            if self.length.is_none() {
+                self.take_batch(&mut expansion.parents);
             }
-            for parent in &batch {
-                let address = self.states.address(Key::new(parent.position.board.packed()));
+            if let Some(length) = self.length {
+                return Ok(Some(self.path(length)));
+            }
+
+            // 2. Make their children, and start reading those children's slots in CLOSED.
+            let most_f = if self.is_textbook { u8::MAX } else { self.summary.lower_bound };
+            self.summary.counts.generated += expansion.run(most_f) as u64;
+            for board in expansion.boards() {
+                let address = self.states.address(Key::new(board.packed()));
                 // A run of full slots often goes on into the next cache line.
                 prefetch(address);
                 prefetch(address.wrapping_add(8));
             }
-            probes.iter().copied().for_each(H::prefetch);
 
-            // 2. Close each board, unless it is closed already, and put its children on OPEN.
-            let mut pending = children.iter_mut().zip(probes.chunks_exact(H::STAGES));
-            for parent in batch.drain(..) {
-                let own = pending.by_ref().take(parent.children);
-                if !self.close(&parent)? {
-                    own.for_each(drop);
-                    continue;
-                } else if parent.position.board == self.goal {
-                    return Ok(Some(self.path(parent.g)));
-                }
-                self.summary.counts.expanded += 1;
-                self.summary.counts.generated += parent.children as u64;
-                for (PendingChild { step, state }, probes) in own {
-                    probes.iter().for_each(|&probe| _ = heuristic.finish(state, probe));
-                    let (board, memo) = (parent.position.board.slide(*step), heuristic.memo(state));
-                    self.reach(Position { board, memo }, parent.g + 1, *step)?;
-                    if parent.g + 1 + memo.estimate() == self.summary.lower_bound {
-                        self.recent.keep(board.packed(), state);
-                    }
+            // 3. Put the boards that have further children on OPEN, while those reads are under way.
+            for (parent, deferred) in expansion.deferred() {
+                if deferred.moves != MoveSet::default() {
+                    self.push_open(deferred.f, &Parent { moves: deferred.moves, ..*parent })?;
+                    self.count_open_state();
                 }
             }
-            children.clear();
-            probes.clear();
+
+            // 4. Keep the children that are new.
+            for index in 0..expansion.boards().len() {
+                let (step, child) = expansion.child(index);
+                self.reach(step, child)?;
+            }
         }
         Ok(None)
     }
 
-    /// Pops the next entries of the least f from OPEN into `batch`.
-    fn pop_batch(&mut self, batch: &mut Vec<Parent>) {
+    /// Moves the next boards of the least f into `batch`.
+    fn take_batch(&mut self, batch: &mut Vec<Parent<H::State>>) {
         // As in IDA*, batches grow with the search, so that an easy board wastes little.
         let size =
             if self.is_textbook { 1 } else { (self.summary.closed as usize / 64).clamp(1, BATCH) };
-        self.summary.lower_bound = self.open.least_f().expect("the goal can be reached");
+        if self.ready.is_empty() {
+            self.summary.lower_bound = self.open.least_f().expect("the goal can be reached");
+        }
+        batch.extend(self.ready.drain(self.ready.len().saturating_sub(size)..));
+        self.summary.counts.expanded += batch.len() as u64;
         while batch.len() < size
             && let Some((entry, g)) = self.open.pop(self.summary.lower_bound)
         {
-            let position = Position { board: entry.board(self.goal), memo: entry.memo };
-            batch.push(Parent { position, g, arrival: entry.arrival(), children: 0 });
+            let board = entry.board(self.goal);
+            if !self.is_textbook || self.close_in_turn(board, g, entry.memo.estimate()) {
+                self.open_states -= 1;
+                let state = self.heuristic.restore(board, entry.memo);
+                batch.push(Parent { board, state, g, moves: entry.moves() });
+            }
         }
     }
 
-    /// Moves `parent` from OPEN to CLOSED. Returns false for a stale entry, whose state is closed.
-    #[inline(always)]
-    fn close(&mut self, &Parent { position, g, arrival, .. }: &Parent) -> Result<bool, Reason> {
-        let board = position.board.packed();
-        let record = match self.is_textbook {
-            true => self.states.get(Key::new(board)),
-            false => self.states.find_or_make_room(Key::new(board), &mut self.lease)?,
-        };
-        // In the textbook's count, the two entries of a state in OPEN are one.
-        self.open_states -= u64::from(!(self.is_textbook && record.is_closed()));
+    /// The textbook's move of `board` from OPEN to CLOSED. Returns false if its entry was stale.
+    fn close_in_turn(&mut self, board: Board, g: u8, h: u8) -> bool {
+        let record = self.states.get(Key::new(board.packed()));
         if record.is_closed() {
-            return Ok(false);
+            return false;
         }
-        *record = StateRecord::open(board, g, arrival);
         record.close();
-        self.summary.closed += 1;
+        self.count_closed_state(board, g);
+        self.summary.counts.expanded += u64::from(board != self.goal);
         if self.most_steps.is_some() {
-            let h = position.memo.estimate();
-            self.summary.steps.push(Step { board: position.board, g, h, children: Vec::new() });
+            self.summary.steps.push(Step { board, g, h, children: Vec::new() });
         }
-        Ok(true)
+        true
     }
 
-    /// Puts on OPEN a `g`-move path to `position` that ends with `step`. The textbook leaves it out
-    /// if one as short is known.
+    /// Keeps a `child` that was reached by `step`, unless a path as short is known.
     #[inline(always)]
-    fn reach(&mut self, position: Position, g: u8, step: Move) -> Result<(), Reason> {
-        let fate = if self.is_textbook { self.look_up(position, g, step)? } else { Fate::New };
-        if matches!(fate, Fate::New | Fate::Shorter) {
-            let entry = OpenEntry::new(position.board, step, position.memo);
-            self.open.push(g + position.memo.estimate(), g, entry, &mut self.lease)?;
+    fn reach(&mut self, step: Move, child: Parent<H::State>) -> Result<(), Reason> {
+        if self.is_textbook {
+            return self.open_unless_known(step, &child);
         }
-        self.open_states += u64::from(fate == Fate::New);
-        self.summary.peak_open = self.summary.peak_open.max(self.open_states);
+        let board = child.board.packed();
+        let record = self.states.find_or_make_room(Key::new(board), &mut self.lease)?;
+        if *record == StateRecord::VACANT {
+            *record = StateRecord::open(board, child.g, step);
+            record.close();
+            self.count_closed_state(child.board, child.g);
+            self.ready.push(child);
+        }
         Ok(())
     }
 
-    /// Looks `position` up in OPEN and CLOSED, and records its path unless one as short is known.
-    fn look_up(
-        &mut self,
-        Position { board, memo }: Position,
-        g: u8,
-        step: Move,
-    ) -> Result<Fate, Reason> {
+    #[inline(always)]
+    fn push_open(&mut self, f: u8, parent: &Parent<H::State>) -> Result<(), Reason> {
+        let entry = OpenEntry::new(parent.board, parent.moves, self.heuristic.memo(&parent.state));
+        self.open.push(f, parent.g, entry, &mut self.lease)
+    }
+
+    #[inline(always)]
+    fn count_open_state(&mut self) {
+        self.open_states += 1;
+        self.summary.peak_open = self.summary.peak_open.max(self.open_states);
+    }
+
+    #[inline(always)]
+    fn count_closed_state(&mut self, board: Board, g: u8) {
+        self.summary.closed += 1;
+        if board == self.goal {
+            self.length = Some(g);
+        }
+    }
+
+    /// The textbook's test of a `child` against OPEN and CLOSED. If no path as short is known, the
+    /// child goes on OPEN.
+    fn open_unless_known(&mut self, step: Move, child: &Parent<H::State>) -> Result<(), Reason> {
+        let Parent { board, g, .. } = *child;
+        let h = self.heuristic.estimate(&child.state);
         let known = self.states.find_or_make_room(Key::new(board.packed()), &mut self.lease)?;
-        let is_least = g + memo.estimate() == self.summary.lower_bound;
+        let is_least = g + h == self.summary.lower_bound;
         let fate = match *known {
             StateRecord::VACANT => Fate::New,
             known if known.is_closed() => Fate::Closed,
@@ -253,11 +237,15 @@ impl<H: Estimator> AStar<H> {
         };
         if matches!(fate, Fate::New | Fate::Shorter) {
             *known = StateRecord::open(board.packed(), g, step);
+            self.push_open(g + h, child)?;
+        }
+        if fate == Fate::New {
+            self.count_open_state();
         }
         if let Some(traced) = self.summary.steps.last_mut() {
-            traced.children.push(Child { step, board, h: memo.estimate(), fate });
+            traced.children.push(Child { step, board, h, fate });
         }
-        Ok(fate)
+        Ok(())
     }
 
     /// The solution of `length` moves, found by following the recorded moves back from the goal.

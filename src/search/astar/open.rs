@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use super::allocate;
 use crate::{
     heuristic::Memo,
-    puzzle::{Board, Move},
+    puzzle::{Board, MoveSet},
     runtime::{Arena, HUGE_PAGE, Lease, Reason},
 };
 
@@ -15,8 +15,8 @@ use crate::{
 const CHUNK_ENTRIES: usize = 85;
 const FIRST_SLAB_CHUNKS: usize = (32 << 10) / size_of::<OpenChunk>();
 
-/// An entry of OPEN, in 12 bytes: a packed board and its heuristic's memo. The move that reached the
-/// board takes the place of its first cell, which the others imply.
+/// An entry of OPEN, in 12 bytes: a packed board and its heuristic's memo. The moves that are still
+/// to be tried take the place of its first cell, which the others imply.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct OpenEntry {
@@ -26,8 +26,8 @@ pub(super) struct OpenEntry {
 
 impl OpenEntry {
     #[inline]
-    pub fn new(board: Board, arrival: Move, memo: Memo) -> OpenEntry {
-        OpenEntry { board: (board.packed() & !15 | arrival as u64).to_ne_bytes(), memo }
+    pub fn new(board: Board, moves: MoveSet, memo: Memo) -> OpenEntry {
+        OpenEntry { board: (board.packed() & !15 | u64::from(moves.0)).to_ne_bytes(), memo }
     }
 
     /// The entry's board, which has the same tiles as `goal`.
@@ -40,8 +40,8 @@ impl OpenEntry {
     }
 
     #[inline]
-    pub fn arrival(self) -> Move {
-        Move::from_bits(u64::from_ne_bytes(self.board) as usize)
+    pub fn moves(self) -> MoveSet {
+        MoveSet(u64::from_ne_bytes(self.board) as u8 & 15)
     }
 }
 
@@ -110,7 +110,7 @@ impl OpenList {
     /// Pops the newest of the entries with this `f` and the greatest g, and returns it with its g.
     #[inline]
     pub fn pop(&mut self, f: u8) -> Option<(OpenEntry, u8)> {
-        let stacks = &mut self.buckets[usize::from(f)];
+        let stacks = self.buckets.get_mut(usize::from(f))?;
         let g = stacks.len().checked_sub(1)?;
         let stack = &mut stacks[g];
         stack.len -= 1;
