@@ -31,11 +31,12 @@ const THINNING: usize = 3;
 const SHARE: u64 = 40;
 /// No more pairs run the first iteration once it has taken this many nodes.
 const FIRST_NODES: u64 = 1 << 22;
-/// A search is long if its iterations to come take about as long as the other end's tables to build.
-const LONG_NODES: f64 = 4e8;
+/// A search is long if half of its iterations to come, which is what the better end saves, take about as
+/// long as that end's tables to build.
+const LONG_NODES: f64 = 1e9;
 /// A search is not judged long before an iteration of this many nodes. Until then the beams are narrow,
 /// and their solution is too long to forecast by.
-const LEAST_TO_FORECAST: u64 = 10_000_000;
+const LEAST_TO_FORECAST: u64 = 60_000_000;
 
 /// The search with one pair of partitions.
 struct Entrant<'a> {
