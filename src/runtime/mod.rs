@@ -6,6 +6,7 @@ mod ceiling;
 mod pool;
 mod reason;
 mod signal;
+mod spinner;
 pub(crate) mod sync;
 mod task;
 

@@ -22,6 +22,7 @@ use web_time::Instant;
 use super::{
     BoxFuture, NewTask, TaskContext,
     signal::Signal,
+    spinner::Spinner,
     sync::{Mutex, MutexGuard},
 };
 
@@ -49,6 +50,8 @@ struct SharedPool {
     signal: Arc<Signal>,
     /// The number of worker threads. With 0 the pool is inline: whoever waits for a task runs it.
     threads: usize,
+    /// For the threads that wait for a task's result.
+    result_spinner: Spinner,
     clients_made: AtomicU64,
     closed: AtomicBool,
 }
@@ -179,11 +182,13 @@ impl PoolHandle {
     }
 
     /// Runs an inline pool on this thread until `is_done`, or until the first turn that ends after
-    /// `until`. Returns whether the pool is inline, and does nothing if it is not.
+    /// `until`. Returns whether the pool is inline. If it is not, this only spins for a moment.
     pub fn drive(&self, is_done: impl Fn() -> bool, until: Option<Instant>) -> bool {
         let is_inline = self.0.threads == 0;
         if is_inline {
             self.0.work(is_done, until);
+        } else {
+            self.0.result_spinner.spin(is_done, until);
         }
         is_inline
     }

@@ -4,13 +4,16 @@
 //! sleeps only if the count is still the same, so no change is missed in between.
 
 use std::{
-    sync::atomic::{AtomicU64, Ordering::SeqCst},
+    sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
     task::Waker,
 };
 
 use web_time::Instant;
 
-use super::sync::{Condvar, Mutex};
+use super::{
+    spinner::Spinner,
+    sync::{Condvar, Mutex},
+};
 
 /// A count of changes, which tasks and threads can wait on. The signal takes no other lock while
 /// it holds its own, so it can be notified under the pool's.
@@ -20,6 +23,9 @@ pub(crate) struct Signal {
     changes: AtomicU64,
     wakers: Mutex<Vec<Waker>>,
     sleepers: Condvar,
+    spinner: Spinner,
+    /// Whether a thread is spinning on `changes`, so that the next change need not wake another.
+    has_spinning_thread: AtomicBool,
 }
 
 impl Signal {
@@ -39,6 +45,10 @@ impl Signal {
 
     /// Blocks the thread until a change wakes it or `until`, unless the count is no longer `seen`.
     pub(super) fn sleep(&self, seen: u64, until: Option<Instant>) {
+        if !self.has_spinning_thread.swap(true, SeqCst) {
+            self.spinner.spin(|| self.changes() != seen, until);
+            self.has_spinning_thread.store(false, SeqCst);
+        }
         let mut wakers = self.wakers.lock();
         // Without threads nobody could notify, so the caller loops until the time has come.
         if self.changes() == seen && super::IS_HOSTED {
@@ -52,10 +62,12 @@ impl Signal {
         self.sleepers.notify_all();
     }
 
-    /// Records a change, and wakes every waiting task but only one sleeping thread.
+    /// Records a change, and wakes every waiting task but only one thread.
     pub(super) fn notify_one(&self) {
         self.record_change();
-        self.sleepers.notify_one();
+        if !self.has_spinning_thread.swap(false, SeqCst) {
+            self.sleepers.notify_one();
+        }
     }
 
     fn record_change(&self) {
