@@ -152,10 +152,9 @@ impl BlockMaps {
 
     /// When the tiles move as `to` says, returns the set that `set` becomes, and its block's map.
     fn map(&mut self, set: usize, to: Shuffle) -> (usize, BlockMap) {
-        let Numbering { sets, set_numbers, within, few, many } = Numbering::get();
-        let after =
-            usize::from(set_numbers[ones(sets[set]).map(|at| 1 << to.0[at]).sum::<usize>()]);
-        let moved = PortableShuffle::pick(within[after], to);
+        let numbering @ Numbering { sets, few, many, .. } = Numbering::get();
+        let (after, within) = numbering.describe(ones(sets[set]).map(|at| 1 << to.0[at]).sum());
+        let moved = PortableShuffle::pick(within, to);
         let [of_few, of_many] = [sets[set], !sets[set] & 0x7fff]
             .map(|group| ones(group).map(|place| moved.0[place]).collect::<Vec<_>>());
         let indices = |to: &Vec<u8>| reordered(many, to).map(|order| order as u16).collect();

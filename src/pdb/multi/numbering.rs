@@ -31,12 +31,21 @@ pub(super) const ENTRIES: usize = BLOCKS * ORDERS_OF_MANY * ORDERS_OF_FEW;
 pub(crate) struct Numbering {
     /// Every set of places that the small group can hold, as a bit mask.
     pub(super) sets: Vec<u16>,
-    /// The index in `sets` of each bit mask.
-    pub(super) set_numbers: Box<[u16; 1 << 15]>,
-    /// For each set, each place's index within its group. The padding avoids a bounds check.
-    pub(super) within: Box<[Shuffle; SETS.next_power_of_two()]>,
+    /// What each value of a set's low and high byte says about it. Tables by whole sets would not
+    /// stay in the nearest cache.
+    halves: Box<[[HalfSet; 256]; 2]>,
     pub(super) few: GroupOrders,
     pub(super) many: GroupOrders,
+}
+
+/// Eight of the places in a set. The set has five in all, so one half implies the other's count.
+#[derive(Clone, Copy, Default)]
+#[repr(align(16))]
+struct HalfSet {
+    /// Each of those places' index within its group.
+    within: [u8; 8],
+    /// This half's term of the set's index in [`Numbering::sets`].
+    number: u16,
 }
 
 /// Every choice of places for a group's three distinguished tiles, and the number of each choice.
@@ -80,20 +89,32 @@ impl Numbering {
     pub fn get() -> &'static Numbering {
         static NUMBERING: Lazy<Numbering> = Lazy::new(|| {
             let sets: Vec<u16> = (0..1 << 15).filter(|set: &u16| set.count_ones() == 5).collect();
-            let mut set_numbers = Box::new([0; _]);
-            (0..).zip(&sets).for_each(|(number, &set)| set_numbers[usize::from(set)] = number);
-            let within = |&set: &u16| {
-                let mut within = Shuffle::default();
+            let mut halves = Box::new([[HalfSet::default(); 256]; 2]);
+            for (number, &set) in (0..).zip(&sets) {
+                let mut within = [0; 16];
                 for group in [set, !set] {
-                    (0..).zip(ones(group)).for_each(|(before, place)| within.0[place] = before);
+                    (0..).zip(ones(group)).for_each(|(before, place)| within[place] = before);
                 }
-                within
-            };
-            let within = Box::new(from_fn(|set| sets.get(set).map(within).unwrap_or_default()));
+                // The sets are in ascending order, so those with one high byte are consecutive.
+                let first = sets.partition_point(|other| other >> 8 < set >> 8) as u16;
+                let terms = [number - first, first];
+                for (half, byte) in set.to_le_bytes().into_iter().enumerate() {
+                    let within = from_fn(|place| within[8 * half + place]);
+                    halves[half][usize::from(byte)] = HalfSet { within, number: terms[half] };
+                }
+            }
             let [few, many] = [5, 10].map(GroupOrders::of);
-            Numbering { sets, set_numbers, within, few, many }
+            Numbering { sets, halves, few, many }
         });
         &NUMBERING
+    }
+
+    /// The index of `set` in [`Numbering::sets`], and each place's index within its group.
+    #[inline(always)]
+    pub(super) fn describe(&self, set: u16) -> (usize, Shuffle) {
+        let low = &self.halves[0][usize::from(set & 0xff)];
+        let high = &self.halves[1][usize::from(set >> 8)];
+        (usize::from(low.number + high.number), cast([low.within, high.within]))
     }
 
     /// The table index for the boards whose blank is anywhere in row or column number `line`, and
@@ -101,10 +122,8 @@ impl Numbering {
     /// `few` must be `small_group_mask(places)`.
     #[inline(always)]
     pub fn index<P: ByteShuffle>(&self, line: u8, few: Shuffle, places: Shuffle) -> u32 {
-        let set = cast::<_, i8x16>(few).to_bitmask();
-        let set = usize::from(self.set_numbers[set as usize & 0x7fff]);
-        let within =
-            cast::<_, [u64; 2]>(P::pick(self.within[set % self.within.len()], places))[0].to_le();
+        let (set, within) = self.describe(cast::<_, i8x16>(few).to_bitmask() as u16);
+        let within = cast::<_, [u64; 2]>(P::pick(within, places))[0].to_le();
         let few = usize::from(self.few.numbers[key(within >> 16)]);
         let many = usize::from(self.many.numbers[key(within >> 40)]);
         (((usize::from(line) * SETS + set) * ORDERS_OF_MANY + many) * ORDERS_OF_FEW + few) as u32

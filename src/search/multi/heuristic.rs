@@ -115,11 +115,15 @@ impl MultiHeuristic {
     /// Returns `pair` with its `balance` set, or `None` if it needs more steps than are `left`.
     pub fn evaluate(&self, pair: ClassPair, left: u8) -> Option<ClassPair> {
         let mut candidate = Candidate::new(pair, left);
-        for (end, mirrored) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
-            if candidate.can_look_from(end) && !candidate.is_out {
-                let index = self.index::<PortableShuffle>(&candidate, end, mirrored);
-                self.read_bound(index, &mut candidate, end);
-            }
+        // All the reads are started first, so that they wait for memory together.
+        let lookups = [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(end, mirrored)| {
+            let index = || self.index::<PortableShuffle>(&candidate, end, mirrored);
+            let index = candidate.can_look_from(end).then(index)?;
+            self.table.prefetch(index);
+            Some((index, end))
+        });
+        for (index, end) in lookups.into_iter().flatten() {
+            self.read_bound(index, &mut candidate, end);
         }
         (!candidate.is_out).then_some(candidate.pair)
     }
