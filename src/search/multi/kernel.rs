@@ -3,6 +3,7 @@
 //! A round starts all its reads of the table before it waits for any, and the wait is most of its
 //! cost. The first makes one lookup for each child, which rules out nearly half of them. The second
 //! makes the other three at once: a round for each would save a tenth of the reads, and take longer.
+//! Children stay in a fixed order, since trying the one with the lowest bounds first saves only 3%.
 
 use std::{cell::RefCell, sync::Arc};
 
