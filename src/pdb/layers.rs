@@ -1,7 +1,8 @@
 //! Breadth-first layers in the multi-tile metric, on up to 12 cells: the boards at each distance.
 //!
 //! A move changes a distance by at most 1, so a board is new if it is in neither of the last two
-//! layers. A goal's first layers are a table, since every board's search would make them again.
+//! layers. A goal's first layers are kept as a table, or else every board's search
+//! would make them again.
 
 use std::io;
 

@@ -93,7 +93,7 @@ impl Partition {
         listed.chain(is_needed.then_some(runs))
     }
 
-    /// The six-tile partition for a `shape` of 14 to 25 cells but 4x4. Above 16 cells it may be of the
+    /// The six-tile partition for a `shape` of 14 to 25 cells except 4x4. Above 16 cells it may be of the
     /// transposed shape.
     pub fn six_tile(shape: Shape) -> Option<Partition> {
         let of = |shape| Partition::all_six_tile().find(|it| it.shape == shape);

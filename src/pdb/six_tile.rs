@@ -1,4 +1,4 @@
-//! The partitions for 14 to 25 cells but 4x4, each into at most four patterns of at most six tiles.
+//! The partitions for 14 to 25 cells except 4x4, each into at most four patterns of at most six tiles.
 //!
 //! A *drawing* gives each cell's pattern as a letter, row by row, with the goal's blank at the top
 //! left. The first 5x5 drawing is Korf and Felner's (2002), and the other four are Clausecker and

@@ -86,10 +86,11 @@ fn read_entries(
     defaults: &Defaults,
 ) -> Message {
     let (mut fields, mut others, mut repeated) = (Fields::of_record(), Vec::new(), None);
+    let is_result = entries.iter().any(|&(name, ..)| name == "status");
     for &(name, role, value) in entries {
         match role
             .map(ColumnRole::name)
-            .or_else(|| setting_called(name).filter(|it| is_meant(it, value)))
+            .or_else(|| setting_called(name).filter(|it| is_meant(it, value, is_result)))
         {
             Some(field) => repeated = repeated.or(fields.insert(field, value).then_some(field)),
             None => others.push((name, value)),
@@ -131,11 +132,12 @@ fn setting_called(name: &str) -> Option<&'static str> {
 }
 
 /// Whether `value` is meant as the `setting`. Tables of results also name other programs' algorithms
-/// and heuristics, and say whether they timed out. None of that could change a length.
-fn is_meant(setting: &str, value: Value) -> bool {
+/// and heuristics, and say whether they timed out. A record that `is_result` of taquin's own only
+/// reports the search that was used. None of that could change a length.
+fn is_meant(setting: &str, value: Value, is_result: bool) -> bool {
     match setting {
-        "algorithm" => value.parse::<Algorithm>().is_ok(),
-        "heuristic" => value.parse::<Heuristic>().is_ok(),
+        "algorithm" => !is_result && value.parse::<Algorithm>().is_ok(),
+        "heuristic" => !is_result && value.parse::<Heuristic>().is_ok(),
         "timeout" => value.parse::<bool>().is_err(),
         _ => true,
     }

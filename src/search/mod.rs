@@ -51,7 +51,8 @@ pub(crate) trait Search {
         length: usize,
     ) -> Result<Option<Vec<Move>>, Reason>;
 
-    /// Whether the last solution was sought in alphabetical order, as all but a backward one are.
+    /// Whether the last solution was sought in alphabetical order. One that was found by searching
+    /// from the goal to the board was not.
     fn is_alphabetical(&self) -> bool {
         true
     }

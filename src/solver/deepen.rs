@@ -25,6 +25,8 @@ pub(super) struct Bounds {
     pub best: Option<Vec<Move>>,
     /// Whether an exact search found `best`, which is then optimal.
     pub is_exact: bool,
+    /// Whether that search also showed `best` to be the alphabetically first optimal solution.
+    pub is_alphabetical: bool,
     /// Whether the proof was given up as too long.
     pub is_hopeless: bool,
 }
@@ -131,7 +133,10 @@ pub(super) async fn deepen(
 
         // 5. Look for a solution of exactly the bound's length.
         match search.solution_of(limits.first, lower).await? {
-            Some(moves) => (bounds.best, bounds.is_exact) = (Some(moves), true),
+            Some(moves) => {
+                (bounds.best, bounds.is_exact) = (Some(moves), true);
+                bounds.is_alphabetical = search.is_alphabetical();
+            }
             None => bounds.lower = search.possible_length(lower + 1),
         }
         seconds_a_node = timed_from.and_then(|(began, before)| {

@@ -1,6 +1,6 @@
 //! Every move that brings a board nearer to the goal.
 
-use super::{Algorithm, Error, Hint, Job, Question, proof::Proof};
+use super::{Error, Hint, Job, Question, proof::Proof};
 use crate::{
     puzzle::{Metric, MoveSet, Puzzle, Slide},
     runtime::Reason,
@@ -22,11 +22,9 @@ pub(super) async fn best_moves(
     let (metric, board) = (proof.options.metric, proof.puzzle.board());
     let solution = proof.bounds.best.as_deref().unwrap_or_default();
     let Some(known) = metric.slides(solution).next() else { return Ok(Vec::new()) };
-    // IDA* finds the alphabetically first solution, so it has ruled out the moves before that one's.
-    let is_first = proof.bounds.is_exact
-        && proof.options.algorithm == Algorithm::Ida
-        && metric == Metric::Single
-        && search.is_alphabetical();
+    // The search for the alphabetically first solution has ruled out the moves before that one's.
+    let is_first =
+        proof.bounds.is_exact && proof.bounds.is_alphabetical && metric == Metric::Single;
     let mut best = Vec::new();
     for slide in metric.choices(board.shape(), board.blank()) {
         if slide == known {

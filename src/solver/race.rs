@@ -80,7 +80,7 @@ async fn race(
     }
     let mut widest = WIDEST;
     if let Some(nodes) = proof.review_nodes() {
-        race.allowance = nodes;
+        race.allowance = nodes.saturating_sub(proof.work.signature);
         widest = widest.min(Effort::usual(puzzle.shape()));
     }
     proof.beams.iter_mut().for_each(|beams| beams.widest = widest);

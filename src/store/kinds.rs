@@ -137,7 +137,7 @@ pub(crate) struct LayersSet {
 }
 
 impl LayersKind {
-    /// The kinds for `goal`, the larger first. On up to 9 cells that one has every board.
+    /// The full and the light table for `goal`. On up to 9 cells the full one has every board.
     pub fn of(goal: Board) -> [LayersKind; 2] {
         let (shape, blank) = (goal.shape(), goal.blank());
         let usual = if shape.is_tiny() { 5 << 20 } else { 18 << 20 };

@@ -89,6 +89,12 @@ fn moves_are_written_with_counts_and_read_in_runs() {
 }
 
 #[test]
+fn answers_in_json_can_be_checked() {
+    let solved = taquin(&["solve", "--metric", "multi", "--json", "0 2 3 4/1 5 6 7"], "").out;
+    assert_eq!(taquin(&["check"], solved).out, "finished 2 2\n");
+}
+
+#[test]
 fn what_does_not_apply_is_refused_by_name() {
     for (arguments, words) in [
         (&["solve", "--size", "5x3", "--scramble", "U"][..], "4x4 and boards of up to 12 cells"),

@@ -38,7 +38,8 @@ pub(crate) struct Numbering {
     pub(super) many: GroupOrders,
 }
 
-/// Eight of the places in a set. The set has five in all, so one half implies the other's count.
+/// What a set says of places 0 to 7, or of 8 to 15. Every set has five members, so either half
+/// implies how many are in the other.
 #[derive(Clone, Copy, Default)]
 #[repr(align(16))]
 struct HalfSet {

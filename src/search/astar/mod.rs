@@ -4,7 +4,7 @@
 //! a shorter path, and every f in OPEN is within 2 of the least. A state in OPEN *can* be reached by
 //! a shorter path. It then gets a second entry, and the stale one is skipped when its turn comes.
 //!
-//! The textbook makes all of a board's children, and looks each up in OPEN and CLOSED. But most are
+//! Textbook A* makes all of a board's children, and looks each up in OPEN and CLOSED. But most are
 //! never expanded. So outside [`SearchMode::Textbook`], expansion is *partial* (Yoshizumi, Miura and
 //! Ishida 2000). Only the children that have the least f are kept, and they are closed at once. The
 //! board itself goes on OPEN, with the moves to its other children, until their f is the least.
@@ -54,10 +54,10 @@ pub(crate) struct AStar<H: Estimator> {
     pub most_steps: Option<usize>,
     open: OpenList,
     /// Closed boards of the least f that have yet to be expanded, the deepest last. They go before
-    /// OPEN's, so they keep the heuristic's whole state. The textbook has none.
+    /// OPEN's, so they keep the heuristic's whole state. Empty in textbook mode.
     ready: Vec<Parent<H::State>>,
     states: States,
-    /// The number of entries in OPEN. The textbook does not count stale ones.
+    /// The number of entries in OPEN. Stale ones, which only textbook mode has, are not counted.
     open_states: u64,
     /// The length of the solution, once the goal is closed.
     length: Option<u8>,
@@ -111,7 +111,7 @@ impl<H: Estimator> AStar<H> {
             if self.most_steps == Some(self.summary.steps.len()) {
                 return Err(Reason::Effort);
             }
-            // 1. Take the next boards. The textbook finds the goal here, when its turn comes.
+            // 1. Take the next boards. Textbook mode finds the goal here, when its turn comes.
             expansion.parents.clear();
             if self.length.is_none() {
                 self.take_batch(&mut expansion.parents);
@@ -169,7 +169,7 @@ impl<H: Estimator> AStar<H> {
         }
     }
 
-    /// The textbook's move of `board` from OPEN to CLOSED. Returns false if its entry was stale.
+    /// In textbook mode, moves `board` from OPEN to CLOSED. Returns false if its entry was stale.
     fn close_in_turn(&mut self, board: Board, g: u8, h: u8) -> bool {
         let record = self.states.get(Key::new(board.packed()));
         if record.is_closed() {
@@ -221,7 +221,7 @@ impl<H: Estimator> AStar<H> {
         }
     }
 
-    /// The textbook's test of a `child` against OPEN and CLOSED. If no path as short is known, the
+    /// In textbook mode, tests a `child` against OPEN and CLOSED. If no path as short is known, the
     /// child goes on OPEN.
     fn open_unless_known(&mut self, step: Move, child: &Parent<H::State>) -> Result<(), Reason> {
         let Parent { board, g, .. } = *child;

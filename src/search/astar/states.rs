@@ -1,4 +1,5 @@
-//! The states in CLOSED, and for the textbook those in OPEN too, in an open-addressed table of 8 bytes a slot.
+//! The states in CLOSED, in an open-addressed table of 8 bytes a slot. In textbook mode it also has
+//! those in OPEN.
 //!
 //! Doubling a whole table would hold two copies at once. So the table is in shards of at most one
 //! huge page, and a full shard splits alone (extendible hashing, Fagin and others 1979).

@@ -31,8 +31,8 @@ const THINNING: usize = 3;
 const SHARE: u64 = 40;
 /// No more pairs run the first iteration once it has taken this many nodes.
 const FIRST_NODES: u64 = 1 << 22;
-/// A search is long if half of its iterations to come, which is what the better end saves, take about as
-/// long as that end's tables to build.
+/// A search is long if this many nodes are to come. The better end saves about half of them, which
+/// repays the building of its tables.
 const LONG_NODES: f64 = 1e9;
 /// A search is not judged long before an iteration of this many nodes. Until then the beams are narrow,
 /// and their solution is too long to forecast by.
@@ -53,7 +53,7 @@ pub(crate) struct Race<'a> {
     entrants: Vec<Entrant<'a>>,
     /// The best forward pair, if none is left in the race. Only it can follow a move that is played.
     reserve: Option<Entrant<'a>>,
-    /// The shortest length that the pairs have yet to run, if they are to start from their estimate.
+    /// If set, the next search first runs the iterations from this length up, to rank the pairs.
     catches_up_from: Option<usize>,
     found_backward: bool,
     /// The nodes of the cheapest pair in the iteration before the last.
