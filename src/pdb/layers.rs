@@ -106,7 +106,7 @@ fn bytes_of(slots: usize) -> usize {
     (slots * size_of::<u64>()).next_multiple_of(PAGE)
 }
 
-/// Some of a layer's boards.
+/// A run of a [`Layer`]'s slots, which is short enough to be worked on between two pauses.
 pub(crate) struct LayerPart<'a> {
     layer: &'a Layer,
     slots: &'a [u64],
@@ -144,7 +144,7 @@ impl LayerPart<'_> {
         [expanded, children.len() as u64]
     }
 
-    /// Those of this part's boards that are also in `other`.
+    /// The boards that are both in this part of a layer and in the layer `other`.
     pub fn also_in(&self, other: &Layer) -> impl Iterator<Item = Board> {
         self.boards().for_each(|board| other.prefetch(board));
         self.boards().filter(|&board| other.contains(board))

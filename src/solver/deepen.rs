@@ -25,7 +25,7 @@ pub(super) struct Bounds {
     pub best: Option<Vec<Move>>,
     /// Whether an exact search found `best`, which is then optimal.
     pub is_exact: bool,
-    /// Whether that search also showed `best` to be the alphabetically first optimal solution.
+    /// Whether an exact search showed `best` to be the alphabetically first optimal solution.
     pub is_alphabetical: bool,
     /// Whether the proof was given up as too long.
     pub is_hopeless: bool,

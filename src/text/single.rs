@@ -16,9 +16,6 @@ pub fn read_grid(text: &str, size: Option<Shape>) -> Result<Grid, InputError> {
 }
 
 fn read_board_or_partial(text: &str, size: Option<Shape>) -> Result<Goal, InputError> {
-    if let Some(grid) = as_taquin_writes_it(text) {
-        return Ok(Goal::Board(grid));
-    }
     let item = Reader::new(size).ignoring_roles().read_one(text);
     let cells = match (item.goal, item.content) {
         (Some(partial @ Goal::Partial(_)), _) => partial,

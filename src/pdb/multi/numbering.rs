@@ -43,7 +43,7 @@ pub(crate) struct Numbering {
 #[derive(Clone, Copy, Default)]
 #[repr(align(16))]
 struct HalfSet {
-    /// Each of those places' index within its group.
+    /// For each of the half's eight places, its index within its group.
     within: [u8; 8],
     /// This half's term of the set's index in [`Numbering::sets`].
     number: u16,

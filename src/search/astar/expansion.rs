@@ -38,8 +38,9 @@ pub(super) struct Expansion<'a, H: Incremental> {
     states: Vec<H::State>,
     /// The numbers of the children that have not been set aside.
     kept: Vec<u8>,
-    /// The pending lookup of each of those children, and in the end its board.
+    /// The pending table lookup of each child in `kept`.
     probes: Vec<H::Probe<'a>>,
+    /// The board of each child in `kept`, once all the lookups are finished.
     boards: Vec<Board>,
 }
 

@@ -111,9 +111,6 @@ impl States {
     /// The address of the first slot that a lookup of `key` reads, for prefetching.
     #[inline]
     pub fn address(&self, key: Key) -> *const StateRecord {
-        if self.shards.is_empty() {
-            return std::ptr::null();
-        }
         let slots = &*self.shards[self.index(key)].slots;
         slots.as_ptr().wrapping_add(key.home(slots.len()))
     }
