@@ -8,8 +8,10 @@ TARGET = $(or $(CARGO_TARGET_DIR),target)
 BIN = $(TARGET)/release
 # Rosetta Code's extra-credit board, one of the 17 that need 80 moves.
 BOARD ?= 0 12 9 13/15 11 10 14/3 7 2 5/4 8 6 1
+# The first of Korf and Felner's 50 boards of 5x5, turned for the usual goal. It needs 95 moves.
+LARGE_BOARD ?= 12 3 9 22 1/18 24 4 14 19/21 5 15 0 10/8 13 6 2 17/7 23 16 20 11
 
-.PHONY: build pdb solve serve test bench python test-python bench-python bench-interfaces bench-before web serve-web test-web bench-web weights install uninstall
+.PHONY: build pdb solve serve test bench solve-gpu test-gpu bench-gpu python test-python bench-python bench-interfaces bench-before web serve-web test-web bench-web weights install uninstall
 
 build:
 	$(CARGO) build --release --locked
@@ -29,6 +31,16 @@ test:
 
 bench: pdb
 	$(CARGO) bench --locked --bench speed
+
+solve-gpu:
+	$(CARGO) run --release --locked --features gpu -- solve --pdb-dir pdb --device gpu '$(LARGE_BOARD)'
+
+test-gpu:
+	$(CARGO) test --locked --features gpu --lib backend::gpu
+	$(CARGO) test --locked --features gpu --test gpu
+
+bench-gpu:
+	$(CARGO) bench --locked --features gpu --bench gpu -- $(BOARDS)
 
 # The Python package is installed as its users get it: from the source archive, by way of a wheel.
 VENV = target/python

@@ -18,7 +18,7 @@
 //!
 //! The default feature `cli` brings the programs and the daemon. A library user can leave it out
 //! with `default-features = false`. A program that calls `fork`, and makes a solver in the child, needs
-//! the feature `std-locks`.
+//! the feature `std-locks`. The feature `gpu` lets [`Config::device`] be [`Device::Gpu`].
 
 pub mod api;
 mod backend;
@@ -27,6 +27,8 @@ mod backend;
 pub mod cli;
 #[cfg(feature = "cli")]
 mod daemon;
+#[cfg(test)]
+mod fixtures;
 #[cfg(feature = "cli")]
 mod flags;
 mod heuristic;
@@ -42,7 +44,7 @@ mod solver;
 pub mod store;
 pub mod text;
 
-pub use api::{Algorithm, Config, Effort, Error, Heuristic, Options, Solution, Solver};
+pub use api::{Algorithm, Config, Device, Effort, Error, Heuristic, Options, Solution, Solver};
 pub use puzzle::{Board, Goal, Grid, Metric, Move, Puzzle, Shape};
 #[doc(hidden)]
 pub use search::beam::training;

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use super::Kernel;
+use super::{Device, Kernel};
 use crate::{
     pdb::Partition,
     runtime::{IS_HOSTED, address_space, system_memory},
@@ -35,6 +35,9 @@ pub struct Config {
     /// The IDA* kernel, which changes only the speed. By default, [`Kernel::from_env`]. If that
     /// fails, so does [`Solver::new`](super::Solver::new).
     pub kernel: Kernel,
+    /// Where proofs of 17 to 25 cells run. By default, on the processor. A GPU has three threads of
+    /// its own, and `memory` covers neither its memory nor its driver's.
+    pub device: Device,
     /// Called with each event in the building of stored tables. By default, it does nothing.
     pub on_build: Arc<dyn Fn(Event) + Send + Sync>,
 }
@@ -48,6 +51,7 @@ impl Default for Config {
             pdb_dir: Store::default_folder(),
             light_tables: !IS_HOSTED,
             kernel: Kernel::from_env().unwrap_or(Kernel::Portable),
+            device: Device::Cpu,
             on_build: Arc::new(|_| {}),
         }
     }

@@ -16,7 +16,7 @@ pub use session::Session;
 pub use solver::{Solver, Usage};
 
 pub use crate::{
-    backend::{Counts, Kernel},
+    backend::{Counts, Device, GpuError, Kernel},
     heuristic::Heuristic,
     remedy::Remedy,
     runtime::{Progress, Reason},

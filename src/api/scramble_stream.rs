@@ -78,7 +78,7 @@ impl ScrambleStream {
 
     fn draw_ahead(&mut self) {
         let wanted = &self.run.wanted;
-        let threads = self.session.state.resources.cpu.threads.max(1);
+        let threads = self.session.state.resources.hardware.cpu.threads.max(1);
         let ahead = (AHEAD / wanted.goal.shape().cells().max(16)).max(2);
         let part = if wanted.needs_search() { 1 } else { ahead };
         while self.drawn.len() < ahead * threads && self.asked < wanted.count {

@@ -7,7 +7,7 @@ use super::{
     Scrambles, Session, Solution, Trace,
 };
 use crate::{
-    backend::Cpu,
+    backend::{Cpu, Hardware},
     puzzle::{Board, Grid, Move, Puzzle, Shape},
     runtime::{Budget, Lease, Pool, Purpose, conserve_address_space},
     solver::{Job, Resources, packed_kinds},
@@ -32,6 +32,8 @@ pub struct Solver {
 pub struct Usage {
     /// The IDA* kernel.
     pub kernel: Kernel,
+    /// The name of the GPU, if the solver has one.
+    pub gpu: Option<String>,
     /// The number of search threads.
     pub threads: usize,
     /// The ceiling on memory, in bytes.
@@ -47,7 +49,7 @@ pub struct Usage {
 }
 
 impl Solver {
-    /// Starts the threads. Tables are loaded, or built, when a question first needs them.
+    /// Starts the threads, and opens the GPU if one is asked for. Tables are loaded, or built, when a question first needs them.
     pub fn new(config: Config) -> Result<Solver, Error> {
         Kernel::from_env().map_err(|message| ErrorCode::BadOption.error(message))?;
         conserve_address_space();
@@ -56,11 +58,11 @@ impl Solver {
         let fixed = config.fixed_bytes();
         let _fixed = budget.lease(Purpose::Fixed, to_usize(fixed));
         let _fixed = _fixed.map_err(|_| Error::TooLittleMemory(fixed))?;
-        let Config { threads, pdb_dir, light_tables, kernel, on_build, .. } = config;
+        let Config { threads, pdb_dir, light_tables, kernel, device, on_build, .. } = config;
         let cache = TableCache::new(Store::new(pdb_dir, threads, budget.clone(), on_build));
         let pool = Pool::new(threads).map_err(|error| Error::Threads(error.into()))?;
-        let cpu = Cpu::new(kernel, threads, budget.clone());
-        let resources = Resources { cache, budget, cpu, light_tables };
+        let hardware = Hardware::open(Cpu::new(kernel, threads, budget.clone()), device)?;
+        let resources = Resources { cache, budget, hardware, light_tables };
         Ok(Solver { resources: Arc::new(resources), pool: Arc::new(pool), _fixed })
     }
 
@@ -167,11 +169,12 @@ impl Solver {
 
     /// What the solver has and is doing just now.
     pub fn usage(&self) -> Usage {
-        let Resources { cache, budget, cpu, .. } = &*self.resources;
+        let Resources { cache, budget, hardware, .. } = &*self.resources;
         let (running, waiting) = self.pool.load();
         Usage {
-            kernel: cpu.kernel,
-            threads: cpu.threads,
+            kernel: hardware.cpu.kernel,
+            gpu: hardware.gpu_name().map(String::from),
+            threads: hardware.cpu.threads,
             memory_limit: budget.limit() as u64,
             memory_charged: budget.used() as u64,
             running,

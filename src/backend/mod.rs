@@ -6,12 +6,17 @@
 //! [`SearchMode::AnySolution`] gives up that order, and ends at the first solution that it meets.
 
 pub(crate) mod cpu;
+mod device;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod prefix;
 
 use std::{collections::BTreeSet, ops::AddAssign, sync::Arc, time::Duration};
 
 pub use cpu::Kernel;
 pub(crate) use cpu::{BatchSizes, Cpu, CpuBackend, KernelFn, TimeSlice};
+pub use device::{Device, GpuError};
+pub(crate) use device::{Hardware, PairBackend};
 pub(crate) use prefix::PathPrefix;
 
 use crate::{
@@ -113,8 +118,10 @@ pub(crate) struct Work {
     pub signature: u64,
     /// The most memory that the search's nodes took at once.
     pub peak_bytes: usize,
-    /// Time that went to the other boards of an interleaved search.
+    /// Time that went to the other boards of an interleaved search, or to others on the GPU.
     pub waited: Duration,
+    /// [`Device::Gpu`] if any iteration ran there.
+    pub device: Device,
 }
 
 impl AddAssign for Counts {
@@ -130,6 +137,7 @@ impl AddAssign for Work {
         self.signature += more.signature;
         self.peak_bytes = self.peak_bytes.max(more.peak_bytes);
         self.waited += more.waited;
+        self.device = self.device.max(more.device);
     }
 }
 

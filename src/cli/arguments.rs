@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum, value_parser};
 
 use super::{Failure, failure::complain, pipeline::Service, progress};
 use crate::{
-    api::{Config, Defaults, Options, Solver},
+    api::{Config, Defaults, Device, Options, Solver},
     daemon::connect,
     puzzle::Shape,
     text::{Notation, read_goal},
@@ -31,10 +31,10 @@ pub struct Machine {
 impl Machine {
     /// A solver that reports its builds on standard error.
     pub fn solver(&self) -> Result<Solver, Failure> {
-        Ok(Solver::new(Config { on_build: Arc::new(progress::builds(complain)), ..self.config() })?)
+        solver_with(self.config())
     }
 
-    pub(super) fn config(&self) -> Config {
+    fn config(&self) -> Config {
         let usual = Config::default();
         let memory = self.memory.map_or(usual.memory, |size| size.0);
         Config {
@@ -44,6 +44,31 @@ impl Machine {
             ..usual
         }
     }
+}
+
+/// [`Machine`], for the commands whose proofs can run on a GPU.
+#[derive(Args)]
+pub(super) struct MachineAndDevice {
+    #[command(flatten)]
+    machine: Machine,
+    /// Where proofs of 17 to 25 cells run [default: cpu]
+    #[arg(long, help_heading = "Resources", value_enum, ignore_case = true)]
+    device: Option<Device>,
+}
+
+impl MachineAndDevice {
+    /// A solver that reports its builds on standard error.
+    pub fn solver(&self) -> Result<Solver, Failure> {
+        solver_with(self.config())
+    }
+
+    pub fn config(&self) -> Config {
+        Config { device: self.device.unwrap_or_default(), ..self.machine.config() }
+    }
+}
+
+fn solver_with(config: Config) -> Result<Solver, Failure> {
+    Ok(Solver::new(Config { on_build: Arc::new(progress::builds(complain)), ..config })?)
 }
 
 /// The options that say how boards and moves are read and written.
@@ -99,13 +124,13 @@ pub(super) struct RequestArguments {
     #[command(flatten)]
     options: Options,
     /// Ask the daemon at the default socket
-    #[arg(long, help_heading = "Resources", conflicts_with_all = ["threads", "memory", "pdb_dir"])]
+    #[arg(long, help_heading = "Resources", conflicts_with_all = ["threads", "memory", "pdb_dir", "device"])]
     daemon: bool,
     /// Ask the daemon at this socket
-    #[arg(long, help_heading = "Resources", value_name = "PATH", conflicts_with_all = ["threads", "memory", "pdb_dir"])]
+    #[arg(long, help_heading = "Resources", value_name = "PATH", conflicts_with_all = ["threads", "memory", "pdb_dir", "device"])]
     socket: Option<PathBuf>,
     #[command(flatten)]
-    pub machine: Machine,
+    pub machine: MachineAndDevice,
 }
 
 impl RequestArguments {

@@ -95,11 +95,12 @@ fn describe(report: &StatusReport) -> String {
     let sets: Vec<_> =
         tables.sets.iter().map(|set| format!("{} {}", set.shape, set.name)).collect();
     let sets = if sets.is_empty() { "none loaded".into() } else { sets.join(", ") };
+    let gpu = report.gpu.as_ref().map(|name| format!(", and the GPU {name}")).unwrap_or_default();
     let accepted = totals.connections;
     let lines = [
         format!("version      {version}, process {pid}"),
         format!("uptime       {uptime}"),
-        format!("kernel       {kernel}, {threads} threads"),
+        format!("kernel       {kernel}, {threads} threads{gpu}"),
         format!("tables       {sets}"),
         format!("folder       {}", tables.folder),
         format!("memory       {} charged, of {}", ByteSize(memory.charged), ByteSize(memory.limit)),

@@ -15,18 +15,20 @@ use crate::{
 
 /// The exit status for a search that was stopped.
 pub(super) const STOPPED: u8 = 3;
-/// The exit status for a failure of the tables, the socket or the disk.
+/// The exit status for a failure of the tables, the GPU, the socket or the disk.
 pub(super) const ENVIRONMENT: u8 = 4;
 
 /// The exit status that an answer calls for: see `docs/commands.md`.
 pub(super) fn exit_status(answer: &Answer) -> u8 {
-    use ErrorCode::{Busy, Internal, Stopping, Tables};
+    use ErrorCode::{Busy, Device, Internal, Stopping, Tables};
     match answer.status {
         Status::Limit => STOPPED,
         _ if answer.reason.is_some_and(|reason| reason != Reason::Effort) => STOPPED,
         Status::Solved | Status::Found | Status::Finished | Status::Scrambled | Status::Ok => 0,
         Status::Unsolvable | Status::Unfinished => 1,
-        Status::Error if matches!(answer.code, Some(Tables | Internal | Busy | Stopping)) => {
+        Status::Error
+            if matches!(answer.code, Some(Tables | Device | Internal | Busy | Stopping)) =>
+        {
             ENVIRONMENT
         }
         Status::Error => 2,

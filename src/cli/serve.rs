@@ -22,7 +22,7 @@ use signal_hook::{
 
 use super::{
     Failure,
-    arguments::{Conventions, Machine},
+    arguments::{Conventions, MachineAndDevice},
     failure::{ENVIRONMENT, complaint},
     feed::StdinFeed,
     interrupt::DUPLICATE_SIGNAL_TIME,
@@ -58,7 +58,7 @@ pub(super) struct ServeCommand {
     #[command(flatten)]
     options: Options,
     #[command(flatten)]
-    machine: Machine,
+    machine: MachineAndDevice,
 }
 
 impl ServeCommand {

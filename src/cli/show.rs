@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 
 use super::{
     Failure,
-    arguments::{Conventions, Machine},
+    arguments::{Conventions, MachineAndDevice},
     failure::{STOPPED, complain},
     one_board::OneBoard,
     progress::ProgressLine,
@@ -52,7 +52,7 @@ pub(super) struct ShowCommand {
     #[command(flatten)]
     conventions: Conventions,
     #[command(flatten)]
-    machine: Machine,
+    machine: MachineAndDevice,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]

@@ -56,6 +56,7 @@ impl ServerState {
             pid: std::process::id(),
             uptime: self.began.elapsed().as_millis() as f64 / 1e3,
             kernel: usage.kernel.to_string(),
+            gpu: usage.gpu,
             threads: usage.threads,
             tables: TableStatus { folder, sets: sets.collect() },
             memory: MemoryStatus { limit: usage.memory_limit, charged: usage.memory_charged },

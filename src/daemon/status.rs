@@ -15,6 +15,9 @@ pub(crate) struct StatusReport {
     /// Seconds since the daemon started.
     pub uptime: f64,
     pub kernel: String,
+    /// The name of the GPU, if the daemon has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gpu: Option<String>,
     pub threads: usize,
     pub tables: TableStatus,
     pub memory: MemoryStatus,

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::Tag;
 use crate::{
-    api::{Error, Heuristic, Reason, Remedy},
+    api::{Device, Error, Heuristic, Reason, Remedy},
     named::named_enum,
     puzzle::{Board, Goal, Grid, Metric, Puzzle},
     runtime::Lease,
@@ -103,6 +103,8 @@ pub struct Answer {
     pub metric: Option<Metric>,
     /// The algorithm that was used: `ida`, `astar`, `astar+ida`, `beam+ida` or `bfs`.
     pub algorithm: Option<Cow<'static, str>>,
+    /// The GPU, if that ran some of the search.
+    pub device: Option<Device>,
     /// The heuristic that guided the search.
     pub heuristic: Option<Heuristic>,
     /// The heuristic's value for the board.
@@ -221,6 +223,7 @@ impl From<Error> for Answer {
             Error::Limit(it) => limit(Some(it.reason), it.lower_bound),
             Error::Unproven(it) => limit(it.reason, Some(it.lower_bound)),
             Error::Tables(_) => Answer::error(ErrorCode::Tables, ""),
+            Error::Gpu(_) => Answer::error(ErrorCode::Device, ""),
             Error::TooLittleMemory(_) => Answer::error(ErrorCode::BadOption, ""),
             Error::Threads(_) | Error::Internal => Answer::error(ErrorCode::Internal, ""),
         };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Answer, Request, Status, Task, WrittenDetour, request::large_board_bytes};
 use crate::{
-    api::{Detour, Error, Reason, Review, Scramble, Scrambles, Solution, Stats},
+    api::{Detour, Device, Error, Reason, Review, Scramble, Scrambles, Solution, Stats},
     backend::SearchMode,
     puzzle::{Goal, Metric, Move, Puzzle, Slide},
     solver::{self, Job, Question},
@@ -216,6 +216,7 @@ impl Answer {
             (Some(_), true) => "astar+ida",
         };
         (self.algorithm, self.heuristic) = (Some(algorithm.into()), Some(stats.heuristic));
+        self.device = Some(stats.device).filter(|&device| device != Device::Cpu);
         (self.generated, self.expanded) =
             (Some(stats.counts.generated), Some(stats.counts.expanded));
         (self.peak_open, self.peak_closed) = stats.peak_lists.unzip();

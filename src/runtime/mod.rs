@@ -23,8 +23,10 @@ pub(crate) use ceiling::{UNCHARGED_ADDRESSES, address_limit};
 pub(crate) use ceiling::{address_space, conserve_address_space, system_memory};
 pub(crate) use pool::{Client, Pool, PoolHandle};
 pub use reason::Reason;
+#[cfg(feature = "gpu")]
+pub(crate) use signal::Signal;
 pub use task::Progress;
-pub(crate) use task::{BoxFuture, NewTask, ParallelWork, TaskContext};
+pub(crate) use task::{BoxFuture, NewTask, ParallelWork, TaskContext, unless};
 
 /// Whether this platform can start threads, and has files.
 pub(crate) const IS_HOSTED: bool = !cfg!(target_family = "wasm");
@@ -35,7 +37,7 @@ pub(crate) fn time_until(deadline: Option<Instant>) -> Duration {
 }
 
 /// A guard that calls its function when it is dropped.
-struct OnDrop<F: FnMut()>(F);
+pub(crate) struct OnDrop<F: FnMut()>(pub F);
 
 impl<F: FnMut()> Drop for OnDrop<F> {
     fn drop(&mut self) {

@@ -7,7 +7,7 @@
 use std::{
     future::poll_fn,
     io,
-    pin::Pin,
+    pin::{Pin, pin},
     sync::Arc,
     task::{Poll, Wake, Waker},
     time::Duration,
@@ -199,7 +199,7 @@ impl TaskContext {
 
     /// Waits, without holding a thread, until `signal` has changed since its count was `seen`.
     /// Returns `false` if `patience` ran out first.
-    pub(super) async fn wait(
+    pub async fn wait(
         &self,
         signal: &Signal,
         seen: u64,
@@ -283,4 +283,18 @@ impl TaskContext {
             Poll::Pending
         })
     }
+}
+
+/// Awaits `work`, and asks `gives_up` after each turn that leaves it unfinished. If that is true,
+/// `work` is dropped and the result is `None`.
+pub(crate) async fn unless<T>(
+    mut gives_up: impl FnMut() -> bool,
+    work: impl Future<Output = T>,
+) -> Option<T> {
+    let mut work = pin!(work);
+    poll_fn(|polling| match work.as_mut().poll(polling) {
+        Poll::Pending if gives_up() => Poll::Ready(None),
+        poll => poll.map(Some),
+    })
+    .await
 }

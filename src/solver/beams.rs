@@ -2,6 +2,8 @@
 //!
 //! Node counts decide when the beams widen, and never the clock, so the answer is the same anywhere.
 
+use std::{future::poll_fn, pin::pin, task::Poll};
+
 use super::{Error, Job, deepen::Bounds};
 use crate::{
     backend::Work,
@@ -74,6 +76,39 @@ impl<'a> Beams<'a> {
         Ok(())
     }
 
+    /// Runs the beams that are due before the iteration in `forecast`, and that `iteration` at the
+    /// same time. Returns the iteration's result, or `None` if the beams have proven the board.
+    ///
+    /// The beams are waited for even if the iteration ends first, so that speed changes no answer.
+    pub async fn widen_during<T>(
+        &mut self,
+        mut iteration: impl Future<Output = T> + Unpin,
+        forecast: Forecast,
+        bounds: &mut Bounds,
+    ) -> Option<T> {
+        let mut widening = pin!(async {
+            while self.are_due(forecast) && !bounds.have_met() {
+                // Only a timeout or a cancellation stops the beams, and the iteration reports that.
+                if self.widen_if_room(bounds).await.is_err() {
+                    break;
+                }
+            }
+            bounds.have_met()
+        });
+        let mut result = Poll::Pending;
+        let both = poll_fn(|polling| {
+            if result.is_pending() {
+                result = pin!(&mut iteration).poll(polling);
+            }
+            widening.as_mut().poll(polling)
+        });
+        match (both.await, result) {
+            (true, _) => None,
+            (false, Poll::Ready(result)) => Some(result),
+            (false, Poll::Pending) => Some(iteration.await),
+        }
+    }
+
     /// Runs the beams of the next effort, if there is one, and offers their solutions to `bounds`.
     pub async fn widen(&mut self, bounds: &mut Bounds) -> Result<(), Reason> {
         let Some(effort) = self.effort.next() else { return Ok(()) };
@@ -90,7 +125,7 @@ impl<'a> Beams<'a> {
                     bounds.lower = bounds.lower.min(moves.len());
                 }
                 bounds.offer(moves);
-                bounds.upper() == Some(bounds.lower)
+                bounds.have_met()
             });
             let ending = budget.unless_preempted(context, (Purpose::Large, bytes), offering).await;
             runs.counts()

@@ -4,12 +4,14 @@ use web_time::Instant;
 
 use super::beams::Beams;
 use crate::{
+    backend::Device,
     puzzle::{Move, MoveSet},
     runtime::{Reason, TaskContext},
     search::{Forecast, Search},
 };
 
-/// A proof that is expected to take more nodes than this can be given up. It is days on one core.
+/// A proof that is expected to take more nodes than this on the CPU can be given up. It is days on
+/// one core.
 const HOPELESS_NODES: f64 = 1e13;
 /// A scramble that is known to be too short gets no iteration of more nodes than this.
 const NODES_FOR_SHORT_SCRAMBLE: u64 = 1 << 28;
@@ -39,6 +41,11 @@ impl Bounds {
         }
     }
 
+    /// Whether the shortest solution so far is as short as the lower bound.
+    pub fn have_met(&self) -> bool {
+        self.upper() == Some(self.lower)
+    }
+
     /// The number of single moves in the shortest solution so far.
     pub fn upper(&self) -> Option<usize> {
         self.best.as_ref().map(Vec::len)
@@ -56,6 +63,8 @@ pub(super) struct Limits<'a> {
     pub at_least: usize,
     /// Whether a proof that looks hopeless is given up.
     pub may_give_up: bool,
+    /// Where the search runs its large iterations.
+    pub device: Device,
     /// The task whose progress shows the bounds, if they are those of the board that was asked about.
     pub shown_in: Option<&'a TaskContext>,
 }
@@ -66,6 +75,7 @@ impl Limits<'_> {
         at_most: None,
         at_least: 0,
         may_give_up: false,
+        device: Device::Cpu,
         shown_in: None,
     };
 }
@@ -94,18 +104,24 @@ pub(super) async fn deepen(
         }
         if limits.at_most.is_some_and(|most| lower > most) {
             return Err(Reason::Length);
-        } else if bounds.is_exact || beams.is_some() && upper == Some(lower) {
+        } else if bounds.is_exact || beams.is_some() && bounds.have_met() {
             return Ok(());
         }
 
         // 2. With a solution in hand, the cost of proving it can be forecast.
-        let mut timed_from = None;
+        let (mut timed_from, mut beams_due) = (None, None);
         if let Some(upper) = upper {
             search.set_known_length(upper);
             let last = upper.saturating_sub(1).min(limits.at_most.unwrap_or(usize::MAX));
             match (search.forecast(lower, last), &mut beams) {
                 (None, _) => {}
-                // 3. Beams widen in proportion to the next iteration, since they may save it.
+                // 3. Beams widen in proportion to the next iteration, since they may save it. On a
+                // GPU that iteration leaves the CPU free, so they widen while it runs.
+                (Some(forecast @ Forecast::Nodes { .. }), Some(beams))
+                    if limits.device == Device::Gpu && beams.are_due(forecast) =>
+                {
+                    beams_due = Some(forecast);
+                }
                 (Some(forecast), Some(beams)) if beams.are_due(forecast) => {
                     beams.widen_if_room(bounds).await?;
                     continue;
@@ -117,8 +133,8 @@ pub(super) async fn deepen(
                 }
                 (Some(Forecast::Nodes { next, in_all }), beams) => {
                     let may_shorten = beams.as_ref().is_some_and(|beams| !beams.widest_pay(next));
-                    bounds.is_hopeless =
-                        limits.may_give_up && in_all > HOPELESS_NODES && !may_shorten;
+                    let hopeless = HOPELESS_NODES * limits.device.nominal_speed() as f64;
+                    bounds.is_hopeless = limits.may_give_up && in_all > hopeless && !may_shorten;
                     if bounds.is_hopeless
                         || upper < limits.at_least && next > NODES_FOR_SHORT_SCRAMBLE
                     {
@@ -132,7 +148,17 @@ pub(super) async fn deepen(
         }
 
         // 5. Look for a solution of exactly the bound's length.
-        match search.solution_of(limits.first, lower).await? {
+        let found = match beams.as_mut().zip(beams_due) {
+            None => search.solution_of(limits.first, lower).await?,
+            Some((beams, forecast)) => {
+                let iteration = Box::pin(search.solution_of(limits.first, lower));
+                match Box::pin(beams.widen_during(iteration, forecast, bounds)).await {
+                    Some(found) => found?,
+                    None => continue,
+                }
+            }
+        };
+        match found {
             Some(moves) => {
                 (bounds.best, bounds.is_exact) = (Some(moves), true);
                 bounds.is_alphabetical = search.is_alphabetical();

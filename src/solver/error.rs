@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Scramble, Solution, Stats};
 use crate::{
+    backend::GpuError,
     puzzle::{BoardError, Goal, Puzzle},
     remedy::Remedy,
     runtime::{Reason, TooLarge},
@@ -35,6 +36,9 @@ pub enum Error {
     /// The solver needs a ceiling on memory of this many bytes to start, and has less.
     #[error("there is too little memory to start")]
     TooLittleMemory(u64),
+    /// The GPU that was asked for could not be opened, or has failed.
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
     /// The system refused a thread.
     #[error("cannot start a thread: {0}")]
     Threads(Arc<std::io::Error>),
@@ -74,7 +78,7 @@ impl Error {
             Error::Tables(error) => error.remedy(),
             Error::TooLittleMemory(needed) => Some(Remedy::Memory(Some(*needed))),
             Error::Unproven(solution) => solution.remedy(),
-            Error::Threads(_) | Error::Internal => None,
+            Error::Gpu(_) | Error::Threads(_) | Error::Internal => None,
         }
     }
 }

@@ -16,7 +16,7 @@ use super::{
     result_memory::{QueuedResult, ResultQueue},
 };
 use crate::{
-    backend::Cpu,
+    backend::{Cpu, Hardware},
     heuristic::Additive,
     pdb::Partition,
     puzzle::Board,
@@ -29,7 +29,7 @@ use crate::{
 pub(crate) struct Resources {
     pub cache: Arc<TableCache>,
     pub budget: Arc<Budget>,
-    pub cpu: Arc<Cpu>,
+    pub hardware: Hardware,
     pub light_tables: bool,
 }
 
@@ -86,7 +86,7 @@ impl Job {
     }
 
     pub fn cpu(&self) -> &Arc<Cpu> {
-        &self.resources().cpu
+        &self.resources().hardware.cpu
     }
 
     /// Has the batch throw this attempt's result away, and give the question a task of its own.

@@ -68,6 +68,7 @@ impl<'a> Proof<'a> {
             at_least: if let Question::Scramble(distance) = question { distance } else { 0 },
             may_give_up: options.timeout.is_none() && options.effort.is_none(),
             shown_in: Some(&job.context),
+            ..Limits::NONE
         };
         Proof {
             job,
@@ -237,6 +238,7 @@ impl<'a> Proof<'a> {
             counts: work.counts,
             signature: work.signature,
             peak_bytes: work.peak_bytes as u64,
+            device: work.device,
             elapsed: self.began.elapsed().saturating_sub(work.waited),
             is_breadth_first: self.options.metric == Metric::Multi
                 && stats.heuristic == Heuristic::None,

@@ -5,6 +5,7 @@
 
 use super::{Error, Question, proof::Proof};
 use crate::{
+    backend::Device,
     heuristic::{Heuristic, OrientedPartition},
     pdb::Partition,
     puzzle::{Grid, Puzzle},
@@ -60,10 +61,15 @@ async fn race(
 ) -> Result<(), Error> {
     let Proof { job, puzzle, .. } = *proof;
     let reversed = Puzzle::between(puzzle.completed_goal(), puzzle.board());
+    let is_scramble = matches!(proof.question, Question::Scramble(_));
+    let is_large_proof = !puzzle.shape().is_packable() && !is_scramble;
+    let hardware = &job.resources().hardware;
+    let hardware = hardware.for_proof(if is_large_proof { hardware.device() } else { Device::Cpu });
+    proof.limits.device = hardware.device();
     let race_of = |puzzle| {
         let partitions = OrientedPartition::all(puzzle, partition, &tables.tables());
         let partitions = partitions.ok_or(Error::Internal)?;
-        Ok::<_, Error>(Race::new(puzzle, partitions, tables.automaton(), job.cpu(), &job.context))
+        Ok::<_, Error>(Race::new(puzzle, partitions, tables.automaton(), &hardware, &job.context))
     };
     let mut race = race_of(puzzle)?;
     proof.begin(Heuristic::Pdb, race.estimate());
@@ -73,13 +79,13 @@ async fn race(
     if ends == Ends::ForwardAtFirst {
         // Up to 16 cells the solution must be the alphabetically first. A scramble's board comes from
         // the solution, which must not depend on the memory that there is.
-        race.stops_if_long =
-            !puzzle.shape().is_packable() && !matches!(proof.question, Question::Scramble(_));
+        race.stops_if_long = is_large_proof;
     } else {
         race.start_from_estimate();
     }
     let mut widest = WIDEST;
     if let Some(nodes) = proof.review_nodes() {
+        let nodes = nodes * hardware.device().nominal_speed();
         race.allowance = nodes.saturating_sub(proof.work.signature);
         widest = widest.min(Effort::usual(puzzle.shape()));
     }
@@ -87,5 +93,8 @@ async fn race(
     let ending = proof.answer(&mut race).await;
     proof.work += race.work();
     proof.findings.wants_both_ends = race.is_long;
-    Ok(ending?)
+    match hardware.failure() {
+        Some(failure) if ending.is_err() => Err(Error::Gpu(failure)),
+        _ => Ok(ending?),
+    }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::{
-    backend::Counts,
+    backend::{Counts, Device},
     heuristic::Heuristic,
     puzzle::{Board, Grid, Metric, Move, Puzzle, Slide},
     remedy::Remedy,
@@ -186,6 +186,8 @@ pub struct Stats {
     pub is_breadth_first: bool,
     /// The most memory that the search's own lists or stack took.
     pub peak_bytes: u64,
+    /// [`Device::Gpu`] if a GPU ran some of the search.
+    pub device: Device,
     /// The time taken, less that of loading tables.
     pub elapsed: Duration,
 }

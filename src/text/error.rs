@@ -50,6 +50,8 @@ named_enum! {
         Stopping = "stopping",
         /// The tables could not be loaded.
         Tables = "tables",
+        /// The GPU could not be opened, or has failed.
+        Device = "device",
         /// The fault is in taquin itself.
         Internal = "internal",
     }

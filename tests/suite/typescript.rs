@@ -15,10 +15,10 @@ use taquin::{
     text::ErrorCode,
 };
 
-/// The fields of [`Answer`] that the package never sends: it reads no files or pipes.
-const FIELDS_NOT_IN_PACKAGE: [&str; 1] = ["line"];
-/// The error codes that only the daemon sends.
-const CODES_NOT_IN_PACKAGE: [&str; 2] = ["busy", "stopping"];
+/// The fields of [`Answer`] that the package never sends: it has no files, pipes or GPU.
+const FIELDS_NOT_IN_PACKAGE: [&str; 2] = ["line", "device"];
+/// The error codes that only the daemon, or a solver with a GPU, sends.
+const CODES_NOT_IN_PACKAGE: [&str; 3] = ["busy", "stopping", "device"];
 /// The answers that the package makes without an [`Answer`], with fields of their own.
 const PACKAGE_ONLY_ANSWERS: [&str; 2] = ["Compared", "Traced"];
 

@@ -31,7 +31,7 @@ pub fn in_row(error: Error, row: Option<usize>) -> PyErr {
         Error::Unproven(it) => {
             limit(it.reason.unwrap_or(Reason::Effort), Some(it.lower_bound), Some(it.stats))
         }
-        Error::Tables(_) | Error::Threads(_) => PyOSError::new_err(message),
+        Error::Tables(_) | Error::Gpu(_) | Error::Threads(_) => PyOSError::new_err(message),
         Error::TooLittleMemory(_) => PyMemoryError::new_err(message),
         _ => PyRuntimeError::new_err(message),
     }

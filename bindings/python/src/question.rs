@@ -116,7 +116,8 @@ pub fn step(index: usize) -> Move {
     Move::ALL[index % Move::ALL.len()]
 }
 
-fn named<T: DeserializeOwned>(keyword: &str, name: &str) -> PyResult<T> {
+/// The value called `name`, in any letter case, of the argument `keyword`.
+pub fn named<T: DeserializeOwned>(keyword: &str, name: &str) -> PyResult<T> {
     T::deserialize(value::StrDeserializer::<value::Error>::new(&name.to_lowercase()))
         .map_err(|error| PyValueError::new_err(format!("{keyword}: {error}")))
 }

@@ -19,6 +19,7 @@ pub struct Solution {
     board: String,
     goal: String,
     metric: &'static str,
+    device: &'static str,
 }
 
 impl Solution {
@@ -33,6 +34,7 @@ impl Solution {
             board: puzzle.board().to_string(),
             goal: puzzle.goal().to_string(),
             metric: found.metric.name(),
+            device: found.stats.device.name(),
         }
     }
 }

@@ -17,7 +17,7 @@ use taquin::{
 use crate::{
     batch::Rows,
     errors::{exception, in_row},
-    question::{Question, step},
+    question::{Question, named, step},
     results::{Review, Solution},
     waiting::{self, ProgressCallback, run_interruptibly, time_to},
 };
@@ -49,11 +49,13 @@ impl Drop for Solver {
 impl Solver {
     #[new]
     fn new(
+        py: Python,
         threads: Option<usize>,
         memory: Option<&str>,
         pdb_dir: Option<PathBuf>,
+        device: &str,
     ) -> PyResult<Solver> {
-        let mut config = Config::default();
+        let mut config = Config { device: named("device", device)?, ..Config::default() };
         if let Some(memory) = memory {
             let bytes = memory.parse::<ByteSize>().map_err(|_| {
                 PyValueError::new_err("memory is a number of bytes, or text such as '512MiB'")
@@ -64,7 +66,7 @@ impl Solver {
         config.pdb_dir = std::path::absolute(pdb_dir.unwrap_or(config.pdb_dir))?;
         #[cfg(unix)]
         taquin::store::survive_truncation();
-        let solver = taquin::Solver::new(config).map_err(exception)?;
+        let solver = py.detach(|| taquin::Solver::new(config)).map_err(exception)?;
         Ok(Solver { solver: Some(solver), process: std::process::id() })
     }
 

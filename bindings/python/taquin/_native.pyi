@@ -34,7 +34,11 @@ class Question:
 @final
 class Solver:
     def __new__(
-        cls, threads: int | None, memory: str | None, pdb_dir: str | PathLike[str] | None
+        cls,
+        threads: int | None,
+        memory: str | None,
+        pdb_dir: str | PathLike[str] | None,
+        device: str,
     ) -> Solver: ...
     @property
     def process(self) -> int: ...

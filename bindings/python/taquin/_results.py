@@ -22,6 +22,7 @@ class Solution:
         board: The starting board, as text.
         goal: The goal, as text.
         metric: "single" if each tile that slides is a move, or "multi" if a line of tiles is one.
+        device: "gpu" if a GPU ran some of the search, and otherwise "cpu".
     """
 
     __module__ = "taquin"
@@ -35,6 +36,7 @@ class Solution:
     board: str = field(repr=False)
     goal: str = field(repr=False)
     metric: str = field(repr=False)
+    device: str = field(default="cpu", repr=False, compare=False)
 
     def _repr_svg_(self) -> str | None:
         if len(self.indices) > _MAX_ANIMATED_MOVES:

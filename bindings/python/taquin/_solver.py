@@ -35,6 +35,8 @@ class Solver:
         memory: The solver's memory limit, tables included, in bytes or as text such as "512MiB".
             By default 1 GiB, or less to fit the machine or a container.
         pdb_dir: The folder of pattern database tables; by default the `taquin` command's folder.
+        device: Where proofs of 17 to 25 cells run: "cpu" or "gpu". If there is no GPU, or it
+            fails, the error is an `OSError`.
 
     The solver's methods share these arguments:
         goal: "last" (the default: 1, 2, ..., then the blank), "first", "snail", or a board, in
@@ -47,7 +49,7 @@ class Solver:
 
     __module__ = "taquin"
 
-    _settings: tuple[int | None, str | None, str | None] = (None, None, None)
+    _settings: tuple[int | None, str | None, str | None, str] = (None, None, None, "cpu")
     _engine: _native.Solver | None = None
 
     def __init__(
@@ -55,11 +57,12 @@ class Solver:
         threads: int | None = None,
         memory: int | str | None = None,
         pdb_dir: str | os.PathLike[str] | None = None,
+        device: str = "cpu",
     ) -> None:
         if threads is not None and threads < 1:
             raise ValueError("a solver needs at least one thread")
         folder = None if pdb_dir is None else os.path.abspath(os.path.expanduser(pdb_dir))
-        self._settings = (threads, None if memory is None else str(memory), folder)
+        self._settings = (threads, None if memory is None else str(memory), folder, device)
         self._native_solver()
 
     def __getstate__(self) -> dict[str, Any]:

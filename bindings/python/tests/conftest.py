@@ -3,12 +3,19 @@
 import collections
 import doctest
 import itertools
+import os
 import pathlib
 
 import numpy as np
 import pytest
 
 ROOT = pathlib.Path(__file__).parents[3]
+# A 5x5 board of 76 moves, whose proof has iterations that are large enough for a GPU.
+DEEP = "11 3 2 5 6/12 0 24 9 13/7 4 16 23 18/1 22 8 10 19/21 15 17 20 14"
+
+needs_gpu = pytest.mark.skipif(
+    not os.environ.get("WGPU_ADAPTER_NAME"), reason="WGPU_ADAPTER_NAME names no GPU"
+)
 
 
 def neighbours(tiles, width):

@@ -9,6 +9,7 @@ import threading
 
 import numpy as np
 import pytest
+from conftest import DEEP, needs_gpu
 
 import taquin
 
@@ -169,3 +170,25 @@ print({{*solver.distances(boards).tolist(), *later.distances(boards).tolist()}})
         setup="export OPENBLAS_NUM_THREADS=1; ulimit -v 1200000",
     )
     assert ran.stdout == "{20}\n", ran.stderr
+
+
+@needs_gpu
+def test_a_gpu_s_driver_is_loaded_only_when_it_is_asked_for():
+    code = f"""
+import pathlib, pickle, taquin
+has_driver = lambda: "vulkan" in pathlib.Path("/proc/self/maps").read_text()
+print(taquin.solve({DEEP!r}).device, has_driver())
+solver = pickle.loads(pickle.dumps(taquin.Solver(device="GPU")))
+found = solver.solve({DEEP!r})
+print(found.device, has_driver(), found.length, found.optimal)
+"""
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert ran.stdout == "cpu False\ngpu True 76 True\n"
+
+
+def test_a_missing_gpu_is_an_error(monkeypatch):
+    monkeypatch.setenv("WGPU_ADAPTER_NAME", "abacus")
+    with pytest.raises(OSError, match="abacus"):
+        taquin.Solver(device="gpu")
+    with pytest.raises(ValueError, match="device"):
+        taquin.Solver(device="abacus")

@@ -14,10 +14,11 @@ import pyarrow
 import pytest
 import ray
 import two_nodes
+from conftest import DEEP, needs_gpu
 
 import taquin
 import taquin.ray
-from taquin.ray import _label, _solve
+from taquin.ray import _label, _solve, _worker
 
 # The tiles in reverse. No test could wait for this board's proof.
 REVERSED = [0, *range(24, 0, -1)]
@@ -111,7 +112,23 @@ def test_a_worker_that_fits_no_node_is_warned_of(options):
     assert warned.pop(RuntimeWarning).filename == __file__
 
 
-@pytest.mark.parametrize("options", [{"threads": 0}, {"memory": 0}, {"memory": "1GiB"}])
+@needs_gpu
+def test_a_worker_asks_for_a_gpu_and_solves_on_it(monkeypatch):
+    with_distances = _label._with_distances
+
+    def noting_its_gpu(table, limits, **options):
+        device = _worker.solver(limits).solve(DEEP).device
+        gpus = ray.get_runtime_context().get_assigned_resources()["GPU"]
+        noted = table.append_column("noted", pyarrow.array([f"{device} {gpus}"] * len(table)))
+        return with_distances(noted, limits=limits, **options)
+
+    monkeypatch.setattr(_label, "_with_distances", noting_its_gpu)
+    dataset = ray.data.from_items([{"board": DEEP}, {"board": "123405786"}], override_num_blocks=1)
+    rows = taquin.ray.label(dataset, device="gpu").take_all()
+    assert [(row["distance"], row["noted"]) for row in rows] == [(76, "gpu 1.0"), (2, "gpu 1.0")]
+
+
+@pytest.mark.parametrize("options", [{"threads": 0}, {"device": "abacus"}, {"memory": 0}, {"memory": "1GiB"}])
 def test_an_impossible_worker_is_refused(options):
     with pytest.raises(ValueError, match="a worker has"):
         taquin.ray.label(ray.data.range(1), **options)

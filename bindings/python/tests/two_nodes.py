@@ -1,4 +1,4 @@
-"""A Ray cluster of two nodes on this machine, with one CPU each."""
+"""A Ray cluster of two nodes on this machine, with one CPU each. One claims a GPU."""
 
 import contextlib
 import os
@@ -13,7 +13,7 @@ def running():
     node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 200 << 20}
     cluster = Cluster(initialize_head=True, head_node_args={**node, "include_dashboard": False})
     try:
-        cluster.add_node(**node)
+        cluster.add_node(**node, num_gpus=1)
         ray.init(cluster.address, _node_ip_address="127.0.0.1", log_to_driver=False)
         ray.data.DataContext.get_current().enable_progress_bars = False
         yield

@@ -29,7 +29,7 @@ use crate::{
     puzzle::Shape,
     runtime::{
         Budget, Lease, ParallelWork, Permit, Permits, Purpose, Reason, Refusal, Running,
-        TaskContext,
+        TaskContext, unless,
     },
 };
 
@@ -63,6 +63,11 @@ pub(crate) struct CpuBackend<State> {
 impl Cpu {
     pub fn new(kernel: Kernel, threads: usize, budget: Arc<Budget>) -> Arc<Cpu> {
         Arc::new(Cpu { kernel, threads, budget, stacks: Permits::default() })
+    }
+
+    #[cfg(feature = "gpu")]
+    pub fn budget(&self) -> &Arc<Budget> {
+        &self.budget
     }
 
     /// A back end that runs `kernel`.
@@ -132,25 +137,31 @@ impl<State: Copy + Send + 'static> Backend<State> for CpuBackend<State> {
         match (roots, &self.depth_first, &self.exchange) {
             ([root], Some(run), _) if is_plain => run(root, &iteration),
             ([root], _, Some(exchange)) if is_plain => exchange.run(*root, iteration).await,
-            _ => Box::pin(self.run_shared(roots, iteration, context)).await,
+            _ => {
+                let running = Box::pin(self.run_shared(roots, iteration, context, |_| false));
+                running.await.expect("the iteration is never given up")
+            }
         }
     }
 }
 
 impl<State: Copy + Send + 'static> CpuBackend<State> {
-    async fn run_shared(
+    /// Runs `iteration` on all idle threads. Between turns `gives_up` is told the nodes generated so
+    /// far, and if it is true the result is `None`.
+    pub(super) async fn run_shared(
         &self,
         roots: &[Node<State>],
         iteration: Iteration,
         context: &TaskContext,
-    ) -> IterationResult {
+        mut gives_up: impl FnMut(u64) -> bool,
+    ) -> Option<IterationResult> {
         let begin =
             || Arc::new(SharedIteration::new(self.kernel.clone(), roots, iteration.clone()));
         let mut shared = begin();
         let ending = async {
             // Most iterations end in their first turn, so they need no memory between turns.
             if shared.work(true) {
-                return Ok(());
+                return Ok(Some(()));
             }
             let _stack = match self.cpu.try_stack() {
                 Some(stack) => stack,
@@ -161,14 +172,15 @@ impl<State: Copy + Send + 'static> CpuBackend<State> {
                 }
             };
             if iteration.mode != SearchMode::Textbook {
-                return context.share_at_once(shared.clone()).await;
+                let sharing = context.share_at_once(shared.clone());
+                return unless(|| gives_up(shared.generated()), sharing).await.transpose();
             }
             while !shared.work(true) {
                 context.pause().await?;
             }
-            Ok(())
+            Ok(Some(()))
         };
-        let stopped = ending.await.err();
-        IterationResult { stopped, ..shared.result() }
+        let stopped = ending.await.transpose()?.err();
+        Some(IterationResult { stopped, ..shared.result() })
     }
 }

@@ -11,12 +11,12 @@
 //! fit together take ever longer turns. A client's searches are never preempted for its own
 //! requests, so while one of them holds memory, its requests hold up no other client.
 
-use std::{future::poll_fn, pin::pin, sync::Arc, task::Poll, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use web_time::Instant;
 
 use super::{Budget, Lease, Ledger, Purpose, Refusal};
-use crate::runtime::{OnDrop, TaskContext, time_until};
+use crate::runtime::{OnDrop, TaskContext, time_until, unless};
 
 /// The grace period of a task that has not been preempted: how long it waits before it is overdue,
 /// and how long it runs before it can be preempted.
@@ -79,15 +79,10 @@ impl Budget {
         }
         let _holding = OnDrop(|| self.ledger.lock().holders.retain(|it| !it.context.is(context)));
         let began = Instant::now();
-        let mut work = pin!(work);
-        poll_fn(|polling| match work.as_mut().poll(polling) {
-            Poll::Pending if began.elapsed() > grace(context) && self.is_needed(purpose) => {
-                context.task_state().preemptions += 1;
-                Poll::Ready(None)
-            }
-            poll => poll.map(Some),
-        })
-        .await
+        let ending =
+            unless(|| began.elapsed() > grace(context) && self.is_needed(purpose), work).await;
+        context.task_state().preemptions += u32::from(ending.is_none());
+        ending
     }
 
     /// Lists a task among the holders of memory. Returns `false` if it was listed already.

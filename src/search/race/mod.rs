@@ -14,7 +14,7 @@ use std::{cmp::Reverse, sync::Arc};
 
 use super::{Forecast, Ida, Search, Space, ida::LONGEST};
 use crate::{
-    backend::{Cpu, Work},
+    backend::{Hardware, PairBackend, Work},
     heuristic::{OrientedPartition, PartitionPair},
     pdb::Automaton,
     puzzle::{Move, MoveSet, Puzzle},
@@ -31,7 +31,7 @@ const THINNING: usize = 3;
 const SHARE: u64 = 40;
 /// No more pairs run the first iteration once it has taken this many nodes.
 const FIRST_NODES: u64 = 1 << 22;
-/// A search is long if this many nodes are to come. The better end saves about half of them, which
+/// A search on the CPU is long if this many nodes are to come. The better end saves about half of them, which
 /// repays the building of its tables.
 const LONG_NODES: f64 = 1e9;
 /// A search is not judged long before an iteration of this many nodes. Until then the beams are narrow,
@@ -40,7 +40,7 @@ const LEAST_TO_FORECAST: u64 = 60_000_000;
 
 /// The search with one pair of partitions.
 struct Entrant<'a> {
-    ida: Ida<'a, PartitionPair>,
+    ida: Ida<'a, PartitionPair, PairBackend>,
     /// The nodes of the pair's last iteration.
     nodes: u64,
     /// Whether the pair searches from the goal to the board.
@@ -59,6 +59,8 @@ pub(crate) struct Race<'a> {
     /// The nodes of the cheapest pair in the iteration before the last.
     earlier: u64,
     known_length: Option<usize>,
+    /// The nodes to come that make the search [long](Race::is_long).
+    long_nodes: f64,
     /// The work of all the pairs.
     work: Work,
     /// The nodes that iterations which find nothing may generate in all.
@@ -75,16 +77,17 @@ impl<'a> Race<'a> {
         puzzle: &'a Puzzle,
         partitions: Vec<Arc<OrientedPartition>>,
         automaton: &Arc<Automaton>,
-        cpu: &Arc<Cpu>,
+        hardware: &Hardware,
         context: &'a TaskContext,
     ) -> Race<'a> {
         Race {
-            entrants: entrants(puzzle, partitions, automaton, cpu, context),
+            entrants: entrants(puzzle, partitions, automaton, hardware, context),
             reserve: None,
             catches_up_from: None,
             found_backward: false,
             earlier: 0,
             known_length: None,
+            long_nodes: LONG_NODES * hardware.device().nominal_speed() as f64,
             work: Work::default(),
             allowance: u64::MAX,
             stops_if_long: false,
@@ -181,7 +184,7 @@ fn entrants<'a>(
     puzzle: &'a Puzzle,
     mut partitions: Vec<Arc<OrientedPartition>>,
     automaton: &Arc<Automaton>,
-    cpu: &Arc<Cpu>,
+    hardware: &Hardware,
     context: &'a TaskContext,
 ) -> Vec<Entrant<'a>> {
     let is_upright = puzzle.shape() == partitions[0].tables[0].pattern.shape;
@@ -189,7 +192,7 @@ fn entrants<'a>(
     partitions.sort_by_key(|partition| Reverse(partition.start.total()));
     let entrant = |pair: [&Arc<OrientedPartition>; 2]| {
         let heuristic = Arc::new(PartitionPair::new(pair.map(Arc::clone)));
-        let backend = cpu.partition_pair(heuristic.clone());
+        let backend = hardware.partition_pair(heuristic.clone());
         let space = Arc::new(Space::new(heuristic, backend, Some(automaton.clone())));
         let start = (puzzle.board(), pair.map(|partition| partition.start));
         Entrant { ida: Ida::new(space, puzzle, start, context), nodes: 0, is_backward: false }
@@ -236,7 +239,7 @@ impl Search for Race<'_> {
             self.turn_forward();
         } else if self.stops_if_long && self.next_nodes() >= LEAST_TO_FORECAST {
             let last = self.known_length.map_or(length, |known| known - 1);
-            self.is_long = self.nodes_in_all(length, last) >= LONG_NODES;
+            self.is_long = self.nodes_in_all(length, last) >= self.long_nodes;
         }
         if self.is_long {
             return Err(Reason::Effort);

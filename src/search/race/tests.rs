@@ -1,19 +1,18 @@
 //! The tables of 17 to 25 cells, on boards that are so shallow that a solver would not use them.
 
-use std::sync::{Arc, mpsc::channel};
-
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use super::Race;
 use crate::{
     backend::{Cpu, Kernel},
+    fixtures::{random_goals, with_tables},
     heuristic::OrientedPartition,
     pdb::Partition,
-    puzzle::{Goal, Grid, Move, MoveSet, Puzzle, Symmetry},
-    runtime::{Budget, Pool, TaskContext},
+    puzzle::{Goal, Grid, Move, MoveSet, Puzzle},
+    runtime::Budget,
     search::Search,
-    store::{AdditiveKind, Store, TableCache},
+    store::AdditiveKind,
 };
 
 /// Whether `board` is within `left` moves of the goal, by IDA* with Manhattan distance.
@@ -28,21 +27,6 @@ fn is_within(board: &mut Grid, homes: &[usize], left: usize, last: Option<Move>)
                 board.slide(step.opposite());
                 is_found
             }))
-}
-
-/// Runs `test` as a task, with the tables that the other tests keep.
-fn with_tables<F: Future<Output = ()> + Send + 'static>(
-    test: impl FnOnce(Arc<TableCache>, TaskContext) -> F + Send + 'static,
-) {
-    let folder = std::env::current_exe().unwrap().ancestors().nth(3).unwrap().join("tmp/pdb");
-    let cache = TableCache::new(Store::new(folder, 2, Budget::new(1 << 30), Arc::new(|_| {})));
-    let (pool, (done, finished)) = (Pool::new(2).unwrap(), channel());
-    let client = pool.client();
-    client.spawn(|context| async move {
-        test(cache, context).await;
-        done.send(()).unwrap();
-    });
-    finished.recv().expect("the task has failed");
 }
 
 /// Raises the bound until `race` finds a solution.
@@ -62,12 +46,13 @@ fn every_kernel_finds_a_plain_search_s_length_on_every_shape() {
     with_tables(|cache, context| async move {
         let mut rng = ChaCha8Rng::seed_from_u64(1);
         for partition in Partition::stored().filter(|it| !it.shape.is_packable()) {
-            let goal = Goal::<Grid>::Last.grid(partition.shape).unwrap().shuffled(&mut rng);
-            let blank = partition.symmetries(partition.shape, goal.blank())[0].cell(goal.blank());
+            let goals = random_goals(partition.shape);
+            let (shape, blank) = (goals[0].shape(), goals[0].blank());
+            let blank = partition.symmetries(shape, blank)[0].cell(blank);
             let kind = AdditiveKind::new(partition, blank);
             let tables = cache.get([kind].into_iter(), &context).await.unwrap();
             for round in 0..24 {
-                let goal = turned(&goal, round % 8);
+                let goal = &goals[round % 8];
                 let mut board = goal.wandered(8 + round, &mut rng);
                 let puzzle = Puzzle::on_grid(board.clone(), &Goal::Board(goal.clone())).unwrap();
                 let optimal = (0..).find(|&left| is_within(&mut board, &goal.homes(), left, None));
@@ -75,7 +60,7 @@ fn every_kernel_finds_a_plain_search_s_length_on_every_shape() {
                 for kernel in Kernel::available() {
                     let partitions =
                         OrientedPartition::all(&puzzle, partition, &tables.tables()).unwrap();
-                    let cpu = Cpu::new(kernel, 2, Budget::new(1 << 30));
+                    let cpu = Cpu::new(kernel, 2, Budget::new(1 << 30)).into();
                     let mut race =
                         Race::new(&puzzle, partitions, tables.automaton(), &cpu, &context);
                     let moves = first_solution(&mut race).await;
@@ -99,7 +84,7 @@ fn a_race_from_both_ends_is_optimal_and_can_follow_a_move() {
         let partition = Partition::six_tile(shape).unwrap();
         let table_blank =
             |end: &Grid| partition.symmetries(shape, end.blank())[0].cell(end.blank());
-        let cpu = Cpu::new(Kernel::Portable, 2, Budget::new(1 << 30));
+        let cpu = Cpu::new(Kernel::Portable, 2, Budget::new(1 << 30)).into();
         let mut found_backward = 0;
         for _ in 0..40 {
             let goal = Goal::<Grid>::Last.grid(shape).unwrap().shuffled(&mut rng);
@@ -125,11 +110,4 @@ fn a_race_from_both_ends_is_optimal_and_can_follow_a_move() {
         }
         assert!((5..35).contains(&found_backward), "{found_backward} of 40 were found backward");
     });
-}
-
-/// The image of `grid` under symmetry `number` of eight. All the images use the same tables.
-fn turned(grid: &Grid, number: usize) -> Grid {
-    let symmetry = Symmetry::all(grid.shape()).nth(number).unwrap();
-    let source = |cell| (0..).find(|&from| symmetry.cell(from) == cell).unwrap();
-    Grid::from_fn(symmetry.shape(), |cell| grid.tile(source(cell)))
 }

@@ -26,6 +26,7 @@ def label(
     rows_per_task: int = 25_000,
     threads: int = 1,
     memory: int | None = None,
+    device: str = "cpu",
 ) -> Dataset:
     """Returns the dataset with a "distance" column: each board's result from `taquin.distances`.
 
@@ -36,6 +37,7 @@ def label(
             The default suits 4x4 boards.
         threads: The number of CPUs for each worker.
         memory: Each worker's memory limit in bytes, which Ray then reserves for the worker.
+        device: With "gpu", each worker asks Ray for a GPU, and proves 17 to 25 cells on it.
 
     Warns:
         RuntimeWarning: If no node can hold a worker. The dataset then waits for one that can.
@@ -50,11 +52,12 @@ def label(
         metric=metric,
         timeout=timeout,
     )
-    limits = WorkerLimits.of(threads, memory)
+    limits = WorkerLimits.of(threads, memory, device)
     limits.warn_if_no_node_fits()
     labelled = dataset.repartition(target_num_rows_per_block=rows_per_task).map_batches(
         functools.partial(_with_distances, column=column, options=options, limits=limits),
-        batch_size=None,
+        # A whole block is one batch, but Ray wants a number from a step that takes a GPU.
+        batch_size=rows_per_task if limits.gpus else None,
         batch_format="pyarrow",
         **limits.resources(),
     )
