@@ -15,13 +15,15 @@ use taquin::{
 
 /// The goal turned half round, whose proof no test could wait for.
 const ENDLESS: &str = "0 24 23 22 21/20 19 18 17 16/15 14 13 12 11/10 9 8 7 6/5 4 3 2 1";
+/// One of Korf and Felner's boards.
+const EIGHTY_TWO: &str = "2 24 19 14 3/16 11 6 10 5/7 20 17 1 4/9 0 22 15 13/18 12 21 8 23";
 
 fn gpu_config() -> Config {
     with_5x5_tables();
     Config { device: Device::Gpu, ..config() }
 }
 
-/// A solver for the tests that ask one question at a time, and so never find its GPU full.
+/// A solver for the two tests that ask it one question at a time, and so never find its GPU full.
 fn gpu_solver() -> &'static Solver {
     static SOLVER: LazyLock<Solver> = LazyLock::new(|| Solver::new(gpu_config()).unwrap());
     &SOLVER
@@ -30,7 +32,7 @@ fn gpu_solver() -> &'static Solver {
 #[test]
 fn a_proof_has_the_processor_s_length_and_the_same_moves_on_any_threads() {
     let inline = Solver::new(Config { threads: 0, ..gpu_config() }).unwrap();
-    for puzzle in [1, 2, 3].map(deep) {
+    for puzzle in [deep(1), EIGHTY_TWO.parse::<Grid>().unwrap().into()] {
         let on_cpu = solver().solve(puzzle.clone(), Options::default()).unwrap();
         let [one, other] =
             [gpu_solver(), &inline].map(|it| it.solve(puzzle.clone(), Options::default()).unwrap());
@@ -43,9 +45,9 @@ fn a_proof_has_the_processor_s_length_and_the_same_moves_on_any_threads() {
 
 #[test]
 fn hints_and_reviews_are_the_processor_s() {
-    let best = gpu_solver().solve(deep(3), Options::default()).unwrap().moves;
+    let best = gpu_solver().solve(deep(1), Options::default()).unwrap().moves;
     let wasteful = [&best[..2], &[best[1].opposite()], &best[1..]].concat();
-    let tasks = [Task::Hint(deep(3)), Task::Check(deep(3), wasteful)];
+    let tasks = [Task::Hint(deep(1)), Task::Check(deep(1), wasteful)];
     for task in tasks {
         let [gpu, cpu] = [gpu_solver(), solver()]
             .map(|solver| answers(solver, Options::default(), [task.clone()]).remove(0));

@@ -140,3 +140,40 @@ impl<'a> Beams<'a> {
         effort.nodes(self.puzzle.shape()) <= iteration_nodes / NODES_FOR_A_BEAM_NODE
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::future::{pending, ready};
+
+    use super::*;
+    use crate::{
+        api::{Config, Options, Solver},
+        puzzle::Grid,
+    };
+
+    #[test]
+    fn beams_beside_an_iteration_are_waited_for_and_can_end_it() {
+        let solver = Solver::new(Config { threads: 2, ..Config::default() }).unwrap();
+        let session = solver.session();
+        let ticket = session.spawn(Options::default(), |job: Job| async move {
+            // This board needs 31 moves, which placing its tiles one by one does not find.
+            let puzzle: Puzzle = "8 6 7/2 5 4/3 0 1".parse::<Grid>().unwrap().into();
+            let forecast = Forecast::Nodes { next: u64::MAX, in_all: 0.0 };
+            let mut facts = Vec::new();
+            for lower in [29, 31] {
+                let mut beams = Beams::new(&job, &puzzle, MoveSet::ALL).await?;
+                let mut bounds = Bounds { lower, ..Bounds::default() };
+                beams.widest = Effort::new(4).unwrap();
+                beams.place_tiles(&mut bounds).await?;
+                assert!(bounds.upper() > Some(31));
+                let result = match lower {
+                    29 => beams.widen_during(ready("none"), forecast, &mut bounds).await,
+                    _ => beams.widen_during(pending(), forecast, &mut bounds).await,
+                };
+                facts.push((result, bounds.upper()));
+            }
+            Ok(facts)
+        });
+        assert_eq!(ticket.wait().unwrap(), [(Some("none"), Some(31)), (None, Some(31))]);
+    }
+}
