@@ -43,6 +43,7 @@ bench-gpu:
 	$(CARGO) bench --locked --features gpu --bench gpu -- $(BOARDS)
 
 # The Python package is installed as its users get it: from the source archive, by way of a wheel.
+# Zig links that against glibc 2.28, so that it also installs on older clusters.
 VENV = target/python
 WITH_PYTHON = TAQUIN_PDB_DIR='$(CURDIR)/pdb' PYTHONPATH=bindings/python/tests build-tools/offline
 
@@ -51,7 +52,8 @@ python:
 	$(VENV)/bin/pip install --quiet --upgrade pip
 	$(VENV)/bin/pip install --quiet --group dev
 	rm -rf target/wheels
-	$(VENV)/bin/maturin build --quiet --release --sdist --out target/wheels
+	PATH='$(abspath $(VENV))/bin':"$$PATH" maturin build --quiet --release --sdist --out target/wheels \
+		--zig --compatibility manylinux_2_28
 	$(VENV)/bin/pip uninstall --quiet --yes taquin
 	$(VENV)/bin/pip install --quiet "$$(echo target/wheels/*.whl)[ray]"
 

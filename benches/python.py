@@ -1,6 +1,6 @@
 """`make bench-python`: the Python package against the command, and Ray against the package.
 
-Arguments choose among the parts: speed, stopping, memory, label and solve.
+Arguments choose among the parts: speed, arrays, scrambles, stopping, memory, label and solve.
 """
 
 import os
@@ -16,10 +16,22 @@ import time
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 import taquin
 
 ROOT = pathlib.Path(__file__).parents[1]
+# For each cell of 4x4 and each of `taquin.MOVES`, where the blank goes. At an edge it stays.
+NEIGHBOURS = np.array(
+    [
+        [
+            4 * min(max(row + down, 0), 3) + min(max(column + right, 0), 3)
+            for down, right in [(1, 0), (0, -1), (0, 1), (-1, 0)]
+        ]
+        for row in range(4)
+        for column in range(4)
+    ]
+)
 
 
 def seconds(work: Callable[..., object], *arguments: object, **options: object) -> float:
@@ -43,6 +55,53 @@ def speed() -> None:
             ]
         theirs, ours = map(statistics.median, zip(*pairs, strict=True))
         print(f"{count} of {size}: the command {theirs:.3f} s, distances {ours:.3f} s")
+
+
+def step_in_numpy(boards: NDArray[np.uint8], moves: NDArray[np.int64]) -> NDArray[np.uint8]:
+    """`taquin.step` on flat 4x4 boards by NumPy's indexing, with no check of the boards."""
+    rows, blanks = np.arange(len(boards)), (boards == 0).argmax(1)
+    targets, after = NEIGHBOURS[blanks, moves], boards.copy()
+    after[rows, blanks] = boards[rows, targets]
+    after[rows, targets] = 0
+    return after
+
+
+def arrays() -> None:
+    """Each call on uniform 4x4 boards, in alternation with what it is compared with."""
+    for count in [1000, 20_000, 1_000_000]:
+        boards = taquin.scramble(count, seed=2).reshape(count, -1)
+        moves = np.random.default_rng(2).integers(0, 4, count)
+        assert np.array_equal(taquin.step(boards, moves)[0], step_in_numpy(boards, moves))
+        pairs = [(taquin.step, step_in_numpy, [moves], [moves])]
+        if count < 1_000_000:
+            walks = np.random.default_rng(2).integers(0, 4, (count, 100))
+            pairs += [
+                (taquin.estimates, taquin.distances, [], []),
+                (taquin.solutions, taquin.distances, [], []),
+                (taquin.reviews, taquin.distances, [walks, "skip"], []),
+            ]
+        for ours, other, our_arguments, other_arguments in pairs:
+            times = [
+                (seconds(ours, boards, *our_arguments), seconds(other, boards, *other_arguments))
+                for _ in range(7)
+            ]
+            each = statistics.median(time for time, _ in times) / count * 1e6
+            ratio = statistics.median(theirs / time for time, theirs in times)
+            print(
+                f"{count} boards: {ours.__name__} {each:.3f} µs each,"
+                f" {ratio:.2f} times as fast as {other.__name__}"
+            )
+
+
+def scrambles() -> None:
+    """The time for a 4x4 board at each distance, in solves of a uniform board."""
+    boards, ratios = taquin.scramble(2000, seed=3), {}
+    taquin.solutions(boards)
+    for distance in range(10, 61):
+        solve = seconds(taquin.solutions, boards) / len(boards)
+        ratios[distance] = seconds(taquin.scramble, 400, distance=distance, seed=3) / 400 / solve
+    print(", ".join(f"{distance}: {ratio:.1f}" for distance, ratio in ratios.items()))
+    print(f"the slowest distance takes {max(ratios.values()):.1f} solves (target: under 50)")
 
 
 def stopping() -> None:
@@ -121,6 +180,8 @@ def solve() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in [speed, stopping, memory, label, solve]}
+    parts = {
+        part.__name__: part for part in [speed, arrays, scrambles, stopping, memory, label, solve]
+    }
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -18,6 +18,8 @@ pub enum Operation {
     Hint,
     /// Review the moves that come with the board.
     Check,
+    /// Give the heuristic's value, with no search.
+    Estimate,
 }
 
 impl Operation {

@@ -22,8 +22,8 @@ pub use crate::{
     runtime::{Progress, Reason},
     search::{Child, Detour, Fate, Step, beam::Effort},
     solver::{
-        Algorithm, AllSolutions, Error, Hint, Limit, Mistake, Options, Review, Scramble, Solution,
-        Stats, Ticket, Trace,
+        Algorithm, AllSolutions, Error, Estimate, Hint, Limit, Mistake, Options, Review, Scramble,
+        Solution, Stats, Ticket, Trace,
         scramble::{Distances, Scrambles},
     },
 };

@@ -26,10 +26,12 @@ pub struct ScrambleStream {
     session: Session,
     run: Arc<ScrambleRun>,
     options: Options,
-    /// The draws in flight, in order, each with the number of its first board.
-    drawn: VecDeque<(usize, Ticket<Vec<Scramble>>)>,
-    /// How many boards have been asked for.
-    asked: usize,
+    /// The draws in flight, in order, each with its slots.
+    drawn: VecDeque<(Range<usize>, Ticket<Vec<Scramble>>)>,
+    /// The first slot that has not been drawn.
+    next_slot: usize,
+    /// How many boards are wanted beyond those that have been given or are in flight.
+    lacking: usize,
     ready: std::vec::IntoIter<Scramble>,
 }
 
@@ -40,32 +42,36 @@ impl ScrambleStream {
         options: Options,
     ) -> Result<Self, Error> {
         let run = Arc::new(ScrambleRun::new(wanted, &options, &session.state.resources.budget)?);
-        let ready = Vec::new().into_iter();
-        Ok(ScrambleStream { session, run, options, drawn: VecDeque::new(), asked: 0, ready })
+        let (drawn, ready, lacking) = (VecDeque::new(), Vec::new().into_iter(), run.wanted.count);
+        Ok(ScrambleStream { session, run, options, drawn, next_slot: 0, lacking, ready })
     }
 
     /// The next item, or `None` at the end, if either comes within `patience`.
     pub fn next_within(&mut self, patience: Duration) -> Poll<Option<Result<Scramble, Error>>> {
         while self.ready.len() == 0 {
             self.draw_ahead();
-            let Some((number, ticket)) = self.drawn.pop_front_if(|(_, it)| it.wait_for(patience))
+            let Some((slots, ticket)) = self.drawn.pop_front_if(|(_, it)| it.wait_for(patience))
             else {
                 return if self.drawn.is_empty() { Poll::Ready(None) } else { Poll::Pending };
             };
             match ticket.wait() {
-                Ok(made) if self.run.add(&made[0].board) => self.ready = made.into_iter(),
+                _ if self.run.passes_over(slots.start) => self.lacking += 1,
+                Ok(made) if self.run.add(&made[0]) => self.ready = made.into_iter(),
                 Ok(_) => {
                     // The repeated draw must not queue behind all the draws that were started
                     // ahead.
-                    let again = self.draw(number..number + 1, None);
+                    let again = self.draw(slots.clone(), None);
                     again.start_now();
-                    self.drawn.push_front((number, again));
+                    self.drawn.push_front((slots, again));
                 }
-                Err(error) => {
-                    (self.asked, self.drawn) = (self.run.wanted.count, VecDeque::new());
-                    self.session.cancel_all();
-                    return Poll::Ready(Some(Err(error)));
-                }
+                Err(error) => match self.run.pass_over(error) {
+                    Ok(()) => self.lacking += 1,
+                    Err(error) => {
+                        (self.lacking, self.drawn) = (0, VecDeque::new());
+                        self.session.cancel_all();
+                        return Poll::Ready(Some(Err(error)));
+                    }
+                },
             }
         }
         Poll::Ready(self.ready.next().map(Ok))
@@ -81,20 +87,21 @@ impl ScrambleStream {
         let threads = self.session.state.resources.hardware.cpu.threads.max(1);
         let ahead = (AHEAD / wanted.goal.shape().cells().max(16)).max(2);
         let part = if wanted.needs_search() { 1 } else { ahead };
-        while self.drawn.len() < ahead * threads && self.asked < wanted.count {
-            let numbers = self.asked..self.asked + part.min(wanted.count - self.asked);
-            self.asked = numbers.end;
-            let batched = batch_puzzle(wanted, numbers.start, &self.options);
-            self.drawn.push_back((numbers.start, self.draw(numbers, batched)));
+        while self.drawn.len() < ahead * threads && self.lacking > 0 {
+            let first = self.run.next_slot(self.next_slot);
+            let slots = first..first + part.min(self.lacking);
+            (self.next_slot, self.lacking) = (slots.end, self.lacking - slots.len());
+            let batched = batch_puzzle(wanted, first, &self.options);
+            self.drawn.push_back((slots.clone(), self.draw(slots, batched)));
         }
     }
 
-    fn draw(&self, numbers: Range<usize>, batched: Option<Puzzle<Board>>) -> Ticket<Vec<Scramble>> {
+    fn draw(&self, slots: Range<usize>, batched: Option<Puzzle<Board>>) -> Ticket<Vec<Scramble>> {
         let run = self.run.clone();
         self.session.queue(self.options, 0, batched, move |job: Job| async move {
-            let mut made = Vec::with_capacity(numbers.len());
-            for number in numbers {
-                made.push(draw(&job, &run, number).await?);
+            let mut made = Vec::with_capacity(slots.len());
+            for slot in slots {
+                made.push(draw(&job, &run, slot).await?);
             }
             Ok(made)
         })

@@ -4,7 +4,8 @@
 use std::{any::Any, sync::Arc};
 
 use super::{
-    AllSolutions, Detour, Hint, Options, Review, Scramble, Scrambles, Solution, Ticket, Trace,
+    AllSolutions, Detour, Estimate, Hint, Options, Review, Scramble, Scrambles, Solution, Ticket,
+    Trace,
 };
 use crate::{
     backend::SearchMode,
@@ -103,6 +104,14 @@ impl Session {
         let batched = batch_puzzle(&puzzle, &options);
         let work = move |job: Job| async move { solver::hint(&job, &puzzle).await };
         self.queue(options, 0, batched, work)
+    }
+
+    pub fn estimates(
+        &self,
+        puzzles: Vec<Puzzle>,
+        options: Options,
+    ) -> Ticket<Vec<Option<Estimate>>> {
+        self.spawn(options, move |job: Job| async move { solver::estimates(&job, &puzzles).await })
     }
 
     pub fn check(

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    AllSolutions, Config, Detour, Error, Hint, Kernel, Options, Review, Scramble, ScrambleStream,
-    Scrambles, Session, Solution, Trace,
+    AllSolutions, Config, Detour, Error, Estimate, Hint, Kernel, Options, Review, Scramble,
+    ScrambleStream, Scrambles, Session, Solution, Trace,
 };
 use crate::{
     backend::{Cpu, Hardware},
@@ -119,6 +119,16 @@ impl Solver {
     /// cannot be proven, the result is [`Error::Unproven`], which holds a whole solution.
     pub fn hint(&self, puzzle: impl Into<Puzzle>, options: Options) -> Result<Hint, Error> {
         self.session().hint(puzzle, options).wait()
+    }
+
+    /// The value of [`Options::heuristic`] for each of `puzzles`, with no search, or `None` for one
+    /// that is unsolvable. This uses one thread. For more, give a [`Session`] several lists.
+    pub fn estimates(
+        &self,
+        puzzles: Vec<Puzzle>,
+        options: Options,
+    ) -> Result<Vec<Option<Estimate>>, Error> {
+        self.session().estimates(puzzles, options).wait()
     }
 
     /// Where `moves` fall short of an optimal solution. This never uses A*. Above 16 cells it

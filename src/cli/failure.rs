@@ -24,7 +24,8 @@ pub(super) fn exit_status(answer: &Answer) -> u8 {
     match answer.status {
         Status::Limit => STOPPED,
         _ if answer.reason.is_some_and(|reason| reason != Reason::Effort) => STOPPED,
-        Status::Solved | Status::Found | Status::Finished | Status::Scrambled | Status::Ok => 0,
+        Status::Solved | Status::Found | Status::Finished => 0,
+        Status::Estimated | Status::Scrambled | Status::Ok => 0,
         Status::Unsolvable | Status::Unfinished => 1,
         Status::Error
             if matches!(answer.code, Some(Tables | Device | Internal | Busy | Stopping)) =>

@@ -64,6 +64,8 @@ enum Command {
     Hint(solve::Questions),
     /// Say whether some moves solve a board, and where they were wasted
     Check(check::CheckCommand),
+    /// Give the heuristic's value, a lower bound on the moves, with no search
+    Estimate(solve::Questions),
     /// Make random solvable boards
     Scramble(scramble::ScrambleCommand),
     /// Draw a board, or replay moves on it
@@ -93,6 +95,7 @@ pub fn main() -> ExitCode {
         match parse::<Arguments>(version, arguments).command {
             Command::Solve(solve) => solve.run(),
             Command::Hint(questions) => questions.run(Operation::Hint, None, None),
+            Command::Estimate(questions) => questions.run(Operation::Estimate, None, None),
             Command::Check(check) => check.run(),
             Command::Scramble(scramble) => scramble.run(),
             Command::Show(show) => show.run(),

@@ -17,7 +17,7 @@ use super::{
     wording,
 };
 use crate::{
-    api::Remedy,
+    api::{Remedy, Scramble},
     daemon::{Log, Notifier, stopping},
     flags,
     protocol::{Answer, Pending},
@@ -66,6 +66,7 @@ pub(super) struct Printer {
     /// The last failure of the environment that was reported. A failure of the tables is the same
     /// for every board, so repeats are left out.
     last_failure: Option<String>,
+    has_said_not_uniform: bool,
 }
 
 impl Printer {
@@ -79,6 +80,7 @@ impl Printer {
             status: 0,
             progress: ProgressLine::new(shows_count),
             last_failure: None,
+            has_said_not_uniform: false,
         }
     }
 
@@ -92,6 +94,7 @@ impl Printer {
             daemon.notifier.broadcast(&answer);
         }
         self.note(&answer);
+        self.note_uniformity(answer.uniform != Some(false));
         self.progress.add(answer.boards.as_ref().map_or(1, Vec::len));
         match self.style {
             Style::Json => {
@@ -126,11 +129,21 @@ impl Printer {
             return;
         };
         if !is_failure || self.last_failure.replace(message.clone()).as_ref() != Some(message) {
-            let line = format!("{}{message}", wording::line_prefix(answer.line));
-            match &self.daemon {
-                Some(daemon) => daemon.log.line(line),
-                None => with_progress_hidden(|| complain(line)),
-            }
+            self.complain(format!("{}{message}", wording::line_prefix(answer.line)));
+        }
+    }
+
+    /// Says on standard error, the first time that a scramble is not uniform, that they are not.
+    pub fn note_uniformity(&mut self, is_uniform: bool) {
+        if !is_uniform && !std::mem::replace(&mut self.has_said_not_uniform, true) {
+            self.complain(Scramble::NOT_UNIFORM.into());
+        }
+    }
+
+    fn complain(&self, line: String) {
+        match &self.daemon {
+            Some(daemon) => daemon.log.line(line),
+            None => with_progress_hidden(|| complain(line)),
         }
     }
 

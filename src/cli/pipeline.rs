@@ -202,6 +202,8 @@ fn cancel_run(first: Pending, rest: Vec<InFlight>, printer: &mut Printer) -> Res
         }
         printer.answer(answer)?;
     }
+    // The answers go out before the solver is dropped, which may wait for a GPU.
+    printer.flush()?;
     Err(Failure { status: STOPPED, message: None })
 }
 

@@ -93,7 +93,8 @@ impl ScramblePrinter<'_> {
     fn print_each(&mut self) -> Result<(), Failure> {
         while let Some(next) = self.next(|| false)? {
             match next {
-                Ok(api::Scramble { board, moves }) => {
+                Ok(api::Scramble { board, moves, is_uniform, .. }) => {
+                    self.printer.note_uniformity(is_uniform);
                     let moves = moves.map(|moves| self.spelling.write(&self.wanted.goal, &moves));
                     self.printer.say(&wording::scramble(&board, moves.as_deref()))?;
                 }

@@ -1,4 +1,4 @@
-//! `taquin solve` and `taquin hint`.
+//! `taquin solve`, `taquin hint` and `taquin estimate`.
 
 use clap::{Args, ValueEnum, value_parser};
 
@@ -40,7 +40,7 @@ enum SolveFormat {
     Json,
 }
 
-/// The arguments that `solve` and `hint` share.
+/// The arguments that `solve`, `hint` and `estimate` share.
 #[derive(Args)]
 pub(super) struct Questions {
     #[command(flatten)]

@@ -21,8 +21,10 @@ pub(super) fn plain(answer: &Answer) -> String {
     let mut line = scrambles(answer);
     line.reserve(USUAL_LINE_BYTES);
     let mut add = |word: &dyn Display| _ = write!(line, "{word} ");
-    if !matches!(answer.status, Status::Solved | Status::Scrambled) {
-        add(&answer.status.name());
+    match answer.status {
+        Status::Solved | Status::Scrambled => {}
+        Status::Estimated => answer.estimate.iter().for_each(|estimate| add(estimate)),
+        status => add(&status.name()),
     }
     answer.length.filter(|_| answer.boards.is_none()).inspect(|length| add(length));
     if let Status::Finished | Status::Unfinished = answer.status {
@@ -130,6 +132,11 @@ fn sentences(answer: &Answer, message: &str) -> Vec<String> {
         Status::Solved => format!("Optimal in {length}: {moves}"),
         Status::Found => {
             return vec![format!("Found {length}: {moves}"), format!("This is {message}.")];
+        }
+        Status::Estimated
+            if let Some((value, heuristic)) = answer.estimate.zip(answer.heuristic) =>
+        {
+            format!("At least {}, by the heuristic {}.", counted(value, "move"), heuristic.name())
         }
         Status::Unsolvable => format!("Unsolvable: {message}."),
         Status::Limit => format!("Stopped: {message}."),

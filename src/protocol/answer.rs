@@ -29,6 +29,8 @@ named_enum! {
         Finished = "finished",
         /// The reviewed moves are legal, but do not solve the board.
         Unfinished = "unfinished",
+        /// The answer has a heuristic's value for the board.
+        Estimated = "estimated",
         /// The answer lists the scrambles that were asked for.
         Scrambled = "scrambled",
         /// The search was stopped.
@@ -95,6 +97,8 @@ pub struct Answer {
     pub scrambles: Option<Vec<String>>,
     /// The distance of each scrambled board, if a range was asked for.
     pub lengths: Option<Vec<usize>>,
+    /// Whether every scrambled board was drawn uniformly.
+    pub uniform: Option<bool>,
     /// The seed that gives the scrambled boards.
     pub seed: Option<u64>,
     /// How moves are written.

@@ -24,6 +24,7 @@ enum Op {
     Solve,
     Hint,
     Check,
+    Estimate,
     Scramble,
     Status,
     Watch,
@@ -146,6 +147,7 @@ impl<'a> Fields<'a> {
             Operation::Solve => Op::Solve,
             Operation::Hint => Op::Hint,
             Operation::Check => Op::Check,
+            Operation::Estimate => Op::Estimate,
         });
         let operation = match op {
             Op::Status => return self.finish(op).map(|()| Message::Status(tag())),
@@ -154,6 +156,7 @@ impl<'a> Fields<'a> {
             Op::Solve | Op::Scramble => Operation::Solve,
             Op::Hint => Operation::Hint,
             Op::Check => Operation::Check,
+            Op::Estimate => Operation::Estimate,
         };
         let mut settings = Defaults { operation, ..defaults.clone() };
         let task = self.task(op, &mut settings)?;
@@ -279,6 +282,7 @@ impl Request {
         let mut fields = match &self.task {
             Task::Solve(_) => json!({}),
             Task::SolveAll(_, most) => json!({"all": true, "max_solutions": most}),
+            Task::Estimate(_) => json!({"op": Op::Estimate}),
             Task::Hint(_) => json!({"op": Op::Hint}),
             Task::Check(puzzle, moves) => {
                 let spelling = Spelling { compact: true, ..self.spelling() };

@@ -106,6 +106,7 @@ impl Defaults {
                 let moves = self.spelling().read_towards(&puzzle, moves.unwrap_or_default())?;
                 Task::Check(puzzle, moves)
             }
+            Operation::Estimate => Task::Estimate(puzzle),
             Operation::Hint => Task::Hint(puzzle),
             Operation::Solve if self.all => Task::SolveAll(puzzle, self.max_solutions),
             Operation::Solve => Task::Solve(puzzle),

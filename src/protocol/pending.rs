@@ -27,7 +27,9 @@ impl Session {
         let options = request.options;
         let tag = std::mem::take(&mut request.tag);
         let batched = match &request.task {
-            Task::Solve(puzzle) | Task::Hint(puzzle) => batch_puzzle(puzzle, &options),
+            Task::Solve(puzzle) | Task::Hint(puzzle) | Task::Estimate(puzzle) => {
+                batch_puzzle(puzzle, &options)
+            }
             _ => None,
         };
         let result_bytes = request.result_bytes();

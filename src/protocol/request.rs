@@ -56,6 +56,8 @@ pub enum Task {
     Hint(Puzzle),
     /// See [`Solver::check`](crate::Solver::check).
     Check(Puzzle, Vec<Move>),
+    /// See [`Solver::estimates`](crate::Solver::estimates).
+    Estimate(Puzzle),
     /// See [`Solver::scramble`](crate::Solver::scramble).
     Scramble(Scrambles),
 }
@@ -68,6 +70,7 @@ impl Task {
             | Task::SolveAll(puzzle, _)
             | Task::Measure(puzzle)
             | Task::Hint(puzzle)
+            | Task::Estimate(puzzle)
             | Task::Check(puzzle, _) => Some(puzzle),
             Task::Scramble(_) => None,
         }
@@ -114,7 +117,7 @@ impl Request {
             Task::Solve(puzzle) | Task::Hint(puzzle) => {
                 large_solution_bytes(puzzle.shape(), self.notation)
             }
-            Task::Measure(_) => 0,
+            Task::Measure(_) | Task::Estimate(_) => 0,
         })
     }
 

@@ -1,6 +1,6 @@
 //! The one function that takes any request to its answer, and the fields of each kind of result.
 
-use std::sync::Arc;
+use std::{slice, sync::Arc};
 
 use super::{Answer, Request, Status, Task, WrittenDetour, request::large_board_bytes};
 use crate::{
@@ -46,6 +46,15 @@ pub(super) async fn respond(job: &Job, request: &Request) -> Box<Answer> {
             },
             Task::Check(puzzle, moves) => {
                 Box::pin(check(job, request, (puzzle, moves), &mut answer)).await?
+            }
+            Task::Estimate(puzzle) => {
+                let estimates = Box::pin(solver::estimates(job, slice::from_ref(puzzle))).await?;
+                let estimate =
+                    estimates[0].ok_or_else(|| Error::Unsolvable(puzzle.clone().into()))?;
+                answer.status = Status::Estimated;
+                (answer.estimate, answer.heuristic) =
+                    (Some(estimate.value), Some(estimate.heuristic));
+                None
             }
             Task::Scramble(wanted) => {
                 let made = Box::pin(solver::scramble::scramble(job, wanted.clone())).await;
@@ -121,10 +130,12 @@ impl Answer {
             Err(error) => return error.into(),
         };
         (answer.goal, answer.seed) = (Some(Goal::Board(wanted.goal.clone())), Some(wanted.seed));
-        if wanted.distance.is_some_and(|range| range.least() < range.most()) {
-            answer.lengths = (0..made.len()).map(|number| wanted.distance_of(number)).collect();
-        } else {
-            answer.length = wanted.distance_of(0);
+        answer.uniform = Some(made.iter().all(|one| one.is_uniform));
+        match wanted.distance {
+            Some(range) if range.least() < range.most() => {
+                answer.lengths = made.iter().map(|one| one.distance).collect();
+            }
+            distance => answer.length = distance.map(|it| it.least()),
         }
         if wanted.with_moves {
             let written = |one: &Scramble| Some(spelling.write(&wanted.goal, one.moves.as_ref()?));

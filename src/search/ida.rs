@@ -11,8 +11,8 @@ use crate::{
         Backend, CpuBackend, Iteration, IterationResult, Node, PathPrefix, SearchMode, Work,
     },
     heuristic::Incremental,
-    pdb::Automaton,
-    puzzle::{Grid, Move, MoveSet, Puzzle},
+    pdb::{Automaton, AutomatonState},
+    puzzle::{Board, Grid, Move, MoveSet, Puzzle},
     runtime::{Reason, TaskContext},
 };
 
@@ -39,6 +39,16 @@ impl<H: Incremental, B> Space<H, B> {
     pub fn new(heuristic: Arc<H>, backend: B, automaton: Option<Arc<Automaton>>) -> Self {
         let plain_automaton = OnceLock::new();
         Space { heuristic, backend, read_solution: |_, _| None, automaton, plain_automaton }
+    }
+
+    /// Whether the automaton keeps a search of `board` from trying the legal `moves`.
+    pub fn prunes(&self, board: Board, moves: &[Move]) -> bool {
+        self.automaton.as_ref().is_some_and(|automaton| {
+            let follow = |state: AutomatonState, &step| {
+                state.moves().contains(step).then(|| automaton.next(state, step))
+            };
+            moves.iter().try_fold(automaton.start(board.shape(), board.blank()), follow).is_none()
+        })
     }
 }
 

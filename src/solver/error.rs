@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Scramble, Solution, Stats};
+use super::{Scramble, Solution, Stats, scramble::Distances};
 use crate::{
     backend::GpuError,
     puzzle::{BoardError, Goal, Puzzle},
@@ -64,6 +64,15 @@ pub struct Limit {
     pub distance: Option<usize>,
     /// A ceiling on memory that would be enough, if one is known.
     pub memory_needed: Option<u64>,
+    pub(super) used_up: Option<UsedUp>,
+}
+
+/// Distances whose boards have all been given as scrambles.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct UsedUp {
+    pub distances: Distances,
+    /// Whether the boards were listed. Otherwise the draws only kept finding the same ones.
+    pub is_certain: bool,
 }
 
 impl Error {
@@ -93,6 +102,7 @@ impl Limit {
             scrambles,
             distance: None,
             memory_needed: None,
+            used_up: None,
         }
     }
 
@@ -102,9 +112,14 @@ impl Limit {
 
     fn message(&self) -> String {
         match (self.lower_bound, self.distance) {
+            _ if let Some(UsedUp { distances, is_certain }) = self.used_up => {
+                let boards =
+                    if is_certain { "every board" } else { "every board that can be found" };
+                format!("{boards} at distance {distances} has been given")
+            }
             (Some(bound), _) => format!("{}; the board needs at least {bound} moves", self.reason),
             (_, Some(distance)) => format!(
-                "no new board was found at distance {distance}: any that have not been given are rare, or too hard to prove"
+                "no new board was found at distance {distance}: such boards are rare, or too hard to prove"
             ),
             _ => self.reason.to_string(),
         }

@@ -10,6 +10,7 @@ mod beams;
 mod choose;
 mod deepen;
 mod error;
+mod estimate;
 mod hint;
 mod job;
 mod large;
@@ -27,11 +28,15 @@ mod ticket;
 
 pub(crate) use batch::{Member, OpenBatch};
 pub(crate) use choose::batch_puzzle;
+use error::UsedUp;
 pub use error::{Error, Limit};
+pub(crate) use estimate::estimates;
 pub(crate) use hint::hint;
 pub(crate) use job::{Job, Resources, SessionState, packed_kinds};
 pub use options::{Algorithm, Options};
-pub use results::{AllSolutions, Hint, Mistake, Review, Scramble, Solution, Stats, Trace};
+pub use results::{
+    AllSolutions, Estimate, Hint, Mistake, Review, Scramble, Solution, Stats, Trace,
+};
 pub(crate) use review::{check, detours, most_reviewed};
 pub(crate) use solve::{solve, solve_all, trace};
 pub use ticket::Ticket;

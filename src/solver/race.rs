@@ -30,10 +30,9 @@ enum Ends {
 /// Answers the question of `proof` on the tables of `partition`.
 pub(super) async fn prove(proof: &mut Proof<'_>, partition: Partition) -> Result<(), Error> {
     let Proof { job, puzzle, .. } = *proof;
-    let table_blank =
-        |end: Grid| partition.symmetries(end.shape(), end.blank())[0].cell(end.blank());
-    let forward = AdditiveKind::new(partition, table_blank(puzzle.completed_goal()));
-    let both = AdditiveKind { other_blank: Some(table_blank(puzzle.board())), ..forward };
+    let forward = six_tile_kind(partition, &puzzle.completed_goal());
+    let backward = six_tile_kind(partition, &puzzle.board());
+    let both = AdditiveKind { other_blank: Some(backward.blank), ..forward };
     let ending = race_on(proof, forward, Ends::ForwardAtFirst).await;
     if !proof.findings.wants_both_ends {
         return ending;
@@ -44,6 +43,12 @@ pub(super) async fn prove(proof: &mut Proof<'_>, partition: Partition) -> Result
         other => matches!(other, Err(Error::Tables(_))),
     };
     if lacks_tables { race_on(proof, forward, Ends::ForwardAfterAll).await } else { ending }
+}
+
+/// The tables of `partition` for a search towards `goal`.
+pub(super) fn six_tile_kind(partition: Partition, goal: &Grid) -> AdditiveKind {
+    let symmetry = partition.symmetries(goal.shape(), goal.blank())[0];
+    AdditiveKind::new(partition, symmetry.cell(goal.blank()))
 }
 
 async fn race_on(proof: &mut Proof<'_>, kind: AdditiveKind, ends: Ends) -> Result<(), Error> {

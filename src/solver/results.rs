@@ -115,6 +115,17 @@ impl Hint {
     }
 }
 
+/// A heuristic's value for a board, which no solution is shorter than.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The value, in moves.
+    pub value: usize,
+    /// The heuristic that gave the value. For a shape with no tables, linear conflict stands in for
+    /// [`Heuristic::Pdb`].
+    pub heuristic: Heuristic,
+}
+
 /// How some moves compare with an optimal solution.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -151,11 +162,20 @@ pub struct Scramble {
     /// The board.
     pub board: Grid,
     /// Moves that lead from the goal to the board, if they were asked for. They are the fewest,
-    /// except for a uniform board of more than 16 cells.
+    /// except for a board with no distance and more than 16 cells.
     pub moves: Option<Vec<Move>>,
+    /// The board's optimal length, if a distance was asked for.
+    pub distance: Option<usize>,
+    /// Whether the board was drawn uniformly from all those at its distance that had not been given.
+    /// That is so except above 68 moves on 4x4, and above 40 moves on more than 16 cells.
+    pub is_uniform: bool,
 }
 
 impl Scramble {
+    /// The warning for boards that were not drawn uniformly.
+    pub const NOT_UNIFORM: &str =
+        "these boards are not a uniform sample, which is too slow to draw so far from the goal";
+
     /// The memory that the scramble takes, in a list that doubles as it grows.
     pub(super) fn bytes(&self) -> usize {
         let moves = self.moves.as_ref().map_or(0, Vec::capacity);

@@ -8,6 +8,7 @@ mod command_line;
 mod coursework;
 mod daemon;
 mod environment;
+mod estimates;
 mod five;
 mod forms;
 mod large;

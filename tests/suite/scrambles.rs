@@ -42,6 +42,127 @@ fn scrambles_are_uniform() {
 }
 
 #[test]
+fn scrambles_at_a_distance_are_uniform_over_what_breadth_first_search_finds() {
+    // Walks are drawn at the first distance of each shape, boards at the second, and on 4x2 the third
+    // is so rare that its boards are often listed.
+    for (shape, distances) in [("3x3", &[12, 28][..]), ("4x2", &[18, 28, 35])] {
+        let layers = reference::census(usual_goal(shape), 40).layers;
+        for &distance in distances {
+            let mut counts: HashMap<Board, f64> =
+                layers[distance].iter().map(|&it| (it, 0.0)).collect();
+            // A run gives no board twice, so the boards come from many short runs.
+            let (count, runs) = (counts.len().div_ceil(50), 400);
+            for seed in 0..runs {
+                let wanted = Scrambles::new(usual_goal(shape), seed);
+                for board in
+                    scrambles(Scrambles { count, distance: Some(distance.into()), ..wanted })
+                        .unwrap()
+                {
+                    *counts.get_mut(&board).expect("the board is at the distance") += 1.0;
+                }
+            }
+            let expected = (count as u64 * runs) as f64 / counts.len() as f64;
+            let chi_squared: f64 =
+                counts.values().map(|it| (it - expected).powi(2) / expected).sum();
+            let freedom = counts.len() as f64 - 1.0;
+            let deviations = (chi_squared - freedom) / (2.0 * freedom).sqrt();
+            assert!(deviations < 4.0, "{shape} at {distance}: {chi_squared} for {freedom} degrees");
+        }
+    }
+}
+
+#[test]
+fn scrambles_of_a_large_board_are_uniform_too() {
+    // At this distance some boards have two optimal solutions, and walks near an edge are fewer.
+    let (goal, distance) = (usual_grid("5x5"), 7);
+    let mut counts = HashMap::<Grid, f64>::new();
+    for seed in 0..400 {
+        let wanted = Scrambles {
+            count: 10,
+            distance: Some(distance.into()),
+            ..Scrambles::new(goal.clone(), seed)
+        };
+        for made in solver().scramble(wanted, Options::default()).unwrap() {
+            assert!(made.is_uniform && made.distance == Some(distance));
+            *counts.entry(made.board).or_default() += 1.0;
+        }
+    }
+    assert!(counts.keys().all(|board| reference::distance(board, &goal) == distance));
+    // The 24-puzzle has 366 boards at distance 7 (OEIS A090031).
+    let expected = 4000.0 / 366.0;
+    let chi_squared: f64 = counts.values().map(|it| (it - expected).powi(2) / expected).sum();
+    assert!(counts.len() == 366 && chi_squared < 475.0, "{chi_squared} on {}", counts.len());
+}
+
+#[test]
+fn the_mean_manhattan_distance_is_that_of_all_boards_at_the_distance() {
+    // The means are over every 4x4 board at the distance, as breadth-first search lists them.
+    for (distance, mean_of_all) in [(21, 16.79), (24, 18.55)] {
+        let goal: Vec<u8> = usual_goal("4x4").tiles().collect();
+        let made = boards(&scramble(&format!("--seed 1 --count 20000 --distance {distance}")));
+        let manhattan =
+            |it: &Board| reference::manhattan(&it.tiles().collect::<Vec<_>>(), &goal, 4);
+        let mean = made.iter().map(manhattan).sum::<usize>() as f64 / 20_000.0;
+        // The standard error is under 0.02.
+        assert!((mean - mean_of_all).abs() < 0.07, "{mean} at {distance}");
+    }
+}
+
+#[test]
+fn boards_that_are_not_uniform_say_so_once() {
+    for (arguments, is_uniform) in [
+        ("--count 2", true),
+        ("--distance 68", true),
+        ("--distance 60-80 --count 2", true),
+        ("--distance 69 --count 2", false),
+        ("--size 5x5 --distance 40", true),
+        ("--size 5x5 --distance 41 --count 2", false),
+    ] {
+        let [plain, json] =
+            ["", " --json"].map(|more| scramble(&format!("--seed 1 {arguments}{more}")));
+        assert_eq!(json.answers()[0].uniform, Some(is_uniform), "{arguments}");
+        for ran in [plain, json] {
+            let warnings = ran.err.matches("not a uniform sample").count();
+            assert_eq!((ran.status, warnings), (0, usize::from(!is_uniform)), "{arguments}");
+        }
+    }
+}
+
+#[test]
+fn a_range_passes_over_the_distances_that_are_used_up() {
+    let arguments = "--seed 1 --distance 1-30 --count 3000";
+    let (made, answer) =
+        (scramble(arguments), scramble(&format!("{arguments} --json")).answers().remove(0));
+    let lengths = answer.lengths.unwrap();
+    assert_eq!((made.status, distinct(&boards(&made))), (0, 3000));
+    let written: Vec<_> = lengths.iter().map(usize::to_string).collect();
+    assert_eq!(taquin(&["solve"], &made.out).first_words(), written.join(" "));
+    let count_at = |distance| lengths.iter().filter(|&&length| length == distance).count();
+    assert_eq!([1, 2, 3, 4, 5, 6, 7, 30].map(count_at), [2, 4, 10, 24, 54, 107, 117, 116]);
+    assert_eq!(scramble(&format!("{arguments} --threads 1")), made);
+    let wanted = Scrambles {
+        count: 3000,
+        distance: Distances::new(1, 30),
+        ..Scrambles::new(usual_goal("4x4"), 1)
+    };
+    assert_eq!(scrambles(wanted).unwrap(), boards(&made));
+
+    for (arguments, count) in
+        [("3x2 --distance 0-21", 360), ("3x3 --distance 30-31", 223), ("6x6 --distance 1-3", 16)]
+    {
+        let all = scramble(&format!("--seed 1 --count 400 --size {arguments}"));
+        all.complains(3, &format!("every board at distance {} has been given", &arguments[15..]));
+        assert_eq!(all.out.lines().collect::<HashSet<_>>().len(), count + 1);
+    }
+}
+
+#[test]
+fn a_rare_distance_is_drawn_for_long_enough() {
+    let made = scramble("--seed 1 --size 4x3 --distance 50 --count 5");
+    assert_eq!(taquin(&["solve"], &made.out).first_words(), ["50"; 5].join(" "));
+}
+
+#[test]
 fn a_seed_always_gives_the_same_boards() {
     let run =
         |more: &[&str]| taquin(&[&["scramble", "--seed", "7", "--count", "70"], more].concat(), "");
@@ -103,7 +224,7 @@ fn distinct(boards: &[Board]) -> usize {
 
 #[test]
 fn one_seed_gives_independent_boards_at_each_distance() {
-    for distance in [15, 30, 66] {
+    for distance in [15, 30, 45, 70] {
         let [near, far] = [distance, distance + 1].map(|distance| {
             boards(&scramble(&format!("--seed 1 --count 20 --distance {distance}")))
         });
@@ -117,7 +238,7 @@ fn one_seed_gives_independent_boards_at_each_distance() {
 fn no_board_at_a_distance_is_given_twice_and_a_run_that_has_used_them_up_keeps_them() {
     let layers = reference::census(usual_goal("4x4"), 8).layers;
     let all = scramble("--seed 1 --distance 8 --count 1790");
-    all.complains(3, "no new board was found at distance 8");
+    all.complains(3, "every board at distance 8 has been given");
     let made = boards(&all);
     assert!(all.out.ends_with("\nlimit\n") && made.len() == layers[8].len());
     assert_eq!(HashSet::<&Board>::from_iter(&made), HashSet::from_iter(&layers[8]));
@@ -137,7 +258,7 @@ fn no_board_at_a_distance_is_given_twice_and_a_run_that_has_used_them_up_keeps_t
 }
 
 #[test]
-fn boards_beyond_64_moves_do_not_all_come_from_the_hardest() {
+fn boards_beyond_68_moves_do_not_all_come_from_the_hardest() {
     let (hardest, made) =
         (hardest_boards(usual_goal("4x4")).unwrap(), scramble("--seed 2 --distance 70 --count 10"));
     let far_from_them = |&board: &Board| {
@@ -147,8 +268,10 @@ fn boards_beyond_64_moves_do_not_all_come_from_the_hardest() {
     };
     assert_eq!(boards(&made).into_iter().filter(far_from_them).count(), 10);
     assert_eq!(taquin(&["solve"], &made.out).first_words(), ["70"; 10].join(" "));
-    let light = scramble("--seed 2 --distance 65 --count 2 --memory 64MiB");
-    assert_eq!(light, scramble("--seed 2 --distance 65 --count 2"));
+    for distance in [30, 45, 69] {
+        let arguments = format!("--seed 2 --distance {distance} --count 2");
+        assert_eq!(scramble(&format!("{arguments} --memory 64MiB")), scramble(&arguments));
+    }
 }
 
 #[test]

@@ -36,13 +36,14 @@ pub struct Question {
 #[pymethods]
 impl Question {
     #[new]
-    #[pyo3(signature = (board, goal, size, *, metric="single", notation="blank", timeout=None, effort=None, at_most=None))]
+    #[pyo3(signature = (board, goal, size, *, metric="single", heuristic="pdb", notation="blank", timeout=None, effort=None, at_most=None))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn new(
         board: Option<Argument>,
         goal: Option<Argument>,
         size: Option<&str>,
         metric: &str,
+        heuristic: &str,
         notation: &str,
         timeout: Option<f64>,
         effort: Option<i64>,
@@ -53,6 +54,7 @@ impl Question {
         };
         let options = Options {
             metric: named("metric", metric)?,
+            heuristic: named("heuristic", heuristic)?,
             timeout: within(timeout, seconds, "timeout is a number of seconds, from 0")?,
             effort: within(effort, |it| Effort::new(it.try_into().ok()?), "effort is from 0 to 9")?,
             at_most: within(at_most, |it| it.try_into().ok(), "at_most cannot be negative")?,

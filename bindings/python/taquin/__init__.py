@@ -12,7 +12,7 @@ The module's functions are methods of one shared `Solver`, whose threads start a
 from ._boards import MOVES
 from ._errors import LimitError, UnsolvableError
 from ._native import VERSION as _VERSION
-from ._results import Review, Solution
+from ._results import Review, Reviews, Solution, Solutions
 from ._solver import Solver
 from ._solver import lazy_solver as _lazy_solver
 
@@ -21,19 +21,29 @@ __all__ = [
     "MOVES",
     "LimitError",
     "Review",
+    "Reviews",
     "Solution",
+    "Solutions",
     "Solver",
     "UnsolvableError",
     "check",
     "distances",
+    "estimates",
     "hints",
+    "reviews",
     "scramble",
+    "solutions",
     "solve",
+    "step",
 ]
 
 _shared = _lazy_solver()
 solve = _shared.solve
 distances = _shared.distances
 hints = _shared.hints
+solutions = _shared.solutions
+estimates = _shared.estimates
+step = _shared.step
+reviews = _shared.reviews
 scramble = _shared.scramble
 check = _shared.check

@@ -226,3 +226,29 @@ def moves_as_text(moves: str | Sequence[Any] | ArrayLike, notation: str) -> str:
         if index not in range(len(MOVES)):
             raise ValueError(f"move {number} is {index}, which is no index into taquin.MOVES")
     return "".join(letters[index] for index in listed)
+
+
+def read_moves(moves: ArrayLike, count: int) -> NDArray[Any]:
+    """Checks that `moves` has a move, or a row of moves, for each of `count` boards.
+
+    Returns them as an integer array. A single number is the move for every board.
+    """
+    rule = "moves are indices into taquin.MOVES, in rows that are padded with -1 to one length"
+    try:
+        indices = np.ma.filled(moves, -1) if np.ma.isMaskedArray(moves) else np.asarray(moves)
+    except ValueError:
+        raise ValueError(rule) from None
+    if indices.size == 0:
+        indices = indices.astype(np.int8)
+    elif indices.dtype.kind not in "iu":
+        raise TypeError(f"{rule}, and not of the type {indices.dtype}")
+    if indices.ndim == 0:
+        indices = np.broadcast_to(indices, count)
+    if indices.ndim > 2 or len(indices) != count:
+        raise ValueError(
+            f"moves for {count} boards are ({count},) or ({count}, k), not {indices.shape}"
+        )
+    if indices.size and (indices.min() < -1 or indices.max() >= len(MOVES)):
+        place = np.argwhere((indices < -1) | (indices >= len(MOVES)))[0]
+        raise ValueError(f"row {place[0]}: {indices[tuple(place)]} is no move; {rule}")
+    return indices

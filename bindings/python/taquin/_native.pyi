@@ -5,7 +5,7 @@ from typing import Any, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["VERSION", "Question", "Solver"]
+__all__ = ["VERSION", "Question", "Solver", "step"]
 
 _TextOrCells: TypeAlias = str | list[list[str]]
 _RowsDone: TypeAlias = Callable[[int], None] | None
@@ -21,6 +21,7 @@ class Question:
         size: str | None,
         *,
         metric: str = "single",
+        heuristic: str = "pdb",
         notation: str = "blank",
         timeout: float | None = None,
         effort: int | None = None,
@@ -42,6 +43,8 @@ class Solver:
     ) -> Solver: ...
     @property
     def process(self) -> int: ...
+    @property
+    def threads(self) -> int: ...
     def solve(
         self,
         question: Question,
@@ -57,6 +60,24 @@ class Solver:
         best: NDArray[np.bool_] | None,
         progress: _RowsDone,
     ) -> None: ...
+    def solutions(
+        self, question: Question, boards: NDArray[Any], progress: _RowsDone
+    ) -> dict[str, Any]: ...
+    def estimates(
+        self,
+        question: Question,
+        boards: NDArray[Any],
+        values: NDArray[np.int32],
+        progress: _RowsDone,
+    ) -> None: ...
+    def reviews(
+        self,
+        question: Question,
+        boards: NDArray[Any],
+        moves: NDArray[Any],
+        skips_illegal: bool,
+        progress: _RowsDone,
+    ) -> dict[str, Any]: ...
     def scramble(
         self,
         question: Question,
@@ -65,3 +86,12 @@ class Solver:
         distance: str | None,
         progress: _RowsDone,
     ) -> None: ...
+
+def step(
+    question: Question,
+    boards: NDArray[Any],
+    moves: NDArray[np.int8],
+    legal: NDArray[np.bool_],
+    first_row: int,
+    threads: int,
+) -> None: ...

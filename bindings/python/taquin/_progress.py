@@ -1,11 +1,31 @@
-"""Progress bars on standard error, which appear once a call has taken over a second."""
+"""Progress bars on standard error, for long calls and for the building of tables."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from tqdm import tqdm
 
+# A call shows its progress once it has taken this long.
 _QUIET_SECONDS = 1
+
+
+class BuildBar:
+    """Shows the building of a table, if standard error is a terminal or this is a notebook."""
+
+    def __init__(self) -> None:
+        # With `disable=None`, tqdm shows a bar only on a terminal.
+        disable = False if "ipykernel" in sys.modules else None
+        layout = "taquin: {desc} {percentage:3.0f}%|{bar}| {elapsed}"
+        self._bar = tqdm(total=1, bar_format=layout, disable=disable, leave=False, miniters=0)
+
+    def show(self, activity: str, share_done: float) -> None:
+        self._bar.set_description_str(activity, refresh=False)
+        self._bar.n = share_done
+        self._bar.update(0)
+
+    def close(self) -> None:
+        self._bar.close()
 
 
 @contextmanager

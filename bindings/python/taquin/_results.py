@@ -1,6 +1,11 @@
-"""The classes that `solve` and `check` return."""
+"""The classes that `solve`, `check`, `solutions` and `reviews` return."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
 
 from . import _native
 
@@ -70,3 +75,48 @@ class Review:
     remaining: int | None
     mistakes: list[int] | None
     better: list[str | None] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Solutions:
+    """The solutions of a batch of n boards, as `solutions` returns them. Each array has n rows.
+
+    Attributes:
+        length: How many moves each solution has, or -1 if none was found.
+        lower_bound: How many moves each board is proven to need, or -1 if it is unsolvable.
+        optimal: Whether it is proven that no solution is shorter.
+        moves: Each step of the blank, as an index into `taquin.MOVES`. Rows are padded with -1 to
+            the length of the longest.
+    """
+
+    __module__ = "taquin"
+
+    length: NDArray[np.int32]
+    lower_bound: NDArray[np.int32]
+    optimal: NDArray[np.bool_]
+    moves: NDArray[np.int8]
+
+
+@dataclass(frozen=True, eq=False)
+class Reviews:
+    """How the moves given to `reviews` compare with optimal solutions. Each array has n values.
+
+    A value is -1 if it is not proven, or if the board is unsolvable.
+
+    Attributes:
+        finished: Whether the moves that were played end at the goal.
+        length: How many moves were played. Illegal moves are not.
+        optimal: The length of an optimal solution of the board.
+        remaining: The distance from the goal after the last move.
+        mistakes: How many of the moves that were played led no nearer to the goal.
+        illegal: How many illegal moves were met. If the first ends its row, that is 0 or 1.
+    """
+
+    __module__ = "taquin"
+
+    finished: NDArray[np.bool_]
+    length: NDArray[np.int32]
+    optimal: NDArray[np.int32]
+    remaining: NDArray[np.int32]
+    mistakes: NDArray[np.int32]
+    illegal: NDArray[np.int32]

@@ -1,5 +1,9 @@
 """The `Solver` class, whose methods convert their arguments and call the Rust extension."""
 
+# Without this, `help` would spell out NumPy's `ArrayLike` in every signature.
+from __future__ import annotations
+
+import math
 import operator
 import os
 import secrets
@@ -18,10 +22,14 @@ from ._boards import (
     make_question,
     moves_as_text,
     read_batch,
+    read_moves,
     text_or_cells,
 )
 from ._errors import LimitError
-from ._results import Review, Solution
+from ._results import Review, Reviews, Solution, Solutions
+
+# `step` works on about this many cells and moves at a time, and can be interrupted in between.
+_STEP_PART = 1 << 22
 
 
 class Solver:
@@ -45,6 +53,7 @@ class Solver:
         metric: "single", or "multi", in which sliding several tiles of a line is one move.
         timeout: The seconds allowed for each board, not counting the loading of tables.
         progress: Whether a call that takes over a second shows its progress on standard error.
+            The building of tables is always shown, on a terminal or in a notebook.
     """
 
     __module__ = "taquin"
@@ -169,6 +178,112 @@ class Solver:
             raise
         return distances, best
 
+    def solutions(
+        self,
+        boards: Boards,
+        effort: int | None = None,
+        at_most: int | None = None,
+        *,
+        goal: Board | None = None,
+        size: Size = None,
+        metric: str = "single",
+        timeout: float | None = None,
+        progress: bool = False,
+    ) -> Solutions:
+        """Solves each board of a batch, as `solve` does. A hard or unsolvable one raises no error.
+
+        Args:
+            boards: See `distances`.
+            effort, at_most: See `solve`.
+            goal, size, metric, timeout, progress: See `Solver`.
+        """
+        options = {"metric": metric, "timeout": timeout, "effort": effort, "at_most": at_most}
+        array, question = read_batch(boards, goal, size, **options)
+        with _progress.batch_bar(progress, len(array)) as report:
+            return Solutions(**self._native_solver().solutions(question, array, report))
+
+    def estimates(
+        self,
+        boards: Boards,
+        heuristic: str = "pdb",
+        *,
+        goal: Board | None = None,
+        size: Size = None,
+        metric: str = "single",
+        progress: bool = False,
+    ) -> NDArray[np.int32]:
+        """Returns a lower bound on each board's distance, with no search, or -1 if it is unsolvable.
+
+        Args:
+            boards: See `distances`.
+            heuristic: "pdb", "linear-conflict", "manhattan", "misplaced" or "none". Above 25
+                cells there are no pattern databases, and "pdb" means "linear-conflict".
+            goal, size, metric, progress: See `Solver`.
+        """
+        array, question = read_batch(boards, goal, size, metric=metric, heuristic=heuristic)
+        values = np.empty(len(array), np.int32)
+        with _progress.batch_bar(progress, len(array)) as report:
+            self._native_solver().estimates(question, array, values, report)
+        return values
+
+    def step(
+        self, boards: Boards, moves: ArrayLike, *, goal: Board | None = None, size: Size = None
+    ) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+        """Returns the boards after their moves, and whether each move was played.
+
+        A move that would take the blank off the board is skipped. The new boards have the shape and
+        the type of the array `boards`, which is left as it is.
+
+        Args:
+            boards: See `distances`.
+            moves: Indices into `MOVES`: one for all boards, one for each, or a row for each. A -1
+                is padding, which is not played.
+            goal, size: See `Solver`. The goal only tells the shape of flat boards.
+        """
+        array, question = read_batch(boards, goal, size)
+        indices = read_moves(moves, len(array))
+        after = np.empty(array.shape, array.dtype.newbyteorder("="))
+        legal = np.empty(indices.shape, np.bool_)
+        cells, width = math.prod(question.shape()), math.prod(indices.shape[1:])
+        part, threads = max(_STEP_PART // (cells + width), 1), self._native_solver().threads
+        for first in range(0, len(array), part):
+            rows = slice(first, first + part)
+            after[rows] = array[rows]
+            tiles = after[rows].reshape(-1, cells)
+            steps = indices[rows].astype(np.int8, "C").reshape(len(tiles), width)
+            _native.step(question, tiles, steps, legal[rows].reshape(steps.shape), first, threads)
+        return after, legal
+
+    def reviews(
+        self,
+        boards: Boards,
+        moves: ArrayLike,
+        illegal: str = "stop",
+        effort: int | None = None,
+        *,
+        goal: Board | None = None,
+        size: Size = None,
+        metric: str = "single",
+        timeout: float | None = None,
+        progress: bool = False,
+    ) -> Reviews:
+        """Scores a row of moves for each board of a batch. No row's moves or board raise an error.
+
+        Args:
+            boards: See `distances`.
+            moves: See `step`.
+            illegal: What a move off the board does: "stop" ends its row, and "skip" leaves it out.
+            effort: See `check`.
+            goal, size, metric, timeout, progress: See `Solver`.
+        """
+        if illegal.lower() not in ("stop", "skip"):
+            raise ValueError(f"illegal is 'stop' or 'skip', not {illegal!r}")
+        options = {"metric": metric, "timeout": timeout, "effort": effort}
+        array, question = read_batch(boards, goal, size, **options)
+        indices, skips = read_moves(moves, len(array)), illegal.lower() == "skip"
+        with _progress.batch_bar(progress, len(array)) as report:
+            return Reviews(**self._native_solver().reviews(question, array, indices, skips, report))
+
     def scramble(
         self,
         count: int,
@@ -187,14 +302,18 @@ class Solver:
         Args:
             size: The boards' size; by default the goal's, or else 4x4.
             distance: The boards' exact optimal length, or a (least, most) range of lengths that
-                successive boards cycle through. With a distance, no board comes twice. Without
-                one, every solvable board is equally likely.
+                successive boards cycle through. No board then comes twice, and a distance whose
+                boards are used up is passed over. Every board that is allowed is equally likely.
             seed: The random seed. A seed gives the same boards here as in `taquin scramble`.
             goal, timeout, progress: See `Solver`.
 
         Raises:
             LimitError: If no new board is found at a distance. The error's `results` holds the
                 boards found so far.
+
+        Warns:
+            RuntimeWarning: If the boards are not a uniform sample, which is so above 68 moves on
+                4x4, and above 40 moves on more than 16 cells.
         """
         seed = secrets.randbits(64) if seed is None else operator.index(seed)
         if count < 0 or seed not in range(2**64):

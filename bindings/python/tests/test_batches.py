@@ -179,11 +179,17 @@ def test_scrambles_take_their_distances_in_turn(distance):
 
 
 def test_scrambles_that_run_out_are_kept():
-    with pytest.raises(taquin.LimitError, match="no new board") as raised:
+    with pytest.raises(taquin.LimitError, match="every board at distance 6") as raised:
         taquin.scramble(3, "2x2", 6)
     assert raised.value.results.tolist() == [[[0, 3], [2, 1]]]
     with pytest.raises(ValueError, match="more than 80"):
         taquin.scramble(1, distance=81)
+
+
+def test_scrambles_that_are_not_uniform_are_warned_of_once():
+    with pytest.warns(RuntimeWarning, match="not a uniform sample") as warned:
+        taquin.scramble(3, distance=70, seed=1)
+    assert [it.filename for it in warned] == [__file__]
 
 
 def test_progress_is_shown_only_if_it_is_wanted(capsys, monkeypatch):

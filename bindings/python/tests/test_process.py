@@ -1,10 +1,17 @@
 """Living in someone else's process: threads, signals and forks."""
 
+import contextlib
+import importlib.metadata
 import multiprocessing
+import os
 import pickle
+import pty
+import pydoc
+import re
 import signal
 import subprocess
 import sys
+import termios
 import threading
 
 import numpy as np
@@ -192,3 +199,57 @@ def test_a_missing_gpu_is_an_error(monkeypatch):
         taquin.Solver(device="gpu")
     with pytest.raises(ValueError, match="device"):
         taquin.Solver(device="abacus")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "solutions(boards)",
+        "estimates(boards)",
+        "reviews(boards, 0)",
+        "step(boards[:900_000], moves)",
+    ],
+)
+def test_ctrl_c_stops_each_call_on_arrays(call):
+    code = f"""
+import os, signal, threading, numpy as np, taquin
+signal.signal(signal.SIGINT, signal.default_int_handler)
+boards = np.broadcast_to(np.uint8({EIGHTY}), (100_000_000, 16))
+moves = np.broadcast_to(np.int8(0), (900_000, 1000))
+threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
+try:
+    taquin.{call}
+except KeyboardInterrupt:
+    print("stopped")
+"""
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert ran.stdout == "stopped\n"
+
+
+@pytest.mark.parametrize("place", ["terminal", "notebook", "pipe"])
+def test_a_table_build_is_shown_on_a_terminal_and_in_a_notebook(place, tmp_path):
+    code = f"""
+import sys, taquin
+sys.modules.update({{"ipykernel": sys}} if {place == "notebook"} else {{}})
+taquin.Solver(pdb_dir={str(tmp_path)!r}).solve({EIGHTY})
+"""
+    reading, writing = pty.openpty() if place == "terminal" else os.pipe()
+    if place == "terminal":
+        termios.tcsetwinsize(writing, (24, 80))
+    shown = b""
+    with subprocess.Popen([sys.executable, "-c", code], stderr=writing):
+        os.close(writing)
+        # Reading a terminal fails once its other end is closed.
+        with contextlib.suppress(OSError), open(reading, "rb", 0) as stream:
+            while part := stream.read(4096):
+                shown += part
+    assert bool(re.search(rb"building 4x4-8\S+ +\d+%", shown)) == (place != "pipe")
+
+
+def test_the_help_has_short_signatures():
+    text = pydoc.render_doc(taquin.Solver, renderer=pydoc.plaintext)
+    assert "boards: 'Boards'" in text and max(map(len, text.splitlines())) < 300
+
+
+def test_the_wheel_is_for_glibc_2_28():
+    assert "manylinux_2_28" in importlib.metadata.distribution("taquin").read_text("WHEEL")

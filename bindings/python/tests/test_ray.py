@@ -128,7 +128,9 @@ def test_a_worker_asks_for_a_gpu_and_solves_on_it(monkeypatch):
     assert [(row["distance"], row["noted"]) for row in rows] == [(76, "gpu 1.0"), (2, "gpu 1.0")]
 
 
-@pytest.mark.parametrize("options", [{"threads": 0}, {"device": "abacus"}, {"memory": 0}, {"memory": "1GiB"}])
+@pytest.mark.parametrize(
+    "options", [{"threads": 0}, {"device": "abacus"}, {"memory": 0}, {"memory": "1GiB"}]
+)
 def test_an_impossible_worker_is_refused(options):
     with pytest.raises(ValueError, match="a worker has"):
         taquin.ray.label(ray.data.range(1), **options)

@@ -4,6 +4,7 @@ import type { FromWorker } from "./messages.js";
 import type * as Protocol from "./protocol.js";
 import { startThread } from "./thread.js";
 
+export { type BoardCells, cellsOf, play } from "./cells.js";
 export type * from "./protocol.js";
 
 export interface SolverOptions {
@@ -40,6 +41,8 @@ export interface Solver {
   hint: Method<Protocol.BoardRequest, Protocol.Hinted | Protocol.Found>;
   /** Checks whether `moves` solve a board, and which of them led no nearer to the goal. */
   check: Method<Protocol.CheckRequest, Protocol.Reviewed>;
+  /** Gives a heuristic's value for a board, with no search. No solution is shorter. */
+  estimate: Method<Protocol.BoardRequest, Protocol.Estimated>;
   /** Makes random solvable boards. */
   scramble: Method<Protocol.ScrambleRequest | void, Protocol.Scrambled>;
   /** Reads the board and the goal from pasted text, without searching. */
@@ -121,6 +124,7 @@ export async function createSolver({ memory = 80 << 20 }: SolverOptions = {}): P
     solve: method("solve", { op: "solve" }),
     hint: method("hint", { op: "hint" }),
     check: method("check", { op: "check" }),
+    estimate: method("estimate", { op: "estimate" }),
     scramble: method("scramble", { op: "scramble" }),
     read: method("read"),
     compare: method("compare"),

@@ -205,12 +205,22 @@ export interface Reviewed extends Searched {
   message?: string;
 }
 
+/** The answer to `estimate`: the value of a heuristic, which no solution is shorter than. */
+export interface Estimated extends AboutBoard {
+  status: "estimated";
+  estimate: number;
+  heuristic: Heuristic;
+  metric: Metric;
+}
+
 export interface Scrambled {
   status: "scrambled";
   id?: unknown;
   goal: string;
   boards: string[];
   seed: number;
+  /** Whether every board was drawn uniformly. Boards very far from the goal are not. */
+  uniform: boolean;
   scrambles?: string[];
   notation?: Notation;
   length?: number;

@@ -2,6 +2,8 @@
  * Boards, read from and written as text such as `1 2 3/4 0 5`. A move says where the blank goes.
  */
 
+import { cellsOf } from "taquin";
+
 export type Move = "U" | "D" | "L" | "R";
 
 export const OPPOSITE = { U: "D", D: "U", L: "R", R: "L" } as const;
@@ -14,8 +16,8 @@ export class Board {
   ) {}
 
   static of(text: string): Board {
-    const rows = text.split("/").map((row) => row.split(" ").map(Number));
-    return new Board(rows.flat().length / rows.length, rows.flat());
+    const { cells, width } = cellsOf(text);
+    return new Board(width, cells);
   }
 
   get height(): number {

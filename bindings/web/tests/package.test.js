@@ -9,7 +9,7 @@ import { pathToFileURL } from "node:url";
 import { command, EASY, HARD, install, launch, serve } from "./support.js";
 
 const { folder, archive } = install();
-const { createSolver } = await import(pathToFileURL(join(folder, "reexport.mjs")));
+const { cellsOf, createSolver, play } = await import(pathToFileURL(join(folder, "reexport.mjs")));
 const solver = await createSolver();
 after(() => solver.close());
 
@@ -82,6 +82,7 @@ test("every other kind of request gets the command's answer", async () => {
     { op: "hint", board: large[1], effort: 2 },
     { op: "hint", scramble: "U4L4D2", size: "10x10" },
     { op: "hint", board: boards[0], notation: "numbers", id: { any: ["value"] } },
+    { op: "estimate", board: large[2], heuristic: "manhattan" },
     { op: "check", board: EASY, moves: "RLUUURRDDRDLR", detours: true },
     { op: "check", board: large[1], moves: "", effort: 1 },
     { op: "scramble", seed: 2 ** 53 - 1, count: 3, size: "7x5" },
@@ -103,6 +104,27 @@ test("every other kind of request gets the command's answer", async () => {
   const answers = [];
   for (const request of requests) answers.push(await solver[request.op ?? "solve"](request));
   assert.deepEqual(answers.map(essence), commandAnswers(requests));
+});
+
+test("play follows an answer's moves to its goal, however they are written", async () => {
+  for (const notation of ["blank", "tile", "numbers"])
+    for (const options of [{}, { compact: true }, { metric: "multi" }]) {
+      const answer = await solver.solve({ board: scramble("4x3")[0], notation, ...options });
+      assert.deepEqual(play(cellsOf(answer.board), answer.moves, notation), cellsOf(answer.goal));
+    }
+  assert.equal((await solver.estimate({ board: EASY, heuristic: "misplaced" })).estimate, 9);
+});
+
+test("play and cellsOf throw on what they cannot do, and change no board", () => {
+  const board = cellsOf("1 2 0/4 5 3");
+  assert.deepEqual(board, { cells: [1, 2, 0, 4, 5, 3], width: 3 });
+  for (const moves of ["R", "U", "DD", "L3", "DLLL", "X", "1"])
+    assert.throws(() => play(board, moves), RangeError, moves);
+  for (const moves of ["4", "0", "9", "L"])
+    assert.throws(() => play(board, moves, "numbers"), RangeError, moves);
+  assert.deepEqual(play(board, "l, d").cells, [1, 5, 2, 4, 0, 3]);
+  assert.deepEqual(board.cells, [1, 2, 0, 4, 5, 3]);
+  for (const text of ["", "1 2 3 0", "1 2/3", "1 x/2 3"]) assert.throws(() => cellsOf(text), TypeError);
 });
 
 test("a board may be rows, a typed array, or the whole request", async () => {

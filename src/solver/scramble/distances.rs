@@ -27,10 +27,10 @@ impl Distances {
         self.most
     }
 
-    /// The distance of board `number`, and how many earlier boards have it.
-    pub(super) fn place(self, number: usize) -> (usize, usize) {
+    /// The distance of a run's `slot`, and how many earlier slots have it.
+    pub(super) fn place(self, slot: usize) -> (usize, usize) {
         let width = (self.most - self.least).saturating_add(1);
-        (self.least + number % width, number / width)
+        (self.least + slot % width, slot / width)
     }
 }
 

@@ -1,20 +1,25 @@
 //! Random boards: uniform ones, or ones at an exact distance from the goal.
 //!
-//! Each board of a run has a stream of ChaCha8 to itself, under a key made of the seed and its
-//! distance, so runs at different distances are independent. A board at a distance is the first
-//! that its stream gives and that no earlier board of the run was. Only optimal solutions and the
-//! light tables steer that, so it is the same on any kernel, number of threads or amount of memory.
+//! A run is a sequence of *slots*, which take the distances of a range in turn. Each slot gives a
+//! board, unless its distance is used up. It has a stream of ChaCha8 to itself, under a key made of
+//! the seed and its distance, so runs at different distances are independent. Its board is the first
+//! that its stream gives and that no earlier slot gave. Only optimal solutions and the light tables
+//! steer that, so it is the same on any kernel, number of threads or amount of memory.
 
 mod distances;
 mod draw;
 mod large;
+mod layers;
+mod packed;
 mod run;
+mod walks;
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 pub use self::distances::Distances;
-pub(crate) use self::{draw::batch_puzzle, run::ScrambleRun};
+use self::draw::Sampler;
+pub(crate) use self::{packed::batch_puzzle, run::ScrambleRun};
 use super::{Error, Job, Limit, Scramble};
 use crate::puzzle::{Board, Grid, Move};
 
@@ -27,8 +32,9 @@ pub struct Scrambles {
     pub seed: u64,
     /// How many boards to make. A larger count gives the same boards, and then more.
     pub count: usize,
-    /// The boards' exact optimal lengths, taken in turn. No board is then given twice. With `None`,
-    /// the boards are uniform over all solvable boards.
+    /// The boards' exact optimal lengths, taken in turn. No board is then given twice, and a distance
+    /// whose boards are used up is passed over. With `None`, the boards are uniform over all solvable
+    /// boards.
     pub distance: Option<Distances>,
     /// Whether to find the moves that set each board up.
     pub with_moves: bool,
@@ -45,14 +51,13 @@ impl Scrambles {
         rand::random::<u64>() >> 11
     }
 
-    /// The distance of board `number`, counting from 0.
-    pub fn distance_of(&self, number: usize) -> Option<usize> {
-        self.distance.map(|distances| distances.place(number).0)
+    fn distance_of(&self, slot: usize) -> Option<usize> {
+        self.distance.map(|distances| distances.place(slot).0)
     }
 
-    fn generator(&self, number: usize) -> ChaCha8Rng {
-        let (mut rng, stream) = match self.distance.map(|distances| distances.place(number)) {
-            None => (ChaCha8Rng::seed_from_u64(self.seed), number),
+    fn generator(&self, slot: usize) -> ChaCha8Rng {
+        let (mut rng, stream) = match self.distance.map(|distances| distances.place(slot)) {
+            None => (ChaCha8Rng::seed_from_u64(self.seed), slot),
             Some((distance, round)) => {
                 let key = [self.seed, distance as u64, 0, 0].map(u64::to_le_bytes);
                 (ChaCha8Rng::from_seed(bytemuck::cast(key)), round)
@@ -71,19 +76,22 @@ impl Scrambles {
 /// All the scrambles that are `wanted`, one after another.
 pub(crate) async fn scramble(job: &Job, wanted: Scrambles) -> Result<Vec<Scramble>, Error> {
     let (run, mut made) = (ScrambleRun::new(wanted, &job.options, job.budget())?, Vec::new());
-    let mut bytes = 0;
+    let (mut slot, mut bytes) = (0, 0);
     while made.len() < run.wanted.count {
+        slot = run.next_slot(slot);
         let next = async {
-            let scramble = draw(job, &run, made.len()).await?;
+            let scramble = match draw(job, &run, slot).await {
+                Ok(scramble) => scramble,
+                Err(error) => return run.pass_over(error),
+            };
             bytes += scramble.bytes();
             job.grow_result(bytes).await?;
-            Ok(scramble)
+            run.add(&scramble);
+            made.push(scramble);
+            Ok(())
         };
         match next.await {
-            Ok(scramble) => {
-                run.add(&scramble.board);
-                made.push(scramble);
-            }
+            Ok(()) => slot += 1,
             Err(Error::Limit(limit)) => return Err(Limit { scrambles: made, ..*limit }.into()),
             Err(error) => return Err(error),
         }
@@ -92,24 +100,27 @@ pub(crate) async fn scramble(job: &Job, wanted: Scrambles) -> Result<Vec<Scrambl
     Ok(made)
 }
 
-/// Board `number` of a run: the first that its generator gives and that the run has not given.
-pub(crate) async fn draw(job: &Job, run: &ScrambleRun, number: usize) -> Result<Scramble, Error> {
+/// The board of a run's `slot`: the first that its generator gives and that the run has not given.
+pub(crate) async fn draw(job: &Job, run: &ScrambleRun, slot: usize) -> Result<Scramble, Error> {
     let wanted = &run.wanted;
     // A pause reads the clock, which costs a tenth of what a board with no search does.
-    if wanted.needs_search() || number.is_multiple_of(16) {
+    if wanted.needs_search() || slot.is_multiple_of(16) {
         job.context.pause().await?;
     }
     if !wanted.needs_search() {
         job.make_room_for_result().await?;
-        return Ok(Scramble {
-            board: wanted.goal.shuffled(&mut wanted.generator(number)),
-            moves: None,
-        });
+        let board = wanted.goal.shuffled(&mut wanted.generator(slot));
+        return Ok(Scramble { board, moves: None, distance: None, is_uniform: true });
     }
     let moves = Move::undoing(&match Board::try_from(&wanted.goal) {
-        Ok(goal) => draw::packed_solution(job, run, goal, number).await?,
-        Err(_) => Box::pin(large::solution(job, run, number)).await?,
+        Ok(goal) => packed::solution(job, run, goal, slot).await?,
+        Err(_) => Box::pin(large::solution(job, run, slot)).await?,
     });
-    let board = wanted.goal.replay(&moves).map_err(|_| Error::Internal)?;
-    Ok(Scramble { board, moves: wanted.with_moves.then_some(moves) })
+    let distance = wanted.distance_of(slot);
+    Ok(Scramble {
+        board: wanted.goal.replay(&moves).map_err(|_| Error::Internal)?,
+        moves: wanted.with_moves.then_some(moves),
+        distance,
+        is_uniform: distance.is_none_or(|distance| Sampler::of(run, distance).is_uniform()),
+    })
 }
