@@ -133,7 +133,7 @@ impl Printer {
         }
     }
 
-    /// Says on standard error, the first time that a scramble is not uniform, that they are not.
+    /// Warns on standard error of the first scramble that is not uniform.
     pub fn note_uniformity(&mut self, is_uniform: bool) {
         if !is_uniform && !std::mem::replace(&mut self.has_said_not_uniform, true) {
             self.complain(Scramble::NOT_UNIFORM.into());

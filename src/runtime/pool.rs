@@ -316,7 +316,7 @@ impl SharedPool {
         if let Some(task) = unfinished {
             if std::mem::take(&mut task.context.task_state().has_new_work) {
                 sharing.retain(|context| {
-                    !context.is(&task.context) && context.task_state().parallel_work.is_some()
+                    !context.is(&task.context) && !context.task_state().parallel_work.is_empty()
                 });
                 sharing.push_back(task.context.clone());
                 self.signal.notify();
@@ -339,12 +339,12 @@ impl SharedPool {
             let until = wake_times.chain(limit).min();
             return MutexGuard::unlocked(state, || self.signal.sleep(seen, until));
         };
-        let Some(work) = context.task_state().parallel_work.clone() else { return };
+        let Some(work) = context.task_state().parallel_work.last().cloned() else { return };
         state.sharing.push_back(context.clone());
         MutexGuard::unlocked(state, move || {
             // The work itself reports a helper's panic to the task that owns it.
             if catch_unwind(AssertUnwindSafe(|| work.work(false))).unwrap_or(true) {
-                context.task_state().parallel_work.take_if(|shared| Arc::ptr_eq(shared, &work));
+                context.withdraw(&work);
             }
         });
     }

@@ -86,8 +86,9 @@ pub(super) struct TaskState {
     pub successors: Vec<NewTask>,
     /// The bytes that the task is counting on, outside the clients' share of memory and inside it.
     pub claimed: [usize; 2],
-    /// The task's parallel work, which idle threads may help with.
-    pub parallel_work: Option<Arc<dyn ParallelWork>>,
+    /// The task's parallel work, the newest of which idle threads may help with. There are two pieces
+    /// only when beams run beside an iteration.
+    pub parallel_work: Vec<Arc<dyn ParallelWork>>,
     /// Whether the pool has yet to tell idle threads about `parallel_work`.
     pub has_new_work: bool,
     /// How many times the task has had to give its memory to another.
@@ -150,7 +151,7 @@ impl TaskContext {
         progress.time_left =
             task_state.expected_end.and_then(|end| end.checked_duration_since(Instant::now()));
         drop(task_state);
-        progress.generated += parallel_work.map_or(0, |work| work.generated());
+        progress.generated += parallel_work.iter().map(|work| work.generated()).sum::<u64>();
         progress
     }
 
@@ -256,13 +257,9 @@ impl TaskContext {
 
     /// [`TaskContext::share`], for `work` that is known to take more than one turn.
     pub async fn share_at_once(&self, work: Arc<dyn ParallelWork>) -> Result<(), Reason> {
-        self.task_state().parallel_work = Some(work.clone());
+        self.task_state().parallel_work.push(work.clone());
         self.task_state().has_new_work = true;
-        let _withdraw = OnDrop(|| {
-            // Dropping the work can wake this very task, so the task state is unlocked first.
-            let work = self.task_state().parallel_work.take();
-            drop(work);
-        });
+        let _withdraw = OnDrop(|| self.withdraw(&work));
         self.yield_turn().await;
         loop {
             self.pause().await?;
@@ -270,6 +267,12 @@ impl TaskContext {
                 return Ok(());
             }
         }
+    }
+
+    /// Stops offering `work` to idle threads. The caller's reference keeps it from being dropped under
+    /// the task state's lock, which matters since dropping it can wake this very task.
+    pub(super) fn withdraw(&self, work: &Arc<dyn ParallelWork>) {
+        self.task_state().parallel_work.retain(|shared| !Arc::ptr_eq(shared, work));
     }
 
     /// Yields to the pool once, and asks for another turn.

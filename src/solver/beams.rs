@@ -88,7 +88,8 @@ impl<'a> Beams<'a> {
     ) -> Option<T> {
         let mut widening = pin!(async {
             while self.are_due(forecast) && !bounds.have_met() {
-                // Only a timeout or a cancellation stops the beams, and the iteration reports that.
+                // Only a timeout or a cancellation stops the beams. What the iteration has proven by
+                // then is kept, and the task's next pause reports the stop.
                 if self.widen_if_room(bounds).await.is_err() {
                     break;
                 }

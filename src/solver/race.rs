@@ -97,7 +97,7 @@ async fn race(
     proof.beams.iter_mut().for_each(|beams| beams.widest = widest);
     let ending = proof.answer(&mut race).await;
     proof.work += race.work();
-    proof.findings.wants_both_ends = race.is_long;
+    proof.findings.wants_both_ends = race.is_long && ending.is_err();
     match hardware.failure() {
         Some(failure) if ending.is_err() => Err(Error::Gpu(failure)),
         _ => Ok(ending?),

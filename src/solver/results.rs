@@ -174,7 +174,7 @@ pub struct Scramble {
 impl Scramble {
     /// The warning for boards that were not drawn uniformly.
     pub const NOT_UNIFORM: &str =
-        "these boards are not a uniform sample, which is too slow to draw so far from the goal";
+        "these boards are not a uniform sample: boards so far from the goal are too rare for that";
 
     /// The memory that the scramble takes, in a list that doubles as it grows.
     pub(super) fn bytes(&self) -> usize {

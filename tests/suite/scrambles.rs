@@ -157,6 +157,11 @@ fn a_range_passes_over_the_distances_that_are_used_up() {
 }
 
 #[test]
+fn a_list_of_boards_that_does_not_fit_ends_the_run() {
+    scramble("--seed 1 --size 5x2 --distance 55 --memory 36MiB --threads 1").complains(3, "memory");
+}
+
+#[test]
 fn a_rare_distance_is_drawn_for_long_enough() {
     let made = scramble("--seed 1 --size 4x3 --distance 50 --count 5");
     assert_eq!(taquin(&["solve"], &made.out).first_words(), ["50"; 5].join(" "));

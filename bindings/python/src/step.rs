@@ -24,7 +24,7 @@ pub enum Boards<'py> {
     U64(PyReadwriteArray2<'py, u64>),
 }
 
-/// Some consecutive rows of a call to `step`, but for their boards.
+/// Some consecutive rows of a call to `step`, without their boards.
 struct Moves<'a> {
     shape: Shape,
     first_row: usize,

@@ -1,5 +1,6 @@
 """Converts callers' boards, batches and moves to the forms that the Rust extension accepts."""
 
+import functools
 import itertools
 import math
 import operator
@@ -121,9 +122,13 @@ def read_batch(
         raise ValueError(f"a batch is (n, cells) or (n, height, width), not {tiles.shape}")
     if tiles.shape[1:] == (4,) and size is None and goal is None:
         raise ValueError("these rows of 4 could be one board, which goes in a list, or need size=2")
-    # Check the shape on a board of tiles 0, 1, 2, ..., which cannot cause an error about a tile.
-    ordered = np.arange(math.prod(tiles.shape[1:])).reshape(tiles.shape[1:])
-    return tiles, make_question(text_or_cells(ordered), goal, size, **options)
+    return tiles, make_question(_ordered_board(tiles.shape[1:]), goal, size, **options)
+
+
+@functools.lru_cache(maxsize=8)
+def _ordered_board(shape: tuple[int, ...]) -> TextOrCells:
+    """A board of tiles 0, 1, 2, ..., on which a shape is checked with no error about a tile."""
+    return text_or_cells(np.arange(math.prod(shape)).reshape(shape))
 
 
 def grouped_by_shape(boards: Boards, goal: Board | None, size: Size) -> list[ShapeGroup]:
@@ -131,7 +136,7 @@ def grouped_by_shape(boards: Boards, goal: Board | None, size: Size) -> list[Sha
 
     An array of integers is one group, and is not copied. Other boards are read one by one.
     """
-    whole = _as_array(boards)
+    whole = _as_integers_if_whole(_as_array(boards))
     if whole.dtype.kind in "iu" or len(whole) == 0:
         # A masked cell is the blank, 0. `filled` copies the array only if some cell is masked.
         return [ShapeGroup(np.ma.filled(whole, 0), range(len(whole)))]
@@ -146,6 +151,16 @@ def grouped_by_shape(boards: Boards, goal: Board | None, size: Size) -> list[Sha
         tiles[shape].extend(question.tiles())
         rows[shape].append(row)
     return [ShapeGroup(np.asarray(tiles[shape]).reshape(-1, *shape), rows[shape]) for shape in rows]
+
+
+def _as_integers_if_whole(boards: NDArray[Any]) -> NDArray[Any]:
+    """Converts an array of floats that are all whole numbers, which need not be read one by one."""
+    # Flat rows of 4 floats are left alone. As integers they would need a `size`.
+    if boards.dtype.kind != "f" or np.ma.isMaskedArray(boards) or math.prod(boards.shape[1:]) <= 4:
+        return boards
+    with np.errstate(invalid="ignore"):
+        integers = boards.astype(np.int16)
+    return integers if np.array_equal(integers, boards) else boards
 
 
 def _as_array(boards: Any) -> NDArray[Any]:

@@ -217,7 +217,8 @@ class Solver:
         Args:
             boards: See `distances`.
             heuristic: "pdb", "linear-conflict", "manhattan", "misplaced" or "none". Above 25
-                cells there are no pattern databases, and "pdb" means "linear-conflict".
+                cells there are no pattern databases, and "pdb" means "linear-conflict". In the
+                multi-tile metric only 4x4 has an estimate, and smaller boards get 0.
             goal, size, metric, progress: See `Solver`.
         """
         array, question = read_batch(boards, goal, size, metric=metric, heuristic=heuristic)
@@ -231,8 +232,8 @@ class Solver:
     ) -> tuple[NDArray[Any], NDArray[np.bool_]]:
         """Returns the boards after their moves, and whether each move was played.
 
-        A move that would take the blank off the board is skipped. The new boards have the shape and
-        the type of the array `boards`, which is left as it is.
+        A move that would take the blank off the board is skipped. `boards` is left as it is. If it is
+        an array of integers, the new boards have its shape and its type.
 
         Args:
             boards: See `distances`.
@@ -267,7 +268,9 @@ class Solver:
         timeout: float | None = None,
         progress: bool = False,
     ) -> Reviews:
-        """Scores a row of moves for each board of a batch. No row's moves or board raise an error.
+        """Scores a row of moves for each board of a batch.
+
+        An illegal move, or a hard or unsolvable board, raises no error.
 
         Args:
             boards: See `distances`.
@@ -303,7 +306,8 @@ class Solver:
             size: The boards' size; by default the goal's, or else 4x4.
             distance: The boards' exact optimal length, or a (least, most) range of lengths that
                 successive boards cycle through. No board then comes twice, and a distance whose
-                boards are used up is passed over. Every board that is allowed is equally likely.
+                boards are used up is passed over. Within a distance, or with none, every
+                board is equally likely.
             seed: The random seed. A seed gives the same boards here as in `taquin scramble`.
             goal, timeout, progress: See `Solver`.
 

@@ -101,6 +101,11 @@ def test_step_keeps_another_number_for_the_blank():
     assert legal.tolist() == [True, False]
 
 
+def test_step_keeps_the_shape_of_floats():
+    after, _ = taquin.step(np.float32([[1, 2, 3, 4, 0, 5, 7, 8, 6]]), 2)
+    assert after.tolist() == [[1, 2, 3, 4, 5, 0, 7, 8, 6]]
+
+
 def test_step_on_many_threads_gives_what_one_does_and_names_a_bad_row():
     boards = np.tile(taquin.scramble(1001, seed=1), (300, 1, 1))
     moves = np.random.default_rng(1).integers(0, 4, (len(boards), 2))

@@ -39,6 +39,8 @@ export function play(
   let blank = cells.indexOf(0);
   if (blank < 0 || !Number.isInteger(cells.length / width))
     throw new TypeError("a board has whole rows of cells, with 0 for the blank");
+  if (typeof moves !== "string" || !["blank", "tile", "numbers"].includes(notation))
+    throw new TypeError('moves are text, in the notation "blank", "tile" or "numbers"');
   let played = 0;
   /** Slides the tiles from the blank up to `cell`, which must be in the blank's row or column. */
   const slide = (move: string, cell: number, isVertical: boolean): void => {

@@ -122,9 +122,11 @@ test("play and cellsOf throw on what they cannot do, and change no board", () =>
     assert.throws(() => play(board, moves), RangeError, moves);
   for (const moves of ["4", "0", "9", "L"])
     assert.throws(() => play(board, moves, "numbers"), RangeError, moves);
+  assert.throws(() => play(board, "R", "Tile"), TypeError);
   assert.deepEqual(play(board, "l, d").cells, [1, 5, 2, 4, 0, 3]);
   assert.deepEqual(board.cells, [1, 2, 0, 4, 5, 3]);
-  for (const text of ["", "1 2 3 0", "1 2/3", "1 x/2 3"]) assert.throws(() => cellsOf(text), TypeError);
+  for (const text of ["", "1 2 3 0", "1 2/3", "1 x/2 3"])
+    assert.throws(() => cellsOf(text), TypeError);
 });
 
 test("a board may be rows, a typed array, or the whole request", async () => {

@@ -14,9 +14,9 @@ use super::{
 use crate::{backend::GpuError, runtime::sync::Mutex};
 
 /// The device memory for one iteration's nodes. With `AT_ONCE` of those and `MOST_PARTITIONS`
-/// partitions' tables, the total is 1.8 GB.
+/// partitions' tables, the total is 1.65 GB.
 const NODES_BYTES: u64 = 360_000_000;
-/// The same for a software adapter, where a step costs time even for the nodes that it lacks.
+/// The same for a software adapter, on which even an empty step takes time in proportion to the batch.
 const SOFTWARE_NODES_BYTES: u64 = 10_000_000;
 /// A hard board's stack reaches about this many batches.
 const BATCHES_IN_STACK: u32 = 20;

@@ -70,7 +70,8 @@ struct Node {
     prefix: u32,
 }
 
-// A partition's state after a move, but for its value, and the place of the bit that gives that.
+// A table lookup that has been begun. `state` has the move applied, but still the old value. The new
+// value follows from a `bit` of a `word` of the tables.
 struct Lookup {
     state: vec4<u32>,
     pattern: u32,
@@ -239,12 +240,14 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         carry_counters(taken);
     }
 
-    // 1. Stack the children that this step does not take. In that case it takes nothing off the stack.
+    // 1. Stack the children that this step does not take. A step that has any pops no node, so none is
+    // overwritten. The earliest go on top, which keeps the search close to alphabetical order.
     if taken + invocation < children {
         if before.stacked + invocation < parameters.stack_room {
             for (var column = 0u; column < COLUMNS; column++) {
-                let start = column * parameters.column_length + invocation;
-                nodes[start + stack_top] = nodes[start + old_list + taken];
+                let start = column * parameters.column_length;
+                let child = old_list + children - 1u - invocation;
+                nodes[start + stack_top + invocation] = nodes[start + child];
             }
         } else {
             atomicOr(&after.has_overflowed, 1u);

@@ -31,7 +31,7 @@ const COLUMN_BYTES: u64 = 8;
 pub(super) const NODE_BYTES: u64 = COLUMNS as u64 * COLUMN_BYTES;
 /// The moves of its path that a node keeps, at two bits each.
 pub(super) const PREFIX_MOVES: u8 = 16;
-/// The prefix that stands for no solution. No shape has room for its 16 moves up.
+/// The prefix that stands for no solution. It would mean 16 moves up, which no board allows.
 const NO_SOLUTION: u32 = u32::MAX;
 const WORKGROUP_SIZE: u32 = 256;
 /// Three sets of counters take turns, so a submission is a whole number of rounds of three steps.
@@ -207,8 +207,10 @@ impl<'a> Steps<'a> {
             } else if !goes_on(counts) {
                 return Ok(None);
             }
+            // Growing by a sum and shrinking by a factor brings iterations that share the GPU to the
+            // same size of submission.
             let is_short = began.elapsed() < SUBMISSION_TIME;
-            rounds = if is_short { 2 * rounds } else { rounds * 3 / 4 }.clamp(1, MOST_ROUNDS);
+            rounds = if is_short { rounds + 2 } else { rounds * 3 / 4 }.clamp(1, MOST_ROUNDS);
         }
     }
 

@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 
 use wgpu::{Buffer, BufferUsages};
 
-use super::connection::Connection;
+use super::{connection::Connection, queue::AT_ONCE};
 use crate::{
     backend::GpuError,
     heuristic::PartitionPair,
@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// How many partitions' tables stay on the GPU. Those of one take up to 91 MB.
-const MOST_PARTITIONS: usize = 8;
+const MOST_PARTITIONS: usize = 2 * AT_ONCE;
 
 /// The first word of `CohortDirectory::high` in the numbering. `low` comes before it.
 pub(super) const HIGH_START: u32 = 1 << LOW_CELLS;
@@ -83,7 +83,8 @@ fn upload(connection: &Connection, tables: &[Arc<Table>; 4]) -> Result<Buffer, G
     for (table, start) in tables.iter().zip(starts) {
         connection.queue.write_buffer(&buffer, start, table.rows());
     }
-    // wgpu keeps its own copy of the rows until they have arrived. Waiting keeps such copies to one.
+    // wgpu keeps its own copy of the rows until they have arrived. This waits for that, so that main
+    // memory never holds more than one partition's copy.
     connection.wait(connection.queue.submit([])).map(|()| buffer)
 }
 

@@ -31,8 +31,8 @@ const THINNING: usize = 3;
 const SHARE: u64 = 40;
 /// No more pairs run the first iteration once it has taken this many nodes.
 const FIRST_NODES: u64 = 1 << 22;
-/// A search on the CPU is long if this many nodes are to come. The better end saves about half of them, which
-/// repays the building of its tables.
+/// A search on the CPU is long if this many nodes are to come. The better end saves about half of
+/// them, which repays the building of its tables.
 const LONG_NODES: f64 = 1e9;
 /// A search is not judged long before an iteration of this many nodes. Until then the beams are narrow,
 /// and their solution is too long to forecast by.

@@ -5,7 +5,6 @@
 //! uniform sampler makes every board at the distance equally likely.
 
 use rand::RngExt;
-use rand_chacha::ChaCha8Rng;
 
 use super::ScrambleRun;
 use crate::{
@@ -28,8 +27,11 @@ const MOST_LISTED_CELLS: usize = 10;
 const MOST_LISTED_WALKS: u64 = 1 << 22;
 /// A draw that has tried this many candidates goes on from a list of the boards, if they can be listed.
 const TRIES_BEFORE_LIST: usize = 500;
-/// A draw leaves its batch after this many candidates. It makes no list there, since that may wait.
+/// A draw leaves its batch after this many candidates. It makes no list there, since that may wait for
+/// memory.
 const TRIES_IN_BATCH: usize = TRIES_BEFORE_LIST / 2;
+/// A distance counts as used up if a draw finds no new board there, but at least this many given ones.
+const REPEATS_IF_USED_UP: usize = 20;
 /// Without a timeout, a draw gives up after this many nodes: some minutes' worth.
 const MOST_NODES: u64 = 10_000_000_000;
 
@@ -56,12 +58,11 @@ pub(super) trait Candidates {
     async fn next(&mut self) -> Result<Option<Vec<Move>>, Error>;
     /// The nodes that the candidates have taken so far, or `None` if there can be no more of them.
     fn nodes(&self) -> Option<u64>;
-    fn generator(&mut self) -> &mut ChaCha8Rng;
 }
 
 impl Sampler {
     /// The sampler for `distance`. Of the two uniform ones, that is the one with fewer possible
-    /// candidates, since both keep the same number of them.
+    /// candidates, since each keeps exactly one candidate for each board.
     pub fn of(run: &ScrambleRun, distance: usize) -> Sampler {
         let Ok(goal) = Board::try_from(&run.wanted.goal) else {
             return if distance <= LONGEST_LARGE_WALK {
@@ -95,12 +96,13 @@ impl Sampler {
 }
 
 /// An optimal solution of the first of `candidates` that is at `distance`, and that has not been given.
+/// `None` means that the draw is to go on with [`from_list`], once it has let go of its tables.
 pub(super) async fn first_new(
     job: &Job,
     run: &ScrambleRun,
     distance: usize,
     mut candidates: impl Candidates,
-) -> Result<Vec<Move>, Error> {
+) -> Result<Option<Vec<Move>>, Error> {
     let sampler = Sampler::of(run, distance);
     let can_list = run.wanted.goal.shape().cells() <= MOST_LISTED_CELLS
         || sampler == Sampler::Walks && run.walks().count(distance) <= MOST_LISTED_WALKS;
@@ -117,25 +119,28 @@ pub(super) async fn first_new(
         } else if let Some(solution) = candidates.next().await? {
             let last = &solution[solution.len() - distance..];
             if run.is_new(last) {
-                return Ok(last.to_vec());
+                return Ok(Some(last.to_vec()));
             }
             repeats += 1;
         }
     }
     if can_list && job.batch.is_none() {
-        return Box::pin(from_list(job, run, distance, candidates.generator())).await;
+        return Ok(None);
     }
     let used_up = UsedUp { distances: distance.into(), is_certain: false };
-    Err(no_new_board(distance, (repeats > tries / 2).then_some(used_up)))
+    Err(no_new_board(distance, (repeats >= REPEATS_IF_USED_UP).then_some(used_up)))
 }
 
-/// An optimal solution of a uniform board among those at `distance` that have not been given.
-async fn from_list(
+/// An optimal solution of a uniform board among those at the distance of `slot` that have not been given.
+pub(super) async fn from_list(
     job: &Job,
     run: &ScrambleRun,
-    distance: usize,
-    rng: &mut ChaCha8Rng,
+    slot: usize,
 ) -> Result<Vec<Move>, Error> {
+    let distance = run.wanted.distance_of(slot).ok_or(Error::Internal)?;
+    // The slot's candidates used the start of its stream, and came nowhere near this far.
+    let mut rng = run.wanted.generator(slot);
+    rng.set_word_pos(1 << 64);
     let count = loop {
         job.context.pause().await?;
         if let Some(count) = job.budget().wait_for(&job.context, || run.list_more(distance)).await?

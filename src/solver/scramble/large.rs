@@ -25,17 +25,17 @@ const FIRST_LOOK: Effort = Effort::new(2).expect("it is a level");
 /// from the goal, but whose solution could not be proven optimal.
 const UNPROVEN_WALKS: usize = 5;
 
-/// The solution of the board for a run's `slot`.
+/// The solution of the board for a run's `slot`, or `None` if that is to come from a list.
 pub(super) async fn solution(
     job: &Job,
     run: &ScrambleRun,
     slot: usize,
-) -> Result<Vec<Move>, Error> {
+) -> Result<Option<Vec<Move>>, Error> {
     let (goal, mut rng) = (&run.wanted.goal, run.wanted.generator(slot));
     let Some(distance) = run.wanted.distance_of(slot) else {
         let effort = job.options.effort.unwrap_or(Effort::usual(goal.shape()).min(SETUP));
         let puzzle = Puzzle::between(goal.shuffled(&mut rng), goal.clone());
-        return Ok(solve_at(job, &puzzle, 0, Some(effort)).await?.0);
+        return Ok(Some(solve_at(job, &puzzle, 0, Some(effort)).await?.0));
     };
     job.budget().wait_for(&job.context, || run.make_room(slot, false)).await?;
     let candidates =
@@ -66,10 +66,6 @@ impl Candidates for LargeCandidates<'_> {
     fn nodes(&self) -> Option<u64> {
         let longest = self.run.wanted.goal.shape().most_moves();
         (self.unproven < UNPROVEN_WALKS && self.steps <= longest).then_some(self.nodes)
-    }
-
-    fn generator(&mut self) -> &mut ChaCha8Rng {
-        &mut self.rng
     }
 }
 

@@ -18,7 +18,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 pub use self::distances::Distances;
-use self::draw::Sampler;
+use self::draw::{Sampler, from_list};
 pub(crate) use self::{packed::batch_puzzle, run::ScrambleRun};
 use super::{Error, Job, Limit, Scramble};
 use crate::puzzle::{Board, Grid, Move};
@@ -112,9 +112,13 @@ pub(crate) async fn draw(job: &Job, run: &ScrambleRun, slot: usize) -> Result<Sc
         let board = wanted.goal.shuffled(&mut wanted.generator(slot));
         return Ok(Scramble { board, moves: None, distance: None, is_uniform: true });
     }
-    let moves = Move::undoing(&match Board::try_from(&wanted.goal) {
+    let solution = match Board::try_from(&wanted.goal) {
         Ok(goal) => packed::solution(job, run, goal, slot).await?,
         Err(_) => Box::pin(large::solution(job, run, slot)).await?,
+    };
+    let moves = Move::undoing(&match solution {
+        Some(solution) => solution,
+        None => Box::pin(from_list(job, run, slot)).await?,
     });
     let distance = wanted.distance_of(slot);
     Ok(Scramble {

@@ -47,13 +47,13 @@ pub(crate) fn batch_puzzle(
     solver::batch_puzzle(&solved, options).filter(|_| is_short)
 }
 
-/// The solution of the board for a run's `slot`.
+/// The solution of the board for a run's `slot`, or `None` if that is to come from a list.
 pub(super) async fn solution(
     job: &Job,
     run: &ScrambleRun,
     goal: Board,
     slot: usize,
-) -> Result<Vec<Move>, Error> {
+) -> Result<Option<Vec<Move>>, Error> {
     let distance = run.wanted.distance_of(slot);
     let sampler = distance.map(|distance| Sampler::of(run, distance));
     let make_room = || sampler.map_or(Ok(()), |it| run.make_room(slot, it == Sampler::Hardest));
@@ -64,7 +64,7 @@ pub(super) async fn solution(
         let mut draw = Draw { job, run, goal, puzzle, space, guide, rng, work };
         let Some((distance, sampler)) = distance.zip(sampler) else {
             let board = goal.shuffled(&mut draw.rng);
-            return draw.solve(board).await;
+            return draw.solve_within(board, None).await;
         };
         let manhattan =
             (sampler == Sampler::Boards).then(|| Classic::new(Heuristic::Manhattan, goal));
@@ -132,10 +132,6 @@ impl Candidates for PackedCandidates<'_> {
 
     fn nodes(&self) -> Option<u64> {
         Some(if self.sampler.is_uniform() { self.draw.work.signature } else { 0 })
-    }
-
-    fn generator(&mut self) -> &mut ChaCha8Rng {
-        &mut self.draw.rng
     }
 }
 
