@@ -107,7 +107,7 @@ fn a_terminal_gets_sentences() {
         (
             &["scramble", "--size", "2x2", "--distance", "6", "--count", "2"],
             3,
-            "0 3/2 1\nStopped: no new board",
+            "0 3/2 1\nStopped: every board at distance 6 has been given.",
         ),
         (
             &["show", "1 2/0 3", "R", "--delay", "0s"],
