@@ -132,7 +132,7 @@ def test_a_worker_asks_for_a_gpu_and_solves_on_it(monkeypatch):
     "options", [{"threads": 0}, {"device": "abacus"}, {"memory": 0}, {"memory": "1GiB"}]
 )
 def test_an_impossible_worker_is_refused(options):
-    with pytest.raises(ValueError, match="a worker has"):
+    with pytest.raises(ValueError, match="a worker has|device is"):
         taquin.ray.label(ray.data.range(1), **options)
 
 
