@@ -108,9 +108,8 @@ impl Moves<'_> {
             [down, left, right, up, cell]
         };
         let neighbours: Vec<_> = (0..cells).map(neighbours).collect();
-        let mut places = vec![0; cells + 1];
         for (at, board) in tiles.chunks_exact_mut(cells).enumerate() {
-            let mut blank = match usual_blank(board, &mut places, at * cells) {
+            let mut blank = match usual_blank(board) {
                 Some(blank) => blank,
                 None => {
                     let number = |&tile: &T| i64::try_from(tile.into()).unwrap_or(i64::MAX);
@@ -132,18 +131,22 @@ impl Moves<'_> {
 
 /// The blank's cell, if `board` has each number from 0 once. This is many times faster than reading
 /// the board.
-///
-/// `places` gets each tile's cell, counted from 1 through all the boards, of which `cells_before` have
-/// come earlier. So it never needs clearing. Its last entry takes the numbers that are out of range.
-fn usual_blank<T: Copy + Into<i128>>(
-    board: &[T],
-    places: &mut [usize],
-    cells_before: usize,
-) -> Option<usize> {
-    for (cell, &tile) in board.iter().enumerate() {
-        places[(tile.into() as usize).min(board.len())] = cells_before + cell + 1;
-    }
-    let has_every_tile =
-        places[..board.len()].iter().fold(true, |all, &place| all & (place > cells_before));
-    has_every_tile.then(|| places[0] - cells_before - 1)
+fn usual_blank<T: Copy + Into<i128>>(board: &[T]) -> Option<usize> {
+    let numbers = || board.iter().map(|&tile| tile.into() as u64);
+    let (mut blank, mut highest) = (0, 0);
+    let mut note = |cell: usize, tile: u64| {
+        blank = if tile == 0 { cell } else { blank };
+        highest = highest.max(tile);
+        1 << (tile % 64)
+    };
+    let distinct = if board.len() <= 64 {
+        numbers().enumerate().fold(0u64, |seen, (cell, tile)| seen | note(cell, tile)).count_ones()
+    } else {
+        let mut seen = [0u64; Shape::MAX_CELLS / 64];
+        numbers()
+            .enumerate()
+            .for_each(|(cell, tile)| seen[tile as usize / 64 % 64] |= note(cell, tile));
+        seen[..board.len().div_ceil(64)].iter().map(|bits| bits.count_ones()).sum()
+    };
+    (distinct as usize == board.len() && highest < board.len() as u64).then_some(blank)
 }
