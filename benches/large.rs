@@ -1,8 +1,9 @@
-//! Whole `taquin` processes on boards of more than 16 cells: short solutions, and 5x5 proofs.
+//! Whole `taquin` processes on boards of more than 16 cells: short solutions, and 5x5 proofs. Partial
+//! goals are timed here too, at any size.
 //!
 //! The reference boards, the design's sketch and the textbook 4x4 solver are kept beside the
 //! project. Without them, seeded boards are used and there is nothing to compare with.
-//! `cargo bench --bench large -- quick` or `-- five` runs one half.
+//! `cargo bench --bench large -- quick`, `-- partial` or `-- five` runs one part.
 
 mod support;
 
@@ -115,6 +116,44 @@ impl Bench {
         println!("64x64 at effort 0: {}", against(seconds, self.yardstick("random2000")));
     }
 
+    fn partial(&self) {
+        println!("{:44} effort {:>11} {:>14}", "partial goal", "mean length", "ms a board");
+        let solve = |name: &str, goal: &str, effort: Option<&str>, boards: String| {
+            let mut solve = command(TAQUIN, &["solve", "--threads", "2", "--goal", goal]);
+            solve.args(effort.iter().flat_map(|effort| ["--effort", effort]));
+            solve.arg("--pdb-dir").arg(self.0.path().join("pdb"));
+            // A run on the first board has the stored tables built. Those in memory are timed.
+            time(&mut solve, &self.file("boards", boards.lines().next().unwrap()));
+            let (seconds, lengths, _) = time(&mut solve, &self.file("boards", &boards));
+            let count = lengths.len() as f64;
+            let (mean, each) =
+                (lengths.iter().sum::<usize>() as f64 / count, 1e3 * seconds / count);
+            println!("{name:44} {:>6} {mean:11.1} {each:14.2}", effort.unwrap_or("none"));
+        };
+        for effort in ["3", "6"] {
+            let boards = self.boards("fringe20", "--size 5x5 --count 20");
+            solve("fringe of 5x5", "fringe", Some(effort), boards);
+        }
+        for (goal, size, effort) in [
+            ("row", "10x10", "0"),
+            ("row", "10x10", "3"),
+            ("fringe", "10x10", "3"),
+            ("row", "30x30", "0"),
+            ("row", "30x30", "3"),
+        ] {
+            let boards = self.scrambles(&format!("--size {size} --count 20"));
+            solve(&format!("{goal} of {size}"), goal, Some(effort), boards);
+        }
+        for goal in [
+            "1 2 3 4/5 6 7 8/9 10 ? ?/13 14 ? ?",
+            "1 2 3 4/5 6 7 8/9 10 11 12/? ? ? ?",
+            "1 2 3 4/5 6 7 8/9 ? ? ?/13 ? ? ?",
+            "1 2 3 4/5 6 7 8/? ? ? ?/? ? ? ?",
+        ] {
+            solve(goal, goal, None, self.scrambles("--count 500"));
+        }
+    }
+
     fn five(&self) {
         let folder = self.0.path().join("pdb");
         let run = |program, arguments: &[&str], input: &Path| {
@@ -143,12 +182,10 @@ fn against(seconds: f64, yardstick: Option<f64>) -> String {
 }
 
 fn main() {
-    let (bench, asks) =
-        (Bench(tempfile::tempdir().unwrap()), |name| std::env::args().any(|it| it == name));
-    if !asks("five") {
-        bench.quick();
-    }
-    if !asks("quick") {
-        bench.five();
-    }
+    let bench = Bench(tempfile::tempdir().unwrap());
+    let parts =
+        [("quick", Bench::quick as fn(&Bench)), ("partial", Bench::partial), ("five", Bench::five)];
+    let is_named = |part: &str| std::env::args().any(|argument| argument == part);
+    let runs_all = !parts.iter().any(|(part, _)| is_named(part));
+    parts.iter().filter(|(part, _)| runs_all || is_named(part)).for_each(|(_, run)| run(&bench));
 }

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::{Options, Remedy};
+use super::{Options, Remedy, StageKind};
 use crate::{
-    puzzle::{BoardError, Goal, Grid, Puzzle, Shape},
+    puzzle::{Goal, Grid, Puzzle, Shape},
     text::{ColumnRole, Columns, ErrorCode, InputError, Notation, Reader, Spelling, split_size},
 };
 
@@ -39,6 +39,8 @@ pub struct Defaults {
     pub operation: Operation,
     /// Whether a review names the detours.
     pub detours: bool,
+    /// The stages that a review is divided into, if it is divided.
+    pub splits: Option<StageKind>,
     /// Whether to count and list all of a board's optimal solutions.
     pub all: bool,
     /// The most solutions to list when `all` is set.
@@ -64,6 +66,7 @@ impl Default for Defaults {
         Defaults {
             operation: Operation::Solve,
             detours: false,
+            splits: None,
             compact: false,
             all: false,
             goal_is_given: false,
@@ -98,14 +101,12 @@ impl Defaults {
     /// standard goal that meets it. A size in front, as in `5x5: U L`, is the board's.
     pub fn scrambled(&self, moves: &str) -> Result<Grid, InputError> {
         let (size, moves) = split_size(moves);
-        let Goal::Partial(partial) = &self.goal else {
-            let goal = size.map_or_else(|| self.goal_board(), |size| Ok(self.goal.grid(size)?))?;
-            return self.spelling().scramble(&goal, moves);
+        let shape = size.or(self.shape()).unwrap_or(Shape::FIFTEEN);
+        let goal = self.goal.on(shape)?;
+        let Goal::Partial(partial) = goal else {
+            return self.spelling().scramble(&goal.grid(shape)?, moves);
         };
-        if let Some(board) = size.filter(|&size| size != partial.shape()) {
-            return Err(BoardError::GoalShape { board, goal: partial.shape() }.into());
-        }
-        let mut standard = Goal::STANDARD.iter().flat_map(|(_, goal)| goal.grid(partial.shape()));
+        let mut standard = Goal::STANDARD.iter().flat_map(|(_, goal)| goal.grid(shape));
         let start = standard.find(|grid| partial.is_met_by(grid)).ok_or_else(|| {
             let message =
                 "a scramble starts from a whole goal, and this is no part of a standard one";

@@ -23,7 +23,7 @@ pub use crate::{
     search::{Child, Detour, Fate, Step, beam::Effort},
     solver::{
         Algorithm, AllSolutions, Error, Estimate, Hint, Limit, Mistake, Options, Review, Scramble,
-        Solution, Stats, Ticket, Trace,
+        Solution, Stage, StageKind, Stats, Ticket, Trace,
         scramble::{Distances, Scrambles},
     },
 };

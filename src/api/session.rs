@@ -4,8 +4,8 @@
 use std::{any::Any, sync::Arc};
 
 use super::{
-    AllSolutions, Detour, Estimate, Hint, Options, Review, Scramble, Scrambles, Solution, Ticket,
-    Trace,
+    AllSolutions, Detour, Estimate, Hint, Options, Review, Scramble, Scrambles, Solution, Stage,
+    StageKind, Ticket, Trace,
 };
 use crate::{
     backend::SearchMode,
@@ -42,6 +42,8 @@ struct Batching {
     expects_more: bool,
 }
 
+// The inner functions are not generic, so the searches are compiled once, and not again in each crate
+// that asks a question.
 #[expect(missing_docs, reason = "the solver's methods of the same names say it")]
 impl Session {
     pub fn solve(&self, puzzle: impl Into<Puzzle>, options: Options) -> Ticket<Solution> {
@@ -65,11 +67,18 @@ impl Session {
         last: Move,
         options: Options,
     ) -> Ticket<Solution> {
-        let puzzle = puzzle.into();
-        let question = Question::SolveStartingWith(MoveSet::ALL.without(last.opposite()));
-        self.spawn(options, move |job: Job| async move {
-            solver::solve(&job, &puzzle, question, options).await
-        })
+        fn queue(
+            session: &Session,
+            puzzle: Puzzle,
+            last: Move,
+            options: Options,
+        ) -> Ticket<Solution> {
+            let question = Question::SolveStartingWith(MoveSet::ALL.without(last.opposite()));
+            session.spawn(options, move |job: Job| async move {
+                solver::solve(&job, &puzzle, question, options).await
+            })
+        }
+        queue(self, puzzle.into(), last, options)
     }
 
     pub fn solve_all(
@@ -78,9 +87,16 @@ impl Session {
         most: usize,
         options: Options,
     ) -> Ticket<AllSolutions> {
-        let puzzle = puzzle.into();
-        let work = move |job: Job| async move { solver::solve_all(&job, &puzzle, most).await };
-        self.spawn(options, work)
+        fn queue(
+            session: &Session,
+            puzzle: Puzzle,
+            most: usize,
+            options: Options,
+        ) -> Ticket<AllSolutions> {
+            let work = move |job: Job| async move { solver::solve_all(&job, &puzzle, most).await };
+            session.spawn(options, work)
+        }
+        queue(self, puzzle.into(), most, options)
     }
 
     pub fn measure(&self, puzzle: impl Into<Puzzle>, options: Options) -> Ticket<Solution> {
@@ -93,17 +109,26 @@ impl Session {
         most_steps: usize,
         options: Options,
     ) -> Ticket<Trace> {
-        let puzzle = puzzle.into();
-        self.spawn(options, move |job: Job| async move {
-            solver::trace(&job, &puzzle, most_steps).await
-        })
+        fn queue(
+            session: &Session,
+            puzzle: Puzzle,
+            most_steps: usize,
+            options: Options,
+        ) -> Ticket<Trace> {
+            session.spawn(options, move |job: Job| async move {
+                solver::trace(&job, &puzzle, most_steps).await
+            })
+        }
+        queue(self, puzzle.into(), most_steps, options)
     }
 
     pub fn hint(&self, puzzle: impl Into<Puzzle>, options: Options) -> Ticket<Hint> {
-        let puzzle = puzzle.into();
-        let batched = batch_puzzle(&puzzle, &options);
-        let work = move |job: Job| async move { solver::hint(&job, &puzzle).await };
-        self.queue(options, 0, batched, work)
+        fn queue(session: &Session, puzzle: Puzzle, options: Options) -> Ticket<Hint> {
+            let batched = batch_puzzle(&puzzle, &options);
+            let work = move |job: Job| async move { solver::hint(&job, &puzzle).await };
+            session.queue(options, 0, batched, work)
+        }
+        queue(self, puzzle.into(), options)
     }
 
     pub fn estimates(
@@ -120,9 +145,17 @@ impl Session {
         moves: &[Move],
         options: Options,
     ) -> Ticket<Review> {
-        let (puzzle, moves) = (puzzle.into(), moves.to_vec());
-        let work = move |job: Job| async move { solver::check(&job, &puzzle, &moves).await };
-        self.spawn(options, work)
+        fn queue(
+            session: &Session,
+            puzzle: Puzzle,
+            moves: &[Move],
+            options: Options,
+        ) -> Ticket<Review> {
+            let moves = moves.to_vec();
+            let work = move |job: Job| async move { solver::check(&job, &puzzle, &moves).await };
+            session.spawn(options, work)
+        }
+        queue(self, puzzle.into(), moves, options)
     }
 
     pub fn detours(
@@ -131,9 +164,39 @@ impl Session {
         moves: &[Move],
         options: Options,
     ) -> Ticket<Vec<Detour>> {
-        let (board, moves) = (board.into(), moves.to_vec());
-        let work = move |job: Job| async move { solver::detours(&job, &board, &moves).await };
-        self.spawn(options, work)
+        fn queue(
+            session: &Session,
+            board: Grid,
+            moves: &[Move],
+            options: Options,
+        ) -> Ticket<Vec<Detour>> {
+            let moves = moves.to_vec();
+            let work = move |job: Job| async move { solver::detours(&job, &board, &moves).await };
+            session.spawn(options, work)
+        }
+        queue(self, board.into(), moves, options)
+    }
+
+    pub fn splits(
+        &self,
+        puzzle: impl Into<Puzzle>,
+        moves: &[Move],
+        kind: StageKind,
+        options: Options,
+    ) -> Ticket<Vec<Stage>> {
+        fn queue(
+            session: &Session,
+            puzzle: Puzzle,
+            moves: &[Move],
+            kind: StageKind,
+            options: Options,
+        ) -> Ticket<Vec<Stage>> {
+            let moves = moves.to_vec();
+            let work =
+                move |job: Job| async move { solver::splits(&job, &puzzle, &moves, kind).await };
+            session.spawn(options, work)
+        }
+        queue(self, puzzle.into(), moves, kind, options)
     }
 
     pub fn scramble(&self, wanted: Scrambles, options: Options) -> Ticket<Vec<Scramble>> {

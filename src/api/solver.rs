@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     AllSolutions, Config, Detour, Error, Estimate, Hint, Kernel, Options, Review, Scramble,
-    ScrambleStream, Scrambles, Session, Solution, Trace,
+    ScrambleStream, Scrambles, Session, Solution, Stage, StageKind, Trace,
 };
 use crate::{
     backend::{Cpu, Hardware},
@@ -153,6 +153,19 @@ impl Solver {
         options: Options,
     ) -> Result<Vec<Detour>, Error> {
         self.session().detours(board, moves, options).wait()
+    }
+
+    /// The stages of `kind` that `moves` finish for good, each with the fewest moves that are found
+    /// for it. The goal must be whole. A stage of up to 4x4 is solved optimally unless there is an
+    /// effort, and a larger one by beams.
+    pub fn splits(
+        &self,
+        puzzle: impl Into<Puzzle>,
+        moves: &[Move],
+        kind: StageKind,
+        options: Options,
+    ) -> Result<Vec<Stage>, Error> {
+        self.session().splits(puzzle, moves, kind, options).wait()
     }
 
     /// Random solvable boards, within one timeout. This always uses IDA* and the tables. If it is

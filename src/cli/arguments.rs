@@ -75,8 +75,8 @@ fn solver_with(config: Config) -> Result<Solver, Failure> {
 #[derive(Args)]
 #[command(next_help_heading = "Conventions")]
 pub(super) struct Conventions {
-    /// last (1..15, then the blank), first (the blank, then 1..15), snail, or a board, in which ?
-    /// is any tile [default: the goal in the input, else last]
+    /// last (1..15, then the blank), first (the blank, then 1..15), snail, row, column, fringe (the
+    /// first row and column), or a board, in which ? is any tile [default: the goal in the input, else last]
     #[arg(long, allow_hyphen_values = true)]
     goal: Option<String>,
     /// Width by height, where the text does not show it

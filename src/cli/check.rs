@@ -18,7 +18,7 @@ use super::{
     stream::{decoded, unreadable},
 };
 use crate::{
-    api::{Defaults, Operation},
+    api::{Defaults, Operation, StageKind},
     protocol::{Message, Tag},
     text::{ErrorCode, MAX_MOVES_BYTES, into_text},
 };
@@ -32,6 +32,10 @@ pub(super) struct CheckCommand {
     /// With --json, add the detours that a terminal is shown
     #[arg(long, requires = "json")]
     detours: bool,
+    /// Divide the solve into stages, and compare each with the best that is found for it (default:
+    /// auto on a terminal)
+    #[arg(long, value_enum, ignore_case = true, value_name = "BY")]
+    splits: Option<StageKind>,
     #[command(flatten)]
     board: OneBoard,
     /// Score many solves: a table with a header, or lines of a board or a scramble and then moves.
@@ -51,7 +55,8 @@ impl CheckCommand {
     pub fn run(self) -> Result<u8, Failure> {
         let style = Style::new(self.request.json);
         let detours = self.detours || style == Style::Friendly;
-        let defaults = Defaults { detours, ..self.request.defaults()? };
+        let splits = self.splits.or((style == Style::Friendly).then_some(StageKind::Auto));
+        let defaults = Defaults { detours, splits, ..self.request.defaults()? };
         let service = self.request.service()?;
         let messages = self.messages(defaults, service.line_memory())?;
         let mut printer = Printer::new(style, self.file.is_some());

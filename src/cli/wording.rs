@@ -9,7 +9,7 @@ use super::review;
 use crate::{
     picture::counted,
     protocol::{Answer, Status},
-    puzzle::{Goal, Grid, Metric},
+    puzzle::{Goal, Grid, Metric, Shape},
     text::printable,
 };
 
@@ -31,6 +31,9 @@ pub(super) fn plain(answer: &Answer) -> String {
         add(answer.optimal.as_ref().map_or(&"?", |optimal| optimal as &dyn Display));
         for (number, better) in review::mistakes(answer) {
             add(&format_args!("{number}:{}", better.unwrap_or("-")));
+        }
+        for stage in answer.splits.iter().flatten() {
+            add(&format_args!("{}/{}", stage.length, stage.best));
         }
     } else {
         answer.lower_bound.inspect(|bound| add(bound));
@@ -77,19 +80,13 @@ pub(super) fn friendly(answer: &Answer) -> String {
         return scrambles(answer) + &stopped.unwrap_or_default();
     }
     let mut notes = Vec::new();
-    notes.extend(answer.goal.as_ref().map(|goal| match goal {
-        Goal::Board(goal) => match Goal::name_of(goal) {
-            Some(name) if goal.shape().is_packable() => format!("goal {name} ({goal})"),
-            name => format!("goal {}", name.map_or_else(|| brief(goal), String::from)),
-        },
-        partial => format!("goal {partial}"),
-    }));
+    notes.extend(answer.goal.as_ref().map(goal_note));
     notes.extend((answer.metric == Some(Metric::Multi)).then(|| "multi-tile metric".into()));
     notes.extend(answer.notation.map(|notation| notation.meaning().into()));
     let time = answer.seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     notes.extend(time.map(|time| format!("{time:.1?}")));
     let notes = (!notes.is_empty()).then(|| notes.join("; "));
-    let mut lines = Vec::from_iter(answer.board.as_ref().map(brief));
+    let mut lines = Vec::from_iter(answer.board.as_ref().map(|board| brief(board, board.shape())));
     match answer.status {
         // The notes go first, so that a review's summary is its last line.
         Status::Finished | Status::Unfinished => {
@@ -100,13 +97,18 @@ pub(super) fn friendly(answer: &Answer) -> String {
     format!("{}{}\n", line_prefix(answer.line), lines.join("\n  "))
 }
 
-/// `board` as text, or only its shape if the tiles would fill the screen.
-fn brief(board: &Grid) -> String {
-    if board.shape().cells() <= 100 {
-        board.to_string()
-    } else {
-        format!("({} board)", board.shape())
+/// The goal's name if it has one, and its cells if they are few or it has none.
+fn goal_note(goal: &Goal) -> String {
+    match (goal.name(), goal.shape()) {
+        (Some(name), Some(shape)) if shape.is_packable() => format!("goal {name} ({goal})"),
+        (None, Some(shape)) => format!("goal {}", brief(goal, shape)),
+        (name, _) => format!("goal {}", name.unwrap_or_default()),
     }
+}
+
+/// The `cells` of a board or a goal, or only its `shape` if they would fill the screen.
+fn brief(cells: &impl Display, shape: Shape) -> String {
+    if shape.cells() <= 100 { cells.to_string() } else { format!("({shape} board)") }
 }
 
 fn sentences(answer: &Answer, message: &str) -> Vec<String> {

@@ -9,12 +9,13 @@ use crate::{
     puzzle::{Grid, Move, PartialGoal, Shape, Symmetry, ones},
 };
 
-const CELLS: usize = PartialGoal::MAX_CELLS;
+const CELLS: usize = Selection::MAX_CELLS;
 /// The label of a tile that the goal does not place. Other tiles are labelled by their goal cell.
 const UNPLACED: u8 = CELLS as u8;
 
 pub(crate) struct PartialHeuristic {
     goal: PartialGoal,
+    shape: Shape,
     lookups: Vec<OrientedTable>,
     /// Each cell's distance from the blank's goal cell. All 0 if the goal leaves the blank free.
     blank_distances: [u8; 32],
@@ -64,11 +65,8 @@ impl PartialHeuristic {
         if let Some(home) = goal.home(0) {
             (0..shape.cells()).for_each(|at| blank_distances[at] = shape.distance(at, home) as u8);
         }
-        Some(PartialHeuristic { goal, lookups: lookups.collect::<Option<_>>()?, blank_distances })
-    }
-
-    pub fn shape(&self) -> Shape {
-        self.goal.shape()
+        let lookups = lookups.collect::<Option<_>>()?;
+        Some(PartialHeuristic { goal, shape, lookups, blank_distances })
     }
 
     /// Evaluates `board` from scratch. Returns `None` if it cannot reach the goal.
@@ -94,12 +92,6 @@ impl PartialHeuristic {
         if self.lookups.len() == 1 { self.walk(0, state) } else { None }
     }
 
-    /// For each table that counts every move, the shortest way to put that table's tiles in place.
-    pub fn openings(&self, state: &PartialState) -> Vec<Vec<Move>> {
-        let counting_all = (0..self.lookups.len()).filter(|&at| self.lookups[at].sum_mask == 0);
-        counting_all.filter_map(|at| self.walk(at, state)).collect()
-    }
-
     /// The fewest counted moves that solve the subgoal of lookup `at`, as directions on the board.
     fn walk(&self, at: usize, state: &PartialState) -> Option<Vec<Move>> {
         let lookup = &self.lookups[at];
@@ -123,7 +115,7 @@ impl Incremental for PartialHeuristic {
 
     #[inline(always)]
     fn begin(&self, _: usize, state: &mut PartialState, step: Move) {
-        let (to, from) = (state.blank, state.blank.wrapping_add(self.shape().step(step) as u8));
+        let (to, from) = (state.blank, state.blank.wrapping_add(self.shape.step(step) as u8));
         let label = std::mem::replace(&mut state.labels[usize::from(from)], UNPLACED);
         (state.labels[usize::from(to)], state.blank) = (label, from);
         for (lookup, placement) in self.lookups.iter().zip(&mut state.placements) {

@@ -27,7 +27,7 @@ pub use tree::trace_svg;
 
 use crate::{
     api::{Algorithm, Heuristic},
-    puzzle::{Goal, Puzzle},
+    puzzle::Puzzle,
 };
 
 /// Captions for start and goal: `from 1 2/0 3`, `to 1 2/3 0`. Over 25 cells, tiles are omitted.
@@ -37,7 +37,7 @@ fn end_captions(puzzle: &Puzzle) -> [String; 2] {
             [format!("from {}", puzzle.board()), format!("to {}", puzzle.goal())]
         }
         shape => {
-            let name = Goal::name_of(&puzzle.completed_goal());
+            let name = puzzle.goal().name();
             let goal = name.map_or("another".into(), |name| format!("the goal {name}"));
             [format!("from a {shape} board"), format!("to {goal}")]
         }

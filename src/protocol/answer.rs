@@ -59,6 +59,8 @@ pub struct Answer {
     pub lower_bound: Option<usize>,
     /// In a review with no `optimal`, the length of the shortest solution known.
     pub upper_bound: Option<usize>,
+    /// In a review with no `optimal`, the solution whose length is `upper_bound`.
+    pub shortest: Option<String>,
     /// The kind of error.
     pub code: Option<ErrorCode>,
     /// The board that the request was about.
@@ -87,6 +89,8 @@ pub struct Answer {
     pub better: Option<Vec<Option<String>>>,
     /// The stretches of the reviewed moves that fewer moves could replace.
     pub detours: Option<Vec<WrittenDetour>>,
+    /// The stages that the reviewed moves finish.
+    pub splits: Option<Vec<WrittenStage>>,
     /// With the detours, the length of the reviewed moves in single tiles.
     pub single_length: Option<usize>,
     /// With the detours, the length of the reviewed moves in the multi-tile metric.
@@ -147,6 +151,8 @@ pub struct WrittenDetour {
     pub first: usize,
     /// The number of the detour's last move.
     pub last: usize,
+    /// The detour's own moves.
+    pub moves: String,
     /// The moves that could replace the detour. For a loop there are none.
     pub better: String,
     /// How many moves are saved by playing `better` in place of the detour.
@@ -154,6 +160,24 @@ pub struct WrittenDetour {
     /// The first and the last move of the longest loop within the detour.
     #[serde(rename = "loop", skip_serializing_if = "Option::is_none")]
     pub inner_loop: Option<[usize; 2]>,
+}
+
+/// A [`Stage`](crate::api::Stage), with its moves written out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct WrittenStage {
+    /// What the stage finished, such as `row 1`, `fringe 2` or `last 4x4`.
+    pub stage: String,
+    /// The number of the stage's last move.
+    pub last: usize,
+    /// How many moves the stage took.
+    pub length: usize,
+    /// The fewest moves that were found for the stage. It is never above `length`.
+    pub best: usize,
+    /// The moves that `best` counts.
+    pub best_moves: String,
+    /// Whether `best` is proven optimal.
+    pub proven: bool,
 }
 
 impl Answer {

@@ -191,6 +191,7 @@ impl<'a> Fields<'a> {
         let moves = (op == Op::Check).then(|| self.values.remove("moves"));
         if op == Op::Check {
             settings.detours = self.take("detours")?.unwrap_or(settings.detours);
+            settings.splits = self.take("splits")?.or(settings.splits);
         } else if op == Op::Solve {
             settings.all = self.take("all")?.unwrap_or(settings.all);
             settings.max_solutions = self.count("max_solutions", settings.max_solutions)?;
@@ -287,7 +288,7 @@ impl Request {
             Task::Check(puzzle, moves) => {
                 let spelling = Spelling { compact: true, ..self.spelling() };
                 let moves = spelling.write(puzzle.board(), moves);
-                json!({"op": Op::Check, "moves": moves, "detours": self.detours})
+                json!({"op": Op::Check, "moves": moves, "detours": self.detours, "splits": self.splits})
             }
             Task::Scramble(Scrambles { goal, seed, count, distance, with_moves }) => json!({
                 "op": Op::Scramble, "goal": goal, "seed": seed, "count": count,

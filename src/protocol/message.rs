@@ -91,8 +91,8 @@ impl Message {
 impl Defaults {
     /// The request for `task` with these defaults, whose answer will echo `tag`.
     pub fn request(&self, task: Task, tag: Tag) -> Request {
-        let Defaults { options, notation, compact, detours, .. } = *self;
-        Request { task, options, notation, compact, detours, tag }
+        let Defaults { options, notation, compact, detours, splits, .. } = *self;
+        Request { task, options, notation, compact, detours, splits, tag }
     }
 
     /// The task that these defaults ask for on `puzzle`. `moves` came with the board, and are what

@@ -11,12 +11,13 @@ mod pending;
 mod record;
 mod request;
 mod respond;
+mod review;
 mod unused;
 mod value;
 #[cfg(feature = "cli")]
 mod window;
 
-pub use answer::{Answer, Status, WrittenDetour};
+pub use answer::{Answer, Status, WrittenDetour, WrittenStage};
 pub use comparison::Comparison;
 pub use fields::MAX_COUNT;
 pub use message::Message;

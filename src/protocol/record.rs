@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// The fields of a request that a column can give, besides those of a [`ColumnRole`].
-const SETTINGS: [&str; 13] = [
+const SETTINGS: [&str; 14] = [
     "algorithm",
     "all",
     "at_most",
@@ -29,6 +29,7 @@ const SETTINGS: [&str; 13] = [
     "notation",
     "op",
     "size",
+    "splits",
     "timeout",
 ];
 

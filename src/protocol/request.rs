@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::value::RawValue;
 
 use crate::{
-    api::{Defaults, Options, Scrambles},
+    api::{Defaults, Options, Scrambles, StageKind},
     puzzle::{Move, Puzzle, Shape},
     solver::most_reviewed,
     text::{Notation, Spelling},
@@ -29,6 +29,8 @@ pub struct Request {
     pub compact: bool,
     /// Whether a review names the detours.
     pub detours: bool,
+    /// The stages that a review is divided into, if it is divided.
+    pub splits: Option<StageKind>,
     /// The tag that the answer will echo.
     pub tag: Tag,
 }
@@ -83,11 +85,15 @@ pub(super) fn large_board_bytes(shape: Shape) -> usize {
     if shape.is_packable() { 0 } else { 16 * shape.cells() }
 }
 
+/// The bytes that so many `moves` take in a result. In the `notation` of numbers, a move is written
+/// in up to five bytes.
+fn written_bytes(moves: usize, notation: Notation) -> usize {
+    3 * moves * if notation == Notation::Numbers { 5 } else { 1 }
+}
+
 /// The extra bytes that the longest solution of a `shape` of more than 16 cells takes in a result.
-/// In the `notation` of numbers, a move is written in up to five bytes.
 fn large_solution_bytes(shape: Shape, notation: Notation) -> usize {
-    let written = if notation == Notation::Numbers { 5 } else { 1 };
-    if shape.is_packable() { 0 } else { 3 * written * shape.most_moves() }
+    if shape.is_packable() { 0 } else { written_bytes(shape.most_moves(), notation) }
 }
 
 /// The bytes that each of the `wanted` scrambles takes in a result.
@@ -112,7 +118,13 @@ impl Request {
                 // Looking for detours takes twice the memory that listing the mistakes does.
                 let lists = usize::from(moves.len() <= most) + 2 * usize::from(self.detours);
                 let each = REVIEWED_BYTES + large_board_bytes(shape) / 8;
-                moves.len() + lists * moves.len().min(most) * each
+                // The detours and the stages each quote at most as many moves as were played.
+                let quotes = 2 * usize::from(self.detours) + usize::from(self.splits.is_some());
+                moves.len()
+                    + lists * moves.len().min(most) * each
+                    + quotes * written_bytes(moves.len(), self.notation)
+                    + self.splits.map_or(0, |_| Shape::MAX_SIDE * each)
+                    + large_solution_bytes(shape, self.notation)
             }
             Task::Solve(puzzle) | Task::Hint(puzzle) => {
                 large_solution_bytes(puzzle.shape(), self.notation)

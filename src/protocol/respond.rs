@@ -2,11 +2,11 @@
 
 use std::{slice, sync::Arc};
 
-use super::{Answer, Request, Status, Task, WrittenDetour, request::large_board_bytes};
+use super::{Answer, Request, Status, Task, request::large_board_bytes, review::check};
 use crate::{
-    api::{Detour, Device, Error, Reason, Review, Scramble, Scrambles, Solution, Stats},
+    api::{Device, Error, Scramble, Scrambles, Solution, Stats},
     backend::SearchMode,
-    puzzle::{Goal, Metric, Move, Puzzle, Slide},
+    puzzle::{Goal, Puzzle},
     solver::{self, Job, Question},
     text::Spelling,
 };
@@ -81,39 +81,6 @@ pub(super) async fn respond(job: &Job, request: &Request) -> Box<Answer> {
     answer
 }
 
-/// Reviews `moves` and fills in `answer`, adding the detours if `request` asks for them.
-async fn check(
-    job: &Job,
-    request: &Request,
-    (puzzle, moves): (&Puzzle, &[Move]),
-    answer: &mut Answer,
-) -> Result<Option<Stats>, Error> {
-    let (board, spelling) = (puzzle.board(), request.spelling());
-    // Above 16 cells the proof may take all the time there is, so the detours go first.
-    let (mut detours, goes_first) = (None, !puzzle.shape().is_packable());
-    if request.detours && goes_first {
-        detours = solver::detours(job, &board, moves).await.ok();
-    }
-    let stats =
-        answer.set_review(puzzle, moves, solver::check(job, puzzle, moves).await, spelling)?;
-    if request.detours && !goes_first {
-        detours = solver::detours(job, &board, moves).await.ok();
-    }
-    // If the time ran out among the detours, the review is still worth having.
-    if let Some(detours) = detours {
-        let written = |detour: Detour| WrittenDetour {
-            first: *detour.moves.start(),
-            last: *detour.moves.end(),
-            better: spelling.write(detour.board, &detour.better),
-            saved: detour.saved,
-            inner_loop: detour.inner_loop.map(|moves| moves.into_inner().into()),
-        };
-        answer.detours = Some(detours.into_iter().map(written).collect());
-        [answer.single_length, answer.multi_length] = Metric::ALL.map(|it| Some(it.length(moves)));
-    }
-    Ok(Some(stats))
-}
-
 impl Answer {
     /// The answer that lists the scrambles `made` for `wanted`. If a limit stopped the run, the
     /// answer lists the scrambles made until then.
@@ -144,60 +111,6 @@ impl Answer {
         }
         answer.boards = Some(made.into_iter().map(|one| one.board).collect());
         answer
-    }
-
-    /// Fills in the result of a `review` of `moves`, whether or not it was proven, and returns the
-    /// statistics of its search.
-    pub fn set_review(
-        &mut self,
-        puzzle: &Puzzle,
-        moves: &[Move],
-        review: Result<Review, Error>,
-        spelling: Spelling,
-    ) -> Result<Stats, Error> {
-        let (length, is_finished) = (spelling.metric.length(moves), puzzle.is_solved_by(moves));
-        let stats = match review {
-            Ok(Review { optimal, remaining, mistakes, stats }) => {
-                (self.optimal, self.remaining) = (Some(optimal), Some(remaining));
-                self.mistakes = Some(mistakes.iter().map(|mistake| mistake.number).collect());
-                let better = mistakes.into_iter().map(|mistake| {
-                    let slide = Slide { direction: mistake.better?, tiles: mistake.tiles };
-                    Some(spelling.write_slide(mistake.board, slide))
-                });
-                self.better = Some(better.collect());
-                stats
-            }
-            Err(Error::Unproven(best)) => {
-                (self.reason, self.remaining) = (best.reason, is_finished.then_some(0));
-                if best.is_optimal() {
-                    self.optimal = Some(best.lower_bound);
-                } else {
-                    (self.lower_bound, self.upper_bound) =
-                        (Some(best.lower_bound), Some(best.length()));
-                }
-                best.stats
-            }
-            Err(error) => return Err(error),
-        };
-        self.status = if is_finished { Status::Finished } else { Status::Unfinished };
-        (self.length, self.notation) = (Some(length), Some(spelling.notation));
-        self.excess =
-            self.optimal.zip(self.remaining).map(|(optimal, left)| length + left - optimal);
-
-        let shortfall = (!is_finished).then(|| match self.remaining {
-            Some(left) => format!("the moves end {left} short of the goal"),
-            None => "the moves end short of the goal".into(),
-        });
-        let remedy = shortfall.as_ref().and_then(|_| {
-            spelling.solved_otherwise(puzzle, &spelling.write(puzzle.board(), moves))
-        });
-        let cut_short = self.reason.filter(|&reason| reason != Reason::Effort);
-        let cut_short = cut_short.map(|reason| format!("the review was cut short, since {reason}"));
-        self.explain(
-            shortfall.into_iter().chain(cut_short).reduce(|one, other| one + "; " + &other),
-            remedy,
-        );
-        Ok(stats)
     }
 
     fn set_solution(
@@ -245,7 +158,13 @@ impl Answer {
             list.as_ref().map_or(0, Vec::len)
         }
         let texts = self.scrambles.iter().chain(&self.solutions).flatten().chain(&self.moves);
-        let items = count(&self.boards) + count(&self.mistakes) + 3 * count(&self.detours);
+        let texts = texts
+            .chain(&self.shortest)
+            .chain(self.detours.iter().flatten().map(|detour| &detour.moves))
+            .chain(self.splits.iter().flatten().map(|stage| &stage.best_moves));
+        let items = count(&self.boards)
+            + count(&self.mistakes)
+            + 3 * (count(&self.detours) + count(&self.splits));
         let board_bytes = self.goal.as_ref().and_then(Goal::shape).map_or(0, large_board_bytes);
         let boards = 1 + count(&self.boards) + usize::from(self.board.is_some());
         texts.map(|text| 3 * text.len() + 48).sum::<usize>() + 128 * items + boards * board_bytes

@@ -84,7 +84,7 @@ fn may_be_goal(name: &str, value: Value, shape: Shape) -> bool {
     let text = value.text();
     if text.starts_with("{\"") || text.starts_with("{ ") {
         return text.split('"').any(|key| ColumnRole::of(key) == Some(ColumnRole::Goal));
-    } else if Goal::STANDARD.iter().any(|(goal, _)| text.eq_ignore_ascii_case(goal)) {
+    } else if Goal::named().any(|(goal, _)| text.eq_ignore_ascii_case(goal)) {
         return speaks_of_goal();
     }
     // Most times and counts fail this quick test. Tiles that are numbers have every low digit, unless

@@ -27,8 +27,6 @@ pub enum BoardError {
     PlacedTwice(u32),
     #[error("the board is {board} but the goal is {goal}")]
     GoalShape { board: Shape, goal: Shape },
-    #[error("a goal with open cells has at most 25 cells in all, and {0} has more")]
-    PartialTooLarge(Shape),
     #[error("the goal must be whole here, with no open cells")]
     NotWhole,
 }

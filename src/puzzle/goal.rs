@@ -1,12 +1,27 @@
 //! Where the tiles should end up. Goals and puzzles hold either [`Board`]s or [`Grid`]s.
 
-use std::fmt;
+use std::{collections::HashSet, convert::Infallible, fmt};
 
 use super::{Board, BoardError, Grid, Move, PartialGoal, Shape};
 
-/// A goal: one of three standard ones that fit any shape, a specific board, or a partial board.
+/// The two forms of a board, [`Board`] and [`Grid`], either of which a goal or a puzzle can hold.
+pub trait BoardForm: Clone + Into<Grid> {
+    /// A partial goal in this form. A packed [`Board`] has none.
+    type Partial: Clone + fmt::Debug + Eq;
+}
+
+impl BoardForm for Board {
+    type Partial = Infallible;
+}
+
+impl BoardForm for Grid {
+    type Partial = PartialGoal;
+}
+
+/// A goal: a named one that fits any shape, a specific board, or a partial board. Only
+/// [`Puzzle::on_grid`](super::Puzzle::on_grid) accepts the goals that leave cells open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Goal<B = Grid> {
+pub enum Goal<B: BoardForm = Grid> {
     /// The tiles in order, then the blank: `1 2 3/4 5 0`.
     #[default]
     Last,
@@ -14,13 +29,19 @@ pub enum Goal<B = Grid> {
     First,
     /// The tiles in a clockwise spiral from the top left, ending with the blank.
     Snail,
+    /// The first row of [`Goal::Last`]: `1 2 3/? ? ?/? ? ?`.
+    Row,
+    /// The first column of [`Goal::Last`]: `1 ? ?/4 ? ?/7 ? ?`.
+    Column,
+    /// The first row and the first column of [`Goal::Last`]: `1 2 3/4 ? ?/7 ? ?`.
+    Fringe,
     /// Exactly this board.
     Board(B),
-    /// Any board that matches in the cells that are not open. Only [`Puzzle::on_grid`] accepts it.
-    Partial(PartialGoal),
+    /// Any board that matches in the cells that are not open.
+    Partial(B::Partial),
 }
 
-impl<B: Clone + Into<Grid>> Goal<B> {
+impl<B: BoardForm> Goal<B> {
     /// This goal as a grid of `shape`. Fails if the goal is partial or has another shape.
     pub fn grid(&self, shape: Shape) -> Result<Grid, BoardError> {
         match self {
@@ -31,7 +52,7 @@ impl<B: Clone + Into<Grid>> Goal<B> {
                 goal if goal.shape() == shape => Ok(goal),
                 goal => Err(BoardError::GoalShape { board: shape, goal: goal.shape() }),
             },
-            Goal::Partial(_) => Err(BoardError::NotWhole),
+            Goal::Row | Goal::Column | Goal::Fringe | Goal::Partial(_) => Err(BoardError::NotWhole),
         }
     }
 }
@@ -47,12 +68,10 @@ impl Goal {
     /// The goal with `cells` in reading order, where `None` is an open cell that may hold anything.
     /// A single open cell leaves no choice, and so gives a [`Goal::Board`].
     pub fn with_open_cells(shape: Shape, cells: &[Option<u32>]) -> Result<Goal, BoardError> {
-        let open = || (0..cells.len()).filter(|&cell| cells[cell].is_none());
-        let is_partial = open().nth(1).is_some();
-        if is_partial && shape.cells() > PartialGoal::MAX_CELLS {
-            return Err(BoardError::PartialTooLarge(shape));
-        }
-        let mut unplaced = (0..shape.cells() as u32).filter(|&tile| !cells.contains(&Some(tile)));
+        let is_open: Vec<bool> = cells.iter().map(Option::is_none).collect();
+        let is_partial = is_open.iter().filter(|&&is_open| is_open).count() > 1;
+        let placed: HashSet<u32> = cells.iter().flatten().copied().collect();
+        let mut unplaced = (0..shape.cells() as u32).filter(|tile| !placed.contains(tile));
         let tiles = cells.iter().map(|cell| cell.or_else(|| unplaced.next()).unwrap_or_default());
         // A partial goal need not place every tile, so its errors do not name a missing one.
         let grid = Grid::new(shape, &tiles.collect::<Vec<_>>()).map_err(|error| match error {
@@ -63,7 +82,7 @@ impl Goal {
             error => error,
         })?;
         Ok(match is_partial {
-            true => Goal::Partial(PartialGoal::new(&grid, open().map(|cell| 1 << cell).sum())),
+            true => Goal::Partial(PartialGoal::new(&grid, is_open)),
             false => Goal::Board(grid),
         })
     }
@@ -72,39 +91,70 @@ impl Goal {
     pub const STANDARD: [(&str, Goal); 3] =
         [("last", Goal::Last), ("first", Goal::First), ("snail", Goal::Snail)];
 
-    /// The goal's own shape. The standard ones have none.
+    /// The partial goals that have names.
+    pub const NAMED_PARTS: [(&str, Goal); 3] =
+        [("row", Goal::Row), ("column", Goal::Column), ("fringe", Goal::Fringe)];
+
+    /// Every goal that has a name, with that name.
+    pub fn named() -> impl Iterator<Item = (&'static str, Goal)> {
+        Goal::STANDARD.into_iter().chain(Goal::NAMED_PARTS)
+    }
+
+    /// The goal's own shape. The named ones have none.
     pub fn shape(&self) -> Option<Shape> {
         match self {
-            Goal::Last | Goal::First | Goal::Snail => None,
             Goal::Board(grid) => Some(grid.shape()),
             Goal::Partial(partial) => Some(partial.shape()),
+            _ => None,
         }
     }
 
-    /// Whether two goals are equal. A standard goal equals the board that it stands for.
-    pub(crate) fn agrees_with(&self, other: &Goal) -> bool {
-        match (self, other) {
-            (Goal::Board(grid), goal) | (goal, Goal::Board(grid)) => {
-                goal.grid(grid.shape()).as_ref() == Ok(grid)
+    /// This goal on `shape`, as a [`Goal::Board`] or a [`Goal::Partial`]. Fails if the goal has
+    /// another shape.
+    pub fn on(&self, shape: Shape) -> Result<Goal, BoardError> {
+        let part_of_last = |is_placed: fn((usize, usize)) -> bool| {
+            let tile = |cell| is_placed(shape.place(cell)).then_some(cell as u32 + 1);
+            Goal::with_open_cells(shape, &Vec::from_iter((0..shape.cells()).map(tile)))
+        };
+        match self {
+            Goal::Row => part_of_last(|(row, _)| row == 0),
+            Goal::Column => part_of_last(|(_, column)| column == 0),
+            Goal::Fringe => part_of_last(|(row, column)| row == 0 || column == 0),
+            Goal::Partial(partial) if partial.shape() == shape => Ok(self.clone()),
+            Goal::Partial(partial) => {
+                Err(BoardError::GoalShape { board: shape, goal: partial.shape() })
             }
+            whole => whole.grid(shape).map(Goal::Board),
+        }
+    }
+
+    /// Whether two goals are equal. A named goal equals the cells that it stands for.
+    pub(crate) fn agrees_with(&self, other: &Goal) -> bool {
+        match (self.shape(), other.shape()) {
+            (Some(shape), None) => other.on(shape).as_ref() == Ok(self),
+            (None, Some(shape)) => self.on(shape).as_ref() == Ok(other),
             _ => self == other,
         }
     }
 
+    /// The goal's name, if it is a named goal or has the cells of one.
+    pub fn name(&self) -> Option<&'static str> {
+        Goal::named().find(|(_, goal)| self.agrees_with(goal)).map(|(name, _)| name)
+    }
+
     /// The name of the standard goal that `grid` is, if it is one.
     pub fn name_of(grid: &Grid) -> Option<&'static str> {
-        let is_it = |(_, goal): &(_, Goal)| goal.grid(grid.shape()).as_ref() == Ok(grid);
-        Goal::STANDARD.into_iter().find(is_it).map(|(name, _)| name)
+        Goal::Board(grid.clone()).name()
     }
 }
 
-/// Writes a standard goal's name, or the cells of any other.
+/// Writes a named goal's name, or the cells of any other.
 impl fmt::Display for Goal {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Goal::Board(grid) => grid.fmt(f),
             Goal::Partial(partial) => partial.fmt(f),
-            _ => f.pad(Goal::STANDARD.iter().find(|(_, it)| it == self).map_or("", |it| it.0)),
+            _ => f.pad(self.name().unwrap_or_default()),
         }
     }
 }
@@ -123,123 +173,4 @@ fn snail(shape: Shape) -> Grid {
         }
     }
     Grid::from_fn(shape, |cell| tiles[cell])
-}
-
-/// A board and a goal of the same shape.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Puzzle<B = Grid> {
-    board: B,
-    goal: B,
-    /// A bit mask of a partial goal's open cells, where `goal` holds arbitrary tiles. Otherwise 0.
-    open: u32,
-}
-
-impl<B: Clone + Into<Grid>> Puzzle<B> {
-    /// The starting board.
-    pub fn board(&self) -> B {
-        self.board.clone()
-    }
-
-    /// Whether the board can reach the goal.
-    pub fn is_solvable(&self) -> bool {
-        self.board().into().can_reach(&self.goal.clone().into())
-    }
-}
-
-impl Puzzle<Board> {
-    /// The puzzle of moving from `board` to `goal`.
-    pub fn new(board: Board, goal: Goal<Board>) -> Result<Puzzle<Board>, BoardError> {
-        Ok(Puzzle { board, goal: goal.board(board.shape())?, open: 0 })
-    }
-
-    /// The board to be reached.
-    pub fn goal(&self) -> Board {
-        self.goal
-    }
-}
-
-impl Puzzle {
-    /// The puzzle of moving from `grid` to `goal`, which may be partial.
-    pub fn on_grid(grid: Grid, goal: &Goal) -> Result<Puzzle, BoardError> {
-        let Goal::Partial(partial) = goal else {
-            return Ok(Puzzle { goal: goal.grid(grid.shape())?, board: grid, open: 0 });
-        };
-        if partial.shape() != grid.shape() {
-            return Err(BoardError::GoalShape { board: grid.shape(), goal: partial.shape() });
-        }
-        Ok(Puzzle { goal: partial.completed_for(&grid), board: grid, open: partial.open_cells() })
-    }
-
-    /// The goal, if it is a partial one.
-    pub fn partial(&self) -> Option<PartialGoal> {
-        (self.open != 0).then(|| PartialGoal::new(&self.goal, self.open))
-    }
-
-    /// The goal, whether it is a board or a partial one.
-    pub fn goal(&self) -> Goal {
-        self.partial().map_or_else(|| Goal::Board(self.goal.clone()), Goal::Partial)
-    }
-
-    /// The goal as a board. A partial goal is completed to one that the start can reach.
-    pub(crate) fn completed_goal(&self) -> Grid {
-        self.goal.clone()
-    }
-
-    /// Whether `grid` meets the goal.
-    pub fn is_goal(&self, grid: &Grid) -> bool {
-        self.partial().map_or_else(|| *grid == self.goal, |partial| partial.is_met_by(grid))
-    }
-
-    /// Whether `moves` are legal, and end on a board that meets the goal.
-    pub fn is_solved_by(&self, moves: &[Move]) -> bool {
-        self.board.replay(moves).is_ok_and(|end| self.is_goal(&end))
-    }
-
-    /// The puzzle of moving from `board` to exactly `goal`. The two must have the same shape.
-    pub(crate) fn between(board: Grid, goal: Grid) -> Puzzle {
-        Puzzle { board, goal, open: 0 }
-    }
-
-    /// The shape of the board and of the goal.
-    pub fn shape(&self) -> Shape {
-        self.board.shape()
-    }
-
-    /// This puzzle with its start and its goal swapped.
-    pub(crate) fn reversed(&self) -> Puzzle {
-        Puzzle::between(self.goal.clone(), self.board())
-    }
-
-    /// Converts to packed [`Board`]s. Fails above 16 cells, or if the goal is partial.
-    pub fn packed(&self) -> Result<Puzzle<Board>, BoardError> {
-        let (board, goal) = ((&self.board).try_into()?, (&self.goal).try_into()?);
-        (self.open == 0).then_some(Puzzle { board, goal, open: 0 }).ok_or(BoardError::NotWhole)
-    }
-}
-
-/// The puzzle of moving from the board to the default goal, [`Goal::Last`].
-impl From<Board> for Puzzle<Board> {
-    fn from(board: Board) -> Puzzle<Board> {
-        Puzzle::new(board, Goal::Last).expect("standard goals fit every shape")
-    }
-}
-
-/// The puzzle of moving from the grid to the default goal, [`Goal::Last`].
-impl From<Grid> for Puzzle {
-    fn from(grid: Grid) -> Puzzle {
-        Puzzle::on_grid(grid, &Goal::Last).expect("standard goals fit every shape")
-    }
-}
-
-/// The puzzle of moving from the board, as a [`Grid`], to the default goal, [`Goal::Last`].
-impl From<Board> for Puzzle {
-    fn from(board: Board) -> Puzzle {
-        Grid::from(board).into()
-    }
-}
-
-impl From<Puzzle<Board>> for Puzzle {
-    fn from(puzzle: Puzzle<Board>) -> Puzzle {
-        Puzzle::between(puzzle.board.into(), puzzle.goal.into())
-    }
 }

@@ -47,6 +47,12 @@ impl Symmetry {
         row * to.width() + column
     }
 
+    /// The cell that the symmetry takes to `cell`.
+    pub fn source(self, cell: usize) -> usize {
+        let flipped_back = Symmetry { from: self.shape(), transpose: false, ..self }.cell(cell);
+        Symmetry::new(self.shape(), self.transpose, false, false).cell(flipped_back)
+    }
+
     pub fn direction(self, step: Move) -> Move {
         // Transposing swaps Down with Right, and Left with Up.
         let step = if self.transpose { Move::from_bits(step as usize ^ 2) } else { step };

@@ -26,6 +26,8 @@ pub struct Detour {
     pub moves: RangeInclusive<usize>,
     /// The board before the detour.
     pub board: Grid,
+    /// The detour's own moves.
+    pub played: Vec<Move>,
     /// Fewer moves that could replace the detour. Empty if the detour ends where it began.
     pub better: Vec<Move>,
     /// How many moves are saved by playing `better` instead of the detour.
@@ -93,6 +95,7 @@ pub(crate) async fn detours(
         detours.push(Detour {
             moves: from + 1..=to,
             board: boards[from].clone(),
+            played: slides[from..to].iter().flat_map(|slide| slide.moves()).collect(),
             saved: to - from - metric.length(&better),
             inner_loop: loops.max_by_key(|it| it.end() - it.start()).filter(|_| !better.is_empty()),
             better,

@@ -18,8 +18,8 @@ use crate::{
 
 /// The highest bound. No board of 16 cells reaches it unless a table is damaged: 8x2 needs 140.
 pub(super) const LONGEST: usize = 200;
-/// A search forecasts its cost once, after the iteration in which it passes this many nodes.
-const FORECAST_NODES: u64 = 1 << 27;
+/// A search of fewer nodes than this is too small to forecast its cost by.
+const FORECAST_NODES: u64 = 1 << 22;
 
 /// Reads the first optimal solution off a heuristic, in a state for which the heuristic is exact.
 type ReadSolution<H> = fn(&H, &<H as Incremental>::State) -> Option<Vec<Move>>;
@@ -61,7 +61,7 @@ pub(crate) struct Ida<'a, H: Incremental, B = CpuBackend<<H as Incremental>::Sta
     board: Grid,
     state: H::State,
     /// The cell that the blank must end in, unless a partial goal leaves that open.
-    blank_home: Option<usize>,
+    pub blank_home: Option<usize>,
     pub mode: SearchMode,
     /// No iteration is begun once those that found nothing have generated this many nodes.
     pub allowance: u64,
@@ -209,16 +209,15 @@ impl<H: Incremental, B: Backend<H::State>> Search for Ida<'_, H, B> {
         Ok(Some(self.replayed(moves)))
     }
 
-    /// Extrapolates the last two iterations' growth. The best solution so far is often far too
-    /// long, so only a third of the lengths from `from` to `last` are counted.
+    /// Extrapolates the growth of the last two iterations.
     fn forecast(&self, from: usize, last: usize) -> Option<Forecast> {
-        let ([earlier, previous], nodes) = (self.generated_before, self.work.counts.generated);
-        let lengths_in_two_iterations = if self.parity().is_some() { 4.0 } else { 2.0 };
-        let growth = (nodes as f64 / earlier.max(1) as f64).powf(1.0 / lengths_in_two_iterations);
-        let in_all = nodes as f64 * growth.powi(((last + 1).saturating_sub(from) / 3) as i32);
-        (previous..nodes)
-            .contains(&FORECAST_NODES)
-            .then_some(Forecast::Nodes { next: nodes, in_all })
+        let ([earlier, _], nodes) = (self.generated_before, self.work.counts.generated);
+        let step = if self.parity().is_some() { 2 } else { 1 };
+        let growth = (nodes as f64 / earlier.max(1) as f64).sqrt();
+        let iterations = (last + step).saturating_sub(from) / step;
+        let in_all = nodes as f64 * (growth.powi(iterations as i32) - 1.0);
+        let next = (nodes as f64 * (growth - 1.0)) as u64;
+        (nodes >= FORECAST_NODES).then_some(Forecast::Nodes { next, in_all })
     }
 
     fn work(&self) -> Work {

@@ -15,7 +15,8 @@ use crate::{
 const NODES_PER_TURN: u64 = 1 << 13;
 /// A cell's row and column.
 type RowColumn = [u8; 2];
-/// The home given to the blank, which matches no row or column and so is in no conflict.
+/// The home given to the blank, and to tiles that a partial goal does not place. It matches no row
+/// or column, and so is in no conflict.
 const NO_HOME: RowColumn = [u8::MAX; 2];
 
 pub(crate) struct LinearConflictIda<'a> {
@@ -28,7 +29,10 @@ pub(crate) struct LinearConflictIda<'a> {
     blank: usize,
     /// How many tiles must leave each row, and each column.
     conflicts: [Vec<u8>; 2],
+    /// The tiles' Manhattan distance, plus 2 for each conflict.
     estimate: usize,
+    /// Each cell's distance from the blank's goal cell, or `None` if the goal leaves the blank free.
+    blank_distances: Option<Vec<u8>>,
     /// How many more nodes the search may generate.
     pub allowance: u64,
     counts: Counts,
@@ -46,18 +50,21 @@ impl<'a> LinearConflictIda<'a> {
     /// A search of `puzzle`, which must be solvable. Its `allowance` starts at 0.
     pub fn new(puzzle: &Puzzle, context: &'a TaskContext) -> LinearConflictIda<'a> {
         let (board, shape) = (puzzle.board(), puzzle.shape());
-        let goal_cells = puzzle.completed_goal().homes();
+        let goal_cells = puzzle.homes();
         let place = |cell| <[usize; 2]>::from(shape.place(cell)).map(|at| at as u8);
-        let home = |tile| if tile == 0 { NO_HOME } else { place(goal_cells[tile]) };
-        let tiles = board.tiles().enumerate().filter(|&(_, tile)| tile != 0);
+        let home = |tile: usize| goal_cells[tile].filter(|_| tile != 0);
+        let distance = |(cell, tile)| Some(shape.distance(cell, home(tile)?));
+        let distances_from =
+            |home| (0..shape.cells()).map(move |it| shape.distance(it, home) as u8);
         let mut search = LinearConflictIda {
             context,
             shape,
             sites: (0..shape.cells()).map(|cell| (place(cell), shape.moves(cell))).collect(),
-            homes: board.tiles().map(home).collect(),
+            homes: board.tiles().map(|tile| home(tile).map_or(NO_HOME, place)).collect(),
             blank: board.blank(),
             conflicts: Default::default(),
-            estimate: tiles.map(|(cell, tile)| shape.distance(cell, goal_cells[tile])).sum(),
+            estimate: board.tiles().enumerate().filter_map(distance).sum(),
+            blank_distances: goal_cells[0].map(|home| distances_from(home).collect()),
             allowance: 0,
             counts: Counts::default(),
         };
@@ -77,7 +84,7 @@ impl<'a> LinearConflictIda<'a> {
         length: usize,
         mut node_budget: u64,
     ) -> Option<bool> {
-        while self.estimate > 0 {
+        while self.estimate() > 0 {
             let Some(step) = untried.iter().next() else {
                 let Some((played, others)) = path.pop() else { return Some(false) };
                 self.undo(played);
@@ -88,7 +95,7 @@ impl<'a> LinearConflictIda<'a> {
             self.counts.generated += 1;
             *untried = untried.without(step);
             let played = self.make_move(step);
-            if path.len() + self.estimate < length {
+            if path.len() + self.estimate() < length {
                 self.counts.expanded += 1;
                 path.push((played, *untried));
                 *untried = self.sites[self.blank].1.without(step.opposite());
@@ -106,11 +113,19 @@ impl<'a> LinearConflictIda<'a> {
         let kind = usize::from(!step.is_vertical());
         let line = self.homes[from][kind];
         let [before, after] = [from, to].map(|cell| self.sites[cell].0[kind].abs_diff(line));
-        let (line, conflicts) = (line.into(), self.conflicts[kind][usize::from(line)]);
-        let played = UndoRecord { step, estimate: self.estimate, line: (kind, line, conflicts) };
         self.homes.swap(from, to);
-        (self.blank, self.estimate) =
-            (from, self.estimate + usize::from(after) - usize::from(before));
+        self.blank = from;
+        let Some(&conflicts) = self.conflicts[kind].get(usize::from(line)) else {
+            // The tile has no home, so its move changes no estimate.
+            return UndoRecord {
+                step,
+                estimate: self.estimate,
+                line: (0, 0, self.conflicts[0][0]),
+            };
+        };
+        let line = usize::from(line);
+        let played = UndoRecord { step, estimate: self.estimate, line: (kind, line, conflicts) };
+        self.estimate = self.estimate + usize::from(after) - usize::from(before);
         if after == 0 || before == 0 && conflicts > 0 {
             let now = self.conflicts_of(kind, line);
             self.estimate = self.estimate + 2 * usize::from(now) - 2 * usize::from(conflicts);
@@ -124,6 +139,11 @@ impl<'a> LinearConflictIda<'a> {
         let back = self.blank.wrapping_add_signed(-self.shape.step(step));
         self.homes.swap(self.blank, back);
         (self.blank, self.estimate, self.conflicts[kind][line]) = (back, estimate, conflicts);
+    }
+
+    #[inline]
+    fn blank_distance(&self) -> Option<usize> {
+        self.blank_distances.as_ref().map(|distances| distances[self.blank].into())
     }
 
     fn conflicts_of(&self, kind: usize, line: usize) -> u8 {
@@ -140,12 +160,13 @@ impl<'a> LinearConflictIda<'a> {
 }
 
 impl Search for LinearConflictIda<'_> {
+    #[inline]
     fn estimate(&self) -> usize {
-        self.estimate
+        self.estimate.max(self.blank_distance().unwrap_or(0))
     }
 
     fn parity(&self) -> Option<usize> {
-        Some(self.estimate % 2)
+        self.blank_distance().map(|distance| distance % 2)
     }
 
     fn work(&self) -> Work {

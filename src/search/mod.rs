@@ -6,6 +6,7 @@
 mod astar;
 pub(crate) mod beam;
 mod bidirectional;
+mod completions;
 mod detours;
 mod ida;
 mod linear_conflict;
@@ -15,6 +16,7 @@ mod race;
 pub(crate) use astar::{AStar, Summary};
 pub use astar::{Child, Fate, Step};
 pub(crate) use bidirectional::BidirectionalBfs;
+pub(crate) use completions::Completions;
 pub use detours::Detour;
 pub(crate) use detours::detours;
 pub(crate) use ida::{Ida, Space};

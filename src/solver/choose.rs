@@ -6,7 +6,7 @@ use super::{Algorithm, Error, Options, Question, scramble::Scrambles};
 use crate::{
     backend::SearchMode,
     heuristic::Heuristic,
-    pdb::Partition,
+    pdb::{Partition, partial::Selection},
     puzzle::{Board, BoardError, Metric, PartialGoal, Puzzle, Shape, diameter},
     search::{BidirectionalBfs, beam::Effort},
     text::{ErrorCode, InputError},
@@ -14,25 +14,36 @@ use crate::{
 
 /// The effort that is tried on 17 to 25 cells before any tables, so that a shallow board builds none.
 const BEFORE_TABLES: Effort = Effort::new(5).expect("it is a level");
+/// The most open cells for which a partial goal's completions are searched: 2520 of them.
+const MOST_COMPLETED: usize = 7;
+/// A partial goal that places up to this many cells is faster on tables of its own.
+const MOST_ON_OWN_TABLES: usize = 8;
 /// No clock runs in a batch, so a question with a shorter timeout than these keeps out of one.
 const LEAST_BATCHED_TIMEOUT: Duration = Duration::from_secs(1);
 const LEAST_BATCHED_TINY_TIMEOUT: Duration = Duration::from_millis(1);
 
 /// A way to answer questions about a puzzle.
-#[derive(Clone, Copy)]
 pub(super) enum Method {
     /// IDA* or A* on a packed board, with any heuristic.
     Packed(Puzzle<Board>),
     /// IDA* on six-tile tables alone, for 5x3, 7x2 and 8x2 either way up.
     Narrow(Partition),
-    /// Beams and linear-conflict IDA*, up to an effort. Then IDA* on a partition's tables, if any.
-    Large(Effort, Option<Partition>),
+    /// Beams and linear-conflict IDA*, up to an effort. Then IDA* on tables, if there are any.
+    Large(Effort, Option<LargeTables>),
     /// IDA* on tables that are built for a partial goal.
     Partial(PartialGoal),
+    /// IDA* towards each whole goal that meets a partial one, on the tables of whole goals.
+    Completions(PartialGoal),
     /// IDA* in the multi-tile metric, on 4x4.
     MultiTile(Puzzle<Board>),
     /// Bidirectional breadth-first search in the multi-tile metric, on up to 12 cells.
     BreadthFirst(Puzzle<Board>),
+}
+
+/// The tables that a proof of 17 to 25 cells goes on to.
+pub(super) enum LargeTables {
+    SixTile(Partition),
+    Partial(PartialGoal),
 }
 
 /// The method for a question. With `light_tables`, no table may come from a file.
@@ -50,7 +61,7 @@ pub(super) fn choose(
         _ if let Some(goal) = puzzle.partial() => {
             only_ida_on_tables(options, "a partial goal")?;
             only_single_tiles(options, "a partial goal")?;
-            Method::Partial(goal)
+            partial(goal, options)
         }
         _ if is_multi => multi_tile(puzzle, options, light_tables)?,
         _ if shape.is_packable() && options.effort.is_none() => match Partition::six_tile(shape) {
@@ -68,12 +79,12 @@ pub(super) fn choose(
         _ if let Some(effort) = options.effort => Method::Large(effort, None),
         _ => match Partition::six_tile(shape) {
             Some(partition) if options.heuristic == Heuristic::Pdb && !light_tables => {
-                Method::Large(BEFORE_TABLES, Some(partition))
+                Method::Large(BEFORE_TABLES, Some(LargeTables::SixTile(partition)))
             }
             _ => Method::Large(Effort::usual(shape), None),
         },
     };
-    let is_solvable = match method {
+    let is_solvable = match &method {
         Method::Packed(packed) => packed.board().can_reach(packed.goal()),
         _ => puzzle.is_solvable(),
     };
@@ -100,6 +111,30 @@ pub(super) fn check_scrambles(wanted: &Scrambles, options: &Options) -> Result<(
         Some(distances) if distances.most() > most => Err(ErrorCode::TooLarge.error(refusal())),
         _ => Ok(()),
     }
+}
+
+fn partial(goal: PartialGoal, options: &Options) -> Method {
+    let (shape, open) = (goal.shape(), goal.open_cells().count());
+    match options.effort {
+        Some(effort) => Method::Large(effort, None),
+        None if shape.cells() > Selection::MAX_CELLS => Method::Large(Effort::usual(shape), None),
+        None if !shape.is_packable() => {
+            // A table that holds all the tiles gives the solution sooner than any beam.
+            let is_exact = Selection::of(&goal).next().is_some_and(Selection::is_exact);
+            let effort = if is_exact { Effort::MIN } else { BEFORE_TABLES };
+            Method::Large(effort, Some(LargeTables::Partial(goal)))
+        }
+        None if open <= MOST_COMPLETED && shape.cells() - open > MOST_ON_OWN_TABLES => {
+            Method::Completions(goal)
+        }
+        None => Method::Partial(goal),
+    }
+}
+
+/// Whether there is an exact search in the multi-tile metric for `puzzle` with these options.
+pub(super) fn proves_multi_tile(puzzle: &Puzzle, options: &Options, light_tables: bool) -> bool {
+    let options = Options { effort: options.effort, ..Options::default() };
+    puzzle.partial().is_none() && multi_tile(puzzle, &options, light_tables).is_ok()
 }
 
 fn multi_tile(

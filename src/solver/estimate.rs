@@ -2,7 +2,8 @@
 
 use super::{
     Error, Estimate, Job, Options, Question,
-    choose::{Method, choose},
+    choose::{LargeTables, Method, choose},
+    completions::CompletionTables,
     job::packed_kinds,
     race::six_tile_kind,
 };
@@ -69,7 +70,7 @@ async fn values_for_one_goal(
             let value = |puzzle: &Puzzle| Some(classic.evaluate(board(puzzle)?)?.estimate().into());
             in_parts(context, puzzles, one_by_one(value)).await?
         }
-        Method::Narrow(partition) | Method::Large(_, Some(partition)) => {
+        Method::Narrow(partition) | Method::Large(_, Some(LargeTables::SixTile(partition))) => {
             let kind = six_tile_kind(partition, &first.completed_goal());
             on_tables(job, puzzles, [kind].into_iter(), |set| {
                 let tables = set.tables();
@@ -86,12 +87,19 @@ async fn values_for_one_goal(
             let value = |puzzle: &Puzzle| Some(without_tables(puzzle, heuristic, context));
             return Ok((heuristic, in_parts(context, puzzles, one_by_one(value)).await?));
         }
-        Method::Partial(goal) => {
+        Method::Partial(goal) | Method::Large(_, Some(LargeTables::Partial(goal))) => {
             on_tables(job, puzzles, Selection::of(&goal), |set| {
-                let partial = PartialHeuristic::new(goal, set.selection, &set.tables)?;
+                let partial = PartialHeuristic::new(goal.clone(), set.selection, &set.tables)?;
                 Some(one_by_one(move |puzzle| {
                     Some(partial.estimate(&partial.evaluate(&puzzle.board())?).into())
                 }))
+            })
+            .await?
+        }
+        Method::Completions(goal) => {
+            on_tables(job, puzzles, CompletionTables::kinds(job, first, &goal)?, |set| {
+                let tables = CompletionTables::new(set, &goal);
+                Some(one_by_one(move |puzzle| Some(tables.search(job, puzzle)?.estimate())))
             })
             .await?
         }
@@ -112,9 +120,10 @@ async fn values_for_one_goal(
 
 /// A textbook `heuristic` on a board of any size.
 fn without_tables(puzzle: &Puzzle, heuristic: Heuristic, context: &TaskContext) -> usize {
-    let (board, homes) = (puzzle.board(), puzzle.completed_goal().homes());
+    let (board, homes) = (puzzle.board(), puzzle.homes());
     let tiles = board.tiles().enumerate().filter(|&(_, tile)| tile != 0);
-    let distances = tiles.map(|(cell, tile)| puzzle.shape().distance(cell, homes[tile]));
+    let distances =
+        tiles.filter_map(|(cell, tile)| Some(puzzle.shape().distance(cell, homes[tile]?)));
     match heuristic {
         Heuristic::None => 0,
         Heuristic::Misplaced => distances.filter(|&distance| distance > 0).count(),

@@ -17,8 +17,8 @@ use super::{
 };
 use crate::{
     backend::{Cpu, Hardware},
-    heuristic::Additive,
-    pdb::Partition,
+    heuristic::{Additive, Splits},
+    pdb::{Automaton, Partition},
     puzzle::Board,
     runtime::{Budget, Lease, Permits, TaskContext, sync::Mutex},
     search::Space,
@@ -133,9 +133,19 @@ impl Job {
     /// What IDA* needs for a packed `goal`, on its additive `tables`.
     pub(super) fn additive_space(&self, tables: &AdditiveSet, goal: Board) -> Space<Additive> {
         let splits = tables.splits.clone().expect("the tables of a packed goal have splits");
+        self.space_on_splits(splits, tables.automaton().clone(), goal)
+    }
+
+    /// [`Job::additive_space`], with the `splits` of the goal's blank.
+    pub(super) fn space_on_splits(
+        &self,
+        splits: Arc<Splits>,
+        automaton: Arc<Automaton>,
+        goal: Board,
+    ) -> Space<Additive> {
         let heuristic = Arc::new(Additive::new(splits, goal));
         let backend = self.cpu().additive(heuristic.clone(), goal.shape());
-        Space::new(heuristic, backend, Some(tables.automaton().clone()))
+        Space::new(heuristic, backend, Some(automaton))
     }
 }
 

@@ -1,14 +1,15 @@
 //! The method above 16 cells, or with an effort: beams for the solution, and IDA* for the bound.
 //!
 //! IDA* starts with linear conflict, which needs no tables. If that leaves a board of 17 to 25 cells
-//! unproven, and no effort was given, it goes on with the six-tile tables.
+//! unproven, and no effort was given, it goes on with the six-tile tables, or those of a partial goal.
 
 use web_time::Instant;
 
-use super::{Error, beams::Beams, deepen::deepen, proof::Proof, race};
+use super::{
+    Error, beams::Beams, choose::LargeTables, deepen::deepen, partial, proof::Proof, race,
+};
 use crate::{
     heuristic::Heuristic,
-    pdb::Partition,
     puzzle::Shape,
     runtime::Reason,
     search::{LinearConflictIda, Search, beam::Effort},
@@ -19,11 +20,11 @@ const PROMISING_GAP: usize = 12;
 /// Enough nodes to prove a board that is a few moves deep, at any effort.
 const LEAST_NODES: u64 = 2000;
 
-/// Answers the question of `proof` up to an `effort`, and after that on the tables of `partition`.
+/// Answers the question of `proof` up to an `effort`, and after that on `tables`.
 pub(super) async fn prove(
     proof: &mut Proof<'_>,
     effort: Effort,
-    partition: Option<Partition>,
+    tables: Option<LargeTables>,
 ) -> Result<(), Error> {
     let Proof { job, puzzle, .. } = *proof;
     let beams = Beams::new(job, puzzle, proof.limits.first).await?;
@@ -39,8 +40,11 @@ pub(super) async fn prove(
         Err(Reason::Memory) => !job.context.is_stopped(),
         _ => false,
     };
-    let Some(partition) = partition.filter(|_| tables_may_help) else { return Ok(ending?) };
-    race::prove(proof, partition).await
+    match tables.filter(|_| tables_may_help) {
+        Some(LargeTables::SixTile(partition)) => race::prove(proof, partition).await,
+        Some(LargeTables::Partial(goal)) => partial::prove(proof, goal).await,
+        None => Ok(ending?),
+    }
 }
 
 /// Spends each effort up to `most` in turn: some nodes on the bound, and then wider beams.
@@ -72,6 +76,6 @@ fn proof_nodes(effort: Effort, shape: Shape) -> u64 {
 
 /// The nodes that a hint or a review is allowed at an `effort`, after its board is proven. It needs
 /// about one iteration more than that proof.
-pub(super) fn follow_up_nodes(effort: Effort, shape: Shape) -> u64 {
+fn follow_up_nodes(effort: Effort, shape: Shape) -> u64 {
     8 * proof_nodes(effort, shape)
 }

@@ -8,6 +8,7 @@ mod astar;
 mod batch;
 mod beams;
 mod choose;
+mod completions;
 mod deepen;
 mod error;
 mod estimate;
@@ -24,6 +25,7 @@ mod results;
 mod review;
 pub(crate) mod scramble;
 mod solve;
+mod splits;
 mod ticket;
 
 pub(crate) use batch::{Member, OpenBatch};
@@ -39,6 +41,8 @@ pub use results::{
 };
 pub(crate) use review::{check, detours, most_reviewed};
 pub(crate) use solve::{solve, solve_all, trace};
+pub(crate) use splits::splits;
+pub use splits::{Stage, StageKind};
 pub use ticket::Ticket;
 pub(crate) use ticket::{Answerer, Mailbox, OnAnswer};
 

@@ -8,6 +8,7 @@ use super::{
     Error, Job, Limit, Options, Question, Review, Solution, Stats,
     beams::Beams,
     choose::{Method, choose},
+    completions,
     deepen::{Bounds, Limits, deepen},
     hint::best_moves,
     job::{TablesLost, packed_kinds},
@@ -111,11 +112,10 @@ impl<'a> Proof<'a> {
                 let space = Space::new(heuristic.clone(), job.cpu().portable(heuristic), None);
                 Box::pin(packed::prove(self, packed, Arc::new(space))).await
             }
-            Method::Large(effort, partition) => {
-                Box::pin(large::prove(self, effort, partition)).await
-            }
+            Method::Large(effort, tables) => Box::pin(large::prove(self, effort, tables)).await,
             Method::Narrow(partition) => Box::pin(race::prove(self, partition)).await,
             Method::Partial(goal) => Box::pin(partial::prove(self, goal)).await,
+            Method::Completions(goal) => Box::pin(completions::prove(self, goal)).await,
             Method::MultiTile(packed) => {
                 Box::pin(self.on_tables([MultiKind].into_iter(), |proof, tables| {
                     let search =

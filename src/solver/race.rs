@@ -32,7 +32,7 @@ pub(super) async fn prove(proof: &mut Proof<'_>, partition: Partition) -> Result
     let Proof { job, puzzle, .. } = *proof;
     let forward = six_tile_kind(partition, &puzzle.completed_goal());
     let backward = six_tile_kind(partition, &puzzle.board());
-    let both = AdditiveKind { other_blank: Some(backward.blank), ..forward };
+    let both = AdditiveKind { other_blanks: 1 << backward.blank, ..forward };
     let ending = race_on(proof, forward, Ends::ForwardAtFirst).await;
     if !proof.findings.wants_both_ends {
         return ending;

@@ -1,15 +1,18 @@
 //! Reviewing someone's moves: which of them were mistakes, and which stretches were detours.
 
 use super::{
-    Error, Job, Mistake, Question, Review, Stats,
+    Error, Job, Mistake, Options, Question, Review, Solution, Stats,
+    choose::proves_multi_tile,
     deepen::{Limits, optimal_solution},
     packed::openings,
     proof::Proof,
+    solve,
 };
 use crate::{
+    backend::SearchMode,
     puzzle::{Grid, Metric, Move, MoveSet, Puzzle, Shape, Slide},
     runtime::Reason,
-    search::{self, Detour, Search},
+    search::{self, Detour, Search, beam::Effort},
     text::{ErrorCode, InputError},
 };
 
@@ -20,9 +23,44 @@ pub(crate) fn most_reviewed(shape: Shape) -> usize {
 
 pub(crate) async fn check(job: &Job, puzzle: &Puzzle, moves: &[Move]) -> Result<Review, Error> {
     after(&puzzle.board(), moves)?;
-    let mut proof = Proof::new(job, puzzle, Question::Check(moves), job.options);
+    let (options, light_tables) = (job.options, job.resources().light_tables);
+    if options.metric == Metric::Multi && !proves_multi_tile(puzzle, &options, light_tables) {
+        return Err(Error::Unproven(Box::pin(multi_tile_bounds(job, puzzle, moves)).await?.into()));
+    }
+    let mut proof = Proof::new(job, puzzle, Question::Check(moves), options);
     proof.run().await?;
     Ok(Review { stats: proof.stats(), ..proof.findings.review.ok_or(Error::Internal)? })
+}
+
+/// A solution and a lower bound in the multi-tile metric, where that has no exact search. The solution
+/// is that of the beams, which count single tiles, or else `moves` if those have fewer slides.
+async fn multi_tile_bounds(job: &Job, puzzle: &Puzzle, moves: &[Move]) -> Result<Solution, Error> {
+    let effort = job.options.effort.or(Some(Effort::usual(puzzle.shape())));
+    let options = Options { effort, timeout: job.options.timeout, ..Options::default() };
+    let found = solve(job, puzzle, Question::Solve(SearchMode::FirstSolution), options).await?;
+    let is_shorter = Metric::Multi.length(moves) < Metric::Multi.length(&found.moves);
+    Ok(Solution {
+        moves: if is_shorter && puzzle.is_solved_by(moves) { moves.to_vec() } else { found.moves },
+        metric: Metric::Multi,
+        lower_bound: fewest_slides(puzzle),
+        reason: found.reason.or(Some(Reason::Effort)),
+        ..found
+    })
+}
+
+/// A lower bound in the multi-tile metric. A slide takes each tile of one line at most one step, and
+/// the slides of an optimal solution are in turn along rows and along columns.
+fn fewest_slides(puzzle: &Puzzle) -> usize {
+    let (board, homes, shape) = (puzzle.board(), puzzle.homes(), puzzle.shape());
+    let [vertical, horizontal] = [(0, shape.height()), (1, shape.width())].map(|(axis, side)| {
+        let along = |cell| <[usize; 2]>::from(shape.place(cell))[axis];
+        let tiles = board.tiles().enumerate().filter(|&(_, tile)| tile != 0);
+        let steps: Vec<usize> = tiles
+            .filter_map(|(cell, tile)| Some(along(cell).abs_diff(along(homes[tile]?))))
+            .collect();
+        steps.iter().sum::<usize>().div_ceil(side - 1).max(steps.into_iter().max().unwrap_or(0))
+    });
+    (vertical + horizontal).max((2 * vertical.max(horizontal)).saturating_sub(1))
 }
 
 pub(crate) async fn detours(job: &Job, board: &Grid, moves: &[Move]) -> Result<Vec<Detour>, Error> {
@@ -90,7 +128,7 @@ pub(super) async fn review(
     Ok(Review { optimal: distance, remaining, mistakes, stats: Stats::default() })
 }
 
-fn after(board: &Grid, moves: &[Move]) -> Result<Grid, InputError> {
+pub(super) fn after(board: &Grid, moves: &[Move]) -> Result<Grid, InputError> {
     let illegal = |at| format!("move {} would take the blank off the board", at + 1);
     board.replay(moves).map_err(|at| ErrorCode::IllegalMove.error(illegal(at)))
 }

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     heuristic::Splits,
     pdb::{Automaton, BuildContext, Cohorts, Partition, Pattern, Table, build_bytes, generate},
-    puzzle::Shape,
+    puzzle::{Shape, ones},
     runtime::Lease,
 };
 
@@ -21,17 +21,18 @@ pub(super) const SHARED_BYTES: usize = 768 << 10;
 /// A table that is built in memory gets one thread per this many bytes.
 const BYTES_FOR_A_THREAD: usize = 512 << 10;
 
-/// Names a partition's tables, for goals with the blank in one cell, or in either of two.
+/// Names a partition's tables, for goals with the blank in one cell, or in any of several.
 #[derive(Clone, Copy)]
 pub(crate) struct AdditiveKind {
     pub partition: Partition,
     pub blank: usize,
-    /// For a search from both ends, the cell of the blank at the other end.
-    pub other_blank: Option<usize>,
+    /// A bit for each further cell of the blank, as at the other end of a search from both ends.
+    pub other_blanks: u32,
 }
 
 /// The tables that an [`AdditiveKind`] names.
 pub(crate) struct AdditiveSet {
+    pub partition: Partition,
     /// The partition applied by rows and by columns. It is `None` for a six-tile partition.
     pub splits: Option<Arc<Splits>>,
     tables: Vec<Arc<PatternTable>>,
@@ -85,11 +86,11 @@ pub(crate) fn bytes_for_every_goal(partition: Partition) -> usize {
 
 impl AdditiveKind {
     pub fn new(partition: Partition, blank: usize) -> AdditiveKind {
-        AdditiveKind { partition, blank, other_blank: None }
+        AdditiveKind { partition, blank, other_blanks: 0 }
     }
 
     fn blanks(self) -> impl Iterator<Item = usize> {
-        [self.blank].into_iter().chain(self.other_blank)
+        [self.blank].into_iter().chain(ones(self.other_blanks))
     }
 }
 
@@ -202,7 +203,8 @@ impl AdditivePlan {
             };
             self.present.push(Arc::new(PatternTable { table: Arc::new(table), mapped }));
         }
-        let set = AdditiveSet { splits: None, tables: self.present, common };
+        let set =
+            AdditiveSet { partition: self.partition, splits: None, tables: self.present, common };
         let splits = || Arc::new(Splits::new(self.partition, self.blank, &set.tables()));
         Ok(AdditiveSet { splits: (!self.partition.is_six_tile()).then(splits), ..set })
     }

@@ -119,7 +119,6 @@ impl From<BoardError> for InputError {
             BoardError::OutOfRange { .. } | BoardError::NoSuchTile(..) => ErrorCode::BadTile,
             BoardError::Duplicate { .. } | BoardError::PlacedTwice(_) => ErrorCode::DuplicateTile,
             BoardError::GoalShape { .. } => ErrorCode::GoalMismatch,
-            BoardError::PartialTooLarge(_) => ErrorCode::TooLarge,
             BoardError::NotWhole => ErrorCode::BadGoal,
         };
         code.error(error.to_string())

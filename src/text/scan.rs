@@ -140,10 +140,11 @@ fn after_label(label: Label, name: &str, rest: &str) -> Option<LineKind> {
 }
 
 pub(super) fn named_goal(name: &str) -> Result<Goal, InputError> {
-    let known = Goal::STANDARD.into_iter().find(|(known, _)| name.eq_ignore_ascii_case(known));
+    let known = Goal::named().find(|(known, _)| name.eq_ignore_ascii_case(known));
     known.map(|(_, goal)| goal).ok_or_else(|| {
-        ErrorCode::BadGoal
-            .error(format!("the goal is last, first, snail or a board, not \"{name}\""))
+        ErrorCode::BadGoal.error(format!(
+            "the goal is last, first, snail, row, column, fringe or a board, not \"{name}\""
+        ))
     })
 }
 

@@ -8,7 +8,7 @@ use super::{
     row::{distinct_digits, number},
     scan::named_goal,
 };
-use crate::puzzle::{Board, BoardError, Goal, Grid, PartialGoal, Shape};
+use crate::puzzle::{Board, BoardError, Goal, Grid, Shape};
 
 /// Reads text that holds exactly one board, in any form.
 pub fn read_grid(text: &str, size: Option<Shape>) -> Result<Grid, InputError> {
@@ -47,17 +47,11 @@ pub fn read_board(text: &str, size: Option<Shape>) -> Result<Board, InputError> 
     Ok(Board::try_from(&read_grid(text, size)?)?)
 }
 
-/// Reads a goal: `last`, `first`, `snail`, or a board in which `?` marks a cell that is ignored.
+/// Reads a goal: a name such as `last` or `fringe`, or a board in which `?` marks a cell that is ignored.
 pub fn read_goal(text: &str, size: Option<Shape>) -> Result<Goal, InputError> {
     match text.trim() {
         name if distinct_digits(name) == 0 && name.is_ascii() && !name.contains('?') => {
             named_goal(name)
-        }
-        // An oversized partial goal's rows may be misread as small boards, so replace their errors.
-        cells if cells.matches('?').count() > PartialGoal::MAX_CELLS => {
-            let most = PartialGoal::MAX_CELLS;
-            let message = format!("a goal with open cells has at most {most} cells in all");
-            read_board_or_partial(text, size).map_err(|_| ErrorCode::TooLarge.error(message))
         }
         _ => read_board_or_partial(text, size).map_err(|error| error.about("the goal")),
     }

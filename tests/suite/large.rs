@@ -155,7 +155,7 @@ fn an_effort_gives_one_answer_on_any_number_of_threads() {
     // The same on any machine. Only a change to the search or its weights may change these.
     assert_eq!(
         found[0].clone().map(|(moves, _, nodes)| (moves.len(), nodes)),
-        [(76, 35_602_444), (167, 2_003_961), (1231, 1_437_138)]
+        [(76, 35_602_444), (167, 2_007_458), (1231, 1_437_138)]
     );
 }
 

@@ -23,6 +23,7 @@ mod recorded;
 mod reviews;
 mod scrambles;
 mod solving;
+mod splits;
 mod support;
 mod tables;
 mod terminal;

@@ -1,9 +1,13 @@
 //! Goals that leave some cells open.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use rand::seq::SliceRandom;
-use taquin::{Config, Error, Goal, Grid, Metric, Options, Puzzle, Shape, Solver};
+use rand::{
+    RngExt,
+    seq::{IndexedRandom, SliceRandom, index},
+};
+use rand_chacha::ChaCha8Rng;
+use taquin::{Config, Error, Goal, Grid, Metric, Options, Puzzle, Shape, Solver, text::read_goal};
 
 use crate::support::{oracle::agrees, program::taquin, reference::*, *};
 
@@ -97,16 +101,144 @@ fn a_row_and_a_column_get_the_same_moves_from_smaller_tables() {
     assert!(usual.iter().map(|it| it.generated).ne(small.iter().map(|it| it.generated)));
 }
 
+/// The cells of a goal that places this `share` of a random whole goal's tiles, the blank included.
+fn some_cells(shape: Shape, share: f64, rng: &mut ChaCha8Rng) -> Vec<Option<u32>> {
+    let whole = any_goal(shape, rng);
+    let mut cells: Vec<_> =
+        whole.tiles().map(|tile| rng.random_bool(share).then_some(tile as u32)).collect();
+    // With three open cells, every board can meet the goal.
+    index::sample(rng, shape.cells(), 3).into_iter().for_each(|cell| cells[cell] = None);
+    cells
+}
+
+fn meets(board: &Grid, cells: &[Option<u32>]) -> bool {
+    board.tiles().zip(cells).all(|(tile, cell)| cell.is_none_or(|it| it as usize == tile))
+}
+
 #[test]
-fn a_partial_goal_of_over_25_cells_is_refused_as_that() {
-    for (side, between) in (6..=17).flat_map(|side| [(side, "/"), (side, "\n")]) {
-        let first: Vec<_> = (1..=side).map(|tile| tile.to_string()).collect();
-        let rest = format!("{between}{}", vec!["?"; side].join(" ")).repeat(side - 1);
-        let error = (first.join(" ") + &rest).parse::<Goal>().unwrap_err();
-        assert!(
-            error.code().name() == "too_large" && error.to_string().contains("at most 25"),
-            "{error}"
+fn any_goal_of_any_size_is_met_at_each_effort_and_no_sooner() {
+    let mut rng = rng(3);
+    for shape in ["2x2", "2x5", "3x3", "9x2", "4x4", "3x12", "6x6", "11x8", "14x15"] {
+        let shape: Shape = shape.parse().unwrap();
+        for share in [0.0, 0.03, 0.1, 0.3, 0.6, 0.9, 1.0] {
+            let cells = some_cells(shape, share, &mut rng);
+            let goal = Goal::with_open_cells(shape, &cells).unwrap();
+            let puzzle = Puzzle::on_grid(any_goal(shape, &mut rng), &goal).unwrap();
+            let found = [0, 1, 2].map(|it| solver().solve(puzzle.clone(), effort(it)).unwrap());
+            assert!(found.is_sorted_by(|less, more| less.length() >= more.length()), "{puzzle:?}");
+            for solution in &found {
+                assert!(solution.lower_bound <= found[2].length(), "{puzzle:?}");
+                let mut board = puzzle.board();
+                for &step in &solution.moves {
+                    assert!(!meets(&board, &cells), "{puzzle:?}");
+                    board = replay_grid(&board, &[step]);
+                }
+                assert!(meets(&board, &cells), "{puzzle:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn an_effort_brackets_the_length_of_a_breadth_first_search_and_builds_no_tables() {
+    let (solver, mut rng) = (Solver::new(config()).unwrap(), rng(4));
+    let mut proven = 0;
+    for (shape, share) in [("3x3", 0.8), ("3x3", 0.4), ("4x2", 0.9), ("4x4", 0.1), ("6x5", 0.04)] {
+        let shape: Shape = shape.parse().unwrap();
+        let cells = some_cells(shape, share, &mut rng);
+        let (goal, known) = (Goal::with_open_cells(shape, &cells).unwrap(), known(shape, &cells));
+        for level in (0..=4).cycle().take(20) {
+            let board = any_goal(shape, &mut rng);
+            let optimal = known[&masked(&tiles_of(&board), &cells)];
+            let found =
+                solver.solve(Puzzle::on_grid(board, &goal).unwrap(), effort(level)).unwrap();
+            assert!((found.lower_bound..=found.length()).contains(&optimal), "{goal}: {found:?}");
+            assert!(level < 4 || found.length() == optimal, "{goal}: {found:?}");
+            proven += usize::from(found.is_optimal());
+        }
+    }
+    assert!(proven > 20 && solver.usage().tables.is_empty(), "{proven}");
+}
+
+#[test]
+fn an_effort_gives_the_same_moves_in_any_memory_and_on_any_threads() {
+    let boards = taquin(&["scramble", "--size", "5x5", "--count", "3", "--seed", "1"], "").out;
+    let [small, large] = [("100MiB", "1"), ("1GiB", "3")].map(|(memory, threads)| {
+        let options = ["--effort", "5", "--memory", memory, "--threads", threads];
+        taquin(&[&["solve", "--goal", "fringe"], &options[..]].concat(), &boards).out
+    });
+    assert!(small == large && small.lines().count() == 3, "{small} {large}");
+}
+
+#[test]
+fn a_few_open_cells_on_4x4_get_the_first_solution_of_any_completion() {
+    let mut rng = rng(6);
+    for open in [&[10, 11, 14, 15][..], &[0, 5, 15], &[1, 6, 7, 12], &[3, 4, 8, 9, 15]] {
+        let mut tiles: Vec<u32> = usual_grid("4x4").tiles().map(|tile| tile as u32).collect();
+        let cells: Vec<_> = (0..16).map(|it| (!open.contains(&it)).then(|| tiles[it])).collect();
+        let goal = Goal::with_open_cells(Shape::FIFTEEN, &cells).unwrap();
+        let mut completions = HashSet::new();
+        for _ in 0..2000 {
+            tiles.swap(open[0], *open.choose(&mut rng).unwrap());
+            completions.insert(Grid::new(Shape::FIFTEEN, &tiles).unwrap());
+        }
+        assert_eq!(completions.len(), (1..=open.len()).product::<usize>());
+        let first = |board: &Grid| {
+            let solve =
+                |whole| solver().solve(grid_puzzle(board.clone(), whole), Options::default());
+            let solutions = completions.iter().flat_map(solve).map(|solution| solution.moves);
+            solutions.min_by_key(|moves| (moves.len(), moves.clone())).unwrap()
+        };
+        let distance = |tiles: &[u8]| {
+            let tiles: Vec<u32> = tiles.iter().map(|&tile| tile.into()).collect();
+            first(&Grid::new(Shape::FIFTEEN, &tiles).unwrap()).len()
+        };
+        let board = any_goal(Shape::FIFTEEN, &mut rng);
+        let puzzle = Puzzle::on_grid(board.clone(), &goal).unwrap();
+        assert_eq!(
+            solver().solve(puzzle.clone(), Options::default()).unwrap().moves,
+            first(&board)
         );
+        agrees(solver(), &puzzle, Metric::Single, distance, &mut rng);
+    }
+}
+
+#[test]
+fn the_named_parts_fit_every_shape() {
+    for (name, size, cells) in [
+        ("row", "3x2", "1 2 3/? ? ?"),
+        ("Column", "3x3", "1 ? ?/4 ? ?/7 ? ?"),
+        ("fringe", "4x3", "1 2 3 4/5 ? ? ?/9 ? ? ?"),
+        ("fringe", "2x2", "1 2/3 0"),
+    ] {
+        let arguments = ["solve", "--json", "--goal", name, "--size", size, "--scramble", "ULD"];
+        let answer = &taquin(&arguments, "").answers()[0];
+        assert_eq!(answer.goal.as_ref().unwrap().to_string(), cells);
+        assert!(replayed_length(answer) <= 3);
+        let labelled = format!(
+            "Goal: {cells}
+{}
+",
+            answer.board.as_ref().unwrap()
+        );
+        let again = taquin(&["solve", "--json", "--goal", name], labelled).answers();
+        assert_eq!(again[0].moves, answer.moves);
+    }
+}
+
+#[test]
+fn a_large_partial_goal_reads_back_as_it_is_written() {
+    let squares = (6..=17).chain([25, 64]).map(|side| (side, side));
+    for (width, height) in squares.chain([(9, 3), (3, 9), (16, 2), (2, 16), (9, 4), (32, 128)]) {
+        for (_, named) in Goal::NAMED_PARTS {
+            let goal = named.on(Shape::new(width, height).unwrap()).unwrap();
+            for between in ["/", "\n"] {
+                // Plain lines make a square, unless a size is given.
+                let size = goal.shape().filter(|_| between == "\n" && width != height);
+                let read = read_goal(&goal.to_string().replace('/', between), size);
+                assert_eq!(read.as_ref(), Ok(&goal), "{named} on {width}x{height}");
+            }
+        }
     }
 }
 
@@ -150,10 +282,9 @@ fn they_are_read_wherever_a_goal_is() {
         assert_eq!(answer.goal.as_ref().unwrap().to_string(), "1 2 3/? ? ?/? ? ?", "{ran:?}");
         assert!(replayed_length(answer) > 0);
     }
-    let six = format!("1 2 3 4 5 6{}", "/? ? ? ? ? ?".repeat(5));
     for (arguments, words) in [
         (&["solve", "1 2 ?/? 0 5"][..], "goal"),
-        (&["solve", "--scramble", "U", "--goal", &six], "25 cells"),
+        (&["scramble", "--goal", "row"], "must be whole"),
         (&["solve", "123405786", "--goal", "1 1 ?/? ? ?/? ? ?"], "appears twice"),
         (&["solve", "123405786", "--goal", "123??????", "--all"], "needs a whole goal"),
         (&["trace", "123405786", "--goal", "123??????"], "needs a whole goal"),

@@ -30,6 +30,7 @@ fn each_detour_leads_where_its_moves_do_and_saves_what_it_says() {
             let (first, last) = detour.moves.clone().into_inner();
             assert!(first >= std::mem::replace(&mut free, last + 1));
             assert_eq!(detour.board, after(first - 1));
+            assert_eq!(detour.played, slides(&played)[first - 1..last].concat());
             assert_eq!(replay_grid(&detour.board, &detour.better), after(last));
             assert_eq!(detour.saved + slides(&detour.better).len(), last + 1 - first);
             assert!(detour.inner_loop.is_none_or(|it| after(it.start() - 1) == after(*it.end())));

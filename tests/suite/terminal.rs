@@ -13,7 +13,12 @@ use rustix::{
     termios::{Winsize, tcsetwinsize},
 };
 
-use crate::support::{program::*, *};
+use taquin::Notation;
+
+use crate::{
+    splits::{BY_FRINGES, BY_ROWS, solve_in_stages},
+    support::{program::*, *},
+};
 
 /// Runs a command on a terminal at which `typed` has been typed. Returns its status and the screen.
 fn on_terminal(command: Command, typed: &str) -> (Option<i32>, String) {
@@ -80,7 +85,7 @@ fn a_terminal_gets_sentences() {
         (
             &["check", NINE, "UUURLRRDDRD"],
             0,
-            "Moves 4 to 5 are a loop: 2 saved without them.\n  Solved in 11 moves (7 multi-tile), 2 more than the optimal 9.\n",
+            "Moves 4 to 5 (RL) are a loop: 2 saved without them.\n  Solved in 11 moves (7 multi-tile), 2 more than the optimal 9.\n",
         ),
         (
             &["check", NINE, "UU"],
@@ -147,6 +152,26 @@ fn every_line_fits_and_a_review_ends_on_its_summary() {
             let is_short = shown.lines().count() < 16 && shown.contains(" could be ");
             assert!(is_short && shown.ends_with(" more than the optimal 80.\n"), "{shown}");
         }
+    }
+}
+
+#[test]
+fn a_review_above_4x4_has_a_table_of_the_stages_that_the_solve_followed() {
+    for (is_done, stages, expected) in
+        [(BY_ROWS, 5, "row 5 last"), (BY_FRINGES, 3, "fringe 3 last")]
+    {
+        let (start, moves) = solve_in_stages(7, is_done, stages);
+        let (board, letters) = (start.to_string(), Notation::Blank.write(&start, &moves));
+        let arguments = ["check", &board, &letters, "--effort", "2"];
+        let (_, shown) = on_terminal(command(TAQUIN, &arguments), "");
+        assert!(shown.lines().all(|line| line.len() <= 80), "{shown}");
+        let table = shown.lines().skip_while(|line| !line.contains("Ends at")).skip(1);
+        let rows: Vec<Vec<&str>> = table.map(|line| line.split_whitespace().collect()).collect();
+        let took = |row: &Vec<&str>| row[3].parse::<usize>().unwrap();
+        assert_eq!(rows[..=stages].iter().map(took).sum::<usize>(), moves.len(), "{shown}");
+        assert_eq!([rows[stages - 1][0], rows[stages - 1][1], rows[stages][0]].join(" "), expected);
+        assert_eq!(rows[stages + 1][..3].join(" "), format!("in all {}", moves.len()));
+        assert_eq!(rows[stages + 2][..3].join(" "), "A solution of");
     }
 }
 

@@ -10,8 +10,8 @@ use serde::{
 };
 use taquin::{
     Algorithm, Heuristic, Metric, Notation, Options,
-    api::Reason,
-    protocol::{Answer, Status, WrittenDetour},
+    api::{Reason, StageKind},
+    protocol::{Answer, Status, WrittenDetour, WrittenStage},
     text::ErrorCode,
 };
 
@@ -31,6 +31,7 @@ fn the_answers_have_the_fields_of_the_rust_answer() {
     let fields = answers.flat_map(|name| source.field_names(name)).collect();
     assert_same("the answers", fields, without(json_fields::<Answer>(), &FIELDS_NOT_IN_PACKAGE));
     assert_same("Detour", source.field_names("Detour"), json_fields::<WrittenDetour>());
+    assert_same("Stage", source.field_names("Stage"), json_fields::<WrittenStage>());
 }
 
 #[test]
@@ -53,6 +54,7 @@ fn the_unions_have_the_names_of_the_rust_enums() {
         ("Metric", Metric::ALL.map(Metric::name).into()),
         ("Notation", Notation::ALL.map(Notation::name).into()),
         ("Reason", Reason::ALL.map(Reason::name).into()),
+        ("StageKind", StageKind::ALL.map(StageKind::name).into()),
     ] {
         assert_same(union, source.union(union), names);
     }

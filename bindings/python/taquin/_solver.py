@@ -48,7 +48,7 @@ class Solver:
 
     The solver's methods share these arguments:
         goal: "last" (the default: 1, 2, ..., then the blank), "first", "snail", or a board, in
-            which "?" is any tile.
+            which "?" is any tile. "row", "column" and "fringe" are those parts of "last".
         size: The shape of a flat board that is not square: "4x3" is 4 wide and 3 high.
         metric: "single", or "multi", in which sliding several tiles of a line is one move.
         timeout: The seconds allowed for each board, not counting the loading of tables.

@@ -58,6 +58,7 @@ export interface Conventions {
   id?: unknown;
   /**
    * The goal: `"last"` (the default: 1, 2, ..., then the blank), `"first"`, `"snail"`, or a board.
+   * `"row"`, `"column"` and `"fringe"` are parts of `"last"`, and `?` leaves a board's cell open.
    */
   goal?: Board;
   /** The board's width by height, such as `"4x3"`, for a board that is not given in rows. */
@@ -88,10 +89,14 @@ export type SolveRequest = BoardRequest & {
   max_solutions?: number;
 };
 
+export type StageKind = "row" | "fringe" | "auto";
+
 export type CheckRequest = BoardRequest & {
   moves: string | readonly (string | number)[];
   /** Whether to also find the runs of `moves` that fewer moves could replace. */
   detours?: boolean;
+  /** The stages to divide `moves` into. Above 4x4, `"auto"` is whichever kind they followed. */
+  splits?: StageKind;
 };
 
 export interface ScrambleRequest extends Conventions {
@@ -178,9 +183,22 @@ export interface Found extends Searched {
 export interface Detour {
   first: number;
   last: number;
+  moves: string;
   better: string;
   saved: number;
   loop?: [number, number];
+}
+
+/** One stage of a solve, such as `"row 1"`, which took `length` moves and ended at move `last`. */
+export interface Stage {
+  stage: string;
+  last: number;
+  length: number;
+  /** The fewest moves that were found for the stage, which are `best_moves`. */
+  best: number;
+  best_moves: string;
+  /** Whether `best` is proven optimal. */
+  proven: boolean;
 }
 
 /** The answer to `check`. Values that are not proven are left out, and `reason` then says why. */
@@ -198,7 +216,10 @@ export interface Reviewed extends Searched {
   better?: (string | null)[];
   lower_bound?: number;
   upper_bound?: number;
+  /** The solution whose length is `upper_bound`. */
+  shortest?: string;
   detours?: Detour[];
+  splits?: Stage[];
   single_length?: number;
   multi_length?: number;
   reason?: Reason;

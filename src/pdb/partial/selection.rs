@@ -23,6 +23,9 @@ pub(crate) struct Selection {
 }
 
 impl Selection {
+    /// The most cells that a goal with tables may have, open or not.
+    pub const MAX_CELLS: usize = 25;
+
     /// The possible selections for `goal`, from the strongest to the smallest.
     pub fn of(goal: &PartialGoal) -> impl Iterator<Item = Selection> + Clone + use<> {
         let shape = goal.shape();
@@ -47,12 +50,7 @@ impl Selection {
     /// Subgoals that are symmetric, such as a row and a column, share a table.
     pub fn lookups(self) -> Vec<(Subgoal, Symmetry)> {
         let canonical = |subgoal: Subgoal| {
-            let symmetries = Symmetry::all(subgoal.shape).filter(|it| it.shape() == subgoal.shape);
-            let all = symmetries.map(|symmetry| {
-                let [homes, blanks] = [subgoal.homes, subgoal.blanks]
-                    .map(|cells| ones(cells).map(|cell| 1 << symmetry.cell(cell)).sum());
-                (Subgoal { homes, blanks, ..subgoal }, symmetry)
-            });
+            let all = subgoal.symmetries().map(|symmetry| (subgoal.under(symmetry), symmetry));
             // An exact table uses the identity, so that its solution is the alphabetically first.
             all.take(if self.is_exact() { 1 } else { 8 }).min_by_key(|&(subgoal, _)| subgoal)
         };
@@ -97,16 +95,39 @@ impl Selection {
         let by_rows: Vec<usize> = ones(whole.homes).collect();
         let fits = |&size: &usize| subgoal(&by_rows[..size], true).bytes() <= ADDITIVE_BYTES;
         let additive = by_rows.chunks((1..=size).rfind(fits).unwrap_or(1));
-        let mut subgoals: Vec<_> = additive.map(|cells| subgoal(cells, true)).collect();
+        let additive: Vec<_> = additive.map(|cells| subgoal(cells, true)).collect();
         // With over `2 * size` tiles, the additive sum nearly always beats the other tables.
-        if by_rows.len() <= 2 * size {
-            let mut by_columns = by_rows.clone();
-            by_columns.sort_by_key(|&cell| whole.shape.place(cell).1);
-            let ends = [&by_rows[..size], &by_columns[..size], &by_rows[by_rows.len() - size..]];
-            for end in ends.map(|cells| subgoal(cells, false)) {
+        if by_rows.len() > 2 * size {
+            return additive;
+        }
+        let mut by_columns = by_rows.clone();
+        by_columns.sort_by_key(|&cell| whole.shape.place(cell).1);
+        // The first two of these have every tile between them.
+        let ends = [&by_rows[..size], &by_rows[by_rows.len() - size..], &by_columns[..size]];
+        // A symmetry of the goal gives each table another lookup, for no more memory.
+        let mut subgoals = Vec::new();
+        for symmetry in whole.symmetries().filter(|&it| whole.under(it) == whole) {
+            for end in ends.map(|cells| subgoal(cells, false).under(symmetry)) {
                 subgoals.extend(Some(end).filter(|end| !subgoals.contains(end)));
             }
         }
+        // Beside many such lookups, the additive sum costs more time than it saves.
+        if subgoals.len() + additive.len() < MOST_TABLES {
+            subgoals.extend(additive);
+        }
+        subgoals.truncate(MOST_TABLES);
         subgoals
+    }
+}
+
+impl Subgoal {
+    /// The symmetries that keep the board's shape, the identity first.
+    fn symmetries(self) -> impl Iterator<Item = Symmetry> {
+        Symmetry::all(self.shape).filter(move |symmetry| symmetry.shape() == self.shape)
+    }
+
+    fn under(self, symmetry: Symmetry) -> Subgoal {
+        let image = |cells: u32| ones(cells).map(|cell| 1 << symmetry.cell(cell)).sum();
+        Subgoal { homes: image(self.homes), blanks: image(self.blanks), ..self }
     }
 }

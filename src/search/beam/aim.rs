@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::{
+    heading::HomeOffset,
     node::{BeamNode, RowProgress},
+    partial::{self, PartialRanking},
     potential::Potential,
     ranking::{OffsetBoard, Ranking, TileMove},
     region::Region,
@@ -16,7 +18,7 @@ const GATHERED: i32 = 2;
 /// What [`Guide::remaining`] returns for a node that has reached the beam's aim.
 pub(super) const REACHED: i32 = i32::MIN;
 /// The amount taken off the goal board's sort key, so that the beam is sure to keep it.
-const GOAL_BONUS: i32 = 1 << 20;
+pub(super) const GOAL_BONUS: i32 = 1 << 20;
 
 /// The condition at which a beam search succeeds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,6 +29,8 @@ pub(super) enum Aim {
     Gather,
     /// Solve the top row, without moving its first `locked` tiles.
     Row { locked: usize },
+    /// Meet a partial goal, without moving the first `locked` tiles of the top row.
+    Partial { locked: usize },
 }
 
 /// Evaluates a beam's nodes: the board ranking, plus the terms that steer towards the beam's aim.
@@ -34,6 +38,8 @@ pub(super) struct Guide {
     aim: Aim,
     pub ranking: Ranking,
     pub potential: Potential,
+    /// For [`Aim::Partial`], the ranking that takes the place of the patterns and the potential.
+    pub partial: Option<PartialRanking>,
 }
 
 impl Guide {
@@ -42,23 +48,32 @@ impl Guide {
             Aim::Whole => model.weights.whole,
             Aim::Gather => model.weights.gather,
             Aim::Row { .. } => model.weights.row,
+            Aim::Partial { .. } => partial::TERMS,
         };
         let mut ranking = Ranking::new(region, model, terms);
-        if let Aim::Row { locked: locked @ 1.. } = aim {
+        if let Aim::Row { locked: locked @ 1.. } | Aim::Partial { locked: locked @ 1.. } = aim {
             let top_rows = 2 * region.shape.width();
             for (cell, info) in ranking.cells.iter_mut().enumerate().take(top_rows) {
                 let is_open = |&step: &Move| region.shape.neighbour(cell, step) >= Some(locked);
                 info.moves = info.moves.iter().filter(is_open).collect();
             }
         }
-        Guide { aim, ranking, potential: Potential::flat(region.shape) }
+        let partial = matches!(aim, Aim::Partial { .. }).then(|| PartialRanking::new(region));
+        Guide { aim, ranking, potential: Potential::flat(region.shape), partial }
+    }
+
+    /// The board of `region`, as the beam stores it.
+    pub fn board(&self, region: &Region) -> Vec<HomeOffset> {
+        if self.partial.is_some() { PartialRanking::board(region) } else { OffsetBoard::of(region) }
     }
 
     pub fn root(&self, region: &Region) -> BeamNode {
         let placed = region.placed();
+        let counts = |&cell: &usize| self.partial.is_none() || !region.has_open_tile(cell);
+        let distance = |cell| self.ranking.distance(cell, region.home(cell));
         BeamNode {
             hash: 0x9e37_79b9,
-            manhattan: region.manhattan() as i32,
+            manhattan: region.misplaced().filter(counts).map(distance).sum(),
             blank: region.blank() as u16,
             row: RowProgress { placed: placed as u16, next: region.find(placed) as u16 },
             ..BeamNode::default()
@@ -72,6 +87,7 @@ impl Guide {
             Aim::Whole => 3 * (shape.width() + shape.height()),
             Aim::Gather => shape.cells(),
             Aim::Row { .. } => 18,
+            Aim::Partial { .. } => 30 + shape.width() + shape.height(),
         }
     }
 
@@ -82,7 +98,7 @@ impl Guide {
         let interval = match self.aim {
             Aim::Whole => (shape.cells() / 16).max(4),
             Aim::Gather => sides,
-            Aim::Row { .. } => return,
+            Aim::Row { .. } | Aim::Partial { .. } => return,
         };
         if level.is_multiple_of(interval) {
             self.potential.fit(&self.ranking, board, if level == 0 { sides } else { 3 });
@@ -97,6 +113,11 @@ impl Guide {
             Aim::Whole if node.manhattan > 0 => node.score,
             Aim::Gather if node.manhattan > GATHERED * shape.cells() as i32 => node.manhattan,
             Aim::Row { .. } if usize::from(node.row.placed) < shape.width() => key,
+            _ if let Some(partial) = &self.partial
+                && !partial.is_goal(node.manhattan, node.blank.into()) =>
+            {
+                key
+            }
             _ => REACHED,
         }
     }

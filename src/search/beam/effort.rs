@@ -38,6 +38,11 @@ impl Effort {
         (1..=Effort::MAX.0).map(Effort).rfind(fits).unwrap_or(Effort(1))
     }
 
+    /// The effort for each stage of a solve of `shape`, so that together they take about a second.
+    pub(crate) fn for_stages(shape: Shape) -> Effort {
+        Effort(Effort::usual(shape).0.saturating_sub(1).min(6))
+    }
+
     /// The next higher effort, or `None` at [`Effort::MAX`].
     pub(crate) fn next(self) -> Option<Effort> {
         Effort::new(self.0 + 1)

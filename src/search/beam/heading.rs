@@ -23,6 +23,21 @@ pub(super) struct HomeOffset(i16);
 impl HomeOffset {
     /// Marks the blank's cell. No tile is this far from its goal cell.
     pub const BLANK: HomeOffset = HomeOffset(i16::MIN);
+    /// Marks a tile that may end anywhere, in a beam that [ignores](super::partial) such tiles.
+    pub const OPEN: HomeOffset = HomeOffset(i16::MIN + 1);
+
+    /// Whether this is the offset of a tile that has a goal cell, and is not in it.
+    #[inline(always)]
+    pub fn is_misplaced(self) -> bool {
+        self.0 > HomeOffset::OPEN.0 && self.0 != 0
+    }
+
+    /// [`HomeOffset::is_misplaced`] for eight cells at once, as lanes of all ones or of 0.
+    #[inline(always)]
+    pub fn are_misplaced(offsets: [HomeOffset; 8]) -> i16x8 {
+        let offsets = bytemuck::cast::<_, i16x8>(offsets);
+        offsets.simd_gt(i16x8::splat(HomeOffset::OPEN.0)) & !offsets.simd_eq(i16x8::ZERO)
+    }
 
     #[inline]
     pub fn new((x, y): Offset) -> HomeOffset {

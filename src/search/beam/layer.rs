@@ -10,7 +10,8 @@ use super::{
     history::{MOST_SHARDS, SEGMENT_LEN, Segment},
     neighbourhood::Neighbourhood,
     node::BeamNode,
-    ranking::OffsetBoard,
+    partial::{PartialChild, PartialRanking},
+    ranking::{OffsetBoard, Ranking},
 };
 use crate::{
     puzzle::{Move, MoveSet, Shape},
@@ -135,6 +136,9 @@ impl ShardLayer {
         guide: &Guide,
     ) {
         let (ranking, stride) = (&guide.ranking, self.layout.stride);
+        if let Some(partial) = &guide.partial {
+            return self.expand_partial(nodes, ranking, partial);
+        }
         let records = self.records[nodes.start * stride..nodes.end * stride].chunks_exact(stride);
         // For each move, a bit for each node of the batch that can make it.
         let mut movers = [0u32; 4];
@@ -151,6 +155,24 @@ impl ShardLayer {
         self.score::<3>(nodes.start, nearby, movers[3], guide);
     }
 
+    /// [`ShardLayer::expand`] for a partial goal.
+    #[inline(never)]
+    fn expand_partial(&mut self, nodes: Range<usize>, ranking: &Ranking, partial: &PartialRanking) {
+        let (stride, shard) = (self.layout.stride, self.shard as u8);
+        for parent in nodes {
+            let (node, board) = split(&self.records[parent * stride..][..stride]);
+            let moves = MoveSet(node.onward as u8 & ranking.cells[usize::from(node.blank)].moves.0);
+            for step in moves.iter() {
+                let child @ PartialChild { score, hash, .. } =
+                    PartialRanking::child(ranking, node, board, step);
+                let key = score + partial.steering(ranking, &child, board);
+                let (parent, step) = (parent as u16, step as u8);
+                let child = BeamChild { key, score, hash, parent, shard, step };
+                post(child, self.layout, &mut self.outboxes, &mut self.filled);
+            }
+        }
+    }
+
     /// Scores the move `STEP` for the nodes in the mask `movers`, whose bit 0 is node `first`.
     #[inline(never)]
     fn score<const STEP: usize>(
@@ -160,7 +182,7 @@ impl ShardLayer {
         movers: u32,
         guide: &Guide,
     ) {
-        let (BeamLayout { shards, outbox, stride, .. }, ranking) = (self.layout, &guide.ranking);
+        let (layout @ BeamLayout { stride, .. }, ranking) = (self.layout, &guide.ranking);
         let (records, outboxes, costs) =
             (&*self.records, &mut *self.outboxes, &ranking.model.costs);
         for at in crate::puzzle::ones(movers) {
@@ -172,14 +194,25 @@ impl ShardLayer {
                 + ranking.cost(&slide)
                 + i32::from(nearby[at].change::<STEP>(costs, slide.along));
             let (key, parent) = (score + steering, (first + at) as u16);
-            let to = shard_of(hash, shards);
-            if self.filled[to] < outbox {
-                let (shard, step) = (self.shard as u8, STEP as u8);
-                outboxes[to * outbox + self.filled[to]] =
-                    BeamChild { key, score, hash, parent, shard, step };
-                self.filled[to] += 1;
-            }
+            let (shard, step) = (self.shard as u8, STEP as u8);
+            let child = BeamChild { key, score, hash, parent, shard, step };
+            post(child, layout, outboxes, &mut self.filled);
         }
+    }
+}
+
+/// Puts `child` in the outbox for its shard, unless that is full. `filled` has the outboxes' sizes.
+#[inline(always)]
+fn post(
+    child: BeamChild,
+    layout: BeamLayout,
+    outboxes: &mut [BeamChild],
+    filled: &mut [usize; MOST_SHARDS],
+) {
+    let to = shard_of(child.hash, layout.shards);
+    if filled[to] < layout.outbox {
+        outboxes[to * layout.outbox + filled[to]] = child;
+        filled[to] += 1;
     }
 }
 

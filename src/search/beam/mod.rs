@@ -12,6 +12,8 @@ mod history;
 mod layer;
 mod neighbourhood;
 mod node;
+mod open_homes;
+mod partial;
 mod patterns;
 mod place;
 mod potential;

@@ -129,7 +129,7 @@ impl Neighbourhood {
 }
 
 #[inline(always)]
-fn eight<T: Copy>(items: &[T], first: usize) -> [T; ROW] {
+pub(super) fn eight<T: Copy>(items: &[T], first: usize) -> [T; ROW] {
     *items[first..first + ROW].first_chunk().expect("there are eight")
 }
 

@@ -8,7 +8,14 @@ impl Region {
     /// Places the first wrong tile of the top row, or both of its last two, in a region of at least
     /// three rows. Returns how many of the row's tiles need never move again.
     pub fn place_next(&mut self) -> usize {
-        let (width, next) = (self.shape.width(), self.placed());
+        let (width, mut next) = (self.shape.width(), self.placed());
+        while next < width {
+            self.adopt_nearest(next);
+            if self.home(next) != next {
+                break;
+            }
+            next += 1;
+        }
         if next + 1 < width {
             self.carry(next, next, |cell| cell == next);
         }
@@ -63,6 +70,7 @@ impl Region {
     /// and the blank, are brought into the 2x3 cells at the row's end, which are searched fully.
     fn place_last(&mut self) {
         let (shape, last) = (self.shape, self.shape.width() - 1);
+        self.adopt_nearest(last);
         if self.home(last) == last {
             return;
         }

@@ -20,7 +20,8 @@ pub(super) struct OffsetBoard<'a>(pub &'a [HomeOffset]);
 /// Precomputed facts about one cell of the board.
 pub(super) struct CellInfo {
     pub moves: MoveSet,
-    place: (u8, u8),
+    /// The cell's row and column.
+    pub place: [u8; 2],
     /// The cost per step of Manhattan distance, for the tile whose goal is this cell.
     step_cost: i32,
     hash: u32,
@@ -77,6 +78,13 @@ impl OffsetBoard<'_> {
     pub fn at(self, cell: usize) -> HomeOffset {
         self.0[BEFORE + cell]
     }
+
+    /// Slides the tile in the cell `from` of `board` into the cell `blank`, where it has `offset`.
+    #[inline]
+    pub fn slide(board: &mut [HomeOffset], blank: usize, from: usize, offset: HomeOffset) {
+        board[BEFORE + blank] = offset;
+        board[BEFORE + from] = HomeOffset::BLANK;
+    }
 }
 
 impl TileMove {
@@ -84,13 +92,6 @@ impl TileMove {
     #[inline]
     pub fn manhattan(&self) -> i32 {
         if self.along < 0 { -1 } else { 1 }
-    }
-
-    /// Applies the move to `board`, whose blank is in the cell `blank`.
-    #[inline]
-    pub fn make(&self, board: &mut [HomeOffset], blank: usize) {
-        board[BEFORE + blank] = HomeOffset::new(self.offset);
-        board[BEFORE + self.from] = HomeOffset::BLANK;
     }
 }
 
@@ -101,7 +102,7 @@ impl Ranking {
             let ((row, column), [_, edges, far]) = (shape.place(cell), step_factors(region, cell));
             CellInfo {
                 moves: shape.moves(cell),
-                place: (row as u8, column as u8),
+                place: [row as u8, column as u8],
                 step_cost: terms.step + (terms.edge as f32 * edges + terms.far as f32 * far) as i32,
                 hash: twox_hash::XxHash3_64::oneshot(&(cell as u16).to_le_bytes()) as u32,
             }
@@ -131,7 +132,7 @@ impl Ranking {
     #[inline]
     pub fn distance(&self, a: usize, b: usize) -> i32 {
         let (a, b) = (self.cells[a].place, self.cells[b].place);
-        i32::from(a.0.abs_diff(b.0)) + i32::from(a.1.abs_diff(b.1))
+        i32::from(a[0].abs_diff(b[0])) + i32::from(a[1].abs_diff(b[1]))
     }
 
     /// Describes the legal move `step` from the cell `blank`, whose own content is not read.

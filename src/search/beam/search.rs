@@ -67,7 +67,7 @@ impl Beam {
     pub fn new(region: &Region, aim: Aim, width: usize, model: Arc<Model>) -> io::Result<Beam> {
         let layout = BeamLayout::new(region.shape, width);
         let mut guide = Guide::new(region, aim, model);
-        let (root, board) = (guide.root(region), OffsetBoard::of(region));
+        let (root, board) = (guide.root(region), guide.board(region));
         let shards = (0..layout.shards).map(|at| BeamShard::new(layout, at).map(Mutex::new));
         let layer = |number| ShardLayer::new(layout, number).map(RwLock::new);
         let level = || (0..layout.shards).map(layer).collect::<io::Result<Vec<_>>>();

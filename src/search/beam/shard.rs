@@ -9,10 +9,13 @@ use smallvec::SmallVec;
 
 use super::{
     aim::Guide,
+    heading::HomeOffset,
     history::{History, MOST_SHARDS},
     layer::{BATCH, BeamChild, BeamLayout, ShardLayer, split, split_mut},
     neighbourhood::Neighbourhood,
     node::BeamNode,
+    partial::{PartialChild, PartialRanking},
+    ranking::OffsetBoard,
 };
 use crate::{
     puzzle::{Move, MoveSet},
@@ -22,6 +25,8 @@ use crate::{
 
 /// The most cache lines of a parent's record to prefetch. The hardware prefetches any more.
 const FETCH_LINES: usize = 4;
+/// The most buckets in the histogram by which children are chosen.
+const MOST_BUCKETS: usize = 2048;
 
 /// The state that one part of a beam keeps from level to level.
 pub(super) struct BeamShard {
@@ -61,7 +66,7 @@ impl BeamShard {
         level: usize,
         guide: &Guide,
     ) -> ShardReport {
-        let (received, count) = self.choose(parents);
+        let (received, count) = self.choose(parents, guide.partial.is_some());
         let (stride, chosen) = (self.layout.stride, &self.inbox[..count]);
         let records: SmallVec<[&[u32]; MOST_SHARDS]> =
             parents.iter().map(|it| &*it.records).collect();
@@ -100,23 +105,44 @@ impl BeamShard {
 
     /// Moves the shard's best children, less duplicates, to the front of its inbox. Returns how
     /// many children it received and how many it kept.
+    ///
+    /// Towards a partial goal most children are duplicates, which would leave the beam half empty. So
+    /// if `is_partial` they are dropped first, although that takes longer.
     #[inline(never)]
-    fn choose(&mut self, parents: &[impl Deref<Target = ShardLayer>]) -> (usize, usize) {
-        let (inbox, seen) = (&mut *self.inbox, &mut *self.seen);
+    fn choose(
+        &mut self,
+        parents: &[impl Deref<Target = ShardLayer>],
+        is_partial: bool,
+    ) -> (usize, usize) {
+        let (inbox, seen, width) = (&mut *self.inbox, &mut *self.seen, self.layout.width);
         let mut received = 0;
         for children in parents.iter().map(|layer| layer.children(self.number)) {
             inbox[received..][..children.len()].copy_from_slice(children);
             received += children.len();
         }
-        let (best, mut kept) = (keep_least(&mut inbox[..received], self.layout.width), 0);
-        for at in 0..best {
-            let child = inbox[at];
-            let slot = &mut seen[(child.hash >> 6) as usize & (self.layout.seen - 1)];
-            inbox[kept] = child;
-            kept += usize::from(std::mem::replace(slot, child.hash) != child.hash);
-        }
+        let kept = if is_partial {
+            let unseen = keep_unseen(&mut inbox[..received], seen);
+            keep_least(&mut inbox[..unseen], width, MOST_BUCKETS)
+        } else {
+            let buckets = (4 * width).next_power_of_two().min(MOST_BUCKETS);
+            let best = keep_least(&mut inbox[..received], width, buckets);
+            keep_unseen(&mut inbox[..best], seen)
+        };
         (received, kept)
     }
+}
+
+/// Moves to the front the children whose hashes are not in `seen`, and adds those hashes to it.
+/// Returns how many it kept. The length of `seen` is a power of two.
+fn keep_unseen(children: &mut [BeamChild], seen: &mut [u32]) -> usize {
+    let (mask, mut kept) = (seen.len() - 1, 0);
+    for at in 0..children.len() {
+        let child = children[at];
+        let slot = &mut seen[(child.hash >> 6) as usize & mask];
+        children[kept] = child;
+        kept += usize::from(std::mem::replace(slot, child.hash) != child.hash);
+    }
+    kept
 }
 
 /// Builds the node and board of `child` in the record `into`, from the record `parent`.
@@ -125,29 +151,37 @@ fn make<'a>(child: &BeamChild, parent: &[u32], into: &'a mut [u32], guide: &Guid
     into.copy_from_slice(parent);
     let ((old, old_offsets), (node, offsets)) = (split(parent), split_mut(into));
     let step = Move::from_bits(child.step.into());
+    let (recent, onward) = (old.recent.then(step), MoveSet::ALL.without(step.opposite()).0.into());
+    if guide.partial.is_some() {
+        let PartialChild { blank, score, hash, manhattan, offset } =
+            PartialRanking::child(&guide.ranking, old, old_offsets, step);
+        OffsetBoard::slide(offsets, old.blank.into(), blank, offset);
+        *node = BeamNode { recent, score, hash, manhattan, blank: blank as u16, onward, ..*old };
+        return node;
+    }
     let slide = guide.ranking.slide(old_offsets, old.blank.into(), step);
-    slide.make(offsets, old.blank.into());
+    OffsetBoard::slide(offsets, old.blank.into(), slide.from, HomeOffset::new(slide.offset));
     *node = BeamNode {
-        recent: old.recent.then(step),
+        recent,
         score: child.score,
         hash: child.hash,
         manhattan: old.manhattan + slide.manhattan(),
         blank: slide.from as u16,
-        onward: MoveSet::ALL.without(step.opposite()).0.into(),
+        onward,
         row: guide.row_after(old, old_offsets, &slide),
     };
     node
 }
 
-/// Moves to the front the `most` children with the least keys, as judged by one histogram, and
-/// keeps their order. Returns how many it kept.
-fn keep_least(children: &mut [BeamChild], most: usize) -> usize {
+/// Moves to the front the `most` children with the least keys, as judged by one histogram of so
+/// many `buckets`, and keeps their order. Returns how many it kept.
+fn keep_least(children: &mut [BeamChild], most: usize, buckets: usize) -> usize {
     if children.len() <= most {
         return children.len();
     }
     let range = |(low, high): (i32, i32), it: &BeamChild| (low.min(it.key), high.max(it.key));
     let (low, high) = children.iter().fold((i32::MAX, i32::MIN), range);
-    let mut sizes = vec![0; (4 * most).next_power_of_two().min(2048)];
+    let mut sizes = vec![0; buckets];
     let shift =
         (high.abs_diff(low) / sizes.len() as u32).checked_ilog2().map_or(0, |bits| bits + 1);
     let bucket = |child: BeamChild| (child.key.wrapping_sub(low) as u32 >> shift) as usize;

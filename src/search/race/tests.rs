@@ -91,7 +91,7 @@ fn a_race_from_both_ends_is_optimal_and_can_follow_a_move() {
             let mut board = goal.wandered(40, &mut rng);
             let optimal = (0..).find(|&left| is_within(&mut board, &goal.homes(), left, None));
             let forward = AdditiveKind::new(partition, table_blank(&goal));
-            let kind = AdditiveKind { other_blank: Some(table_blank(&board)), ..forward };
+            let kind = AdditiveKind { other_blanks: 1 << table_blank(&board), ..forward };
             let tables = cache.get([kind].into_iter(), &context).await.unwrap();
             let puzzles = [(&board, &goal), (&goal, &board)]
                 .map(|(from, to)| Puzzle::between(from.clone(), to.clone()));
