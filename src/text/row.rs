@@ -34,13 +34,11 @@ pub(super) struct CellRow {
 pub(super) struct TileSet {
     bits: [u64; Shape::MAX_CELLS / 64],
     count: usize,
-    /// Whether the rows that gave the tiles also have a `?`.
-    has_open: bool,
 }
 
 impl Default for TileSet {
     fn default() -> TileSet {
-        TileSet { bits: [0; _], count: 0, has_open: false }
+        TileSet { bits: [0; _], count: 0 }
     }
 }
 
@@ -53,7 +51,6 @@ impl TileSet {
 
     pub fn extend(&mut self, rows: &[CellRow]) {
         rows.iter().flat_map(CellRow::placed).for_each(|tile| self.insert(tile));
-        self.has_open |= rows.iter().any(CellRow::has_open);
     }
 
     pub fn insert(&mut self, tile: u32) {
@@ -68,17 +65,9 @@ impl TileSet {
     }
 
     /// Whether `rows` share under a quarter of their tiles with this set, so both may be one board.
-    /// Rows of nothing but `?` may be part of one goal with any others that are not a whole board.
     pub fn is_mostly_disjoint(&self, rows: &[CellRow]) -> bool {
         let tiles = || rows.iter().flat_map(CellRow::placed);
-        let is_board = |row: &CellRow| row.has_blank() && row.has_every_tile();
-        match (self.count, tiles().count()) {
-            (_, 0) => rows.iter().any(CellRow::has_open),
-            (0, _) => self.has_open && !rows.iter().any(is_board),
-            (own, other) => {
-                4 * tiles().filter(|&tile| self.contains(tile)).count() < own.min(other)
-            }
-        }
+        4 * tiles().filter(|&tile| self.contains(tile)).count() < self.count.min(tiles().count())
     }
 }
 
@@ -135,10 +124,6 @@ impl CellRow {
             .iter()
             .filter(|&&tile| tile != OPEN)
             .map(|&tile| if tile == MINUS_ONE { 0 } else { tile })
-    }
-
-    fn has_open(&self) -> bool {
-        self.tiles.contains(&OPEN)
     }
 
     pub fn has_blank(&self) -> bool {

@@ -210,8 +210,16 @@ fn an_iteration_stays_on_the_processor_until_a_cancelled_one_leaves_the_gpu() {
         let meanwhile = case.backend.run(&[root], iteration.clone(), &context).await.work;
         assert_eq!(meanwhile.device, Device::Cpu);
         requests.pop();
-        let afterwards = case.backend.run(&[root], iteration, &context).await.work;
-        assert_eq!((afterwards.device, afterwards.counts), (Device::Gpu, meanwhile.counts));
+        // The processor may end the iteration before the GPU is between steps, so it is tried again.
+        let mut tries = 0..10_000;
+        loop {
+            let afterwards = case.backend.run(&[root], iteration.clone(), &context).await.work;
+            assert_eq!(afterwards.counts, meanwhile.counts);
+            if afterwards.device == Device::Gpu {
+                break;
+            }
+            tries.next().expect("the GPU never took the iteration");
+        }
 
         let (root, iteration) = endless.iteration(160);
         context.set_timeout(Some(std::time::Duration::from_millis(300)));
