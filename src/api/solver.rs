@@ -157,7 +157,7 @@ impl Solver {
 
     /// The stages of `kind` that `moves` finish for good, each with the fewest moves that are found
     /// for it. The goal must be whole. A stage of up to 4x4 is solved optimally unless there is an
-    /// effort, and a larger one by beams.
+    /// effort, and a larger one by beams. Once the time has run out, a stage's best is its own moves.
     pub fn splits(
         &self,
         puzzle: impl Into<Puzzle>,

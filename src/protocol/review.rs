@@ -8,6 +8,9 @@ use crate::{
     text::Spelling,
 };
 
+/// The most cells for which a review goes on to a proof on tables.
+const MOST_PROVEN_CELLS: usize = 25;
+
 /// Reviews `moves`, and fills in `answer`.
 pub(super) async fn check(
     job: &Job,
@@ -15,47 +18,76 @@ pub(super) async fn check(
     (puzzle, moves): (&Puzzle, &[Move]),
     answer: &mut Answer,
 ) -> Result<Option<Stats>, Error> {
-    // Above 16 cells the proof may take all the time there is, so it goes last.
-    let proof_goes_last = !puzzle.shape().is_packable();
-    if proof_goes_last {
-        add_detours_and_splits(job, request, (puzzle, moves), answer).await?;
+    // What may take all the time there is goes last. That is the proof on 17 to 25 cells, and the
+    // splits of a larger board. Up to 16 cells the review is no answer without its proof.
+    let shape = puzzle.shape();
+    let (mut detours, mut splits) = (None, None);
+    if !shape.is_packable() {
+        detours = Some(written_detours(job, request, puzzle, moves).await);
+    }
+    if !shape.is_packable() && shape.cells() <= MOST_PROVEN_CELLS {
+        splits = Some(written_splits(job, request, puzzle, moves).await?);
     }
     let review = solver::check(job, puzzle, moves).await;
     let stats = answer.set_review(puzzle, moves, review, request.spelling())?;
-    if !proof_goes_last {
-        add_detours_and_splits(job, request, (puzzle, moves), answer).await?;
+    answer.detours = match detours {
+        Some(detours) => detours,
+        None => written_detours(job, request, puzzle, moves).await,
+    };
+    answer.splits = match splits {
+        Some(splits) => splits,
+        None => written_splits(job, request, puzzle, moves).await?,
+    };
+    if answer.detours.is_some() {
+        [answer.single_length, answer.multi_length] = Metric::ALL.map(|it| Some(it.length(moves)));
+    }
+    let has_ended_by_itself = answer.reason.is_none_or(|reason| reason == Reason::Effort);
+    if answer.splits.is_some()
+        && has_ended_by_itself
+        && let Err(reason) = job.context.pause().await
+    {
+        let rest = answer.message.take().map(|rest| format!("; {rest}")).unwrap_or_default();
+        answer.message = Some(format!("the splits were cut short, since {reason}{rest}"));
+        answer.reason = Some(reason);
     }
     Ok(Some(stats))
 }
 
-/// Adds what `request` asks for. Whatever a limit stops is left out, since the review is still worth
-/// having.
-async fn add_detours_and_splits(
+/// The detours, if `request` asks for them and no limit stops their search.
+async fn written_detours(
     job: &Job,
     request: &Request,
-    (puzzle, moves): (&Puzzle, &[Move]),
-    answer: &mut Answer,
-) -> Result<(), Error> {
-    let spelling = request.spelling();
-    if request.detours
-        && let Ok(detours) = solver::detours(job, &puzzle.board(), moves).await
-    {
-        let written = |detour: Detour| WrittenDetour {
-            first: *detour.moves.start(),
-            last: *detour.moves.end(),
-            moves: spelling.write(&detour.board, &detour.played),
-            better: spelling.write(detour.board, &detour.better),
-            saved: detour.saved,
-            inner_loop: detour.inner_loop.map(|moves| moves.into_inner().into()),
-        };
-        answer.detours = Some(detours.into_iter().map(written).collect());
-        [answer.single_length, answer.multi_length] = Metric::ALL.map(|it| Some(it.length(moves)));
+    puzzle: &Puzzle,
+    moves: &[Move],
+) -> Option<Vec<WrittenDetour>> {
+    if !request.detours {
+        return None;
     }
-    // Only a whole goal above 4x4 is known to be solved in stages.
-    let has_stages = !puzzle.shape().is_packable() && puzzle.partial().is_none();
-    let Some(kind) = request.splits.filter(|&kind| kind != StageKind::Auto || has_stages) else {
-        return Ok(());
+    let spelling = request.spelling();
+    let written = |detour: Detour| WrittenDetour {
+        first: *detour.moves.start(),
+        last: *detour.moves.end(),
+        moves: spelling.write(&detour.board, &detour.played),
+        better: spelling.write(detour.board, &detour.better),
+        saved: detour.saved,
+        inner_loop: detour.inner_loop.map(|moves| moves.into_inner().into()),
     };
+    let detours = solver::detours(job, &puzzle.board(), moves).await.ok()?;
+    Some(detours.into_iter().map(written).collect())
+}
+
+/// The splits, if `request` asks for them. `auto` asks only above 16 cells, and for a whole goal.
+async fn written_splits(
+    job: &Job,
+    request: &Request,
+    puzzle: &Puzzle,
+    moves: &[Move],
+) -> Result<Option<Vec<WrittenStage>>, Error> {
+    let suits_auto = !puzzle.shape().is_packable() && puzzle.partial().is_none();
+    let Some(kind) = request.splits.filter(|&kind| kind != StageKind::Auto || suits_auto) else {
+        return Ok(None);
+    };
+    let spelling = request.spelling();
     let written = |stage: Stage| WrittenStage {
         stage: stage.name,
         last: stage.last,
@@ -64,12 +96,8 @@ async fn add_detours_and_splits(
         best_moves: spelling.write(stage.board, &stage.best),
         proven: stage.is_optimal,
     };
-    match solver::splits(job, puzzle, moves, kind).await {
-        Ok(stages) => answer.splits = Some(stages.into_iter().map(written).collect()),
-        Err(Error::Limit(_)) => {}
-        Err(error) => return Err(error),
-    }
-    Ok(())
+    let stages = solver::splits(job, puzzle, moves, kind).await?;
+    Ok(Some(stages.into_iter().map(written).collect()))
 }
 
 impl Answer {

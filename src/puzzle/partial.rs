@@ -73,8 +73,8 @@ impl PartialGoal {
     /// about `k! / 2` of them.
     pub(crate) fn completions(&self, start: &Grid) -> Vec<Grid> {
         let (open, mut grids) = (Vec::from_iter(self.open_cells()), vec![self.0.example.clone()]);
-        // Each order of the first few open cells gives one order of those and the next, for each
-        // cell that the next one's tile can take.
+        // The permutations are built one open cell at a time, by swapping its tile with that of each
+        // earlier open cell, or with itself.
         for (count, &next) in open.iter().enumerate() {
             let swapped = |grid: &Grid, other: usize| {
                 let source = |cell| match cell {

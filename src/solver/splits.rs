@@ -31,7 +31,7 @@ named_enum! {
         #[serde(alias = "fringes")]
         #[cfg_attr(feature = "cli", value(alias = "fringes"))]
         Fringe = "fringe",
-        /// Whichever of the two the solve followed
+        /// Whichever of the two the solve followed (`check` then gives none on up to 16 cells)
         Auto = "auto",
     }
 }
@@ -40,7 +40,7 @@ named_enum! {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stage {
-    /// What the stage finished, such as `row 1`, `fringe 2` or `last 4x4`.
+    /// What the stage finished, such as `row 1`, `column 1`, `fringe 2` or `last 4x4`.
     pub name: String,
     /// The number of the stage's last move, from 1.
     pub last: usize,
@@ -103,7 +103,7 @@ pub(crate) async fn splits(
 }
 
 /// The shorter of `played` and the solution that is found for `part` of a board of the shape `whole`,
-/// and whether that is optimal.
+/// and whether that is optimal. If a limit leaves no solution, the result is `played`.
 async fn best_of_stage(
     job: &Job,
     part: &Puzzle,
@@ -116,17 +116,25 @@ async fn best_of_stage(
     }
     let is_small =
         shape.cells() <= MOST_PROVEN_CELLS || shape.width().max(shape.height()) <= LAST_SIDE;
-    let effort = effort.or((!is_small).then(|| Effort::for_stages(whole)));
-    let mut options = Options { metric, effort, timeout, ..Options::default() };
-    if !proves_multi_tile(part, &options, job.resources().light_tables) {
-        options.metric = Metric::Single;
+    let mut exact = Options { metric, timeout, ..Options::default() };
+    if !proves_multi_tile(part, &exact, job.resources().light_tables) {
+        exact.metric = Metric::Single;
     }
-    let question = Question::Solve(SearchMode::FirstSolution);
-    let found = Box::pin(solve(job, part, question, options)).await?;
-    job.context.pause().await?;
-    let is_optimal = found.metric == metric && found.is_optimal();
-    let is_shorter = metric.length(&found.moves) < metric.length(&played);
-    Ok((if is_shorter { found.moves } else { played }, is_optimal))
+    let beams_effort = effort.or(Some(Effort::for_stages(whole)));
+    let beams = Options { effort: beams_effort, metric: Metric::Single, ..exact };
+    // Beams stand in for an exact search whose tables do not fit.
+    let attempts = (is_small && effort.is_none()).then_some(exact).into_iter().chain([beams]);
+    for options in attempts.take_while(|_| !job.context.is_stopped()) {
+        let question = Question::Solve(SearchMode::FirstSolution);
+        let found = match Box::pin(solve(job, part, question, options)).await {
+            Err(Error::Limit(_)) => continue,
+            found => found?,
+        };
+        let is_optimal = found.metric == metric && found.is_optimal();
+        let is_shorter = metric.length(&found.moves) < metric.length(&played);
+        return Ok((if is_shorter { found.moves } else { played }, is_optimal));
+    }
+    Ok((played, false))
 }
 
 /// The stages of `kind` that the legal `moves` from `start` finish for good.
@@ -155,8 +163,10 @@ fn finished_stages(
             let last = (0..shape.cells()).filter(is_done).try_fold(0, |last, cell| {
                 (board.tile(cell) == goal.tile(cell)).then(|| last_moves[cell].max(last))
             })?;
-            let name = match rest {
-                Some(_) => format!("{} {}", kind.name(), index + 1),
+            let name = match &rest {
+                Some(rest) if rest.columns == area.columns => format!("row {}", index + 1),
+                Some(rest) if rest.rows == area.rows => format!("column {}", index + 1),
+                Some(_) => format!("fringe {}", index + 1),
                 None => format!("last {}x{}", area.columns.len(), area.rows.len()),
             };
             Some(FinishedStage { name, last, area: area.clone(), rest })
@@ -166,10 +176,12 @@ fn finished_stages(
     if kind != StageKind::Auto {
         return stages_of(kind);
     }
-    // A solve by fringes finishes its first column before its second row.
+    // A solve by fringes finishes its first column before its second row. A narrow board's fringes
+    // have no column, and it is solved by rows.
     let [rows, fringes] = [StageKind::Row, StageKind::Fringe].map(stages_of);
-    let end = |stage: Option<&FinishedStage>| stage.map_or(usize::MAX, |stage| stage.last);
-    if end(fringes.first()) < end(rows.get(1)) { fringes } else { rows }
+    let second_row = rows.get(1).map_or(usize::MAX, |stage| stage.last);
+    let is_fringe = |first: &FinishedStage| shape.width() > LAST_SIDE && first.last < second_row;
+    if fringes.first().is_some_and(is_fringe) { fringes } else { rows }
 }
 
 impl Area {

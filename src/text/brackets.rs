@@ -4,7 +4,7 @@ use super::{
     InputError,
     error::never_closed,
     label::Label,
-    row::{CellRow, TileSet},
+    row::{CellRow, TileSet, are_one_open_goal},
     tokens::Token,
 };
 use crate::puzzle::Shape;
@@ -97,8 +97,11 @@ pub(super) fn blocks(tokens: Vec<Token>, lists: &mut usize, size: Option<Shape>)
 /// Makes one block of `rows`, or one per row if each is a whole board and they share tiles.
 fn divide(rows: Vec<CellRow>, depth: usize, is_board: impl Fn(&CellRow) -> bool) -> Vec<RowBlock> {
     let block = RowBlock::new;
-    let is_list =
-        || rows.iter().all(&is_board) && !TileSet::of(&rows[..1]).is_mostly_disjoint(&rows[1..2]);
+    let is_list = || {
+        rows.iter().all(&is_board)
+            && !TileSet::of(&rows[..1]).is_mostly_disjoint(&rows[1..2])
+            && !are_one_open_goal(&rows[..1], &rows[1..2])
+    };
     match rows.len() {
         0 => Vec::new(),
         1 => vec![block(rows, if depth < 2 { Frame::Plain(None) } else { Frame::Flat(None) })],

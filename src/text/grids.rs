@@ -11,7 +11,7 @@ use super::{
     goals::{GoalMatcher, RoleItem},
     label::Role,
     layout::{LineFormat, lone_number, median_length},
-    row::{CellRow, TileSet, looks_packed},
+    row::{CellRow, TileSet, are_one_open_goal, looks_packed},
 };
 use crate::{puzzle::Shape, remedy::Remedy};
 
@@ -195,7 +195,8 @@ impl HeldBlock {
             row.words < row.numbers.max(1)
                 && row.placed().all(|tile| tile as usize <= Shape::MAX_CELLS)
         };
-        self.tiles.is_mostly_disjoint(&next.rows)
+        (self.tiles.is_mostly_disjoint(&next.rows)
+            || are_one_open_goal(&self.block.rows, &next.rows))
             && next.label.role <= Role::Titled
             && self.block.rows.iter().chain(&next.rows).all(is_cells)
             && (next.label.size.is_none() && self.fits(next)

@@ -175,6 +175,22 @@ impl CellRow {
     }
 }
 
+/// Whether the rows `before` and `after` are parts of one wide partial goal, although one part is all `?`
+/// and so has no tiles to tell that by. Rows of up to six cells are never taken for boards.
+pub(super) fn are_one_open_goal(before: &[CellRow], after: &[CellRow]) -> bool {
+    let is_open = |rows: &[CellRow]| rows.iter().flat_map(|row| &row.tiles).all(|&it| it == OPEN);
+    // A row such as `1 2 ... 9` could be a board, but is more likely the goal's first row.
+    let is_board = |rows: &[CellRow]| {
+        let (tiles, cells) = (TileSet::of(rows), rows.len() * rows[0].len());
+        (1..cells as u32).all(|tile| tiles.contains(tile))
+            && !matches!(rows, [row] if row.counts_up())
+    };
+    let width = before[0].len();
+    width > 6
+        && (is_open(after) && !is_board(before) || is_open(before) && !is_board(after))
+        && before.iter().chain(after).all(|row| row.len() == width)
+}
+
 pub(super) fn bad_cell(word: &str) -> InputError {
     ErrorCode::BadCell.error(format!("\"{word:.40}\" is neither a tile nor the blank"))
 }

@@ -158,7 +158,8 @@ fn is_fence(text: &str) -> bool {
 }
 
 fn heading(text: &str) -> Option<Role> {
-    let has_cells = || text.split_once([':', '=']).is_some_and(|(_, rest)| count_numbers(rest) > 0);
+    let are_cells = |rest: &str| count_numbers(rest) > 0 || rest.matches('?').count() >= 4;
+    let has_cells = || text.split_once([':', '=']).is_some_and(|(_, rest)| are_cells(rest));
     (text.contains(char::is_alphabetic) && count_numbers(text) <= 1 && !has_cells())
         .then(|| Role::of_heading(text))?
 }

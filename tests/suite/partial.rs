@@ -243,6 +243,20 @@ fn a_large_partial_goal_reads_back_as_it_is_written() {
 }
 
 #[test]
+fn a_line_of_open_cells_costs_no_board_its_answer() {
+    let (flat, marked) = ("1 2 3 4 0 5 7 8 6", "1 2 3/4 0 5/7 8 6");
+    for (input, words) in [
+        (format!("{flat}\n?\n{flat}\n"), "2 error 2"),
+        (format!("{flat}\n?,?,?,?,?,?,?,?,?\n{flat}\n"), "2 error 2"),
+        (format!("? ? ?\n{marked}\n{marked}\n"), "error 2 2"),
+        (format!("Goal: ? ? ?/? ? ?/? ? ?\n{marked}\n"), "0"),
+        (format!("Goal: ? ? ? ? ? ? ? ? ?\n{flat}\n"), "0"),
+    ] {
+        assert_eq!(taquin(&["solve"], &input).first_words(), words, "{input}");
+    }
+}
+
+#[test]
 fn a_goal_too_large_to_prove_gets_what_was_found() {
     let shape = "5x5".parse::<Shape>().unwrap();
     let cells: Vec<_> = (1..=25).map(|tile| (tile <= 15).then_some(tile)).collect();

@@ -135,6 +135,36 @@ fn check_gives_splits_and_the_solution_of_its_upper_bound() {
 }
 
 #[test]
+fn a_narrow_board_is_solved_by_rows_and_a_flat_one_may_be_by_columns() {
+    for (shape, kind, expected) in [
+        ("4x6", StageKind::Auto, "row 1, row 2, row 3, row 4, last 4x2"),
+        ("4x6", StageKind::Fringe, "row 1, row 2, last 4x4"),
+        ("6x3", StageKind::Auto, "column 1, column 2, last 4x3"),
+    ] {
+        let board = usual_grid(shape).shuffled(&mut rng(3));
+        let moves = solver().solve(board.clone(), effort(0)).unwrap().moves;
+        assert_eq!(names(&solver().splits(board, &moves, kind, effort(0)).unwrap()), expected);
+    }
+}
+
+#[test]
+fn a_limit_leaves_every_stage_in_the_splits() {
+    let (start, moves) = solve_in_stages(6, BY_FRINGES, 2);
+    let (board, letters) = (start.to_string(), Notation::Blank.write(&start, &moves));
+    let check = |more: &[&str]| {
+        let arguments = [&["check", "--json", "--splits", "fringe", &board, &letters], more];
+        taquin(&arguments.concat(), "").answers().remove(0)
+    };
+    let late = check(&["--timeout", "0s"]);
+    assert!(late.message.unwrap().contains("cut short, since the time ran out"));
+    let stages = late.splits.unwrap();
+    assert!(stages.len() == 3 && stages.iter().all(|it| it.best == it.length && !it.proven));
+    // The multi-tile table of the last 4x4 does not fit.
+    let last = check(&["--metric", "multi", "--memory", "100MiB"]).splits.unwrap().remove(2);
+    assert!(last.best < last.length && !last.proven, "{last:?}");
+}
+
+#[test]
 fn slides_are_counted_at_any_size_between_true_bounds() {
     let (start, moves) = solve_in_stages(7, BY_ROWS, 5);
     let letters = Notation::Blank.write(&start, &moves);

@@ -102,7 +102,7 @@ impl Selection {
         }
         let mut by_columns = by_rows.clone();
         by_columns.sort_by_key(|&cell| whole.shape.place(cell).1);
-        // The first two of these have every tile between them.
+        // Every tile is in one of the first two, so the heuristic is 0 only at the goal.
         let ends = [&by_rows[..size], &by_rows[by_rows.len() - size..], &by_columns[..size]];
         // A symmetry of the goal gives each table another lookup, for no more memory.
         let mut subgoals = Vec::new();

@@ -36,7 +36,7 @@ const BLANK_HASH: u32 = 0x85eb_ca6b;
 
 /// What a beam for a partial goal needs besides its [`Ranking`].
 pub(super) struct PartialRanking {
-    /// Groups that have every cell between them.
+    /// The board's cells, in groups of eight.
     groups: Vec<CellGroup>,
     /// The cell that the blank must end in, if there is one.
     blank_home: Option<usize>,
