@@ -101,6 +101,12 @@ def test_step_keeps_another_number_for_the_blank():
     assert legal.tolist() == [True, False]
 
 
+def test_solutions_place_the_first_row_of_large_boards():
+    boards = taquin.scramble(4, "10x10", seed=1)
+    after, _ = taquin.step(boards, taquin.solutions(boards, effort=2, goal="row").moves)
+    assert after[:, 0].tolist() == [list(range(1, 11))] * 4
+
+
 def test_step_keeps_the_shape_of_floats():
     after, _ = taquin.step(np.float32([[1, 2, 3, 4, 0, 5, 7, 8, 6]]), 2)
     assert after.tolist() == [[1, 2, 3, 4, 5, 0, 7, 8, 6]]
