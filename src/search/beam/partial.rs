@@ -21,14 +21,14 @@ use super::{
 use crate::puzzle::Move;
 
 /// The weights of the placed tiles' offsets. They and the blank's costs below were tuned on the rows
-/// and fringes of seeded random boards, from 5x5 to 30x30.
+/// and fringes of seeded random boards, from 5x5 to 20x20.
 pub(super) const TERMS: Terms =
-    Terms { step: 80, edge: 20, far: 0, square: 20, axis: -30, placed: 0, fetch: 0, carry: 0 };
+    Terms { step: 80, edge: 0, far: 0, square: 20, axis: 0, placed: 0, fetch: 0, carry: 0 };
 
 /// The cost of the blank's `distance` from where it is needed. The first few steps cost the most, so
 /// that placing a tile, which leaves the blank far from the next one, is still a gain.
 fn fetch_cost(distance: i32) -> i32 {
-    150 * distance / (distance + 6) + 12 * distance
+    150 * distance / (distance + 6) + 10 * distance
 }
 
 /// What the blank's cell adds to a board's hash, for each step of its number.
