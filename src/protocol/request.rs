@@ -118,7 +118,8 @@ impl Request {
                 // Looking for detours takes twice the memory that listing the mistakes does.
                 let lists = usize::from(moves.len() <= most) + 2 * usize::from(self.detours);
                 let each = REVIEWED_BYTES + large_board_bytes(shape) / 8;
-                // The detours and the stages each quote at most as many moves as were played.
+                // The detours' own moves, their replacements and the stages' best moves are each at
+                // most as many as were played.
                 let quotes = 2 * usize::from(self.detours) + usize::from(self.splits.is_some());
                 moves.len()
                     + lists * moves.len().min(most) * each

@@ -53,7 +53,7 @@ impl Puzzle {
         self.partial.clone()
     }
 
-    /// The cell that `tile` must reach, by tile, or `None` if the goal lets it end in any open cell.
+    /// Each tile's goal cell, indexed by tile. A tile that may end in any open cell has `None`.
     pub(crate) fn homes(&self) -> Vec<Option<usize>> {
         match &self.partial {
             Some(partial) => (0..self.shape().cells()).map(|tile| partial.home(tile)).collect(),

@@ -18,7 +18,7 @@ use crate::{
 /// Fringes are taken off until no side is longer than this. A rectangle as small is solved optimally.
 const LAST_SIDE: usize = 4;
 /// A longer rectangle is solved optimally too, if it has no more cells than this.
-const MOST_PROVEN_CELLS: usize = 12;
+const MOST_OPTIMAL_CELLS: usize = 12;
 
 named_enum! {
     /// What each stage of a solve finishes.
@@ -115,7 +115,7 @@ async fn best_of_stage(
         return Ok((played, true));
     }
     let is_small =
-        shape.cells() <= MOST_PROVEN_CELLS || shape.width().max(shape.height()) <= LAST_SIDE;
+        shape.cells() <= MOST_OPTIMAL_CELLS || shape.width().max(shape.height()) <= LAST_SIDE;
     let mut exact = Options { metric, timeout, ..Options::default() };
     if !proves_multi_tile(part, &exact, job.resources().light_tables) {
         exact.metric = Metric::Single;

@@ -16,7 +16,8 @@ use crate::{backend::GpuError, runtime::sync::Mutex};
 /// The device memory for one iteration's nodes. With `AT_ONCE` of those and `MOST_PARTITIONS`
 /// partitions' tables, the total is 1.65 GB.
 const NODES_BYTES: u64 = 360_000_000;
-/// The same for a software adapter, on which even an empty step takes time in proportion to the batch.
+/// The memory for one iteration's nodes on a software adapter. It is small, because there even an
+/// empty step takes time in proportion to the batch.
 const SOFTWARE_NODES_BYTES: u64 = 10_000_000;
 /// A hard board's stack reaches about this many batches.
 const BATCHES_IN_STACK: u32 = 20;

@@ -96,8 +96,7 @@ impl Region {
             usize::from(is_wrong(from)) + usize::from(is_wrong(to))
         };
         self.wrong_cells -= wrong(self);
-        self.cells.swap(self.homes[from].into(), self.blank_home);
-        self.homes.swap(from, to);
+        self.exchange_homes((from, to));
         self.wrong_cells += wrong(self);
         let step = self.directions[step as usize];
         if !self.is_solved && self.moves.pop_if(|last| *last == step.opposite()).is_none() {
@@ -106,7 +105,7 @@ impl Region {
         self.is_solved |= self.wrong_cells == 0;
     }
 
-    /// Exchanges the homes of the tiles in two cells, which flips the region's parity.
+    /// Exchanges the homes that two cells hold. Between two tiles, that flips the region's parity.
     pub fn exchange_homes(&mut self, (one, other): (usize, usize)) {
         self.cells.swap(self.homes[one].into(), self.homes[other].into());
         self.homes.swap(one, other);
