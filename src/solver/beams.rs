@@ -6,7 +6,7 @@ use std::{future::poll_fn, pin::pin, task::Poll};
 
 use super::{Error, Job, deepen::Bounds};
 use crate::{
-    backend::Work,
+    backend::{Device, Work},
     puzzle::{MoveSet, Puzzle},
     runtime::{Budget, Lease, Purpose, Reason, TaskClaim},
     search::{
@@ -15,8 +15,16 @@ use crate::{
     },
 };
 
-/// The beams get one node for this many in the next iteration, which is at most a tenth of its time.
-const NODES_FOR_A_BEAM_NODE: u64 = 100;
+/// How many nodes the next iteration on `device` must have, for each node that the beams get.
+fn nodes_for_a_beam_node(device: Device) -> u64 {
+    match device {
+        // The beams then take at most a tenth of the iteration's time.
+        Device::Cpu => 100,
+        // The beams run on the CPU during the iteration. Wider ones keep the GPU waiting, and
+        // narrower ones save it fewer iterations.
+        Device::Gpu => 200,
+    }
+}
 
 pub(super) struct Beams<'a> {
     job: &'a Job,
@@ -27,6 +35,8 @@ pub(super) struct Beams<'a> {
     pub effort: Effort,
     /// The highest effort that a [`Forecast`] can call for.
     pub widest: Effort,
+    /// Where the iterations run that the beams may save.
+    pub device: Device,
     /// False once a beam has been left out for lack of memory.
     pub has_room: bool,
     pub work: Work,
@@ -44,7 +54,8 @@ impl<'a> Beams<'a> {
         let lease = job.make_room_for_result_and(job.lease_in_order(bytes)).await?;
         let _memory = (lease, Budget::claim(context, Purpose::Client, bytes));
         let (effort, work) = (Effort::MIN, Work::default());
-        Ok(Beams { job, puzzle, first, effort, widest: effort, has_room: true, work, _memory })
+        let (widest, device) = (effort, Device::Cpu);
+        Ok(Beams { job, puzzle, first, effort, widest, device, has_room: true, work, _memory })
     }
 
     /// Offers `bounds` the solution of effort 0. It is off the clock, so a timeout always leaves one.
@@ -138,7 +149,7 @@ impl<'a> Beams<'a> {
     }
 
     fn pays(&self, effort: Effort, iteration_nodes: u64) -> bool {
-        effort.nodes(self.puzzle.shape()) <= iteration_nodes / NODES_FOR_A_BEAM_NODE
+        effort.nodes(self.puzzle.shape()) <= iteration_nodes / nodes_for_a_beam_node(self.device)
     }
 }
 

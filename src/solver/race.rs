@@ -94,7 +94,9 @@ async fn race(
         race.allowance = nodes.saturating_sub(proof.work.signature);
         widest = widest.min(Effort::usual(puzzle.shape()));
     }
-    proof.beams.iter_mut().for_each(|beams| beams.widest = widest);
+    if let Some(beams) = &mut proof.beams {
+        (beams.widest, beams.device) = (widest, hardware.device());
+    }
     let ending = proof.answer(&mut race).await;
     proof.work += race.work();
     proof.findings.wants_both_ends = race.is_long && ending.is_err();
