@@ -1,17 +1,18 @@
 //! Enums whose variants have the same name in options, in JSON and in messages.
 
 /// Declares an enum with one name per variant for serde, clap and `name()`. Docs become CLI help.
+/// A second name after `|` is also read, but never written.
 macro_rules! named_enum {
     ($(#[$about:meta])* pub enum $enum:ident {
-        $($(#[$meaning:meta])* $variant:ident = $name:literal,)*
+        $($(#[$meaning:meta])* $variant:ident = $name:literal $(| $alias:literal)?,)*
     }) => {
         $(#[$about])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
         #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
         pub enum $enum {$(
             $(#[$meaning])*
-            #[serde(rename = $name)]
-            #[cfg_attr(feature = "cli", value(name = $name))]
+            #[serde(rename = $name $(, alias = $alias)?)]
+            #[cfg_attr(feature = "cli", value(name = $name $(, alias = $alias)?))]
             $variant,
         )*}
 

@@ -32,10 +32,10 @@ named_enum! {
         LinearConflict = "linear-conflict",
         /// The sum of the tiles' distances from their places
         Manhattan = "manhattan",
-        /// The number of tiles out of place
-        Misplaced = "misplaced",
-        /// Always 0, which makes A* breadth-first
-        None = "none",
+        /// The number of tiles out of place (also hamming)
+        Misplaced = "misplaced" | "hamming",
+        /// Always 0, which makes A* a breadth-first search (also bfs)
+        None = "none" | "bfs",
     }
 }
 

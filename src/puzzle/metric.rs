@@ -14,13 +14,9 @@ named_enum! {
     pub enum Metric {
         /// Sliding one tile (also stm)
         #[default]
-        #[serde(alias = "stm")]
-        #[cfg_attr(feature = "cli", value(alias = "stm"))]
-        Single = "single",
+        Single = "single" | "stm",
         /// Sliding any number of tiles of a row or a column (also mtm)
-        #[serde(alias = "mtm")]
-        #[cfg_attr(feature = "cli", value(alias = "mtm"))]
-        Multi = "multi",
+        Multi = "multi" | "mtm",
     }
 }
 

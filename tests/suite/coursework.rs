@@ -31,6 +31,14 @@ fn a_trace_lists_open_and_closed_whole_and_alike_in_every_format() {
 }
 
 #[test]
+fn the_textbook_names_of_heuristics_are_understood() {
+    let trace = |heuristic| taquin(&["trace", NINE, "--heuristic", heuristic], "").out;
+    for (alias, name) in [("hamming", "misplaced"), ("BFS", "none")] {
+        assert!(trace(alias).contains(name) && trace(alias) == trace(name), "{alias}");
+    }
+}
+
+#[test]
 fn each_picture_names_what_it_shows() {
     for (arguments, heuristic) in [
         (&["trace", "--format", "svg"][..], "manhattan"),
