@@ -16,7 +16,7 @@ pub(crate) fn words(remedy: &Remedy) -> String {
         Remedy::GoalColumn => "pass --column goal=NAME if it does, or else --goal".into(),
         Remedy::Pairs => "pass --pairs if they are, or --goal last to solve both".into(),
         Remedy::OtherGoals(ref names) => {
-            format!("it can reach --goal {}", names.join(" or --goal "))
+            format!("if not, it could reach --goal {}", names.join(" or --goal "))
         }
         Remedy::ReadsIn(name) => format!("it can be read with --notation {name}"),
         Remedy::SolvesIn(name) => format!("these moves do solve the board with --notation {name}"),

@@ -44,7 +44,9 @@ impl fmt::Display for Remedy {
             Remedy::Column(role) => write!(f, "give the name \"{role}\" to just one column"),
             Remedy::GoalColumn => write!(f, "call it \"goal\" if it does, or else give the goal"),
             Remedy::Pairs => write!(f, "label them \"start\" and \"goal\", or else give the goal"),
-            Remedy::OtherGoals(names) => write!(f, "it can reach the goal {}", names.join(" or ")),
+            Remedy::OtherGoals(names) => {
+                write!(f, "if not, it could reach the goal \"{}\"", names.join("\" or \""))
+            }
             Remedy::ReadsIn(name) => write!(f, "it can be read in the {name} notation"),
             Remedy::SolvesIn(name) => {
                 write!(f, "these moves do solve the board in the {name} notation")

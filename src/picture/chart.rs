@@ -1,10 +1,13 @@
-//! A comparison as a bar chart of nodes generated, on a log scale.
+//! A comparison as a bar chart of nodes generated, on a log scale, and words that explain its rows.
 
 use super::{
     counted, end_captions,
     svg::{self, BLUE, GRIDLINE, ORANGE},
 };
-use crate::{api::Reason, protocol::Answer};
+use crate::{
+    api::{Heuristic, Reason},
+    protocol::Answer,
+};
 
 const LEFT: usize = 170;
 const PLOT: usize = 440;
@@ -63,4 +66,24 @@ pub(crate) fn why_stopped(reason: Reason) -> &'static str {
         Reason::Length => "past the length wanted",
         _ => "out of time",
     }
+}
+
+/// Says why the heuristics in one board's `rows` tie, if they do: if all but `none` gave the
+/// same estimate, and made the first algorithm expand as many boards.
+pub fn why_tied(rows: &[Answer]) -> Option<String> {
+    let mut informed = rows
+        .iter()
+        .filter(|row| row.algorithm == rows[0].algorithm && row.heuristic != Some(Heuristic::None));
+    let (first, outcome) = (informed.next()?, |row: &Answer| (row.estimate, row.expanded));
+    let others: Vec<_> = informed.map(outcome).collect();
+    if others.is_empty() || others.iter().any(|&other| other != outcome(first)) {
+        return None;
+    }
+    let (estimate, length) = first.estimate.zip(first.length)?;
+    let moves = counted(estimate, "move");
+    Some(if estimate == length {
+        format!("the heuristics tie, since each estimates exactly the {moves} that are needed")
+    } else {
+        format!("the heuristics tie, since each gives the same estimate of {moves}")
+    })
 }

@@ -14,9 +14,9 @@ mod svg;
 mod terminal;
 mod tree;
 
-pub use chart::chart_svg;
 #[cfg(feature = "cli")]
 pub(crate) use chart::why_stopped;
+pub use chart::{chart_svg, why_tied};
 pub use dot::trace_dot;
 pub use means::{Mean, Means};
 pub use replay::replay_svg;

@@ -21,7 +21,7 @@ pub enum Error {
     #[error(transparent)]
     Input(#[from] InputError),
     /// No moves lead from the board to the goal.
-    #[error("{}", why_unsolvable(.0))]
+    #[error("the board cannot be solved for the goal {}; two tiles may have been swapped", .0.goal())]
     Unsolvable(Box<Puzzle>),
     /// The search was stopped.
     #[error(transparent)]
@@ -173,16 +173,4 @@ fn goals_within_reach(puzzle: &Puzzle) -> Vec<&'static str> {
     let reaches =
         |goal: &Goal| Puzzle::on_grid(puzzle.board(), goal).is_ok_and(|it| it.is_solvable());
     Goal::STANDARD.into_iter().filter(|(_, goal)| reaches(goal)).map(|(name, _)| name).collect()
-}
-
-fn why_unsolvable(puzzle: &Puzzle) -> String {
-    if let Some(goal) = puzzle.partial() {
-        return format!("no moves lead from the board to any that meets the goal {goal}");
-    }
-    let guess = match goals_within_reach(puzzle)[..] {
-        [] => "; it can reach no standard goal, so two tiles may have been swapped",
-        _ => "",
-    };
-    let goal = puzzle.goal();
-    format!("the board and the goal {goal} have opposite parity, which no move changes{guess}")
 }

@@ -78,7 +78,7 @@ fn a_board_may_be_its_cells_or_a_scramble() {
 fn an_unsolvable_board_names_the_goals_that_it_can_reach() {
     // The first of Korf's 100 (1985), whose goal has the blank first.
     let korf = "14 13 15 7 11 12 9 5 6 0 2 1 4 8 10 3";
-    taquin(&["solve", korf], "").complains(1, "it can reach --goal first");
+    taquin(&["solve", korf], "").complains(1, "it could reach --goal first");
     assert_eq!(taquin(&["solve", korf, "--goal", "FIRST"], "").first_words(), "57");
     taquin(&["solve", NINE, "--goal", "first"], "").complains(1, "--goal last or --goal snail");
 }

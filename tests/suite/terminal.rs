@@ -95,7 +95,7 @@ fn a_terminal_gets_sentences() {
         (
             &["solve", NINE, "--goal", "first"],
             1,
-            "which no move changes; it can reach --goal last or --goal snail.\n",
+            "two tiles may have been swapped; if not, it could reach --goal last or --goal snail.\n",
         ),
         (
             &["solve", EIGHTY, "--effort", "0"],
@@ -124,6 +124,26 @@ fn a_terminal_gets_sentences() {
         let is_shown = shown.replace("\n    ", " ").contains(expected);
         assert!(exited == Some(status) && is_shown, "{arguments:?}: {shown}");
     }
+}
+
+#[test]
+fn a_comparison_says_why_heuristics_tie_and_offers_a_harder_board() {
+    let shown = |arguments: &[&str]| {
+        let shown = on_terminal(command(TAQUIN, &[&["compare"], arguments].concat()), "").1;
+        shown.replace("\n  ", " ")
+    };
+    let tied = shown(&[NINE]);
+    assert!(tied.contains("tie, since each estimates exactly the 9 moves"), "{tied}");
+    assert!(tied.ends_with("taquin scramble --size 4x4 --distance 16 | taquin compare\n"));
+    let harder = taquin(&["scramble", "--distance", "16", "--seed", "1"], "").out;
+    for arguments in [
+        &[&harder, "--algorithm", "astar"][..],
+        &[NINE, "--heuristic", "manhattan,none"],
+        &[NINE, "--format", "csv"],
+    ] {
+        assert!(!shown(arguments).contains("tie"), "{arguments:?}");
+    }
+    assert!(!taquin(&["compare", NINE], "").out.contains("tie"));
 }
 
 #[test]

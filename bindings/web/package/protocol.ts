@@ -61,8 +61,8 @@ export interface Conventions {
    * `"row"`, `"column"` and `"fringe"` are parts of `"last"`, and `?` leaves a board's cell open.
    */
   goal?: Board;
-  /** The board's width by height, such as `"4x3"`, for a board that is not given in rows. */
-  size?: string;
+  /** For a board that is not given in rows: its width by height, as `"4x3"`, or a square's side. */
+  size?: string | number;
   notation?: Notation;
   /** Whether repeated moves are written with counts, as in `R3U2` for `RRRUU`. */
   compact?: boolean;
@@ -256,6 +256,8 @@ export interface Compared {
   status: "ok";
   /** One answer for each search: A* with every heuristic, and then IDA* with every heuristic. */
   rows: (Solved | (Limit & Searched))[];
+  /** If the board does not tell the heuristics apart, words that say why. */
+  tie?: string;
   svg: string;
 }
 

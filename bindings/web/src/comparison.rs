@@ -5,7 +5,7 @@ use std::{task::Poll, time::Duration};
 use serde_json::json;
 use taquin::{
     api::{Defaults, Progress, Session},
-    picture::chart_svg,
+    picture::{chart_svg, why_tied},
     protocol::{Answer, Comparison},
 };
 
@@ -28,9 +28,11 @@ impl Work for Comparing {
             Poll::Ready(Some(row)) => self.rows.push(row),
             Poll::Ready(None) => {
                 let svg = chart_svg(std::slice::from_ref(&self.rows));
-                return Poll::Ready(
-                    json!({"status": "ok", "rows": self.rows, "svg": svg}).to_string(),
-                );
+                let mut answer = json!({"status": "ok", "rows": self.rows, "svg": svg});
+                if let Some(why) = why_tied(&self.rows) {
+                    answer["tie"] = why.into();
+                }
+                return Poll::Ready(answer.to_string());
             }
             Poll::Pending => {}
         }

@@ -6,7 +6,7 @@ use std::{task::Poll, time::Duration};
 
 use clap::{Args, ValueEnum};
 
-use self::rows::{MEANS_HEADER, RowTable, csv_mean};
+use self::rows::{MEANS_HEADER, RowTable, csv_mean, tie_note};
 use super::{
     Failure,
     arguments::{Conventions, Machine},
@@ -133,6 +133,11 @@ impl CompareRun {
         let mut rows = Vec::new();
         while let Poll::Ready(Some(row)) = comparison.next_within(session, Duration::MAX) {
             rows.push(self.print_row(row, rows.is_empty())?);
+        }
+        let CompareCommand { format, json, means, .. } = self.command;
+        let is_read_by_a_person = self.printer.screen.columns.is_some() && !json && !means;
+        if is_read_by_a_person && format == CompareFormat::Table {
+            self.printer.say(&tie_note(&rows).unwrap_or_default())?;
         }
         Ok(rows)
     }

@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use crate::{
     api::Heuristic,
     cli::wording,
-    picture::{Mean, why_stopped},
+    picture::{Mean, why_stopped, why_tied},
     protocol::{Answer, Status},
 };
 
@@ -107,6 +107,16 @@ impl RowTable {
         });
         text + &aligned(cells, columns) + &note.unwrap_or_default() + "\n"
     }
+}
+
+/// If the heuristics in a board's `rows` tie, says why, and how to get a board on which they differ.
+pub(super) fn tie_note(rows: &[Answer]) -> Option<String> {
+    let why = why_tied(rows)?;
+    // Every shape but 2x2 has boards at this distance, and those take no search long.
+    let shape = Some(rows[0].board.as_ref()?.shape()).filter(|shape| shape.cells() > 4);
+    let size = shape.map_or("3x3".into(), |shape| shape.to_string());
+    let harder = format!("taquin scramble --size {size} --distance 16 | taquin compare");
+    Some(format!("\nOn this board {why}. A harder board tells them apart:\n  {harder}\n"))
 }
 
 fn cell(value: Option<impl ToString>, otherwise: &str) -> String {
