@@ -1,5 +1,5 @@
 /**
- * The analysis panel: a review of the player's moves, a comparison of heuristics, or an A* graph.
+ * The analysis dialog: a review of the player's moves, a comparison of heuristics, or an A* graph.
  */
 
 import type { Solver } from "taquin";
@@ -9,7 +9,7 @@ import { LatestTask } from "./latest.js";
 import { review } from "./review.js";
 import { compare, trace } from "./searches.js";
 
-/** The content of the analysis panel: a summary sentence, then the elements shown below it. */
+/** The content of the analysis dialog: a summary sentence, then the elements shown below it. */
 export type Findings = [summary: string, ...details: Node[]];
 
 export type Analysis = (game: Game, solver: Solver, signal: AbortSignal) => Promise<Findings>;
@@ -20,41 +20,36 @@ const ANALYSES: [id: string, title: string, Analysis][] = [
   ["trace", "The graph of an A* search", trace],
 ];
 
-export function initAnalysisPanel(game: Game, solver: Solver): void {
-  const [panel, dismiss, latest] = [byId("analysis"), byId("dismiss"), new LatestTask()];
-  let opener: HTMLElement | undefined;
-  let subject = game.now;
+export function initAnalysisDialog(game: Game, solver: Solver): void {
+  const [dialog, dismiss] = [byId<HTMLDialogElement>("analysis"), byId("dismiss")];
+  const latest = new LatestTask();
 
   function show(button: string, ...[summary, ...details]: Findings): void {
-    for (const image of panel.querySelectorAll("img")) URL.revokeObjectURL(image.src);
+    for (const image of dialog.querySelectorAll("img")) URL.revokeObjectURL(image.src);
     dismiss.textContent = button;
     byId("summary").textContent = summary;
     byId("findings").replaceChildren(...details);
-    panel.hidden = false;
-    panel.scrollIntoView({ block: "nearest" });
+  }
+
+  function run(analysis: Analysis): void {
+    show("Cancel", "Searching…");
+    latest.start(async (signal) => show("Close", ...(await analysis(game, solver, signal))));
   }
 
   function close(): void {
     latest.abort();
-    panel.hidden = true;
+    dialog.close();
   }
 
   for (const [id, title, analysis] of ANALYSES) {
     byId(id).onclick = () => {
-      [opener, subject] = [byId(id), game.now];
-      byId("outdated").hidden = true;
       byId("analysis-title").textContent = title;
-      show("Cancel", "Searching…");
-      byId("analysis-title").focus();
-      latest.start(async (signal) => show("Close", ...(await analysis(game, solver, signal))));
+      byId("graph-options").hidden = analysis !== trace;
+      run(analysis);
+      dialog.showModal();
     };
   }
-  dismiss.onclick = () => {
-    close();
-    opener?.focus();
-  };
-  game.watch((isNew) => {
-    if (isNew) close();
-    byId("outdated").hidden = subject === game.now;
-  });
+  byId("graph-options").onchange = () => run(trace);
+  dismiss.onclick = dialog.oncancel = close;
+  game.watch((isNew) => isNew && close());
 }

@@ -2,7 +2,7 @@
  * Boards, read from and written as text such as `1 2 3/4 0 5`. A move says where the blank goes.
  */
 
-import { cellsOf } from "taquin";
+import { cellsOf, play } from "taquin";
 
 export type Move = "U" | "D" | "L" | "R";
 
@@ -37,6 +37,11 @@ export class Board {
     return this.tiles.length <= 16;
   }
 
+  /** Whether a goal places every tile, and so has no `?` cell. */
+  get isWhole(): boolean {
+    return !this.tiles.includes(NaN);
+  }
+
   row(cell: number): number {
     return Math.floor(cell / this.width);
   }
@@ -59,9 +64,15 @@ export class Board {
     return down && right ? [] : Array<Move>(Math.abs(down + right)).fill(move);
   }
 
-  /** The board with the blank and the tile in `cell` swapped. */
-  swapped(cell: number): Board {
-    return new Board(this.width, this.tiles.with(this.blank, this.tiles[cell]!).with(cell, 0));
+  /** The board with the tiles `one` and `other` in each other's cells. The blank is tile 0. */
+  exchanged(one: number, other: number): Board {
+    const exchange = (tile: number): number => (tile === one ? other : tile === other ? one : tile);
+    return new Board(this.width, this.tiles.map(exchange));
+  }
+
+  /** The board after `moves`, which must be legal. */
+  after(moves: string): Board {
+    return new Board(this.width, play({ cells: this.tiles, width: this.width }, moves).cells);
   }
 
   toString(): string {

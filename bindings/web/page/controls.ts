@@ -1,4 +1,4 @@
-/** Turns mouse, touch and keyboard input into moves. Arrows and swipes say where a tile goes. */
+/** Turns mouse, touch and keyboard input into moves. Arrows and drags say where a tile goes. */
 
 import type { Move } from "./board.js";
 import { byId, setAvailable } from "./dom.js";
@@ -10,36 +10,18 @@ const ARROWS: Record<string, Move> = {
   arrowleft: "R",
   arrowright: "L",
 };
-/** How far the pointer must be dragged to count as a swipe. A shorter drag is a tap. */
-const SWIPE_PIXELS = 24;
+/** How far a tile must be dragged for the direction to matter. A shorter drag is a tap. */
+const DRAG_PIXELS = 24;
 
 export function listenToPlayer(game: Game): void {
-  const [board, undo, restart] = [byId("board"), byId("undo"), byId("restart")];
-  let pressed: PointerEvent | undefined;
-  let hasSwiped = false;
-
-  board.onpointerdown = (event) => {
-    [pressed, hasSwiped] = [event, false];
-  };
-  board.onpointermove = ({ x, y, buttons }) => {
-    if (!pressed || !buttons || hasSwiped) return;
-    const [right, down] = [x - pressed.x, y - pressed.y];
-    hasSwiped = Math.hypot(right, down) >= SWIPE_PIXELS;
-    if (!hasSwiped) return;
-    game.play(Math.abs(right) > Math.abs(down) ? (right > 0 ? "L" : "R") : down > 0 ? "U" : "D");
-  };
-  document.onpointerup = () => (pressed = undefined);
-  board.onclick = ({ target, detail }) => {
-    const cell = [...board.children].indexOf(target as Element);
-    // Ignore the click that ends a mouse swipe, but not a keyboard click, whose `detail` is 0.
-    if (cell >= 0 && !(hasSwiped && detail)) game.play(game.now.board.movesTo(cell));
-  };
+  const [undo, restart] = [byId("undo"), byId("restart")];
+  listenToPointer(game);
 
   document.onkeydown = (event) => {
     const key = event.key.toLowerCase();
-    const isForAnotherControl = (event.target as Element).closest(
-      "input, textarea, select, .scroller, #analysis",
-    );
+    const isForAnotherControl =
+      (event.target as Element).closest("input, textarea, select, .scroller") ??
+      document.querySelector("dialog[open]");
     if (isForAnotherControl || event.altKey || ((event.ctrlKey || event.metaKey) && key !== "z"))
       return;
     if (key in ARROWS) game.play(ARROWS[key]!);
@@ -50,9 +32,44 @@ export function listenToPlayer(game: Game): void {
   };
 
   undo.onclick = () => game.rewind(game.played - 1);
-  restart.onclick = () => game.rewind(0);
+  restart.onclick = () => game.restart(0);
   game.watch(() => {
     for (const button of [undo, restart]) setAvailable(button, game.played > 0);
-    setAvailable(byId("hint"), game.route?.moves !== "" && !game.now.failure);
+    setAvailable(byId("hint"), game.route?.moves !== "");
   });
+}
+
+/**
+ * Slides the tile that was pressed, if it is tapped or is dragged towards the blank. The move waits
+ * for the finger to lift, since until then a second finger may make the gesture a pinch.
+ */
+function listenToPointer(game: Game): void {
+  const board = byId("board");
+  const movesOf = ({ target }: Event): Move[] => {
+    const cell = [...board.children].indexOf(target as Element);
+    return cell < 0 ? [] : game.now.board.movesTo(cell);
+  };
+  let pressed: PointerEvent | undefined;
+  /** Whether the next click ends a press, and so has been dealt with. */
+  let isClickHandled = false;
+
+  document.onpointerdown = (event) => {
+    pressed = event.isPrimary && event.button === 0 ? event : undefined;
+    isClickHandled = true;
+  };
+  document.onpointercancel = () => (pressed = undefined);
+  document.onpointerup = ({ x, y }) => {
+    if (!pressed) return;
+    const moves = movesOf(pressed);
+    const [right, down] = [x - pressed.x, y - pressed.y];
+    const dragged =
+      Math.abs(right) > Math.abs(down) ? (right > 0 ? "L" : "R") : down > 0 ? "U" : "D";
+    pressed = undefined;
+    if (Math.hypot(right, down) < DRAG_PIXELS || dragged === moves[0]) game.play(moves);
+  };
+  // A keyboard or a screen reader clicks with no press. The keyboard's `detail` is 0.
+  document.onclick = (event) => {
+    if (!isClickHandled || event.detail === 0) game.play(movesOf(event));
+    isClickHandled = false;
+  };
 }

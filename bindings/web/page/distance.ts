@@ -1,83 +1,94 @@
-/** Searches for the distance to the goal after each move, and shows it on the page. */
+/**
+ * Searches for the distance to the goal after each move, and shows it on the page.
+ *
+ * A large board gets a quick search, and a longer one if the player asks. A small board gets a
+ * proof. If that is slow, a quick search goes first, so that there are hints in the meantime.
+ */
 
 import type { Progress, Solver } from "taquin";
-import { byId } from "./dom.js";
+import { byId, notify } from "./dom.js";
 import { type Game, isOptimal } from "./game.js";
 import { LatestTask } from "./latest.js";
 import { counted, sentence } from "./words.js";
 
 /** An `effort` low enough that the solver answers before a player notices a delay. */
 export const QUICK_EFFORT = 3;
+/** How long a proof is waited for, before a quick search goes ahead of it. */
+const PATIENCE = "150ms";
 
 export function followDistance(game: Game, solver: Solver): void {
   const [stop, deepen, latest] = [byId("stop"), byId("deepen"), new LatestTask()];
-  /**
-   * Set when the player presses Stop. For the rest of the game, moves start only quick searches.
-   */
+  /** Set when the player presses Stop. For the rest of the game, moves start no proofs. */
   let skipsProofs = false;
+  const wantsProof = (): boolean => game.goal.isSmall && !skipsProofs;
 
-  function show(figure: string, caption: string, button?: HTMLElement): void {
+  /** Shows what is known of the current position, with a Stop button if `isSearchingFully`. */
+  function draw(isSearchingFully: boolean): void {
+    const { route, searched } = game.now;
+    let [figure, caption] = ["…", "searching"];
+    let button = isSearchingFully ? stop : undefined;
+    if (route?.moves === "") {
+      [figure, caption] = ["Solved", game.played ? `in ${counted(game.played)}` : ""];
+    } else if (route && isOptimal(route)) {
+      [figure, caption] = [String(route.bound), `${route.bound === 1 ? "move" : "moves"} to go`];
+    } else if (route) {
+      [figure, caption] = [`${route.bound}–${route.moves.length}`, "moves to go"];
+      if (searched !== "fully" && !wantsProof()) button ??= deepen;
+    }
     const hadFocus = [stop, deepen].some((it) => it === document.activeElement);
     byId("figure").textContent = figure;
     byId("caption").textContent = caption;
+    byId("distance").ariaBusy = String(isSearchingFully || !searched);
     for (const it of [stop, deepen]) it.hidden = it !== button;
-    if (hadFocus) (button ?? byId("hint")).focus();
+    if (hadFocus) (button ?? byId("hint")).focus({ preventScroll: true });
   }
 
-  function showProgress({ lower_bound }: Partial<Progress>, canStop: boolean): void {
-    const { now } = game;
-    const bound = (now.bound = Math.max(lower_bound ?? 0, now.bound ?? 0, now.route?.bound ?? 0));
-    if (now.searched && !canStop) return;
-    show("…", bound ? `searching: at least ${bound}` : "searching", canStop ? stop : undefined);
+  function raiseBound({ lower_bound }: Progress): void {
+    const { route } = game.now;
+    if (route) route.bound = Math.max(route.bound, lower_bound ?? 0);
+    draw(!stop.hidden);
   }
 
-  function showResult(): void {
-    const { route, searched, failure, tile } = game.now;
-    if (!route) {
-      show("", sentence(failure ?? ""));
-    } else if (!route.moves) {
-      show("Solved", game.played ? `in ${counted(game.played)}` : "");
-    } else if (isOptimal(route)) {
-      show(String(route.bound), `${route.bound === 1 ? "move" : "moves"} to go`);
-    } else {
-      const offer = searched === "fully" ? undefined : deepen;
-      show(`${route.bound}–${route.moves.length}`, "moves to go", offer);
-    }
-    byId("spoken").textContent = (tile ? `Slid ${tile}. ` : "") + byId("distance").textContent;
-  }
-
-  function search(how: "quickly" | "fully"): void {
+  function search(how: "quickly" | "fully", timeout?: string): void {
     latest.start(async (signal) => {
-      const request = { ...game.request(), effort: how === "quickly" ? QUICK_EFFORT : undefined };
-      const onProgress = (progress: Progress): void => showProgress(progress, how === "fully");
-      const answer = await solver.solve(request, { signal, onProgress });
-      if (answer.status !== "solved" && answer.status !== "found") {
-        return game.recordSearch(how, answer.message);
+      const effort = how === "quickly" ? QUICK_EFFORT : undefined;
+      const request = { ...game.request(), effort, timeout };
+      const answer = await solver.solve(request, { signal, onProgress: raiseBound });
+      if (answer.status === "solved") {
+        game.recordSearch("fully", { moves: answer.moves, bound: answer.length });
+      } else if (timeout) {
+        search("quickly");
+      } else if (answer.status === "found") {
+        game.recordSearch(how, { moves: answer.moves, bound: answer.lower_bound });
+      } else {
+        notify(sentence(answer.message));
+        draw(false);
       }
-      const bound = answer.status === "found" ? answer.lower_bound : answer.length;
-      game.recordSearch(how, { moves: answer.moves, bound });
     });
   }
 
   function update(isNew: boolean): void {
     skipsProofs &&= !isNew;
     latest.abort();
+    const { searched, tile } = game.now;
+    const isProving = wantsProof() && searched !== undefined && searched !== "fully";
+    draw(isProving);
     byId("played").textContent = `${game.played} played`;
-    byId("distance").ariaBusy = String(!game.now.searched);
-    if (game.now.searched) showResult();
-    else if (!game.now.route) showProgress({}, !stop.hidden && !isNew && !skipsProofs);
-    if (game.now.searched === "earlier") search("quickly");
-    else if (!game.now.searched) search(game.goal.isSmall && !skipsProofs ? "fully" : "quickly");
+    if (searched) {
+      byId("spoken").textContent = (tile ? `Slid ${tile}. ` : "") + byId("distance").textContent;
+    }
+    if (isProving) search("fully");
+    else if (wantsProof() && !searched) search("fully", PATIENCE);
+    else if (!searched || searched === "earlier") search("quickly");
   }
 
   game.watch(update);
   deepen.onclick = () => {
-    showProgress({}, true);
+    draw(true);
     search("fully");
   };
   stop.onclick = () => {
     skipsProofs = true;
-    if (game.now.route && game.now.searched) game.recordSearch(game.now.searched, game.now.route);
-    else update(false);
+    update(false);
   };
 }

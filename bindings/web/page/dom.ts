@@ -31,3 +31,30 @@ export function prefersReducedMotion(): boolean {
 export function notify(words = ""): void {
   byId("notice").textContent = words;
 }
+
+export function valueOf(id: string): string {
+  return byId<HTMLInputElement>(id).value;
+}
+
+/** Scrolls the board into view, and as much as fits of the elements with `ids`, the last first. */
+export function scrollToBoard(...ids: string[]): void {
+  for (const id of [...ids, "board"]) byId(id).scrollIntoView({ block: "nearest" });
+}
+
+/** A box that scrolls, with a `label` for a screen reader. The keyboard can reach it. */
+export function scroller(label: string, content: HTMLElement): HTMLElement {
+  const attributes = { class: "scroller", tabindex: "0", role: "group", "aria-label": label };
+  return make("div", attributes, content);
+}
+
+export function button(words: string, onclick: () => unknown): HTMLElement {
+  return Object.assign(make("button", { type: "button" }, words), { onclick });
+}
+
+/** A table whose first row is `headings`. Numbers get commas between their thousands. */
+export function table(headings: string[], rows: (string | number | undefined)[][]): HTMLElement {
+  const line = (tag: "th" | "td", cells: (typeof rows)[0]): HTMLElement =>
+    make("tr", {}, ...cells.map((cell) => make(tag, {}, cell?.toLocaleString("en") ?? "")));
+  const body = make("tbody", {}, ...rows.map((cells) => line("td", cells)));
+  return make("table", {}, make("thead", {}, line("th", headings)), body);
+}

@@ -4,6 +4,16 @@
 
 import { Board, type Move, OPPOSITE } from "./board.js";
 
+/** All that is needed to begin a game, or to resume one. */
+export interface GameRecord {
+  start: Board;
+  goal: Board;
+  /** The goal's name, such as `"last"`, if it has one that the page offers. */
+  goalName?: string;
+  /** The moves that have been played from `start`. */
+  moves: string;
+}
+
 /**
  * A solution, with a proven lower `bound` on any solution's length. It is optimal if it meets
  * `bound`.
@@ -21,20 +31,18 @@ export interface Position {
   tile?: number;
   route?: Route;
   /**
-   * How thoroughly the solver has searched this position. While unset, `route` only undoes moves
-   * back to an earlier position's route. `"earlier"` means that the player is following an unproven
-   * route found for an earlier position, whose lower bound has dropped by one with each move since.
+   * How thoroughly the solver has searched this position. While unset, `route` only leads to a
+   * neighbouring position's route. `"earlier"` means that the player is following an unproven route
+   * found for an earlier position, whose lower bound has dropped by one with each move since.
    */
   searched?: "earlier" | "quickly" | "fully";
-  /** The lower bound on this position's distance, as of a search's latest progress report. */
-  bound?: number;
-  /** The solver's message if it gave no solution for this position, as when it is unsolvable. */
-  failure?: string;
 }
 
 export class Game {
   goal = Board.of("1 2/3 0");
-  positions: Position[] = [{ board: this.goal }];
+  goalName?: string;
+  /** The start, and the position after each move. It is empty until the first game begins. */
+  positions: Position[] = [];
   private listeners: ((isNew: boolean) => void)[] = [];
 
   get now(): Position {
@@ -50,71 +58,86 @@ export class Game {
     return this.now.searched && this.now.route;
   }
 
+  get record(): GameRecord {
+    const moves = this.positions.map(({ move }) => move).join("");
+    return { start: this.positions[0]!.board, goal: this.goal, goalName: this.goalName, moves };
+  }
+
   /** The `board` and `goal` of a solver request about a position, by default the current one. */
   request({ board }: Position = this.now): { board: string; goal: string } {
     return { board: String(board), goal: String(this.goal) };
   }
 
-  /** Calls `listener` after each change to the game, with `isNew` true if a new game began. */
+  /** Calls `listener` after each change, with `isNew` true if one game has replaced another. */
   watch(listener: (isNew: boolean) => void): void {
     this.listeners.push(listener);
   }
 
-  begin(board: string, goal: string): void {
-    this.goal = Board.of(goal);
-    this.positions = [{ board: Board.of(board) }];
+  begin({ start, goal, goalName, moves }: GameRecord): void {
+    this.goal = goal;
+    this.goalName = goalName;
+    this.positions = [{ board: start }];
+    this.append(moves);
     this.changed(true);
+  }
+
+  /** Begins a new game with only this one's first `played` moves. */
+  restart(played: number): void {
+    if (this.truncate(played)) this.changed(true);
   }
 
   /** Plays `moves` in order, and stops at the first that would take the blank off the board. */
   play(moves: Iterable<string>): void {
     const before = this.now;
-    for (const move of moves as Iterable<Move>) {
-      const { board, route, searched, bound, failure } = this.now;
-      const cell = board.source(move);
-      if (cell === undefined) break;
-      const follows = route?.moves.startsWith(move);
-      const kept = searched && route && !isOptimal(route) ? "earlier" : searched;
-      this.positions.push({
-        board: board.swapped(cell),
-        move,
-        tile: board.tiles[cell],
-        route: route && {
-          moves: follows ? route.moves.slice(1) : OPPOSITE[move] + route.moves,
-          bound: Math.max(route.bound - 1, 0),
-        },
-        searched: follows || failure ? kept : undefined,
-        bound: bound && bound - 1,
-        failure,
-      });
-    }
+    this.append(moves);
     if (this.now !== before) this.changed();
   }
 
   /** Undoes moves until only the first `played` moves of the game remain. */
   rewind(played: number): void {
-    if (played < 0 || played >= this.played) return;
-    this.positions.length = played + 1;
-    this.changed();
+    if (this.truncate(played)) this.changed();
   }
 
   /**
-   * Stores a search's solution, or its failure message, in the current position. A known route that
-   * is shorter is kept, so that hints never go in circles. If the player is following a route, a
-   * quick search only raises that route's lower bound.
+   * Stores what a search found in the current position. A known route that is as short is kept, so
+   * that hints never go in circles. If the player is following a route, a quick search only raises
+   * that route's lower bound.
    */
-  recordSearch(searched: Position["searched"], found: Route | string): void {
-    const { route: known, bound = 0 } = this.now;
-    if (typeof found === "string") {
-      this.now.failure = known ? undefined : found;
-    } else {
-      const isFollowed = this.now.searched === "earlier" && searched === "quickly";
-      const isKept = known && (isFollowed || known.moves.length < found.moves.length);
-      const { moves } = isKept ? known : found;
-      this.now.route = { moves, bound: Math.max(found.bound, bound, known?.bound ?? 0) };
-    }
-    this.now.searched = searched;
+  recordSearch(searched: Position["searched"], found: Route): void {
+    const { now } = this;
+    const isFollowed = now.searched === "earlier" && searched === "quickly";
+    now.route = better(now.route, isFollowed ? { ...now.route!, bound: found.bound } : found);
+    now.searched = searched;
     this.changed();
+  }
+
+  private append(moves: Iterable<string>): void {
+    for (const move of moves as Iterable<Move>) {
+      const { board, route, searched } = this.now;
+      const cell = board.source(move);
+      if (cell === undefined) break;
+      const kept = searched && route && !isOptimal(route) ? "earlier" : searched;
+      this.positions.push({
+        board: board.after(move),
+        move,
+        tile: board.tiles[cell],
+        route: route && after(move, route),
+        searched: route?.moves.startsWith(move) ? kept : undefined,
+      });
+    }
+  }
+
+  /**
+   * Drops the positions after the first `played` moves, and says whether there were any. Each hands
+   * its route back to the position before it, so that no search's result is lost.
+   */
+  private truncate(played: number): boolean {
+    if (played < 0 || played >= this.played) return false;
+    while (this.played > played) {
+      const { move, route } = this.positions.pop()!;
+      if (route) this.now.route = better(this.now.route, after(OPPOSITE[move!], route));
+    }
+    return true;
   }
 
   private changed(isNew = false): void {
@@ -124,4 +147,18 @@ export class Game {
 
 export function isOptimal({ moves, bound }: Route): boolean {
   return moves.length === bound;
+}
+
+/** What a position's route says about the position that `move` leads to. */
+function after(move: Move, { moves, bound }: Route): Route {
+  return {
+    moves: moves.startsWith(move) ? moves.slice(1) : OPPOSITE[move] + moves,
+    bound: Math.max(bound - 1, 0),
+  };
+}
+
+/** The shorter moves and the higher bound of two routes from one position. `known` wins a tie. */
+function better(known: Route | undefined, found: Route): Route {
+  const { moves } = known && known.moves.length <= found.moves.length ? known : found;
+  return { moves, bound: Math.max(found.bound, known?.bound ?? 0) };
 }

@@ -4,32 +4,27 @@
  */
 
 import type { ReadRequest } from "taquin";
+import type { Board } from "./board.js";
 import { byId } from "./dom.js";
 import type { Game } from "./game.js";
 
-export function readLink(): ReadRequest | undefined {
-  if (location.hash.length <= 1) return undefined;
-  const fields = new URLSearchParams(location.hash.slice(1));
+export function readLink(fragment: string): ReadRequest {
+  const fields = new URLSearchParams(fragment.slice(1));
   return { text: fields.get("board") ?? "", goal: fields.get("goal") ?? undefined };
 }
 
-export function initLinkSharing(game: Game): void {
-  const [panel, label, field] = [
-    byId("shared"),
-    byId("link-label"),
-    byId<HTMLInputElement>("link"),
-  ];
-  let hasBegun = false;
+/** The fragment of a link to `board`, with the goal of `game`. */
+export function writeLink({ goal, goalName }: Game, board: Board): string {
+  const fields = `goal=${goalName ?? String(goal)}&board=${board.size}:${String(board)}`;
+  return `#${fields.replaceAll(" ", ",")}`;
+}
 
-  function fragment(): string {
-    const { board, goal } = game.request();
-    const name = byId<HTMLSelectElement>("goal").value;
-    const fields = `goal=${name === "pasted" ? goal : name}&board=${game.goal.size}:${board}`;
-    return `#${fields.replaceAll(" ", ",")}`;
-  }
+export function initLinkSharing(game: Game): void {
+  const [panel, label] = [byId("shared"), byId("link-label")];
+  const field = byId<HTMLInputElement>("link");
 
   byId("share").onclick = async () => {
-    field.value = new URL(fragment(), location.href).href;
+    field.value = new URL(writeLink(game, game.now.board), location.href).href;
     panel.hidden = false;
     label.textContent = "A link to this position";
     field.select();
@@ -40,10 +35,5 @@ export function initLinkSharing(game: Game): void {
     );
   };
 
-  game.watch((isNew) => {
-    if (!field.value.endsWith(fragment())) panel.hidden = true;
-    // Put each new game in the address, so that a reload shows it and not an older link's game.
-    if (isNew && (hasBegun || location.hash)) history.replaceState(null, "", fragment());
-    hasBegun = true;
-  });
+  game.watch(() => (panel.hidden ||= !field.value.endsWith(writeLink(game, game.now.board))));
 }

@@ -1,7 +1,7 @@
 /** The page's entry point. It makes one `Game`, which each part of the page draws or changes. */
 
 import { createSolver } from "taquin";
-import { initAnalysisPanel } from "./analysis.js";
+import { initAnalysisDialog } from "./analysis.js";
 import { listenToPlayer } from "./controls.js";
 import { followDistance } from "./distance.js";
 import { byId, notify } from "./dom.js";
@@ -11,16 +11,22 @@ import { initGameSetup } from "./setup.js";
 import { initSolutionPanel } from "./solution.js";
 import { drawTiles } from "./tiles.js";
 
+byId("unloaded").remove();
 try {
   const [solver, game] = [await createSolver(), new Game()];
   followDistance(game, solver);
   drawTiles(game);
   initSolutionPanel(game);
-  initAnalysisPanel(game, solver);
+  initAnalysisDialog(game, solver);
   initLinkSharing(game);
   initGameSetup(game, solver);
   game.watch(() => (byId("play").inert = byId("side").inert = false));
   listenToPlayer(game);
 } catch (error) {
-  notify(`The solver could not start in this browser. ${String(error)}`);
+  // A module that cannot be fetched is a `TypeError`, and a worker that fails is a plain `Error`.
+  notify(
+    error instanceof TypeError
+      ? "The solver could not be downloaded. Check the connection, and reload the page."
+      : `The solver could not start in this browser. ${String(error)}`,
+  );
 }

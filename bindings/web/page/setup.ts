@@ -1,128 +1,141 @@
-/** Starts a new game from a scramble, a pasted board, a change of goal or a link. */
+/**
+ * The forms and links that start a game: a scramble, a pasted board, or a change of goal. If one of
+ * them is refused, the game on the board stays.
+ */
 
-import type { ErrorCode, Notation, Read, Refusal, Solver } from "taquin";
+import type { Notation, Solver } from "taquin";
 import { Board } from "./board.js";
-import { byId, make, notify } from "./dom.js";
-import type { Game } from "./game.js";
+import { type Deal, Dealer, Refused } from "./dealer.js";
+import { button, byId, make, notify, scrollToBoard, valueOf } from "./dom.js";
+import type { Game, GameRecord } from "./game.js";
+import { GameHistory } from "./history.js";
 import { LatestTask } from "./latest.js";
 import { readLink } from "./link.js";
 import { sentence } from "./words.js";
 
-/** The most cells that the page shows. A larger board's tiles would be too small to read or tap. */
-const MAX_CELLS = 400;
-const NAMED_GOALS = ["last", "first", "snail"];
-/**
- * The error codes that may mean only that a board or goal does not fit the current size or goal.
- */
-const MISMATCH_CODES: ErrorCode[] = ["wrong_count", "ragged_rows", "goal_mismatch", "bad_size"];
-
-/** The error to show after trying to start a game, or `undefined` if there is none. */
-type ErrorMessage = string | undefined;
-
 export function initGameSetup(game: Game, solver: Solver): void {
   const size = byId<HTMLSelectElement>("size");
   const goal = byId<HTMLSelectElement>("goal");
-  const valueOf = (id: string): string => byId<HTMLInputElement>(id).value;
-  const chosenGoal = (): string => (goal.value === "pasted" ? String(game.goal) : goal.value);
-  const latest = new LatestTask();
-
-  async function begin(answer: Read | Refusal, signal: AbortSignal): Promise<ErrorMessage> {
-    if (answer.status !== "ok" && answer.status !== "unsolvable") return answer.message;
-    const board = Board.of(answer.board);
-    if (board.tiles.length > MAX_CELLS) {
-      return `this page shows boards of up to ${MAX_CELLS} cells, not ${board.size}`;
-    }
-    const named = await Promise.all(
-      NAMED_GOALS.map((goal) => solver.read({ text: answer.board, goal }, { signal })),
-    );
-    goal.value =
-      NAMED_GOALS[named.findIndex((it) => (it as Read).goal === answer.goal)] ?? "pasted";
-    if (![...size.options].some(({ value }) => value === board.size)) {
-      size.add(make("option", {}, board.size));
-    }
-    size.value = board.size;
-    game.begin(answer.board, answer.goal);
-    return answer.status === "unsolvable" ? answer.message : undefined;
-  }
-
-  async function scramble(goal: string, size: string, signal: AbortSignal): Promise<ErrorMessage> {
-    const cells = size.split("x").reduce((product, side) => product * Number(side), 1);
-    const distances = cells <= 6 ? [2, 4, 6] : cells <= 9 ? [8, 16, 24] : [12, 26, 40];
-    const distance = distances[Number(valueOf("difficulty"))];
-    // Scrambling to a distance needs a complete goal, so for a goal with `?` take any random board.
-    const request = goal.includes("?") ? { size } : { size, goal, distance };
-    const made = await solver.scramble(request, { signal });
-    if (made.status !== "scrambled") return made.message;
-    return begin(await solver.read({ text: made.boards[0]!, goal }, { signal }), signal);
-  }
-
-  function scrambleFromForm(signal: AbortSignal): Promise<ErrorMessage> {
-    const isGoalWrongSize = goal.value === "pasted" && size.value !== game.goal.size;
-    return scramble(isGoalWrongSize ? "last" : chosenGoal(), size.value, signal);
-  }
-
-  async function paste(signal: AbortSignal): Promise<ErrorMessage> {
-    const request = { text: valueOf("paste-text"), notation: valueOf("notation") as Notation };
-    let answer = await solver.read(
-      { ...request, goal: chosenGoal(), size: size.value },
-      { signal },
-    );
-    if (isMismatch(answer)) {
-      const named = goal.value === "pasted" ? undefined : goal.value;
-      answer = await solver.read({ ...request, goal: named }, { signal });
-    }
-    return begin(answer, signal);
-  }
-
+  const pastedGoal = byId<HTMLOptionElement>("pasted-goal");
+  const [latest, gameHistory] = [new LatestTask(), new GameHistory(game)];
   /**
-   * Starts a game towards a new goal, from the current board. A new scramble replaces the board if
-   * its size is not the goal's, or if no move has been played and it cannot reach the goal.
+   * The goal and the size for a pasted board that has none of its own. Only the player's choices
+   * change them, so that what one paste or link brings has no effect on the next.
    */
-  async function changeGoal(goal: string, signal: AbortSignal): Promise<ErrorMessage> {
-    const { board } = game.now;
-    const kept = await solver.read({ text: String(board), goal, size: board.size }, { signal });
-    if (kept.status === "unsolvable" && game.played === 0) {
-      notify("That board could not reach this goal, so here is a new one.");
-      return scramble(kept.goal, board.size, signal);
-    } else if (!isMismatch(kept)) {
-      return begin(kept, signal);
+  let chosen = { goal: "last", size: "4x4" };
+
+  const difficulty = (): number => Number(valueOf("difficulty"));
+  /** The words for the goal `name` in the menu, or `undefined` if that goal was pasted. */
+  const labelOf = (name: string): string | undefined =>
+    [...goal.options].find((option) => option !== pastedGoal && option.value === name)?.text;
+  const namedOrLast = (name: string): string => (labelOf(name) ? name : "last");
+
+  function choose(goal: string, size: string): void {
+    chosen = { goal, size };
+    byId("chosen-goal").textContent = labelOf(goal) ?? `the ${size} one that you pasted`;
+    byId("chosen-size").textContent = size;
+  }
+
+  function scramble(dealer: Dealer): Promise<GameRecord> {
+    const fits = labelOf(goal.value) ?? Board.of(goal.value).size === size.value;
+    return dealer.scramble(fits ? goal.value : "last", size.value, difficulty());
+  }
+
+  async function paste(dealer: Dealer): Promise<GameRecord> {
+    const request = { text: valueOf("paste-text"), notation: valueOf("notation") as Notation };
+    try {
+      return await dealer.read({ ...request, ...chosen }).catch((error: Refused) => {
+        if (error.unsolvable) throw error;
+        // The text may have a size of its own, which the chosen size or a pasted goal does not fit.
+        return dealer.read({ ...request, goal: namedOrLast(chosen.goal) });
+      });
+    } catch (error) {
+      if (error instanceof Refused && error.unsolvable) {
+        const text = error.unsolvable;
+        error.offers = (await dealer.goalsWithinReach(text)).map((goal) => [
+          `Load it with the goal ${labelOf(goal)}`,
+          (dealer) => dealer.read({ text, goal }),
+        ]);
+      }
+      throw error;
     }
-    const alone = await solver.solve({ scramble: "", goal, effort: 0 }, { signal });
-    if (alone.status !== "solved") return alone.message;
-    return scramble(alone.goal, Board.of(alone.goal).size, signal);
   }
 
-  async function followLink(signal: AbortSignal): Promise<ErrorMessage> {
-    const link = readLink();
-    const before = game.positions;
-    const message = link && (await begin(await solver.read(link, { signal }), signal));
-    if (game.positions !== before) return undefined;
-    if (link) notify(sentence(`this link could not be read, so here is a new board: ${message}`));
-    return scrambleFromForm(signal);
+  /** The same start and moves, with the goal `text`. A goal of another size gets a scramble. */
+  async function changeGoal(dealer: Dealer, text: string): Promise<GameRecord> {
+    const { start, moves } = game.record;
+    const request = { text: String(start), goal: text, size: start.size };
+    const kept = await dealer.read(request).catch((error: Refused) => error);
+    const fits = !(kept instanceof Error) || kept.unsolvable;
+    const goalSize = fits ? start.size : await dealer.sizeOf(text);
+    const scramble: Deal = (dealer) => dealer.scramble(text, goalSize, difficulty());
+    choose(text, labelOf(text) ? chosen.size : goalSize);
+    if (!(kept instanceof Error)) return { ...kept, moves };
+    if (!fits) return scramble(dealer);
+    const refusal = new Refused("this board cannot reach that goal, so the game has not changed");
+    refusal.offers = [["Scramble for that goal", scramble]];
+    throw refusal;
   }
 
-  /** Runs `work`, which starts a game, and shows any error in the element whose id is `errorId`. */
-  function attempt(errorId: string, work: (signal: AbortSignal) => Promise<ErrorMessage>): false {
-    notify();
-    for (const error of document.querySelectorAll(".error")) error.textContent = "";
-    latest.start(async (signal) => {
-      const message = await work(signal);
-      if (message) byId(errorId).textContent = sentence(message);
-      else byId("play").scrollIntoView({ block: "nearest" });
+  /** Begins the game that `deal` gives, or says why not in the element whose id is `errorId`. */
+  function attempt(errorId: string, deal: Deal): false {
+    start(async (dealer) => {
+      try {
+        game.begin(await deal(dealer));
+        scrollToBoard("hint", "score");
+      } catch (error) {
+        if (!(error instanceof Refused)) throw error;
+        const offers = error.offers.map(([words, deal]) =>
+          button(words, () => attempt(errorId, deal)),
+        );
+        byId(errorId).replaceChildren(make("p", {}, sentence(error.message)), ...offers);
+        byId(errorId).scrollIntoView({ block: "nearest" });
+      }
     });
     return false;
   }
 
-  byId("scramble").onsubmit = () => attempt("scramble-error", scrambleFromForm);
+  /** Resumes the game that the address asks for. If it asks for none, any game on the board stays. */
+  async function followAddress(dealer: Dealer): Promise<void> {
+    const saved = gameHistory.saved();
+    try {
+      if (saved) {
+        const record = await dealer.read(readLink(saved.link));
+        return gameHistory.resume({ ...record, moves: saved.moves });
+      }
+    } catch (error) {
+      if (!(error instanceof Refused)) throw error;
+      notify(sentence(`this link could not be used: ${error.message}`));
+      byId("notice").scrollIntoView({ block: "nearest" });
+    }
+    gameHistory.resume(game.positions.length > 0 ? game.record : await scramble(dealer));
+  }
+
+  /** Clears old messages, and starts `work` in place of any that is unfinished. */
+  function start(work: (dealer: Dealer) => Promise<void>): void {
+    notify();
+    for (const error of document.querySelectorAll(".error")) error.replaceChildren();
+    latest.start((signal) => work(new Dealer(solver, signal)));
+  }
+
+  game.watch((isNew) => {
+    if (!isNew) return;
+    if (![...size.options].some(({ value }) => value === game.goal.size)) {
+      size.add(make("option", {}, game.goal.size));
+    }
+    size.value = game.goal.size;
+    pastedGoal.value = String(game.goal);
+    goal.value = game.goalName ?? pastedGoal.value;
+  });
+  byId("scramble").onsubmit = () => attempt("scramble-error", scramble);
   byId("paste").onsubmit = () => attempt("paste-error", paste);
   byId("paste-goal").onsubmit = () =>
-    attempt("goal-error", (signal) => changeGoal(valueOf("goal-text"), signal));
-  size.onchange = () => game.played === 0 && attempt("scramble-error", scrambleFromForm);
-  goal.onchange = () => attempt("scramble-error", (signal) => changeGoal(goal.value, signal));
-  window.onhashchange = () => attempt("notice", followLink);
-  attempt("notice", followLink);
-}
-
-function isMismatch(answer: Read | Refusal): boolean {
-  return answer.status === "error" && MISMATCH_CODES.includes(answer.code);
+    attempt("goal-error", (dealer) => changeGoal(dealer, valueOf("goal-text")));
+  goal.onchange = () => attempt("scramble-error", (dealer) => changeGoal(dealer, goal.value));
+  size.onchange = () => {
+    choose(namedOrLast(chosen.goal), size.value);
+    if (game.played === 0) attempt("scramble-error", scramble);
+  };
+  window.onpopstate = () => start(followAddress);
+  start(followAddress);
 }

@@ -3,15 +3,21 @@
  * move, the panel shows a new solution from the resulting position.
  */
 
-import { byId, make, prefersReducedMotion, setAvailable } from "./dom.js";
+import { type Board, type Move, OPPOSITE } from "./board.js";
+import { byId, make, prefersReducedMotion, scrollToBoard, setAvailable, valueOf } from "./dom.js";
 import { type Game, isOptimal, type Route } from "./game.js";
 import { counted } from "./words.js";
 
+/** How many moves are written together, for a person who copies them onto a real puzzle. */
+const GROUP = 5;
+
 export function initSolutionPanel(game: Game): void {
   const [panel, toggle, run] = [byId("solution"), byId("solve"), byId("run")];
-  const slider = byId<HTMLInputElement>("progress");
+  const [list, slider] = [byId("moves"), byId<HTMLInputElement>("progress")];
   /** How many moves had been played at the position where the displayed solution begins. */
   let start = 0;
+  /** What the list of moves was written from. A long list takes too long to write at every step. */
+  let listed = "";
   let timer: number | undefined;
 
   /** The displayed solution, or `undefined` unless every move since its start has followed it. */
@@ -26,19 +32,29 @@ export function initSolutionPanel(game: Game): void {
       start = game.played;
       pause();
     }
+    if (panel.hidden) return;
     const route = followed();
     const [moves, at] = [route?.moves ?? "", game.played - start];
-    byId("verdict").textContent = verdict(route, game);
-    const [next, rest] = [moves.charAt(at), moves.slice(at + 1)];
-    byId("letters").replaceChildren(
-      moves.slice(0, at),
-      make("mark", {}, next),
-      make("span", {}, rest),
-    );
+    byId("verdict").textContent = verdict(route);
+    drawList(game.positions[start]!.board, moves, at);
     [slider.max, slider.value] = [String(moves.length), String(at)];
     setAvailable(byId("back"), at > 0);
     for (const button of [run, byId("forward")]) setAvailable(button, at < moves.length);
     if (at === moves.length) pause();
+  }
+
+  /** Lists `moves` from `board`, and scrolls the list alone to the move numbered `at` from 0. */
+  function drawList(board: Board, moves: string, at: number): void {
+    const notation = valueOf("notation");
+    const source = [board, moves, notation].join();
+    if (source !== listed) list.replaceChildren(...groups(board, moves, notation));
+    listed = source;
+    byId("letter-means").textContent = notation === "tile" ? "tile" : "blank";
+    list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    const next = list.children[Math.floor(at / GROUP)]?.children[at % GROUP] as HTMLElement | null;
+    if (!next) return;
+    next.ariaCurrent = "step";
+    list.scrollTop = next.offsetTop;
   }
 
   function goTo(at: number): void {
@@ -58,17 +74,19 @@ export function initSolutionPanel(game: Game): void {
   }
 
   game.watch(draw);
+  byId("notation").onchange = () => draw(false);
   toggle.onclick = () => {
     panel.hidden = !panel.hidden;
     toggle.ariaExpanded = String(!panel.hidden);
     draw(true);
-    panel.scrollIntoView({ block: "nearest" });
+    scrollToBoard("solution");
   };
   run.onclick = () => {
     if (timer !== undefined || !game.route?.moves) return pause();
     const pace = prefersReducedMotion() ? 600 : game.route.moves.length > 200 ? 60 : 260;
     timer = window.setInterval(step, pace, 1);
     run.textContent = "Pause";
+    scrollToBoard();
   };
   slider.oninput = () => {
     pause();
@@ -80,11 +98,23 @@ export function initSolutionPanel(game: Game): void {
       step(by);
     };
   }
-  for (const id of ["undo", "restart"]) byId(id).addEventListener("click", pause);
+  byId("undo").addEventListener("click", pause);
 }
 
-function verdict(route: Route | undefined, game: Game): string {
-  if (!route) return game.now.failure ? "There is no solution" : "Searching…";
+/** `moves` from `board` in groups. Each move is the tile to slide, and its letter in `notation`. */
+function groups(board: Board, moves: string, notation: string): HTMLElement[] {
+  const groups: HTMLElement[] = [];
+  for (const [at, move] of ([...moves] as Move[]).entries()) {
+    if (at % GROUP === 0) groups.push(make("span"));
+    const letter = make("small", {}, notation === "tile" ? OPPOSITE[move] : move);
+    groups.at(-1)!.append(make("b", {}, String(board.tiles[board.source(move)!]), letter), " ");
+    board = board.after(move);
+  }
+  return groups;
+}
+
+function verdict(route: Route | undefined): string {
+  if (!route) return "Searching…";
   const length = counted(route.moves.length);
   return isOptimal(route)
     ? `${length}: optimal`

@@ -21,7 +21,7 @@ export function drawTiles(game: Game): void {
     const { board } = game.now;
     if (isNew) {
       layOut(element, board, () => make("button", { type: "button", class: "tile" }));
-      drawGoal(game.goal);
+      byId("goal-board").replaceChildren(diagram("The goal", game.goal, game.goal));
       shown = undefined;
     }
     const cells = [...element.children] as HTMLElement[];
@@ -31,7 +31,7 @@ export function drawTiles(game: Game): void {
     cells.forEach((cell, at) => {
       const tile = board.tiles[at]!;
       if (shown?.tiles[at] !== tile) {
-        paint(cell, tile, game.goal).textContent = tile ? String(tile) : "";
+        paint(cell, tile, game.goal);
         cell.ariaLabel = `${tile || "Blank"}, row ${board.row(at) + 1}, column ${board.column(at) + 1}`;
       }
       cell.ariaDisabled = String(board.movesTo(at).length === 0);
@@ -61,21 +61,24 @@ function layOut(element: HTMLElement, board: Board, cell: (tile: number) => HTML
   element.replaceChildren(...board.tiles.map(cell));
 }
 
-/**
- * Colours a cell by the row that its tile has in the goal, as the `taquin` command's pictures do.
- */
+/** Numbers a cell, and colours it by its tile's row in the goal, as the command's pictures do. */
 function paint(cell: HTMLElement, tile: number, goal: Board): HTMLElement {
   const home = goal.tiles.indexOf(tile);
   cell.style.setProperty("--colour", home < 0 ? null : `var(--rows-${goal.row(home) % 4})`);
   cell.classList.toggle("blank", tile === 0);
+  cell.textContent = tile ? String(tile) : "";
   return cell;
 }
 
-function drawGoal(goal: Board): void {
-  const element = byId("goal-board");
-  const label = (tile: number): string => (tile && goal.width <= 6 ? String(tile) : "");
-  layOut(element, goal, (tile) => paint(make("div", { class: "tile" }, label(tile)), tile, goal));
-  element.ariaLabel = element.title = `The goal: ${String(goal).replaceAll("/", " / ")}`;
+/** A picture of `board`, which a screen reader calls `name`. The tile `marked` has an outline. */
+export function diagram(name: string, board: Board, goal: Board, marked?: number): HTMLElement {
+  const title = `${name}: ${String(board).replaceAll("/", " / ")}`;
+  const element = make("div", { class: "diagram", role: "img", title });
+  layOut(element, board, (tile) => {
+    const cell = make("div", { class: tile === marked ? "tile hinted" : "tile" });
+    return paint(cell, tile, goal);
+  });
+  return element;
 }
 
 /** Animates the tiles that moved, if they slid along one line. Other changes appear at once. */

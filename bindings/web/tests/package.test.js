@@ -6,7 +6,7 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { command, EASY, HARD, install, launch, serve } from "./support.js";
+import { command, EASY, HARD, install, launch, launchFirefox, serve } from "./support.js";
 
 const { folder, archive } = install();
 const { cellsOf, createSolver, play } = await import(pathToFileURL(join(folder, "reexport.mjs")));
@@ -49,29 +49,31 @@ test("in Node, 200 random boards get the command's moves", async () => {
   assert.deepEqual(answers.map(essence), expected);
 });
 
-test("in Chromium they do too, with nothing fetched but the package", async (t) => {
-  const [browser, server] = [await launch(), await serve(folder)];
-  t.after(() => Promise.all([browser.close(), server.close()]));
-  const [page, fetched] = [await browser.newPage(), []];
-  page.on("request", (request) => fetched.push(request.url()));
-  await page.goto(server.url);
-  const { answers, aborted } = await page.evaluate(
-    async ([boards, hard]) => {
-      const solver = await (await import("taquin")).createSolver();
-      const signal = AbortSignal.timeout(50);
-      const aborted = await solver.solve({ board: hard }, { signal }).catch(({ name }) => name);
-      return {
-        aborted,
-        answers: await Promise.all(boards.map((board) => solver.solve({ board }))),
-      };
-    },
-    [boards, HARD],
-  );
-  assert.deepEqual(answers.map(essence), expected);
-  assert.equal(aborted, "TimeoutError");
-  const isOwn = (url) => /^blob:|\/$|\/node_modules\/taquin\/dist\/[\w-]+\.js$/.test(url);
-  assert.deepEqual(fetched.filter(isOwn), fetched);
-});
+for (const [name, launchBrowser] of Object.entries({ Chromium: launch, Firefox: launchFirefox })) {
+  test(`in ${name} they do too, with nothing fetched but the package`, async (t) => {
+    const [browser, server] = [await launchBrowser(), await serve(folder)];
+    t.after(() => Promise.all([browser.close(), server.close()]));
+    const [page, fetched] = [await browser.newPage(), []];
+    page.on("request", (request) => fetched.push(request.url()));
+    await page.goto(server.url);
+    const { answers, aborted } = await page.evaluate(
+      async ([boards, hard]) => {
+        const solver = await (await import("taquin")).createSolver();
+        const signal = AbortSignal.timeout(50);
+        const aborted = await solver.solve({ board: hard }, { signal }).catch(({ name }) => name);
+        return {
+          aborted,
+          answers: await Promise.all(boards.map((board) => solver.solve({ board }))),
+        };
+      },
+      [boards, HARD],
+    );
+    assert.deepEqual(answers.map(essence), expected);
+    assert.equal(aborted, "TimeoutError");
+    const isOwn = (url) => /^(blob|data):|\/$|\/node_modules\/taquin\/dist\/[\w-]+\.js$/.test(url);
+    assert.deepEqual(fetched.filter(isOwn), fetched);
+  });
+}
 
 test("every other kind of request gets the command's answer", async () => {
   const large = ["5x4", "5x5", "6x6", "2x30", "3x12", "12x12"].map((size) => scramble(size)[0]);
@@ -179,6 +181,7 @@ test("read, compare and trace are the command's", async () => {
     compared.rows.map(({ length }) => length),
     Array(10).fill(6),
   );
+  assert.match(compared.tie, /each estimates exactly the 6 moves/);
   const traced = await solver.trace({ board, heuristic: "misplaced", compact: true });
   const words = ["trace", "--format", "svg", "--heuristic", "misplaced", "--compact", board];
   assert.deepEqual([traced.svg, traced.length], [command(words), 6]);

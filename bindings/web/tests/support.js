@@ -6,16 +6,28 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { context } from "esbuild";
 import { chromium } from "playwright-core";
+import puppeteer from "puppeteer-core";
 
 /** One of the 17 boards that need 80 moves (Korf and Schultze 2005). Its proof takes seconds. */
 export const HARD = "0 12 9 13/15 11 10 14/3 7 2 5/4 8 6 1";
+/** The goal, transposed. The tables underestimate it so far that its proof outlasts any test. */
+export const STUBBORN = "1 5 9 13/2 6 10 14/3 7 11 15/4 8 12 0";
 export const EASY = "5 1 2 4/9 6 3 8/13 10 7 11/0 14 15 12";
 
-/** The browser that `$CHROMIUM` names, or else `chromium` on the path. */
+/** The program that the environment's `variable` names, or else `name` on the path. */
+function program(variable, name) {
+  const onPath = () => execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" });
+  return process.env[variable] ?? onPath().trim();
+}
+
 export function launch() {
-  const onPath = () => execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" });
-  const executablePath = process.env.CHROMIUM ?? onPath().trim();
+  const executablePath = program("CHROMIUM", "chromium");
   return chromium.launch({ executablePath, args: ["--disable-quic"] });
+}
+
+/** Playwright drives only its own build of Firefox, so Puppeteer drives the system's. */
+export function launchFirefox() {
+  return puppeteer.launch({ browser: "firefox", executablePath: program("FIREFOX", "firefox") });
 }
 
 export async function serve(folder) {
