@@ -1,6 +1,7 @@
 //! The programs' allocator, set up to take little more memory or address space than is in use.
 //!
-//! Both binaries include this module. The library does not.
+//! Both binaries include this module. The library does not. The system's allocator would make them
+//! about a tenth slower.
 #![allow(unsafe_code)]
 
 use mimalloc::sys::{mi_option_allow_thp, mi_option_arena_reserve, mi_option_purge_delay};

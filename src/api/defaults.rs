@@ -108,8 +108,8 @@ impl Defaults {
         };
         let mut standard = Goal::STANDARD.iter().flat_map(|(_, goal)| goal.grid(shape));
         let start = standard.find(|grid| partial.is_met_by(grid)).ok_or_else(|| {
-            let message =
-                "a scramble starts from a whole goal, and this is no part of a standard one";
+            let message = "a scramble starts from a whole goal, so a partial goal must be part of \
+                last, first or snail";
             ErrorCode::BadGoal.error(message)
         });
         self.spelling().scramble(&start?, moves)

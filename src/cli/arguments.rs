@@ -20,7 +20,7 @@ pub struct Machine {
     /// Threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Ceiling on resident memory, tables included [default: 1GiB, or less to fit the machine or container]
+    /// The most memory to use, tables included [default: 1GiB, or less to fit the machine or container]
     #[arg(long, value_name = "SIZE")]
     memory: Option<ByteSize>,
     /// Folder of the tables [default: $TAQUIN_PDB_DIR, else ./pdb if it holds tables, else the cache folder]
@@ -73,13 +73,14 @@ fn solver_with(config: Config) -> Result<Solver, Failure> {
 
 /// The options that say how boards and moves are read and written.
 #[derive(Args)]
-#[command(next_help_heading = "Conventions")]
+#[command(next_help_heading = "Goal and notation")]
 pub(super) struct Conventions {
-    /// last (1..15, then the blank), first (the blank, then 1..15), snail, row, column, fringe (the
-    /// first row and column), or a board, in which ? is any tile [default: the goal in the input, else last]
+    /// The goal: last (the tiles in order, then the blank), first (the blank, then the tiles), snail,
+    /// row, column, fringe (the first row and column), or a board, in which ? marks a cell that does
+    /// not matter [default: the goal in the input, else last]
     #[arg(long, allow_hyphen_values = true)]
     goal: Option<String>,
-    /// Width by height, where the text does not show it
+    /// The width and height, such as 4x3, of boards that are not written in rows
     #[arg(long, value_name = "WxH")]
     size: Option<Shape>,
     /// How moves are written and read [default: $TAQUIN_NOTATION, else blank]

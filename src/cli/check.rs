@@ -29,7 +29,7 @@ use crate::{
 #[command(after_help = "Without MOVES, they are read from standard input. With no BOARD either, \
 that is read as a file of solves.")]
 pub(super) struct CheckCommand {
-    /// With --json, add the detours that a terminal is shown
+    /// With --json, list the detours: runs of moves that fewer moves could replace
     #[arg(long, requires = "json")]
     detours: bool,
     /// Divide the solve into stages, and compare each with the best that is found for it (default:
@@ -38,8 +38,8 @@ pub(super) struct CheckCommand {
     splits: Option<StageKind>,
     #[command(flatten)]
     board: OneBoard,
-    /// Score many solves: a table with a header, or lines of a board or a scramble and then moves.
-    /// With BOARD, only moves
+    /// Score a file of solves. Each line has a board or a scramble, and then the moves. If BOARD is
+    /// given, each line has only moves
     #[arg(long, value_name = "F")]
     file: Option<PathBuf>,
     #[command(flatten)]

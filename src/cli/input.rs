@@ -30,16 +30,16 @@ pub(super) type Messages = Box<dyn Iterator<Item = Result<Message, Failure>> + S
 #[derive(Args, Default)]
 #[command(next_help_heading = "Input")]
 pub(super) struct Boards {
-    /// Boards in any usual form, or one board's cells [default: standard input]
+    /// Boards such as '1 2 3/4 0 5/7 8 6', with 0 for the blank, or one board's cells [default: standard input]
     #[arg(value_name = "BOARD", allow_negative_numbers = true, conflicts_with_all = ["file", "scramble"])]
     boards: Vec<String>,
     /// Read the boards from a file
     #[arg(long, value_name = "F", conflicts_with = "scramble")]
     file: Option<PathBuf>,
-    /// In place of a board: the goal after these moves
+    /// In place of a board, moves that scramble the goal, such as 'U2 L'
     #[arg(long, value_name = "MOVES")]
     scramble: Option<String>,
-    /// The boards are a start, its goal, a start, its goal, and so on
+    /// Read the boards in pairs: a start, and then its goal
     #[arg(long, conflicts_with = "scramble")]
     pairs: bool,
     #[command(flatten)]
@@ -60,7 +60,7 @@ pub(super) struct Boards {
 
 #[derive(Args, Clone, Default)]
 pub(super) struct ColumnArguments {
-    /// Read a role (board, goal, scramble, moves or id) from the column or JSON key of this name
+    /// Say which column or JSON key holds the board, goal, scramble, moves or id, as in board=puzzle
     #[arg(long, value_name = "ROLE=NAME", value_parser = role_and_name)]
     column: Vec<(ColumnRole, String)>,
 }

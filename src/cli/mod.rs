@@ -45,10 +45,14 @@ Try:
   taquin solve '5 1 2 4/9 6 3 8/13 10 7 11/0 14 15 12'
   taquin scramble --count 100 | taquin solve
 
-Exit status, the highest that applies: 0 all solved or found, 1 unsolvable or unfinished,
-2 bad input, 3 a search was stopped, 4 the tables, socket or disk failed.";
+Exit status (the highest that applies):
+  0  Every board is solved, or has a short solution
+  1  A board is unsolvable, or checked moves do not finish it
+  2  Bad input or usage
+  3  A search was stopped
+  4  The tables, the GPU, the socket or the disk failed";
 
-/// Solve sliding puzzles: in the fewest moves up to 5x5, and in few at any size
+/// Solve sliding puzzles: optimally up to 5x5, and with short solutions at any size
 #[derive(Parser)]
 #[command(name = "taquin", after_help = AFTER_HELP, max_term_width = 100)]
 struct Arguments {
@@ -58,7 +62,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Find optimal solutions, or short ones of large boards
+    /// Solve boards in the fewest moves, or find short solutions of large ones
     Solve(solve::SolveCommand),
     /// Give the distance left and every move that shortens it
     Hint(solve::Questions),

@@ -23,7 +23,7 @@ pub(super) struct OneBoard {
     /// The board in any usual form, as one argument or as its cells
     #[arg(value_name = "BOARD", allow_negative_numbers = true)]
     words: Vec<String>,
-    /// In place of the board: the goal after these moves
+    /// In place of the board, moves that scramble the goal, such as 'U2 L'
     #[arg(long, value_name = "MOVES")]
     scramble: Option<String>,
 }

@@ -32,11 +32,11 @@ pub(super) struct ScrambleCommand {
     /// The same seed gives the same boards on every platform [default: random]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
-    /// Make different boards whose optimal length is exactly this, or each of a range such as 20-29
-    /// in turn [default: uniform boards]
+    /// Make boards that need exactly this many moves. A range such as 20-29 takes each distance in
+    /// turn [default: any solvable board]
     #[arg(long, value_name = "D")]
     distance: Option<Distances>,
-    /// Print moves that set each board up: the fewest, up to 16 cells or with --distance
+    /// Print moves that set each board up. Up to 16 cells, or with --distance, they are the fewest
     #[arg(long)]
     as_moves: bool,
     #[command(flatten)]

@@ -47,7 +47,7 @@ pub(super) struct ServeCommand {
     #[arg(long, value_name = "PATH")]
     socket: Option<PathBuf>,
     /// Also solve boards from standard input, answering on standard output and to every watcher.
-    /// The conventions, and the search options other than --timeout, apply only to these.
+    /// The goal, the notation and the search options other than --timeout apply only to those boards.
     #[arg(long)]
     stdin: bool,
     /// Print those answers as JSON

@@ -35,13 +35,13 @@ pub(super) struct ShowCommand {
     /// Replay the solution that `solve` gives
     #[arg(long)]
     solve: bool,
-    /// With --solve, settle for a short one after a fixed amount of work
+    /// With --solve, settle for a short solution after a fixed amount of work
     #[arg(long, value_name = "0..9", requires = "solve")]
     effort: Option<Effort>,
     /// What counts as one move
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     metric: Metric,
-    /// What to draw with
+    /// The kind of picture
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: ShowFormat,
     /// The time that each move takes

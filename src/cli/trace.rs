@@ -32,7 +32,7 @@ pub(super) struct TraceCommand {
     /// Stop after this many steps
     #[arg(long, value_name = "N", default_value_t = api::Trace::STEPS, value_parser = value_parser!(u16).range(1..=api::Trace::MOST_STEPS.into()))]
     steps: u16,
-    /// The lower bound that guides A*
+    /// The estimate of the moves left that guides A*
     #[arg(long, value_enum, ignore_case = true, default_value_t = api::Trace::HEURISTIC)]
     heuristic: Heuristic,
     #[command(flatten)]

@@ -65,7 +65,8 @@ impl Partition {
         files: Some(StoredFiles { tables: &["4x4-8", "4x4-7-blank#"], manifest: MANIFEST }),
     };
 
-    /// The 6-6-3 partition (`B` loses a cell to the blank). See `docs/performance.md` for others.
+    /// The 6-6-3 partition (`B` loses a cell to the blank). Other 6-6-3 and 6-5-4 partitions need up to
+    /// twice the nodes. 7-7-1 needs a fifth, but leaves no room for a search in 64 MiB.
     pub const LIGHT: Partition = Partition {
         name: "light",
         shape: Shape::FIFTEEN,

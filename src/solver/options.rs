@@ -19,7 +19,7 @@ pub struct Options {
     /// The search that finds a solution
     #[cfg_attr(feature = "cli", arg(long, value_enum, ignore_case = true, default_value_t))]
     pub algorithm: Algorithm,
-    /// The lower bound that guides it
+    /// The estimate of the moves left that guides the search
     #[cfg_attr(feature = "cli", arg(long, value_enum, ignore_case = true, default_value_t))]
     pub heuristic: Heuristic,
     /// Settle for a short solution after a fixed amount of work, from 0, which is instant, to 9

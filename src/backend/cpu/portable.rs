@@ -1,7 +1,8 @@
 //! The kernel for any processor, shape and heuristic.
 //!
 //! Each pass over the batch is a short loop with no branch that depends on the boards: a list grows
-//! by writing every item and counting only those that belong.
+//! by writing every item and counting only those that belong. The vector kernel on plain arrays would
+//! serve too, but is nearly twice as slow.
 #![allow(unsafe_code)]
 
 use super::slice::{BatchSizes, TimeSlice};

@@ -33,8 +33,7 @@ pub(super) struct CompareCommand {
     /// Print one JSON object a row
     #[arg(long, conflicts_with = "format")]
     json: bool,
-    /// Give only the means by solution length, in that format. A table of several boards ends with
-    /// them in any case.
+    /// Print only the mean counts for each solution length, and no rows
     #[arg(long)]
     means: bool,
     /// Only these algorithms, with commas between [default: both]

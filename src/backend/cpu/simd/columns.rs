@@ -6,7 +6,7 @@ use crate::{
     pdb::AutomatonState,
 };
 
-/// The most stacks that one round of the vector kernel takes batches from.
+/// The most stacks that one round of the vector kernel takes batches from. More are no faster.
 pub(in crate::backend) const MOST_STACKS: usize = 4;
 /// The most parents in a round. A stack whose batch would exceed this skips the round.
 pub(super) const MOST_PARENTS: usize = 2 * BatchSizes::VECTOR.most;

@@ -3,7 +3,8 @@
 //! A round does what the portable kernel and a heuristic do together. A node has two views, and a
 //! [`VectorHeuristic`] applies a move to one of them. The children are moved in their near view,
 //! and those still within the bound are built in full and moved in the far view. In each view, the
-//! lookups of all the batches are started together.
+//! lookups of all the batches are started together. Looking up both views of every child at once
+//! would halve the waits, but is slower on hard boards.
 
 use std::ops::Range;
 
