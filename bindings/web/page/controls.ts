@@ -1,7 +1,7 @@
 /** Turns mouse, touch and keyboard input into moves. Arrows and drags say where a tile goes. */
 
 import type { Move } from "./board.js";
-import { byId, setAvailable } from "./dom.js";
+import { byId, isDialogOpen, setAvailable } from "./dom.js";
 import type { Game } from "./game.js";
 
 const ARROWS: Record<string, Move> = {
@@ -11,7 +11,7 @@ const ARROWS: Record<string, Move> = {
   arrowright: "L",
 };
 /** How far a tile must be dragged for the direction to matter. A shorter drag is a tap. */
-const DRAG_PIXELS = 24;
+const DRAG_PIXELS = 14;
 
 export function listenToPlayer(game: Game): void {
   const [undo, restart] = [byId("undo"), byId("restart")];
@@ -19,11 +19,10 @@ export function listenToPlayer(game: Game): void {
 
   document.onkeydown = (event) => {
     const key = event.key.toLowerCase();
-    const isForAnotherControl =
-      (event.target as Element).closest("input, textarea, select, .scroller") ??
-      document.querySelector("dialog[open]");
-    if (isForAnotherControl || event.altKey || ((event.ctrlKey || event.metaKey) && key !== "z"))
-      return;
+    const isInControl = (event.target as Element).closest("input, textarea, select, .scroller");
+    const isUndo = key === "z" && !event.shiftKey;
+    const isShortcut = event.altKey || ((event.ctrlKey || event.metaKey) && !isUndo);
+    if (isInControl || isDialogOpen() || isShortcut) return;
     if (key in ARROWS) game.play(ARROWS[key]!);
     else if (key === "z") undo.click();
     else if (key === "h") byId("hint").click();

@@ -37,12 +37,12 @@ export class Dealer {
   /** The game that begins with the board in `request`. */
   async read(request: ReadRequest): Promise<GameRecord> {
     const answer = await this.solver.read(request, { signal: this.signal });
-    if (answer.status === "unsolvable") throw new Refused(answer.message, answer.board);
-    if (answer.status !== "ok") throw new Refused(answer.message);
+    if (answer.status !== "ok" && answer.status !== "unsolvable") throw new Refused(answer.message);
     const start = Board.of(answer.board);
     if (start.tiles.length > MAX_CELLS) {
       throw new Refused(`this page shows boards of up to ${MAX_CELLS} cells, not ${start.size}`);
     }
+    if (answer.status === "unsolvable") throw new Refused(answer.message, answer.board);
     // On small boards two names can mean one goal, so the name that was asked for goes first.
     const names = [...NAMED_GOALS.filter((name) => name === request.goal), ...NAMED_GOALS];
     const goals = await this.goalsReached(answer.board, names);

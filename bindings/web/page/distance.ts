@@ -18,9 +18,6 @@ const PATIENCE = "150ms";
 
 export function followDistance(game: Game, solver: Solver): void {
   const [stop, deepen, latest] = [byId("stop"), byId("deepen"), new LatestTask()];
-  /** Set when the player presses Stop. For the rest of the game, moves start no proofs. */
-  let skipsProofs = false;
-  const wantsProof = (): boolean => game.goal.isSmall && !skipsProofs;
 
   /** Shows what is known of the current position, with a Stop button if `isSearchingFully`. */
   function draw(isSearchingFully: boolean): void {
@@ -33,7 +30,7 @@ export function followDistance(game: Game, solver: Solver): void {
       [figure, caption] = [String(route.bound), `${route.bound === 1 ? "move" : "moves"} to go`];
     } else if (route) {
       [figure, caption] = [`${route.bound}–${route.moves.length}`, "moves to go"];
-      if (searched !== "fully" && !wantsProof()) button ??= deepen;
+      if (searched !== "fully" && !game.wantsProofs) button ??= deepen;
     }
     const hadFocus = [stop, deepen].some((it) => it === document.activeElement);
     byId("figure").textContent = figure;
@@ -67,18 +64,16 @@ export function followDistance(game: Game, solver: Solver): void {
     });
   }
 
-  function update(isNew: boolean): void {
-    skipsProofs &&= !isNew;
+  function update(): void {
     latest.abort();
     const { searched, tile } = game.now;
-    const isProving = wantsProof() && searched !== undefined && searched !== "fully";
-    draw(isProving);
+    draw(game.awaitsProof);
     byId("played").textContent = `${game.played} played`;
     if (searched) {
       byId("spoken").textContent = (tile ? `Slid ${tile}. ` : "") + byId("distance").textContent;
     }
-    if (isProving) search("fully");
-    else if (wantsProof() && !searched) search("fully", PATIENCE);
+    if (game.awaitsProof) search("fully");
+    else if (game.wantsProofs && !searched) search("fully", PATIENCE);
     else if (!searched || searched === "earlier") search("quickly");
   }
 
@@ -87,8 +82,5 @@ export function followDistance(game: Game, solver: Solver): void {
     draw(true);
     search("fully");
   };
-  stop.onclick = () => {
-    skipsProofs = true;
-    update(false);
-  };
+  stop.onclick = () => game.stopProofs();
 }

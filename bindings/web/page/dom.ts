@@ -23,6 +23,10 @@ export function setAvailable(button: HTMLElement, isAvailable: boolean): void {
   button.setAttribute("aria-disabled", String(!isAvailable));
 }
 
+export function isDialogOpen(): boolean {
+  return document.querySelector("dialog[open]") !== null;
+}
+
 export function prefersReducedMotion(): boolean {
   return matchMedia("(prefers-reduced-motion: reduce)").matches;
 }

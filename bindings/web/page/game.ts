@@ -43,6 +43,8 @@ export class Game {
   goalName?: string;
   /** The start, and the position after each move. It is empty until the first game begins. */
   positions: Position[] = [];
+  /** Set when the player stops a proof. For the rest of the game, moves start no proofs. */
+  private skipsProofs = false;
   private listeners: ((isNew: boolean) => void)[] = [];
 
   get now(): Position {
@@ -56,6 +58,16 @@ export class Game {
   /** The solution from the current position, once the solver has given one. */
   get route(): Route | undefined {
     return this.now.searched && this.now.route;
+  }
+
+  /** Whether each position's distance is to be proven, without the player asking. */
+  get wantsProofs(): boolean {
+    return this.goal.isSmall && !this.skipsProofs;
+  }
+
+  /** Whether the current position has a quick solution, which a proof is about to replace. */
+  get awaitsProof(): boolean {
+    return this.wantsProofs && this.now.searched !== undefined && this.now.searched !== "fully";
   }
 
   get record(): GameRecord {
@@ -76,6 +88,7 @@ export class Game {
   begin({ start, goal, goalName, moves }: GameRecord): void {
     this.goal = goal;
     this.goalName = goalName;
+    this.skipsProofs = false;
     this.positions = [{ board: start }];
     this.append(moves);
     this.changed(true);
@@ -108,6 +121,11 @@ export class Game {
     const isFollowed = now.searched === "earlier" && searched === "quickly";
     now.route = better(now.route, isFollowed ? { ...now.route!, bound: found.bound } : found);
     now.searched = searched;
+    this.changed();
+  }
+
+  stopProofs(): void {
+    this.skipsProofs = true;
     this.changed();
   }
 

@@ -2,62 +2,79 @@
  * Keeps each game in an entry of the browser's history, so that a reload resumes it and Back brings
  * back the game before.
  *
- * An entry's address has the game's start and goal, and its state is the key under which storage has
- * the moves. They cannot be in the entry itself, which browsers let change only a few times a second.
+ * An entry's address is a link to the game's start, with a key in front: `#game=x7&goal=…&board=…`.
+ * Local storage has the moves under that key. They cannot be in the address, which browsers let
+ * change only a few times a second.
  */
 
 import type { Game, GameRecord } from "./game.js";
 import { writeLink } from "./link.js";
 
 export interface SavedGame {
+  /** The key that the game is stored under. A game that has none gets one when it is resumed. */
+  key?: string;
   /** The fragment of a link to the game's start. */
   link: string;
   moves: string;
 }
 
-/** The key of the game that was played last, in any tab. A new visit resumes that one. */
-const LATEST = "taquin-game";
+/** The item of local storage that lists the games with moves, the latest to change last. */
+const STORAGE_ITEM = "taquin-games";
+const MOST_STORED = 100;
 
 export class GameHistory {
-  /** The key of the game on the board, or `undefined` to make the next game use the current entry. */
-  private key?: string;
+  /** The game on the board, as it was last saved. */
+  private current?: SavedGame;
+  /** While a game is being resumed, the key that it had, if any. */
+  private resuming?: { key?: string };
 
   constructor(private game: Game) {
     game.watch((isNew) => this.save(isNew));
   }
 
-  /** The game that the current entry asks for, if any. */
-  saved(): SavedGame | undefined {
-    const link = location.hash;
-    const latest = stored(() => localStorage.getItem(LATEST));
-    return (
-      stored(() => sessionStorage.getItem(String(history.state))) ??
-      (!link || link === latest?.link ? latest : { link, moves: "" })
-    );
+  /** The game that the address asks for, if it asks for one. */
+  addressed(): SavedGame | undefined {
+    const key = /^#game=(\w*)&/.exec(location.hash)?.[1];
+    const link = location.hash.replace(`game=${key}&`, "");
+    if (!link) return undefined;
+    return storedGames().find((it) => it.key === key && it.link === link) ?? { link, moves: "" };
+  }
+
+  /** A copy of the game that was last played in any tab. That tab may go on with the original. */
+  latest(): SavedGame | undefined {
+    const latest = storedGames().at(-1);
+    return latest && { ...latest, key: undefined };
   }
 
   /** Begins a game in the current entry. Any other game that begins gets a new entry. */
-  resume(record: GameRecord): void {
-    this.key = undefined;
+  resume(record: GameRecord, key?: string): void {
+    this.resuming = { key };
     this.game.begin(record);
+    this.resuming = undefined;
   }
 
   private save(isNew: boolean): void {
     const { start, moves } = this.game.record;
-    const link = writeLink(this.game, start);
     if (isNew) {
-      const isResumed = this.key === undefined;
-      this.key = (isResumed && (history.state as string | null)) || `taquin-${Math.random()}`;
-      history[isResumed ? "replaceState" : "pushState"](this.key, "", link);
+      const key = this.resuming?.key ?? Math.random().toString(36).slice(2, 10);
+      const link = writeLink(this.game, start);
+      history[this.resuming ? "replaceState" : "pushState"](
+        null,
+        "",
+        `#game=${key}&${link.slice(1)}`,
+      );
+      this.current = { key, link, moves: "" };
     }
-    const json = JSON.stringify({ link, moves } satisfies SavedGame);
-    ifStorageWorks(() => sessionStorage.setItem(this.key!, json));
-    ifStorageWorks(() => localStorage.setItem(LATEST, json));
+    if (this.current!.moves === moves) return;
+    const saved = (this.current = { ...this.current!, moves });
+    const games = [...storedGames().filter(({ key }) => key !== saved.key), saved];
+    const kept = games.filter(({ moves }) => moves).slice(-MOST_STORED);
+    ifStorageWorks(() => localStorage.setItem(STORAGE_ITEM, JSON.stringify(kept)));
   }
 }
 
-function stored(read: () => string | null): SavedGame | undefined {
-  return ifStorageWorks(() => JSON.parse(read() ?? "null") as SavedGame | null) ?? undefined;
+function storedGames(): SavedGame[] {
+  return ifStorageWorks(() => JSON.parse(localStorage.getItem(STORAGE_ITEM)!) as SavedGame[]) ?? [];
 }
 
 /** Storage throws if it is full or the user has blocked it. The address then still has the board. */

@@ -9,8 +9,10 @@ import { counted, sentence } from "./words.js";
 
 /** A distance from the goal at which the heuristics differ, and every search is still quick. */
 const HARDER_DISTANCE = 16;
+const NEEDS_WHOLE_GOAL = "This needs a goal that places every tile, such as Blank last.";
 
 export const compare: Analysis = async (game, solver, signal) => {
+  if (!game.goal.isWhole) return [NEEDS_WHOLE_GOAL];
   const answer = await solver.compare({ ...game.request(), timeout: "500ms" }, { signal });
   if (answer.status !== "ok") return [sentence(answer.message)];
   const key =
@@ -27,6 +29,7 @@ export const compare: Analysis = async (game, solver, signal) => {
 };
 
 export const trace: Analysis = async (game, solver, signal) => {
+  if (!game.goal.isWhole) return [NEEDS_WHOLE_GOAL];
   const heuristic = valueOf("heuristic") as Heuristic;
   const request = { ...game.request(), heuristic, steps: Number(valueOf("steps")) };
   const answer = await solver.trace(request, { signal });
@@ -34,7 +37,7 @@ export const trace: Analysis = async (game, solver, signal) => {
   const steps = counted(answer.steps, "step");
   const outcome =
     answer.length === undefined
-      ? `Its first ${steps} do not reach the goal: allow more, or take an easier board.`
+      ? `Its first ${steps} do not reach the goal. More steps, a better heuristic or an easier board may.`
       : `It found a solution of ${counted(answer.length)} in ${steps}.`;
   const name = fileName(`trace-${heuristic}-${answer.steps}-steps`, game);
   return [

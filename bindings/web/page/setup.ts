@@ -8,7 +8,7 @@ import { Board } from "./board.js";
 import { type Deal, Dealer, Refused } from "./dealer.js";
 import { button, byId, make, notify, scrollToBoard, valueOf } from "./dom.js";
 import type { Game, GameRecord } from "./game.js";
-import { GameHistory } from "./history.js";
+import { GameHistory, type SavedGame } from "./history.js";
 import { LatestTask } from "./latest.js";
 import { readLink } from "./link.js";
 import { sentence } from "./words.js";
@@ -17,12 +17,14 @@ export function initGameSetup(game: Game, solver: Solver): void {
   const size = byId<HTMLSelectElement>("size");
   const goal = byId<HTMLSelectElement>("goal");
   const pastedGoal = byId<HTMLOptionElement>("pasted-goal");
-  const [latest, gameHistory] = [new LatestTask(), new GameHistory(game)];
+  const [task, gameHistory] = [new LatestTask(), new GameHistory(game)];
   /**
-   * The goal and the size for a pasted board that has none of its own. Only the player's choices
-   * change them, so that what one paste or link brings has no effect on the next.
+   * The goal and the size for a pasted board that has none of its own. They follow the menus, except
+   * when a paste sets those, so that one paste has no effect on the next.
    */
   let chosen = { goal: "last", size: "4x4" };
+  /** The game that the latest paste gave. */
+  let pasted: GameRecord | undefined;
 
   const difficulty = (): number => Number(valueOf("difficulty"));
   /** The words for the goal `name` in the menu, or `undefined` if that goal was pasted. */
@@ -44,17 +46,18 @@ export function initGameSetup(game: Game, solver: Solver): void {
   async function paste(dealer: Dealer): Promise<GameRecord> {
     const request = { text: valueOf("paste-text"), notation: valueOf("notation") as Notation };
     try {
-      return await dealer.read({ ...request, ...chosen }).catch((error: Refused) => {
+      pasted = await dealer.read({ ...request, ...chosen }).catch((error: Refused) => {
         if (error.unsolvable) throw error;
         // The text may have a size of its own, which the chosen size or a pasted goal does not fit.
         return dealer.read({ ...request, goal: namedOrLast(chosen.goal) });
       });
+      return pasted;
     } catch (error) {
       if (error instanceof Refused && error.unsolvable) {
         const text = error.unsolvable;
         error.offers = (await dealer.goalsWithinReach(text)).map((goal) => [
           `Load it with the goal ${labelOf(goal)}`,
-          (dealer) => dealer.read({ text, goal }),
+          async (dealer) => (pasted = await dealer.read({ text, goal })),
         ]);
       }
       throw error;
@@ -63,15 +66,13 @@ export function initGameSetup(game: Game, solver: Solver): void {
 
   /** The same start and moves, with the goal `text`. A goal of another size gets a scramble. */
   async function changeGoal(dealer: Dealer, text: string): Promise<GameRecord> {
-    const { start, moves } = game.record;
+    const { start } = game.record;
     const request = { text: String(start), goal: text, size: start.size };
     const kept = await dealer.read(request).catch((error: Refused) => error);
-    const fits = !(kept instanceof Error) || kept.unsolvable;
-    const goalSize = fits ? start.size : await dealer.sizeOf(text);
+    if (!(kept instanceof Error)) return { ...kept, moves: game.record.moves };
+    const goalSize = kept.unsolvable ? start.size : await dealer.sizeOf(text);
     const scramble: Deal = (dealer) => dealer.scramble(text, goalSize, difficulty());
-    choose(text, labelOf(text) ? chosen.size : goalSize);
-    if (!(kept instanceof Error)) return { ...kept, moves };
-    if (!fits) return scramble(dealer);
+    if (!kept.unsolvable) return scramble(dealer);
     const refusal = new Refused("this board cannot reach that goal, so the game has not changed");
     refusal.offers = [["Scramble for that goal", scramble]];
     throw refusal;
@@ -95,27 +96,31 @@ export function initGameSetup(game: Game, solver: Solver): void {
     return false;
   }
 
-  /** Resumes the game that the address asks for. If it asks for none, any game on the board stays. */
+  /**
+   * Resumes the game that the address asks for. Failing that, it keeps the game on the board, or
+   * resumes the one that was played last, or deals a new one.
+   */
   async function followAddress(dealer: Dealer): Promise<void> {
-    const saved = gameHistory.saved();
+    const resume = async ({ key, link, moves }: SavedGame): Promise<void> =>
+      gameHistory.resume({ ...(await dealer.read(readLink(link))), moves }, key);
+    const [addressed, latest] = [gameHistory.addressed(), gameHistory.latest()];
     try {
-      if (saved) {
-        const record = await dealer.read(readLink(saved.link));
-        return gameHistory.resume({ ...record, moves: saved.moves });
-      }
+      if (addressed) return await resume(addressed);
     } catch (error) {
       if (!(error instanceof Refused)) throw error;
       notify(sentence(`this link could not be used: ${error.message}`));
       byId("notice").scrollIntoView({ block: "nearest" });
     }
-    gameHistory.resume(game.positions.length > 0 ? game.record : await scramble(dealer));
+    if (game.positions.length > 0) gameHistory.resume(game.record);
+    else if (latest) await resume(latest);
+    else gameHistory.resume(await scramble(dealer));
   }
 
   /** Clears old messages, and starts `work` in place of any that is unfinished. */
   function start(work: (dealer: Dealer) => Promise<void>): void {
     notify();
     for (const error of document.querySelectorAll(".error")) error.replaceChildren();
-    latest.start((signal) => work(new Dealer(solver, signal)));
+    task.start((signal) => work(new Dealer(solver, signal)));
   }
 
   game.watch((isNew) => {
@@ -126,12 +131,17 @@ export function initGameSetup(game: Game, solver: Solver): void {
     size.value = game.goal.size;
     pastedGoal.value = String(game.goal);
     goal.value = game.goalName ?? pastedGoal.value;
+    if (game.goal !== pasted?.goal) choose(goal.value, size.value);
   });
   byId("scramble").onsubmit = () => attempt("scramble-error", scramble);
   byId("paste").onsubmit = () => attempt("paste-error", paste);
   byId("paste-goal").onsubmit = () =>
     attempt("goal-error", (dealer) => changeGoal(dealer, valueOf("goal-text")));
-  goal.onchange = () => attempt("scramble-error", (dealer) => changeGoal(dealer, goal.value));
+  // The menu keeps a goal that is refused, so that the arrow keys can pass over it.
+  goal.onchange = () => {
+    choose(goal.value, chosen.size);
+    attempt("scramble-error", (dealer) => changeGoal(dealer, goal.value));
+  };
   size.onchange = () => {
     choose(namedOrLast(chosen.goal), size.value);
     if (game.played === 0) attempt("scramble-error", scramble);

@@ -4,7 +4,15 @@
  */
 
 import { type Board, type Move, OPPOSITE } from "./board.js";
-import { byId, make, prefersReducedMotion, scrollToBoard, setAvailable, valueOf } from "./dom.js";
+import {
+  byId,
+  isDialogOpen,
+  make,
+  prefersReducedMotion,
+  scrollToBoard,
+  setAvailable,
+  valueOf,
+} from "./dom.js";
 import { type Game, isOptimal, type Route } from "./game.js";
 import { counted } from "./words.js";
 
@@ -20,8 +28,12 @@ export function initSolutionPanel(game: Game): void {
   let listed = "";
   let timer: number | undefined;
 
-  /** The displayed solution, or `undefined` unless every move since its start has followed it. */
+  /**
+   * The displayed solution, or `undefined` unless every move since its start has followed it. None is
+   * displayed during a proof, which would replace it while someone is copying it.
+   */
   function followed(): Route | undefined {
+    if (game.awaitsProof) return undefined;
     const route = game.positions[start]?.route;
     const since = game.positions.slice(start + 1).map(({ move }) => move);
     return game.route && route?.moves === since.join("") + game.route.moves ? route : undefined;
@@ -35,7 +47,7 @@ export function initSolutionPanel(game: Game): void {
     if (panel.hidden) return;
     const route = followed();
     const [moves, at] = [route?.moves ?? "", game.played - start];
-    byId("verdict").textContent = verdict(route);
+    byId("verdict").textContent = verdict(route, game);
     drawList(game.positions[start]!.board, moves, at);
     [slider.max, slider.value] = [String(moves.length), String(at)];
     setAvailable(byId("back"), at > 0);
@@ -58,8 +70,7 @@ export function initSolutionPanel(game: Game): void {
   }
 
   function goTo(at: number): void {
-    const ahead = start + at - game.played;
-    if (ahead > 0) game.play(game.route?.moves.slice(0, ahead) ?? "");
+    if (start + at > game.played) game.play(followed()?.moves.slice(game.played - start, at) ?? "");
     else if (at >= 0) game.rewind(start + at);
   }
 
@@ -82,9 +93,9 @@ export function initSolutionPanel(game: Game): void {
     scrollToBoard("solution");
   };
   run.onclick = () => {
-    if (timer !== undefined || !game.route?.moves) return pause();
+    if (timer !== undefined || !followed() || !game.route?.moves) return pause();
     const pace = prefersReducedMotion() ? 600 : game.route.moves.length > 200 ? 60 : 260;
-    timer = window.setInterval(step, pace, 1);
+    timer = window.setInterval(() => (isDialogOpen() ? pause() : step(1)), pace);
     run.textContent = "Pause";
     scrollToBoard();
   };
@@ -113,10 +124,7 @@ function groups(board: Board, moves: string, notation: string): HTMLElement[] {
   return groups;
 }
 
-function verdict(route: Route | undefined): string {
-  if (!route) return "Searching…";
-  const length = counted(route.moves.length);
-  return isOptimal(route)
-    ? `${length}: optimal`
-    : `${length}: not proven optimal, and at least ${route.bound} are needed`;
+function verdict(route: Route | undefined, game: Game): string {
+  if (!route) return game.awaitsProof ? "Searching… Stop gives the best so far." : "Searching…";
+  return `${counted(route.moves.length)}: ${isOptimal(route) ? "optimal" : "not proven"}`;
 }

@@ -19,7 +19,7 @@ test("a reload, or a later visit, resumes the game with all its moves", async (t
     const start = await visit.board();
     await press("Solution");
     await sees("verdict", "optimal");
-    for (let move = 0; move < 5; move++) await press("Forward");
+    for (let move = 0; move < 5; move++) await press("Next");
     const game = await seen(visit);
     assert.equal(game.played, "5 played");
     for (const comeBack of [() => page.reload(), () => page.goto(server.url)]) {
@@ -30,6 +30,25 @@ test("a reload, or a later visit, resumes the game with all its moves", async (t
     await press("Restart");
     assert.equal(await visit.board(), start);
   }
+});
+
+test("other tabs and links leave a game as it was", async (t) => {
+  const { page, play, sees } = await open(t, linkTo(EASY));
+  await play("UUURR");
+  const [address, other] = [page.url(), await page.context().newPage()];
+  for (const [url, played] of [
+    [server.url + linkTo(EASY), 0],
+    [`${server.url}#board=1,2`, 5],
+    [address, 5],
+    [server.url, 5],
+  ]) {
+    await other.goto("about:blank");
+    await other.goto(url);
+    await other.locator("#played", { hasText: `${played} played` }).waitFor();
+  }
+  await other.keyboard.press("z");
+  await page.reload();
+  await sees("played", "5 played");
 });
 
 test("hundreds of quick moves all survive a reload", async (t) => {
@@ -67,13 +86,11 @@ test("Back undoes whatever replaced the game, and Forward does it again", async 
 test("with storage blocked, the page works and a reload keeps the board", async (t) => {
   const { page, sees, board } = await open(t);
   await page.addInitScript(() => {
-    for (const name of ["localStorage", "sessionStorage"]) {
-      Object.defineProperty(window, name, {
-        get() {
-          throw new DOMException("denied", "SecurityError");
-        },
-      });
-    }
+    Object.defineProperty(window, "localStorage", {
+      get() {
+        throw new DOMException("denied", "SecurityError");
+      },
+    });
   });
   const start = await board();
   await page.reload();

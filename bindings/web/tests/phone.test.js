@@ -51,12 +51,21 @@ test("two fingers play no move, even if the first has begun to drag", async (t) 
 });
 
 test("a solution can be watched either way up, with its next move in view", async (t) => {
-  for (const settings of [PHONE, ON_ITS_SIDE]) {
+  for (const [settings, size] of [
+    [PHONE, "100%"],
+    [PHONE, "150%"],
+    [ON_ITS_SIDE, "100%"],
+  ]) {
     const { page, press, sees, isInView } = await open(t, linkTo(scrambled("5x5")), settings);
+    await setTextSize(page, size);
     await sees("distance", "moves to go");
     await press("Solution");
     for (const at of ["0", "47", "90"]) {
-      await page.getByRole("slider").fill(at);
+      await page.$eval(
+        "#progress",
+        (it, at) => Object.assign(it, { value: at }).dispatchEvent(new Event("input")),
+        at,
+      );
       for (const part of ["#board", "#run", "#moves"]) assert.ok(await isInView(part), part);
       const list = await page.locator("#moves").boundingBox();
       const next = await page.locator("#moves [aria-current]").boundingBox();
@@ -66,20 +75,25 @@ test("a solution can be watched either way up, with its next move in view", asyn
 });
 
 test("the board stays put when the score's line changes", async (t) => {
-  for (const size of ["100%", "200%"]) {
-    const { page, paste, press, sees, begins } = await open(t, linkTo(STUBBORN), PHONE);
+  for (const [settings, size] of [
+    [PHONE, "100%"],
+    [PHONE, "200%"],
+    [ON_ITS_SIDE, "200%"],
+  ]) {
+    const { page, paste, press, sees, begins } = await open(t, linkTo(STUBBORN), settings);
     await setTextSize(page, size);
-    const places = new Set();
-    const notePlace = async () => places.add(await page.$eval("#board", (it) => it.offsetTop));
+    const heights = new Set();
+    const noteHeight = async () => heights.add(await page.$eval("#score", (it) => it.offsetHeight));
     await sees("stop", "Stop");
     await press("Stop");
-    await notePlace();
+    await noteHeight();
     for (const board of [EASY, "1 2/3 0", scrambled("10x10")]) {
       await begins(() => paste("board", board));
       await sees("distance", /moves|Solved/);
-      await notePlace();
+      await noteHeight();
     }
-    assert.equal(places.size, 1);
+    assert.equal(heights.size, 1);
+    assert.ok(await page.$eval("#distance", (it) => it.scrollWidth <= it.clientWidth), size);
   }
 });
 

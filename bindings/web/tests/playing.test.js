@@ -49,7 +49,7 @@ test("the solution is labelled optimal, and is stepped through or played", async
   await sees("moves", "13D 9D 5D 1L 2L 3U 7U 11L 12U");
   await sees("solution", "says where the tile goes");
   assert.equal(await page.locator("#moves > span").count(), 2);
-  for (const button of ["Forward", "Forward", "Back"]) await press(button);
+  for (const button of ["Next", "Next", "Back"]) await press(button);
   assert.equal(await board(), "5 1 2 4/9 6 3 8/0 10 7 11/13 14 15 12");
   await page.getByRole("slider").fill("4");
   await sees("distance", /^\s*5 moves/);
@@ -59,13 +59,24 @@ test("the solution is labelled optimal, and is stepped through or played", async
   await sees("distance", "Solved in 11 moves");
 });
 
+test("a solution that is playing pauses behind a dialog", async (t) => {
+  const { press, sees } = await open(t, linkTo(scrambled("4x4")));
+  await press("Solution");
+  await sees("verdict", "optimal");
+  await press("Play");
+  await press("Review my moves");
+  await sees("run", "Play");
+  await sees("distance", "to go");
+});
+
 test("a solution without a proof is labelled with its bound, and can be improved", async (t) => {
   const start = scrambled("5x5");
   const { press, sees } = await open(t, linkTo(start));
   await press("Solution");
   for (const effort of ["3", "7"]) {
     const [, length, bound] = command(["solve", "--effort", effort, start]).split(" ");
-    await sees("verdict", `${length} moves: not proven optimal, and at least ${bound} are needed`);
+    await sees("verdict", `${length} moves: not proven`);
+    await sees("figure", `${bound}–${length}`);
     if (effort === "3") await press("Search longer");
   }
 });
@@ -78,7 +89,10 @@ test("during a long proof there are moves and hints, and it can be stopped", asy
   await press("Hint");
   await sees("spoken", "Hint: slide");
   assert.ok(await page.locator("#stop").isVisible());
+  await press("Solution");
+  await sees("verdict", "Stop gives the best so far");
   await press("Stop");
+  await sees("verdict", "not proven");
   await sees("distance", /^\s*\d+–\d+ moves to go/);
   await sees("deepen", "Search longer");
 });
@@ -98,8 +112,8 @@ test("Undo and Restart keep what a longer search found", async (t) => {
   const { press, sees, length } = await open(t, linkTo(scrambled("6x6")));
   await length();
   await press("Solution");
-  await press("Forward");
-  await press("Forward");
+  await press("Next");
+  await press("Next");
   const quick = await length();
   await press("Search longer");
   const shorter = await length();

@@ -38,8 +38,8 @@ test("a board is pasted in any form, whatever the size was", async (t) => {
   await sees("distance", /^\s*26 moves/);
   await begins(() => choose("Size", "3x3"));
   await choose("Letters in scrambles and solutions", "U moves a tile up");
-  await begins(() => paste("board", "D"));
-  assert.equal(await board(), "1 2 3/4 5 0/7 8 6");
+  await begins(() => paste("board", "U"));
+  assert.equal(await board(), "3 1 2/0 4 5/6 7 8");
 });
 
 test("a bad paste gets the reader's error as text, and leaves the game alone", async (t) => {
@@ -89,6 +89,33 @@ test("a paste is read alike whatever is showing, and whatever was pasted before"
     await sees("distance", /^\s*9 moves/);
   }
   await page.getByText("0 or x for the gap").waitFor();
+});
+
+test("a paste has the goal in the menu after a reload, and never a refused one", async (t) => {
+  const { page, choose, paste, sees, begins } = await open(t, linkTo("1 2 3/8 0 4/7 6 5", "snail"));
+  await page.reload();
+  await sees("distance", "Solved");
+  await begins(() => paste("board", "2 8 3/1 6 4/7 0 5"));
+  await sees("distance", /^\s*5 moves/);
+  await paste("goal", "2 1 3/8 0 4/7 6 5");
+  await sees("goal-error", "cannot reach that goal");
+  await begins(() => paste("board", "1 2 3/8 4 0/7 6 5"));
+  await sees("distance", /^\s*1 move/);
+  await begins(() => choose("Goal", "Fringe"));
+  await begins(() => page.goBack());
+  await sees("chosen-goal", "Snail");
+});
+
+test("a move that is made while the goal is changing is kept", async (t) => {
+  const { page, sees, begins } = await open(t, linkTo(EASY));
+  await begins(() =>
+    page.$eval("#goal", (menu) => {
+      menu.value = "row";
+      menu.dispatchEvent(new Event("change"));
+      document.querySelector("#board [aria-disabled=false]").click();
+    }),
+  );
+  await sees("played", "3 played");
 });
 
 test("an unsolvable paste leaves the game alone, and offers a goal that it can reach", async (t) => {
