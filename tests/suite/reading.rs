@@ -196,6 +196,9 @@ fn the_text_can_give_the_goal() {
         ("# target\n<T>\n<T>\n<T>\n", "0 0"),
         ("Goal: <T>\n1 <T>\n2 <T>\n", "0 0"),
         ("Goal: first\n102345678\n", "1"),
+        ("Start: 312605748\nStart: 102345678\nGoal: 012345678\n", "error 1"),
+        ("# one\n312605748\n# two\n102345678\nGoal: first\n", "error 1"),
+        ("Start: <A>\nStart: <T>\nGoal: last\n", "9 2"),
         ("\"start\",\"<T>\"\n\"goal\",\"<T>\"\n", "0"),
         ("**Start:** `<T>`\n**Goal:** `<T>`\n", "0"),
         ("from: <T>\nto: <T>\n", "0"),
@@ -228,6 +231,12 @@ fn the_text_can_give_the_goal() {
     }
     reads(&["--goal", "first"], " ", "start: 102345678\ngoal: 012345678\n", "1");
     reads(&["--goal", "last"], " ", "start: 102345678\ngoal: 012345678\n", "error");
+}
+
+#[test]
+fn a_goal_below_starts_that_have_been_answered_is_an_error() {
+    let ran = taquin(&["solve"], "Start: 102345678\n".repeat(300) + "Goal: first\n");
+    ran.complains(2, "the goal on line 301 may be meant for several boards");
 }
 
 #[test]

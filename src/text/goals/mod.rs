@@ -61,6 +61,8 @@ pub(super) struct GoalMatcher {
     pairing: Pairing,
     /// Boards held back because their goal may still follow.
     held: VecDeque<RoleItem>,
+    /// Whether a board with a label or a title has been emitted without a goal.
+    has_emitted_labelled: bool,
     pub doubt: PairDoubt,
     /// In a file of solves, whether the latest board has yet to get its moves.
     awaits_moves: bool,
@@ -240,9 +242,13 @@ impl GoalMatcher {
         self.pairing = match take(&mut self.pairing) {
             Pairing::Undecided if self.entries == 0 => Pairing::Top(goal, false),
             pairing @ (Pairing::Undecided | Pairing::StartFirst) if is_paired => {
+                let start = self.held.pop_back();
+                if matches!(pairing, Pairing::Undecided) && !self.is_in_force(&pairing, &goal) {
+                    self.refuse_earlier_starts(line);
+                }
                 self.pairing = pairing;
-                self.release(1);
-                self.held.pop_back().into_iter().for_each(|start| self.emit(start, Some(&goal)));
+                self.release(0);
+                start.into_iter().for_each(|start| self.emit(start, Some(&goal)));
                 Pairing::StartFirst
             }
             Pairing::Top(_, true) | Pairing::GoalFirst(None) => Pairing::GoalFirst(Some(goal)),
@@ -265,6 +271,20 @@ impl GoalMatcher {
                 if let Pairing::StartFirst = pairing { pairing } else { take(&mut self.pairing) }
             }
         };
+    }
+
+    /// Refuses the labelled boards above the text's first pair, whose goal is on `line`: that goal
+    /// may be meant for them too. If some have been emitted already, one more error says so.
+    fn refuse_earlier_starts(&mut self, line: u64) {
+        let error = ErrorCode::Ambiguous.error(format!(
+            "the goal on line {line} may be meant for several boards above it; put it at the top, or give each board its own"
+        ));
+        if self.has_emitted_labelled {
+            self.emit(RoleItem::error(line, error.clone()), None);
+        }
+        for entry in self.held.iter_mut().filter(|it| it.role > Role::None && it.grid().is_some()) {
+            entry.item.content = Err(error.clone());
+        }
     }
 
     fn push_board(&mut self, entry: RoleItem) {
@@ -323,6 +343,7 @@ impl GoalMatcher {
                 ),
                 _ => None,
             };
+            self.has_emitted_labelled |= entry.role > Role::None && entry.grid().is_some();
             entry.item.content =
                 entry.item.content.and_then(|content| error.map_or(Ok(content), Err));
             self.emit(entry, None);
