@@ -38,7 +38,7 @@ pub enum Remedy {
 impl fmt::Display for Remedy {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Remedy::Size => write!(f, "a board that is not square needs its size to be given"),
+            Remedy::Size => write!(f, "a board that is not square needs its size, such as 4x3"),
             Remedy::Header => write!(f, "leave it out, or write it with spaces"),
             Remedy::Goal => write!(f, "leave one of them out"),
             Remedy::Column(role) => write!(f, "give the name \"{role}\" to just one column"),

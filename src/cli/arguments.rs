@@ -80,7 +80,7 @@ pub(super) struct Conventions {
     /// not matter [default: the goal in the input, else last]
     #[arg(long, allow_hyphen_values = true)]
     goal: Option<String>,
-    /// The width and height, such as 4x3, of boards that are not written in rows
+    /// The width and height, such as 4x3, of boards that are not square
     #[arg(long, value_name = "WxH")]
     size: Option<Shape>,
     /// How moves are written and read [default: $TAQUIN_NOTATION, else blank]

@@ -1,11 +1,8 @@
 //! `taquin check`.
 
-use std::{
-    io::{self, IsTerminal, Read},
-    path::PathBuf,
-};
+use std::io::{self, IsTerminal, Read};
 
-use clap::Args;
+use clap::{Args, builder::Resettable};
 
 use super::{
     Failure,
@@ -27,7 +24,10 @@ use crate::{
 #[command(override_usage = "taquin check [OPTIONS] <BOARD> [MOVES]
        taquin check [OPTIONS] [BOARD] --file <F>")]
 #[command(after_help = "Without MOVES, they are read from standard input. With no BOARD either, \
-that is read as a file of solves.")]
+standard input is read as a file of solves.")]
+#[command(mut_arg("file", |it| it.conflicts_with(Resettable::Reset).help("Score a file of solves. Each line has a \
+board or a scramble, and then the moves. If BOARD is given, each line has only moves")))]
+#[command(mut_arg("algorithm", |it| it.hide(true)))]
 pub(super) struct CheckCommand {
     /// With --json, list the detours: runs of moves that fewer moves could replace
     #[arg(long, requires = "json")]
@@ -38,13 +38,9 @@ pub(super) struct CheckCommand {
     splits: Option<StageKind>,
     #[command(flatten)]
     board: OneBoard,
-    /// Score a file of solves. Each line has a board or a scramble, and then the moves. If BOARD is
-    /// given, each line has only moves
-    #[arg(long, value_name = "F")]
-    file: Option<PathBuf>,
     #[command(flatten)]
     columns: ColumnArguments,
-    /// Skip the file's first line, unless it names a table's columns
+    /// Skip the file's first line. A header with known column names is still used
     #[arg(long, requires = "file")]
     header: bool,
     #[command(flatten)]
@@ -59,23 +55,24 @@ impl CheckCommand {
         let defaults = Defaults { detours, splits, ..self.request.defaults()? };
         let service = self.request.service()?;
         let messages = self.messages(defaults, service.line_memory())?;
-        let mut printer = Printer::new(style, self.file.is_some());
+        let mut printer = Printer::new(style, self.board.file.is_some());
         let outcome = pipeline::run(service, messages, &mut printer);
         Ok(printer.finish(outcome))
     }
 
     fn messages(&self, defaults: Defaults, memory: LineMemory) -> Result<Messages, Failure> {
         let checking = Defaults { operation: Operation::Check, ..defaults.clone() };
-        let solves =
-            |board| Boards::of_solves(self.file.clone(), self.header, self.columns.clone(), board);
+        let solves = |board| {
+            Boards::of_solves(self.board.file.clone(), self.header, self.columns.clone(), board)
+        };
         if !self.board.is_given() {
             return solves(None).messages(checking, memory);
         }
         let task = match self.board.read(&defaults)? {
-            Ok((_, Some(_))) if self.file.is_some() => {
+            Ok((_, Some(_))) if self.board.file.is_some() => {
                 return Err(Failure::usage("give either moves or --file"));
             }
-            Ok((puzzle, None)) if self.file.is_some() => {
+            Ok((puzzle, None)) if self.board.file.is_some() => {
                 return solves(Some(puzzle.board()))
                     .messages(Defaults { goal: puzzle.goal(), ..checking }, memory);
             }

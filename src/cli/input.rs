@@ -30,7 +30,7 @@ pub(super) type Messages = Box<dyn Iterator<Item = Result<Message, Failure>> + S
 #[derive(Args, Default)]
 #[command(next_help_heading = "Input")]
 pub(super) struct Boards {
-    /// Boards such as '1 2 3/4 0 5/7 8 6', with 0 for the blank, or one board's cells [default: standard input]
+    /// Boards such as '1 2 3/4 0 5/7 8 6', with 0 for the blank [default: standard input]
     #[arg(value_name = "BOARD", allow_negative_numbers = true, conflicts_with_all = ["file", "scramble"])]
     boards: Vec<String>,
     /// Read the boards from a file
@@ -44,7 +44,7 @@ pub(super) struct Boards {
     pairs: bool,
     #[command(flatten)]
     columns: ColumnArguments,
-    /// Skip the first line, unless it names a table's columns
+    /// Skip the first line. A header with known column names is still used
     #[arg(long, conflicts_with_all = ["boards", "scramble"])]
     header: bool,
     /// Skip the first N boards, to resume a run
@@ -75,6 +75,11 @@ impl Boards {
     /// The boards on the daemon's own standard input.
     pub fn of_daemon() -> Boards {
         Boards { has_short_lines: true, ..Boards::default() }
+    }
+
+    /// The boards in `file`, or else on standard input.
+    pub fn of_file(file: Option<PathBuf>) -> Boards {
+        Boards { file, ..Boards::default() }
     }
 
     /// The solves in `file`, or else on standard input. `header` skips the first line. If `solved`

@@ -1,4 +1,6 @@
-//! Exactly one board among the arguments, and perhaps moves after it.
+//! Exactly one board, and perhaps moves after it.
+
+use std::path::PathBuf;
 
 use clap::Args;
 
@@ -20,12 +22,15 @@ type PuzzleAndMoves = Result<(Puzzle, Option<String>), InputError>;
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
 pub(super) struct OneBoard {
-    /// The board in any usual form, as one argument or as its cells
+    /// A board such as '1 2 3/4 0 5/7 8 6', with 0 for the blank [default: standard input]
     #[arg(value_name = "BOARD", allow_negative_numbers = true)]
     words: Vec<String>,
     /// In place of the board, moves that scramble the goal, such as 'U2 L'
     #[arg(long, value_name = "MOVES")]
     scramble: Option<String>,
+    /// Read the board from a file
+    #[arg(long, value_name = "F", conflicts_with_all = ["words", "scramble"])]
+    pub file: Option<PathBuf>,
 }
 
 impl OneBoard {
@@ -33,8 +38,8 @@ impl OneBoard {
         !self.words.is_empty() || self.scramble.is_some()
     }
 
-    /// Reads the board and any moves after it. With no arguments, the board comes from standard
-    /// input.
+    /// Reads the board and any moves after it. With no arguments, the board comes from the file
+    /// or from standard input.
     pub fn read(&self, defaults: &Defaults) -> Result<PuzzleAndMoves, Failure> {
         let words = &self.words;
         let rest = |count: usize| (count < words.len()).then(|| words[count..].join("\n"));
@@ -49,9 +54,8 @@ impl OneBoard {
             (None, Some(Message::Mistake(_, error))) => self.find_board(defaults, error),
             (None, Some(_)) => Err(ErrorCode::BadCell.error("expected a board's tiles")),
             (None, None) => {
-                return only_puzzle(
-                    Boards::default().messages(defaults.clone(), LineMemory::default())?,
-                );
+                let boards = Boards::of_file(self.file.clone());
+                return only_puzzle(boards.messages(defaults.clone(), LineMemory::default())?);
             }
         };
         Ok(found.and_then(|(grid, count)| Ok((defaults.puzzle(grid)?, rest(count)))))

@@ -25,6 +25,12 @@ use crate::{
 const MOST_IN_JSON: usize = 100_000;
 
 #[derive(Args)]
+#[command(mut_arg("size", |it| it.help("The boards' width and height [default: 4x4]")))]
+#[command(mut_arg("goal", |it| it.help("The goal: last, first, snail or a board [default: last]")))]
+#[command(mut_args(|it| {
+    let has_no_effect = ["metric", "algorithm", "heuristic"].contains(&it.get_id().as_str());
+    if has_no_effect { it.hide(true) } else { it }
+}))]
 pub(super) struct ScrambleCommand {
     /// How many boards
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -36,7 +42,7 @@ pub(super) struct ScrambleCommand {
     /// turn [default: any solvable board]
     #[arg(long, value_name = "D")]
     distance: Option<Distances>,
-    /// Print moves that set each board up. Up to 16 cells, or with --distance, they are the fewest
+    /// Print moves that make each board. They are the fewest on up to 16 cells, or with --distance
     #[arg(long)]
     as_moves: bool,
     #[command(flatten)]

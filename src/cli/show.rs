@@ -30,7 +30,7 @@ const MOST_IN_SVG: usize = 100_000;
 const MOST_IN_STRIP: usize = 64_000;
 
 #[derive(Args)]
-#[command(override_usage = "taquin show [OPTIONS] <BOARD> [MOVES]")]
+#[command(override_usage = "taquin show [OPTIONS] [BOARD] [MOVES]")]
 pub(super) struct ShowCommand {
     /// Replay the solution that `solve` gives
     #[arg(long)]

@@ -17,7 +17,7 @@ use crate::{
 };
 
 #[derive(Args)]
-#[command(override_usage = "taquin trace [OPTIONS] <BOARD>")]
+#[command(override_usage = "taquin trace [OPTIONS] [BOARD]")]
 #[command(mut_arg("compact", |it| it.help("Draw the search graph without its boards, to fit a page")))]
 pub(super) struct TraceCommand {
     /// The steps, or the search graph

@@ -31,7 +31,7 @@ named_enum! {
         #[serde(alias = "fringes")]
         #[cfg_attr(feature = "cli", value(alias = "fringes"))]
         Fringe = "fringe",
-        /// Whichever of the two the solve followed. A board of up to 16 cells gets no splits
+        /// By rows or by fringes, as the solve went. A board of up to 16 cells gets no splits
         Auto = "auto",
     }
 }

@@ -202,7 +202,9 @@ pub(super) fn read_rows(rows: &[CellRow], width: usize, height: usize) -> Parsed
     if rows.len() != height {
         let message = match rows.len() {
             1 => format!("one row of {width} is no board"),
-            found => format!("the grid has {found} rows of {width}, not {height}"),
+            found => {
+                format!("the grid has {found} rows of {width} cells, but should have {height} rows")
+            }
         };
         return Err(ErrorCode::WrongCount.error(message));
     }

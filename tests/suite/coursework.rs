@@ -31,6 +31,19 @@ fn a_trace_lists_open_and_closed_whole_and_alike_in_every_format() {
 }
 
 #[test]
+fn a_homework_file_serves_every_command() {
+    let (text, file) =
+        ("Start: 312605748\nGoal: 012345678\n", tempfile::NamedTempFile::new().unwrap());
+    std::fs::write(&file, text).unwrap();
+    let path = file.path().to_str().unwrap();
+    for arguments in [&["trace"][..], &["show", "--solve"], &["solve"]] {
+        let from_file = taquin(&[arguments, &["--file", path]].concat(), "");
+        assert_eq!((from_file.status, from_file.out), (0, taquin(arguments, text).out));
+        assert_eq!(taquin(&[arguments, &["--file", path, NINE]].concat(), "").status, 2);
+    }
+}
+
+#[test]
 fn the_textbook_names_of_heuristics_are_understood() {
     let trace = |heuristic| taquin(&["trace", NINE, "--heuristic", heuristic], "").out;
     for (alias, name) in [("hamming", "misplaced"), ("BFS", "none")] {
