@@ -20,13 +20,15 @@ use crate::{
     text::{ErrorCode, MAX_MOVES_BYTES, into_text},
 };
 
+const FILE_HELP: &str = "Score a file of solves. Each line has a board or a scramble, and then the \
+moves. If BOARD is given, each line has only moves";
+
 #[derive(Args)]
 #[command(override_usage = "taquin check [OPTIONS] <BOARD> [MOVES]
        taquin check [OPTIONS] [BOARD] --file <F>")]
 #[command(after_help = "Without MOVES, they are read from standard input. With no BOARD either, \
 standard input is read as a file of solves.")]
-#[command(mut_arg("file", |it| it.conflicts_with(Resettable::Reset).help("Score a file of solves. Each line has a \
-board or a scramble, and then the moves. If BOARD is given, each line has only moves")))]
+#[command(mut_arg("file", |it| it.conflicts_with(Resettable::Reset).help(FILE_HELP)))]
 #[command(mut_arg("algorithm", |it| it.hide(true)))]
 pub(super) struct CheckCommand {
     /// With --json, list the detours: runs of moves that fewer moves could replace

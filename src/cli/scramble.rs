@@ -28,8 +28,8 @@ const MOST_IN_JSON: usize = 100_000;
 #[command(mut_arg("size", |it| it.help("The boards' width and height [default: 4x4]")))]
 #[command(mut_arg("goal", |it| it.help("The goal: last, first, snail or a board [default: last]")))]
 #[command(mut_args(|it| {
-    let has_no_effect = ["metric", "algorithm", "heuristic"].contains(&it.get_id().as_str());
-    if has_no_effect { it.hide(true) } else { it }
+    let is_irrelevant = ["metric", "algorithm", "heuristic"].contains(&it.get_id().as_str());
+    if is_irrelevant { it.hide(true) } else { it }
 }))]
 pub(super) struct ScrambleCommand {
     /// How many boards

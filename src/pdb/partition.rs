@@ -66,7 +66,7 @@ impl Partition {
     };
 
     /// The 6-6-3 partition (`B` loses a cell to the blank). Other 6-6-3 and 6-5-4 partitions need up to
-    /// twice the nodes. 7-7-1 needs a fifth, but leaves no room for a search in 64 MiB.
+    /// 2.3 times the nodes. 7-7-1 needs a fifth, but leaves no room for a search in 64 MiB.
     pub const LIGHT: Partition = Partition {
         name: "light",
         shape: Shape::FIFTEEN,

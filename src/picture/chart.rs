@@ -82,7 +82,7 @@ pub fn why_tied(rows: &[Answer]) -> Option<String> {
     let (estimate, length) = first.estimate.zip(first.length)?;
     let moves = counted(estimate, "move");
     Some(if estimate == length {
-        format!("the heuristics tie, since each estimates exactly the {moves} that are needed")
+        format!("the heuristics tie, since each gives the exact distance of {moves}")
     } else {
         format!("the heuristics tie, since each gives the same estimate of {moves}")
     })

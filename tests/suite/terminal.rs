@@ -133,7 +133,7 @@ fn a_comparison_says_why_heuristics_tie_and_offers_a_harder_board() {
         shown.replace("\n  ", " ")
     };
     let tied = shown(&[NINE]);
-    assert!(tied.contains("tie, since each estimates exactly the 9 moves"), "{tied}");
+    assert!(tied.contains("tie, since each gives the exact distance of 9 moves"), "{tied}");
     assert!(tied.ends_with("taquin scramble --size 4x4 --distance 16 | taquin compare\n"));
     let harder = taquin(&["scramble", "--distance", "16", "--seed", "1"], "").out;
     for arguments in [

@@ -79,7 +79,7 @@ test("the comparison and the graph are the command's pictures, each in a file of
 test("heuristics that tie are explained, and a harder board tells them apart", async (t) => {
   const { page, press, sees, begins } = await open(t, linkTo(EASY));
   await press("Compare heuristics");
-  await sees("findings", "tie, since each estimates exactly the 9 moves");
+  await sees("findings", "tie, since each gives the exact distance of 9 moves");
   await begins(() => press("Compare them on a harder board"));
   await page.getByRole("row", { name: "A*, pdb 16" }).first().waitFor();
   assert.doesNotMatch(await page.textContent("#findings"), /heuristics tie/);

@@ -181,7 +181,7 @@ test("read, compare and trace are the command's", async () => {
     compared.rows.map(({ length }) => length),
     Array(10).fill(6),
   );
-  assert.match(compared.tie, /each estimates exactly the 6 moves/);
+  assert.match(compared.tie, /each gives the exact distance of 6 moves/);
   const traced = await solver.trace({ board, heuristic: "misplaced", compact: true });
   const words = ["trace", "--format", "svg", "--heuristic", "misplaced", "--compact", board];
   assert.deepEqual([traced.svg, traced.length], [command(words), 6]);

@@ -2,7 +2,7 @@
 //!
 //! The score is a cost for each tile, by its offset from its home, plus a cost for each local
 //! pattern. A move changes only terms near the blank, so a child is scored in O(1), unbuilt. A small
-//! neural network in its place saved under one move on 7x7.
+//! neural network was not worth its cost: it saved less than one move on 7x7.
 
 use std::{array::from_fn, sync::Arc};
 
