@@ -137,7 +137,7 @@ def test_check_leaves_out_what_is_not_proven():
         (lambda: taquin.solve([[1, 2, 3], [4, 0]]), ValueError, "row 2 has 2 cells"),
         (lambda: taquin.solve([]), ValueError, "no board"),
         (lambda: taquin.solve(None), TypeError, "a board is text"),
-        (lambda: taquin.solve(NINE, goal="first"), taquin.UnsolvableError, "the goal last"),
+        (lambda: taquin.solve(NINE, goal="first"), taquin.UnsolvableError, 'the goal "last"'),
         (lambda: taquin.solve(NINE, size=(4, 4)), TypeError, "width first"),
         (lambda: taquin.solve([[1, 2, 3], [4, 0, 5]], size="2x3"), ValueError, "3 wide and 2 high"),
         (lambda: taquin.solve(taquin.scramble(1)), ValueError, "one row of a batch"),
