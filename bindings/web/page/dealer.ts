@@ -44,7 +44,8 @@ export class Dealer {
     }
     if (answer.status === "unsolvable") throw new Refused(answer.message, answer.board);
     // On small boards two names can mean one goal, so the name that was asked for goes first.
-    const names = [...NAMED_GOALS.filter((name) => name === request.goal), ...NAMED_GOALS];
+    const isAsked = (name: string): number => Number(name === request.goal);
+    const names = NAMED_GOALS.toSorted((one, other) => isAsked(other) - isAsked(one));
     const goals = await this.goalsReached(answer.board, names);
     const goalName = names[goals.indexOf(answer.goal)];
     return { start, goal: Board.of(answer.goal), goalName, moves: "" };

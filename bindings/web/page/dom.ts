@@ -45,12 +45,6 @@ export function scrollToBoard(...ids: string[]): void {
   for (const id of [...ids, "board"]) byId(id).scrollIntoView({ block: "nearest" });
 }
 
-/** A box that scrolls, with a `label` for a screen reader. The keyboard can reach it. */
-export function scroller(label: string, content: HTMLElement): HTMLElement {
-  const attributes = { class: "scroller", tabindex: "0", role: "group", "aria-label": label };
-  return make("div", attributes, content);
-}
-
 export function button(words: string, onclick: () => unknown): HTMLElement {
   return Object.assign(make("button", { type: "button" }, words), { onclick });
 }

@@ -3,7 +3,7 @@
 import type { Compared, Heuristic } from "taquin";
 import type { Analysis } from "./analysis.js";
 import { Dealer } from "./dealer.js";
-import { button, byId, make, scroller, table, valueOf } from "./dom.js";
+import { button, byId, make, table, valueOf } from "./dom.js";
 import type { Game } from "./game.js";
 import { counted, sentence } from "./words.js";
 
@@ -76,7 +76,8 @@ function fileName(kind: string, game: Game): string {
 function picture(svg: string, name: string, description: string): HTMLElement[] {
   const address = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
   const image = make("img", { src: address, alt: description });
-  const frame = scroller("Picture", image);
+  const scrolling = { class: "scroller", tabindex: "0", role: "group", "aria-label": "Picture" };
+  const frame = make("div", scrolling, image);
   const zoom = make("input", { type: "checkbox" });
   // A graph's start board is the first group that is put in its place. A chart has no such group.
   const startX = Number(/translate\((\d+)/.exec(svg)?.[1] ?? 0);

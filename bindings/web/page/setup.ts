@@ -103,7 +103,7 @@ export function initGameSetup(game: Game, solver: Solver): void {
   async function followAddress(dealer: Dealer): Promise<void> {
     const resume = async ({ key, link, moves }: SavedGame): Promise<void> =>
       gameHistory.resume({ ...(await dealer.read(readLink(link))), moves }, key);
-    const [addressed, latest] = [gameHistory.addressed(), gameHistory.latest()];
+    const addressed = gameHistory.addressed();
     try {
       if (addressed) return await resume(addressed);
     } catch (error) {
@@ -111,8 +111,9 @@ export function initGameSetup(game: Game, solver: Solver): void {
       notify(sentence(`this link could not be used: ${error.message}`));
       byId("notice").scrollIntoView({ block: "nearest" });
     }
-    if (game.positions.length > 0) gameHistory.resume(game.record);
-    else if (latest) await resume(latest);
+    if (game.positions.length > 0) return gameHistory.resume(game.record);
+    const latest = gameHistory.latest();
+    if (latest) await resume(latest);
     else gameHistory.resume(await scramble(dealer));
   }
 

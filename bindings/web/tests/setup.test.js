@@ -49,7 +49,7 @@ test("a bad paste gets the reader's error as text, and leaves the game alone", a
   await paste("board", "1 2 3 4 <b>5</b> 6 7 8 0");
   await sees("paste-error", "<b>");
   assert.equal(await page.locator("main b").count(), 0);
-  await paste("board", command(["scramble", "--size", "21x20"]));
+  await paste("board", scrambled("21x20"));
   await sees("paste-error", "up to 400 cells");
   assert.equal(await board(), EASY);
 });

@@ -114,6 +114,11 @@ impl RoleItem {
         matches!(self.role, Role::Named | Role::Start)
     }
 
+    /// Whether the item is a board with a label or a title, so that a goal could be meant for it.
+    fn may_be_start(&self) -> bool {
+        self.role > Role::None && self.grid().is_some()
+    }
+
     fn into_goal(self) -> GoalLine {
         let goal = match (self.item.goal, self.item.content) {
             _ if self.role == Role::Unclear => Err(ErrorCode::Ambiguous
@@ -282,7 +287,7 @@ impl GoalMatcher {
         if self.has_emitted_labelled {
             self.emit(RoleItem::error(line, error.clone()), None);
         }
-        for entry in self.held.iter_mut().filter(|it| it.role > Role::None && it.grid().is_some()) {
+        for entry in self.held.iter_mut().filter(|it| it.may_be_start()) {
             entry.item.content = Err(error.clone());
         }
     }
@@ -343,7 +348,7 @@ impl GoalMatcher {
                 ),
                 _ => None,
             };
-            self.has_emitted_labelled |= entry.role > Role::None && entry.grid().is_some();
+            self.has_emitted_labelled |= entry.may_be_start();
             entry.item.content =
                 entry.item.content.and_then(|content| error.map_or(Ok(content), Err));
             self.emit(entry, None);
