@@ -16,6 +16,7 @@ const DRAG_PIXELS = 14;
 export function listenToPlayer(game: Game): void {
   const [undo, restart] = [byId("undo"), byId("restart")];
   listenToPointer(game);
+  releaseMenusAfterPointer();
 
   document.onkeydown = (event) => {
     const key = event.key.toLowerCase();
@@ -36,6 +37,19 @@ export function listenToPlayer(game: Game): void {
     for (const button of [undo, restart]) setAvailable(button, game.played > 0);
     setAvailable(byId("hint"), game.route?.moves !== "");
   });
+}
+
+/**
+ * Takes the focus from a menu once a pointer has chosen from it. Otherwise the next arrow key, which
+ * is meant for a tile, would choose again. A menu that is reached by keyboard keeps the focus.
+ */
+function releaseMenusAfterPointer(): void {
+  for (const menu of byId("side").querySelectorAll("select")) {
+    let isPointedAt = false;
+    menu.onpointerdown = () => (isPointedAt = true);
+    menu.onblur = () => (isPointedAt = false);
+    menu.oninput = () => isPointedAt && menu.blur();
+  }
 }
 
 /**

@@ -54,22 +54,25 @@ export class GameHistory {
   }
 
   private save(isNew: boolean): void {
-    const { start, moves } = this.game.record;
-    if (isNew) {
-      const key = this.resuming?.key ?? Math.random().toString(36).slice(2, 10);
-      const link = writeLink(this.game, start);
-      history[this.resuming ? "replaceState" : "pushState"](
-        null,
-        "",
-        `#game=${key}&${link.slice(1)}`,
-      );
-      this.current = { key, link, moves: "" };
-    }
+    const { moves } = this.game.record;
+    if (isNew) this.writeAddress(this.resuming ? "replaceState" : "pushState", this.resuming?.key);
     if (this.current!.moves === moves) return;
+    const stored = storedGames();
+    // If another tab at the same address has played on, that tab keeps the key.
+    const latest = stored.find(({ key }) => key === this.current!.key);
+    if (!isNew && latest && latest.moves !== this.current!.moves) this.writeAddress("replaceState");
     const saved = (this.current = { ...this.current!, moves });
-    const games = [...storedGames().filter(({ key }) => key !== saved.key), saved];
+    const games = [...stored.filter(({ key }) => key !== saved.key), saved];
     const kept = games.filter(({ moves }) => moves).slice(-MOST_STORED);
     ifStorageWorks(() => localStorage.setItem(STORAGE_ITEM, JSON.stringify(kept)));
+  }
+
+  /** Puts the game's start in the address, with `key` or else a new one. */
+  private writeAddress(how: "pushState" | "replaceState", key?: string): void {
+    key ??= Math.random().toString(36).slice(2, 10);
+    const link = writeLink(this.game, this.game.record.start);
+    history[how](null, "", `#game=${key}&${link.slice(1)}`);
+    this.current = { key, link, moves: "" };
   }
 }
 

@@ -51,6 +51,19 @@ test("other tabs and links leave a game as it was", async (t) => {
   await sees("played", "5 played");
 });
 
+test("two tabs at one address each keep their own moves", async (t) => {
+  const { page, play, sees } = await open(t, linkTo(EASY));
+  await play("UUU");
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  await other.locator("#played", { hasText: "3 played" }).waitFor();
+  await other.keyboard.press("z");
+  await play("RR");
+  await Promise.all([page.reload(), other.reload()]);
+  await sees("played", "5 played");
+  await other.locator("#played", { hasText: "2 played" }).waitFor();
+});
+
 test("hundreds of quick moves all survive a reload", async (t) => {
   const { page, play, sees } = await open(t, linkTo(EASY));
   await play("URDL".repeat(80));

@@ -169,3 +169,13 @@ test("a goal is named or pasted, whole or in part", async (t) => {
   await begins(() => paste("board", EASY));
   assert.equal(await length(), 9);
 });
+
+test("after the mouse has chosen from a menu, the arrow keys play", async (t) => {
+  const { page, play, sees, begins } = await open(t);
+  await page.locator("#size").click();
+  await page.keyboard.press("ArrowUp");
+  await begins(() => page.keyboard.press("Enter"));
+  await play("UD");
+  await sees("played", /^[12] played/);
+  assert.equal(await page.inputValue("#size"), "4x3");
+});
