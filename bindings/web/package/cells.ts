@@ -1,11 +1,10 @@
 /** Plain functions on a board's cells, so that a game needs no parser and no worker for them. */
 
-import type { Notation } from "./protocol.js";
+import type { FlatBoard, Notation } from "./protocol.js";
 
-/** A board as a flat array of its cells, row by row, with 0 for the blank. */
-export interface BoardCells {
+/** A `FlatBoard` whose cells are a plain array. */
+export interface BoardCells extends FlatBoard {
   cells: number[];
-  width: number;
 }
 
 /** For each letter of the notation `"blank"`, how far the blank goes down, and to the right. */
@@ -25,20 +24,28 @@ export function cellsOf(board: string): BoardCells {
   return { cells: rows.flat().map(Number), width };
 }
 
+/** A board as answers write it. This is the inverse of `cellsOf`. */
+export function textOf({ cells, width }: FlatBoard): string {
+  const separator = (at: number): string => (at % width ? " " : at ? "/" : "");
+  const words = Array.from(cells, (cell) => (Number.isNaN(cell) ? "?" : String(cell)));
+  return words.map((word, at) => separator(at) + word).join("");
+}
+
 /**
  * The board after `moves`, which are written as in an answer with that `notation`. `board` is left
- * as it is. A tile's number also slides any tiles between it and the blank. A move that cannot be
- * read or played throws a `RangeError`.
+ * as it is, and may be text that `cellsOf` reads. A tile's number also slides any tiles between it
+ * and the blank. A move that cannot be read or played throws a `RangeError`.
  */
 export function play(
-  board: { cells: ArrayLike<number>; width: number },
+  board: FlatBoard | string,
   moves: string,
   notation: Notation = "blank",
 ): BoardCells {
-  const [cells, { width }] = [Array.from(board.cells), board];
+  const { cells: given = [], width } = typeof board === "string" ? cellsOf(board) : board;
+  const cells = Array.from(given);
   let blank = cells.indexOf(0);
   if (blank < 0 || !Number.isInteger(cells.length / width))
-    throw new TypeError("a board has whole rows of cells, with 0 for the blank");
+    throw new TypeError("a board is { cells, width }, in whole rows and with 0 for the blank");
   if (typeof moves !== "string" || !["blank", "tile", "numbers"].includes(notation))
     throw new TypeError('moves are text, in the notation "blank", "tile" or "numbers"');
   let played = 0;

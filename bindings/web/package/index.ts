@@ -1,10 +1,11 @@
 /** taquin: optimal solutions to the 15-puzzle, and short ones at any size, on a worker thread. */
 
+import { textOf } from "./cells.js";
 import type { FromWorker } from "./messages.js";
 import type * as Protocol from "./protocol.js";
 import { startThread } from "./thread.js";
 
-export { type BoardCells, cellsOf, play } from "./cells.js";
+export { type BoardCells, cellsOf, play, textOf } from "./cells.js";
 export type * from "./protocol.js";
 
 export interface SolverOptions {
@@ -141,9 +142,14 @@ function requestJson(request: unknown, fields: object): string {
     // Look at the original value: in `value`, `toJSON` has already made a Buffer a plain object.
     const original = this[key];
     if (ArrayBuffer.isView(original)) return Array.from(original as Uint8Array);
+    if ((key === "board" || key === "goal") && isFlatBoard(value)) return textOf(value);
     if (typeof value === "bigint")
       return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
     // Send NaN and Infinity as text. JSON would make them `null`, which means "use the default".
     return typeof value === "number" && !Number.isFinite(value) ? String(value) : value;
   });
+}
+
+function isFlatBoard(value: unknown): value is Protocol.FlatBoard {
+  return "cells" in Object(value) && "width" in Object(value);
 }

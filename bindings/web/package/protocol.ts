@@ -6,8 +6,14 @@
  */
 export type Cell = number | string | null;
 
-/** A board, as text such as `"1 2 3/4 0 5"`, as a flat array of cells, or as an array of rows. */
-export type Board = string | Cells | readonly Cells[];
+/** A board, as text such as `"1 2 3/4 0 5"`, as cells that are flat or in rows, or with its width. */
+export type Board = string | Cells | readonly Cells[] | FlatBoard;
+
+/** A board's width, and its cells row by row, with 0 for the blank and `NaN` for a goal's `?`. */
+export interface FlatBoard {
+  cells: ArrayLike<number>;
+  width: number;
+}
 
 /** The cells of a whole board or of one row, as an array or a typed array. */
 export type Cells = readonly Cell[] | ArrayBufferView;

@@ -2,7 +2,7 @@
  * Boards, read from and written as text such as `1 2 3/4 0 5`. A move says where the blank goes.
  */
 
-import { cellsOf, play } from "taquin";
+import { cellsOf, play, textOf } from "taquin";
 
 export type Move = "U" | "D" | "L" | "R";
 
@@ -76,7 +76,6 @@ export class Board {
   }
 
   toString(): string {
-    const separator = (cell: number): string => (this.column(cell) ? " " : cell ? "/" : "");
-    return this.tiles.map((tile, cell) => separator(cell) + (isNaN(tile) ? "?" : tile)).join("");
+    return textOf({ cells: this.tiles, width: this.width });
   }
 }

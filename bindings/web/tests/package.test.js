@@ -9,7 +9,9 @@ import { pathToFileURL } from "node:url";
 import { command, EASY, HARD, install, launch, launchFirefox, serve } from "./support.js";
 
 const { folder, archive } = install();
-const { cellsOf, createSolver, play } = await import(pathToFileURL(join(folder, "reexport.mjs")));
+const { cellsOf, createSolver, play, textOf } = await import(
+  pathToFileURL(join(folder, "reexport.mjs"))
+);
 const solver = await createSolver();
 after(() => solver.close());
 
@@ -118,6 +120,28 @@ test("play follows an answer's moves to its goal, however they are written", asy
       assert.deepEqual(play(cellsOf(answer.board), answer.moves, notation), cellsOf(answer.goal));
     }
   assert.equal((await solver.estimate({ board: EASY, heuristic: "misplaced" })).estimate, 9);
+});
+
+test("a game can play a hint and ask again, on a board that is not square", async () => {
+  for (const goal of ["1 2 3 4/5 6 7 8/9 10 11 0", "1 2 3 4/? ? ? ?/? ? ? ?"]) {
+    assert.equal(textOf(cellsOf(goal)), goal);
+    let board = scramble("4x3")[0];
+    const ask = () => solver.hint({ board, goal: cellsOf(goal) });
+    for (let left = (await solver.solve({ board, goal })).length; left > 0; left--) {
+      const { length, best } = await ask();
+      assert.equal(length, left);
+      board = play(board, best[0]);
+    }
+    assert.equal((await ask()).length, 0);
+  }
+  const small = { cells: Uint8Array.of(1, 2, 0, 3), width: 2 };
+  assert.equal((await solver.solve({ board: small })).moves, "R");
+  for (const width of [0, 1, 4, NaN])
+    assert.equal(
+      (await solver.solve({ board: { cells: [1, 2, 3, 4, 0, 5], width } })).status,
+      "error",
+    );
+  assert.throws(() => play([1, 2, 0, 3], "R"), /\{ cells, width \}/);
 });
 
 test("play and cellsOf throw on what they cannot do, and change no board", () => {
