@@ -57,8 +57,7 @@ fn main() {
     let text = String::from_utf8(text).unwrap();
     let lines = text.lines().map(|line| line.split_once('#').unwrap_or((line, "")));
     let (boards, lengths): (Vec<_>, Vec<_>) = lines.unzip();
-    let building = ["build", "5x5", "--every-goal"];
-    assert!(command(env!("CARGO_BIN_EXE_taquin-pdb"), &building).status().unwrap().success());
+    build_5x5_tables();
 
     let [together, serial] = [false, true].map(|is_serial| solve(&boards, is_serial));
     for (((one, _), (other, _)), length) in together.iter().zip(&serial).zip(&lengths) {

@@ -59,7 +59,7 @@ impl Daemon {
         )
     }
 
-    /// Nanoseconds that its threads have run for.
+    /// Nanoseconds that its living threads have run for.
     fn cpu(&self) -> u64 {
         let read = |task: fs::DirEntry| {
             fs::read_to_string(task.path().join("schedstat"))
@@ -137,6 +137,8 @@ fn main() {
         boards("stubborn", &["--count", "8", "--distance", "80"]),
     );
     let known = Known::new(&fs::read_to_string(&random).unwrap(), scratch.path());
+    // Otherwise the daemon would build these tables while its delays and its idleness are measured.
+    build_5x5_tables();
     let socket = scratch.path().join("socket");
     let process =
         command(TAQUIN, &["serve", "--socket", socket.to_str().unwrap()]).spawn().unwrap();
@@ -298,8 +300,7 @@ fn idleness(daemon: &Daemon, slow: &str) {
     };
     let before = daemon.cpu();
     sleep(Duration::from_secs(3));
-    println!(
-        "idle within {quiet:.1?} of a disconnect in mid-search; then {} ns of CPU in 3 s",
-        daemon.cpu() - before
-    );
+    let used =
+        daemon.cpu().checked_sub(before).expect("a thread ended, so the daemon was not idle");
+    println!("idle within {quiet:.1?} of a disconnect in mid-search; then {used} ns of CPU in 3 s");
 }

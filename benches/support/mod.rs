@@ -19,6 +19,12 @@ pub fn command(program: impl AsRef<std::ffi::OsStr>, arguments: &[&str]) -> Comm
     command
 }
 
+/// Builds those of the 5x5 tables for every goal that are missing.
+pub fn build_5x5_tables() {
+    let building = ["build", "5x5", "--every-goal"];
+    assert!(command(env!("CARGO_BIN_EXE_taquin-pdb"), &building).status().unwrap().success());
+}
+
 /// A file of the reference material beside the project, if it is there.
 pub fn shared(name: &str) -> Option<PathBuf> {
     Some(Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(name))
